@@ -1,0 +1,64 @@
+/* What every adapter needs: memory, text, JSON access and a way to say what went wrong. */
+#ifndef ADAPTERS_SUPPORT_H
+#define ADAPTERS_SUPPORT_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define FORMATTED(at) __attribute__((format(printf, at, (at) + 1)))
+
+/* Unlike the library, the program gives up when memory runs out: these exit with status 2. */
+void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+void *xrealloc(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+char *xstrndup(const char *text, size_t length) __attribute__((returns_nonnull));
+char *xstrdup(const char *text) __attribute__((returns_nonnull));
+char *xprintf(const char *format, ...) FORMATTED(1) __attribute__((returns_nonnull));
+/* Make jansson's allocations exit too. The program calls it once, first. */
+void exit_when_json_runs_out_of_memory(void);
+
+/* Add a zeroed item to an array that only this macro has grown, and give its address. */
+#define APPEND(items, count)                                                                       \
+    ((items) = grow_array(items, count, sizeof *(items)), &(items)[(count)++])
+void *grow_array(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/* Growing bytes. Start from {0}; once anything was added, `bytes` ends with a NUL. */
+typedef struct {
+    char *bytes;
+    size_t length;
+    size_t capacity;
+} Buffer;
+
+void buffer_add(Buffer *buffer, const char *bytes, size_t length);
+void buffer_add_text(Buffer *buffer, const char *text);
+void buffer_printf(Buffer *buffer, const char *format, ...) FORMATTED(2);
+/* Hand over the text, never NULL, and leave the buffer empty. */
+char *buffer_take(Buffer *buffer) __attribute__((returns_nonnull));
+void buffer_free(Buffer *buffer);
+
+/* One line for the user. It never holds a secret. */
+typedef struct {
+    char message[1024];
+} Failure;
+
+/* Fills in the failure and returns false. The arguments may include its old message. */
+bool failed(Failure *failure, const char *format, ...) FORMATTED(2);
+
+/* NULL equals nothing. */
+bool equal(const char *a, const char *b);
+bool has_prefix(const char *text, const char *prefix);
+/* The value at a path of keys parted by dots; NULL if it is absent or null at any depth. */
+json_t *json_at(const json_t *json, const char *path);
+/* The string there, or "". */
+const char *text_at(const json_t *json, const char *path) __attribute__((returns_nonnull));
+/* A JSON string of any bytes: what is not UTF-8 becomes "?". */
+json_t *json_of_text(const char *text);
+
+/* Seconds on a clock that never jumps. */
+double seconds_now(void);
+
+#endif

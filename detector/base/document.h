@@ -1,0 +1,35 @@
+/* Reading a document that a user wrote, with errors that point to the place. */
+#ifndef SPECDRIFT_DOCUMENT_H
+#define SPECDRIFT_DOCUMENT_H
+
+#include "base/json.h"
+#include "base/path.h"
+
+typedef struct {
+    Pool *pool;
+    const json_t *json; /* NULL if absent or null. */
+    const char *pointer;
+    const char *name; /* What to call it in an error. */
+} Part;
+
+Part part_root(Pool *pool, const json_t *json, const char *name);
+Part part_field(Part map, const char *key);
+Part part_item(Part list, size_t index);
+_Noreturn void part_fail(Part part, const char *format, ...) PRINTF_LIKE(2);
+
+/* Each of these accepts an absent part and refuses one of another type. */
+Part part_as_map(Part part);
+Part part_as_list(Part part);
+Part part_as_text_list(Part part);
+const char *part_text(Part part);
+bool part_flag(Part part, bool if_absent);
+
+Part part_required(Part map, const char *key);
+const char *part_required_text(Part map, const char *key);
+Path part_path(Part part);
+/* Refuse any key outside a list that ends with NULL. */
+void part_allow_keys(Part map, const char *const *keys);
+/* Refuse a document whose "specdrift" key is not a format version that this release reads. */
+void part_check_format(Part document);
+
+#endif

@@ -1,0 +1,69 @@
+/* Building and inspecting text in a pool. */
+#ifndef SPECDRIFT_TEXT_H
+#define SPECDRIFT_TEXT_H
+
+#include "base/pool.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+/* Growing text. Start with {.pool = pool}. */
+typedef struct {
+    Pool *pool;
+    char *bytes;
+    size_t length;
+    size_t capacity;
+} Text;
+
+void text_add_bytes(Text *text, const char *bytes, size_t length);
+void text_add(Text *text, const char *string);
+void text_add_format(Text *text, const char *format, ...) PRINTF_LIKE(2);
+void text_add_code_point(Text *text, uint32_t code_point);
+/* Add the string, after the separator unless it is the first. */
+void text_add_listed(Text *text, const char *separator, const char *string);
+/* The fewest digits that read back the same, with an exponent from 10^`limit` up, as Go does. */
+void text_add_real(Text *text, double number, int limit);
+const char *text_string(const Text *text);
+
+char *copy_bytes(Pool *pool, const char *bytes, size_t length);
+const char *format_text(Pool *pool, const char *format, ...) PRINTF_LIKE(2);
+const char *format_list(Pool *pool, const char *format, va_list arguments);
+
+/* NULL equals nothing. */
+static inline bool same_text(const char *a, const char *b)
+{
+    return a && b && a[0] == b[0] && strcmp(a, b) == 0;
+}
+
+static inline bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* Unlike <ctype.h>, these do not depend on the host's locale. */
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline bool is_letter(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+static inline bool is_name_character(char c)
+{
+    return is_letter(c) || is_digit(c) || c == '_';
+}
+
+/* Whether the text is in a list that ends with NULL. */
+bool is_one_of(const char *text, const char *const *choices);
+const char *find_bytes(const char *text, size_t length, const char *part, size_t part_length);
+/* Read one character of valid UTF-8, and step past it. */
+uint32_t next_code_point(const char **cursor);
+size_t count_code_points(const char *text, size_t length);
+size_t edit_distance(Pool *pool, const char *a, const char *b);
+/* ` (did you mean "x"?)` for the nearest of a list that ends with NULL; "" if none is near. */
+const char *suggestion(Pool *pool, const char *typed, const char *const *choices);
+
+#endif

@@ -1,0 +1,43 @@
+/* The operators and functions of the expression language. */
+#ifndef SPECDRIFT_FUNCTIONS_H
+#define SPECDRIFT_FUNCTIONS_H
+
+#include "expression/expr.h"
+
+typedef struct {
+    Eval *eval;
+    Pool *pool;
+    const char *name;
+    const Value *arguments;
+    size_t count;
+} Call;
+
+typedef struct Function {
+    const char *name;
+    /*
+     * A letter for each argument. Null stands in for each type but the integer.
+     *   s  string   i  integer   l  list   v  any known value   *  any value, unchecked
+     * A leading dot makes it a method, and what follows a | is optional.
+     */
+    const char *signature;
+    Value (*apply)(const Call *call);
+} Function;
+
+/* Each of these ends with an empty row. */
+extern const Function operators[];
+extern const Function text_functions[];
+extern const Function value_functions[];
+
+/* NULL if no function of that name takes that many arguments in that way. */
+const Function *function_find(const char *name, bool method, size_t count);
+/* The names of all functions, ending with NULL. */
+const char *const *function_names(Pool *pool);
+/* Checks the arguments, applies the function and traces the result. */
+Value function_call(Eval *eval, const Function *function, Value *arguments, size_t count);
+
+/* Negative, zero or positive. Both are numbers, strings or booleans. */
+int compare_scalars(Value a, Value b);
+/* What an operation on this hole or error gives. */
+Value spread(Value obstacle);
+
+#endif

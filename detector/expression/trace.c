@@ -1,0 +1,145 @@
+#include "expression/trace.h"
+
+/* A trace is a graph whose parts are shared, so walking it needs a bound. */
+enum { MAX_VISITS = 4096, MAX_PATHS = 32 };
+
+void sensitive_add(Pool *pool, Sensitive *root, Path path)
+{
+    for (size_t i = 0; i < path.count; i++) {
+        Sensitive *next = NULL;
+        for (size_t j = 0; j < root->child_count; j++)
+            if (root->children[j].step == path.steps[i] ||
+                same_text(root->children[j].step, path.steps[i]))
+                next = &root->children[j];
+        root = next ? next : PUSH(pool, root->children, root->child_count);
+        root->step = path.steps[i];
+    }
+    root->ends = true;
+}
+
+const Trace *trace_root(Pool *pool, const Sensitive *sensitive)
+{
+    Trace *root = NEW(pool, Trace);
+    root->sensitive = sensitive;
+    return root;
+}
+
+const Trace *trace_child(Pool *pool, const Trace *parent, const char *key, size_t index)
+{
+    if (!parent)
+        return NULL;
+    Trace *child = NEW(pool, Trace);
+    *child = (Trace){.secret = parent->secret, .left = parent, .key = key, .index = index};
+    for (size_t i = 0; parent->sensitive && i < parent->sensitive->child_count; i++) {
+        const Sensitive *next = &parent->sensitive->children[i];
+        if (!next->step || same_text(next->step, key)) {
+            child->sensitive = next;
+            child->secret |= next->ends;
+        }
+    }
+    return child;
+}
+
+const Trace *trace_doubt(Pool *pool, const char *reason)
+{
+    Trace *trace = NEW(pool, Trace);
+    *trace = (Trace){.kind = TRACE_DOUBT, .doubt = reason};
+    return trace;
+}
+
+const Trace *trace_join(Pool *pool, const Trace *a, const Trace *b)
+{
+    if (!a || !b || a == b)
+        return a ? a : b;
+    Trace *join = NEW(pool, Trace);
+    *join = (Trace){.kind = TRACE_JOIN,
+                    .secret = a->secret || b->secret,
+                    .left = a,
+                    .right = b,
+                    .doubt = a->doubt ? a->doubt : b->doubt};
+    return join;
+}
+
+/* The steps from the root to a field. */
+static const Trace **steps_to(Pool *pool, const Trace *field, size_t *count)
+{
+    *count = 0;
+    for (const Trace *step = field; step->left; step = step->left)
+        ++*count;
+    const Trace **steps = NEW_ARRAY(pool, const Trace *, *count);
+    for (size_t i = *count; i > 0; field = field->left)
+        steps[--i] = field;
+    return steps;
+}
+
+const char *trace_path(Pool *pool, const Trace *field)
+{
+    size_t count;
+    const Trace **steps = steps_to(pool, field, &count);
+    Text path = {.pool = pool};
+    for (size_t i = 0; i < count; i++)
+        if (steps[i]->key)
+            path_add_field(&path, steps[i]->key);
+        else
+            text_add_format(&path, "[%zu]", steps[i]->index);
+    return text_string(&path);
+}
+
+const char *trace_pointer(Pool *pool, const Trace *field)
+{
+    size_t count;
+    const Trace **steps = steps_to(pool, field, &count);
+    const char *pointer = "";
+    for (size_t i = 0; i < count; i++)
+        pointer = steps[i]->key ? pointer_to_key(pool, pointer, steps[i]->key)
+                                : pointer_to_index(pool, pointer, steps[i]->index);
+    return pointer;
+}
+
+const Trace *trace_first_field(const Trace *trace)
+{
+    while (trace && trace->kind == TRACE_JOIN)
+        trace = trace->left->kind == TRACE_DOUBT ? trace->right : trace->left;
+    return trace && trace->kind == TRACE_FIELD ? trace : NULL;
+}
+
+static json_t *collect_paths(Pool *pool, const Trace *trace)
+{
+    json_t *paths = new_array(pool);
+    const Trace **stack = NULL;
+    size_t depth = 0;
+    for (int visits = 0; trace && visits < MAX_VISITS; visits++) {
+        if (trace->kind == TRACE_JOIN) {
+            *PUSH(pool, stack, depth) = trace->right;
+            trace = trace->left;
+            continue;
+        }
+        const char *path = trace->kind == TRACE_FIELD ? trace_path(pool, trace) : NULL;
+        if (path && !has_text_item(paths, path) && json_array_size(paths) < MAX_PATHS)
+            append(pool, paths, new_text(pool, path));
+        trace = depth ? stack[--depth] : NULL;
+    }
+    return paths;
+}
+
+static bool leads_to_another(const json_t *paths, const char *path)
+{
+    const json_t *other;
+    EACH_ITEM (other, paths) {
+        const char *text = json_string_value(other);
+        if (starts_with(text, path) && (text[strlen(path)] == '.' || text[strlen(path)] == '['))
+            return true;
+    }
+    return false;
+}
+
+json_t *trace_paths(Pool *pool, const Trace *trace)
+{
+    json_t *all = collect_paths(pool, trace);
+    json_t *paths = new_array(pool);
+    const json_t *path;
+    EACH_ITEM (path, all)
+        if (!leads_to_another(all, json_string_value(path)))
+            append(pool, paths, path);
+    return paths;
+}

@@ -1,0 +1,45 @@
+/* Which fields of the resource a value was made from. Joining two traces takes constant time. */
+#ifndef SPECDRIFT_TRACE_H
+#define SPECDRIFT_TRACE_H
+
+#include "base/json.h"
+#include "base/path.h"
+
+/* A tree of the paths that a spec calls sensitive. */
+typedef struct Sensitive {
+    const char *step; /* NULL for any. */
+    bool ends;
+    struct Sensitive *children;
+    size_t child_count;
+} Sensitive;
+
+typedef enum { TRACE_FIELD, TRACE_JOIN, TRACE_DOUBT } TraceKind;
+
+/* NULL is the empty trace. */
+typedef struct Trace {
+    TraceKind kind;
+    bool secret;
+    const struct Trace *left; /* A field's parent. */
+    const struct Trace *right;
+    const char *key; /* A field's key; NULL for an item of a list. */
+    size_t index;
+    const Sensitive *sensitive;
+    const char *doubt; /* Why something that the value rests on is unknown. */
+} Trace;
+
+void sensitive_add(Pool *pool, Sensitive *root, Path path);
+
+const Trace *trace_root(Pool *pool, const Sensitive *sensitive);
+/* The trace of a field, or with a NULL key of an item. NULL if the parent is. */
+const Trace *trace_child(Pool *pool, const Trace *parent, const char *key, size_t index);
+const Trace *trace_doubt(Pool *pool, const char *reason);
+const Trace *trace_join(Pool *pool, const Trace *a, const Trace *b);
+
+const char *trace_path(Pool *pool, const Trace *field);
+const char *trace_pointer(Pool *pool, const Trace *field);
+/* The first field of a trace, or NULL. */
+const Trace *trace_first_field(const Trace *trace);
+/* The paths of a trace's fields, each once, without those that only lead to another. */
+json_t *trace_paths(Pool *pool, const Trace *trace);
+
+#endif

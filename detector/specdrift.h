@@ -1,0 +1,254 @@
+/*
+ * specdrift: finds drift between a Kubernetes custom resource and the objects derived from it.
+ *
+ * The library does no I/O, reads no clock and keeps no global state. It allocates through
+ * jansson's allocator. These rules hold for every function:
+ *
+ * - Arguments are borrowed and never changed.
+ * - The result comes first, belongs to the caller, and is NULL after a failure.
+ * - `options` and `error` may be NULL.
+ * - Finding drift is a success.
+ */
+#ifndef SPECDRIFT_H
+#define SPECDRIFT_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define SPECDRIFT_API __attribute__((visibility("default")))
+#else
+#define SPECDRIFT_API
+#endif
+
+#define SPECDRIFT_VERSION "1.0.0"
+
+/** The version of the library in use, which may be newer than SPECDRIFT_VERSION. */
+SPECDRIFT_API const char *specdrift_version(void);
+
+/* ---- Errors ---- */
+
+typedef enum {
+    SPECDRIFT_OK = 0,
+    SPECDRIFT_INVALID = 1,  /**< Bad input, or input past a limit. */
+    SPECDRIFT_NO_MEMORY = 2 /**< An allocation failed. Nothing has leaked. */
+} specdrift_status;
+
+typedef struct {
+    char message[512]; /**< One line that names the field and the cause. */
+    /** The place in the spec, the rules or the resource, as a JSON Pointer; "" if none. */
+    char pointer[256];
+    int offset; /**< For a fault in an expression, its byte offset in that string; else -1. */
+} specdrift_error;
+
+/* ---- Specs: what an operator derives from its custom resource ---- */
+
+/** A compiled spec. It is immutable, so threads may share it. */
+typedef struct specdrift_spec specdrift_spec;
+
+/** Compile a spec from the JSON form of a spec file. */
+SPECDRIFT_API specdrift_status specdrift_spec_load(specdrift_spec **out, const json_t *document,
+                                                   specdrift_error *error);
+
+/** Compile the built-in spec of that name. */
+SPECDRIFT_API specdrift_status specdrift_spec_builtin(specdrift_spec **out, const char *name,
+                                                      specdrift_error *error);
+
+/** The name of each built-in spec in turn, then NULL. */
+SPECDRIFT_API const char *specdrift_builtin_name(size_t index);
+
+/** The document that a spec was compiled from. It lives as long as the spec. */
+SPECDRIFT_API const json_t *specdrift_spec_document(const specdrift_spec *spec);
+
+/**
+ * Look for mistakes in a spec: against its CustomResourceDefinition too, unless `crd` is NULL.
+ * Gives an array of {"severity": "error" | "warning", "message", "pointer", "offset"}.
+ */
+SPECDRIFT_API specdrift_status specdrift_spec_lint(json_t **out, const specdrift_spec *spec,
+                                                   const json_t *crd, specdrift_error *error);
+
+/** Release a spec. Accepts NULL. */
+SPECDRIFT_API void specdrift_spec_free(specdrift_spec *spec);
+
+/* ---- Comparators of your own ---- */
+
+/** Collects what a comparator expects of one live object. */
+typedef struct specdrift_expectations specdrift_expectations;
+
+/**
+ * Called for each live object. It states with specdrift_expect() what the object should hold;
+ * each difference becomes a finding, and the library makes the patch. Any result other than
+ * SPECDRIFT_OK fails the whole call.
+ */
+typedef specdrift_status (*specdrift_comparator)(specdrift_expectations *expectations,
+                                                 const json_t *resource, const json_t *live,
+                                                 void *context);
+
+/**
+ * Expect `value` at `path`, such as "spec.template.spec.containers[server].env[MODE]".
+ * A NULL value expects the place to be absent. `because`, which may be NULL, is the path of
+ * the resource's field that asks for it. What a comparator expects overrides the spec.
+ */
+SPECDRIFT_API specdrift_status specdrift_expect(specdrift_expectations *expectations,
+                                                const char *path, const json_t *value,
+                                                const char *because);
+
+/* ---- Options ---- */
+
+/** Start from SPECDRIFT_OPTIONS_INIT. Later versions only add members at the end. */
+typedef struct {
+    unsigned version;
+    bool strict;   /**< Every extra entry is a finding with a patch, whoever wrote it. */
+    bool complete; /**< The objects are all there are: one not among them is missing. */
+    /** An array of kinds that `complete` does not cover, because they could not be read. */
+    const json_t *unreadable_kinds;
+    const char *manager;  /**< The operator's field manager, beside any that the spec names. */
+    const json_t *params; /**< An object of values for the spec's params. */
+    const json_t *rules;  /**< The JSON form of a rules file: waivers and image rewrites. */
+    specdrift_comparator comparator;
+    void *comparator_context;
+} specdrift_options;
+
+#define SPECDRIFT_OPTIONS_INIT                                                                     \
+    {                                                                                              \
+        1, false, false, NULL, NULL, NULL, NULL, NULL, NULL                                        \
+    }
+
+/** Check a rules document ahead of its use. */
+SPECDRIFT_API specdrift_status specdrift_rules_validate(const json_t *rules,
+                                                        specdrift_error *error);
+
+/* ---- Finding drift ---- */
+
+/** The result for one resource. */
+typedef struct specdrift_report specdrift_report;
+
+/**
+ * Compare a custom resource with an array of live objects, which may hold unrelated ones.
+ * With a comparator in `options`, `spec` may be NULL: every object is then judged by it alone.
+ */
+SPECDRIFT_API specdrift_status specdrift_check(specdrift_report **out, const specdrift_spec *spec,
+                                               const json_t *resource, const json_t *objects,
+                                               const specdrift_options *options,
+                                               specdrift_error *error);
+
+/**
+ * Compare a complete desired object with the live one, with no spec. A NULL `live` is a missing
+ * object. A comparator in `options` gets the desired object as its resource.
+ */
+SPECDRIFT_API specdrift_status specdrift_compare(specdrift_report **out, const json_t *desired,
+                                                 const json_t *live,
+                                                 const specdrift_options *options,
+                                                 specdrift_error *error);
+
+/**
+ * What to fetch for specdrift_check(): an array of {"apiVersion", "kind", "namespace", "name",
+ * "role"}. The role is "derived", "input" or "owned". With no "name", an entry stands for all
+ * objects of its kind; for the role "owned", those with an owner reference to the resource do.
+ * "metadataOnly": true says that an object's metadata is enough. With a NULL `resource`, it gives
+ * every kind that any resource could need, without names.
+ */
+SPECDRIFT_API specdrift_status specdrift_needs(json_t **out, const specdrift_spec *spec,
+                                               const json_t *resource,
+                                               const specdrift_options *options,
+                                               specdrift_error *error);
+
+/**
+ * What a resource should derive: {"objects", "notes"}, and a "verdict" with its "reason" if the
+ * operator skips or refuses it. What cannot be known is left out, with a note. `objects` holds
+ * the inputs, and may be NULL. With `masked`, secret values are hidden.
+ */
+SPECDRIFT_API specdrift_status specdrift_render(json_t **out, const specdrift_spec *spec,
+                                                const json_t *resource, const json_t *objects,
+                                                bool masked, const specdrift_options *options,
+                                                specdrift_error *error);
+
+/* ---- Reading a report ---- */
+
+SPECDRIFT_API bool specdrift_report_needs_updating(const specdrift_report *report);
+
+/**
+ * The whole report, as one entry of "resources" in docs/reports.md: its "verdict", and "objects"
+ * that each have an "action", "findings" and a "patch". Nothing in it is masked. It lives as
+ * long as the report.
+ */
+SPECDRIFT_API const json_t *specdrift_report_json(const specdrift_report *report);
+
+/** The same with secret values hidden, and without the patches that hold any. Fit for logs. */
+SPECDRIFT_API specdrift_status specdrift_report_masked(json_t **out, const specdrift_report *report,
+                                                       specdrift_error *error);
+
+/**
+ * Whether it mattered that an object had no managedFields. If you hold objects without them,
+ * fetch them whole and ask again only when this is true.
+ */
+SPECDRIFT_API bool specdrift_report_lacks_owners(const specdrift_report *report);
+
+/** Release a report. Accepts NULL. */
+SPECDRIFT_API void specdrift_report_free(specdrift_report *report);
+
+/**
+ * A patch as the body of a request. Use this and not json_dumps(): the API server compares the
+ * text of a guard, so it must be escaped as Go does. Release it with specdrift_text_free().
+ */
+SPECDRIFT_API specdrift_status specdrift_patch_encode(char **out, const json_t *patch,
+                                                      specdrift_error *error);
+
+/* ---- Fixture pairs ---- */
+
+/**
+ * Hold a resource and its objects against the JSON form of an expect.yaml, and prove that the
+ * patches converge. Gives {"failures": [text], "actual": the expectation that would pass}.
+ */
+SPECDRIFT_API specdrift_status specdrift_fixture_run(json_t **out, const specdrift_spec *spec,
+                                                     const json_t *resource, const json_t *objects,
+                                                     const json_t *expectation,
+                                                     specdrift_error *error);
+
+/* ---- Health and status writes ---- */
+
+/**
+ * kstatus's verdict on an object at `now`, in seconds since 1970: {"status", "message"}.
+ * Given an array of objects, the verdict of the worst, which its message names.
+ */
+SPECDRIFT_API specdrift_status specdrift_health(json_t **out, const json_t *object, int64_t now,
+                                                specdrift_error *error);
+
+/**
+ * What a CustomResourceDefinition does to status writes: {"name", "versions"}, as in
+ * docs/doctor.md. `shipped`, which may be NULL, is the one that the operator was built for.
+ */
+SPECDRIFT_API specdrift_status specdrift_crd_diagnose(json_t **out, const json_t *crd,
+                                                      const json_t *shipped,
+                                                      specdrift_error *error);
+
+/** What writing this resource's status would do: {"update", "updateStatus", "prunedSpec"}. */
+SPECDRIFT_API specdrift_status specdrift_status_predict(json_t **out, const json_t *crd,
+                                                        const json_t *resource,
+                                                        specdrift_error *error);
+
+/* ---- The same through JSON text ---- */
+
+/**
+ * Make one call in JSON text, for callers that hold no jansson values. `request` is an object
+ * whose "call" names a function above and whose other keys are its arguments; docs/embedding.md
+ * lists them. `spec` may be NULL. Release the answer with specdrift_text_free().
+ */
+SPECDRIFT_API specdrift_status specdrift_call(char **out, const specdrift_spec *spec,
+                                              const char *request, size_t length,
+                                              specdrift_error *error);
+
+/** Release text that the library returned. Accepts NULL. */
+SPECDRIFT_API void specdrift_text_free(char *text);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
