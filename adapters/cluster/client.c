@@ -1,0 +1,144 @@
+/* Opening a client, and requests for single objects. */
+#include "cluster/encoding.h"
+#include "cluster/kubeconfig.h"
+#include "cluster/metadata_only.h"
+#include "cluster/request.h"
+#include "cluster/target.h"
+
+enum { DEFAULT_TIMEOUT_SECONDS = 60, MAX_TIMEOUT_SECONDS = 86400, DEFAULT_PAGE_SIZE = 500 };
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static json_t *sorted_keys(json_t *object)
+{
+    const char **keys = xcalloc(json_object_size(object), sizeof *keys);
+    size_t count = 0;
+    const char *key;
+    json_t *value;
+    json_object_foreach (object, key, value)
+        keys[count++] = key;
+    qsort(keys, count, sizeof *keys, compare_names);
+    json_t *sorted = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(sorted, json_string(keys[i]));
+    free(keys);
+    return sorted;
+}
+
+json_t *client_contexts(const ClientOptions *options, Failure *failure)
+{
+    json_t *config = kubeconfig_load(options->kubeconfig, failure);
+    json_t *names = config ? sorted_keys(json_at(config, "contexts")) : NULL;
+    if (!config)
+        make_printable(failure->message);
+    json_decref(config);
+    return names;
+}
+
+static bool choose_page_size(Client *client, Failure *failure)
+{
+    const char *override = getenv("SPECDRIFT_PAGE_SIZE");
+    client->page_size = DEFAULT_PAGE_SIZE;
+    if (!is_given(override))
+        return true;
+    char *rest;
+    client->page_size = strtol(override, &rest, 10);
+    return (client->page_size > 0 && !*rest) ||
+           failed(failure, "SPECDRIFT_PAGE_SIZE must be a whole number above 0");
+}
+
+static Deadline deadline_of(const ClientOptions *options)
+{
+    double seconds =
+        options->request_timeout > 0 ? options->request_timeout : DEFAULT_TIMEOUT_SECONDS;
+    return (Deadline){seconds < MAX_TIMEOUT_SECONDS ? seconds : MAX_TIMEOUT_SECONDS, options->stop};
+}
+
+static bool open_keyring(Client *client, Failure *failure)
+{
+    if (!client->endpoint.uses_tls)
+        return true;
+    client->keyring = keyring_open(&client->profile, client->deadline, failure);
+    return client->keyring != NULL;
+}
+
+Client *client_open(const ClientOptions *options, Failure *failure)
+{
+    Client *client = xcalloc(1, sizeof *client);
+    client->deadline = deadline_of(options);
+    if (!choose_page_size(client, failure) ||
+        !profile_load(&client->profile, options->kubeconfig, options->context, failure) ||
+        !endpoint_open(&client->endpoint, &client->profile, failure) ||
+        !open_keyring(client, failure)) {
+        make_printable(failure->message);
+        client_close(client);
+        return NULL;
+    }
+    client->transport = transport_new(&client->endpoint, options->stop, options->verbose);
+    return client;
+}
+
+void client_close(Client *client)
+{
+    if (!client)
+        return;
+    transport_free(client->transport);
+    keyring_close(client->keyring);
+    endpoint_free(&client->endpoint);
+    profile_free(&client->profile);
+    free(client);
+}
+
+const char *client_context(const Client *client)
+{
+    return client->profile.context;
+}
+
+const char *client_namespace(const Client *client)
+{
+    return client->profile.namespace;
+}
+
+static Reply request_target(Client *client, Request request, const char *query, json_t **object,
+                            Failure *failure)
+{
+    const Target *target = request.target;
+    Buffer url = {0};
+    json_t *answer = NULL;
+    Reply reply;
+    if (url_add_object(&url, target, failure)) {
+        buffer_add_text(&url, query);
+        request.http.path = url.bytes;
+        request.http.accept = accept_for_object(target);
+        reply = request_object(client, &request, &answer, failure);
+    } else {
+        reply = request_failed(&request, REPLY_FAILED, failure);
+    }
+    if (answer && !json_at(answer, "metadata.name")) {
+        failed(failure, "the answer is not a Kubernetes object");
+        reply = request_failed(&request, REPLY_FAILED, failure);
+    }
+    if (object && reply != REPLY_OK)
+        *object = NULL;
+    else if (object)
+        *object = target->metadata_only ? metadata_only_view(target, answer) : json_incref(answer);
+    json_decref(answer);
+    buffer_free(&url);
+    return reply;
+}
+
+Reply client_get(Client *client, const Target *target, json_t **object, Failure *failure)
+{
+    return request_target(client, (Request){.verb = "get", .target = target}, "", object, failure);
+}
+
+Reply client_patch(Client *client, const Target *target, const char *patch, bool dry_run,
+                   json_t **patched, Failure *failure)
+{
+    Request request = {.http.patch = patch, .verb = "patch", .target = target};
+    const char *query = dry_run ? "?fieldManager=specdrift&dryRun=All" : "?fieldManager=specdrift";
+    return request_target(client, request, query, patched, failure);
+}

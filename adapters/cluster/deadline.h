@@ -1,0 +1,21 @@
+/* The two reasons to stop waiting: time is up, or the program is asked to stop. */
+#ifndef ADAPTERS_DEADLINE_H
+#define ADAPTERS_DEADLINE_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* No wait goes longer than this without a look at the stop flag. */
+enum { STOP_CHECK_MS = 50 };
+
+typedef struct {
+    double seconds;
+    const atomic_bool *stop; /* May be NULL. */
+} Deadline;
+
+static inline bool is_stopped(const atomic_bool *stop)
+{
+    return stop && atomic_load(stop);
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* The spellings that values take in kubeconfigs, URLs, headers and messages. */
+#ifndef ADAPTERS_ENCODING_H
+#define ADAPTERS_ENCODING_H
+
+#include "support/support.h"
+
+#include <time.h>
+
+/* Neither NULL nor "". */
+bool is_given(const char *text);
+bool has_control_character(const char *text);
+/* Replace control characters, so that another program's words cannot steer a terminal. */
+void make_printable(char *text);
+
+void buffer_add_percent_encoded(Buffer *buffer, const char *text);
+void buffer_add_base64(Buffer *buffer, const char *text);
+/* Line breaks are skipped. NULL if the text is not base64. */
+char *base64_decoded(const char *text);
+
+/* RFC 3339, with any UTC offset. */
+bool timestamp_parse(const char *text, time_t *moment);
+
+#endif

@@ -1,0 +1,130 @@
+#include "cluster/refusal.h"
+
+#include "cluster/redaction.h"
+
+enum { MAX_CAUSES_SHOWN = 4 };
+
+/* Most messages begin `deployments.apps "name" is forbidden: `, which we say ourselves. */
+static const char *after_subject(const char *message)
+{
+    static const char *const verdicts[] = {" is forbidden: ", " is invalid: "};
+    if (has_prefix(message, "forbidden: "))
+        return message + strlen("forbidden: ");
+    const char *rest = message + strcspn(message, " ");
+    const char *end_of_name = has_prefix(rest, " \"") ? strchr(rest + 2, '"') : NULL;
+    if (end_of_name)
+        rest = end_of_name + 1;
+    for (size_t i = 0; i < LENGTH_OF(verdicts); i++)
+        if (has_prefix(rest, verdicts[i]))
+            return rest + strlen(verdicts[i]);
+    return message;
+}
+
+/* An authorizer's sentence names the user, the verb, the resource and the scope. */
+static bool is_about_rights(const char *message)
+{
+    return has_prefix(message, "User \"") && strstr(message, "\" cannot ");
+}
+
+/* Where the name of a webhook or a policy that said no ends, and its free text begins. */
+static const char *end_of_denial(const char *message)
+{
+    bool is_admission = has_prefix(message, "admission webhook ") ||
+                        has_prefix(message, "ValidatingAdmissionPolicy ");
+    return is_admission ? strstr(message, " denied ") : NULL;
+}
+
+static void add_causes(Buffer *text, const json_t *causes, const json_t *patch)
+{
+    size_t count = json_array_size(causes);
+    for (size_t i = 0; i < count && i < MAX_CAUSES_SHOWN; i++) {
+        const json_t *cause = json_array_get(causes, i);
+        const char *field = text_at(cause, "field");
+        buffer_printf(text, "%s%s%s", i ? "; " : "", field, *field ? ": " : "");
+        buffer_add_redacted(text, text_at(cause, "message"), patch);
+    }
+    if (count > MAX_CAUSES_SHOWN)
+        buffer_printf(text, "; and %zu more", count - MAX_CAUSES_SHOWN);
+}
+
+/* A body that is not a Status could hold anything, so none of it is shown. */
+static void state_cause(const Refusal *refusal, const json_t *status, Failure *failure)
+{
+    json_t *patch = refusal->patch ? json_loads(refusal->patch, JSON_ALLOW_NUL, NULL) : NULL;
+    const json_t *causes = json_at(status, "details.causes");
+    Buffer cause = {0};
+    if (json_array_size(causes))
+        add_causes(&cause, causes, patch);
+    else
+        buffer_add_redacted(&cause, after_subject(text_at(status, "message")), patch);
+    failed(failure, "the server answered %ld%s%s", refusal->code, cause.length ? ": " : "",
+           cause.length ? cause.bytes : "");
+    buffer_free(&cause);
+    json_decref(patch);
+}
+
+static bool is_version_too_new(const json_t *status)
+{
+    const json_t *cause = json_array_get(json_at(status, "details.causes"), 0);
+    return equal(text_at(cause, "reason"), "ResourceVersionTooLarge");
+}
+
+static Reply kind_of_refusal(const Refusal *refusal, const json_t *status)
+{
+    long code = refusal->code;
+    if (code == 404)
+        return REPLY_NOT_FOUND;
+    /* Admission answers 403 too, as when a volume may not grow. More rights would not help. */
+    if (code == 403)
+        return refusal->patch && status ? REPLY_REFUSED : REPLY_FORBIDDEN;
+    /* A failed guard names no cause, and a failed validation always does. */
+    if (code == 422 && refusal->patch && !json_array_size(json_at(status, "details.causes")))
+        return REPLY_STALE;
+    if (code == 409 || code == 410 || is_version_too_new(status))
+        return REPLY_STALE;
+    bool is_final = code / 100 == 4 && code != 401 && code != 407 && code != 408 && code != 429;
+    return is_final ? REPLY_REFUSED : REPLY_FAILED;
+}
+
+static Reply explain_status(const Refusal *refusal, const json_t *status, Failure *failure)
+{
+    const char *message = after_subject(text_at(status, "message"));
+    const char *denial = end_of_denial(message);
+    if (denial) {
+        failed(failure, "%.*s denied it (its reason is left out, as it may quote the object)",
+               (int)(denial - message), message);
+        return REPLY_REFUSED;
+    }
+    if (refusal->code == 403 && is_about_rights(message)) {
+        failed(failure, "forbidden: %s", message);
+        return REPLY_FORBIDDEN;
+    }
+
+    Reply reply = kind_of_refusal(refusal, status);
+    if (reply == REPLY_FORBIDDEN)
+        failed(failure, "forbidden: user \"%s\" needs the right to %s it", refusal->user,
+               refusal->verb);
+    else if (reply == REPLY_NOT_FOUND)
+        failed(failure, "not found");
+    else if (reply == REPLY_STALE && refusal->patch)
+        failed(failure, "it has changed since it was read");
+    else if (refusal->code == 401)
+        failed(failure, "the server did not accept the credentials (401 Unauthorized)");
+    else if (refusal->code / 100 == 3)
+        failed(failure, "the server answered %ld, and redirects are not followed", refusal->code);
+    else
+        state_cause(refusal, status, failure);
+    return reply;
+}
+
+Reply refusal_explain(const Refusal *refusal, Failure *failure)
+{
+    json_t *body = json_loadb(refusal->body, refusal->length, JSON_ALLOW_NUL, NULL);
+    const json_t *status = equal(text_at(body, "kind"), "Status") ? body : NULL;
+    Refusal coded = *refusal;
+    if (!coded.code)
+        coded.code = (long)json_integer_value(json_at(status, "code"));
+    Reply reply = explain_status(&coded, status, failure);
+    json_decref(body);
+    return reply;
+}

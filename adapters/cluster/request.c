@@ -1,0 +1,143 @@
+#include "cluster/request.h"
+
+#include "cluster/encoding.h"
+#include "cluster/refusal.h"
+#include "cluster/target.h"
+
+#include <poll.h>
+
+enum { USUAL_ATTEMPTS = 6, UNREACHABLE_ATTEMPTS = 3 };
+static const double first_backoff_seconds = 0.25;
+
+bool pause_unless(const atomic_bool *stop, double seconds)
+{
+    double end = seconds_now() + seconds;
+    while (!is_stopped(stop)) {
+        double milliseconds = (end - seconds_now()) * 1000;
+        if (milliseconds <= 0)
+            return true;
+        poll(NULL, 0, milliseconds < STOP_CHECK_MS ? (int)milliseconds + 1 : STOP_CHECK_MS);
+    }
+    return false;
+}
+
+/* A 401 is tried once more if there may be newer credentials. */
+static HttpResponse send_authenticated(Client *client, const HttpRequest *http, Failure *failure)
+{
+    for (bool renewed = false;; renewed = true) {
+        Credentials credentials = {0};
+        if (client->keyring && !keyring_get(client->keyring, &credentials, failure))
+            return (HttpResponse){.end = EXCHANGE_FAILED};
+        HttpResponse response = transport_send(client->transport, http, &credentials, failure);
+        bool may_renew = response.status == 401 && client->keyring &&
+                         keyring_reject(client->keyring, credentials.edition);
+        credentials_free(&credentials);
+        if (!may_renew || renewed)
+            return response;
+        buffer_free(&response.body);
+    }
+}
+
+/* A patch is as safe to resend as a read, because its guards fail once it has been applied. */
+static bool is_transient(const HttpResponse *response)
+{
+    if (response->end != EXCHANGE_ANSWERED)
+        return response->end == EXCHANGE_UNREACHABLE || response->end == EXCHANGE_DROPPED;
+    return response->status == 429 || (response->status >= 500 && response->status != 501);
+}
+
+static double seconds_before_retry(const HttpResponse *response, int attempts)
+{
+    /* The clock's microseconds are random enough to keep threads from retrying in step. */
+    double jitter = (double)((uint64_t)(seconds_now() * 1e6) % 250) / 1000;
+    double backoff = first_backoff_seconds * (1 << (attempts - 1)) * (1 + jitter);
+    return response->retry_after > backoff ? response->retry_after : backoff;
+}
+
+HttpResponse request_send(Client *client, const Request *request, Failure *failure)
+{
+    HttpRequest http = request->http;
+    if (http.seconds <= 0)
+        http.seconds = client->deadline.seconds;
+    int max_attempts = request->max_attempts ? request->max_attempts : USUAL_ATTEMPTS;
+    double last_start = seconds_now() + client->deadline.seconds;
+    bool was_reached = false; /* Then it may be restarting, which is worth a longer wait. */
+
+    for (int attempts = 1;; attempts++) {
+        HttpResponse response = send_authenticated(client, &http, failure);
+        was_reached |= response.end != EXCHANGE_UNREACHABLE;
+        double pause = seconds_before_retry(&response, attempts);
+        if (!is_transient(&response) || attempts >= max_attempts ||
+            (!was_reached && attempts >= UNREACHABLE_ATTEMPTS) ||
+            seconds_now() + pause > last_start)
+            return response;
+        buffer_free(&response.body);
+        if (!pause_unless(client->deadline.stop, pause)) {
+            failed(failure, "interrupted");
+            return (HttpResponse){.end = EXCHANGE_STOPPED};
+        }
+    }
+}
+
+Reply request_failed(const Request *request, Reply reply, Failure *failure)
+{
+    char *subject =
+        request->target ? target_describe(request->target) : xstrdup(request->http.path);
+    failed(failure, "cannot %s %s: %s", request->verb, subject, failure->message);
+    make_printable(failure->message);
+    free(subject);
+    return reply;
+}
+
+Reply request_judge(const Client *client, const Request *request, const HttpResponse *response,
+                    Failure *failure)
+{
+    if (response->end != EXCHANGE_ANSWERED)
+        return request_failed(request, REPLY_FAILED, failure);
+    if (is_success_status(response->status))
+        return REPLY_OK;
+    Refusal refusal = {
+        .code = response->status,
+        .body = response->body.bytes,
+        .length = response->body.length,
+        .verb = request->verb,
+        .user = client->profile.user_name,
+        .patch = request->http.patch,
+    };
+    return request_failed(request, refusal_explain(&refusal, failure), failure);
+}
+
+/* jansson's own message could quote a value. */
+static const char *parse_problem(const json_error_t *error)
+{
+    switch (json_error_code(error)) {
+    case json_error_numeric_overflow:
+        return "the answer holds a number that is too large";
+    case json_error_stack_overflow:
+        return "the answer is nested too deeply";
+    case json_error_null_byte_in_key:
+        return "the answer holds a key with a NUL in it";
+    default:
+        return "the answer is not a JSON object";
+    }
+}
+
+static json_t *parse_answer(const Buffer *body, Failure *failure)
+{
+    json_error_t error = {0};
+    json_t *answer = json_loadb(body->bytes, body->length, JSON_ALLOW_NUL, &error);
+    if (json_is_object(answer))
+        return answer;
+    json_decref(answer);
+    failed(failure, "%s", parse_problem(&error));
+    return NULL;
+}
+
+Reply request_object(Client *client, const Request *request, json_t **object, Failure *failure)
+{
+    HttpResponse response = request_send(client, request, failure);
+    Reply reply = request_judge(client, request, &response, failure);
+    *object = reply == REPLY_OK ? parse_answer(&response.body, failure) : NULL;
+    buffer_free(&response.body);
+    return reply == REPLY_OK && !*object ? request_failed(request, REPLY_FAILED, failure) : reply;
+}

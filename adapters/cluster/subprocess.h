@@ -1,0 +1,20 @@
+/* Runs a program, with no shell, for what it prints. */
+#ifndef ADAPTERS_SUBPROCESS_H
+#define ADAPTERS_SUBPROCESS_H
+
+#include "cluster/deadline.h"
+#include "support/support.h"
+
+typedef struct {
+    char **arguments; /* Both end with NULL. The first argument is found on PATH. */
+    char **environment;
+    bool keeps_stdin; /* It always shares our stderr. */
+    Deadline deadline;
+} Subprocess;
+
+typedef enum { SUBPROCESS_SUCCEEDED, SUBPROCESS_NOT_FOUND, SUBPROCESS_FAILED } SubprocessEnd;
+
+/* A program that passes its deadline, or prints too much, is killed. */
+SubprocessEnd subprocess_run(const Subprocess *subprocess, Buffer *output, Failure *failure);
+
+#endif

@@ -1,0 +1,53 @@
+/* One HTTP exchange at a time per thread, over connections that are kept for reuse. */
+#ifndef ADAPTERS_TRANSPORT_H
+#define ADAPTERS_TRANSPORT_H
+
+#include "cluster/endpoint.h"
+
+/* Takes the body of a successful answer, in pieces that may end anywhere. */
+typedef struct {
+    void (*begin)(void *context); /* Before each attempt. May be NULL. */
+    bool (*take)(void *context, const char *bytes, size_t length, Failure *failure);
+    void *context;
+} BodySink;
+
+typedef struct {
+    const char *path; /* Encoded, with its query. */
+    const char *accept;
+    const char *patch; /* Makes it a PATCH; else it is a GET. */
+    BodySink sink;     /* With none, the body is kept in the response. */
+    double seconds;
+} HttpRequest;
+
+typedef enum {
+    EXCHANGE_ANSWERED, /* Whole, with any status. */
+    EXCHANGE_UNREACHABLE,
+    EXCHANGE_DROPPED,
+    EXCHANGE_TIMED_OUT,
+    EXCHANGE_STOPPED,
+    EXCHANGE_FAILED, /* In a way that another try would not mend. */
+} ExchangeEnd;
+
+typedef struct {
+    ExchangeEnd end;
+    long status; /* 0 if none came. */
+    double retry_after;
+    Buffer body; /* What no sink took. The caller frees it. */
+} HttpResponse;
+
+typedef struct Transport Transport;
+
+/* The endpoint is borrowed. */
+Transport *transport_new(const Endpoint *endpoint, const atomic_bool *stop, bool verbose);
+void transport_free(Transport *transport);
+
+/* The failure is filled in unless the exchange was answered. */
+HttpResponse transport_send(Transport *transport, const HttpRequest *request,
+                            const Credentials *credentials, Failure *failure);
+
+static inline bool is_success_status(long status)
+{
+    return status / 100 == 2;
+}
+
+#endif

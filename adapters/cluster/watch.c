@@ -1,0 +1,113 @@
+/* Watches: one stream of events, from a version that is kept current. */
+#include "cluster/metadata_only.h"
+#include "cluster/refusal.h"
+#include "cluster/request.h"
+#include "cluster/target.h"
+#include "cluster/watch_framing.h"
+
+/* How long past its own timeout a server may stay silent before it counts as frozen. */
+enum { GRACE_SECONDS = 2 };
+
+typedef struct {
+    Client *client;
+    const Target *target;
+    const WatchHandler *handler;
+    char **version;
+    WatchFraming framing;
+    ObjectHandler recipient; /* Of the event in hand. */
+    Reply error;             /* What an ERROR event said. */
+} Watching;
+
+static bool on_watched_object(const RawObject *object, void *context, Failure *failure)
+{
+    const Watching *watching = context;
+    return deliver_object(watching->target, object, watching->recipient, watching->handler->context,
+                          failure);
+}
+
+static bool deliver_event(Watching *watching, const WatchEvent *event, Failure *failure)
+{
+    const Target *target = watching->target;
+    const WatchHandler *handler = watching->handler;
+    watching->recipient = event->type == EVENT_DELETED ? handler->deleted : handler->changed;
+    ListStream *stream =
+        list_stream_new("", target->api_version, target->kind, on_watched_object, watching);
+    bool ok = list_stream_feed(stream, event->object, event->length, failure) &&
+              list_stream_finish(stream, failure);
+    list_stream_free(stream);
+    return ok;
+}
+
+static bool on_event(const WatchEvent *event, void *context, Failure *failure)
+{
+    Watching *watching = context;
+    if (event->type == EVENT_ERROR) {
+        Refusal refusal = {.body = event->object,
+                           .length = event->length,
+                           .verb = "watch",
+                           .user = watching->client->profile.user_name};
+        watching->error = refusal_explain(&refusal, failure);
+        return false;
+    }
+    /* A bookmark's object is hollow: only its version means anything. */
+    if (event->type != EVENT_BOOKMARK && !deliver_event(watching, event, failure))
+        return false;
+    if (*event->version) {
+        free(*watching->version);
+        *watching->version = xstrdup(event->version);
+    }
+    return true;
+}
+
+static bool take_events(void *framing, const char *bytes, size_t length, Failure *failure)
+{
+    return watch_framing_feed(framing, bytes, length, failure);
+}
+
+/* A stream that began and then broke off has lost nothing: the next resumes from the version. */
+static bool may_resume(const HttpResponse *response)
+{
+    return response->end == EXCHANGE_STOPPED ||
+           (is_success_status(response->status) && response->end != EXCHANGE_FAILED);
+}
+
+static Reply follow_stream(Watching *watching, Request request, Buffer *url, Failure *failure)
+{
+    Client *client = watching->client;
+    long seconds = client->deadline.seconds < 1 ? 1 : (long)client->deadline.seconds;
+    url_add_parameter(url, "watch", "true");
+    url_add_parameter(url, "allowWatchBookmarks", "true");
+    url_add_parameter(url, "resourceVersion", *watching->version);
+    url_add_number(url, "timeoutSeconds", seconds);
+    request.http = (HttpRequest){
+        .path = url->bytes,
+        .accept = accept_for_object(watching->target),
+        .sink = {.take = take_events, .context = &watching->framing},
+        .seconds = (double)(seconds + GRACE_SECONDS),
+    };
+
+    HttpResponse response = request_send(client, &request, failure);
+    Reply reply = REPLY_OK;
+    if (watching->error != REPLY_OK)
+        reply = request_failed(&request, watching->error, failure);
+    else if (!may_resume(&response))
+        reply = request_judge(client, &request, &response, failure);
+    buffer_free(&response.body);
+    return reply;
+}
+
+Reply client_watch(Client *client, const Target *target, const WatchHandler *handler,
+                   char **version, Failure *failure)
+{
+    Watching watching = {
+        .client = client, .target = target, .handler = handler, .version = version};
+    watching.framing = (WatchFraming){.handle = on_event, .context = &watching};
+    Request request = {.verb = "watch", .target = target, .max_attempts = 1};
+    Buffer url = {0};
+    Reply reply = url_add_collection(&url, target, failure)
+                      ? follow_stream(&watching, request, &url, failure)
+                      : request_failed(&request, REPLY_FAILED, failure);
+    buffer_free(&watching.framing.line);
+    buffer_free(&url);
+    return reply;
+}

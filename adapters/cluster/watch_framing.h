@@ -1,0 +1,31 @@
+/*
+ * Cuts a watch's stream into events, one a line. It parses no object, so one that jansson cannot
+ * read does not block those behind it.
+ */
+#ifndef ADAPTERS_WATCH_FRAMING_H
+#define ADAPTERS_WATCH_FRAMING_H
+
+#include "support/support.h"
+
+enum { MAX_EVENT_MIB = 16 };
+
+typedef enum { EVENT_CHANGED, EVENT_DELETED, EVENT_BOOKMARK, EVENT_ERROR } WatchEventType;
+
+/* It lasts only for the call. */
+typedef struct {
+    WatchEventType type;
+    const char *object; /* JSON text: a Status for an error. */
+    size_t length;
+    const char *version; /* The object's resourceVersion, or "". */
+} WatchEvent;
+
+typedef struct {
+    bool (*handle)(const WatchEvent *event, void *context, Failure *failure);
+    void *context;
+    Buffer line; /* The start of an unfinished event. The owner frees it. */
+} WatchFraming;
+
+/* Pieces may end anywhere. */
+bool watch_framing_feed(WatchFraming *framing, const char *bytes, size_t length, Failure *failure);
+
+#endif
