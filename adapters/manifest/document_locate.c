@@ -1,0 +1,184 @@
+/* Positions are wanted only for messages, so none are kept: the file is read again instead. */
+#include "manifest/document.h"
+
+#include "manifest/yaml_events.h"
+
+#include <ctype.h>
+#include <sys/stat.h>
+
+typedef struct {
+    YamlEvents events;
+    int depth;
+    Position found; /* A member is found at its key. */
+    char *string;   /* If the pointer leads all the way to a scalar. */
+    Position string_start;
+    yaml_scalar_style_t string_style;
+} Search;
+
+/* Reads a file a byte at a time, knowing where it is. */
+typedef struct {
+    Source source;
+    Position position;
+} Walk;
+
+static char peek_byte(Walk *walk)
+{
+    return source_peek(&walk->source, 1).bytes[0];
+}
+
+static void pass_byte(Walk *walk)
+{
+    char passed = peek_byte(walk);
+    if (!passed)
+        return;
+    walk->source.offset++;
+    if (passed == '\n')
+        walk->position = (Position){walk->position.line + 1, 1};
+    else if ((passed & 0xC0) != 0x80)
+        walk->position.column++;
+}
+
+static void walk_to_line(Walk *walk, int line)
+{
+    for (Slice text; walk->position.line < line && (text = source_peek(&walk->source, 1)).length;) {
+        const char *end = memchr(text.bytes, '\n', text.length);
+        walk->source.offset += end ? (size_t)(end + 1 - text.bytes) : text.length;
+        if (end)
+            walk->position = (Position){walk->position.line + 1, 1};
+    }
+}
+
+/* The column of an object counts bytes, as the JSON scanner does. */
+static void walk_to_object(Walk *walk, Position start)
+{
+    walk_to_line(walk, start.line);
+    for (Slice text;
+         walk->position.column < start.column && (text = source_peek(&walk->source, 1)).length;) {
+        size_t wanted = (size_t)(start.column - walk->position.column);
+        size_t length = text.length < wanted ? text.length : wanted;
+        walk->source.offset += length;
+        walk->position.column += (int)length;
+    }
+}
+
+/* If the pointer's first step is this name, gives the rest of the pointer. */
+static const char *after_step(const char *pointer, const char *name)
+{
+    if (!pointer || *pointer++ != '/')
+        return NULL;
+    for (; *name; name++) {
+        const char *spelling = *name == '~' ? "~0" : *name == '/' ? "~1" : (char[]){*name, '\0'};
+        if (!has_prefix(pointer, spelling))
+            return NULL;
+        pointer += strlen(spelling);
+    }
+    return !*pointer || *pointer == '/' ? pointer : NULL;
+}
+
+static void search_value(Search *search, const char *pointer);
+
+static void search_children(Search *search, const char *pointer)
+{
+    const yaml_event_t *event = &search->events.event;
+    bool is_map = event->type == YAML_MAPPING_START_EVENT;
+    for (size_t index = 0; yaml_events_next_child(&search->events); index++) {
+        char number[24];
+        const char *rest = NULL;
+        if (pointer && !is_map) {
+            snprintf(number, sizeof number, "%zu", index);
+            rest = after_step(pointer, number);
+        } else if (event->type == YAML_SCALAR_EVENT) {
+            rest = after_step(pointer, (const char *)event->data.scalar.value);
+        }
+        if (rest)
+            search->found = yaml_events_position(&search->events);
+        if (is_map) {
+            search_value(search, NULL);
+            yaml_events_next(&search->events);
+        }
+        search_value(search, rest);
+    }
+}
+
+/* Passes over the value at the current event. A NULL pointer leads nowhere in it. */
+static void search_value(Search *search, const char *pointer)
+{
+    const yaml_event_t *event = &search->events.event;
+    if (event->type == YAML_SCALAR_EVENT && equal(pointer, "")) {
+        free(search->string);
+        search->string = xstrdup((const char *)event->data.scalar.value);
+        search->string_start = yaml_events_position(&search->events);
+        search->string_style = event->data.scalar.style;
+    } else if (event->type == YAML_MAPPING_START_EVENT ||
+               event->type == YAML_SEQUENCE_START_EVENT) {
+        if (++search->depth > MAX_NESTING)
+            yaml_events_break(&search->events, TOO_DEEP);
+        search_children(search, pointer);
+        search->depth--;
+    }
+}
+
+static bool is_empty_document(const yaml_event_t *event)
+{
+    return event->type == YAML_SCALAR_EVENT && event->data.scalar.length == 0;
+}
+
+static void search_file(Search *search, FILE *file, Position start, const char *pointer)
+{
+    Walk walk = {{.file = file}, {1, 1}};
+    walk_to_object(&walk, start);
+    yaml_events_open(&search->events, &walk.source, walk.position);
+    const yaml_event_t *event = &search->events.event;
+    while (yaml_events_next_document(&search->events) && is_empty_document(event))
+        continue;
+    if (event->type == YAML_MAPPING_START_EVENT || (!start.line && event->type != YAML_NO_EVENT)) {
+        search->found = yaml_events_position(&search->events);
+        search_value(search, pointer);
+    }
+    yaml_events_close(&search->events);
+    source_free(&walk.source);
+}
+
+static void walk_into_string(Walk *walk, Position start, yaml_scalar_style_t style)
+{
+    bool block = style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE;
+    walk_to_line(walk, start.line + block);
+    int column = start.column + (style != YAML_PLAIN_SCALAR_STYLE);
+    while (!block && walk->position.column < column && peek_byte(walk))
+        pass_byte(walk);
+}
+
+/* Folding and indentation change white space, so only the other bytes are matched to the file. */
+static Position locate_in_string(const Search *search, FILE *file, int offset)
+{
+    Walk walk = {{.file = file}, {1, 1}};
+    walk_into_string(&walk, search->string_start, search->string_style);
+    for (int i = 0; search->string[i] && i <= offset; i++) {
+        if (isspace((unsigned char)search->string[i]))
+            continue;
+        while (peek_byte(&walk) && peek_byte(&walk) != search->string[i])
+            pass_byte(&walk);
+        if (!peek_byte(&walk))
+            walk.position = search->string_start;
+        if (i < offset)
+            pass_byte(&walk);
+    }
+    source_free(&walk.source);
+    return walk.position;
+}
+
+Position document_locate(const char *path, Position start, const char *pointer, int offset)
+{
+    /* Opening a pipe again could wait for ever. */
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return start;
+    Search search = {.found = start};
+    search_file(&search, file, start, pointer);
+    if (search.string && offset >= 0 && fseek(file, 0, SEEK_SET) == 0)
+        search.found = locate_in_string(&search, file, offset);
+    free(search.string);
+    fclose(file);
+    return search.found;
+}
