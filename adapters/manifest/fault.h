@@ -16,6 +16,7 @@ enum {
 #define TOO_MANY_VALUES "more than the limit of 400000 values in one object or document"
 #define CUT_SHORT "the text ends in the middle of a value; was it cut short?"
 #define HELM_TEMPLATE "this looks like a raw Helm template; render it first with `helm template`"
+#define ITEMS_REPEATED "the list has items twice; is a --- missing between two lists?"
 #define BARE_ARRAY "expected an object, not an array; put the objects in the items of a List"
 
 /* The cause is "" while all is well. It never quotes the input, which may be a secret. */

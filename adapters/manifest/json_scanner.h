@@ -66,7 +66,7 @@ typedef struct {
 
 /* Moves the cursor past what it takes, or to the byte that is wrong. */
 ScannerResult json_scanner_feed(JsonScanner *scanner, Cursor *cursor);
-/* Scan a whole object or array afresh. */
+/* Scan a whole text afresh. */
 ScannerResult json_scanner_read(JsonScanner *scanner, const char *text, size_t length);
 /* Which limit the value is over so far, or NULL. */
 const char *json_scanner_excess(const JsonScanner *scanner);

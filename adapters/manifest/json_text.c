@@ -1,7 +1,5 @@
 #include "manifest/json_text.h"
 
-#include "manifest/json_scanner.h"
-
 static size_t count_byte(const char *text, size_t length, char byte)
 {
     size_t count = 0;
@@ -59,7 +57,12 @@ static int add_piece(const char *bytes, size_t length, void *text)
     return 0;
 }
 
-void json_text_add(Buffer *text, const json_t *json)
+bool json_text_outline(JsonScanner *scanner, const json_t *json)
 {
-    json_dump_callback(json, add_piece, text, JSON_COMPACT | JSON_ENCODE_ANY);
+    Buffer text = {0};
+    json_dump_callback(json, add_piece, &text, JSON_COMPACT | JSON_ENCODE_ANY);
+    buffer_add_text(&text, "\n"); /* Without it, a bare number might not be over. */
+    ScannerResult result = json_scanner_read(scanner, text.bytes, text.length);
+    buffer_free(&text);
+    return result == SCANNER_DONE;
 }

@@ -1,0 +1,144 @@
+#include "manifest/json_reader.h"
+
+enum { MAX_FRUITLESS_SIZE = 64 * MIB };
+
+#define TOO_MUCH_FRUITLESS "more than the limit of 64 MiB went by without an object"
+
+static void note_malformed(JsonReader *reader, const char *cause)
+{
+    fault_at(&reader->malformed, cursor_position(&reader->cursor), "%s", cause);
+}
+
+static ScannerResult scan(JsonReader *reader, JsonScanner *scanner, Position start)
+{
+    ScannerResult result = json_scanner_feed(scanner, &reader->cursor);
+    if (result == SCANNER_MALFORMED)
+        note_malformed(reader, scanner->cause);
+    if (result == SCANNER_OVER_LIMIT)
+        delivery_stop(reader->delivery, start, scanner->cause);
+    return result;
+}
+
+static void begin_document(JsonReader *reader)
+{
+    reader->document_position = cursor_position(&reader->cursor);
+    reader->document_offset = cursor_offset(&reader->cursor);
+    if (*reader->cursor.at != '{')
+        note_malformed(reader, *reader->cursor.at == '[' ? BARE_ARRAY : "expected an object");
+    json_scanner_reset(&reader->document);
+    reader->document.pauses_at_items = true;
+    reader->has_items = false;
+    reader->place = IN_DOCUMENT;
+}
+
+static void begin_items(JsonReader *reader)
+{
+    /* Only the last of a repeated key counts, but the earlier items are handed over by now. */
+    if (reader->has_items)
+        delivery_stop(reader->delivery, cursor_position(&reader->cursor), ITEMS_REPEATED);
+    reader->has_items = true;
+    delivery_begin_list(reader->delivery, &reader->document);
+    reader->place = BEFORE_FIRST_ITEM;
+}
+
+static void continue_document(JsonReader *reader)
+{
+    ScannerResult result = scan(reader, &reader->document, reader->document_position);
+    if (result == SCANNER_AT_ITEMS) {
+        begin_items(reader);
+    } else if (result == SCANNER_DONE) {
+        delivery_add_document(reader->delivery, &reader->document, reader->document_position);
+        reader->place = BEFORE_DOCUMENT;
+    }
+}
+
+static void continue_item(JsonReader *reader)
+{
+    if (scan(reader, &reader->item, reader->item_position) != SCANNER_DONE)
+        return;
+    delivery_add_item(reader->delivery, &reader->item, reader->item_position);
+    reader->place = AFTER_ITEM;
+}
+
+/* The closing bracket is left to the document's scanner, which thus sees an empty array. */
+static void continue_between_items(JsonReader *reader)
+{
+    char next = *reader->cursor.at;
+    if (next == ']' && reader->place != BEFORE_ITEM) {
+        reader->place = IN_DOCUMENT;
+    } else if (reader->place != AFTER_ITEM) {
+        reader->item_position = cursor_position(&reader->cursor);
+        json_scanner_reset(&reader->item);
+        reader->place = IN_ITEM;
+    } else if (next == ',') {
+        reader->cursor.at++;
+        reader->place = BEFORE_ITEM;
+    } else {
+        note_malformed(reader, "expected ',' or ']'");
+    }
+}
+
+static void advance(JsonReader *reader)
+{
+    if (reader->place == IN_DOCUMENT)
+        continue_document(reader);
+    else if (reader->place == IN_ITEM)
+        continue_item(reader);
+    else if (!cursor_skip_space(&reader->cursor))
+        return;
+    else if (reader->place == BEFORE_DOCUMENT)
+        begin_document(reader);
+    else
+        continue_between_items(reader);
+}
+
+static void limit_fruitless_text(JsonReader *reader)
+{
+    size_t offset = cursor_offset(&reader->cursor);
+    if (reader->objects_seen != reader->delivery->objects) {
+        reader->objects_seen = reader->delivery->objects;
+        reader->fruitful_offset = offset;
+    }
+    if (offset - reader->fruitful_offset > MAX_FRUITLESS_SIZE)
+        delivery_stop(reader->delivery, cursor_position(&reader->cursor), TOO_MUCH_FRUITLESS);
+}
+
+static bool can_go_on(const JsonReader *reader)
+{
+    return !reader->delivery->stopped && !is_faulty(&reader->malformed);
+}
+
+bool json_reader_feed(JsonReader *reader, const char *bytes, size_t length)
+{
+    if (!length)
+        return can_go_on(reader);
+    Cursor *cursor = &reader->cursor;
+    cursor->at = bytes;
+    cursor->end = bytes + length;
+    cursor->end_offset += length;
+    while (cursor->at < cursor->end && can_go_on(reader)) {
+        advance(reader);
+        limit_fruitless_text(reader);
+    }
+    cursor->at = cursor->end = NULL;
+    return can_go_on(reader);
+}
+
+void json_reader_finish(JsonReader *reader)
+{
+    if (is_faulty(&reader->malformed)) {
+        delivery_stop(reader->delivery, reader->malformed.position, reader->malformed.cause);
+    } else if (reader->place != BEFORE_DOCUMENT) {
+        const char *excess =
+            json_scanner_excess(reader->place == IN_ITEM ? &reader->item : &reader->document);
+        Position end = cursor_position(&reader->cursor);
+        end.line -= end.column == 1;
+        delivery_stop(reader->delivery, end, excess ? excess : CUT_SHORT);
+    }
+}
+
+void json_reader_free(JsonReader *reader)
+{
+    json_scanner_free(&reader->document);
+    json_scanner_free(&reader->item);
+}

@@ -1,0 +1,74 @@
+#include "store/entry.h"
+
+#include "store/shelf.h"
+
+Entry *entry_new(Interner *interner, const RawObject *object, Packed *packed)
+{
+    size_t count = object->owner_count;
+    size_t uid_size = strlen(object->uid) + 1;
+    Entry *entry =
+        xcalloc(1, sizeof *entry + count * (sizeof(Ownership) + sizeof(OwnerReference)) + uid_size);
+    OwnerReference *owners = (OwnerReference *)(entry->ownerships + count);
+    for (size_t i = 0; i < count; i++) {
+        entry->ownerships[i].entry = entry;
+        owners[i].kind = interner_hold(interner, object->owners[i].kind);
+        owners[i].name = interner_hold(interner, object->owners[i].name);
+        owners[i].uid = interner_hold(interner, object->owners[i].uid);
+    }
+    Stored *stored = &entry->stored;
+    stored->api_version = interner_hold(interner, object->api_version);
+    stored->kind = interner_hold(interner, object->kind);
+    stored->namespace = interner_hold(interner, object->namespace);
+    stored->name = interner_hold(interner, object->name);
+    stored->uid = memcpy(owners + count, object->uid, uid_size);
+    stored->owners = owners;
+    stored->owner_count = count;
+    stored->file = interner_hold(interner, object->file);
+    stored->position = object->position;
+    entry->packed = packed;
+    entry->managed_fields_at = (uint32_t)object->managed_fields_at;
+    entry->managed_fields_length = (uint32_t)object->managed_fields_length;
+    return entry;
+}
+
+void entry_free(Interner *interner, Entry *entry)
+{
+    const Stored *stored = &entry->stored;
+    for (size_t i = 0; i < stored->owner_count; i++) {
+        interner_release(interner, stored->owners[i].kind);
+        interner_release(interner, stored->owners[i].name);
+        interner_release(interner, stored->owners[i].uid);
+    }
+    interner_release(interner, stored->api_version);
+    interner_release(interner, stored->kind);
+    interner_release(interner, stored->namespace);
+    interner_release(interner, stored->name);
+    interner_release(interner, stored->file);
+    free(entry->packed);
+    free(entry);
+}
+
+json_t *entry_parse(const Entry *entry, bool with_managed_fields, Failure *failure)
+{
+    const Stored *stored = &entry->stored;
+    RawObject object = {
+        .api_version = stored->api_version,
+        .kind = stored->kind,
+        .namespace = stored->namespace,
+        .name = stored->name,
+        .uid = stored->uid,
+        .owners = stored->owners,
+        .owner_count = stored->owner_count,
+        .managed_fields_at = entry->managed_fields_at,
+        .managed_fields_length = entry->managed_fields_length,
+        .file = stored->file,
+        .position = stored->position,
+    };
+    Buffer text = {0};
+    shelf_unpack(entry->packed, &object, &text);
+    object.text = text.bytes;
+    object.length = text.length;
+    json_t *json = raw_object_parse(&object, with_managed_fields, failure);
+    buffer_free(&text);
+    return json;
+}
