@@ -43,8 +43,8 @@ static const json_t *or_default(const Coercion *coercion, Shape shape, const jso
 static json_t *coerce_field(Coercion *coercion, Shape map, const json_t *value, const Place *place,
                             int depth)
 {
-    Shape shape = schema_field(map, place->key);
     grow(coercion, 1 + strlen(place->key));
+    Shape shape = schema_field(map, place->key);
     if (shape.dropped) {
         if (value)
             record_loss(coercion, place);
@@ -64,7 +64,7 @@ static json_t *coerce_map(Coercion *coercion, Shape shape, const json_t *map, co
     json_t *result = new_object(coercion->pool);
     coercion->status_embeds_resource |= shape.is_resource && is_in_status(place);
     EACH_FIELD (key, child, map)
-        if (place || !same_text(key, "metadata"))
+        if (place || strcmp(key, "metadata") != 0)
             put(coercion->pool, result, key,
                 coerce_field(coercion, shape, child, &(Place){place, key}, depth));
     EACH_FIELD (key, child, field_of(shape.schema, "properties"))
