@@ -32,8 +32,7 @@ static void begin_page(void *context)
 {
     Listing *listing = context;
     const Target *target = listing->request.target;
-    if (listing->page)
-        list_stream_free(listing->page);
+    list_stream_free(listing->page);
     listing->page =
         list_stream_new("", target->api_version, target->kind, on_listed_object, listing);
     listing->page_bytes = 0;
@@ -134,8 +133,7 @@ Reply client_list(Client *client, const Target *target, const ListHandler *handl
     }
     if (version)
         *version = reply == REPLY_OK ? xstrdup(listing.version) : NULL;
-    if (listing.page)
-        list_stream_free(listing.page);
+    list_stream_free(listing.page);
     free(listing.token);
     free(listing.version);
     buffer_free(&url);

@@ -1,6 +1,7 @@
 #include "cluster/refusal.h"
 
 #include "cluster/redaction.h"
+#include "manifest/json_text.h"
 
 enum { MAX_CAUSES_SHOWN = 4 };
 
@@ -119,7 +120,10 @@ static Reply explain_status(const Refusal *refusal, const json_t *status, Failur
 
 Reply refusal_explain(const Refusal *refusal, Failure *failure)
 {
-    json_t *body = json_loadb(refusal->body, refusal->length, JSON_ALLOW_NUL, NULL);
+    const char *unreadable;
+    json_t *body = refusal->length
+                       ? json_text_parse(refusal->body, refusal->length, LAST_KEY_WINS, &unreadable)
+                       : NULL;
     const json_t *status = equal(text_at(body, "kind"), "Status") ? body : NULL;
     Refusal coded = *refusal;
     if (!coded.code)

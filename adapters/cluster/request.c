@@ -3,6 +3,7 @@
 #include "cluster/encoding.h"
 #include "cluster/refusal.h"
 #include "cluster/target.h"
+#include "manifest/json_text.h"
 
 #include <poll.h>
 
@@ -107,30 +108,14 @@ Reply request_judge(const Client *client, const Request *request, const HttpResp
     return request_failed(request, refusal_explain(&refusal, failure), failure);
 }
 
-/* jansson's own message could quote a value. */
-static const char *parse_problem(const json_error_t *error)
-{
-    switch (json_error_code(error)) {
-    case json_error_numeric_overflow:
-        return "the answer holds a number that is too large";
-    case json_error_stack_overflow:
-        return "the answer is nested too deeply";
-    case json_error_null_byte_in_key:
-        return "the answer holds a key with a NUL in it";
-    default:
-        return "the answer is not a JSON object";
-    }
-}
-
 static json_t *parse_answer(const Buffer *body, Failure *failure)
 {
-    json_error_t error = {0};
-    json_t *answer = json_loadb(body->bytes, body->length, JSON_ALLOW_NUL, &error);
-    if (json_is_object(answer))
-        return answer;
-    json_decref(answer);
-    failed(failure, "%s", parse_problem(&error));
-    return NULL;
+    const char *cause = NULL;
+    json_t *answer =
+        json_text_parse(body->length ? body->bytes : "", body->length, LAST_KEY_WINS, &cause);
+    if (!answer)
+        failed(failure, "the answer cannot be read: %s", cause);
+    return answer;
 }
 
 Reply request_object(Client *client, const Request *request, json_t **object, Failure *failure)

@@ -27,7 +27,7 @@ HttpResponse request_send(Client *client, const Request *request, Failure *failu
  */
 Reply request_judge(const Client *client, const Request *request, const HttpResponse *response,
                     Failure *failure);
-/* Both of those, for an answer that is one JSON object. */
+/* Both of those, for an answer in JSON. */
 Reply request_object(Client *client, const Request *request, json_t **object, Failure *failure);
 
 /* Put what was asked before the failure's message, and give `reply`. */

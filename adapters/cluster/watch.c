@@ -4,6 +4,7 @@
 #include "cluster/request.h"
 #include "cluster/target.h"
 #include "cluster/watch_framing.h"
+#include "manifest/outline.h"
 
 /* How long past its own timeout a server may stay silent before it counts as frozen. */
 enum { GRACE_SECONDS = 2 };
@@ -14,27 +15,19 @@ typedef struct {
     const WatchHandler *handler;
     char **version;
     WatchFraming framing;
-    ObjectHandler recipient; /* Of the event in hand. */
-    Reply error;             /* What an ERROR event said. */
+    Reply error; /* What an ERROR event said. */
 } Watching;
 
-static bool on_watched_object(const RawObject *object, void *context, Failure *failure)
+static bool deliver_event(const Watching *watching, const WatchEvent *event, Failure *failure)
 {
-    const Watching *watching = context;
-    return deliver_object(watching->target, object, watching->recipient, watching->handler->context,
-                          failure);
-}
-
-static bool deliver_event(Watching *watching, const WatchEvent *event, Failure *failure)
-{
-    const Target *target = watching->target;
     const WatchHandler *handler = watching->handler;
-    watching->recipient = event->type == EVENT_DELETED ? handler->deleted : handler->changed;
-    ListStream *stream =
-        list_stream_new("", target->api_version, target->kind, on_watched_object, watching);
-    bool ok = list_stream_feed(stream, event->object, event->length, failure) &&
-              list_stream_finish(stream, failure);
-    list_stream_free(stream);
+    ObjectHandler handle = event->type == EVENT_DELETED ? handler->deleted : handler->changed;
+    JsonScanner scanner = {0};
+    json_scanner_read(&scanner, event->object, event->length); /* The framing found it sound. */
+    Identity identity = identity_read(&scanner);
+    bool ok = deliver_object(watching->target, &identity.object, handle, handler->context, failure);
+    identity_free(&identity);
+    json_scanner_free(&scanner);
     return ok;
 }
 
@@ -107,7 +100,7 @@ Reply client_watch(Client *client, const Target *target, const WatchHandler *han
     Reply reply = url_add_collection(&url, target, failure)
                       ? follow_stream(&watching, request, &url, failure)
                       : request_failed(&request, REPLY_FAILED, failure);
-    buffer_free(&watching.framing.line);
+    watch_framing_free(&watching.framing);
     buffer_free(&url);
     return reply;
 }

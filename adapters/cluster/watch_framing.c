@@ -1,75 +1,12 @@
 #include "cluster/watch_framing.h"
 
-/* Some JSON text. An absent value is empty. */
-typedef struct {
-    const char *start;
-    const char *end;
-} Span;
+#include "manifest/outline.h"
 
-static size_t span_length(Span span)
-{
-    return (size_t)(span.end - span.start);
-}
+#define NOT_AN_EVENT "the server sent something that is not a watch event"
 
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t' || c == '\r';
-}
+enum { MAX_EVENT_MIB = 16 };
 
-static Span span_trimmed(const char *start, const char *end)
-{
-    while (start < end && is_blank(*start))
-        start++;
-    while (start < end && is_blank(end[-1]))
-        end--;
-    return (Span){start, end};
-}
-
-static bool span_is_string(Span span, const char *text)
-{
-    size_t length = strlen(text);
-    return span_length(span) == length + 2 && *span.start == '"' && span.end[-1] == '"' &&
-           memcmp(span.start + 1, text, length) == 0;
-}
-
-static bool span_is_object(Span span)
-{
-    return span_length(span) >= 2 && *span.start == '{' && span.end[-1] == '}';
-}
-
-/* The first `separator` outside of any string or bracket; else the end. */
-static const char *find_separator(const char *at, const char *end, char separator)
-{
-    long depth = 0;
-    for (bool in_string = false; at < end; at++) {
-        if (in_string && *at == '\\' && at + 1 < end)
-            at++;
-        else if (*at == '"')
-            in_string = !in_string;
-        else if (!in_string && depth == 0 && *at == separator)
-            break;
-        else if (!in_string)
-            depth += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
-    }
-    return at;
-}
-
-static Span span_member(Span object, const char *key)
-{
-    const char *end = span_is_object(object) ? object.end - 1 : object.start;
-    for (const char *before = object.start; before < end;) {
-        const char *colon = find_separator(before + 1, end, ':');
-        if (colon == end)
-            break;
-        const char *comma = find_separator(colon + 1, end, ',');
-        if (span_is_string(span_trimmed(before + 1, colon), key))
-            return span_trimmed(colon + 1, comma);
-        before = comma;
-    }
-    return (Span){object.end, object.end};
-}
-
-static bool read_event_type(Span name, WatchEventType *type)
+static bool read_event_type(const char *name, WatchEventType *type)
 {
     static const struct {
         const char *name;
@@ -80,7 +17,7 @@ static bool read_event_type(Span name, WatchEventType *type)
                  {"BOOKMARK", EVENT_BOOKMARK},
                  {"ERROR", EVENT_ERROR}};
     for (size_t i = 0; i < LENGTH_OF(types); i++) {
-        if (span_is_string(name, types[i].name)) {
+        if (equal(name, types[i].name)) {
             *type = types[i].type;
             return true;
         }
@@ -88,20 +25,30 @@ static bool read_event_type(Span name, WatchEventType *type)
     return false;
 }
 
-static bool handle_line(const WatchFraming *framing, Span line, Failure *failure)
+static bool handle_line(WatchFraming *framing, Failure *failure)
 {
-    if (!span_length(line))
+    const Buffer *line = &framing->line;
+    JsonScanner *scanner = &framing->scanner;
+    if (strspn(line->bytes, " \t\r") == line->length)
         return true;
-    Span object = span_member(line, "object");
-    WatchEvent event = {.object = object.start, .length = span_length(object)};
-    if (!read_event_type(span_member(line, "type"), &event.type) || !span_is_object(object))
-        return failed(failure, "the server sent something that is not a watch event");
+    if (json_scanner_read(scanner, line->bytes, line->length) != SCANNER_DONE)
+        return failed(failure, NOT_AN_EVENT);
 
-    Span quoted = span_member(span_member(object, "metadata"), "resourceVersion");
-    json_t *version = json_loadb(quoted.start, span_length(quoted), JSON_DECODE_ANY, NULL);
-    event.version = json_is_string(version) ? json_string_value(version) : "";
+    Outline object = outline_member(outline_of(scanner), "object");
+    char *type = outline_string(outline_member(outline_of(scanner), "type"));
+    WatchEvent event = {0};
+    bool is_event = read_event_type(type, &event.type) && outline_type(object) == '{';
+    free(type);
+    if (!is_event)
+        return failed(failure, NOT_AN_EVENT);
+
+    char *version =
+        outline_string(outline_member(outline_member(object, "metadata"), "resourceVersion"));
+    event.object = scanner->text.bytes + object.span->start;
+    event.length = object.span->end - object.span->start;
+    event.version = version;
     bool ok = framing->handle(&event, framing->context, failure);
-    json_decref(version);
+    free(version);
     return ok;
 }
 
@@ -116,12 +63,17 @@ bool watch_framing_feed(WatchFraming *framing, const char *bytes, size_t length,
         buffer_add(line, bytes, taken);
         if (!newline)
             break;
-        Span whole = span_trimmed(line->bytes, line->bytes + line->length);
-        line->length = 0;
-        if (!handle_line(framing, whole, failure))
+        if (!handle_line(framing, failure))
             return false;
+        line->length = 0;
         bytes += taken + 1;
         length -= taken + 1;
     }
     return true;
+}
+
+void watch_framing_free(WatchFraming *framing)
+{
+    buffer_free(&framing->line);
+    json_scanner_free(&framing->scanner);
 }

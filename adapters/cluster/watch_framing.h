@@ -5,9 +5,7 @@
 #ifndef ADAPTERS_WATCH_FRAMING_H
 #define ADAPTERS_WATCH_FRAMING_H
 
-#include "support/support.h"
-
-enum { MAX_EVENT_MIB = 16 };
+#include "manifest/json_scanner.h"
 
 typedef enum { EVENT_CHANGED, EVENT_DELETED, EVENT_BOOKMARK, EVENT_ERROR } WatchEventType;
 
@@ -22,10 +20,12 @@ typedef struct {
 typedef struct {
     bool (*handle)(const WatchEvent *event, void *context, Failure *failure);
     void *context;
-    Buffer line; /* The start of an unfinished event. The owner frees it. */
+    Buffer line; /* The start of an unfinished event. */
+    JsonScanner scanner;
 } WatchFraming;
 
 /* Pieces may end anywhere. */
 bool watch_framing_feed(WatchFraming *framing, const char *bytes, size_t length, Failure *failure);
+void watch_framing_free(WatchFraming *framing);
 
 #endif
