@@ -24,7 +24,7 @@ SPECS := $(sort $(wildcard specs/*.yaml))
 DETECTOR := $(call objects_in,detector/*) $(BUILD)/builtin_specs.o
 MANIFEST := $(call objects_in,adapters/support adapters/manifest)
 ADAPTERS := $(MANIFEST) $(filter-out %/main.o,$(call objects_in,$(addprefix adapters/, \
-	store cluster audit report cli)))
+	store cluster audit report cli))) $(BUILD)/spec_sources.o
 
 .PHONY: all clean help demo
 .SECONDARY:
@@ -43,7 +43,10 @@ $(BUILD)/embed-specs: $(BUILD)/adapters/embed/embed_specs.o $(MANIFEST)
 $(BUILD)/builtin_specs.c: $(BUILD)/embed-specs $(SPECS) specs
 	$< $(SPECS) >$@
 
-$(BUILD)/builtin_specs.o: $(BUILD)/builtin_specs.c
+$(BUILD)/spec_sources.c: $(BUILD)/embed-specs $(SPECS) specs
+	$< --as-written $(SPECS) >$@
+
+$(BUILD)/builtin_specs.o $(BUILD)/spec_sources.o: %.o: %.c
 	$(COMPILE) -c -o $@ $<
 
 # One object with its inner names made local, so that they cannot clash with an embedder's.

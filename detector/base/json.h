@@ -9,8 +9,8 @@
 
 #define EACH_FIELD(key, value, object)                                                             \
     for (void *key##_at = json_object_iter((json_t *)(object));                                    \
-         key##_at &&                                                                               \
-         ((key) = json_object_iter_key(key##_at), (value) = json_object_iter_value(key##_at));     \
+         key##_at && ((key) = json_object_iter_key(key##_at), (void)(key),                         \
+                     (value) = json_object_iter_value(key##_at));                                  \
          key##_at = json_object_iter_next((json_t *)(object), key##_at))
 
 /* The value at a path of keys parted by dots. NULL if it is absent or null at any depth. */

@@ -133,11 +133,16 @@ void pool_fail_at(Pool *pool, const char *pointer, int offset, const char *forma
     unwind(pool, SPECDRIFT_INVALID);
 }
 
+specdrift_status no_memory(specdrift_error *error)
+{
+    if (error)
+        *error = (specdrift_error){.message = "out of memory", .offset = -1};
+    return SPECDRIFT_NO_MEMORY;
+}
+
 void pool_out_of_memory(Pool *pool)
 {
-    if (pool->error)
-        *pool->error = (specdrift_error){.message = "out of memory", .offset = -1};
-    unwind(pool, SPECDRIFT_NO_MEMORY);
+    unwind(pool, no_memory(pool->error));
 }
 
 static bool add_block(Pool *pool, size_t bytes)

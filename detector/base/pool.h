@@ -67,5 +67,7 @@ json_t *pool_keep(Pool *pool, json_t *json) __attribute__((returns_nonnull));
 /* Memory that outlives the pool, from jansson's allocator. */
 void *heap_alloc(size_t size);
 void heap_free(void *memory);
+/* Report that it could not be had. */
+specdrift_status no_memory(specdrift_error *error);
 
 #endif

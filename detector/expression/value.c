@@ -201,6 +201,19 @@ const Value *value_member(Value map, const char *key)
     return NULL;
 }
 
+Value value_with(Pool *pool, Value map, const char *key, Value value)
+{
+    MapBuilder copy = {.pool = pool};
+    for (size_t i = 0; map.kind == VALUE_MAP && i < map.count; i++)
+        *PUSH(pool, copy.members, copy.count) = map.members[i];
+    map_set(&copy, key, value);
+    Value result = map_finish(&copy);
+    result.marks = map.marks;
+    result.source = map.source;
+    result.because = map.because;
+    return result;
+}
+
 Value value_select(Pool *pool, Value from, const char *key)
 {
     if (from.kind == VALUE_ERROR)

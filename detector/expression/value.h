@@ -93,6 +93,8 @@ Value value_from_object(Pool *pool, const json_t *object, const Trace *source);
 json_t *value_scalar_json(Pool *pool, Value value);
 
 const Value *value_member(Value map, const char *key);
+/* A copy of a map, or of null, with one member set. */
+Value value_with(Pool *pool, Value map, const char *key, Value value);
 /* Nil-safe: a field of null is null. */
 Value value_select(Pool *pool, Value from, const char *key);
 /* A number or boolean as text; anything else as it is. */

@@ -1,9 +1,13 @@
 """Fixtures for tests against a real API server."""
 
+import contextlib
+import itertools
 import os
 
 import pytest
+from client_probe import Probe
 from control_plane import ControlPlane, find_programs
+from stand_in import StandIn
 
 
 def isolate(monkeypatch, home):
@@ -44,3 +48,39 @@ def cluster():
 def namespace(cluster):
     """The name of a fresh namespace."""
     return cluster.create_namespace()
+
+
+@pytest.fixture
+def open_probe():
+    """Opens cluster clients, and checks that each ends cleanly."""
+    with contextlib.ExitStack() as stack:
+
+        def open_one(kubeconfig=None, *flags):
+            probe = Probe(kubeconfig, *flags)
+            stack.callback(probe.close)
+            return probe
+
+        yield open_one
+
+
+@pytest.fixture
+def connect(cluster, open_probe, tmp_path):
+    """Opens a client from a kubeconfig for the real server, with these changes."""
+    numbers = itertools.count()
+
+    def open_with(*flags, user=None, **settings):
+        settings = {name.replace("_", "-"): value for name, value in settings.items()}
+        path = tmp_path / f"kubeconfig-{next(numbers)}"
+        return open_probe(cluster.write_kubeconfig(path, user, settings), *flags)
+
+    return open_with
+
+
+@pytest.fixture
+def stand_in(cluster):
+    """Starts scripted servers, which show the real server's certificate."""
+    certificate = (cluster.folder / "server.crt", cluster.folder / "server.key")
+    with contextlib.ExitStack() as stack:
+        yield lambda *script, tls=True: stack.enter_context(
+            StandIn(script, certificate if tls else None)
+        )

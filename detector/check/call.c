@@ -1,0 +1,183 @@
+/* The library through JSON text. */
+#include "check/check.h"
+
+typedef struct {
+    Pool *pool;
+    const specdrift_spec *spec;
+    const json_t *request;
+    specdrift_options options;
+} Request;
+
+static const json_t *argument(const Request *request, const char *name)
+{
+    return field_of(request->request, name);
+}
+
+/* The patches come as text too, ready to send, since a caller's encoder may escape otherwise. */
+static json_t *answer_with_report(const Request *request, const Draft *draft)
+{
+    Pool *pool = request->pool;
+    json_t *answer =
+        pack(pool, "{sOsb}", "report", draft->json, "lacksOwners", draft->judge.lacks_owners);
+    if (!draft->needs_updating)
+        return answer;
+    json_t *bodies = new_array(pool);
+    const json_t *object;
+    EACH_ITEM (object, draft->objects)
+        append(pool, bodies,
+               new_text(pool, dig(object, "patch") ? encode_json(pool, dig(object, "patch")) : ""));
+    put(pool, answer, "patchBodies", bodies);
+    put(pool, answer, "masked", mask_report(pool, draft->json, draft->judge.secrets));
+    return answer;
+}
+
+static specdrift_status call_check(json_t **out, const Request *request)
+{
+    Subject subject = {request->spec, argument(request, "resource"), argument(request, "objects"),
+                       &request->options};
+    *out = json_incref(answer_with_report(request, check_resource(request->pool, &subject)));
+    return SPECDRIFT_OK;
+}
+
+static specdrift_status call_compare(json_t **out, const Request *request)
+{
+    Subject subject = {NULL, argument(request, "desired"), argument(request, "live"),
+                       &request->options};
+    *out = json_incref(answer_with_report(request, compare_objects(request->pool, &subject)));
+    return SPECDRIFT_OK;
+}
+
+static specdrift_status call_needs(json_t **out, const Request *request)
+{
+    return specdrift_needs(out, request->spec, argument(request, "resource"), &request->options,
+                           request->pool->error);
+}
+
+static specdrift_status call_render(json_t **out, const Request *request)
+{
+    return specdrift_render(out, request->spec, argument(request, "resource"),
+                            argument(request, "objects"), json_is_true(argument(request, "masked")),
+                            &request->options, request->pool->error);
+}
+
+static specdrift_status call_fixture_run(json_t **out, const Request *request)
+{
+    return specdrift_fixture_run(out, request->spec, argument(request, "resource"),
+                                 argument(request, "objects"), argument(request, "expectation"),
+                                 request->pool->error);
+}
+
+static specdrift_status call_health(json_t **out, const Request *request)
+{
+    if (!json_is_integer(argument(request, "now")))
+        pool_fail(request->pool, "now: expected the time, in seconds since 1970");
+    return specdrift_health(out, argument(request, "object"),
+                            json_integer_value(argument(request, "now")), request->pool->error);
+}
+
+static specdrift_status call_crd_diagnose(json_t **out, const Request *request)
+{
+    return specdrift_crd_diagnose(out, argument(request, "crd"), argument(request, "shipped"),
+                                  request->pool->error);
+}
+
+static specdrift_status call_status_predict(json_t **out, const Request *request)
+{
+    return specdrift_status_predict(out, argument(request, "crd"), argument(request, "resource"),
+                                    request->pool->error);
+}
+
+static const struct {
+    const char *name;
+    specdrift_status (*run)(json_t **out, const Request *request);
+    const char *keys[6];
+} calls[] = {
+    {"check", call_check, {"call", "resource", "objects", "options"}},
+    {"compare", call_compare, {"call", "desired", "live", "options"}},
+    {"needs", call_needs, {"call", "resource", "options"}},
+    {"render", call_render, {"call", "resource", "objects", "masked", "options"}},
+    {"fixtureRun", call_fixture_run, {"call", "resource", "objects", "expectation"}},
+    {"health", call_health, {"call", "object", "now"}},
+    {"crdDiagnose", call_crd_diagnose, {"call", "crd", "shipped"}},
+    {"statusPredict", call_status_predict, {"call", "crd", "resource"}},
+};
+
+static specdrift_options read_options(Part part)
+{
+    specdrift_options options = SPECDRIFT_OPTIONS_INIT;
+    if (!part.json)
+        return options;
+    part_allow_keys(part, (const char *[]){"strict", "complete", "unreadableKinds", "manager",
+                                           "params", "rules", NULL});
+    options.strict = part_flag(part_field(part, "strict"), false);
+    options.complete = part_flag(part_field(part, "complete"), false);
+    options.unreadable_kinds = part_as_text_list(part_field(part, "unreadableKinds")).json;
+    options.manager = part_text(part_field(part, "manager"));
+    options.params = dig(part.json, "params");
+    options.rules = dig(part.json, "rules");
+    return options;
+}
+
+static const json_t *answer(Pool *pool, const specdrift_spec *spec, const char *text, size_t length)
+{
+    json_error_t problem;
+    Part request = part_root(pool, parse_json(pool, text, length, &problem), "the request");
+    if (!request.json)
+        pool_fail(pool, "the request is not a JSON object: see line %d, column %d", problem.line,
+                  problem.column);
+    const char *name = part_required_text(request, "call");
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        if (!same_text(calls[i].name, name))
+            continue;
+        part_allow_keys(request, calls[i].keys);
+        Request call = {pool, spec, request.json, read_options(part_field(request, "options"))};
+        json_t *result = NULL;
+        pool_require(pool, calls[i].run(&result, &call));
+        return pool_keep(pool, result);
+    }
+    part_fail(part_field(request, "call"), "there is no call \"%s\"", name);
+}
+
+typedef struct {
+    char **out;
+    const specdrift_spec *spec;
+    const char *request;
+    size_t length;
+    const json_t *json; /* To encode, if there is no request. */
+} TextCall;
+
+static void text_job(Pool *pool, void *context)
+{
+    const TextCall *call = context;
+    const char *text = encode_json(
+        pool, call->request ? answer(pool, call->spec, call->request, call->length) : call->json);
+    size_t size = strlen(text) + 1;
+    char *copy = heap_alloc(size);
+    if (!copy)
+        pool_out_of_memory(pool);
+    *call->out = memcpy(copy, text, size);
+}
+
+specdrift_status specdrift_call(char **out, const specdrift_spec *spec, const char *request,
+                                size_t length, specdrift_error *error)
+{
+    *out = NULL;
+    return pool_run(text_job, &(TextCall){out, spec, request ? request : "", request ? length : 0},
+                    error);
+}
+
+specdrift_status specdrift_patch_encode(char **out, const json_t *patch, specdrift_error *error)
+{
+    *out = NULL;
+    return pool_run(text_job, &(TextCall){.out = out, .json = patch}, error);
+}
+
+void specdrift_text_free(char *text)
+{
+    heap_free(text);
+}
+
+const char *specdrift_version(void)
+{
+    return SPECDRIFT_VERSION;
+}

@@ -1,0 +1,231 @@
+/* A resource against its objects. */
+#include "check/check.h"
+
+#include "check/expectations.h"
+#include "compare/desired.h"
+#include "compare/secrets.h"
+
+typedef struct {
+    Pool *pool;
+    Draft *draft;
+    Derivation *derivation;
+    DerivedObjects objects;
+    Comparison **comparisons; /* For each object; NULL where there is nothing to compare. */
+} Check;
+
+/* Templates may derive one name in turn. The last that is wanted counts. */
+static bool is_superseded(DerivedObjects objects, size_t index)
+{
+    const DerivedObject *object = &objects.items[index];
+    for (size_t i = 0; i < objects.count; i++) {
+        const DerivedObject *other = &objects.items[i];
+        int rank = (is_true(other->wanted) ? 2 : other->wanted.kind != VALUE_BOOL) -
+                   (is_true(object->wanted) ? 2 : object->wanted.kind != VALUE_BOOL);
+        if ((rank > 0 || (rank == 0 && i > index)) &&
+            same_text(other->identity.kind, object->identity.kind) &&
+            same_text(other->identity.name, object->identity.name) && other->live == object->live)
+            return true;
+    }
+    return false;
+}
+
+static void withhold_all(Comparison *comparison, const char *message)
+{
+    for (size_t i = 0; i < comparison->finding_count; i++)
+        withhold(comparison->findings[i], REMEDY_MANUAL, message);
+}
+
+static Comparison *compare_derived(Check *check, const DerivedObject *object)
+{
+    const json_t *resource = check->derivation->resource;
+    Value desired = derive_body(check->derivation, object);
+    Identity identity = object->live ? identity_of(object->live) : object->identity;
+    identity.api_version =
+        identity.api_version ? identity.api_version : object->identity.api_version;
+    Comparison *comparison = comparison_new(&check->draft->judge, identity, object->live);
+    if (!object->live) {
+        /* A field of the wrong type is an error even when there is nothing to compare it with. */
+        Place root = comparison_root(comparison, &desired);
+        desired_conform(comparison, &root);
+        return NULL;
+    }
+    if (object->template->address.metadata_only) {
+        desired = value_with(check->pool, desired, "data", (Value){.kind = VALUE_ANY});
+        desired = value_with(check->pool, desired, "type", (Value){.kind = VALUE_ANY});
+    }
+    comparison_run(comparison, with_expectations(comparison, resource, desired));
+    const char *rival = rival_owner(object->live, resource);
+    if (rival)
+        withhold_all(comparison, format_text(check->pool, "it belongs to the %s named %s",
+                                             dig_text(resource, "kind"), rival));
+    return comparison;
+}
+
+static bool has_remedy(const Comparison *comparison, Remedy remedy)
+{
+    for (size_t i = 0; comparison && i < comparison->finding_count; i++)
+        if (comparison->findings[i]->remedy == remedy)
+            return true;
+    return false;
+}
+
+/* Until a workload is made anew its pods keep their labels, so a new selector would match none. */
+static void keep_services_connected(const Check *check)
+{
+    bool relabelling = false;
+    for (size_t i = 0; i < check->objects.count; i++)
+        relabelling |= has_remedy(check->comparisons[i], REMEDY_RECREATE) &&
+                       is_workload_kind(check->objects.items[i].identity.kind);
+    for (size_t i = 0; relabelling && i < check->objects.count; i++) {
+        const Comparison *comparison = check->comparisons[i];
+        for (size_t j = 0; comparison && j < comparison->finding_count; j++)
+            if (same_text(comparison->identity.kind, "Service") &&
+                same_text(comparison->findings[j]->place->key, "selector"))
+                withhold(comparison->findings[j], REMEDY_MANUAL,
+                         "it would select no pods until the workload is made anew");
+    }
+}
+
+static void add_unwanted(const Check *check, const DerivedObject *object)
+{
+    bool is_nobodys = !dig(object->live, "metadata.ownerReferences");
+    if (derivation_owns(check->derivation, object->live) ||
+        (is_nobodys && check->derivation->options->strict && !check->derivation->spec->owns))
+        draft_add_left_over(check->draft, object->live, object->wanted.because);
+    else
+        draft_add_noted(check->draft, identity_of(object->live), "foreign",
+                        "the resource does not ask for it, and does not own it");
+}
+
+static void add_derived(const Check *check, const DerivedObject *object, Comparison *comparison)
+{
+    Derivation *derivation = check->derivation;
+    Identity identity = object->identity;
+    identity.name = identity.name ? identity.name : "";
+    if (comparison)
+        draft_add_compared(check->draft, comparison,
+                           comparison->finding_count &&
+                               derive_restart_loses_data(derivation, object));
+    else if (object->wanted.kind != VALUE_BOOL)
+        draft_add_noted(check->draft, identity, "unchecked", value_doubt(object->wanted));
+    else if (object->live && object->wanted.boolean)
+        draft_add_noted(check->draft, identity, "unchecked",
+                        format_text(check->pool, "it was not given as %s", identity.api_version));
+    else if (object->live)
+        add_unwanted(check, object);
+    else if (object->wanted.boolean && derivation_sees_all(derivation, identity.kind))
+        draft_add_missing(check->draft, identity, object->wanted.because);
+    else if (object->wanted.boolean)
+        draft_add_noted(check->draft, identity, "unchecked",
+                        derivation->options->complete
+                            ? "it could not be read"
+                            : "it is not among the objects given; if they are all that there "
+                              "is, use --complete");
+}
+
+/* Gives the fields behind the names of its kind, through `because`. */
+static bool is_left_over(const Check *check, const json_t *live, const Trace **because)
+{
+    Identity identity = identity_of(live);
+    bool is_derived_kind = false;
+    for (size_t i = 0; i < check->objects.count; i++) {
+        const DerivedObject *object = &check->objects.items[i];
+        if (!same_text(object->identity.kind, identity.kind))
+            continue;
+        if (!object->identity.name || same_text(object->identity.name, identity.name))
+            return false;
+        *because = trace_join(check->pool, *because, object->wanted.because);
+    }
+    const specdrift_spec *spec = check->derivation->spec;
+    for (size_t i = 0; identity.api_version && i < spec->object_count; i++)
+        is_derived_kind |= same_text(spec->objects[i].address.kind, identity.kind) &&
+                           same_group(spec->objects[i].address.api_version, identity.api_version);
+    return is_derived_kind && identity.name && has_text_item(spec->exhaustive, identity.kind) &&
+           derivation_owns(check->derivation, live);
+}
+
+static bool is_comparable(const DerivedObject *object)
+{
+    const char *version = identity_of(object->live).api_version;
+    return is_true(object->wanted) &&
+           (!version || same_text(version, object->identity.api_version));
+}
+
+static void check_objects(Check *check)
+{
+    DerivedObjects objects = check->objects = derive_objects(check->derivation);
+    check->comparisons = NEW_ARRAY(check->pool, Comparison *, objects.count);
+    bool *superseded = NEW_ARRAY(check->pool, bool, objects.count);
+    for (size_t i = 0; i < objects.count; i++)
+        if (!(superseded[i] = is_superseded(objects, i)) && is_comparable(&objects.items[i]))
+            check->comparisons[i] = compare_derived(check, &objects.items[i]);
+    keep_services_connected(check);
+    for (size_t i = 0; i < objects.count; i++)
+        if (!superseded[i])
+            add_derived(check, &objects.items[i], check->comparisons[i]);
+    const json_t *live;
+    EACH_ITEM (live, check->derivation->objects) {
+        const Trace *because = NULL;
+        if (is_left_over(check, live, &because))
+            draft_add_left_over(check->draft, live, because);
+    }
+}
+
+static void check_by_spec(Pool *pool, Draft *draft, const Subject *subject)
+{
+    const specdrift_spec *spec = subject->spec;
+    Derivation *derivation =
+        derivation_start(pool, spec, subject->resource, subject->objects, draft->judge.options);
+    const json_t *manager;
+    EACH_ITEM (manager, spec->managers)
+        append(pool, draft->judge.managers, new_text(pool, json_string_value(manager)));
+    derivation_detect_release(derivation);
+    put_text(pool, draft->json, "namespace", spec->namespace ? NULL : derivation->namespace);
+    put_text(pool, draft->json, "spec", spec->name);
+    put_text(pool, draft->json, "release", derivation->release);
+    Halt halt = find_halt(derivation, draft->notes);
+    if (!halt.verdict)
+        check_objects(&(Check){.pool = pool, .draft = draft, .derivation = derivation});
+    if (draft->needs_updating)
+        secrets_collect_resource(&draft->judge, derivation->root);
+    draft_conclude(draft, halt.verdict, halt.reason);
+}
+
+static void check_by_comparator(Pool *pool, Draft *draft, const Subject *subject)
+{
+    const json_t *live;
+    EACH_ITEM (live, subject->objects) {
+        Comparison *comparison =
+            comparison_new(&draft->judge, identity_require(pool, live, "a live object"), live);
+        Value desired = with_expectations(comparison, subject->resource, NULL_VALUE);
+        if (desired.kind == VALUE_MAP)
+            comparison_run(comparison, desired);
+        draft_add_compared(draft, comparison, false);
+    }
+    draft_conclude(draft, NULL, NULL);
+}
+
+Draft *check_resource(Pool *pool, const Subject *subject)
+{
+    const specdrift_options *options = checked_options(pool, subject->options);
+    identity_require(pool, subject->resource, "the resource");
+    if (subject->objects && !json_is_array(subject->objects))
+        pool_fail(pool, "objects: expected a list, found %s", json_kind_name(subject->objects));
+    if (!subject->spec && !options->comparator)
+        pool_fail(pool, "a check needs a spec or a comparator");
+    Draft *draft = draft_new(pool, subject->resource, options);
+    (subject->spec ? check_by_spec : check_by_comparator)(pool, draft, subject);
+    return draft;
+}
+
+static Draft *check_job(Pool *pool, const void *subject)
+{
+    return check_resource(pool, subject);
+}
+
+specdrift_status specdrift_check(specdrift_report **out, const specdrift_spec *spec,
+                                 const json_t *resource, const json_t *objects,
+                                 const specdrift_options *options, specdrift_error *error)
+{
+    return report_run(out, check_job, &(Subject){spec, resource, objects, options}, error);
+}

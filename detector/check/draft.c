@@ -1,0 +1,135 @@
+#include "check/report.h"
+#include "compare/patch.h"
+#include "compare/safety.h"
+
+const specdrift_options *checked_options(Pool *pool, const specdrift_options *options)
+{
+    static const specdrift_options defaults = SPECDRIFT_OPTIONS_INIT;
+    if (!options)
+        return &defaults;
+    if (options->version != defaults.version)
+        pool_fail(pool, "the options have version %u: start from SPECDRIFT_OPTIONS_INIT",
+                  options->version);
+    if (options->params && !json_is_object(options->params))
+        pool_fail(pool, "params: expected a map, found %s", json_kind_name(options->params));
+    return options;
+}
+
+Draft *draft_new(Pool *pool, const json_t *resource, const specdrift_options *options)
+{
+    Draft *draft = NEW(pool, Draft);
+    json_t *managers = new_array(pool);
+    if (options->manager && *options->manager)
+        append(pool, managers, new_text(pool, options->manager));
+    *draft = (Draft){
+        .judge = {.pool = pool,
+                  .options = options,
+                  .rules = rules_read(pool, options->rules, resource),
+                  .managers = managers,
+                  .secrets = new_object(pool)},
+        .json = identity_json(pool, identity_of(resource)),
+        .notes = new_array(pool),
+        .objects = new_array(pool),
+    };
+    return draft;
+}
+
+static json_t *finding_json(Pool *pool, const Finding *finding)
+{
+    json_t *json = new_object(pool);
+    put_text(pool, json, "type", finding->type);
+    put_text(pool, json, "path", place_path(pool, finding->place));
+    put(pool, json, "because", finding->because);
+    put(pool, json, "expected", finding->expected);
+    /* A copy, so that the report shares nothing with the caller's objects. */
+    put(pool, json, "actual", deep_copy(pool, finding->actual));
+    put_text(pool, json, "manager", finding->manager);
+    put_text(pool, json, "message", finding->message);
+    put(pool, json, "destructive", finding->destructive ? json_true() : NULL);
+    return json;
+}
+
+static void add_entry(Draft *draft, const Comparison *comparison, const char *action, bool restarts)
+{
+    Pool *pool = draft->judge.pool;
+    json_t *entry = identity_json(pool, comparison->identity);
+    json_t *findings = new_array(pool);
+    for (size_t i = 0; i < comparison->finding_count; i++)
+        append(pool, findings, finding_json(pool, comparison->findings[i]));
+    put_text(pool, entry, "action", comparison->finding_count ? action : "none");
+    put(pool, entry, "restartsPods", json_boolean(restarts));
+    put(pool, entry, "findings", findings);
+    put(pool, entry, "notes", comparison->notes);
+    put(pool, entry, "patch", deep_copy(pool, patch_build(comparison)));
+    append(pool, draft->objects, entry);
+    draft->needs_updating |= comparison->finding_count > 0;
+}
+
+void draft_add_compared(Draft *draft, Comparison *comparison, bool restart_loses_data)
+{
+    static const char *const actions[] = {
+        [REMEDY_PATCH] = "patch", [REMEDY_MANUAL] = "manual", [REMEDY_RECREATE] = "recreate"};
+    Remedy remedy = REMEDY_PATCH;
+    bool restarts = false;
+    for (size_t i = 0; i < comparison->finding_count; i++) {
+        Finding *finding = comparison->findings[i];
+        bool restarting = restarts_pods(comparison, finding);
+        remedy = finding->remedy > remedy ? finding->remedy : remedy;
+        restarts |= restarting && finding->remedy == REMEDY_PATCH;
+        finding->destructive |=
+            restart_loses_data && (restarting || finding->remedy == REMEDY_RECREATE);
+    }
+    draft->compared++;
+    add_entry(draft, comparison, actions[remedy], restarts);
+}
+
+static void add_whole(Draft *draft, Comparison *comparison, const char *type, const Trace *because)
+{
+    Value nothing = {.because = because};
+    Place root = comparison_root(comparison, &nothing);
+    root.live = NULL;
+    Finding *finding = add_finding(comparison, &root, type);
+    if (finding && comparison->live)
+        finding->destructive = same_text(comparison->identity.kind, "PersistentVolumeClaim");
+    draft->compared++;
+    add_entry(draft, comparison, comparison->live ? "delete" : "create", false);
+}
+
+void draft_add_missing(Draft *draft, Identity identity, const Trace *because)
+{
+    add_whole(draft, comparison_new(&draft->judge, identity, NULL), "missing", because);
+}
+
+void draft_add_left_over(Draft *draft, const json_t *live, const Trace *because)
+{
+    if (dig(live, "metadata.deletionTimestamp"))
+        draft_add_noted(draft, identity_of(live), "unchecked", "it is being deleted");
+    else
+        add_whole(draft, comparison_new(&draft->judge, identity_of(live), live), "extra", because);
+}
+
+void draft_add_noted(Draft *draft, Identity identity, const char *type, const char *message)
+{
+    Pool *pool = draft->judge.pool;
+    Comparison *comparison = comparison_new(&draft->judge, identity, NULL);
+    append(pool, comparison->notes, new_note(pool, type, "", message));
+    draft->unseen++;
+    add_entry(draft, comparison, "none", false);
+}
+
+void draft_conclude(Draft *draft, const char *verdict, const char *reason)
+{
+    Pool *pool = draft->judge.pool;
+    if (!verdict && draft->unseen && !draft->compared) {
+        verdict = "unchecked";
+        reason = "none of its objects could be compared";
+    }
+    put_text(pool, draft->json, "verdict",
+             verdict                 ? verdict
+             : draft->needs_updating ? "drifted"
+                                     : "in-sync");
+    put_text(pool, draft->json, "reason", reason);
+    put(pool, draft->json, "needsUpdating", json_boolean(draft->needs_updating));
+    put(pool, draft->json, "notes", draft->notes);
+    put(pool, draft->json, "objects", draft->objects);
+}

@@ -1,0 +1,226 @@
+/* Holding a fixture pair against its expectation. docs/fixtures.md describes the format. */
+#include "check/check.h"
+#include "compare/patch.h"
+#include "compare/secrets.h"
+
+typedef struct {
+    Pool *pool;
+    Subject subject;
+    Part expectation;
+    const json_t *secrets;
+    json_t *failures;
+} Fixture;
+
+static void fail(Fixture *fixture, const char *format, ...) PRINTF_LIKE(2);
+
+static void fail(Fixture *fixture, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = format_list(fixture->pool, format, arguments);
+    va_end(arguments);
+    append(fixture->pool, fixture->failures, new_text(fixture->pool, text));
+}
+
+static specdrift_options read_options(Part expectation)
+{
+    Pool *pool = expectation.pool;
+    part_allow_keys(expectation,
+                    (const char *[]){"specdrift", "description", "needsUpdating", "verdict",
+                                     "findings", "patch", "strict", "complete", "params", "waivers",
+                                     "rewrites", NULL});
+    if (dig(expectation.json, "specdrift"))
+        part_check_format(expectation);
+    json_t *rules = pack(pool, "{si}", "specdrift", 1);
+    put(pool, rules, "waivers", dig(expectation.json, "waivers"));
+    put(pool, rules, "rewrites", dig(expectation.json, "rewrites"));
+    specdrift_options options = SPECDRIFT_OPTIONS_INIT;
+    options.strict = part_flag(part_field(expectation, "strict"), true);
+    options.complete = part_flag(part_field(expectation, "complete"), false);
+    options.params = part_as_map(part_field(expectation, "params")).json;
+    options.rules = rules;
+    return options;
+}
+
+static const char *label_of(Pool *pool, const json_t *object)
+{
+    return format_text(pool, "%s/%s", dig_text(object, "kind"), dig_text(object, "name"));
+}
+
+/* The report, in the words of an expect.yaml. */
+static json_t *as_expectation(Pool *pool, const json_t *report)
+{
+    json_t *findings = new_array(pool);
+    json_t *patches = new_object(pool);
+    const json_t *object;
+    const json_t *finding;
+    const json_t *patch = NULL;
+    EACH_ITEM (object, dig(report, "objects")) {
+        EACH_ITEM (finding, dig(object, "findings"))
+            append(pool, findings,
+                   pack(pool, "{sOsOss}", "type", dig(finding, "type"), "path",
+                        dig(finding, "path"), "object", label_of(pool, object)));
+        put(pool, patches, label_of(pool, object), dig(object, "patch"));
+        patch = dig(object, "patch") ? dig(object, "patch") : patch;
+    }
+    json_t *expectation = pack(pool, "{sOsOsO}", "needsUpdating", dig(report, "needsUpdating"),
+                               "verdict", dig(report, "verdict"), "findings", findings);
+    put(pool, expectation, "patch",
+        json_object_size(patches) > 1 ? patches
+        : patch                       ? patch
+                                      : new_array(pool));
+    return expectation;
+}
+
+static void check_verdict(Fixture *fixture, const json_t *report)
+{
+    bool wanted = part_flag(part_required(fixture->expectation, "needsUpdating"), false);
+    const char *stated = part_text(part_field(fixture->expectation, "verdict"));
+    const char *verdict = dig_text(report, "verdict");
+    const char *reason = dig_text(report, "reason");
+    if (wanted != json_is_true(dig(report, "needsUpdating")))
+        fail(fixture, "needsUpdating: expected %s, got %s", wanted ? "true" : "false",
+             wanted ? "false" : "true");
+    /* A pair in which nothing was compared must not pass by accident. */
+    if (stated ? !same_text(stated, verdict)
+               : same_text(verdict, "unchecked") || same_text(verdict, "blocked"))
+        fail(fixture, "verdict: expected %s, got %s%s%s",
+             stated   ? stated
+             : wanted ? "drifted"
+                      : "in-sync",
+             verdict, reason ? ": " : "", reason ? reason : "");
+}
+
+static bool is_expected_finding(Part expected, const json_t *finding)
+{
+    Part path = part_field(expected, "path");
+    const char *object = part_text(part_field(expected, "object"));
+    const char *actual_text = dig_text(finding, "path");
+    Path actual = {0};
+    if (*actual_text)
+        path_parse(expected.pool, actual_text, &actual);
+    return same_text(part_required_text(expected, "type"), dig_text(finding, "type")) &&
+           (!object || same_text(object, dig_text(finding, "object"))) &&
+           path_equal(json_string_length(path.json) ? part_path(path) : (Path){0}, actual);
+}
+
+static void check_findings(Fixture *fixture, Part expected, const json_t *actual)
+{
+    bool *matched = NEW_ARRAY(fixture->pool, bool, json_array_size(actual));
+    for (size_t i = 0; i < json_array_size(expected.json); i++) {
+        Part finding = part_item(expected, i);
+        part_allow_keys(finding, (const char *[]){"type", "path", "object", NULL});
+        const char *type = part_required_text(finding, "type");
+        const char *path = part_text(part_field(finding, "path"));
+        size_t at = 0;
+        while (at < json_array_size(actual) &&
+               (matched[at] || !is_expected_finding(finding, json_array_get(actual, at))))
+            at++;
+        if (at < json_array_size(actual))
+            matched[at] = true;
+        else
+            fail(fixture, "expected, but not found: %s %s", type, path ? path : "");
+    }
+    const json_t *finding;
+    EACH_ITEM (finding, actual)
+        if (!matched[finding_index])
+            fail(fixture, "found, but not expected: %s %s in %s", dig_text(finding, "type"),
+                 dig_text(finding, "path"), dig_text(finding, "object"));
+}
+
+static const json_t *entry_for(const json_t *report, const json_t *live)
+{
+    const json_t *entry;
+    EACH_ITEM (entry, dig(report, "objects"))
+        if (same_text(dig_text(entry, "kind"), dig_text(live, "kind")) &&
+            same_text(dig_text(entry, "name"), dig_text(live, "metadata.name")) &&
+            same_text(dig_text(entry, "namespace"), dig_text_or_empty(live, "metadata.namespace")))
+            return entry;
+    return NULL;
+}
+
+static const char *shown(const Fixture *fixture, const json_t *patch)
+{
+    return patch ? encode_json(fixture->pool, secrets_mask(fixture->pool, fixture->secrets, patch))
+                 : "[]";
+}
+
+/* Patches agree if they have the same effect, so an expectation need not spell out the guards. */
+static void check_patches(Fixture *fixture, Part expected, const json_t *report)
+{
+    Pool *pool = fixture->pool;
+    size_t used = 0;
+    const json_t *live;
+    EACH_ITEM (live, fixture->subject.objects) {
+        const json_t *entry = entry_for(report, live);
+        const json_t *actual = dig(entry, "patch");
+        const json_t *wanted = !entry ? NULL
+                               : json_is_object(expected.json)
+                                   ? part_as_list(part_field(expected, label_of(pool, entry))).json
+                               : actual ? part_as_list(expected).json
+                                        : NULL;
+        used += wanted != NULL;
+        if (!same_json(patch_apply(pool, live, wanted), patch_apply(pool, live, actual)))
+            fail(fixture, "patch of %s: expected %s, got %s", label_of(pool, entry),
+                 shown(fixture, wanted), shown(fixture, actual));
+    }
+    if (used < json_object_size(expected.json) || (!used && json_array_size(expected.json)))
+        fail(fixture, "patch: expected %s, but it fits no object that has one",
+             shown(fixture, expected.json));
+}
+
+static void check_convergence(Fixture *fixture, const json_t *report)
+{
+    Pool *pool = fixture->pool;
+    Subject again = fixture->subject;
+    json_t *patched = new_array(pool);
+    const json_t *object;
+    EACH_ITEM (object, fixture->subject.objects) {
+        const json_t *result = patch_apply(pool, object, dig(entry_for(report, object), "patch"));
+        if (!result)
+            fail(fixture, "the patch of %s does not apply",
+                 label_of(pool, entry_for(report, object)));
+        append(pool, patched, result);
+    }
+    again.objects = patched;
+    const json_t *entries = dig(check_resource(pool, &again)->json, "objects");
+    EACH_ITEM (object, entries)
+        if (dig(object, "patch"))
+            fail(fixture, "the patch does not converge: %s then needs %s", label_of(pool, object),
+                 shown(fixture, dig(object, "patch")));
+}
+
+typedef struct {
+    Subject subject;
+    const json_t *expectation;
+} FixtureCall;
+
+static json_t *fixture_job(Pool *pool, const void *context)
+{
+    const FixtureCall *call = context;
+    Fixture fixture = {pool, call->subject, part_root(pool, call->expectation, "the expectation"),
+                       NULL, new_array(pool)};
+    specdrift_options options = read_options(fixture.expectation);
+    fixture.subject.options = &options;
+    const Draft *draft = check_resource(pool, &fixture.subject);
+    fixture.secrets = draft->judge.secrets;
+    json_t *actual = as_expectation(pool, draft->json);
+    Part findings = part_as_list(part_field(fixture.expectation, "findings"));
+    Part patch = part_field(fixture.expectation, "patch");
+    check_verdict(&fixture, draft->json);
+    if (findings.json)
+        check_findings(&fixture, findings, dig(actual, "findings"));
+    if (patch.json)
+        check_patches(&fixture, json_is_object(patch.json) ? patch : part_as_list(patch),
+                      draft->json);
+    check_convergence(&fixture, draft->json);
+    return pack(pool, "{sOsO}", "failures", fixture.failures, "actual", actual);
+}
+
+specdrift_status specdrift_fixture_run(json_t **out, const specdrift_spec *spec,
+                                       const json_t *resource, const json_t *objects,
+                                       const json_t *expectation, specdrift_error *error)
+{
+    return pool_run_json(out, fixture_job, &(FixtureCall){{spec, resource, objects}, expectation},
+                         error);
+}

@@ -1,0 +1,103 @@
+/* Which objects a resource needs fetched. */
+#include "check/check.h"
+
+typedef struct {
+    Pool *pool;
+    json_t *list;
+    struct Need {
+        Identity identity;
+        const char *role;
+    } * seen;
+    size_t count;
+} Needs;
+
+static bool same_or_both_unset(const char *a, const char *b)
+{
+    return a == b || same_text(a, b);
+}
+
+static void add_need(Needs *needs, Identity identity, const Address *address, const char *role)
+{
+    Pool *pool = needs->pool;
+    for (const struct Need *need = needs->seen; need != needs->seen + needs->count; need++)
+        if (same_text(need->identity.kind, identity.kind) && same_text(need->role, role) &&
+            same_or_both_unset(need->identity.name, identity.name) &&
+            same_or_both_unset(need->identity.namespace, identity.namespace))
+            return;
+    *PUSH(pool, needs->seen, needs->count) = (struct Need){identity, role};
+    json_t *json = identity_json(pool, identity);
+    put_text(pool, json, "role", role);
+    put(pool, json, "metadataOnly", address->metadata_only ? json_true() : NULL);
+    append(pool, needs->list, json);
+}
+
+static void add_owned_kinds(Needs *needs, const specdrift_spec *spec, const char *namespace)
+{
+    for (size_t i = 0; i < spec->object_count; i++) {
+        const Address *address = &spec->objects[i].address;
+        Identity kind = {address->api_version, address->kind,
+                         address->cluster_scoped ? NULL : namespace, NULL};
+        /* With `owns`, the operator's objects cannot be told by their owner references. */
+        if (has_text_item(spec->exhaustive, address->kind))
+            add_need(needs, kind, address, spec->owns ? "derived" : "owned");
+    }
+}
+
+static void add_every_kind(Needs *needs, const specdrift_spec *spec)
+{
+    for (size_t i = 0; i < spec->object_count + spec->input_count; i++) {
+        bool is_input = i >= spec->object_count;
+        const Address *address =
+            is_input ? &spec->inputs[i - spec->object_count].address : &spec->objects[i].address;
+        Identity kind = {address->api_version, address->kind,
+                         address->cluster_scoped || address->namespace ? NULL : spec->namespace};
+        add_need(needs, kind, address, is_input ? "input" : "derived");
+    }
+}
+
+static void add_named(Needs *needs, Derivation *derivation)
+{
+    const specdrift_spec *spec = derivation->spec;
+    DerivedObjects objects = derive_objects(derivation);
+    for (size_t i = 0; i < objects.count; i++)
+        if (objects.items[i].identity.name)
+            add_need(needs, objects.items[i].identity, &objects.items[i].template->address,
+                     "derived");
+    for (size_t i = 0; i < spec->input_count; i++) {
+        const Address *address = &spec->inputs[i].address;
+        Value name;
+        Identity identity = derivation_locate(derivation, address, NULL, &name);
+        if (identity.name || !address->name)
+            add_need(needs, identity, address, "input");
+    }
+}
+
+static json_t *needs_job(Pool *pool, const void *context)
+{
+    const Subject *subject = context;
+    const specdrift_spec *spec = subject->spec;
+    Needs needs = {pool, new_array(pool), NEW_ARRAY(pool, struct Need, 4), 0};
+    if (!spec)
+        pool_fail(pool, "there is no spec");
+    if (!subject->resource) {
+        add_every_kind(&needs, spec);
+        return needs.list;
+    }
+    /* No input has been fetched yet, so none can be taken to be missing. */
+    specdrift_options options = *checked_options(pool, subject->options);
+    options.complete = false;
+    Derivation *derivation = derivation_start(pool, spec, subject->resource, NULL, &options);
+    for (size_t i = 0; i == 0 || i < spec->releases.count; i++) {
+        derivation_assume_release(derivation,
+                                  spec->releases.count ? spec->releases.items[i].text : NULL);
+        add_named(&needs, derivation);
+    }
+    add_owned_kinds(&needs, spec, derivation->namespace);
+    return needs.list;
+}
+
+specdrift_status specdrift_needs(json_t **out, const specdrift_spec *spec, const json_t *resource,
+                                 const specdrift_options *options, specdrift_error *error)
+{
+    return pool_run_json(out, needs_job, &(Subject){spec, resource, NULL, options}, error);
+}

@@ -1,0 +1,104 @@
+#include "check/report.h"
+
+#include "compare/secrets.h"
+
+struct specdrift_report {
+    json_t *json;
+    json_t *secrets;
+    bool lacks_owners;
+};
+
+typedef struct {
+    specdrift_report **out;
+    DraftJob job;
+    const void *context;
+} ReportCall;
+
+static void report_job(Pool *pool, void *context)
+{
+    const ReportCall *call = context;
+    const Draft *draft = call->job(pool, call->context);
+    specdrift_report *report = heap_alloc(sizeof *report);
+    if (!report)
+        pool_out_of_memory(pool);
+    *report = (specdrift_report){json_incref(draft->json), json_incref(draft->judge.secrets),
+                                 draft->judge.lacks_owners};
+    *call->out = report;
+}
+
+specdrift_status report_run(specdrift_report **out, DraftJob job, const void *context,
+                            specdrift_error *error)
+{
+    *out = NULL;
+    return pool_run(report_job, &(ReportCall){out, job, context}, error);
+}
+
+bool specdrift_report_needs_updating(const specdrift_report *report)
+{
+    return json_is_true(json_object_get(report->json, "needsUpdating"));
+}
+
+const json_t *specdrift_report_json(const specdrift_report *report)
+{
+    return report->json;
+}
+
+bool specdrift_report_lacks_owners(const specdrift_report *report)
+{
+    return report->lacks_owners;
+}
+
+void specdrift_report_free(specdrift_report *report)
+{
+    if (report) {
+        json_decref(report->json);
+        json_decref(report->secrets);
+    }
+    heap_free(report);
+}
+
+static bool holds_secret(Pool *pool, const json_t *patch, const json_t *secrets)
+{
+    const json_t *operation;
+    EACH_ITEM (operation, patch) {
+        const json_t *value = field_of(operation, "value");
+        if (!same_text(dig_text(operation, "op"), "test") &&
+            secrets_mask(pool, secrets, value) != value)
+            return true;
+    }
+    return false;
+}
+
+static void mask_object(Pool *pool, json_t *object, const json_t *secrets)
+{
+    json_t *finding;
+    EACH_ITEM (finding, field_of(object, "findings")) {
+        put(pool, finding, "expected", secrets_mask(pool, secrets, field_of(finding, "expected")));
+        put(pool, finding, "actual", secrets_mask(pool, secrets, field_of(finding, "actual")));
+    }
+    if (holds_secret(pool, field_of(object, "patch"), secrets)) {
+        json_object_del(object, "patch");
+        put(pool, object, "patchWithheld", json_true());
+    }
+}
+
+json_t *mask_report(Pool *pool, const json_t *report, const json_t *secrets)
+{
+    json_t *masked = deep_copy(pool, report);
+    json_t *object;
+    EACH_ITEM (object, field_of(masked, "objects"))
+        mask_object(pool, object, secrets);
+    return masked;
+}
+
+static json_t *mask_job(Pool *pool, const void *context)
+{
+    const specdrift_report *report = context;
+    return mask_report(pool, report->json, report->secrets);
+}
+
+specdrift_status specdrift_report_masked(json_t **out, const specdrift_report *report,
+                                         specdrift_error *error)
+{
+    return pool_run_json(out, mask_job, report, error);
+}

@@ -1,0 +1,182 @@
+#include "compare/comparators.h"
+
+#include "compare/desired.h"
+#include "compare/meaning.h"
+
+void refuse_live(const Comparison *comparison, const Place *place, const char *cause)
+{
+    pool_fail(comparison->pool, "%s %s: %s: %s", comparison->identity.kind,
+              comparison->identity.name, place_path(comparison->pool, place), cause);
+}
+
+static void check_live_type(const Comparison *comparison, const Place *place)
+{
+    static const int kinds[] = {
+        [JSON_OBJECT] = VALUE_MAP,  [JSON_ARRAY] = VALUE_LIST, [JSON_STRING] = VALUE_TEXT,
+        [JSON_INTEGER] = VALUE_INT, [JSON_REAL] = VALUE_REAL,  [JSON_TRUE] = VALUE_BOOL,
+        [JSON_FALSE] = VALUE_BOOL,
+    };
+    const char *expected = shape_mismatch(place->shape, kinds[json_typeof(place->live)]);
+    if (expected)
+        refuse_live(comparison, place,
+                    format_text(comparison->pool, "expected %s, found %s", expected,
+                                json_kind_name(place->live)));
+}
+
+static bool has_waiver_below(const Comparison *comparison, const Place *place)
+{
+    return json_is_object(place->live) && !place->is_item &&
+           rules_waive_below(&comparison->judge->rules, comparison->identity, place);
+}
+
+static void compare_absent(Comparison *comparison, const Place *place)
+{
+    /* A map that the resource leaves out is an empty one, to which others may have added. */
+    bool may_have_others = place->desired->kind == VALUE_NULL && !place->shape->whole &&
+                           !(place->desired->marks & MARK_ABSENT) &&
+                           (place->shape->kind == SHAPE_MAP || place->shape->kind == SHAPE_KEYED ||
+                            (json_is_object(place->live) && place->copied));
+    Place open = *place;
+    open.copied = true;
+    open.exact = place->exact || !may_have_others;
+    judge_unmentioned(comparison, &open);
+}
+
+void compare_place(Comparison *comparison, const Place *place)
+{
+    const Value *desired = place->desired;
+    if (place_is_ignored(place))
+        return;
+    if (place->live)
+        check_live_type(comparison, place);
+    if (!desired)
+        judge_unmentioned(comparison, place);
+    else if (is_unset(*desired))
+        compare_absent(comparison, place);
+    else if (desired->kind == VALUE_UNKNOWN || (desired->marks & MARK_UNDECIDED))
+        add_note(comparison, place, "unchecked", value_doubt(*desired));
+    else if (desired->kind != VALUE_ANY)
+        place->shape->compare(comparison, place);
+}
+
+static void note_unsure(Comparison *comparison, const Place *place)
+{
+    const Trace *trace = value_deep_trace(comparison->pool, *place->desired);
+    add_note(comparison, place, "unchecked", value_doubt((Value){.because = trace}));
+}
+
+void compare_whole(Comparison *comparison, const Place *place)
+{
+    Likeness likeness = likeness_at(comparison, place);
+    if (likeness == SAME)
+        return;
+    if (place->desired->kind == VALUE_MAP &&
+        (has_waiver_below(comparison, place) || (place->desired->marks & MARK_PARTIAL)))
+        compare_members(comparison, place);
+    else if (likeness == UNSURE)
+        note_unsure(comparison, place);
+    else
+        report_difference(comparison, place);
+}
+
+static Place member_at(const Place *place, const char *key)
+{
+    return place_of_member(place, key, value_member(*place->desired, key),
+                           json_object_get(place->live, key));
+}
+
+/* Two alternatives cannot stand together, so one finding swaps them, whoever wrote the old one. */
+static bool swap_choice(Comparison *comparison, const Place *place)
+{
+    const char *wanted = shape_has_choices(place->shape) ? desired_choice(place) : NULL;
+    const char *actual = wanted ? live_choice(place) : NULL;
+    if (!actual || same_text(wanted, actual))
+        return false;
+    Place old = member_at(place, actual);
+    Place new = member_at(place, wanted);
+    if (old.live && rules_waive_below(&comparison->judge->rules, comparison->identity, place) &&
+        rules_waiver(&comparison->judge->rules, comparison->identity, &old, NULL)) {
+        add_finding(comparison, &old, "extra");
+        return true;
+    }
+    Finding *finding = add_finding(comparison, place, "changed");
+    if (old.live)
+        add_edit(comparison, finding, (Edit){EDIT_REMOVE, &old});
+    if (new.desired && !is_dropped(&new, *new.desired))
+        edit_to_desired(comparison, finding, &new);
+    return true;
+}
+
+/* The server fills each of the two names from the other, so an old object may have just one. */
+static void find_service_account(Place *place)
+{
+    if (!place->live && place->parent->shape == &pod_spec_shape &&
+        same_text(place->key, "serviceAccountName"))
+        place->live = field_of(place->parent->live, "serviceAccount");
+}
+
+static void compare_each_member(Comparison *comparison, const Place *place)
+{
+    bool swapped = swap_choice(comparison, place);
+    size_t paired = 0;
+    for (size_t i = 0; i < place->desired->count; i++) {
+        const Member *member = &place->desired->members[i];
+        const json_t *live = json_object_get(place->live, member->key);
+        Place child = place_of_member(place, member->key, &member->value, live);
+        paired += live != NULL;
+        find_service_account(&child);
+        if (!swapped || !place_is_choice(&child))
+            compare_place(comparison, &child);
+    }
+    const char *key;
+    const json_t *live;
+    EACH_FIELD (key, live, paired < json_object_size(place->live) ? place->live : NULL) {
+        if (value_member(*place->desired, key))
+            continue;
+        Place child = place_of_member(place, key, NULL, live);
+        if (!swapped || !place_is_choice(&child))
+            compare_place(comparison, &child);
+    }
+}
+
+void compare_members(Comparison *comparison, const Place *place)
+{
+    bool is_a_unit = place->shape->kind != SHAPE_MAP && !place->shape->transparent &&
+                     !(place->desired->marks & MARK_PARTIAL);
+    if (!place->live && is_a_unit && likeness_at(comparison, place) == DIFFERENT)
+        report_difference(comparison, place);
+    else
+        compare_each_member(comparison, place);
+}
+
+void compare_by_structure(Comparison *comparison, const Place *place)
+{
+    bool are_maps =
+        place->desired->kind == VALUE_MAP && (!place->live || json_is_object(place->live));
+    (are_maps ? compare_members : compare_whole)(comparison, place);
+}
+
+/* The server refuses rollingUpdate beside any other type, so a new type replaces it all. */
+void compare_strategy(Comparison *comparison, const Place *place)
+{
+    Place type = member_at(place, "type");
+    bool is_whole =
+        type.desired && !is_unset(*type.desired) && likeness_at(comparison, &type) == DIFFERENT;
+    if (is_whole)
+        report_difference(comparison, place);
+    else
+        compare_members(comparison, place);
+}
+
+void compare_claim_size(Comparison *comparison, const Place *place)
+{
+    Pool *pool = comparison->pool;
+    Quantity desired;
+    Quantity live;
+    if (likeness_at(comparison, place) == SAME)
+        return;
+    Finding *finding = report_difference(comparison, place);
+    if (quantity_of(pool, *place->desired, &desired) &&
+        quantity_of(pool, value_from_json(pool, place->live, NULL), &live) && desired < live)
+        withhold(finding, REMEDY_MANUAL, "a claim cannot shrink; move its data to a new one");
+}

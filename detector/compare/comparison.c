@@ -1,0 +1,168 @@
+#include "compare/comparison.h"
+
+#include "compare/comparators.h"
+#include "compare/desired.h"
+#include "compare/meaning.h"
+#include "compare/owners.h"
+#include "compare/safety.h"
+#include "compare/secrets.h"
+
+enum { MAX_ITEMS_TRACED = 32 };
+
+Comparison *comparison_new(Judge *judge, Identity identity, const json_t *live)
+{
+    Comparison *comparison = NEW(judge->pool, Comparison);
+    *comparison = (Comparison){.pool = judge->pool,
+                               .judge = judge,
+                               .identity = identity,
+                               .live = live,
+                               .notes = new_array(judge->pool)};
+    return comparison;
+}
+
+Place comparison_root(const Comparison *comparison, const Value *desired)
+{
+    return (Place){
+        .shape = shape_of_kind(comparison->identity.api_version, comparison->identity.kind),
+        .desired = desired,
+        .live = comparison->live,
+        .copied = comparison->judge->desired_is_complete,
+    };
+}
+
+void comparison_run(Comparison *comparison, Value desired)
+{
+    Place root = comparison_root(comparison, &desired);
+    desired = desired_conform(comparison, &root);
+    compare_place(comparison, &root);
+    if (comparison->finding_count)
+        withhold_unsafe_edits(comparison);
+}
+
+/* In a list that is replaced whole, the items that the live one lacks are the reason. */
+static const Trace *trace_of_new_items(Comparison *comparison, const Place *list)
+{
+    const Trace *trace = NULL;
+    for (size_t i = 0; i < list->desired->count && i < MAX_ITEMS_TRACED; i++)
+        if (find_same_item(comparison, list, &list->desired->items[i], NULL) == NOWHERE)
+            trace = trace_join(comparison->pool, trace,
+                               value_deep_trace(comparison->pool, list->desired->items[i]));
+    return trace;
+}
+
+static const Trace *trace_of_desired(Comparison *comparison, const Place *place)
+{
+    Value desired = *place->desired;
+    const Trace *own = value_trace(comparison->pool, desired);
+    if (desired.kind == VALUE_LIST && !is_unset(desired) && !desired.source && place->live) {
+        const Trace *items = trace_of_new_items(comparison, place);
+        own = items ? items : own;
+    }
+    /* What made a whole container appear says more than all that is in it. */
+    if (own && (is_unset(desired) || desired.depth > 1 || desired.kind == VALUE_LIST))
+        return own;
+    return value_deep_trace(comparison->pool, desired);
+}
+
+/* The fields behind the place itself, or else behind the nearest above it that has any. */
+static json_t *because_of(Comparison *comparison, const Place *place)
+{
+    const Trace *trace = place->desired ? trace_of_desired(comparison, place) : NULL;
+    for (place = place->parent; !trace && place; place = place->parent)
+        trace = place->desired ? value_trace(comparison->pool, *place->desired) : NULL;
+    return trace_paths(comparison->pool, trace);
+}
+
+static void apply_immutability(const Comparison *comparison, Finding *finding)
+{
+    unsigned flags = place_inherited_flags(finding->place);
+    bool is_frozen = json_is_true(field_of(comparison->live, "immutable")) &&
+                     !place_within(finding->place, &marks_shape);
+    if (flags & FIELD_PINNED)
+        withhold(finding, REMEDY_MANUAL, "a claim cannot change this; move its data to a new one");
+    else if ((flags & FIELD_IMMUTABLE) || is_frozen)
+        withhold(finding, REMEDY_RECREATE, "this field cannot change once the object exists");
+}
+
+Finding *add_finding(Comparison *comparison, const Place *place, const char *type)
+{
+    Pool *pool = comparison->pool;
+    json_t *managers = managers_of(comparison, place);
+    const Waiver *waiver =
+        rules_waiver(&comparison->judge->rules, comparison->identity, place, managers);
+    if (waiver) {
+        add_note(comparison, place, "waived", waiver->reason);
+        return NULL;
+    }
+    Finding *finding = NEW(pool, Finding);
+    *finding = (Finding){.type = type,
+                         .place = place_keep(pool, place),
+                         .because = because_of(comparison, place),
+                         .actual = place->live,
+                         .manager = likeliest_manager(comparison, managers)};
+    if (place->desired && !is_unset(*place->desired))
+        finding->expected = desired_json(comparison, place).json;
+    apply_immutability(comparison, finding);
+    secrets_collect(comparison, place, finding->expected);
+    *PUSH(pool, comparison->findings, comparison->finding_count) = finding;
+    return finding;
+}
+
+void add_edit(Comparison *comparison, Finding *finding, Edit edit)
+{
+    if (!finding)
+        return;
+    edit.place = place_keep(comparison->pool, edit.place);
+    edit.finding = finding;
+    edit.sequence = comparison->edit_count;
+    *PUSH(comparison->pool, comparison->edits, comparison->edit_count) = edit;
+}
+
+void withhold(Finding *finding, Remedy remedy, const char *message)
+{
+    if (finding && remedy > finding->remedy) {
+        finding->remedy = remedy;
+        finding->message = message;
+    }
+}
+
+void edit_to_desired(Comparison *comparison, Finding *finding, const Place *place)
+{
+    Rendering rendering = desired_json(comparison, place);
+    if (rendering.doubt)
+        withhold(finding, REMEDY_MANUAL,
+                 format_text(comparison->pool, "part of it is unknown: %s", rendering.doubt));
+    else
+        add_edit(comparison, finding, (Edit){EDIT_SET, place, rendering.json});
+}
+
+Finding *report_difference(Comparison *comparison, const Place *place)
+{
+    /* An empty variable is stored with no value, but it is there. */
+    bool exists = place->live || (place->parent && place->parent->shape == &env_var_shape);
+    Finding *finding = add_finding(comparison, place, exists ? "changed" : "missing");
+    edit_to_desired(comparison, finding, place);
+    return finding;
+}
+
+Finding *report_extra(Comparison *comparison, const Place *place)
+{
+    Finding *finding = add_finding(comparison, place, "extra");
+    add_edit(comparison, finding, (Edit){EDIT_REMOVE, place});
+    return finding;
+}
+
+json_t *new_note(Pool *pool, const char *type, const char *path, const char *message)
+{
+    json_t *note = new_object(pool);
+    put_text(pool, note, "type", type);
+    put_text(pool, note, "path", path);
+    put_text(pool, note, "message", message);
+    return note;
+}
+
+void add_note(Comparison *comparison, const Place *place, const char *type, const char *message)
+{
+    Pool *pool = comparison->pool;
+    append(pool, comparison->notes, new_note(pool, type, place_path(pool, place), message));
+}

@@ -1,0 +1,77 @@
+/* The comparison of one desired object with one live object. */
+#ifndef SPECDRIFT_COMPARISON_H
+#define SPECDRIFT_COMPARISON_H
+
+#include "compare/rules.h"
+
+typedef enum { REMEDY_PATCH, REMEDY_MANUAL, REMEDY_RECREATE } Remedy;
+
+typedef struct {
+    const char *type;
+    const Place *place;
+    json_t *because;
+    const json_t *expected;
+    const json_t *actual;
+    const char *manager;
+    const char *message;
+    Remedy remedy;
+    bool destructive;
+} Finding;
+
+typedef enum { EDIT_SET, EDIT_REMOVE, EDIT_MOVE } EditKind;
+
+/* Places are those of the live object, so any finding's edits can be left out of the patch. */
+typedef struct {
+    EditKind kind;
+    const Place *place;
+    const json_t *value;
+    size_t from, to; /* A move within the list at `place`, after the list's other edits. */
+    Finding *finding;
+    size_t sequence;
+} Edit;
+
+/* What the comparisons of one report share. */
+typedef struct {
+    Pool *pool;
+    const specdrift_options *options;
+    Rules rules;
+    json_t *managers; /* The operator's; empty to tell them from each live object. */
+    bool desired_is_complete;
+    json_t *secrets; /* Every secret text that the report holds, as the keys of a map. */
+    bool lacks_owners;
+} Judge;
+
+struct Comparison {
+    Pool *pool;
+    Judge *judge;
+    Identity identity;
+    const json_t *live;
+    const json_t *managers;
+    Finding **findings;
+    size_t finding_count;
+    Edit *edits;
+    size_t edit_count;
+    json_t *notes;
+    size_t searches;
+};
+
+Comparison *comparison_new(Judge *judge, Identity identity, const json_t *live);
+Place comparison_root(const Comparison *comparison, const Value *desired);
+/* Check the desired object's types, settle its lists, and compare. */
+void comparison_run(Comparison *comparison, Value desired);
+
+/* NULL if a waiver covers it. It has no edit yet. */
+Finding *add_finding(Comparison *comparison, const Place *place, const char *type);
+void add_edit(Comparison *comparison, Finding *finding, Edit edit);
+/* A finding with its edit. Each gives the finding, or NULL. */
+Finding *report_difference(Comparison *comparison, const Place *place);
+Finding *report_extra(Comparison *comparison, const Place *place);
+/* Make the place what is desired as part of a finding, if all of that is known. */
+void edit_to_desired(Comparison *comparison, Finding *finding, const Place *place);
+/* Take a finding out of the patch, and say why. Accepts NULL. */
+void withhold(Finding *finding, Remedy remedy, const char *message);
+
+json_t *new_note(Pool *pool, const char *type, const char *path, const char *message);
+void add_note(Comparison *comparison, const Place *place, const char *type, const char *message);
+
+#endif

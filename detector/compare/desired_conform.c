@@ -1,0 +1,225 @@
+#include "compare/desired.h"
+#include "compare/meaning.h"
+
+#define KIND(kind) (1U << VALUE_##kind)
+
+const char *shape_mismatch(const Shape *shape, int kind)
+{
+    static const struct {
+        unsigned kinds;
+        const char *name;
+    } accepted[] = {
+        [SHAPE_LOOSE] = {~0U, NULL},
+        [SHAPE_TEXT] = {KIND(TEXT) | KIND(PATTERN), "a string"},
+        [SHAPE_INTEGER] = {KIND(INT), "an integer"},
+        [SHAPE_BOOLEAN] = {KIND(BOOL), "a boolean"},
+        [SHAPE_QUANTITY] = {KIND(TEXT) | KIND(INT) | KIND(REAL), "a quantity"},
+        [SHAPE_STRUCT] = {KIND(MAP), "a map"},
+        [SHAPE_MAP] = {KIND(MAP), "a map"},
+        [SHAPE_KEYED] = {KIND(LIST), "a list"},
+        [SHAPE_LIST] = {KIND(LIST), "a list"},
+    };
+    return accepted[shape->kind].kinds & (1U << kind) ? NULL : accepted[shape->kind].name;
+}
+
+/* Blame the resource's field if there is one, and else the desired object. */
+static _Noreturn void refuse(const Comparison *comparison, const Place *place, Value error)
+{
+    if (error.source)
+        value_raise(comparison->pool, error);
+    pool_fail(comparison->pool, "desired %s %s: %s: %s", comparison->identity.kind,
+              comparison->identity.name, place_path(comparison->pool, place), error.text);
+}
+
+static Value retyped(Value original, Value content)
+{
+    content.marks = original.marks;
+    content.source = original.source;
+    content.because = original.because;
+    return content;
+}
+
+static Value conform_scalar(Comparison *comparison, const Place *place, Value value)
+{
+    Pool *pool = comparison->pool;
+    const Shape *shape = place->shape;
+    Quantity quantity;
+    /* Nobody means a number as an image, nor a resource's boolean as text. */
+    if (shape->kind == SHAPE_TEXT && shape != &image_shape && (is_number(value) || !value.source))
+        value = value_as_text(pool, value);
+    const char *expected = shape_mismatch(shape, value.kind);
+    if (expected)
+        refuse(comparison, place, value_wrong_type(pool, value, expected));
+    if (shape->kind == SHAPE_QUANTITY && !quantity_of(pool, value, &quantity))
+        refuse(comparison, place,
+               value_error(pool, value, "expected a quantity, such as 500m or 2Gi"));
+    if (shape == &image_shape && value.kind == VALUE_TEXT && value.count)
+        return retyped(value,
+                       value_text(rules_rewrite(pool, &comparison->judge->rules, value.text)));
+    return value;
+}
+
+static Value encode_base64(Pool *pool, Value plain)
+{
+    static const char alphabet[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    Text text = {.pool = pool};
+    for (size_t i = 0; i < plain.count; i += 3) {
+        uint32_t bits = 0;
+        for (size_t j = i; j < i + 3; j++)
+            bits = bits << 8 | (j < plain.count ? (unsigned char)plain.text[j] : 0);
+        for (size_t j = 0; j < 4; j++)
+            text_add_bytes(&text, i + j <= plain.count ? &alphabet[bits >> (18 - 6 * j) & 63] : "=",
+                           1);
+    }
+    return value_built(&text);
+}
+
+/* The server moves a Secret's stringData into its data. */
+static Value fold_string_data(Pool *pool, Value secret, Value strings)
+{
+    Value data = value_select(pool, secret, "data");
+    for (size_t i = 0; i < strings.count; i++)
+        if (strings.members[i].value.kind == VALUE_TEXT)
+            data = value_with(pool, data, strings.members[i].key,
+                              encode_base64(pool, strings.members[i].value));
+    return value_with(pool, value_with(pool, secret, "data", data), "stringData", NULL_VALUE);
+}
+
+/* Say outright what the server would make of the struct. */
+static Value spell_out(Pool *pool, const Place *place, Value map)
+{
+    const Value *found;
+    if (place->shape == &env_var_shape && !(map.marks & MARK_PARTIAL) &&
+        !value_member(map, "value") && !value_member(map, "valueFrom"))
+        return value_with(pool, map, "value", value_text(""));
+    if (place->shape == &pod_spec_shape && (found = value_member(map, "serviceAccount")) &&
+        !value_member(map, "serviceAccountName"))
+        return value_with(pool, map, "serviceAccountName", *found);
+    if (!place->parent && shape_field(place->shape, "stringData") &&
+        (found = value_member(map, "stringData")) && found->kind == VALUE_MAP &&
+        !field_of(place->live, "stringData"))
+        return fold_string_data(pool, map, *found);
+    return map;
+}
+
+static Value conform_members(Comparison *comparison, const Place *place, Value map)
+{
+    Member *members = NEW_ARRAY(comparison->pool, Member, map.count);
+    size_t count = 0;
+    for (size_t i = 0; i < map.count; i++) {
+        const Member *member = &map.members[i];
+        /* Typed Go objects say null where they mean nothing. */
+        if (member->value.kind == VALUE_NULL && !member->value.marks &&
+            comparison->judge->desired_is_complete)
+            continue;
+        Place child = place_of_member(place, member->key, &member->value, NULL);
+        members[count++] =
+            (Member){member->key,
+                     child.shape->compare ? desired_conform(comparison, &child) : member->value};
+    }
+    map.members = members;
+    map.count = (uint32_t)count;
+    return spell_out(comparison->pool, place, map);
+}
+
+static int firmness(Value entry)
+{
+    return entry.marks & MARK_ABSENT ? 0 : entry.marks & MARK_UNDECIDED ? 1 : 2;
+}
+
+/* Stated beats absent, and a later entry replaces an earlier one in its place. */
+static void add_entry(ListBuilder *list, Names names, const char *key, Value entry)
+{
+    size_t at = names_get(names, key);
+    if (at != NOWHERE && firmness(entry) == 0)
+        return;
+    if (at != NOWHERE && firmness(list->items[at]) > 0) {
+        list->items[at] = entry;
+        return;
+    }
+    if (at != NOWHERE)
+        list->items[at] = NULL_VALUE;
+    names_set(names, key, list->count);
+    list->items[list->count++] = entry;
+}
+
+static Value conform_entries(Comparison *comparison, const Place *place, Value list)
+{
+    Pool *pool = comparison->pool;
+    ListBuilder entries = {pool, NEW_ARRAY(pool, Value, list.count), 0};
+    Names names = names_new(pool, list.count);
+    for (size_t i = 0; i < list.count; i++) {
+        const char *key = desired_entry_key(pool, place->shape, list.items[i]);
+        Place child = place_of_item(place, key, i, &list.items[i], NULL);
+        Value entry = desired_conform(comparison, &child);
+        const Value *name = value_member(entry, place->shape->key);
+        /* A computed key may have been another one before. */
+        if (name && !entry.source && (name->source || name->because)) {
+            list.marks |= MARK_OPEN;
+            list.because = trace_join(pool, list.because, value_trace(pool, *name));
+        }
+        if (key && comparison->judge->desired_is_complete && place->shape->item == &env_var_shape)
+            entries.items[entries.count++] = entry;
+        else if (key)
+            add_entry(&entries, names, key, entry);
+        else if (!is_unset(entry) && value_obstacle(&entry))
+            entries.items[entries.count++] = entry;
+        else if (!is_unset(entry))
+            refuse(comparison, &child,
+                   value_error(pool, entry, "the entry has no %s", place->shape->key));
+    }
+    return retyped(list, list_finish(&entries));
+}
+
+static Value conform_items(Comparison *comparison, const Place *place, Value list)
+{
+    Pool *pool = comparison->pool;
+    ListBuilder items = {pool, NEW_ARRAY(pool, Value, list.count), 0};
+    for (size_t i = 0; i < list.count; i++) {
+        Value item = list.items[i];
+        Place child = place_of_item(place, NULL, i, &item, NULL);
+        bool is_literal_null = item.kind == VALUE_NULL && comparison->judge->desired_is_complete;
+        if (is_unset(item) && !is_literal_null)
+            list.because = trace_join(pool, list.because, value_deep_trace(pool, item));
+        else
+            items.items[items.count++] = desired_conform(comparison, &child);
+    }
+    return retyped(list, list_finish(&items));
+}
+
+/* Others may have added to a map or a keyed list, so only the spec's own entries are absent. */
+static Value with_absent_entries(Pool *pool, Value value)
+{
+    ListBuilder items = {.pool = pool};
+    MapBuilder members = {.pool = pool};
+    for (size_t i = 0; i < value.count; i++) {
+        Value child = value.kind == VALUE_LIST ? value.items[i] : value.members[i].value;
+        child = value_because(pool, child, value.because);
+        child.marks |= MARK_ABSENT;
+        if (value.kind == VALUE_LIST)
+            list_add(&items, child);
+        else
+            *PUSH(pool, members.members, members.count) = (Member){value.members[i].key, child};
+    }
+    value.marks &= (uint8_t)~MARK_ABSENT;
+    return retyped(value, value.kind == VALUE_LIST ? list_finish(&items) : map_finish(&members));
+}
+
+Value desired_conform(Comparison *comparison, const Place *place)
+{
+    Value value = *place->desired;
+    const Shape *shape = place->shape;
+    bool holds_entries = (shape->kind == SHAPE_MAP && !shape->whole) || shape->kind == SHAPE_KEYED;
+    if ((value.marks & MARK_ABSENT) && holds_entries && !shape_mismatch(shape, value.kind))
+        value = with_absent_entries(comparison->pool, value);
+    if (is_unset(value) || value.kind == VALUE_ANY || value.kind == VALUE_UNKNOWN)
+        return value;
+    if (value.kind == VALUE_ERROR)
+        refuse(comparison, place, value);
+    if ((value.kind != VALUE_MAP && value.kind != VALUE_LIST) || shape_mismatch(shape, value.kind))
+        return conform_scalar(comparison, place, value);
+    if (value.kind == VALUE_MAP)
+        return conform_members(comparison, place, value);
+    return (shape->kind == SHAPE_KEYED ? conform_entries : conform_items)(comparison, place, value);
+}

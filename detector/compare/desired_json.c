@@ -1,0 +1,107 @@
+#include "compare/desired.h"
+#include "compare/pattern.h"
+
+typedef struct {
+    Comparison *comparison;
+    bool takes_notes;
+    const char *doubt;
+} Renderer;
+
+static json_t *render(Renderer *renderer, const Place *place);
+
+static void note_doubt(Renderer *renderer, const Place *place, const char *doubt)
+{
+    renderer->doubt = renderer->doubt ? renderer->doubt : doubt;
+    if (renderer->takes_notes)
+        add_note(renderer->comparison, place, "unchecked", doubt);
+}
+
+static json_t *render_members(Renderer *renderer, const Place *place)
+{
+    Pool *pool = renderer->comparison->pool;
+    json_t *map = new_object(pool);
+    for (size_t i = 0; i < place->desired->count; i++) {
+        const Member *member = &place->desired->members[i];
+        Place child = place_of_member(place, member->key, &member->value,
+                                      json_object_get(place->live, member->key));
+        json_t *json = is_dropped(&child, member->value) ? NULL : render(renderer, &child);
+        bool is_emptied = (child.shape->kind == SHAPE_KEYED && !json_array_size(json)) ||
+                          (child.shape->kind == SHAPE_MAP && !json_object_size(json));
+        put(pool, map, member->key, is_emptied ? NULL : json);
+    }
+    return map;
+}
+
+static json_t *render_items(Renderer *renderer, const Place *place)
+{
+    Pool *pool = renderer->comparison->pool;
+    json_t *list = new_array(pool);
+    bool is_keyed = place->shape->kind == SHAPE_KEYED;
+    bool lines_up = !is_keyed && json_array_size(place->live) == place->desired->count;
+    for (size_t i = 0; i < place->desired->count; i++) {
+        const Value *item = &place->desired->items[i];
+        Place child =
+            place_of_item(place, is_keyed ? desired_entry_key(pool, place->shape, *item) : NULL, i,
+                          item, lines_up ? json_array_get(place->live, i) : NULL);
+        if (!is_keyed || !is_unset(*item))
+            append(pool, list, render(renderer, &child));
+    }
+    return list;
+}
+
+static json_t *render_pattern(Renderer *renderer, const Place *place)
+{
+    Pool *pool = renderer->comparison->pool;
+    Value live = value_from_json(pool, place->live, NULL);
+    if (place->live && pattern_likeness(pool, *place->desired, live) != DIFFERENT)
+        return (json_t *)place->live;
+    const char *doubt = NULL;
+    Value text = pattern_fill(pool, *place->desired, &doubt);
+    if (doubt)
+        note_doubt(renderer, place, doubt);
+    return value_scalar_json(pool, text);
+}
+
+/* Where any value will do, the live one stays. */
+static json_t *render_hole(Renderer *renderer, const Place *place)
+{
+    Value hole = *place->desired;
+    bool is_decided = !(hole.marks & MARK_UNDECIDED);
+    if (is_decided && hole.kind == VALUE_ANY && place->live)
+        return (json_t *)place->live;
+    if (is_decided && hole.count)
+        return value_scalar_json(renderer->comparison->pool, hole.items[0]);
+    if (!is_decided || hole.kind == VALUE_UNKNOWN || place->is_item)
+        note_doubt(renderer, place, value_doubt(hole));
+    return NULL;
+}
+
+static json_t *render(Renderer *renderer, const Place *place)
+{
+    Value value = *place->desired;
+    if (value.kind == VALUE_PATTERN && !(value.marks & MARK_UNDECIDED))
+        return render_pattern(renderer, place);
+    if (!is_settled(value))
+        return render_hole(renderer, place);
+    if (value.kind == VALUE_MAP)
+        return render_members(renderer, place);
+    if (value.kind == VALUE_LIST)
+        return render_items(renderer, place);
+    return value_scalar_json(renderer->comparison->pool, value);
+}
+
+static Rendering rendered(Renderer renderer, const Place *place)
+{
+    json_t *json = render(&renderer, place);
+    return (Rendering){json, renderer.doubt};
+}
+
+Rendering desired_json(Comparison *comparison, const Place *place)
+{
+    return rendered((Renderer){comparison, false, NULL}, place);
+}
+
+Rendering desired_json_noted(Comparison *comparison, const Place *place)
+{
+    return rendered((Renderer){comparison, true, NULL}, place);
+}

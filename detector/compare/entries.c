@@ -1,0 +1,156 @@
+#include "compare/entries.h"
+
+#include "compare/comparators.h"
+#include "compare/meaning.h"
+
+Pairing pair_entries(Comparison *comparison, const Place *list)
+{
+    Pool *pool = comparison->pool;
+    size_t live_count = json_array_size(list->live);
+    Pairing pairing = {comparison,
+                       list,
+                       NEW_ARRAY(pool, const char *, list->desired->count),
+                       NEW_ARRAY(pool, const char *, live_count),
+                       live_count,
+                       names_new(pool, list->desired->count),
+                       names_new(pool, live_count),
+                       comparison->edit_count};
+    for (size_t i = 0; i < list->desired->count; i++)
+        if ((pairing.desired_keys[i] =
+                 desired_entry_key(pool, list->shape, list->desired->items[i])))
+            names_set(pairing.desired, pairing.desired_keys[i], i);
+    const json_t *entry;
+    EACH_ITEM (entry, list->live) {
+        Place place = place_of_item(list, NULL, entry_index, NULL, entry);
+        if (entry != json_null() && !json_is_object(entry))
+            refuse_live(comparison, &place,
+                        format_text(pool, "expected a map, found %s", json_kind_name(entry)));
+        if ((pairing.live_keys[entry_index] = live_entry_key(pool, list->shape, entry)))
+            names_set(pairing.live, pairing.live_keys[entry_index], entry_index);
+    }
+    return pairing;
+}
+
+static Place live_entry(const Pairing *pairing, size_t index, const Value *desired)
+{
+    return place_of_item(pairing->list, pairing->live_keys[index], index, desired,
+                         json_array_get(pairing->list->live, index));
+}
+
+/* Of entries with one key the last counts. Correcting it must not leave the hidden ones. */
+static void compare_paired(const Pairing *pairing, const Place *entry, const size_t *earlier)
+{
+    Comparison *comparison = pairing->comparison;
+    size_t before = comparison->finding_count;
+    compare_place(comparison, entry);
+    for (size_t i = earlier[entry->index]; i != NOWHERE && comparison->finding_count > before;
+         i = earlier[i]) {
+        Place hidden = live_entry(pairing, i, NULL);
+        add_edit(comparison, comparison->findings[before], (Edit){EDIT_REMOVE, &hidden});
+    }
+}
+
+/* For each live entry, the one before it with the same key. */
+static const size_t *link_repeats(const Pairing *pairing)
+{
+    Pool *pool = pairing->comparison->pool;
+    size_t *earlier = NEW_ARRAY(pool, size_t, pairing->live_count);
+    for (size_t i = 0; i < pairing->live_count; i++)
+        earlier[i] = NOWHERE;
+    for (size_t i = 0; i < pairing->live_count; i++) {
+        size_t last = pairing->live_keys[i] ? names_get(pairing->live, pairing->live_keys[i]) : i;
+        if (last != i) {
+            earlier[i] = earlier[last];
+            earlier[last] = i;
+        }
+    }
+    return earlier;
+}
+
+/* Whether a comparator's way ends in anything but absences. An entry's own key does not count. */
+static bool expects_something(Value value)
+{
+    if (!(value.marks & MARK_PARTIAL))
+        return !is_unset(value);
+    for (size_t i = 0; value.kind >= VALUE_LIST && i < value.count; i++)
+        if (expects_something(value.kind == VALUE_LIST ? value.items[i] : value.members[i].value))
+            return true;
+    return false;
+}
+
+static void compare_unpaired(Comparison *comparison, const Place *entry)
+{
+    Value desired = *entry->desired;
+    if (!is_settled(desired))
+        compare_place(comparison, entry);
+    else if (!(desired.marks & MARK_PARTIAL))
+        report_difference(comparison, entry);
+    else if (expects_something(desired))
+        withhold(add_finding(comparison, entry, "missing"), REMEDY_MANUAL,
+                 "the comparator states only part of it");
+}
+
+/* Gives the reason why some entry is not known, or NULL. */
+static const char *compare_desired_entries(const Pairing *pairing, const size_t *earlier)
+{
+    const Place *list = pairing->list;
+    const char *doubt = NULL;
+    /* A new entry goes after its nearest preceding desired sibling. */
+    size_t next = list->desired->marks & MARK_PARTIAL ? pairing->live_count : 0;
+    for (size_t i = 0; i < list->desired->count; i++) {
+        const Value *desired = &list->desired->items[i];
+        const char *key = pairing->desired_keys[i];
+        if (!key && !is_unset(*desired))
+            doubt = value_doubt(*value_obstacle(desired));
+        if (!key || names_get(pairing->desired, key) != i)
+            continue;
+        size_t index = names_get(pairing->live, key);
+        Place entry = index == NOWHERE ? place_of_item(list, key, next, desired, NULL)
+                                       : live_entry(pairing, index, desired);
+        if (index != NOWHERE)
+            compare_paired(pairing, &entry, earlier);
+        else if (!is_unset(*desired))
+            compare_unpaired(pairing->comparison, &entry);
+        if (index != NOWHERE && !is_unset(*desired) && !(list->desired->marks & MARK_PARTIAL))
+            next = index + 1;
+    }
+    return doubt;
+}
+
+/* Two ports cannot share a name, so a desired one displaces the old one, whoever wrote that. */
+static const Value *displacing_entry(const Pairing *pairing, const Place *entry)
+{
+    const char *name = pairing->list->shape->second_key ? dig_text(entry->live, "name") : NULL;
+    for (size_t i = 0; name && i < pairing->list->desired->count; i++) {
+        const Value *desired = &pairing->list->desired->items[i];
+        const Value *other = is_unset(*desired) ? NULL : value_member(*desired, "name");
+        if (other && other->kind == VALUE_TEXT && same_text(other->text, name))
+            return desired;
+    }
+    return NULL;
+}
+
+static void compare_other_entries(const Pairing *pairing, const size_t *earlier)
+{
+    for (size_t i = 0; i < pairing->live_count; i++) {
+        const char *key = pairing->live_keys[i];
+        if (key &&
+            (names_get(pairing->desired, key) != NOWHERE || names_get(pairing->live, key) != i))
+            continue;
+        Place entry = live_entry(pairing, i, NULL);
+        entry.exact = entry.exact || displacing_entry(pairing, &entry);
+        compare_paired(pairing, &entry, earlier);
+    }
+}
+
+void compare_entries(Comparison *comparison, const Place *place)
+{
+    Pairing pairing = pair_entries(comparison, place);
+    const size_t *earlier = link_repeats(&pairing);
+    const char *doubt = compare_desired_entries(&pairing, earlier);
+    if (doubt)
+        add_note(comparison, place, "unchecked", doubt);
+    else
+        compare_other_entries(&pairing, earlier);
+    correct_order(&pairing);
+}

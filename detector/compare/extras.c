@@ -1,0 +1,115 @@
+/* What the live object has and the desired one does not: a leftover, or somebody's addition? */
+#include "compare/comparators.h"
+#include "compare/meaning.h"
+#include "compare/owners.h"
+
+#define HOW_TO_KNOW "export it with --show-managed-fields, or use --strict"
+
+void compare_with_empty(Comparison *comparison, const Place *place)
+{
+    Value empty = {.kind = json_is_array(place->live) ? VALUE_LIST : VALUE_MAP,
+                   .marks = MARK_PARTIAL,
+                   .because = place->desired ? value_trace(comparison->pool, *place->desired) : 0};
+    Place emptied = *place;
+    emptied.desired = &empty;
+    emptied.copied = true;
+    (empty.kind == VALUE_LIST ? compare_entries : compare_members)(comparison, &emptied);
+}
+
+static bool is_divisible(const Place *place)
+{
+    return !place->is_item && !place->shape->whole &&
+           (json_is_object(place->live) || place->shape->kind == SHAPE_KEYED);
+}
+
+static unsigned writers_within(Comparison *comparison, const Place *place);
+
+static unsigned writers_of_children(Comparison *comparison, const Place *place)
+{
+    unsigned writers = 0;
+    const char *key;
+    const json_t *live;
+    EACH_FIELD (key, live, place->live) {
+        Place child = place_of_member(place, key, NULL, live);
+        writers |= is_at_default(comparison, &child) ? 0 : writers_within(comparison, &child);
+    }
+    EACH_ITEM (live, place->live) {
+        Place child = place_of_item(place, NULL, live_index, NULL, live);
+        writers |= writer_of(comparison, &child);
+    }
+    return writers;
+}
+
+/* The operator owns an empty struct even when all that is in it came from others. */
+static unsigned writers_within(Comparison *comparison, const Place *place)
+{
+    unsigned writers = is_divisible(place) ? writers_of_children(comparison, place) : 0;
+    return writers ? writers : writer_of(comparison, place);
+}
+
+static void note_foreign(Comparison *comparison, const Place *place)
+{
+    const char *manager = likeliest_manager(comparison, managers_of(comparison, place));
+    add_note(comparison, place, "foreign",
+             manager ? format_text(comparison->pool, "added by %s, and kept", manager)
+                     : "added by no field manager, as by an admission webhook, and kept");
+}
+
+static void judge_unattributed(Comparison *comparison, const Place *place)
+{
+    const Shape *parent = place->parent->shape;
+    const char *doubt = json_array_size(dig(comparison->live, "metadata.managedFields"))
+                            ? "its managedFields do not tell whether the operator wrote it; "
+                              "name the operator with --manager, or use --strict"
+                            : "without managedFields it may be a leftover or somebody's "
+                              "addition; " HOW_TO_KNOW;
+    if (parent == &marks_shape || parent == &pod_labels_shape)
+        add_note(comparison, place, "unchecked", doubt);
+    else
+        withhold(add_finding(comparison, place, "extra"), REMEDY_MANUAL, doubt);
+}
+
+static void judge_by_writer(Comparison *comparison, const Place *place)
+{
+    unsigned writers = writers_within(comparison, place);
+    /* Part of a probe is no probe. */
+    bool goes_whole = (writers & WRITER_OPERATOR) && shape_has_choices(place->shape);
+    if (writers == WRITER_OPERATOR || goes_whole)
+        report_extra(comparison, place);
+    else if (place_flags(place) & FIELD_ADMITTED)
+        return;
+    else if (writers == WRITER_OTHER)
+        note_foreign(comparison, place);
+    else if (writers == WRITER_UNKNOWN)
+        judge_unattributed(comparison, place);
+    else
+        compare_with_empty(comparison, place);
+}
+
+static bool goes_by_parts(const Comparison *comparison, const Place *place)
+{
+    const Shape *shape = place->shape;
+    if (place->is_item || !(json_is_object(place->live) || shape->kind == SHAPE_KEYED))
+        return false;
+    return shape->transparent || (shape->kind == SHAPE_MAP && !shape->whole) ||
+           shape->kind == SHAPE_KEYED ||
+           rules_waive_below(&comparison->judge->rules, comparison->identity, place);
+}
+
+void judge_unmentioned(Comparison *comparison, const Place *place)
+{
+    const Value *parent = place->parent->desired;
+    bool is_only_a_way = (parent->marks & MARK_PARTIAL) && parent->count && !place->desired;
+    bool is_certain = !is_only_a_way && (place->exact || (comparison->judge->options->strict &&
+                                                          !(place_flags(place) & FIELD_ADMITTED)));
+    if (!is_certain && !place->copied && !(parent->marks & MARK_OPEN))
+        return;
+    if (is_at_default(comparison, place))
+        return;
+    if (goes_by_parts(comparison, place))
+        compare_with_empty(comparison, place);
+    else if (is_certain)
+        report_extra(comparison, place);
+    else
+        judge_by_writer(comparison, place);
+}

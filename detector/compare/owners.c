@@ -1,0 +1,125 @@
+#include "compare/owners.h"
+
+#define OWN_MANAGER "specdrift"
+
+/* As in k:{"containerPort":53,"protocol":"TCP"}. Each list's two keys are in sorted order. */
+static const char *entry_field_key(Pool *pool, const Place *entry)
+{
+    const Shape *list = entry->parent->shape;
+    json_t *key = new_object(pool);
+    put(pool, key, list->key, field_of(entry->live, list->key));
+    if (list->second_key)
+        put(pool, key, list->second_key, field_of(entry->live, list->second_key));
+    return format_text(pool, "k:%s", encode_json(pool, key));
+}
+
+/* The keys that lead to a place in fieldsV1, as far as managers own parts separately. */
+static json_t *field_keys(Pool *pool, const Place *place)
+{
+    if (!place->parent)
+        return new_array(pool);
+    json_t *keys = field_keys(pool, place->parent);
+    for (const Place *above = place->parent; above; above = above->parent)
+        if (above->shape->whole || (above->is_item && above->parent->shape->kind != SHAPE_KEYED))
+            return keys;
+    if (!place->is_item)
+        append(pool, keys, new_text(pool, format_text(pool, "f:%s", place->key)));
+    else if (place->parent->shape->kind == SHAPE_KEYED)
+        append(pool, keys, new_text(pool, entry_field_key(pool, place)));
+    return keys;
+}
+
+/* With `itself`, one who owns only a field of an entry does not count. */
+static json_t *find_managers(Comparison *comparison, const json_t *keys, bool itself)
+{
+    json_t *managers = new_array(comparison->pool);
+    const json_t *entries = dig(comparison->live, "metadata.managedFields");
+    const json_t *entry;
+    const json_t *key;
+    comparison->judge->lacks_owners |= json_array_size(entries) == 0;
+    EACH_ITEM (entry, entries) {
+        const json_t *node = field_of(entry, "fieldsV1");
+        EACH_ITEM (key, keys)
+            node = json_object_get(node, json_string_value(key));
+        if (node && (!itself || json_object_size(node) == 0 || json_object_get(node, ".")) &&
+            dig_text(entry, "manager") && !same_text(dig_text(entry, "subresource"), "status"))
+            append(comparison->pool, managers, field_of(entry, "manager"));
+    }
+    return managers;
+}
+
+json_t *managers_of(Comparison *comparison, const Place *place)
+{
+    if (!place->live || !place->parent)
+        return NULL;
+    return find_managers(comparison, field_keys(comparison->pool, place), false);
+}
+
+/* With no spec to name it, the operator is whoever set the owner, or else the selector. */
+static const json_t *infer_operator(Comparison *comparison)
+{
+    Pool *pool = comparison->pool;
+    json_t *managers =
+        find_managers(comparison, pack(pool, "[ss]", "f:metadata", "f:ownerReferences"), false);
+    if (json_array_size(managers) == 0)
+        managers = find_managers(comparison, pack(pool, "[ss]", "f:spec", "f:selector"), false);
+    if (json_array_size(managers) > 0)
+        return managers;
+    json_t *writers = find_managers(comparison, NULL, false);
+    const json_t *writer;
+    EACH_ITEM (writer, writers)
+        if (!same_text(json_string_value(writer), OWN_MANAGER) &&
+            !has_text_item(managers, json_string_value(writer)))
+            append(pool, managers, writer);
+    return json_array_size(managers) == 1 ? managers : new_array(pool);
+}
+
+static const json_t *operator_managers(Comparison *comparison)
+{
+    if (!comparison->managers)
+        comparison->managers = json_array_size(comparison->judge->managers)
+                                   ? comparison->judge->managers
+                                   : infer_operator(comparison);
+    return comparison->managers;
+}
+
+static bool is_operator(Comparison *comparison, const char *manager)
+{
+    return same_text(manager, OWN_MANAGER) || has_text_item(operator_managers(comparison), manager);
+}
+
+static unsigned classify(Comparison *comparison, const char *manager)
+{
+    /* The server files writes whose author it has lost under these names. */
+    static const char *const nameless[] = {"ancient-changes", "before-first-apply", NULL};
+    if (is_operator(comparison, manager))
+        return WRITER_OPERATOR;
+    if (is_one_of(manager, nameless) || json_array_size(operator_managers(comparison)) == 0)
+        return WRITER_UNKNOWN;
+    return WRITER_OTHER;
+}
+
+unsigned writer_of(Comparison *comparison, const Place *place)
+{
+    json_t *keys = field_keys(comparison->pool, place);
+    json_t *managers = find_managers(comparison, keys, place->is_item);
+    if (json_array_size(dig(comparison->live, "metadata.managedFields")) == 0)
+        return WRITER_UNKNOWN;
+    unsigned writers = 0;
+    const json_t *manager;
+    EACH_ITEM (manager, managers)
+        writers |= classify(comparison, json_string_value(manager));
+    /* What another manager shares, that manager wants. */
+    if (!writers || (writers & WRITER_OTHER))
+        return WRITER_OTHER;
+    return writers & WRITER_OPERATOR ? WRITER_OPERATOR : WRITER_UNKNOWN;
+}
+
+const char *likeliest_manager(Comparison *comparison, const json_t *managers)
+{
+    const json_t *manager;
+    EACH_ITEM (manager, managers)
+        if (!is_operator(comparison, json_string_value(manager)))
+            return json_string_value(manager);
+    return json_string_value(json_array_get(managers, 0));
+}

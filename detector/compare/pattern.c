@@ -1,0 +1,82 @@
+#include "compare/pattern.h"
+
+/* A character that Unicode promises never to assign. It marks a hole, and survives JSON. */
+#define HOLE "\xEF\xB7\x90"
+
+static bool matches(const char *pattern, const char *text)
+{
+    const char *hole = strstr(pattern, HOLE);
+    if (!hole)
+        return same_text(pattern, text);
+    if (strncmp(pattern, text, (size_t)(hole - pattern)) != 0)
+        return false;
+    text += hole - pattern;
+    for (pattern = hole + strlen(HOLE); (hole = strstr(pattern, HOLE));
+         pattern = hole + strlen(HOLE)) {
+        const char *found = find_bytes(text, strlen(text), pattern, (size_t)(hole - pattern));
+        if (!found)
+            return false;
+        text = found + (hole - pattern);
+    }
+    return strlen(text) >= strlen(pattern) &&
+           same_text(text + strlen(text) - strlen(pattern), pattern);
+}
+
+static bool json_matches(const json_t *pattern, const json_t *json)
+{
+    const char *key;
+    const json_t *child;
+    if (json_is_string(pattern) && json_is_string(json))
+        return matches(json_string_value(pattern), json_string_value(json));
+    if (!json || json_typeof(pattern) != json_typeof(json) ||
+        !(json_is_object(json) || json_is_array(json)))
+        return same_json(pattern, json);
+    EACH_FIELD (key, child, pattern)
+        if (!json_matches(child, json_object_get(json, key)))
+            return false;
+    EACH_ITEM (child, pattern)
+        if (!json_matches(child, json_array_get(json, child_index)))
+            return false;
+    return json_object_size(pattern) == json_object_size(json) &&
+           json_array_size(pattern) == json_array_size(json);
+}
+
+static bool text_matches(Pool *pool, const char *pattern, const char *text, bool as_json)
+{
+    if (!as_json || same_text(pattern, text))
+        return matches(pattern, text);
+    const json_t *parsed = parse_json(pool, pattern, strlen(pattern), NULL);
+    if (!parsed)
+        return matches(pattern, text);
+    return json_matches(parsed, parse_json(pool, text, strlen(text), NULL));
+}
+
+Likeness pattern_likeness(Pool *pool, Value desired, Value live)
+{
+    Likeness if_matched = SAME;
+    Text pattern = {.pool = pool};
+    text_add(&pattern, desired.kind == VALUE_TEXT ? desired.text : "");
+    for (size_t i = 0; desired.kind == VALUE_PATTERN && i < desired.count; i++) {
+        text_add(&pattern, desired.items[i].kind == VALUE_TEXT ? desired.items[i].text : HOLE);
+        if_matched = desired.items[i].kind == VALUE_UNKNOWN ? UNSURE : if_matched;
+    }
+    const char *text = live.kind == VALUE_TEXT ? live.text : "";
+    bool matched = text_matches(pool, text_string(&pattern), text, desired.marks & MARK_JSON);
+    return matched ? if_matched : DIFFERENT;
+}
+
+Value pattern_fill(Pool *pool, Value pattern, const char **doubt)
+{
+    Text text = {.pool = pool};
+    for (size_t i = 0; i < pattern.count; i++) {
+        Value part = pattern.items[i];
+        if (part.kind != VALUE_TEXT && part.count == 0) {
+            *doubt = value_doubt(part);
+            text_add(&text, "...");
+            continue;
+        }
+        part = part.kind == VALUE_TEXT ? part : value_as_text(pool, part.items[0]);
+        text_add_bytes(&text, part.count ? part.text : "", part.count);
+    }
+    return value_built(&text);
+}

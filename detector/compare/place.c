@@ -1,0 +1,170 @@
+#include "compare/place.h"
+
+#include "base/object.h"
+
+static Place child_of(const Place *parent, const Value *desired, const json_t *live)
+{
+    return (Place){
+        .parent = parent,
+        .shape = parent->shape->item ? parent->shape->item : &loose_shape,
+        .desired = desired,
+        .live = json_is_null(live) ? NULL : live,
+        .copied = parent->copied || (desired && (desired->marks & MARK_COPIED)),
+        .exact = parent->exact || parent->shape->whole,
+    };
+}
+
+Place place_of_member(const Place *parent, const char *key, const Value *desired,
+                      const json_t *live)
+{
+    Place place = child_of(parent, desired, live);
+    place.key = key;
+    place.field = shape_field(parent->shape, key);
+    place.shape = place.field ? place.field->shape : place.shape;
+    return place;
+}
+
+Place place_of_item(const Place *list, const char *key, size_t index, const Value *desired,
+                    const json_t *live)
+{
+    Place place = child_of(list, desired, live);
+    place.key = key;
+    place.index = index;
+    place.is_item = true;
+    return place;
+}
+
+const Place *place_keep(Pool *pool, const Place *place)
+{
+    if (!place)
+        return NULL;
+    Place *kept = NEW(pool, Place);
+    *kept = *place;
+    kept->parent = place_keep(pool, place->parent);
+    if (place->desired)
+        kept->desired = memcpy(NEW(pool, Value), place->desired, sizeof(Value));
+    return kept;
+}
+
+unsigned place_flags(const Place *place)
+{
+    return place->field ? place->field->flags : 0;
+}
+
+unsigned place_inherited_flags(const Place *place)
+{
+    return place ? place_flags(place) | place_inherited_flags(place->parent) : 0;
+}
+
+bool place_is_choice(const Place *place)
+{
+    return place->field ? place->field->flags & FIELD_CHOICE : place->parent->shape->only_choices;
+}
+
+/* Labels and annotations that Kubernetes, OpenShift and kubectl keep for themselves. */
+static bool is_reserved(const Place *place)
+{
+    static const char *const prefixes[] = {
+        "kubectl.kubernetes.io/restartedAt",
+        LAST_APPLIED,
+        "kubernetes.io/change-cause",
+        "kubernetes.io/metadata.name",
+        "deployment.kubernetes.io/",
+        "deprecated.daemonset.template.generation",
+        "batch.kubernetes.io/",
+        "pv.kubernetes.io/",
+        "volume.kubernetes.io/",
+        "volume.beta.kubernetes.io/storage-provisioner",
+        "autoscaling.alpha.kubernetes.io/",
+        "openshift.io/host.generated",
+    };
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (place->key[0] == prefixes[i][0] && starts_with(place->key, prefixes[i]))
+            return true;
+    /* A Job's older labels, which come with their prefixed twins. */
+    return (same_text(place->key, "job-name") || same_text(place->key, "controller-uid")) &&
+           field_of(place->parent->live, "batch.kubernetes.io/job-name");
+}
+
+bool place_is_ignored(const Place *place)
+{
+    const Shape *parent = place->parent ? place->parent->shape : NULL;
+    if (parent == &marks_shape || parent == &pod_labels_shape)
+        return is_reserved(place);
+    return !place->shape->compare || (place_flags(place) & FIELD_IGNORED);
+}
+
+const Place *place_within(const Place *place, const Shape *shape)
+{
+    while (place && place->shape != shape)
+        place = place->parent;
+    return place;
+}
+
+size_t place_depth(const Place *place)
+{
+    size_t depth = 0;
+    for (; place->parent; place = place->parent)
+        depth++;
+    return depth;
+}
+
+static void add_path(Text *path, const Place *place)
+{
+    if (!place->parent)
+        return;
+    add_path(path, place->parent);
+    if (!place->is_item)
+        path_add_field(path, place->key);
+    else if (place->key)
+        path_add_entry(path, place->key);
+    else
+        text_add_format(path, "[%zu]", place->index);
+}
+
+const char *place_path(Pool *pool, const Place *place)
+{
+    Text path = {.pool = pool};
+    add_path(&path, place);
+    return text_string(&path);
+}
+
+const char *place_pointer(Pool *pool, const Place *place)
+{
+    if (!place->parent)
+        return "";
+    const char *parent = place_pointer(pool, place->parent);
+    return place->is_item ? pointer_to_index(pool, parent, place->index)
+                          : pointer_to_key(pool, parent, place->key);
+}
+
+static const char *entry_key(Pool *pool, const Shape *list, Value first, Value second)
+{
+    first = value_as_text(pool, first);
+    if (first.kind != VALUE_TEXT || first.count == 0 || !is_settled(second))
+        return NULL;
+    if (!list->second_key)
+        return first.text;
+    const Field *field = shape_field(list->item, list->second_key);
+    Text key = {.pool = pool};
+    text_add(&key, first.text);
+    text_add(&key, "/");
+    text_add(&key, second.kind == VALUE_TEXT && second.count ? second.text
+                   : field && field->fallback                ? field->fallback
+                                                             : "");
+    return text_string(&key);
+}
+
+const char *desired_entry_key(Pool *pool, const Shape *list, Value entry)
+{
+    const Value *first = value_member(entry, list->key);
+    const Value *second = list->second_key ? value_member(entry, list->second_key) : NULL;
+    return first ? entry_key(pool, list, *first, second ? *second : NULL_VALUE) : NULL;
+}
+
+const char *live_entry_key(Pool *pool, const Shape *list, const json_t *entry)
+{
+    const json_t *second = list->second_key ? field_of(entry, list->second_key) : NULL;
+    return entry_key(pool, list, value_from_json(pool, field_of(entry, list->key), NULL),
+                     second ? value_from_json(pool, second, NULL) : NULL_VALUE);
+}

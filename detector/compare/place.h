@@ -1,0 +1,44 @@
+/* One place in an object, with what is desired there and what is live. */
+#ifndef SPECDRIFT_PLACE_H
+#define SPECDRIFT_PLACE_H
+
+#include "base/names.h"
+#include "compare/shape.h"
+
+struct Place {
+    const Place *parent;
+    const Shape *shape;
+    const Field *field;
+    const char *key;      /* A field's name or an entry's key; NULL for an item with none. */
+    size_t index;         /* An item's position in the live list, or where it would go. */
+    const Value *desired; /* NULL if it is not mentioned. */
+    const json_t *live;   /* NULL if it is absent or null. */
+    bool is_item;
+    bool copied; /* It lies in a subtree whose names the resource may supply. */
+    bool exact;  /* It lies in a subtree that is owned whole. */
+};
+
+Place place_of_member(const Place *parent, const char *key, const Value *desired,
+                      const json_t *live);
+Place place_of_item(const Place *list, const char *key, size_t index, const Value *desired,
+                    const json_t *live);
+/* A copy that outlives the stack. */
+const Place *place_keep(Pool *pool, const Place *place);
+
+unsigned place_flags(const Place *place);
+/* The flags of this place and of all above it. */
+unsigned place_inherited_flags(const Place *place);
+bool place_is_choice(const Place *place);
+/* Whether it is the server's business or Kubernetes' own, and so never drift. */
+bool place_is_ignored(const Place *place);
+/* This place or the nearest above it that has the shape; else NULL. */
+const Place *place_within(const Place *place, const Shape *shape);
+size_t place_depth(const Place *place);
+const char *place_path(Pool *pool, const Place *place);
+const char *place_pointer(Pool *pool, const Place *place);
+
+/* The key of a keyed list's entry, such as "server" or "53/UDP"; NULL if it has none. */
+const char *desired_entry_key(Pool *pool, const Shape *list, Value entry);
+const char *live_entry_key(Pool *pool, const Shape *list, const json_t *entry);
+
+#endif

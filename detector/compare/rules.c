@@ -1,0 +1,136 @@
+#include "compare/rules.h"
+
+#include "base/document.h"
+#include "compare/image.h"
+
+#define RULES_ANNOTATION "specdrift/ignore"
+
+static bool agrees(const char *wanted, const char *actual)
+{
+    return !wanted || same_text(wanted, actual);
+}
+
+static const char *optional_text(Part map, const char *key)
+{
+    return part_field(map, key).json ? part_required_text(map, key) : NULL;
+}
+
+static void read_waiver(Rules *rules, Part entry, Identity resource)
+{
+    part_allow_keys(entry, (const char *[]){"path", "manager", "kind", "name", "namespace",
+                                            "resource", "reason", NULL});
+    Part path = part_field(entry, "path");
+    Waiver waiver = {
+        .path = path.json ? part_path(path) : (Path){0},
+        .manager = optional_text(entry, "manager"),
+        .kind = optional_text(entry, "kind"),
+        .name = optional_text(entry, "name"),
+        .reason = part_required_text(entry, "reason"),
+    };
+    if (!path.json && !waiver.manager && !waiver.kind)
+        part_fail(entry, "a waiver needs a path, a manager or a kind");
+    /* All the entries of a list are the list. */
+    while (waiver.path.count > 1 && !waiver.path.steps[waiver.path.count - 1])
+        waiver.path.count--;
+    const char *namespace = optional_text(entry, "namespace");
+    const char *name = optional_text(entry, "resource");
+    if (agrees(namespace, resource.namespace) && agrees(name, resource.name))
+        *PUSH(entry.pool, rules->waivers, rules->waiver_count) = waiver;
+}
+
+static void read_document(Rules *rules, Part document, Identity resource)
+{
+    part_allow_keys(document, (const char *[]){"specdrift", "waivers", "rewrites", NULL});
+    Part waivers = part_as_list(part_field(document, "waivers"));
+    for (size_t i = 0; i < json_array_size(waivers.json); i++)
+        read_waiver(rules, part_item(waivers, i), resource);
+    Part rewrites = part_as_list(part_field(document, "rewrites"));
+    for (size_t i = 0; i < json_array_size(rewrites.json); i++) {
+        Part entry = part_item(rewrites, i);
+        part_allow_keys(entry, (const char *[]){"from", "to", NULL});
+        Rewrite rewrite = {part_required_text(entry, "from"), part_required_text(entry, "to")};
+        *PUSH(document.pool, rules->rewrites, rules->rewrite_count) = rewrite;
+    }
+}
+
+static void read_annotation(Rules *rules, Part annotation, Identity resource)
+{
+    const char *text = part_text(annotation);
+    json_error_t problem;
+    annotation.json = parse_json(annotation.pool, text, strlen(text), &problem);
+    if (!annotation.json)
+        part_fail(annotation, "it is not JSON, at character %d", problem.position);
+    if (dig(annotation.json, "specdrift"))
+        part_check_format(annotation);
+    read_document(rules, annotation, resource);
+}
+
+Rules rules_read(Pool *pool, const json_t *document, const json_t *resource)
+{
+    Rules rules = {0};
+    if (document) {
+        part_check_format(part_root(pool, document, "the rules"));
+        read_document(&rules, part_root(pool, document, "the rules"), identity_of(resource));
+    }
+    const json_t *annotation = field_of(dig(resource, "metadata.annotations"), RULES_ANNOTATION);
+    if (annotation)
+        read_annotation(&rules,
+                        (Part){pool, annotation,
+                               pointer_to_key(pool, "/metadata/annotations", RULES_ANNOTATION),
+                               "the annotation " RULES_ANNOTATION},
+                        identity_of(resource));
+    return rules;
+}
+
+static void validate_job(Pool *pool, void *document)
+{
+    rules_read(pool, document ? document : json_null(), NULL);
+}
+
+specdrift_status specdrift_rules_validate(const json_t *rules, specdrift_error *error)
+{
+    return pool_run(validate_job, (void *)rules, error);
+}
+
+/* Whether the waiver's path and the place's agree for as far as both go. */
+static bool runs_along(const Waiver *waiver, Identity object, const Place *place)
+{
+    for (size_t depth = place_depth(place); depth > 0; depth--, place = place->parent)
+        if (depth <= waiver->path.count &&
+            !path_step_matches(waiver->path.steps[depth - 1], place->key))
+            return false;
+    return agrees(waiver->kind, object.kind) && agrees(waiver->name, object.name);
+}
+
+const Waiver *rules_waiver(const Rules *rules, Identity object, const Place *place,
+                           const json_t *managers)
+{
+    for (size_t i = 0; i < rules->waiver_count; i++) {
+        const Waiver *waiver = &rules->waivers[i];
+        if (waiver->path.count <= place_depth(place) && runs_along(waiver, object, place) &&
+            (!waiver->manager || has_text_item(managers, waiver->manager)))
+            return waiver;
+    }
+    return NULL;
+}
+
+bool rules_waive_below(const Rules *rules, Identity object, const Place *place)
+{
+    for (size_t i = 0; i < rules->waiver_count; i++)
+        if (rules->waivers[i].path.count > place_depth(place) &&
+            runs_along(&rules->waivers[i], object, place))
+            return true;
+    return false;
+}
+
+const char *rules_rewrite(Pool *pool, const Rules *rules, const char *image)
+{
+    for (size_t i = 0; i < rules->rewrite_count; i++) {
+        Rewrite rewrite = rules->rewrites[i];
+        const char *name = starts_with(image, rewrite.from) ? image : image_in_full(pool, image);
+        bool is_mirrored = starts_with(rewrite.to, rewrite.from) && starts_with(name, rewrite.to);
+        if (starts_with(name, rewrite.from) && !is_mirrored)
+            return format_text(pool, "%s%s", rewrite.to, name + strlen(rewrite.from));
+    }
+    return image;
+}

@@ -1,0 +1,40 @@
+/* What users have declared to be fine: waivers, and image mirrors. */
+#ifndef SPECDRIFT_RULES_H
+#define SPECDRIFT_RULES_H
+
+#include "base/object.h"
+#include "compare/place.h"
+
+/* What is NULL or empty matches anything. */
+typedef struct {
+    Path path;
+    const char *manager;
+    const char *kind;
+    const char *name;
+    const char *reason;
+} Waiver;
+
+typedef struct {
+    const char *from;
+    const char *to;
+} Rewrite;
+
+typedef struct {
+    Waiver *waivers;
+    size_t waiver_count;
+    Rewrite *rewrites;
+    size_t rewrite_count;
+} Rules;
+
+/* Those of a rules document and of a resource's annotation that apply to it. Each may be NULL. */
+Rules rules_read(Pool *pool, const json_t *document, const json_t *resource);
+
+/* The waiver that covers a place whose writers are the array `managers`, or NULL. */
+const Waiver *rules_waiver(const Rules *rules, Identity object, const Place *place,
+                           const json_t *managers);
+/* Whether a waiver names something below this place. */
+bool rules_waive_below(const Rules *rules, Identity object, const Place *place);
+/* The image as its mirror names it. */
+const char *rules_rewrite(Pool *pool, const Rules *rules, const char *image);
+
+#endif

@@ -1,0 +1,229 @@
+#include "compare/secrets.h"
+
+#define MASK "***"
+
+/* A shorter secret is hidden only where it stands alone: too much text would contain it. */
+enum { SHORTEST_PART = 4, LONGEST_WORD = 16 };
+
+static const char *const secret_words[] = {"password",   "passwd",      "pwd",    "pass",
+                                           "passphrase", "token",       "secret", "apikey",
+                                           "credential", "credentials", NULL};
+
+static bool is_upper(char c)
+{
+    return c >= 'A' && c <= 'Z';
+}
+
+/* Step back over the last word of dbPassword or DB_PASSWORD, and give it in lower case. */
+static const char *previous_word(const char *start, const char **cursor, char word[LONGEST_WORD])
+{
+    const char *end = *cursor;
+    while (end > start && !is_letter(end[-1]))
+        end--;
+    const char *at = end;
+    while (at > start && is_letter(at[-1]) && !(at < end && is_upper(*at) && !is_upper(at[-1])))
+        at--;
+    size_t length = end - at < LONGEST_WORD ? (size_t)(end - at) : 0;
+    for (size_t i = 0; i < length; i++)
+        word[i] = (char)(at[i] | 0x20);
+    word[length] = '\0';
+    *cursor = at;
+    return word;
+}
+
+static bool is_secret_name(const char *name)
+{
+    char word[LONGEST_WORD];
+    const char *cursor = name + strlen(name);
+    previous_word(name, &cursor, word);
+    if (same_text(word, "name") || same_text(word, "key"))
+        return same_text(word, "key");
+    while (!is_one_of(word, secret_words) && cursor > name)
+        previous_word(name, &cursor, word);
+    return is_one_of(word, secret_words);
+}
+
+static bool is_literal(const char *value)
+{
+    value += strspn(value, " '\"");
+    return *value && !strchr("\n&;,", *value) && !starts_with(value, "$(");
+}
+
+/* As in scheme://user:password@host, or a DSN's user:password@tcp(host). */
+static bool has_password_before(const char *text, const char *at_sign)
+{
+    const char *start = at_sign;
+    const char *colon = NULL;
+    while (start > text && at_sign - start < 512 && !strchr("/ \n", start[-1]))
+        colon = *--start == ':' ? start : colon;
+    bool is_address =
+        (start - text >= 3 && starts_with(start - 3, "://")) || starts_with(at_sign, "@tcp(");
+    return is_address && colon && colon + 1 < at_sign && is_literal(colon + 1);
+}
+
+/* A password in a URL, or an assignment such as --password=x or "token: x". */
+static bool looks_secret(const char *text)
+{
+    char word[LONGEST_WORD];
+    for (const char *at = text; (at = strpbrk(at, "@=:")); at++) {
+        const char *cursor = at - (at > text && at[-1] == '"');
+        if (*at == '@' ? has_password_before(text, at)
+                       : cursor > text && is_letter(cursor[-1]) &&
+                             (*at == '=' || at[1] == ' ' || at[1] == '"') &&
+                             is_one_of(previous_word(text, &cursor, word), secret_words) &&
+                             is_literal(at + 1))
+            return true;
+    }
+    return false;
+}
+
+static void add_secret(Judge *judge, const char *text)
+{
+    if (text && *text)
+        put(judge->pool, judge->secrets, text, json_true());
+}
+
+static void add_all(Judge *judge, const json_t *json)
+{
+    const char *key;
+    const json_t *child;
+    add_secret(judge, json_string_value(json));
+    EACH_FIELD (key, child, json)
+        add_all(judge, child);
+    EACH_ITEM (child, json)
+        add_all(judge, child);
+}
+
+static bool is_named_secret(const Place *place)
+{
+    const Place *parent = place->parent;
+    if (!parent || place->is_item)
+        return false;
+    if (same_text(place->key, "value") && parent->is_item)
+        return is_secret_name(parent->key ? parent->key : dig_text_or_empty(parent->live, "name"));
+    bool is_users_name = parent->shape->kind == SHAPE_MAP || parent->shape->keeps_empty;
+    return (is_users_name && is_secret_name(place->key)) ||
+           (same_text(place->key, "key") && same_text(parent->key, "tls"));
+}
+
+static void collect_by_name(Judge *judge, const Place *place)
+{
+    const char *key;
+    const json_t *json;
+    if (json_is_string(place->live) &&
+        ((place_inherited_flags(place) & FIELD_SECRET) || is_named_secret(place)))
+        add_all(judge, place->live);
+    if (place_depth(place) > MAX_NESTING)
+        pool_fail(judge->pool, "an object is nested more than %d levels deep", MAX_NESTING);
+    EACH_FIELD (key, json, place->live) {
+        Place child = place_of_member(place, key, NULL, json);
+        collect_by_name(judge, &child);
+    }
+    EACH_ITEM (json, place->live) {
+        Place child = place_of_item(place, NULL, json_index, NULL, json);
+        collect_by_name(judge, &child);
+    }
+}
+
+static bool is_sensitive(Value value)
+{
+    return (value.source && (value.source->secret || value.source->sensitive)) ||
+           (value.because && value.because->secret);
+}
+
+static void collect_by_trace(Judge *judge, Value desired, const json_t *live);
+
+/* Items pair by name. Of those that do not, any may be an older form of a secret one. */
+static void collect_items_by_trace(Judge *judge, Value desired, const json_t *live)
+{
+    const Trace *trace = value_deep_trace(judge->pool, desired);
+    if (!is_sensitive((Value){.source = desired.source, .because = trace}))
+        return;
+    Names named = names_new(judge->pool, desired.count);
+    for (size_t i = 0; i < desired.count; i++) {
+        const Value *name = value_member(desired.items[i], "name");
+        name = name ? name : &desired.items[i];
+        if (name->kind == VALUE_TEXT)
+            names_set(named, name->text, i);
+        collect_by_trace(judge, desired.items[i], NULL);
+    }
+    const json_t *item;
+    EACH_ITEM (item, live) {
+        const char *name = json_is_string(item) ? json_string_value(item) : dig_text(item, "name");
+        size_t index = name ? names_get(named, name) : NOWHERE;
+        if (index != NOWHERE)
+            collect_by_trace(judge, desired.items[index], item);
+        else
+            add_all(judge, json_is_object(item) && name ? field_of(item, "value") : item);
+    }
+}
+
+/* What stands where a sensitive field lands is secret too: it is that field's older value. */
+static void collect_by_trace(Judge *judge, Value desired, const json_t *live)
+{
+    if (desired.kind == VALUE_MAP) {
+        for (size_t i = 0; i < desired.count; i++)
+            collect_by_trace(judge, desired.members[i].value,
+                             field_of(live, desired.members[i].key));
+    } else if (desired.kind == VALUE_LIST) {
+        collect_items_by_trace(judge, desired, live);
+    } else if (is_sensitive(desired)) {
+        desired = value_as_text(judge->pool, desired);
+        add_secret(judge, desired.kind == VALUE_TEXT ? desired.text : NULL);
+        add_all(judge, live);
+    }
+}
+
+void secrets_collect(Comparison *comparison, const Place *place, const json_t *expected)
+{
+    Place as_expected = *place;
+    as_expected.live = expected;
+    collect_by_name(comparison->judge, place);
+    collect_by_name(comparison->judge, &as_expected);
+    if (place->desired) {
+        collect_by_trace(comparison->judge, *place->desired, place->live);
+        collect_by_trace(comparison->judge, *place->desired, expected);
+    }
+}
+
+void secrets_collect_resource(Judge *judge, Value resource)
+{
+    collect_by_trace(judge, resource, NULL);
+}
+
+static bool is_secret(const json_t *secrets, const json_t *string)
+{
+    const char *text = json_string_value(string);
+    const char *secret;
+    const json_t *unused;
+    if (json_object_get(secrets, text) || looks_secret(text))
+        return true;
+    EACH_FIELD (secret, unused, secrets)
+        if (strlen(secret) >= SHORTEST_PART &&
+            find_bytes(text, json_string_length(string), secret, strlen(secret)))
+            return true;
+    return false;
+}
+
+const json_t *secrets_mask(Pool *pool, const json_t *secrets, const json_t *json)
+{
+    if (json_is_string(json))
+        return is_secret(secrets, json) ? new_text(pool, MASK) : json;
+    if (!json_is_object(json) && !json_is_array(json))
+        return json;
+    json_t *copy = json_is_object(json) ? new_object(pool) : new_array(pool);
+    bool changed = false;
+    const char *key;
+    const json_t *child;
+    EACH_FIELD (key, child, json) {
+        const json_t *masked = secrets_mask(pool, secrets, child);
+        changed |= masked != child;
+        put(pool, copy, key, masked);
+    }
+    EACH_ITEM (child, json) {
+        const json_t *masked = secrets_mask(pool, secrets, child);
+        changed |= masked != child;
+        append(pool, copy, masked);
+    }
+    return changed ? copy : json;
+}

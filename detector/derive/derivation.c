@@ -1,0 +1,230 @@
+#include "derive/derivation.h"
+
+#include "expression/functions.h"
+
+static void check_kind(Pool *pool, const specdrift_spec *spec, const json_t *resource)
+{
+    Identity identity = identity_require(pool, resource, "the resource");
+    if (!same_text(identity.kind, spec->kind) ||
+        !same_text(group_of(pool, identity.api_version), spec->group))
+        pool_fail(pool, "the spec %s is for %s.%s, not for %s of %s", spec->name, spec->kind,
+                  spec->group, identity.kind, identity.api_version);
+    if (!has_text_item(spec->versions, strchr(identity.api_version, '/') + 1))
+        pool_fail_at(pool, "/apiVersion", -1, "apiVersion: the spec %s covers %s, not %s",
+                     spec->name, encode_json(pool, spec->versions), identity.api_version);
+}
+
+static const char *shared_namespace(const Derivation *derivation, bool owned_only)
+{
+    const char *found = NULL;
+    const json_t *object;
+    EACH_ITEM (object, derivation->objects) {
+        const char *namespace = identity_of(object).namespace;
+        if (!namespace || (owned_only && !is_owned_by(object, derivation->resource)))
+            continue;
+        if (found && !same_text(found, namespace))
+            pool_fail(derivation->pool,
+                      "metadata.namespace is not set, and there are objects in both %s and %s",
+                      found, namespace);
+        found = namespace;
+    }
+    return found;
+}
+
+/* A resource from git often has no namespace. It is then wherever its objects are. */
+static void adopt_namespace(Derivation *derivation)
+{
+    Pool *pool = derivation->pool;
+    const char *namespace = shared_namespace(derivation, true);
+    derivation->namespace = namespace ? namespace : shared_namespace(derivation, false);
+    Value metadata = value_select(pool, derivation->root, "metadata");
+    metadata = value_with(pool, metadata, "namespace",
+                          derivation->namespace
+                              ? value_text(derivation->namespace)
+                              : value_unknown(pool, "the resource does not name its namespace"));
+    derivation->root = value_with(pool, derivation->root, "metadata", metadata);
+}
+
+Derivation *derivation_start(Pool *pool, const specdrift_spec *spec, const json_t *resource,
+                             const json_t *objects, const specdrift_options *options)
+{
+    check_kind(pool, spec, resource);
+    Derivation *derivation = NEW(pool, Derivation);
+    *derivation = (Derivation){
+        .eval = {.pool = pool, .host = derivation},
+        .pool = pool,
+        .spec = spec,
+        .options = options,
+        .resource = resource,
+        .objects = objects,
+        .root = value_from_object(pool, resource, trace_root(pool, &spec->sensitive)),
+        .namespace = spec->namespace ? spec->namespace : identity_of(resource).namespace,
+    };
+    if (!derivation->namespace)
+        adopt_namespace(derivation);
+    derivation_check_params(derivation);
+    derivation_assume_release(derivation, NULL);
+    return derivation;
+}
+
+void derivation_assume_release(Derivation *derivation, const char *release)
+{
+    derivation->release = release;
+    eval_reset(&derivation->eval, derivation->spec->definition_count);
+}
+
+/* Until its own condition holds, each release is assumed in turn. The first is the fallback. */
+void derivation_detect_release(Derivation *derivation)
+{
+    Clauses releases = derivation->spec->releases;
+    for (size_t i = 0; i < releases.count; i++) {
+        derivation_assume_release(derivation, releases.items[i].text);
+        if (is_true(derivation_test(derivation, releases.items[i].condition)))
+            return;
+    }
+    if (releases.count)
+        derivation_assume_release(derivation, releases.items[0].text);
+}
+
+static Value raised(Pool *pool, Value value)
+{
+    if (value.kind == VALUE_ERROR)
+        value_raise(pool, value);
+    return value;
+}
+
+Value derivation_test(Derivation *derivation, const Expr *condition)
+{
+    if (!condition)
+        return value_bool(true);
+    return raised(derivation->pool, eval_condition(&derivation->eval, condition, NULL));
+}
+
+static Value expand_name(Derivation *derivation, const Template *template, const Frame *frame)
+{
+    Pool *pool = derivation->pool;
+    Value name = value_as_text(pool, template_expand(&derivation->eval, template, frame));
+    if (is_unset(name) || (name.kind == VALUE_TEXT && name.count == 0))
+        return value_made_from(pool, NULL_VALUE, name);
+    if (!is_settled(name))
+        return spread(name);
+    return name.kind == VALUE_TEXT ? name : value_wrong_type(pool, name, "a string");
+}
+
+Identity derivation_locate(Derivation *derivation, const Address *address, const Frame *frame,
+                           Value *name)
+{
+    Identity identity = {address->api_version, address->kind,
+                         address->cluster_scoped ? NULL : derivation->namespace, NULL};
+    *name = address->name ? expand_name(derivation, address->name, frame) : NULL_VALUE;
+    if (address->namespace) {
+        Value namespace = expand_name(derivation, address->namespace, frame);
+        if (namespace.kind == VALUE_TEXT)
+            identity.namespace = namespace.text;
+        else if (namespace.kind == VALUE_ERROR || (!is_unset(namespace) && identity.namespace))
+            *name = namespace;
+    }
+    identity.name = name->kind == VALUE_TEXT ? name->text : NULL;
+    return identity;
+}
+
+const json_t *derivation_find(const Derivation *derivation, Identity identity)
+{
+    const json_t *object;
+    EACH_ITEM (object, derivation->objects)
+        if (identity.name && identity_matches(identity, object))
+            return object;
+    return NULL;
+}
+
+bool derivation_sees_all(const Derivation *derivation, const char *kind)
+{
+    return derivation->options->complete &&
+           !has_text_item(derivation->options->unreadable_kinds, kind);
+}
+
+static void look_at(Derivation *derivation, bool paired, const json_t *live)
+{
+    derivation->paired = paired;
+    derivation->live = live;
+}
+
+bool derivation_owns(Derivation *derivation, const json_t *object)
+{
+    Identity place = identity_of(object);
+    if (place.namespace && derivation->namespace &&
+        !same_text(place.namespace, derivation->namespace))
+        return false;
+    if (is_owned_by(object, derivation->resource))
+        return true;
+    if (!derivation->spec->owns || derivation->paired)
+        return false;
+    look_at(derivation, true, object);
+    bool owned = is_true(derivation_test(derivation, derivation->spec->owns));
+    look_at(derivation, false, NULL);
+    return owned;
+}
+
+static void add_object(Derivation *derivation, DerivedObjects *objects, DerivedObject object)
+{
+    Pool *pool = derivation->pool;
+    Value name;
+    object.identity = derivation_locate(derivation, &object.template->address, object.frame, &name);
+    bool unwanted = object.wanted.kind == VALUE_BOOL && !object.wanted.boolean;
+    if (unwanted && !object.identity.name)
+        return;
+    if (raised(pool, name).kind == VALUE_NULL)
+        value_raise(pool, value_error(pool, name, "the %s gets no name", object.identity.kind));
+    object.wanted = object.identity.name ? value_made_from(pool, object.wanted, name) : name;
+    object.live = derivation_find(derivation, object.identity);
+    eval_spend(&derivation->eval, objects->count + json_array_size(derivation->objects));
+    *PUSH(pool, objects->items, objects->count) = object;
+}
+
+static void add_each_object(Derivation *derivation, DerivedObjects *objects, DerivedObject object)
+{
+    const Address *address = &object.template->address;
+    Value range = eval_range(&derivation->eval, object.template->range, NULL);
+    if (range.kind != VALUE_LIST && (object.wanted.kind != VALUE_BOOL || object.wanted.boolean)) {
+        object.identity = (Identity){address->api_version, address->kind, derivation->namespace};
+        object.wanted = raised(derivation->pool, range);
+        *PUSH(derivation->pool, objects->items, objects->count) = object;
+    }
+    for (size_t i = 0; range.kind == VALUE_LIST && i < range.count; i++) {
+        Frame *frame = NEW(derivation->pool, Frame);
+        frame->value = range.items[i];
+        object.frame = frame;
+        add_object(derivation, objects, object);
+    }
+}
+
+DerivedObjects derive_objects(Derivation *derivation)
+{
+    DerivedObjects objects = {0};
+    for (size_t i = 0; i < derivation->spec->object_count; i++) {
+        const ObjectTemplate *template = &derivation->spec->objects[i];
+        DerivedObject object = {.template = template,
+                                .wanted = derivation_test(derivation, template->condition)};
+        (template->range ? add_each_object : add_object)(derivation, &objects, object);
+    }
+    return objects;
+}
+
+Value derive_body(Derivation *derivation, const DerivedObject *object)
+{
+    look_at(derivation, true, object->live);
+    Value body = template_expand(&derivation->eval, object->template->body, object->frame);
+    look_at(derivation, false, NULL);
+    return raised(derivation->pool, body);
+}
+
+bool derive_restart_loses_data(Derivation *derivation, const DerivedObject *object)
+{
+    const Expr *condition = object->template->restart_loses_data;
+    if (!condition)
+        return false;
+    look_at(derivation, true, object->live);
+    Value loses = eval_condition(&derivation->eval, condition, object->frame);
+    look_at(derivation, false, NULL);
+    return loses.kind != VALUE_BOOL || loses.boolean;
+}

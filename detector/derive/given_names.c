@@ -1,0 +1,199 @@
+/* The names that every spec has, and the values of its inputs. */
+#include "derive/derivation.h"
+#include "expression/functions.h"
+
+#define PARAM_ANNOTATION "specdrift/param."
+
+static Value compute_resource_part(Eval *eval, const Definition *definition, const Frame *frame)
+{
+    (void)frame;
+    const Derivation *derivation = eval->host;
+    return value_select(eval->pool, derivation->root, definition->name);
+}
+
+static void check_param(const Derivation *derivation, const char *name, const json_t *value)
+{
+    const specdrift_spec *spec = derivation->spec;
+    if (!is_one_of(name, spec->params))
+        pool_fail(derivation->pool, "the spec %s has no param \"%s\"%s", spec->name, name,
+                  suggestion(derivation->pool, name, spec->params));
+    if (json_string_length(value) == 0)
+        pool_fail(derivation->pool, "the param \"%s\" needs a string that is not empty", name);
+}
+
+void derivation_check_params(const Derivation *derivation)
+{
+    const char *key;
+    const json_t *value;
+    EACH_FIELD (key, value, derivation->options->params)
+        check_param(derivation, key, value);
+    EACH_FIELD (key, value, dig(derivation->resource, "metadata.annotations"))
+        if (starts_with(key, PARAM_ANNOTATION))
+            check_param(derivation, key + strlen(PARAM_ANNOTATION), value);
+}
+
+static Value param_value(const Derivation *derivation, const char *name)
+{
+    Pool *pool = derivation->pool;
+    const json_t *value = field_of(dig(derivation->resource, "metadata.annotations"),
+                                   format_text(pool, PARAM_ANNOTATION "%s", name));
+    value = value ? value : field_of(derivation->options->params, name);
+    if (value)
+        return value_from_json(pool, value, NULL);
+    return value_unknown(pool, format_text(pool,
+                                           "it is set where the operator is installed; "
+                                           "give it with --set %s.%s=VALUE",
+                                           derivation->spec->name, name));
+}
+
+static Value compute_params(Eval *eval, const Definition *definition, const Frame *frame)
+{
+    (void)frame;
+    MapBuilder params = {.pool = eval->pool};
+    for (const char *const *name = definition->fields; *name; name++)
+        map_set(&params, *name, param_value(eval->host, *name));
+    return map_finish(&params);
+}
+
+static Value compute_release(Eval *eval, const Definition *definition, const Frame *frame)
+{
+    (void)definition, (void)frame;
+    const Derivation *derivation = eval->host;
+    return derivation->release ? value_text(derivation->release) : NULL_VALUE;
+}
+
+/* A spec cannot read a Secret's data, nor the annotation in which kubectl repeats it. */
+static Value visible_part(Pool *pool, const json_t *object, bool metadata_only)
+{
+    Value value = value_from_object(pool, object, NULL);
+    if (!metadata_only && !same_text(dig_text(object, "kind"), "Secret"))
+        return value;
+    Value metadata = value_select(pool, value, "metadata");
+    Value annotations = value_select(pool, metadata, "annotations");
+    if (value_member(annotations, LAST_APPLIED))
+        metadata = value_with(pool, metadata, "annotations",
+                              value_with(pool, annotations, LAST_APPLIED, NULL_VALUE));
+    return value_with(pool, value_with(pool, NULL_VALUE, "metadata", metadata), "kind",
+                      value_select(pool, value, "kind"));
+}
+
+static Value compute_live(Eval *eval, const Definition *definition, const Frame *frame)
+{
+    (void)definition, (void)frame;
+    const Derivation *derivation = eval->host;
+    eval->fleeting = true;
+    if (!derivation->live)
+        return value_unknown(eval->pool, "it is read from the live object, and there is none");
+    return visible_part(eval->pool, derivation->live, false);
+}
+
+static Value compute_owned(Eval *eval, const Definition *definition, const Frame *frame)
+{
+    (void)definition, (void)frame;
+    const Derivation *derivation = eval->host;
+    ListBuilder owned = {.pool = eval->pool};
+    const json_t *object;
+    EACH_ITEM (object, derivation->objects)
+        if (is_owned_by(object, derivation->resource) &&
+            has_text_item(derivation->spec->exhaustive, dig_text(object, "kind")))
+            list_add(&owned, visible_part(eval->pool, object, false));
+    return list_finish(&owned);
+}
+
+static const char *find_reference(const json_t *json, const char *prefix, int depth)
+{
+    const char *key;
+    const json_t *child;
+    const char *found = NULL;
+    EACH_FIELD (key, child, depth < MAX_NESTING ? json : NULL) {
+        const char *text = json_string_value(child);
+        if (text && starts_with(text, prefix) &&
+            (same_text(key, "name") || same_text(key, "secretName")))
+            return text;
+        if ((found = find_reference(child, prefix, depth + 1)))
+            return found;
+    }
+    EACH_ITEM (child, depth < MAX_NESTING ? json : NULL)
+        if ((found = find_reference(child, prefix, depth + 1)))
+            return found;
+    return NULL;
+}
+
+static Value compute_referenced(Eval *eval, const Definition *definition, const Frame *frame)
+{
+    (void)definition;
+    const Derivation *derivation = eval->host;
+    Value prefix = frame->value;
+    eval->fleeting = true;
+    if (prefix.kind != VALUE_TEXT)
+        return is_settled(prefix) ? value_wrong_type(eval->pool, prefix, "a string")
+                                  : spread(prefix);
+    eval_spend(eval, 100);
+    const char *name = find_reference(dig(derivation->live, "spec"), prefix.text, 0);
+    const json_t *object;
+    EACH_ITEM (object, derivation->objects)
+        if (!name && is_owned_by(object, derivation->resource))
+            name = find_reference(dig(object, "spec"), prefix.text, 0);
+    if (name)
+        return value_text(name);
+    return value_unknown(eval->pool, format_text(eval->pool,
+                                                 "no live object shows the name that starts "
+                                                 "with %s",
+                                                 prefix.text));
+}
+
+const Definition given_names[] = {
+    {.name = "spec", .compute = compute_resource_part},
+    {.name = "metadata", .compute = compute_resource_part},
+    {.name = "status", .compute = compute_resource_part},
+    {.name = "params", .compute = compute_params},
+    {.name = "release", .compute = compute_release},
+    {.name = "live", .compute = compute_live},
+    {.name = "owned", .compute = compute_owned},
+    {.name = "referenced", .compute = compute_referenced, .arity = 1},
+    {0},
+};
+
+static Value unread_input(const Derivation *derivation, Identity identity)
+{
+    const char *what = identity.name
+                           ? format_text(derivation->pool, "%s %s", identity.kind, identity.name)
+                           : format_text(derivation->pool, "every %s", identity.kind);
+    return value_unknown(
+        derivation->pool,
+        format_text(derivation->pool, "it depends on %s, which %s", what,
+                    derivation->options->complete ? "could not be read" : "was not given"));
+}
+
+static Value all_of_kind(const Derivation *derivation, const Address *address, Identity identity)
+{
+    ListBuilder all = {.pool = derivation->pool};
+    const json_t *object;
+    EACH_ITEM (object, derivation->objects)
+        if (identity_matches(identity, object))
+            list_add(&all, visible_part(derivation->pool, object, address->metadata_only));
+    /* With more to come, exists() can still say yes, but not no. */
+    if (!derivation_sees_all(derivation, identity.kind))
+        list_add(&all, unread_input(derivation, identity));
+    return list_finish(&all);
+}
+
+Value compute_input(Eval *eval, const Definition *definition, const Frame *frame)
+{
+    Derivation *derivation = eval->host;
+    const Input *input = derivation->spec->inputs;
+    while (input->definition != definition)
+        input++;
+    Value name;
+    Identity identity = derivation_locate(derivation, &input->address, frame, &name);
+    if (!input->address.name && name.kind == VALUE_NULL)
+        return all_of_kind(derivation, &input->address, identity);
+    if (!identity.name)
+        return name;
+    const json_t *object = derivation_find(derivation, identity);
+    Value value = object ? visible_part(eval->pool, object, input->address.metadata_only)
+                  : derivation_sees_all(derivation, identity.kind)
+                      ? NULL_VALUE
+                      : unread_input(derivation, identity);
+    return value_made_from(eval->pool, value, name);
+}

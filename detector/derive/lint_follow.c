@@ -1,0 +1,246 @@
+#include "derive/lint.h"
+#include "expression/functions.h"
+
+enum { MAX_LINT_STEPS = 1000000, MAX_FIELDS = 64, MAX_LINT_DEPTH = 256 };
+
+typedef struct Binding {
+    Reaches reaches;
+    const struct Binding *outer;
+} Binding;
+
+typedef struct {
+    Lint *lint;
+    const Binding *locals;
+    int depth;
+} Walk;
+
+static Reaches follow(Walk walk, const Expr *expr);
+static Reaches follow_template(Walk walk, const Template *template);
+
+static void add_reach(Pool *pool, Reaches *reaches, Reach reach)
+{
+    for (size_t i = 0; i < reaches->count; i++)
+        if (same_text(reaches->fields[i].path, reach.path))
+            return;
+    if (reaches->count < MAX_FIELDS)
+        *PUSH(pool, reaches->fields, reaches->count) = reach;
+}
+
+static Reaches merged(Pool *pool, Reaches a, Reaches b)
+{
+    Reaches both = {.is_list = a.is_list || b.is_list, .nullable = a.nullable || b.nullable};
+    for (size_t i = 0; i < a.count + b.count; i++)
+        add_reach(pool, &both, i < a.count ? a.fields[i] : b.fields[i - a.count]);
+    return both;
+}
+
+/* Asking whether a map is there does not read what is in it. */
+static void mark_read(Lint *lint, Reaches reaches, bool whole)
+{
+    for (size_t i = 0; i < reaches.count; i++)
+        if (whole || !json_object_get(lint->read, reaches.fields[i].path))
+            put(lint->pool, lint->read, reaches.fields[i].path, json_boolean(whole));
+}
+
+static void consume(Walk walk, const Expr *expr)
+{
+    if (expr)
+        mark_read(walk.lint, follow(walk, expr), true);
+}
+
+static Reaches step_down(Walk walk, Reaches from, const char *key, const Expr *at)
+{
+    Pool *pool = walk.lint->pool;
+    Reaches to = {.nullable = from.count > 0};
+    if (from.is_list)
+        return key ? to : merged(pool, to, (Reaches){from.fields, from.count});
+    for (size_t i = 0; i < from.count; i++) {
+        const char *name;
+        const json_t *schema;
+        const json_t *properties = key ? NULL : dig(from.fields[i].schema, "properties");
+        EACH_FIELD (name, schema, properties)
+            add_reach(pool, &to, lint_step(walk.lint, from.fields[i], name, "", -1));
+        if (!properties)
+            add_reach(pool, &to,
+                      lint_step(walk.lint, from.fields[i], key, at->pointer, at->offset));
+    }
+    return to;
+}
+
+/* A field that only some of the alternatives have is no mistake. */
+static Reaches select_field(Walk walk, Reaches from, const char *key, const Expr *at)
+{
+    Reaches having = {0};
+    for (size_t i = 0; key && i < from.count; i++)
+        if (field_of(dig(from.fields[i].schema, "properties"), key))
+            add_reach(walk.lint->pool, &having, from.fields[i]);
+    Reaches to = step_down(walk, having.count && !from.is_list ? having : from, key, at);
+    if (to.count == 1 && same_text(to.fields[0].path, "metadata.name"))
+        to.nullable = false;
+    return to;
+}
+
+static Reaches follow_definition(Walk walk, const Expr *expr)
+{
+    Lint *lint = walk.lint;
+    const Definition *definition = expr->definition;
+    Binding arguments[MAX_ARGUMENTS];
+    for (size_t i = 0; i < expr->count; i++)
+        arguments[i] = (Binding){follow(walk, expr->operands[i]), i ? &arguments[i - 1] : NULL};
+    walk.locals = expr->count ? &arguments[expr->count - 1] : NULL;
+    if (definition->expression)
+        return follow(walk, definition->expression);
+    if (definition->fragment)
+        return follow_template(walk, definition->fragment);
+    Reaches reaches = {0};
+    if (is_one_of(definition->name, (const char *[]){"spec", "metadata", "status", NULL}))
+        add_reach(lint->pool, &reaches,
+                  lint_step(lint, (Reach){"", lint->schema}, definition->name, "", -1));
+    return reaches;
+}
+
+/* An absent field is null, which is not 0, "" or false, and is neither less nor more than 1. */
+static void check_comparison(Lint *lint, const Expr *expr, Reaches field, const Expr *other)
+{
+    const char *name = expr->function->name;
+    if (!field.nullable || !field.count || other->kind != EXPR_LITERAL)
+        return;
+    Value literal = other->literal;
+    bool is_zero = literal.kind == VALUE_BOOL ? !literal.boolean
+                   : is_number(literal)       ? number_of(literal) == 0
+                                              : literal.kind == VALUE_TEXT && literal.count == 0;
+    bool at_zero = other == expr->operands[1] ? *name == '<' : *name == '>';
+    if (*name == '=' || *name == '!' ? is_zero : at_zero && is_number(literal))
+        lint_report(lint, "warning", expr->pointer, expr->offset,
+                    format_text(lint->pool,
+                                "an absent %s is null, which %s takes for no number, string or "
+                                "boolean; give its default with first()",
+                                field.fields[0].path, name));
+}
+
+static Reaches follow_function(Walk walk, const Expr *expr)
+{
+    static const char *const comparisons[] = {"==", "!=", "<", "<=", ">", ">=", NULL};
+    const char *name = expr->function->name;
+    bool compares = is_one_of(name, comparisons);
+    Reaches result = {0};
+    for (size_t i = 0; i < expr->count; i++) {
+        Reaches operand = follow(walk, expr->operands[i]);
+        if (compares)
+            check_comparison(walk.lint, expr, operand, expr->operands[1 - i]);
+        if (same_text(name, "last"))
+            return step_down(walk, operand, NULL, expr);
+        if (!same_text(name, "first"))
+            mark_read(walk.lint, operand, !compares && !same_text(name, "size"));
+        else
+            result = merged(walk.lint->pool, (Reaches){result.fields, result.count}, operand);
+    }
+    return result;
+}
+
+static Reaches follow_loop(Walk walk, const Expr *expr)
+{
+    Reaches range = follow(walk, expr->operands[0]);
+    mark_read(walk.lint, range, false);
+    Binding item = {step_down(walk, range, NULL, expr), walk.locals};
+    item.reaches.nullable = false;
+    walk.locals = &item;
+    if (expr->kind != EXPR_TRANSFORM) {
+        consume(walk, expr->operands[1]);
+        return expr->kind == EXPR_FILTER ? range : (Reaches){0};
+    }
+    Reaches items = follow(walk, expr->operands[1]);
+    return (Reaches){items.fields, items.count, .is_list = true};
+}
+
+static Reaches follow_member(Walk walk, const Expr *expr)
+{
+    const Expr *index = expr->kind == EXPR_INDEX ? expr->operands[1] : NULL;
+    const char *key = !index ? expr->key
+                      : index->kind == EXPR_LITERAL && index->literal.kind == VALUE_TEXT
+                          ? index->literal.text
+                          : NULL;
+    consume(walk, index);
+    Reaches field = select_field(walk, follow(walk, expr->operands[0]), key, expr);
+    if (expr->kind != EXPR_HAS)
+        return field;
+    mark_read(walk.lint, field, false);
+    return (Reaches){0};
+}
+
+static Reaches follow_local(Walk walk, const Expr *expr)
+{
+    for (size_t i = 0; walk.locals && i < expr->distance; i++)
+        walk.locals = walk.locals->outer;
+    return walk.locals ? walk.locals->reaches : (Reaches){0};
+}
+
+static Reaches follow(Walk walk, const Expr *expr)
+{
+    if (++walk.lint->steps > MAX_LINT_STEPS || ++walk.depth > MAX_LINT_DEPTH)
+        pool_fail_at(walk.lint->pool, expr->pointer, expr->offset, "it is too intricate to lint");
+    if (expr->kind == EXPR_LOCAL)
+        return follow_local(walk, expr);
+    if (expr->kind == EXPR_DEFINITION)
+        return follow_definition(walk, expr);
+    if (expr->kind == EXPR_FUNCTION)
+        return follow_function(walk, expr);
+    if (expr->kind == EXPR_SELECT || expr->kind == EXPR_HAS || expr->kind == EXPR_INDEX)
+        return follow_member(walk, expr);
+    if (expr->kind >= EXPR_ALL)
+        return follow_loop(walk, expr);
+    for (size_t i = 0; i < (expr->kind == EXPR_CHOICE ? 1 : expr->count); i++)
+        consume(walk, expr->operands[i]);
+    if (expr->kind != EXPR_CHOICE)
+        return (Reaches){0};
+    return merged(walk.lint->pool, follow(walk, expr->operands[1]),
+                  follow(walk, expr->operands[2]));
+}
+
+static void consume_template(Walk walk, const Template *template, const Expr *range)
+{
+    Binding item = {{0}, walk.locals};
+    if (range) {
+        Reaches list = follow(walk, range);
+        mark_read(walk.lint, list, !template);
+        item.reaches = step_down(walk, list, NULL, range);
+        item.reaches.nullable = false;
+        walk.locals = &item;
+    }
+    if (template)
+        mark_read(walk.lint, follow_template(walk, template), true);
+}
+
+static Reaches follow_template(Walk walk, const Template *template)
+{
+    if (template->kind == TEMPLATE_EXPRESSION)
+        return follow(walk, template->expr);
+    if (template->kind == TEMPLATE_EACH) {
+        consume_template(walk, template->count ? template->children[0] : NULL, template->expr);
+        return (Reaches){0};
+    }
+    consume(walk, template->expr);
+    for (size_t i = 0; i < template->count; i++)
+        consume_template(walk, template->children[i], NULL);
+    return (Reaches){0};
+}
+
+void lint_follow_spec(Lint *lint)
+{
+    const specdrift_spec *spec = lint->spec;
+    const Clauses lists[] = {spec->releases, spec->skips, spec->refusals, spec->ignored};
+    Walk walk = {.lint = lint};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (size_t j = 0; j < lists[i].count; j++)
+            consume(walk, lists[i].items[j].condition);
+    consume(walk, spec->owns);
+    for (size_t i = 0; i < spec->input_count; i++) {
+        consume_template(walk, spec->inputs[i].address.name, NULL);
+        consume_template(walk, spec->inputs[i].address.namespace, NULL);
+    }
+    for (size_t i = 0; i < spec->object_count; i++) {
+        consume(walk, spec->objects[i].condition);
+        consume(walk, spec->objects[i].restart_loses_data);
+        consume_template(walk, spec->objects[i].body, spec->objects[i].range);
+    }
+}

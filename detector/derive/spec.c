@@ -1,0 +1,223 @@
+#include "derive/spec.h"
+
+static Clause read_clause(const Scope *scope, Part entry, const char *text_key, bool needs_if)
+{
+    part_allow_keys(entry, (const char *[]){"if", text_key, NULL});
+    Part condition = needs_if ? part_required(entry, "if") : part_field(entry, "if");
+    return (Clause){.condition = compile_expression(scope, condition),
+                    .text = part_required_text(entry, text_key)};
+}
+
+static Clause read_refusal(const Scope *scope, Part entry)
+{
+    return read_clause(scope, entry, "reason", true);
+}
+
+static Clause read_release(const Scope *scope, Part entry)
+{
+    return read_clause(scope, entry, "name", false);
+}
+
+static Clause read_field(const Scope *scope, Part path)
+{
+    (void)scope;
+    return (Clause){.path = part_path(path), .field = part_text(path), .pointer = path.pointer};
+}
+
+static Clause read_ignored(const Scope *scope, Part entry)
+{
+    if (!json_is_object(entry.json))
+        return read_field(scope, entry);
+    part_allow_keys(entry, (const char *[]){"path", "if", "reason", NULL});
+    Clause clause = read_field(scope, part_required(entry, "path"));
+    clause.condition = compile_expression(scope, part_field(entry, "if"));
+    clause.text = part_text(part_field(entry, "reason"));
+    return clause;
+}
+
+static Clauses read_clauses(const Scope *scope, Part list, Clause (*read)(const Scope *, Part))
+{
+    Clauses clauses = {0};
+    for (size_t i = 0; i < json_array_size(part_as_list(list).json); i++)
+        *PUSH(scope->pool, clauses.items, clauses.count) = read(scope, part_item(list, i));
+    return clauses;
+}
+
+static const char *plain_text(Part map, const char *key)
+{
+    const char *text = part_required_text(map, key);
+    if (strstr(text, "${"))
+        part_fail(part_field(map, key), "it cannot hold an expression");
+    return text;
+}
+
+Address spec_read_address(const Scope *scope, Part object, Part naming)
+{
+    Part name = part_field(naming, "name");
+    Part namespace = part_field(naming, "namespace");
+    const char *kind = plain_text(object, "kind");
+    return (Address){
+        .api_version = plain_text(object, "apiVersion"),
+        .kind = kind,
+        .name = name.json ? template_compile(scope, name) : NULL,
+        .namespace = namespace.json ? template_compile(scope, namespace) : NULL,
+        .metadata_only = same_text(kind, "Secret"),
+    };
+}
+
+static ObjectTemplate read_object(const Scope *scope, Part part)
+{
+    static const char *const directives[] = {
+        "$if", "$each", "$as", "$restartLosesData", "$clusterScoped", NULL};
+    Part metadata = part_required(part, "metadata");
+    part_required_text(metadata, "name");
+    ObjectTemplate object = {.condition = compile_expression(scope, part_field(part, "$if")),
+                             .range = compile_expression(scope, part_field(part, "$each"))};
+    Local item = {object.range ? part_required_text(part, "$as") : NULL, NULL};
+    Scope inner = *scope;
+    inner.locals = object.range ? &item : NULL;
+    object.address = spec_read_address(&inner, part, metadata);
+    object.address.cluster_scoped = part_flag(part_field(part, "$clusterScoped"), false);
+    if (object.address.metadata_only && (dig(part.json, "data") || dig(part.json, "stringData")))
+        part_fail(part, "only the metadata of a Secret is read, so leave its data out");
+    object.restart_loses_data = compile_expression(&inner, part_field(part, "$restartLosesData"));
+    object.body = template_compile_without(&inner, part, directives);
+    return object;
+}
+
+static void read_objects(specdrift_spec *spec, const Scope *scope, Part document)
+{
+    Part list = part_as_list(part_required(document, "objects"));
+    json_t *kinds = new_array(scope->pool);
+    for (size_t i = 0; i < json_array_size(list.json); i++) {
+        ObjectTemplate object = read_object(scope, part_item(list, i));
+        *PUSH(scope->pool, spec->objects, spec->object_count) = object;
+        append(scope->pool, kinds, new_text(scope->pool, object.address.kind));
+    }
+    if (spec->object_count == 0)
+        part_fail(list, "it is empty");
+    Part exhaustive = part_as_text_list(part_field(document, "exhaustive"));
+    spec->exhaustive = exhaustive.json;
+    for (size_t i = 0; i < json_array_size(exhaustive.json); i++)
+        if (!has_text_item(kinds, part_text(part_item(exhaustive, i))))
+            part_fail(part_item(exhaustive, i), "no object of the spec has this kind");
+}
+
+static void read_resource(specdrift_spec *spec, Part resource)
+{
+    part_allow_keys(resource,
+                    (const char *[]){"group", "kind", "plural", "versions", "objectsIn", NULL});
+    spec->group = part_required_text(resource, "group");
+    spec->kind = part_required_text(resource, "kind");
+    part_required_text(resource, "plural");
+    spec->versions = part_as_text_list(part_required(resource, "versions")).json;
+    if (json_array_size(spec->versions) == 0)
+        part_fail(part_field(resource, "versions"), "it is empty");
+    spec->namespace = part_text(part_field(resource, "objectsIn"));
+}
+
+static void read_heading(specdrift_spec *spec, Part document)
+{
+    part_check_format(document);
+    part_allow_keys(document,
+                    (const char *[]){"specdrift", "name", "description", "verified", "resource",
+                                     "managers", "params", "inputs", "releases", "skip", "refuse",
+                                     "sensitive", "ignored", "owns", "exhaustive", "let",
+                                     "fragments", "objects", NULL});
+    spec->name = part_required_text(document, "name");
+    if (spec->name[strspn(spec->name, "abcdefghijklmnopqrstuvwxyz0123456789-")])
+        part_fail(part_field(document, "name"), "use only lower-case letters, digits and -");
+    part_text(part_field(document, "description"));
+    part_as_text_list(part_field(document, "verified"));
+    spec->managers = part_as_text_list(part_field(document, "managers")).json;
+    read_resource(spec, part_required(document, "resource"));
+}
+
+static void compile_spec(specdrift_spec *spec, const json_t *json)
+{
+    Part document = part_root(&spec->pool, spec->document = json, "the spec");
+    read_heading(spec, document);
+    Scope scope = spec_define_names(spec, document);
+    spec->releases = read_clauses(&scope, part_field(document, "releases"), read_release);
+    spec->skips = read_clauses(&scope, part_field(document, "skip"), read_refusal);
+    spec->refusals = read_clauses(&scope, part_field(document, "refuse"), read_refusal);
+    spec->ignored = read_clauses(&scope, part_field(document, "ignored"), read_ignored);
+    spec->sensitive_fields = read_clauses(&scope, part_field(document, "sensitive"), read_field);
+    for (size_t i = 0; i < spec->sensitive_fields.count; i++)
+        sensitive_add(&spec->pool, &spec->sensitive, spec->sensitive_fields.items[i].path);
+    spec->owns = compile_expression(&scope, part_field(document, "owns"));
+    read_objects(spec, &scope, document);
+}
+
+typedef struct {
+    specdrift_spec *spec;
+    const json_t *document;
+    const char *builtin_name;
+} Loading;
+
+static const json_t *builtin_document(Pool *pool, const char *name)
+{
+    const char **names = NULL;
+    size_t count = 0;
+    for (const BuiltinSpec *builtin = builtin_specs; builtin->name; builtin++) {
+        if (same_text(builtin->name, name))
+            return parse_json(pool, (const char *)builtin->json, builtin->length, NULL);
+        *PUSH(pool, names, count) = builtin->name;
+    }
+    *PUSH(pool, names, count) = NULL;
+    pool_fail(pool, "there is no built-in spec \"%s\"%s", name, suggestion(pool, name, names));
+}
+
+static void load_job(Pool *pool, void *context)
+{
+    Loading *loading = context;
+    compile_spec(loading->spec, loading->builtin_name
+                                    ? builtin_document(pool, loading->builtin_name)
+                                    : deep_copy(pool, loading->document));
+}
+
+static specdrift_status load(specdrift_spec **out, Loading loading, specdrift_error *error)
+{
+    *out = loading.spec = heap_alloc(sizeof **out);
+    if (!loading.spec)
+        return no_memory(error);
+    *loading.spec = (specdrift_spec){0};
+    specdrift_status status = pool_try(&loading.spec->pool, load_job, &loading, error);
+    if (status != SPECDRIFT_OK) {
+        specdrift_spec_free(loading.spec);
+        *out = NULL;
+    }
+    return status;
+}
+
+specdrift_status specdrift_spec_load(specdrift_spec **out, const json_t *document,
+                                     specdrift_error *error)
+{
+    return load(out, (Loading){.document = document}, error);
+}
+
+specdrift_status specdrift_spec_builtin(specdrift_spec **out, const char *name,
+                                        specdrift_error *error)
+{
+    return load(out, (Loading){.builtin_name = name ? name : ""}, error);
+}
+
+const char *specdrift_builtin_name(size_t index)
+{
+    const BuiltinSpec *builtin = builtin_specs;
+    for (; builtin->name && index > 0; index--)
+        builtin++;
+    return builtin->name;
+}
+
+const json_t *specdrift_spec_document(const specdrift_spec *spec)
+{
+    return spec->document;
+}
+
+void specdrift_spec_free(specdrift_spec *spec)
+{
+    if (spec)
+        pool_release(&spec->pool);
+    heap_free(spec);
+}
