@@ -5,11 +5,6 @@
 static const char base64_digits[] =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
-bool is_given(const char *text)
-{
-    return text && *text;
-}
-
 static bool is_control(unsigned char byte)
 {
     return byte < ' ' || byte == 0x7f;

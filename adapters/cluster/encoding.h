@@ -6,8 +6,11 @@
 
 #include <time.h>
 
-/* Neither NULL nor "". */
-bool is_given(const char *text);
+static inline bool is_given(const char *text)
+{
+    return text && *text;
+}
+
 bool has_control_character(const char *text);
 /* Replace control characters, so that another program's words cannot steer a terminal. */
 void make_printable(char *text);

@@ -127,7 +127,7 @@ static void set_options(Transfer *transfer, const Endpoint *endpoint, struct cur
         curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, "PATCH");
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->patch);
     }
-    /* Each thread has its own connection, so HTTP/2 would add only the cost of its framing. */
+    /* Each thread has its own connection, so HTTP/2 has nothing to share and saves no CPU. */
     curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, (long)RECEIVE_BUFFER_BYTES);
     curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
