@@ -34,9 +34,10 @@ static bool check_type(Check check, Outline root)
     char type = outline_type(root);
     if (type == '[')
         return fault_at(check.fault, check.position, BARE_ARRAY);
-    return type == '{' || fault_at(check.fault, check.position,
-                                   "expected an object with apiVersion, kind and metadata, not a "
-                                   "single value; does a space follow each colon?");
+    return type == '{' ||
+           fault_at(check.fault, check.position,
+                    "expected an object with apiVersion, kind and metadata, not a "
+                    "single value; is there a // comment, or a colon with no space after it?");
 }
 
 bool near_miss_check_object(Outline root, const RawObject *object, Fault *fault)

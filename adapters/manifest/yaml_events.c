@@ -3,6 +3,10 @@
 #include <limits.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define NO_BREAK_SPACE "\xC2\xA0"
+
+/* libyaml compares each %TAG directive with all before it. */
+enum { MAX_TAG_DIRECTIVES = 100 };
 
 static bool is_separator(const char *line)
 {
@@ -43,6 +47,13 @@ static bool is_over_limit(const YamlEvents *events)
     return events->source->offset > events->last_offset;
 }
 
+static void count_tag_directives(YamlEvents *events, Slice text)
+{
+    const char *end = text.bytes + text.length;
+    for (const char *at = text.bytes; (at = memmem(at, (size_t)(end - at), "%TAG", 4)); at++)
+        events->tag_directives++;
+}
+
 static int supply_text(void *context, unsigned char *into, size_t room, size_t *length)
 {
     YamlEvents *events = context;
@@ -52,8 +63,10 @@ static int supply_text(void *context, unsigned char *into, size_t room, size_t *
         Slice text = take_text(events, room);
         memcpy(into, text.bytes, text.length);
         *length = text.length;
+        if (events->between_documents)
+            count_tag_directives(events, text);
     }
-    return !is_over_limit(events);
+    return !is_over_limit(events) && events->tag_directives <= MAX_TAG_DIRECTIVES;
 }
 
 static Position position_of(const YamlEvents *events, yaml_mark_t mark)
@@ -82,9 +95,9 @@ static Slice recent_line(const YamlEvents *events, int line)
     }
 }
 
-static bool has_template(Slice line)
+static bool holds(Slice line, const char *text)
 {
-    return memmem(line.bytes, line.length, "{{", 2) != NULL;
+    return memmem(line.bytes, line.length, text, strlen(text)) != NULL;
 }
 
 static bool is_indented_with_tab(Slice line)
@@ -98,11 +111,16 @@ static void explain_syntax_error(YamlEvents *events)
     const yaml_parser_t *parser = &events->parser;
     Position at = position_of(events, parser->problem_mark);
     Position begun = parser->context ? position_of(events, parser->context_mark) : at;
-    bool ran_out = at.line >= events->line && !source_peek(events->source, 1).length;
+    bool ran_out =
+        at.line >= events->line && !events->mid_line && !source_peek(events->source, 1).length;
     Slice line = recent_line(events, at.line);
     bool in_flow = parser->context && strstr(parser->context, "flow");
-    if (has_template(line))
+    if (holds(line, "{{"))
         fault_at(&events->fault, at, HELM_TEMPLATE);
+    else if (holds(line, "```"))
+        fault_at(&events->fault, at, "a Markdown code fence is not YAML; remove it");
+    else if (holds(line, NO_BREAK_SPACE) || holds(recent_line(events, at.line - 1), NO_BREAK_SPACE))
+        fault_at(&events->fault, at, "this line or the one above has a no-break space; retype it");
     else if (is_indented_with_tab(line) && !in_flow)
         fault_at(&events->fault, at, "a tab is used for indentation; YAML allows only spaces");
     else if (ran_out)
@@ -113,6 +131,8 @@ static void explain_syntax_error(YamlEvents *events)
         fault_at(&events->fault, at, "unexpected colon; check the indentation, or quote the value");
     else if (equal(parser->problem, "did not find expected key"))
         fault_at(&events->fault, at, "expected a key; check the indentation and the quotes");
+    else if (equal(parser->problem, "found character that cannot start any token"))
+        fault_at(&events->fault, at, "a value cannot start with this character; put it in quotes");
     else if (parser->context)
         fault_at(&events->fault, at, "%s %s from line %d", parser->problem, parser->context,
                  begun.line);
@@ -130,6 +150,8 @@ static void explain_error(YamlEvents *events)
 {
     if (is_over_limit(events))
         give_up_at_limit(events);
+    else if (events->tag_directives > MAX_TAG_DIRECTIVES)
+        fault_at(&events->fault, events->origin, "more than the limit of 100 %%TAG directives");
     else if (events->parser.error == YAML_MEMORY_ERROR)
         fault_at(&events->fault, events->origin, "out of memory");
     else if (events->parser.error == YAML_READER_ERROR)
@@ -167,6 +189,7 @@ static void begin_section(YamlEvents *events, Position origin)
     events->origin = origin;
     events->section_offset = events->source->offset;
     events->broken = false;
+    events->tag_directives = 0;
     events->in_section = yaml_parser_initialize(&events->parser);
     if (!events->in_section) {
         yaml_events_break(events, "out of memory");
@@ -201,9 +224,11 @@ bool yaml_events_next_document(YamlEvents *events)
 {
     if (events->gave_up || (events->broken && !next_section(events)))
         return false;
+    events->between_documents = true;
     while (yaml_events_next(events) && events->event.type != YAML_DOCUMENT_START_EVENT)
         if (events->event.type == YAML_STREAM_END_EVENT && !next_section(events))
             return false;
+    events->between_documents = false;
     yaml_events_next(events);
     return true;
 }

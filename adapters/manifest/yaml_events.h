@@ -24,6 +24,8 @@ typedef struct {
     size_t last_offset;    /* Where the size limit is reached. */
     int line;              /* Of the next byte for libyaml. */
     bool mid_line;
+    bool between_documents;
+    int tag_directives;
     int indentation; /* Spaces that libyaml gets before the text. */
 } YamlEvents;
 

@@ -1,0 +1,97 @@
+#include "store/packer.h"
+
+#include <malloc.h>
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+
+enum { FAMILIES = 8, TEXT_SIZE = 10000, TEXTS = 400 };
+
+static size_t random_below(uint64_t *seed, size_t bound)
+{
+    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
+    return (size_t)(*seed >> 33) % bound;
+}
+
+static Buffer random_text(uint64_t *seed, size_t length, size_t alphabet)
+{
+    Buffer text = {0};
+    buffer_add_text(&text, "");
+    while (text.length < length)
+        buffer_add(&text, &(char){(char)random_below(seed, alphabet)}, 1);
+    return text;
+}
+
+/* The text with five short stretches replaced by others of another length. */
+static Buffer relative_of(const Buffer *text, uint64_t *seed)
+{
+    Buffer relative = {0};
+    size_t stretch = text->length / 5;
+    for (size_t i = 0; i < 5; i++) {
+        Buffer change = random_text(seed, random_below(seed, 12), 256);
+        buffer_add(&relative, text->bytes + i * stretch, stretch - random_below(seed, 12));
+        buffer_add(&relative, change.bytes, change.length);
+        buffer_free(&change);
+    }
+    return relative;
+}
+
+/* Frees both. */
+static void assert_unpacks(Packed *packed, Buffer *expected)
+{
+    Buffer text = {0};
+    buffer_add_text(&text, ">");
+    packed_unpack(packed, &text);
+    assert_int_equal(text.length, 1 + expected->length);
+    assert_int_equal(memcmp(text.bytes + 1, expected->bytes, expected->length), 0);
+    buffer_free(&text);
+    buffer_free(expected);
+    free(packed);
+}
+
+static void any_bytes_come_back_even_once_the_samples_are_full(void **state)
+{
+    (void)state;
+    uint64_t seed = 1;
+    Packer *packer = packer_new();
+    Buffer texts[TEXTS];
+    Packed *packed[TEXTS];
+    for (size_t i = 0; i < TEXTS; i++) {
+        size_t length = i < 120 ? i : i % 100 == 0 ? 100000 : random_below(&seed, TEXT_SIZE);
+        texts[i] = random_text(&seed, length, i % 3 ? 256 : 2);
+        packed[i] = packer_pack(packer, texts[i].bytes, texts[i].length);
+    }
+    for (size_t i = 0; i < TEXTS; i++)
+        assert_unpacks(packed[i], &texts[i]);
+    packer_free(packer);
+}
+
+static void each_of_several_families_packs_small(void **state)
+{
+    (void)state;
+    uint64_t seed = 2;
+    Packer *packer = packer_new();
+    for (int family = 0; family < FAMILIES; family++) {
+        Buffer founder = random_text(&seed, TEXT_SIZE, 256);
+        for (int i = 0; i < TEXTS / FAMILIES; i++) {
+            Buffer text = relative_of(&founder, &seed);
+            Packed *packed = packer_pack(packer, text.bytes, text.length);
+            assert_in_range(malloc_usable_size(packed), 1, TEXT_SIZE / 50);
+            assert_unpacks(packed, &text);
+        }
+        buffer_free(&founder);
+    }
+    packer_free(packer);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_bytes_come_back_even_once_the_samples_are_full),
+        cmocka_unit_test(each_of_several_families_packs_small),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
