@@ -40,7 +40,8 @@ int main(int argc, char **argv)
         }
         char *text = as_written ? read_text(argv[i]) : json_dumps(spec, JSON_COMPACT);
         print_bytes(i, text);
-        buffer_printf(&rows, "{\"%s\", spec_%d, sizeof spec_%d - 1},\n", text_at(spec, "name"), i, i);
+        buffer_printf(&rows, "{\"%s\", spec_%d, sizeof spec_%d - 1},\n", text_at(spec, "name"), i,
+                      i);
         free(text);
         json_decref(spec);
     }

@@ -4,7 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
-static void *checked(void *memory)
+void *must(void *memory)
 {
     if (!memory) {
         fputs("specdrift: out of memory\n", stderr);
@@ -15,28 +15,28 @@ static void *checked(void *memory)
 
 void *xcalloc(size_t count, size_t size)
 {
-    return checked(calloc(count ? count : 1, size));
+    return must(calloc(count ? count : 1, size));
 }
 
 void *xrealloc(void *memory, size_t count, size_t size)
 {
-    return checked(reallocarray(memory, count ? count : 1, size));
+    return must(reallocarray(memory, count ? count : 1, size));
 }
 
 char *xstrndup(const char *text, size_t length)
 {
-    return checked(strndup(text, length));
+    return must(strndup(text, length));
 }
 
 char *xstrdup(const char *text)
 {
-    return checked(strdup(text));
+    return must(strdup(text));
 }
 
-static char *xvprintf(const char *format, va_list arguments)
+char *xvprintf(const char *format, va_list arguments)
 {
     char *text = NULL;
-    return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+    return must(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
 char *xprintf(const char *format, ...)
@@ -50,7 +50,7 @@ char *xprintf(const char *format, ...)
 
 static void *checked_malloc(size_t size)
 {
-    return checked(malloc(size));
+    return must(malloc(size));
 }
 
 void exit_when_json_runs_out_of_memory(void)

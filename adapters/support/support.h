@@ -3,6 +3,7 @@
 #define ADAPTERS_SUPPORT_H
 
 #include <jansson.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -13,11 +14,13 @@
 #define FORMATTED(at) __attribute__((format(printf, at, (at) + 1)))
 
 /* Unlike the library, the program gives up when memory runs out: these exit with status 2. */
+void *must(void *memory) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xrealloc(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 char *xstrndup(const char *text, size_t length) __attribute__((returns_nonnull));
 char *xstrdup(const char *text) __attribute__((returns_nonnull));
 char *xprintf(const char *format, ...) FORMATTED(1) __attribute__((returns_nonnull));
+char *xvprintf(const char *format, va_list arguments) __attribute__((returns_nonnull));
 /* Make jansson's allocations exit too. The program calls it once, first. */
 void exit_when_json_runs_out_of_memory(void);
 

@@ -169,6 +169,10 @@ static void add_object(Derivation *derivation, DerivedObjects *objects, DerivedO
 {
     Pool *pool = derivation->pool;
     Value name;
+    const Expr *condition = object.template->condition;
+    object.wanted = condition
+                        ? raised(pool, eval_condition(&derivation->eval, condition, object.frame))
+                        : value_bool(true);
     object.identity = derivation_locate(derivation, &object.template->address, object.frame, &name);
     bool unwanted = object.wanted.kind == VALUE_BOOL && !object.wanted.boolean;
     if (unwanted && !object.identity.name)
@@ -185,7 +189,7 @@ static void add_each_object(Derivation *derivation, DerivedObjects *objects, Der
 {
     const Address *address = &object.template->address;
     Value range = eval_range(&derivation->eval, object.template->range, NULL);
-    if (range.kind != VALUE_LIST && (object.wanted.kind != VALUE_BOOL || object.wanted.boolean)) {
+    if (range.kind != VALUE_LIST) {
         object.identity = (Identity){address->api_version, address->kind, derivation->namespace};
         object.wanted = raised(derivation->pool, range);
         *PUSH(derivation->pool, objects->items, objects->count) = object;
@@ -203,8 +207,7 @@ DerivedObjects derive_objects(Derivation *derivation)
     DerivedObjects objects = {0};
     for (size_t i = 0; i < derivation->spec->object_count; i++) {
         const ObjectTemplate *template = &derivation->spec->objects[i];
-        DerivedObject object = {.template = template,
-                                .wanted = derivation_test(derivation, template->condition)};
+        DerivedObject object = {.template = template};
         (template->range ? add_each_object : add_object)(derivation, &objects, object);
     }
     return objects;

@@ -138,12 +138,25 @@ static Reaches follow_function(Walk walk, const Expr *expr)
     return result;
 }
 
+static Binding item_of(Walk walk, Reaches range, const Expr *at)
+{
+    Binding item = {step_down(walk, range, NULL, at), walk.locals};
+    item.reaches.nullable = false;
+    return item;
+}
+
+static Binding bind_item(Walk walk, const Expr *range, bool copies_items)
+{
+    Reaches list = range ? follow(walk, range) : (Reaches){0};
+    mark_read(walk.lint, list, copies_items);
+    return item_of(walk, list, range);
+}
+
 static Reaches follow_loop(Walk walk, const Expr *expr)
 {
     Reaches range = follow(walk, expr->operands[0]);
     mark_read(walk.lint, range, false);
-    Binding item = {step_down(walk, range, NULL, expr), walk.locals};
-    item.reaches.nullable = false;
+    Binding item = item_of(walk, range, expr);
     walk.locals = &item;
     if (expr->kind != EXPR_TRANSFORM) {
         consume(walk, expr->operands[1]);
@@ -197,16 +210,8 @@ static Reaches follow(Walk walk, const Expr *expr)
                   follow(walk, expr->operands[2]));
 }
 
-static void consume_template(Walk walk, const Template *template, const Expr *range)
+static void consume_template(Walk walk, const Template *template)
 {
-    Binding item = {{0}, walk.locals};
-    if (range) {
-        Reaches list = follow(walk, range);
-        mark_read(walk.lint, list, !template);
-        item.reaches = step_down(walk, list, NULL, range);
-        item.reaches.nullable = false;
-        walk.locals = &item;
-    }
     if (template)
         mark_read(walk.lint, follow_template(walk, template), true);
 }
@@ -216,12 +221,14 @@ static Reaches follow_template(Walk walk, const Template *template)
     if (template->kind == TEMPLATE_EXPRESSION)
         return follow(walk, template->expr);
     if (template->kind == TEMPLATE_EACH) {
-        consume_template(walk, template->count ? template->children[0] : NULL, template->expr);
+        Binding item = bind_item(walk, template->expr, template->count == 0);
+        walk.locals = &item;
+        consume_template(walk, template->count ? template->children[0] : NULL);
         return (Reaches){0};
     }
     consume(walk, template->expr);
     for (size_t i = 0; i < template->count; i++)
-        consume_template(walk, template->children[i], NULL);
+        consume_template(walk, template->children[i]);
     return (Reaches){0};
 }
 
@@ -235,12 +242,15 @@ void lint_follow_spec(Lint *lint)
             consume(walk, lists[i].items[j].condition);
     consume(walk, spec->owns);
     for (size_t i = 0; i < spec->input_count; i++) {
-        consume_template(walk, spec->inputs[i].address.name, NULL);
-        consume_template(walk, spec->inputs[i].address.namespace, NULL);
+        consume_template(walk, spec->inputs[i].address.name);
+        consume_template(walk, spec->inputs[i].address.namespace);
     }
     for (size_t i = 0; i < spec->object_count; i++) {
-        consume(walk, spec->objects[i].condition);
-        consume(walk, spec->objects[i].restart_loses_data);
-        consume_template(walk, spec->objects[i].body, spec->objects[i].range);
+        const ObjectTemplate *object = &spec->objects[i];
+        Binding item = bind_item(walk, object->range, false);
+        Walk inner = {lint, object->range ? &item : NULL};
+        consume(inner, object->condition);
+        consume(inner, object->restart_loses_data);
+        consume_template(inner, object->body);
     }
 }

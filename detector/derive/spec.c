@@ -71,11 +71,11 @@ static ObjectTemplate read_object(const Scope *scope, Part part)
         "$if", "$each", "$as", "$restartLosesData", "$clusterScoped", NULL};
     Part metadata = part_required(part, "metadata");
     part_required_text(metadata, "name");
-    ObjectTemplate object = {.condition = compile_expression(scope, part_field(part, "$if")),
-                             .range = compile_expression(scope, part_field(part, "$each"))};
+    ObjectTemplate object = {.range = compile_expression(scope, part_field(part, "$each"))};
     Local item = {object.range ? part_required_text(part, "$as") : NULL, NULL};
     Scope inner = *scope;
     inner.locals = object.range ? &item : NULL;
+    object.condition = compile_expression(&inner, part_field(part, "$if"));
     object.address = spec_read_address(&inner, part, metadata);
     object.address.cluster_scoped = part_flag(part_field(part, "$clusterScoped"), false);
     if (object.address.metadata_only && (dig(part.json, "data") || dig(part.json, "stringData")))

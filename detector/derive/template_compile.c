@@ -154,10 +154,10 @@ static const Template *compile_layers(const Scope *scope, Part part)
 
 static const Template *compile_map(const Scope *scope, Part part)
 {
-    if (json_object_get(part.json, "$if"))
-        return compile_if(scope, part);
     if (json_object_get(part.json, "$each"))
         return compile_each(scope, part);
+    if (json_object_get(part.json, "$if"))
+        return compile_if(scope, part);
     if (json_object_get(part.json, "$base") || json_object_get(part.json, "$overlay"))
         return compile_layers(scope, part);
     if (json_object_size(part.json) != 1 || !json_object_get(part.json, "$json"))

@@ -126,10 +126,15 @@ static Value with_absences(Pool *pool, Value chosen, Value other)
 static Value expand_if(Eval *eval, const Template *template, const Frame *frame)
 {
     Value condition = eval_condition(eval, template->expr, frame);
-    if (condition.kind != VALUE_BOOL)
+    if (condition.kind == VALUE_ERROR)
         return condition;
     Value result = template_expand(eval, template->children[0], frame);
-    if (template->count > 1) {
+    if (condition.kind != VALUE_BOOL) {
+        /* Only a map is worth keeping: as an entry of a list, it still has its key. */
+        if (template->count > 1 || result.kind != VALUE_MAP)
+            return condition;
+        result.marks |= MARK_UNDECIDED;
+    } else if (template->count > 1) {
         Value otherwise = template_expand(eval, template->children[1], frame);
         result = condition.boolean ? with_absences(eval->pool, result, otherwise)
                                    : with_absences(eval->pool, otherwise, result);

@@ -1,0 +1,184 @@
+#include "audit/fleet.h"
+
+#include "support/terminal.h"
+
+static void open_context(Fleet *fleet, const FleetOptions *options, const char *context,
+                         Results *results)
+{
+    if (context && fleet_survey(fleet, context))
+        return;
+    ClientOptions client = options->client;
+    client.context = context;
+    Survey *survey = APPEND(fleet->surveys, fleet->count);
+    if (!survey_open(survey, options->catalog, &client, &options->selection, results)) {
+        survey_close(survey);
+        fleet->count--;
+    }
+}
+
+Fleet fleet_open(const FleetOptions *options, Results *results)
+{
+    Fleet fleet = {0};
+    if (!options->all_contexts) {
+        for (size_t i = 0; i == 0 || i < options->contexts.count; i++)
+            open_context(&fleet, options,
+                         options->contexts.count ? options->contexts.items[i] : NULL, results);
+        return fleet;
+    }
+    Failure failure = {"the kubeconfig has no contexts"};
+    json_t *contexts = client_contexts(&options->client, &failure);
+    size_t i;
+    const json_t *context;
+    json_array_foreach (contexts, i, context)
+        open_context(&fleet, options, json_string_value(context), results);
+    if (!json_array_size(contexts))
+        results_add_error(results, "%s", failure.message);
+    json_decref(contexts);
+    return fleet;
+}
+
+void fleet_close(Fleet *fleet)
+{
+    for (size_t i = 0; i < fleet->count; i++)
+        survey_close(&fleet->surveys[i]);
+    free(fleet->surveys);
+}
+
+Survey *fleet_survey(const Fleet *fleet, const char *context)
+{
+    for (size_t i = 0; i < fleet->count; i++)
+        if (equal(fleet->surveys[i].inventory.context, context))
+            return &fleet->surveys[i];
+    return NULL;
+}
+
+void wait_to_settle(double seconds)
+{
+    show_progress("Waiting %g s for the operators to settle", seconds);
+    pause_unless(NULL, seconds);
+    show_progress("%s", "");
+}
+
+/* A resource that is to be looked at again. */
+typedef struct {
+    char *key;
+    json_int_t generation;
+    bool is_seen_again;
+} Suspect;
+
+static json_int_t generation_of(const Survey *survey, const Stored *resource)
+{
+    Failure ignored;
+    json_t *parsed = store_parse(survey->inventory.store, resource, false, &ignored);
+    json_int_t generation = json_integer_value(json_at(parsed, "metadata.generation"));
+    json_decref(parsed);
+    return generation;
+}
+
+static char *key_of(const Survey *survey, const Stored *resource)
+{
+    return result_key(survey->inventory.context, resource->kind, resource->namespace,
+                      resource->name);
+}
+
+static bool is_amiss(const Results *results, const char *key)
+{
+    const Result *result = table_get(&results->table, key);
+    return result && (result->tally.drifted || result->tally.blocked);
+}
+
+static void require_names(const Survey *survey, Matches resources)
+{
+    Words names = survey->selection.names;
+    for (size_t i = 0; i < names.count; i++) {
+        size_t at = 0;
+        while (at < resources.count && !equal(resources.items[at]->name, names.items[i]))
+            at++;
+        if (at == resources.count)
+            results_add_error(survey->results, "%sno selected registry is named \"%s\"",
+                              survey->prefix, names.items[i]);
+    }
+}
+
+static void look_first(Survey *survey, Table *suspects)
+{
+    Matches resources = survey_read(survey, NULL);
+    inspect_all(&survey->inventory, resources, survey->results);
+    survey_inspect_crds(survey);
+    if (!resources.count)
+        survey_explain_nothing(survey);
+    require_names(survey, resources);
+    for (size_t i = 0; suspects && i < resources.count; i++) {
+        char *key = key_of(survey, resources.items[i]);
+        if (!is_amiss(survey->results, key)) {
+            free(key);
+            continue;
+        }
+        Suspect *suspect = xcalloc(1, sizeof *suspect);
+        *suspect = (Suspect){key, generation_of(survey, resources.items[i])};
+        table_set(suspects, key, suspect);
+    }
+    free(resources.items);
+}
+
+static void report_as_busy(const Survey *survey, const Stored *resource, const char *key)
+{
+    json_t *entry = result_entry(table_get(&survey->results->table, key));
+    json_t *skipped =
+        entry_with_verdict(resource, "skipped",
+                           "it was edited during the audit, so its operator may still be at work");
+    json_object_del(entry, "health");
+    json_object_update(entry, skipped);
+    results_put(survey->results, entry);
+    json_decref(skipped);
+    json_decref(entry);
+}
+
+static void look_again(Survey *survey, const Table *suspects)
+{
+    Matches resources = survey_read(survey, suspects);
+    inspect_all(&survey->inventory, resources, survey->results);
+    for (size_t i = 0; i < resources.count; i++) {
+        char *key = key_of(survey, resources.items[i]);
+        Suspect *suspect = table_get(suspects, key);
+        suspect->is_seen_again = true;
+        if (is_amiss(survey->results, key) &&
+            generation_of(survey, resources.items[i]) != suspect->generation)
+            report_as_busy(survey, resources.items[i], key);
+        free(key);
+    }
+    free(resources.items);
+}
+
+/* A suspect that was not listed again has been deleted, unless the list failed. */
+static void dismiss(const Survey *survey, Table *suspects)
+{
+    void **all = table_values(suspects);
+    for (size_t i = 0; i < suspects->count; i++) {
+        Suspect *suspect = all[i];
+        if (!suspect->is_seen_again && !json_array_size(survey->inventory.unreadable_kinds))
+            results_remove(survey->results, suspect->key);
+        free(suspect->key);
+        free(suspect);
+    }
+    free(all);
+    table_clear(suspects);
+}
+
+void fleet_audit(const Fleet *fleet, double settle)
+{
+    Table *suspects = xcalloc(fleet->count, sizeof *suspects);
+    bool any = false;
+    for (size_t i = 0; i < fleet->count; i++) {
+        look_first(&fleet->surveys[i], settle > 0 ? &suspects[i] : NULL);
+        any |= suspects[i].count > 0;
+    }
+    if (any)
+        wait_to_settle(settle);
+    for (size_t i = 0; i < fleet->count; i++) {
+        if (suspects[i].count)
+            look_again(&fleet->surveys[i], &suspects[i]);
+        dismiss(&fleet->surveys[i], &suspects[i]);
+    }
+    free(suspects);
+}

@@ -1,0 +1,316 @@
+#include "audit/inspection.h"
+
+#include "support/terminal.h"
+
+#include <stdatomic.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MAX_WORKERS = 4, RESOURCES_PER_WORKER = 50 };
+
+ObjectName name_in(const json_t *entry)
+{
+    return (ObjectName){text_at(entry, "apiVersion"), text_at(entry, "kind"),
+                        text_at(entry, "namespace"), json_string_value(json_at(entry, "name"))};
+}
+
+static void add_source(Matches *sources, const Stored *stored)
+{
+    for (size_t i = 0; i < sources->count; i++)
+        if (sources->items[i] == stored)
+            return;
+    if (stored)
+        *APPEND(sources->items, sources->count) = stored;
+}
+
+/* In files, either side may leave its namespace out. */
+static void find_needed(const Store *store, ObjectName wanted, bool anywhere, Matches *found)
+{
+    const Stored *exact = wanted.name ? store_find(store, wanted) : NULL;
+    if (exact) {
+        *APPEND(found->items, found->count) = exact;
+        return;
+    }
+    if (!wanted.name && *wanted.namespace)
+        store_select(store, wanted, found);
+    if (wanted.name && !anywhere) {
+        wanted.namespace = "";
+        add_source(found, store_find(store, wanted));
+        return;
+    }
+    wanted.namespace = anywhere ? NULL : "";
+    store_select(store, wanted, found);
+}
+
+static void find_sources(Inspection *inspection, const Store *store, const Stored *resource)
+{
+    const char *namespace = text_at(inspection->resource, "metadata.namespace");
+    bool anywhere = !*namespace && !*inspection->operator_->objects_in;
+    Matches owned = {0};
+    store_owned_by(store, resource->kind, *namespace ? namespace : NULL, resource->name, &owned);
+    if (*namespace)
+        store_owned_by(store, resource->kind, "", resource->name, &owned);
+    size_t i;
+    const json_t *need;
+    json_array_foreach (inspection->needs, i, need) {
+        Matches found = {0};
+        bool by_owner = equal(text_at(need, "role"), "owned");
+        if (!by_owner)
+            find_needed(store, name_in(need), anywhere, &found);
+        for (size_t j = 0; j < found.count; j++)
+            add_source(&inspection->sources, found.items[j]);
+        for (size_t j = 0; by_owner && j < owned.count; j++)
+            if (equal(owned.items[j]->kind, text_at(need, "kind")))
+                add_source(&inspection->sources, owned.items[j]);
+        free(found.items);
+    }
+    free(owned.items);
+}
+
+static specdrift_options options_for(const Inventory *inventory, const Operator *operator_)
+{
+    specdrift_options options = catalog_options(inventory->catalog, operator_);
+    options.complete = inventory->complete;
+    options.unreadable_kinds = inventory->unreadable_kinds;
+    return options;
+}
+
+/* A fault in a live object starts with its kind and name. */
+static bool failed_on(Failure *failure, const Inspection *inspection, const Stored *resource,
+                      const specdrift_error *error)
+{
+    for (size_t i = 0; !*error->pointer && i < inspection->sources.count; i++) {
+        const Stored *source = inspection->sources.items[i];
+        char *label = xprintf("%s %s: ", source->kind, source->name);
+        resource = has_prefix(error->message, label) ? source : resource;
+        free(label);
+    }
+    return failed_in_file(failure, resource->file, resource->position, error);
+}
+
+bool inspection_gather(Inspection *inspection, const Inventory *inventory, const Stored *resource,
+                       Failure *failure)
+{
+    const Operator *operator_ =
+        catalog_find(inventory->catalog, resource->api_version, resource->kind);
+    *inspection = (Inspection){.operator_ = operator_, .objects = json_array()};
+    if (!(inspection->resource = store_parse(inventory->store, resource, false, failure)))
+        return false;
+    if (inventory->namespace && !*resource->namespace && !*operator_->objects_in)
+        json_object_set_new(json_at(inspection->resource, "metadata"), "namespace",
+                            json_of_text(inventory->namespace));
+    specdrift_options options = options_for(inventory, operator_);
+    specdrift_error error;
+    if (specdrift_needs(&inspection->needs, operator_->spec, inspection->resource, &options,
+                        &error))
+        return failed_on(failure, inspection, resource, &error);
+    find_sources(inspection, inventory->store, resource);
+    for (size_t i = 0; i < inspection->sources.count; i++) {
+        json_t *object =
+            store_parse(inventory->store, inspection->sources.items[i], false, failure);
+        if (!object)
+            return false;
+        json_array_append_new(inspection->objects, object);
+    }
+    return true;
+}
+
+json_t *entry_for_object(const json_t *report, const char *kind, const char *name)
+{
+    size_t i;
+    json_t *entry;
+    json_array_foreach (json_object_get(report, "objects"), i, entry)
+        if (equal(text_at(entry, "kind"), kind) && equal(text_at(entry, "name"), name))
+            return entry;
+    return NULL;
+}
+
+json_t *object_for_entry(const json_t *objects, const json_t *entry)
+{
+    ObjectName wanted = name_in(entry);
+    size_t i;
+    json_t *object;
+    json_array_foreach (objects, i, object)
+        if (equal(text_at(object, "kind"), wanted.kind) &&
+            equal(text_at(object, "metadata.name"), wanted.name))
+            return object;
+    return NULL;
+}
+
+/* Half of an object's bytes are its managedFields, so they are parsed only where they matter. */
+static bool add_managed_fields(Inspection *inspection, const Store *store, Failure *failure)
+{
+    for (size_t i = 0; i < inspection->sources.count; i++) {
+        const Stored *source = inspection->sources.items[i];
+        const json_t *entry =
+            entry_for_object(specdrift_report_json(inspection->report), source->kind, source->name);
+        if (!json_array_size(json_at(entry, "findings")) &&
+            !json_array_size(json_at(entry, "notes")))
+            continue;
+        json_t *whole = store_parse(store, source, true, failure);
+        if (!whole)
+            return false;
+        json_array_set_new(inspection->objects, i, whole);
+    }
+    return true;
+}
+
+static bool check(Inspection *inspection, const Inventory *inventory, const Stored *resource,
+                  Failure *failure)
+{
+    specdrift_options options = options_for(inventory, inspection->operator_);
+    specdrift_error error;
+    specdrift_report_free(inspection->report);
+    return specdrift_check(&inspection->report, inspection->operator_->spec, inspection->resource,
+                           inspection->objects, &options, &error) == SPECDRIFT_OK ||
+           failed_on(failure, inspection, resource, &error);
+}
+
+static void add_health(json_t *entry, const json_t *subject)
+{
+    json_t *health;
+    if (specdrift_health(&health, subject, time(NULL), NULL) == SPECDRIFT_OK)
+        json_object_set_new_nocheck(entry, "health", health);
+}
+
+/* A copy deep enough to take the health of the resource and of each object. */
+static json_t *with_own_entries(const json_t *report)
+{
+    json_t *copy = json_copy((json_t *)report);
+    json_t *objects = json_array();
+    size_t i;
+    json_t *object;
+    json_array_foreach (json_object_get(report, "objects"), i, object)
+        json_array_append_new(objects, json_copy(object));
+    json_object_set_new_nocheck(copy, "objects", objects);
+    return copy;
+}
+
+json_t *entry_of_report(const Catalog *catalog, const specdrift_report *report,
+                        const json_t *objects)
+{
+    json_t *entry = NULL;
+    if (catalog->show_secrets || !specdrift_report_needs_updating(report))
+        entry = with_own_entries(specdrift_report_json(report));
+    else
+        specdrift_report_masked(&entry, report, NULL);
+    json_t *judged = json_array();
+    size_t i;
+    json_t *object_entry;
+    json_array_foreach (json_object_get(must(entry), "objects"), i, object_entry) {
+        json_t *object = object_for_entry(objects, object_entry);
+        if (object) {
+            add_health(object_entry, object);
+            json_array_append(judged, object);
+        }
+    }
+    if (json_array_size(judged))
+        add_health(entry, judged);
+    json_decref(judged);
+    return entry;
+}
+
+json_t *entry_with_verdict(const Stored *resource, const char *verdict, const char *reason)
+{
+    return json_pack("{sososososssosbs[]s[]}", "apiVersion", json_of_text(resource->api_version),
+                     "kind", json_of_text(resource->kind), "namespace",
+                     json_of_text(resource->namespace), "name", json_of_text(resource->name),
+                     "verdict", verdict, "reason", json_of_text(reason), "needsUpdating", false,
+                     "notes", "objects");
+}
+
+Inspection inspect(const Inventory *inventory, const Stored *resource)
+{
+    Inspection inspection;
+    Failure failure;
+    bool ok = inspection_gather(&inspection, inventory, resource, &failure) &&
+              check(&inspection, inventory, resource, &failure);
+    if (ok && specdrift_report_lacks_owners(inspection.report))
+        ok = add_managed_fields(&inspection, inventory->store, &failure) &&
+             check(&inspection, inventory, resource, &failure);
+    if (ok) {
+        inspection.entry =
+            entry_of_report(inventory->catalog, inspection.report, inspection.objects);
+    } else {
+        specdrift_report_free(inspection.report);
+        inspection.report = NULL;
+        inspection.entry = entry_with_verdict(resource, "error", failure.message);
+        json_object_set_new(inspection.entry, "spec", json_string(inspection.operator_->name));
+    }
+    if (*inventory->context)
+        json_object_set_new_nocheck(inspection.entry, "context", json_of_text(inventory->context));
+    return inspection;
+}
+
+void inspection_free(Inspection *inspection)
+{
+    json_decref(inspection->resource);
+    json_decref(inspection->needs);
+    json_decref(inspection->objects);
+    json_decref(inspection->entry);
+    specdrift_report_free(inspection->report);
+    free(inspection->sources.items);
+}
+
+typedef struct {
+    const Inventory *inventory;
+    Matches resources;
+    Results *results;
+    atomic_size_t next;
+} Work;
+
+static void *work(void *context)
+{
+    Work *shared = context;
+    for (size_t i; (i = shared->next++) < shared->resources.count;) {
+        const Stored *resource = shared->resources.items[i];
+        Inspection inspection = inspect(shared->inventory, resource);
+        if (!inspection.report)
+            complain("%s %s%s%s: %s", resource->kind, resource->namespace,
+                     *resource->namespace ? "/" : "", resource->name,
+                     text_at(inspection.entry, "reason"));
+        results_put(shared->results, inspection.entry);
+        inspection_free(&inspection);
+        if (i % 500 == 499)
+            show_progress("Checked %zu of %zu", i + 1, shared->resources.count);
+    }
+    return NULL;
+}
+
+void inspect_all(const Inventory *inventory, Matches resources, Results *results)
+{
+    Work shared = {inventory, resources, results, 0};
+    pthread_t helpers[MAX_WORKERS];
+    size_t started = 0;
+    size_t cores = (size_t)sysconf(_SC_NPROCESSORS_ONLN);
+    while (started + 1 < MAX_WORKERS && started + 1 < cores &&
+           (started + 1) * RESOURCES_PER_WORKER < resources.count &&
+           pthread_create(&helpers[started], NULL, work, &shared) == 0)
+        started++;
+    work(&shared);
+    while (started > 0)
+        pthread_join(helpers[--started], NULL);
+    show_progress("%s", "");
+}
+
+void inspect_crd(const Operator *operator_, const json_t *crd, const char *context,
+                 Results *results)
+{
+    json_t *diagnosis;
+    specdrift_crd_diagnose(&diagnosis, crd, NULL, NULL);
+    size_t i;
+    size_t j;
+    const json_t *version;
+    const json_t *problem;
+    json_array_foreach (json_at(diagnosis, "versions"), i, version)
+        json_array_foreach (json_at(version, "problems"), j, problem)
+            if (equal(text_at(problem, "severity"), "error") ||
+                equal(text_at(problem, "code"), "no-status-subresource"))
+                json_array_append_new(
+                    results->warnings,
+                    json_pack("{sosssOsOsOsOsO}", "context", json_of_text(context), "spec",
+                              operator_->name, "crd", json_at(diagnosis, "name"), "version",
+                              json_at(version, "name"), "code", json_at(problem, "code"), "message",
+                              json_at(problem, "message"), "remedy", json_at(problem, "remedy")));
+    json_decref(diagnosis);
+}

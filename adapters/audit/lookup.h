@@ -1,0 +1,14 @@
+/* Objects of any kind, parsed: from files, or from a cluster by the names that kubectl takes. */
+#ifndef ADAPTERS_LOOKUP_H
+#define ADAPTERS_LOOKUP_H
+
+#include "audit/survey.h"
+
+/* Each fault becomes an error of the results. */
+typedef void (*ObjectVisitor)(json_t *object, void *context);
+
+void visit_files(Words paths, Results *results, ObjectVisitor visit, void *context);
+/* KIND, KIND.GROUP or either with /NAME. False if the named object does not exist. */
+bool visit_cluster(const Survey *survey, const char *operand, ObjectVisitor visit, void *context);
+
+#endif

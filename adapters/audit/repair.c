@@ -1,0 +1,188 @@
+#include "audit/repair.h"
+
+#include "support/terminal.h"
+
+enum { MAX_ATTEMPTS = 5 };
+
+static bool has_outcome(const json_t *object_entry, const char *outcome)
+{
+    return equal(text_at(object_entry, "outcome"), outcome);
+}
+
+typedef struct {
+    const Fleet *fleet;
+    Results *results;
+    const RepairOptions *options;
+    Plan plan;
+    bool has_written;
+} Repair;
+
+/* Revise the entry of each drifted resource. */
+static void revise_drifted(Repair *repair, void (*revise)(Repair *, json_t *entry))
+{
+    const Result **list = results_list(repair->results);
+    for (const Result **result = list; *result; result++) {
+        if (!(*result)->tally.drifted)
+            continue;
+        json_t *entry = result_entry(*result);
+        revise(repair, entry);
+        results_put(repair->results, entry);
+        json_decref(entry);
+    }
+    free(list);
+}
+
+static void plan_resource(Repair *repair, json_t *entry)
+{
+    size_t i;
+    json_t *object;
+    json_array_foreach (json_at(entry, "objects"), i, object) {
+        const char *reason = has_patch(object) ? reason_to_withhold(entry, object, repair->options)
+                                               : "no patch can mend this";
+        if (equal(text_at(object, "action"), "none"))
+            continue;
+        set_outcome(object, reason ? "withheld" : "planned", reason);
+        repair->plan.patches += !reason;
+        repair->plan.restarts += !reason && json_is_true(json_at(object, "restartsPods"));
+    }
+}
+
+Plan repair_plan(Results *results, const RepairOptions *options)
+{
+    Repair repair = {.results = results, .options = options};
+    revise_drifted(&repair, plan_resource);
+    return repair.plan;
+}
+
+/* The resource as it is now. Without a report, `failure` says why. */
+static Inspection look_anew(Survey *survey, const json_t *entry, Failure *failure)
+{
+    const Stored *resource = NULL;
+    if (!survey_reread(survey, name_in(entry), &resource, failure)) {
+        survey_fail(survey, failure);
+        return (Inspection){0};
+    }
+    if (!resource) {
+        failed(failure, "the resource has been deleted");
+        return (Inspection){0};
+    }
+    Inspection inspection = inspect(&survey->inventory, resource);
+    failed(failure, "%s", text_at(inspection.entry, "reason"));
+    return inspection;
+}
+
+static const json_t *current_entry(const Inspection *now, const json_t *object)
+{
+    return now->report ? entry_for_object(specdrift_report_json(now->report),
+                                          text_at(object, "kind"), text_at(object, "name"))
+                       : NULL;
+}
+
+static const char *reason_to_stop(const Repair *repair, const Inspection *now, const json_t *object)
+{
+    const json_t *current = current_entry(now, object);
+    if (!has_patch(current))
+        return "it no longer needs this patch";
+    if (!repair->options->approved_in_advance && json_is_true(json_at(current, "restartsPods")) &&
+        !json_is_true(json_at(object, "restartsPods")))
+        return "it has changed, and its patch would now restart pods";
+    return reason_to_withhold(specdrift_report_json(now->report), current, repair->options);
+}
+
+/* False if a guard failed, so that the patch has to be computed again. */
+static bool patch_object(Repair *repair, Survey *survey, const Inspection *now, json_t *object)
+{
+    const char *reason = reason_to_stop(repair, now, object);
+    if (reason) {
+        set_outcome(object, "withheld", reason);
+        return true;
+    }
+    Failure failure;
+    Reply reply =
+        send_patch(survey, current_entry(now, object), repair->options->dry_run, &failure);
+    if (reply == REPLY_STALE || reply == REPLY_NOT_FOUND)
+        return false;
+    if (reply == REPLY_OK)
+        set_outcome(object, repair->options->dry_run ? "accepted" : "applied", NULL);
+    else
+        set_outcome(object, "refused", failure.message);
+    if (reply == REPLY_FORBIDDEN || reply == REPLY_FAILED)
+        survey_fail(survey, &failure);
+    repair->has_written |= reply == REPLY_OK && !repair->options->dry_run;
+    return true;
+}
+
+static size_t count_outcome(const json_t *entry, const char *outcome)
+{
+    size_t count = 0;
+    size_t i;
+    const json_t *object;
+    json_array_foreach (json_at(entry, "objects"), i, object)
+        count += has_outcome(object, outcome);
+    return count;
+}
+
+static void take_verdict(json_t *entry, const Inspection *now)
+{
+    static const char *const keys[] = {"verdict", "reason", "needsUpdating", "health"};
+    for (size_t i = 0; now->entry && i < LENGTH_OF(keys); i++)
+        if (json_object_set(entry, keys[i], json_at(now->entry, keys[i])) != 0)
+            json_object_del(entry, keys[i]);
+}
+
+static void patch_resource(Repair *repair, json_t *entry)
+{
+    Survey *survey = fleet_survey(repair->fleet, text_at(entry, "context"));
+    for (int attempt = 1; attempt <= MAX_ATTEMPTS && count_outcome(entry, "planned"); attempt++) {
+        show_progress("Patching for %s %s", text_at(entry, "kind"), text_at(entry, "name"));
+        Failure failure;
+        Inspection now = look_anew(survey, entry, &failure);
+        size_t i;
+        json_t *object;
+        json_array_foreach (json_at(entry, "objects"), i, object) {
+            if (!has_outcome(object, "planned"))
+                continue;
+            if (*failure.message)
+                set_outcome(object, "withheld", failure.message);
+            else if (!patch_object(repair, survey, &now, object) && attempt == MAX_ATTEMPTS)
+                set_outcome(object, "refused", "another writer keeps changing the object");
+        }
+        if (!count_outcome(entry, "applied"))
+            take_verdict(entry, &now);
+        inspection_free(&now);
+    }
+}
+
+static void read_back(Repair *repair, json_t *entry)
+{
+    if (!count_outcome(entry, "applied"))
+        return;
+    Failure failure;
+    Inspection now =
+        look_anew(fleet_survey(repair->fleet, text_at(entry, "context")), entry, &failure);
+    size_t i;
+    json_t *object;
+    json_array_foreach (json_at(entry, "objects"), i, object) {
+        const json_t *current = current_entry(&now, object);
+        if (!has_outcome(object, "applied") || !has_patch(current) ||
+            !shares_finding(object, current))
+            continue;
+        const char *writer = last_other_writer(current, object_for_entry(now.objects, current));
+        failed(&failure, "%s changed it back", writer);
+        set_outcome(object, "reverted", failure.message);
+        json_object_set_new(object, "revertedBy", json_of_text(writer));
+    }
+    take_verdict(entry, &now);
+    inspection_free(&now);
+}
+
+void repair_apply(const Fleet *fleet, Results *results, const RepairOptions *options)
+{
+    Repair repair = {fleet, results, options};
+    revise_drifted(&repair, patch_resource);
+    if (repair.has_written) {
+        wait_to_settle(options->settle);
+        revise_drifted(&repair, read_back);
+    }
+    show_progress("%s", "");
+}

@@ -1,0 +1,37 @@
+/* Applying patches to a cluster. */
+#ifndef ADAPTERS_REPAIR_H
+#define ADAPTERS_REPAIR_H
+
+#include "audit/fleet.h"
+
+typedef struct RepairOptions {
+    bool dry_run;
+    bool allow_data_loss;
+    bool approved_in_advance; /* Else a patch may not do more than the plan said. */
+    double settle;
+} RepairOptions;
+
+bool has_patch(const json_t *object_entry);
+/* Why an object's patch must not be sent, or NULL. `report` holds the object's entry. */
+const char *reason_to_withhold(const json_t *report, const json_t *object_entry,
+                               const RepairOptions *options);
+/* Send the patch of an entry of a report that is not masked. */
+Reply send_patch(const Survey *survey, const json_t *object_entry, bool dry_run, Failure *failure);
+/* Who wrote the object last, apart from specdrift. */
+const char *last_other_writer(const json_t *object_entry, const json_t *live);
+/* Whether two entries for an object have a finding at the same path. */
+bool shares_finding(const json_t *before, const json_t *after);
+/* `message` may be NULL. */
+void set_outcome(json_t *object_entry, const char *outcome, const char *message);
+
+typedef struct {
+    size_t patches;
+    size_t restarts;
+} Plan;
+
+/* Give each drifted object in the results the outcome "planned" or "withheld". */
+Plan repair_plan(Results *results, const RepairOptions *options);
+/* Send the planned patches, wait, read back, and record what became of each. */
+void repair_apply(const Fleet *fleet, Results *results, const RepairOptions *options);
+
+#endif

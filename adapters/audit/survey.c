@@ -1,0 +1,227 @@
+#include "audit/survey.h"
+
+#include "support/terminal.h"
+
+void survey_fail(const Survey *survey, const Failure *failure)
+{
+    results_add_error(survey->results, "%s%s", survey->prefix, failure->message);
+}
+
+bool survey_open(Survey *survey, const Catalog *catalog, const ClientOptions *options,
+                 const Selection *selection, Results *results)
+{
+    Failure failure;
+    *survey = (Survey){
+        .client = client_open(options, &failure),
+        .selection = *selection,
+        .inventory = {catalog, store_new(), "", NULL, true, json_array()},
+        .results = results,
+        .prefix = options->context ? xprintf("context %s: ", options->context) : xstrdup(""),
+    };
+    if (!survey->client || client_discover(survey->client, &survey->discovery, &failure)) {
+        survey_fail(survey, &failure);
+        return false;
+    }
+    survey->inventory.context = client_context(survey->client);
+    if (selection->all_namespaces)
+        survey->selection.namespace = NULL;
+    else if (!selection->namespace)
+        survey->selection.namespace = client_namespace(survey->client);
+    return true;
+}
+
+void survey_close(Survey *survey)
+{
+    store_free(survey->inventory.store);
+    json_decref(survey->inventory.unreadable_kinds);
+    json_decref(survey->discovery);
+    free(survey->prefix);
+    if (survey->client)
+        client_close(survey->client);
+}
+
+Availability survey_resolve(const Survey *survey, Target *target, Failure *failure)
+{
+    const char *slash = strchr(target->api_version, '/');
+    char *group = xstrndup(target->api_version, slash ? (size_t)(slash - target->api_version) : 0);
+    Availability availability = KIND_ABSENT;
+    size_t i;
+    const json_t *resource;
+    json_array_foreach (survey->discovery, i, resource) {
+        const char *api_version = text_at(resource, "apiVersion");
+        bool is_down = json_is_true(json_at(resource, "unavailable"));
+        if (!is_in_group(api_version, group) ||
+            !(is_down || equal(text_at(resource, "kind"), target->kind)))
+            continue;
+        if (!is_down && equal(api_version, target->api_version)) {
+            target->plural = text_at(resource, "plural");
+            target->namespace =
+                json_is_true(json_at(resource, "namespaced")) ? target->namespace : NULL;
+            availability = KIND_SERVED;
+            break;
+        }
+        availability = KIND_UNREADABLE;
+        failed(failure, "cannot read %s of %s: the cluster %s %s", target->kind,
+               target->api_version, is_down ? "does not answer for" : "serves it only as",
+               api_version);
+    }
+    free(group);
+    return availability;
+}
+
+/* The first version of the spec's that the cluster serves. */
+static const char *served_version(const Survey *survey, const Operator *operator_)
+{
+    size_t i;
+    size_t j;
+    const json_t *version;
+    const json_t *resource;
+    json_array_foreach (json_at(operator_->document, "resource.versions"), i, version)
+        json_array_foreach (survey->discovery, j, resource) {
+            const char *api_version = text_at(resource, "apiVersion");
+            if (is_in_group(api_version, operator_->group) &&
+                equal(text_at(resource, "kind"), operator_->kind) &&
+                equal(strchr(api_version, '/') + 1, json_string_value(version)))
+                return api_version;
+        }
+    return operator_->api_version;
+}
+
+Availability survey_resources_target(const Survey *survey, const Operator *operator_,
+                                     Target *target, Failure *failure)
+{
+    const Selection *selection = &survey->selection;
+    *target = (Target){
+        .api_version = served_version(survey, operator_),
+        .kind = operator_->kind,
+        .namespace = selection->namespace,
+        .name = selection->names.count == 1 ? selection->names.items[0] : NULL,
+        .label_selector = selection->selector,
+    };
+    /* A cluster-scoped resource counts as being where its objects are. */
+    if (*operator_->objects_in && selection->namespace &&
+        !equal(selection->namespace, operator_->objects_in))
+        return KIND_ABSENT;
+    return survey_resolve(survey, target, failure);
+}
+
+void survey_mark_unreadable(Survey *survey, const char *kind, bool unreadable)
+{
+    json_t *kinds = survey->inventory.unreadable_kinds;
+    for (size_t i = json_array_size(kinds); i-- > 0;)
+        if (equal(json_string_value(json_array_get(kinds, i)), kind))
+            json_array_remove(kinds, i);
+    if (unreadable)
+        json_array_append_new(kinds, json_of_text(kind));
+}
+
+static bool keep(const RawObject *object, void *store, Failure *failure)
+{
+    (void)failure;
+    store_put(store, object);
+    return true;
+}
+
+/* Bring the store's copy of one object up to date. */
+static bool reread_object(Survey *survey, ObjectName name, bool metadata_only, Failure *failure)
+{
+    Store *store = survey->inventory.store;
+    Target target = {name.api_version, name.kind, NULL,         name.namespace,
+                     name.name,        NULL,      metadata_only};
+    Availability availability = survey_resolve(survey, &target, failure);
+    if (availability != KIND_SERVED)
+        return availability == KIND_ABSENT;
+    json_t *object = NULL;
+    Reply reply = client_get(survey->client, &target, &object, failure);
+    if (reply == REPLY_NOT_FOUND && store_find(store, name))
+        store_remove(store, store_find(store, name));
+    bool ok = reply == REPLY_NOT_FOUND ||
+              (reply == REPLY_OK && raw_object_of(object, keep, store, failure));
+    json_decref(object);
+    return ok;
+}
+
+static bool is_unreadable(const Survey *survey, const char *kind)
+{
+    size_t i;
+    const json_t *unreadable;
+    json_array_foreach (survey->inventory.unreadable_kinds, i, unreadable)
+        if (equal(json_string_value(unreadable), kind))
+            return true;
+    return false;
+}
+
+bool survey_reread(Survey *survey, ObjectName name, const Stored **resource, Failure *failure)
+{
+    if (!reread_object(survey, name, false, failure))
+        return false;
+    if (!(*resource = store_find(survey->inventory.store, name)))
+        return true;
+    Inspection inspection;
+    bool ok = inspection_gather(&inspection, &survey->inventory, *resource, failure);
+    size_t i;
+    const json_t *need;
+    json_array_foreach (inspection.needs, i, need)
+        if (ok && name_in(need).name && !is_unreadable(survey, name_in(need).kind))
+            ok = reread_object(survey, name_in(need), json_at(need, "metadataOnly"), failure);
+    inspection_free(&inspection);
+    return ok;
+}
+
+void survey_inspect_crds(const Survey *survey)
+{
+    const Catalog *catalog = survey->inventory.catalog;
+    for (size_t i = 0; i < catalog->count; i++) {
+        const Operator *operator_ = &catalog->operators[i];
+        Target target;
+        Failure ignored;
+        if (survey_resources_target(survey, operator_, &target, &ignored) != KIND_SERVED)
+            continue;
+        char *name = xprintf("%s.%s", target.plural, operator_->group);
+        target = (Target){"apiextensions.k8s.io/v1", "CustomResourceDefinition",
+                          "customresourcedefinitions", NULL, name};
+        json_t *crd = NULL;
+        if (client_get(survey->client, &target, &crd, &ignored) == REPLY_OK)
+            inspect_crd(operator_, crd, survey->inventory.context, survey->results);
+        json_decref(crd);
+        free(name);
+    }
+}
+
+/* A namespace that does not exist lists like an empty one. */
+bool survey_check_namespace(const Survey *survey)
+{
+    Target target = {"v1", "Namespace", "namespaces", NULL, survey->selection.namespace};
+    json_t *namespace = NULL;
+    Failure ignored;
+    bool missing =
+        target.name && client_get(survey->client, &target, &namespace, &ignored) == REPLY_NOT_FOUND;
+    if (missing)
+        results_add_error(survey->results, "%sthe namespace \"%s\" does not exist", survey->prefix,
+                          target.name);
+    json_decref(namespace);
+    return !missing;
+}
+
+void survey_explain_nothing(const Survey *survey)
+{
+    const Catalog *catalog = survey->inventory.catalog;
+    bool installed = false;
+    for (size_t i = 0; i < catalog->count; i++) {
+        Failure ignored;
+        Target target = {catalog->operators[i].api_version, catalog->operators[i].kind};
+        installed |= survey_resolve(survey, &target, &ignored) != KIND_ABSENT;
+    }
+    if (!survey_check_namespace(survey) || json_array_size(survey->results->errors))
+        return;
+    const char *namespace = survey->selection.namespace;
+    char *earlier = survey->results->remark;
+    survey->results->remark =
+        xprintf("%s%s%s%s%s%s", earlier ? earlier : "", earlier ? "; " : "", survey->prefix,
+                !installed  ? "no known operator is installed in the cluster"
+                : namespace ? "no registry is selected in the namespace "
+                            : "no registry is selected in any namespace",
+                installed && namespace ? namespace : "",
+                installed && namespace ? " (-A looks in all)" : "");
+    free(earlier);
+}

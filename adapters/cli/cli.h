@@ -1,0 +1,80 @@
+/* The command line. Parsing, help, the man page and completions all come from two tables. */
+#ifndef ADAPTERS_CLI_H
+#define ADAPTERS_CLI_H
+
+#include "audit/fleet.h"
+
+enum { EXIT_CLEAN = 0, EXIT_FOUND = 1, EXIT_INCOMPLETE = 2 };
+
+typedef struct {
+    const struct Command *command;
+    Words operands;
+    Words files, contexts, specs, params, rules, fail_on;
+    const char *kubeconfig, *namespace, *selector, *manager, *output, *output_file, *crd, *expect;
+    double settle, request_timeout, wait; /* Negative if not given. */
+    bool all_namespaces, all_contexts, complete, strict, show_secrets, exit_zero, verbose, watch,
+        yes, dry_run, allow_data_loss, update, help;
+} Arguments;
+
+/* One bit for each command, so that an option can say which take it. */
+enum {
+    AUDIT = 1 << 0,
+    FIX = 1 << 1,
+    DIFF = 1 << 2,
+    RENDER = 1 << 3,
+    TEST = 1 << 4,
+    LINT = 1 << 5,
+    DOCTOR = 1 << 6,
+    HEALTH = 1 << 7,
+    SPECS = 1 << 8,
+    COMPLETION = 1 << 9,
+};
+
+typedef struct Command {
+    const char *name;
+    unsigned bit;
+    const char *operands;
+    size_t least_operands, most_operands;
+    const char *formats; /* Parted by spaces; the first is the default. */
+    const char *summary;
+    const char *examples; /* One to a line. */
+    int (*run)(const Arguments *arguments);
+} Command;
+
+typedef enum { SWITCH, TEXT, LIST, DURATION } OptionType;
+
+typedef struct {
+    const char *name;
+    char letter;
+    const char *value; /* What help calls its value. */
+    OptionType type;
+    size_t offset; /* In Arguments. */
+    unsigned commands;
+    const char *help;
+} Option;
+
+/* Each ends with an empty row. */
+extern const Command commands[];
+extern const Option options[];
+
+/* Free the result even after a failure. */
+bool parse_arguments(int argc, char **argv, Arguments *arguments, Failure *failure);
+void arguments_free(Arguments *arguments);
+const Command *command_named(const char *name);
+
+void write_overview(FILE *out);
+void write_help(FILE *out, const Command *command);
+void write_man_page(FILE *out);
+
+int run_audit(const Arguments *arguments);
+int run_fix(const Arguments *arguments);
+int run_diff(const Arguments *arguments);
+int run_render(const Arguments *arguments);
+int run_test(const Arguments *arguments);
+int run_lint(const Arguments *arguments);
+int run_doctor(const Arguments *arguments);
+int run_health(const Arguments *arguments);
+int run_specs(const Arguments *arguments);
+int run_completion(const Arguments *arguments);
+
+#endif

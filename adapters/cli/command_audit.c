@@ -1,0 +1,46 @@
+/* audit and diff. */
+#include "cli/job.h"
+
+static Inventory inventory_of(Job *job, Words paths)
+{
+    return (Inventory){&job->catalog, load_files(paths, &job->results), "",
+                       job->selection.namespace, job->arguments->complete};
+}
+
+static int audit(Job *job)
+{
+    if (job->arguments->watch)
+        return job_watch(job, NULL);
+    if (job->arguments->files.count) {
+        Inventory inventory = inventory_of(job, job->arguments->files);
+        audit_files(&inventory, &job->selection, &job->results);
+        store_free(inventory.store);
+    } else {
+        FleetOptions settings = job_fleet_options(job);
+        Fleet fleet = fleet_open(&settings, &job->results);
+        fleet_audit(&fleet, settings.settle);
+        fleet_close(&fleet);
+    }
+    return job_conclude(job);
+}
+
+int run_audit(const Arguments *arguments)
+{
+    return run_job(arguments, audit);
+}
+
+static int diff(Job *job)
+{
+    const char **paths = job->arguments->operands.items;
+    Store *desired = load_files((Words){paths, 1}, &job->results);
+    Inventory live = inventory_of(job, (Words){paths + 1, 1});
+    diff_files(&live, desired, &job->results);
+    store_free(live.store);
+    store_free(desired);
+    return job_conclude(job);
+}
+
+int run_diff(const Arguments *arguments)
+{
+    return run_job(arguments, diff);
+}

@@ -1,0 +1,180 @@
+#include "audit/lookup.h"
+#include "cli/job.h"
+#include "report/diagnosis.h"
+
+#define CRD_KIND "CustomResourceDefinition"
+#define CRDS "customresourcedefinitions.apiextensions.k8s.io"
+
+typedef struct {
+    Job *job;
+    json_t *shipped; /* By name. */
+    json_t *crds;
+    json_t *others;
+    json_t *report;
+    bool found;
+} Examination;
+
+static bool is_crd(const json_t *object)
+{
+    return equal(text_at(object, "kind"), CRD_KIND);
+}
+
+static void keep_shipped(json_t *object, void *context)
+{
+    if (is_crd(object))
+        json_object_set(((Examination *)context)->shipped, text_at(object, "metadata.name"),
+                        object);
+}
+
+static void keep_object(json_t *object, void *context)
+{
+    Examination *examination = context;
+    Words names = examination->job->arguments->operands;
+    if (!is_crd(object))
+        json_array_append(examination->others, object);
+    else if (!names.count || has_word(names, text_at(object, "metadata.name")))
+        json_array_append(examination->crds, object);
+}
+
+static void fetch_crd(Examination *examination, const Survey *survey, const char *name)
+{
+    char *operand = xprintf(CRDS "/%s", name);
+    if (!visit_cluster(survey, operand, keep_object, examination))
+        results_add_error(survey->results, "the CRD %s is not installed", name);
+    free(operand);
+}
+
+/* With -n or -A, the resources that are there show what a write of their status would do. */
+static void fetch_resources(Examination *examination, const Survey *survey)
+{
+    size_t i;
+    const json_t *crd;
+    json_array_foreach (examination->crds, i, crd)
+        visit_cluster(survey, text_at(crd, "metadata.name"), keep_object, examination);
+}
+
+static void read_cluster(Examination *examination)
+{
+    Job *job = examination->job;
+    const Arguments *arguments = job->arguments;
+    FleetOptions settings = job_fleet_options(job);
+    Fleet fleet = fleet_open(&settings, &job->results);
+    const char *name;
+    const json_t *crd;
+    for (size_t i = 0; fleet.count && i < arguments->operands.count; i++)
+        fetch_crd(examination, fleet.surveys, arguments->operands.items[i]);
+    if (fleet.count && !arguments->operands.count) {
+        json_object_foreach (examination->shipped, name, crd)
+            fetch_crd(examination, fleet.surveys, name);
+        if (!arguments->expect)
+            visit_cluster(fleet.surveys, CRDS, keep_object, examination);
+    }
+    if (fleet.count && (arguments->namespace || arguments->all_namespaces))
+        fetch_resources(examination, fleet.surveys);
+    fleet_close(&fleet);
+}
+
+static void diagnose(Examination *examination, const json_t *crd)
+{
+    const char *name = text_at(crd, "metadata.name");
+    json_t *diagnosis;
+    specdrift_error error;
+    if (specdrift_crd_diagnose(&diagnosis, crd, json_object_get(examination->shipped, name),
+                               &error))
+        results_add_error(&examination->job->results, "the CRD %s: %s", name, error.message);
+    size_t i;
+    size_t j;
+    const json_t *version;
+    const json_t *problem;
+    json_array_foreach (json_at(diagnosis, "versions"), i, version)
+        json_array_foreach (json_at(version, "problems"), j, problem)
+            examination->found |= !equal(text_at(problem, "severity"), "info");
+    json_array_append_new(json_at(examination->report, "crds"), diagnosis);
+}
+
+static bool is_stored_whole(const json_t *write)
+{
+    const json_t *code = json_at(write, "code");
+    return !code || (json_integer_value(code) == 200 && !json_array_size(json_at(write, "pruned")));
+}
+
+static void predict(Examination *examination, const json_t *crd, const json_t *resource)
+{
+    json_t *prediction;
+    specdrift_error error;
+    if (specdrift_status_predict(&prediction, crd, resource, &error)) {
+        results_add_error(&examination->job->results, "%s %s: %s", text_at(resource, "kind"),
+                          text_at(resource, "metadata.name"), error.message);
+        return;
+    }
+    bool has_subresource = json_integer_value(json_at(prediction, "updateStatus.code")) != 404;
+    examination->found |=
+        json_array_size(json_at(prediction, "prunedSpec")) ||
+        !is_stored_whole(json_at(prediction, has_subresource ? "updateStatus" : "update"));
+    json_t *entry =
+        json_pack("{ssssssss}", "apiVersion", text_at(resource, "apiVersion"), "kind",
+                  text_at(resource, "kind"), "namespace", text_at(resource, "metadata.namespace"),
+                  "name", text_at(resource, "metadata.name"));
+    json_object_update_new(entry, prediction);
+    json_array_append_new(json_at(examination->report, "resources"), entry);
+}
+
+static const json_t *crd_for(const json_t *crds, const json_t *resource)
+{
+    size_t i;
+    const json_t *crd;
+    json_array_foreach (crds, i, crd)
+        if (equal(text_at(crd, "spec.names.kind"), text_at(resource, "kind")) &&
+            is_in_group(text_at(resource, "apiVersion"), text_at(crd, "spec.group")))
+            return crd;
+    return NULL;
+}
+
+static void examine(Examination *examination)
+{
+    Results *results = &examination->job->results;
+    bool has_compared = false;
+    size_t i;
+    const json_t *object;
+    json_array_foreach (examination->crds, i, object) {
+        diagnose(examination, object);
+        has_compared |=
+            json_object_get(examination->shipped, text_at(object, "metadata.name")) != NULL;
+    }
+    json_array_foreach (examination->others, i, object)
+        if (crd_for(examination->crds, object))
+            predict(examination, crd_for(examination->crds, object), object);
+    if (json_array_size(results->errors))
+        return;
+    if (!json_array_size(examination->crds))
+        results_add_error(results, "there is no " CRD_KIND " to examine");
+    else if (examination->job->arguments->expect && !has_compared)
+        results_add_error(results, "%s holds no CRD of the same name as one that was examined",
+                          examination->job->arguments->expect);
+}
+
+static int doctor(Job *job)
+{
+    const Arguments *arguments = job->arguments;
+    Examination examination = {job, json_object(), json_array(), json_array(),
+                               json_pack("{s[]s[]}", "crds", "resources")};
+    if (arguments->expect)
+        visit_files((Words){(const char *[]){arguments->expect}, 1}, &job->results, keep_shipped,
+                    &examination);
+    if (arguments->files.count)
+        visit_files(arguments->files, &job->results, keep_object, &examination);
+    else
+        read_cluster(&examination);
+    examine(&examination);
+    int status = job_conclude_with(job, examination.report, write_diagnosis, examination.found);
+    json_decref(examination.shipped);
+    json_decref(examination.crds);
+    json_decref(examination.others);
+    json_decref(examination.report);
+    return status;
+}
+
+int run_doctor(const Arguments *arguments)
+{
+    return run_job(arguments, doctor);
+}

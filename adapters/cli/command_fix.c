@@ -1,0 +1,53 @@
+#include "audit/repair.h"
+#include "cli/job.h"
+
+#include <strings.h>
+#include <unistd.h>
+
+static bool is_confirmed(const Job *job, Plan plan)
+{
+    write_text(stderr, &job->results, &job->style);
+    fprintf(stderr, "Send %zu patch%s, of which %zu restart%s pods? [y/N] ", plan.patches,
+            plan.patches == 1 ? "" : "es", plan.restarts, plan.restarts == 1 ? "s" : "");
+    char answer[16] = "";
+    if (fgets(answer, sizeof answer, stdin))
+        answer[strcspn(answer, " \r\n")] = '\0';
+    return strcasecmp(answer, "y") == 0 || strcasecmp(answer, "yes") == 0;
+}
+
+static bool may_patch(Job *job, Plan plan)
+{
+    if (job->arguments->yes || job->arguments->dry_run)
+        return true;
+    if (isatty(STDIN_FILENO))
+        return is_confirmed(job, plan);
+    results_add_error(&job->results, "nothing was written: there is no terminal to ask on, "
+                                     "and --yes was not given");
+    return false;
+}
+
+static int fix(Job *job)
+{
+    const Arguments *arguments = job->arguments;
+    FleetOptions settings = job_fleet_options(job);
+    RepairOptions repair = {arguments->dry_run, arguments->allow_data_loss,
+                            arguments->yes || arguments->dry_run, settings.settle};
+    if (arguments->watch && !repair.approved_in_advance) {
+        complain("fix --watch cannot ask before each patch, so it needs --yes");
+        return EXIT_INCOMPLETE;
+    }
+    if (arguments->watch)
+        return job_watch(job, &repair);
+    Fleet fleet = fleet_open(&settings, &job->results);
+    fleet_audit(&fleet, settings.settle);
+    Plan plan = repair_plan(&job->results, &repair);
+    if (plan.patches && may_patch(job, plan))
+        repair_apply(&fleet, &job->results, &repair);
+    fleet_close(&fleet);
+    return job_conclude(job);
+}
+
+int run_fix(const Arguments *arguments)
+{
+    return run_job(arguments, fix);
+}

@@ -1,0 +1,145 @@
+#include "audit/lookup.h"
+#include "cli/job.h"
+
+#include <time.h>
+
+#define POLL_SECONDS 1.0
+
+static void add_verdict(json_t *verdicts, const char *kind, const char *namespace, const char *name,
+                        const char *status, const char *message)
+{
+    json_array_append_new(verdicts,
+                          json_pack("{sososossso}", "kind", json_of_text(kind), "namespace",
+                                    json_of_text(namespace), "name", json_of_text(name), "status",
+                                    status, "message", json_of_text(message)));
+}
+
+static void judge(json_t *object, void *verdicts)
+{
+    json_t *health;
+    specdrift_error error;
+    specdrift_health(&health, object, time(NULL), &error);
+    add_verdict(verdicts, text_at(object, "kind"), text_at(object, "metadata.namespace"),
+                text_at(object, "metadata.name"), health ? text_at(health, "status") : "Unknown",
+                health ? text_at(health, "message") : error.message);
+    json_decref(health);
+}
+
+static void judge_registry(const Survey *survey, const Stored *resource, json_t *verdicts)
+{
+    Inspection inspection = inspect(&survey->inventory, resource);
+    if (!inspection.report)
+        results_add_error(survey->results, "%s %s: %s", resource->kind, resource->name,
+                          text_at(inspection.entry, "reason"));
+    if (inspection.resource)
+        judge(inspection.resource, verdicts);
+    size_t i;
+    const json_t *entry;
+    json_array_foreach (json_at(inspection.entry, "objects"), i, entry) {
+        ObjectName name = name_in(entry);
+        if (json_at(entry, "health"))
+            add_verdict(verdicts, name.kind, name.namespace, name.name,
+                        text_at(entry, "health.status"), text_at(entry, "health.message"));
+        else if (equal(text_at(entry, "action"), "create"))
+            add_verdict(verdicts, name.kind, name.namespace, name.name, "InProgress",
+                        "it does not exist");
+    }
+    inspection_free(&inspection);
+}
+
+static void judge_cluster(const Job *job, Survey *survey, json_t *verdicts)
+{
+    Words operands = job->arguments->operands;
+    json_array_clear(verdicts);
+    for (size_t i = 0; i < operands.count; i++) {
+        const char *operand = operands.items[i];
+        if (visit_cluster(survey, operand, judge, verdicts))
+            continue;
+        /* Whoever waits for an object expects it to appear. */
+        char *kind = xstrndup(operand, strcspn(operand, "/"));
+        if (job->arguments->wait > 0)
+            add_verdict(verdicts, kind,
+                        survey->selection.namespace ? survey->selection.namespace : "",
+                        operand + strlen(kind) + 1, "InProgress", "it does not exist");
+        else
+            results_add_error(survey->results, "%s does not exist", operand);
+        free(kind);
+    }
+    Matches resources = operands.count ? (Matches){0} : survey_read(survey, NULL);
+    for (size_t i = 0; i < resources.count; i++)
+        judge_registry(survey, resources.items[i], verdicts);
+    free(resources.items);
+}
+
+static size_t count_status(const json_t *verdicts, const char *status)
+{
+    size_t count = 0;
+    size_t i;
+    const json_t *verdict;
+    json_array_foreach (verdicts, i, verdict)
+        count += equal(text_at(verdict, "status"), status);
+    return count;
+}
+
+static bool are_all_current(const json_t *verdicts)
+{
+    return json_array_size(verdicts) &&
+           count_status(verdicts, "Current") == json_array_size(verdicts);
+}
+
+static void judge_until_current(Job *job, json_t *verdicts)
+{
+    FleetOptions settings = job_fleet_options(job);
+    Fleet fleet = fleet_open(&settings, &job->results);
+    double deadline = seconds_now() + job->arguments->wait;
+    while (fleet.count) {
+        judge_cluster(job, fleet.surveys, verdicts);
+        if (are_all_current(verdicts) || count_status(verdicts, "Failed") ||
+            json_array_size(job->results.errors) || seconds_now() >= deadline)
+            break;
+        show_progress("%zu of %zu are Current", count_status(verdicts, "Current"),
+                      json_array_size(verdicts));
+        double left = deadline - seconds_now();
+        pause_unless(NULL, left < POLL_SECONDS ? left : POLL_SECONDS);
+    }
+    show_progress("%s", "");
+    if (fleet.count && !json_array_size(verdicts) && survey_check_namespace(fleet.surveys) &&
+        !json_array_size(job->results.errors))
+        results_add_error(&job->results, "no object is selected; name a kind, or use -n or -A");
+    fleet_close(&fleet);
+}
+
+static void write_verdicts(FILE *out, const void *report)
+{
+    size_t i;
+    const json_t *verdict;
+    json_array_foreach (json_at(report, "objects"), i, verdict) {
+        char *label = label_of(verdict);
+        put_line(out, "%-11s %s: %s", text_at(verdict, "status"), label,
+                 text_at(verdict, "message"));
+        free(label);
+    }
+}
+
+static int health(Job *job)
+{
+    const Arguments *arguments = job->arguments;
+    if (arguments->files.count && arguments->operands.count) {
+        complain("give kinds for a cluster, or -f for files, not both");
+        return EXIT_INCOMPLETE;
+    }
+    json_t *verdicts = json_array();
+    json_t *report = json_pack("{so}", "objects", verdicts);
+    if (arguments->files.count)
+        visit_files(arguments->files, &job->results, judge, verdicts);
+    else
+        judge_until_current(job, verdicts);
+    int status = job_conclude_with(job, report, write_verdicts, !are_all_current(verdicts));
+    json_decref(report);
+    return status;
+}
+
+int run_health(const Arguments *arguments)
+{
+    return run_job(arguments, health);
+}

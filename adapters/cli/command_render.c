@@ -1,0 +1,78 @@
+#include "cli/job.h"
+
+static void tell_notes(const Stored *resource, const json_t *rendering)
+{
+    size_t i;
+    const json_t *note;
+    if (json_at(rendering, "verdict"))
+        complain("%s %s is %s: %s", resource->kind, resource->name, text_at(rendering, "verdict"),
+                 text_at(rendering, "reason"));
+    json_array_foreach (json_at(rendering, "notes"), i, note) {
+        bool of_object = json_at(note, "kind");
+        const char *path = text_at(note, "path");
+        complain("%s: %s %s: %s%s%s", text_at(note, "type"),
+                 of_object ? text_at(note, "kind") : resource->kind,
+                 of_object ? text_at(note, "name") : resource->name, path, *path ? ": " : "",
+                 text_at(note, "message"));
+    }
+}
+
+/* Gives whether the operator refuses it. */
+static bool render_resource(Job *job, const Inventory *inventory, const Stored *resource,
+                            json_t *objects)
+{
+    Inspection inspection;
+    Failure failure;
+    json_t *rendering = NULL;
+    if (inspection_gather(&inspection, inventory, resource, &failure)) {
+        specdrift_options settings = catalog_options(&job->catalog, inspection.operator_);
+        specdrift_error error;
+        settings.complete = inventory->complete;
+        if (specdrift_render(&rendering, inspection.operator_->spec, inspection.resource,
+                             inspection.objects, !job->catalog.show_secrets, &settings, &error))
+            failed_in_file(&failure, resource->file, resource->position, &error);
+    }
+    if (!rendering)
+        results_add_error(&job->results, "%s", failure.message);
+    tell_notes(resource, rendering);
+    json_array_extend(objects, json_at(rendering, "objects"));
+    bool is_blocked = equal(text_at(rendering, "verdict"), "blocked");
+    json_decref(rendering);
+    inspection_free(&inspection);
+    return is_blocked;
+}
+
+static void write_documents(FILE *out, const void *list)
+{
+    size_t i;
+    const json_t *object;
+    json_array_foreach (json_at(list, "items"), i, object) {
+        fputs(i ? "---\n" : "", out);
+        document_write(out, object);
+    }
+}
+
+static int render(Job *job)
+{
+    if (!job->arguments->files.count) {
+        complain("usage: specdrift render %s", job->arguments->command->operands);
+        return EXIT_INCOMPLETE;
+    }
+    Inventory inventory = {&job->catalog, load_files(job->arguments->files, &job->results), "",
+                           job->selection.namespace, job->arguments->complete};
+    Matches resources = resources_in_files(&inventory, &job->selection, &job->results);
+    json_t *list = json_pack("{sssss[]}", "apiVersion", "v1", "kind", "List", "items");
+    bool is_blocked = false;
+    for (size_t i = 0; i < resources.count; i++)
+        is_blocked |= render_resource(job, &inventory, resources.items[i], json_at(list, "items"));
+    int status = job_conclude_with(job, list, write_documents, is_blocked);
+    json_decref(list);
+    free(resources.items);
+    store_free(inventory.store);
+    return status;
+}
+
+int run_render(const Arguments *arguments)
+{
+    return run_job(arguments, render);
+}

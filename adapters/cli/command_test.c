@@ -1,0 +1,173 @@
+#include "audit/fixtures.h"
+#include "cli/job.h"
+#include "report/junit.h"
+
+/* Its opening comments and its settings stay. */
+typedef struct {
+    Buffer comments;
+    json_t *document;
+} Expectation;
+
+static void write_expectation(FILE *out, const void *context)
+{
+    const Expectation *expectation = context;
+    fputs(expectation->comments.length ? expectation->comments.bytes : "", out);
+    document_write(out, expectation->document);
+}
+
+static Buffer comments_in(const char *path)
+{
+    Buffer comments = {0};
+    FILE *file = fopen(path, "r");
+    char *line = NULL;
+    size_t capacity = 0;
+    while (file && getline(&line, &capacity, file) > 0)
+        if (line[0] == '#')
+            buffer_printf(&comments, "%.*s\n", (int)strcspn(line, "\r\n"), line);
+    free(line);
+    if (file)
+        fclose(file);
+    return comments;
+}
+
+static bool update_expectation(const char *folder, const json_t *outcome)
+{
+    char *path = xprintf("%s/expect.yaml", folder);
+    Expectation expectation = {comments_in(path), json_at(outcome, "expected")};
+    json_t *actual = json_at(outcome, "actual");
+    const char *verdict = text_at(actual, "verdict");
+    bool is_implied = equal(verdict, "drifted") || equal(verdict, "in-sync");
+    if (is_implied && !json_at(expectation.document, "verdict"))
+        json_object_del(actual, "verdict");
+    json_object_update(expectation.document, actual);
+    bool ok = write_output(path, false, write_expectation, &expectation);
+    buffer_free(&expectation.comments);
+    free(path);
+    return ok;
+}
+
+/* A pair in which nothing was compared proves nothing, so that is never recorded as expected. */
+static bool needs_update(const json_t *outcome)
+{
+    return outcome && !equal(text_at(outcome, "actual.verdict"), "unchecked") &&
+           (json_array_size(json_at(outcome, "failures")) ||
+            !json_at(outcome, "expected.needsUpdating"));
+}
+
+static json_t *run_one(Job *job, const char *folder)
+{
+    Failure failure;
+    json_t *outcome = fixture_run(&job->catalog, folder, job->arguments->update, &failure);
+    bool updated = job->arguments->update && needs_update(outcome);
+    if (updated) {
+        failed(&failure, "%s: its expect.yaml was not updated", folder);
+        bool written = update_expectation(folder, outcome);
+        json_decref(outcome);
+        outcome = written ? fixture_run(&job->catalog, folder, false, &failure) : NULL;
+    }
+    if (!outcome)
+        results_add_error(&job->results, "%s", failure.message);
+    json_t *failures = outcome ? json_incref(json_at(outcome, "failures"))
+                               : json_pack("[o]", json_of_text(failure.message));
+    const char *result = !outcome                    ? "error"
+                         : json_array_size(failures) ? "failed"
+                         : updated                   ? "updated"
+                                                     : "passed";
+    json_decref(outcome);
+    return json_pack("{sossso}", "path", json_of_text(folder), "result", result, "failures",
+                     failures);
+}
+
+static size_t count_results(const json_t *report, const char *result)
+{
+    size_t count = 0;
+    size_t i;
+    const json_t *fixture;
+    json_array_foreach (json_at(report, "fixtures"), i, fixture)
+        count += equal(text_at(fixture, "result"), result);
+    return count;
+}
+
+static void write_outcomes(FILE *out, const json_t *report, bool all)
+{
+    size_t i;
+    size_t j;
+    const json_t *fixture;
+    const json_t *failure;
+    json_array_foreach (json_at(report, "fixtures"), i, fixture) {
+        if (all || !equal(text_at(fixture, "result"), "passed"))
+            put_line(out, "%-8s %s", text_at(fixture, "result"), text_at(fixture, "path"));
+        json_array_foreach (json_at(fixture, "failures"), j, failure)
+            put_line(out, "  %s", json_string_value(failure));
+    }
+    put_line(out, "%zu passed, %zu failed",
+             count_results(report, "passed") + count_results(report, "updated"),
+             count_results(report, "failed") + count_results(report, "error"));
+}
+
+static void write_briefly(FILE *out, const void *report)
+{
+    write_outcomes(out, report, false);
+}
+
+static void write_fully(FILE *out, const void *report)
+{
+    write_outcomes(out, report, true);
+}
+
+static void write_as_junit(FILE *out, const void *report)
+{
+    junit_begin(out, "specdrift test",
+                (JunitCounts){json_array_size(json_at(report, "fixtures")),
+                              count_results(report, "failed"), count_results(report, "error")});
+    size_t i;
+    size_t j;
+    const json_t *fixture;
+    const json_t *failure;
+    json_array_foreach (json_at(report, "fixtures"), i, fixture) {
+        const json_t *failures = json_at(fixture, "failures");
+        Buffer detail = {0};
+        json_array_foreach (failures, j, failure)
+            buffer_printf(&detail, "%s\n", json_string_value(failure));
+        const char *trouble = equal(text_at(fixture, "result"), "error") ? "error" : "failure";
+        junit_case(out,
+                   (JunitCase){"fixtures", text_at(fixture, "path"), detail.length ? trouble : NULL,
+                               json_string_value(json_array_get(failures, 0)), detail.bytes});
+        buffer_free(&detail);
+    }
+    junit_end(out);
+}
+
+static int test(Job *job)
+{
+    const Arguments *arguments = job->arguments;
+    json_t *folders = json_array();
+    for (size_t i = 0; i < arguments->operands.count; i++) {
+        const char *path = arguments->operands.items[i];
+        size_t before = json_array_size(folders);
+        Failure failure;
+        if (!fixtures_find(path, folders, &failure))
+            results_add_error(&job->results, "%s", failure.message);
+        else if (json_array_size(folders) == before)
+            results_add_error(&job->results,
+                              "%s: no folder here has a resource.yaml, live.yaml or expect.yaml",
+                              path);
+    }
+    json_t *report = json_pack("{s[]}", "fixtures");
+    size_t i;
+    const json_t *folder;
+    json_array_foreach (folders, i, folder)
+        json_array_append_new(json_at(report, "fixtures"), run_one(job, json_string_value(folder)));
+    Writer write = equal(arguments->output, "junit") ? write_as_junit
+                   : arguments->verbose              ? write_fully
+                                                     : write_briefly;
+    int status = job_conclude_with(job, report, write, count_results(report, "failed"));
+    json_decref(report);
+    json_decref(folders);
+    return status;
+}
+
+int run_test(const Arguments *arguments)
+{
+    return run_job(arguments, test);
+}

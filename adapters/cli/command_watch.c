@@ -1,0 +1,86 @@
+/* --watch, for audit and fix. */
+#include "audit/watch.h"
+#include "cli/job.h"
+
+#include <signal.h>
+#include <time.h>
+
+/* A signal handler can reach nothing but a global. */
+static atomic_bool stop;
+
+static void ask_to_stop(int number)
+{
+    (void)number;
+    stop = true;
+}
+
+typedef struct {
+    const Job *job;
+    bool has_failed;
+} Watching;
+
+static bool announce(const json_t *entry, void *context)
+{
+    Watching *watching = context;
+    char stamp[32];
+    struct tm parts;
+    strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &parts));
+    if (equal(watching->job->arguments->output, "json")) {
+        json_t *line = json_pack("{ss}", "time", stamp);
+        json_object_update(line, (json_t *)entry);
+        put_json(stdout, line, JSON_COMPACT);
+        json_decref(line);
+    } else {
+        printf("%s ", stamp);
+        write_event_line(stdout, entry);
+    }
+    watching->has_failed |= !flush_stdout();
+    return !watching->has_failed;
+}
+
+static bool publish(const Results *results, void *context)
+{
+    Watching *watching = context;
+    if (watching->job->arguments->output_file)
+        watching->has_failed |= !job_write_report(watching->job, results);
+    return !watching->has_failed;
+}
+
+static bool has_known_operator(const Survey *survey)
+{
+    const Catalog *catalog = survey->inventory.catalog;
+    for (size_t i = 0; i < catalog->count; i++) {
+        Target target;
+        Failure ignored;
+        if (survey_resources_target(survey, &catalog->operators[i], &target, &ignored) ==
+            KIND_SERVED)
+            return true;
+    }
+    complain("there is nothing to watch: no known operator is installed in the cluster");
+    return false;
+}
+
+int job_watch(Job *job, const RepairOptions *repair)
+{
+    const Arguments *arguments = job->arguments;
+    if (!arguments->output_file && !equal(arguments->output, "text") &&
+        !equal(arguments->output, "json")) {
+        complain("with --watch, -o %s needs --output-file", arguments->output);
+        return EXIT_INCOMPLETE;
+    }
+    FleetOptions settings = job_fleet_options(job);
+    settings.client.stop = &stop;
+    Fleet fleet = fleet_open(&settings, &job->results);
+    Watching watching = {job, !fleet.count || !survey_check_namespace(fleet.surveys) ||
+                                  !has_known_operator(fleet.surveys)};
+    signal(SIGINT, ask_to_stop);
+    signal(SIGTERM, ask_to_stop);
+    if (!watching.has_failed) {
+        survey_inspect_crds(fleet.surveys);
+        watch_cluster(fleet.surveys,
+                      &(WatchOptions){settings.settle, repair, announce, publish, &watching},
+                      &stop);
+    }
+    fleet_close(&fleet);
+    return watching.has_failed ? EXIT_INCOMPLETE : EXIT_CLEAN;
+}

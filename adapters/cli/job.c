@@ -1,0 +1,168 @@
+#include "cli/job.h"
+
+#include <curl/curl.h>
+
+#define DEFAULT_SETTLE 10.0
+
+static const char *cluster_flag_in_use(const Arguments *arguments)
+{
+    return arguments->watch            ? "--watch"
+           : arguments->wait >= 0      ? "--wait"
+           : arguments->selector       ? "--selector"
+           : arguments->all_contexts   ? "--all-contexts"
+           : arguments->contexts.count ? "--context"
+                                       : NULL;
+}
+
+static bool fails_on(const Arguments *arguments, const char *what)
+{
+    for (size_t i = 0; i < arguments->fail_on.count; i++)
+        if (strstr(arguments->fail_on.items[i], what))
+            return true;
+    return false;
+}
+
+static bool check_fail_on(const char *list, Failure *failure)
+{
+    Words known = {(const char *[]){"health", "status-writes", "unchecked"}, 3};
+    char *copy = xstrdup(list);
+    char *rest = copy;
+    bool ok = true;
+    for (const char *word; ok && (word = strsep(&rest, ","));)
+        ok =
+            has_word(known, word) ||
+            failed(failure, "--fail-on takes health, status-writes or unchecked, not \"%s\"", word);
+    free(copy);
+    return ok;
+}
+
+static bool check_flags(const Arguments *arguments, Failure *failure)
+{
+    bool has_many_contexts = arguments->all_contexts || arguments->contexts.count > 1;
+    if (arguments->files.count && cluster_flag_in_use(arguments))
+        return failed(failure, "%s is for a cluster, and -f reads files",
+                      cluster_flag_in_use(arguments));
+    if (arguments->all_contexts && arguments->contexts.count)
+        return failed(failure, "give --context or --all-contexts, not both");
+    if (has_many_contexts && (arguments->watch || !(arguments->command->bit & (AUDIT | FIX))))
+        return failed(failure, "%s takes one context",
+                      arguments->watch ? "--watch" : arguments->command->name);
+    for (size_t i = 0; i < arguments->fail_on.count; i++)
+        if (!check_fail_on(arguments->fail_on.items[i], failure))
+            return false;
+    return true;
+}
+
+static bool add_each(Catalog *catalog, Words words, bool (*add)(Catalog *, const char *, Failure *),
+                     Failure *failure)
+{
+    for (size_t i = 0; i < words.count; i++)
+        if (!add(catalog, words.items[i], failure))
+            return false;
+    return true;
+}
+
+static bool load_catalog(Catalog *catalog, const Arguments *arguments, Failure *failure)
+{
+    *catalog = (Catalog){.strict = arguments->strict,
+                         .manager = arguments->manager,
+                         .show_secrets = arguments->show_secrets};
+    return (arguments->command->bit == DIFF || catalog_add_built_in(catalog, failure)) &&
+           add_each(catalog, arguments->specs, catalog_add_file, failure) &&
+           add_each(catalog, arguments->params, catalog_set_param, failure) &&
+           add_each(catalog, arguments->rules, catalog_add_rules, failure);
+}
+
+int run_job(const Arguments *arguments, int (*work)(Job *job))
+{
+    bool is_live = (arguments->command->bit & (AUDIT | FIX)) && !arguments->files.count;
+    Job job = {
+        .arguments = arguments,
+        .selection = {arguments->all_namespaces ? NULL : arguments->namespace,
+                      arguments->all_namespaces, arguments->selector,
+                      arguments->command->bit & (AUDIT | FIX | RENDER) ? arguments->operands
+                                                                       : (Words){0}},
+        .style = {arguments->verbose, fails_on(arguments, "health"),
+                  is_live ? "Patch it with `specdrift fix`."
+                          : "Patch it: -o kubectl prints the command.",
+                  arguments->output_file},
+    };
+    Failure failure;
+    int status = EXIT_INCOMPLETE;
+    results_init(&job.results);
+    if (check_flags(arguments, &failure) && load_catalog(&job.catalog, arguments, &failure))
+        status = work(&job);
+    else
+        complain("%s", failure.message);
+    results_free(&job.results);
+    catalog_free(&job.catalog);
+    return status;
+}
+
+FleetOptions job_fleet_options(const Job *job)
+{
+    const Arguments *arguments = job->arguments;
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    return (FleetOptions){
+        .catalog = &job->catalog,
+        .client = {.kubeconfig = arguments->kubeconfig,
+                   .request_timeout =
+                       arguments->request_timeout > 0 ? arguments->request_timeout : 0,
+                   .verbose = arguments->verbose},
+        .contexts = arguments->contexts,
+        .all_contexts = arguments->all_contexts,
+        .selection = job->selection,
+        .settle = arguments->settle < 0 ? DEFAULT_SETTLE : arguments->settle,
+    };
+}
+
+typedef struct {
+    const Job *job;
+    const Results *results;
+} Reporting;
+
+static void write_report(FILE *out, const void *context)
+{
+    const Reporting *reporting = context;
+    format_named(reporting->job->arguments->output)(out, reporting->results,
+                                                    &reporting->job->style);
+}
+
+bool job_write_report(const Job *job, const Results *results)
+{
+    return write_output(job->arguments->output_file, job->arguments->show_secrets, write_report,
+                        &(Reporting){job, results});
+}
+
+int job_conclude(const Job *job)
+{
+    const Arguments *arguments = job->arguments;
+    const Results *results = &job->results;
+    Tally tally = results_tally(results);
+    if (results->remark &&
+        (tally.resources || arguments->output_file || !equal(arguments->output, "text")))
+        complain("%s", results->remark);
+    if (!job_write_report(job, results) || tally.errors)
+        return EXIT_INCOMPLETE;
+    bool found = tally.drifted || tally.blocked ||
+                 (tally.unhealthy && fails_on(arguments, "health")) ||
+                 (tally.unchecked && fails_on(arguments, "unchecked")) ||
+                 (json_array_size(results->warnings) && fails_on(arguments, "status-writes"));
+    return found ? EXIT_FOUND : EXIT_CLEAN;
+}
+
+static void write_indented_json(FILE *out, const void *json)
+{
+    put_json(out, json, JSON_INDENT(2));
+}
+
+int job_conclude_with(const Job *job, const json_t *report, Writer write, bool found)
+{
+    const Arguments *arguments = job->arguments;
+    bool written =
+        write_output(arguments->output_file, arguments->show_secrets,
+                     equal(arguments->output, "json") ? write_indented_json : write, report);
+    if (!written || json_array_size(job->results.errors))
+        return EXIT_INCOMPLETE;
+    return found ? EXIT_FOUND : EXIT_CLEAN;
+}

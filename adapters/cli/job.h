@@ -1,0 +1,32 @@
+/* What the commands share: the specs, the cluster's settings, and the report at the end. */
+#ifndef ADAPTERS_JOB_H
+#define ADAPTERS_JOB_H
+
+#include "cli/cli.h"
+#include "report/formats.h"
+#include "report/output.h"
+#include "support/terminal.h"
+
+typedef struct {
+    const Arguments *arguments;
+    Catalog catalog;
+    Results results;
+    Selection selection;
+    ReportStyle style;
+} Job;
+
+/* Check the flags against each other, load the specs and rules, and run the work. */
+int run_job(const Arguments *arguments, int (*work)(Job *job));
+
+/* It also readies libcurl, which a job on files never pays for. */
+FleetOptions job_fleet_options(const Job *job);
+bool job_write_report(const Job *job, const Results *results);
+/* Write the report, and give the exit status. */
+int job_conclude(const Job *job);
+/* For a command with a report of its own: as JSON if that was asked for, else through `write`. */
+int job_conclude_with(const Job *job, const json_t *report, Writer write, bool found);
+/* Run `audit --watch`, or with `repair` `fix --watch`. */
+struct RepairOptions;
+int job_watch(Job *job, const struct RepairOptions *repair);
+
+#endif

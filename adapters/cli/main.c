@@ -1,0 +1,52 @@
+#include "cli/cli.h"
+#include "report/output.h"
+#include "support/terminal.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+static void give_up(int number)
+{
+    static const char message[] = "\nspecdrift: stopped by a signal before the job was done\n";
+    (void)number;
+    ssize_t ignored = write(STDERR_FILENO, message, sizeof message - 1);
+    (void)ignored;
+    _exit(EXIT_INCOMPLETE);
+}
+
+static int run(int argc, char **argv, Arguments *arguments)
+{
+    Failure failure;
+    if (argc == 2 && (equal(argv[1], "--version") || equal(argv[1], "version"))) {
+        printf("specdrift %s\n", specdrift_version());
+    } else if (!parse_arguments(argc, argv, arguments, &failure)) {
+        complain("%s", failure.message);
+        return EXIT_INCOMPLETE;
+    } else if (!arguments->help && !arguments->command) {
+        write_overview(stderr);
+        return EXIT_INCOMPLETE;
+    } else if (!arguments->help) {
+        return arguments->command->run(arguments);
+    } else if (arguments->command) {
+        write_help(stdout, arguments->command);
+    } else {
+        write_overview(stdout);
+    }
+    return flush_stdout() ? EXIT_CLEAN : EXIT_INCOMPLETE;
+}
+
+int main(int argc, char **argv)
+{
+    exit_when_json_runs_out_of_memory();
+    json_object_seed(0);
+    /* A closed pipe or a full quota then shows as a failed write, with a message. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGINT, give_up);
+    signal(SIGTERM, give_up);
+    Arguments arguments = {0};
+    int status = run(argc, argv, &arguments);
+    status = status == EXIT_FOUND && arguments.exit_zero ? EXIT_CLEAN : status;
+    arguments_free(&arguments);
+    return status;
+}

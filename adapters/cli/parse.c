@@ -1,0 +1,224 @@
+#include "cli/cli.h"
+
+enum { LONGEST_WORD = 32 };
+
+/* Edits from one word to the other, where swapping two neighbours is one. */
+static size_t distance(const char *a, const char *b, size_t allowed)
+{
+    while (*a && *a == *b)
+        a++, b++;
+    if (!*a || !*b || allowed == 0)
+        return strlen(a) + strlen(b);
+    const size_t steps[][2] = {{1, 1}, {1, 0}, {0, 1}, {2, 2}};
+    size_t best = SIZE_MAX;
+    for (size_t i = 0; i < (a[0] == b[1] && a[1] == b[0] ? 4U : 3U); i++) {
+        size_t cost = 1 + distance(a + steps[i][0], b + steps[i][1], allowed - 1);
+        best = cost < best ? cost : best;
+    }
+    return best;
+}
+
+typedef struct {
+    const char *typed;
+    const char *best;
+    size_t cost;
+} Guess;
+
+static void consider(Guess *guess, const char *candidate)
+{
+    size_t cost = strlen(guess->typed) > 2 && has_prefix(candidate, guess->typed)
+                      ? 1
+                      : distance(guess->typed, candidate, 2);
+    if (cost <= 2 && strlen(guess->typed) < LONGEST_WORD && (!guess->best || cost < guess->cost))
+        *guess = (Guess){guess->typed, candidate, cost};
+}
+
+const Command *command_named(const char *name)
+{
+    for (const Command *command = commands; command->name; command++)
+        if (equal(command->name, name))
+            return command;
+    return NULL;
+}
+
+static bool failed_on_command(Failure *failure, const char *name)
+{
+    Guess guess = {name};
+    for (const Command *command = commands; command->name; command++)
+        consider(&guess, command->name);
+    if (guess.best)
+        return failed(failure, "unknown command \"%s\"; did you mean \"%s\"?", name, guess.best);
+    return failed(failure, "unknown command \"%s\"; `specdrift --help` lists them", name);
+}
+
+static bool failed_on_option(Failure *failure, const Command *command, const char *name)
+{
+    Guess guess = {name};
+    for (const Option *option = options; option->name; option++)
+        if (!command || (option->commands & command->bit))
+            consider(&guess, option->name);
+    if (guess.best && name[1])
+        return failed(failure, "unknown flag --%s; did you mean --%s?", name, guess.best);
+    return failed(failure, "unknown flag -%s%s; --help lists the flags", name[1] ? "-" : "", name);
+}
+
+static bool parse_duration(const char *text, double *seconds)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"ms", 0.001}, {"s", 1}, {"m", 60}, {"h", 3600}};
+    *seconds = 0;
+    if (equal(text, "0"))
+        return true;
+    do {
+        size_t digits = strspn(text, "0123456789.");
+        char *end;
+        double amount = strtod(text, &end);
+        size_t unit = 0;
+        while (unit < LENGTH_OF(units) && !has_prefix(text + digits, units[unit].name))
+            unit++;
+        if (!digits || end != text + digits || unit == LENGTH_OF(units))
+            return false;
+        *seconds += amount * units[unit].seconds;
+        text = end + strlen(units[unit].name);
+    } while (*text);
+    return *seconds < 1e8;
+}
+
+static bool set_option(Arguments *arguments, const Option *option, const char *value,
+                       Failure *failure)
+{
+    void *target = (char *)arguments + option->offset;
+    if (option->type == SWITCH) {
+        bool is_server_side = equal(option->name, "dry-run") && equal(value, "server");
+        *(bool *)target = !equal(value, "false");
+        return !value || equal(value, "true") || equal(value, "false") || is_server_side ||
+               failed(failure, "--%s takes no value", option->name);
+    }
+    if (!value || !*value)
+        return failed(failure, "--%s needs a value: %s", option->name, option->value);
+    if (option->type == DURATION)
+        return parse_duration(value, target) ||
+               failed(failure, "--%s takes a duration such as 30s or 1m30s, not \"%s\"",
+                      option->name, value);
+    if (option->type == TEXT)
+        *(const char **)target = value;
+    else
+        *APPEND(((Words *)target)->items, ((Words *)target)->count) = value;
+    return true;
+}
+
+typedef struct {
+    char **next;
+    Arguments *arguments;
+    const Option **used;
+    size_t used_count;
+    Failure *failure;
+} Parser;
+
+static bool use_option(Parser *parser, const char *name, bool is_letter, const char **value)
+{
+    const Option *option = options;
+    while (option->name && !(is_letter ? option->letter == *name : equal(option->name, name)))
+        option++;
+    if (!option->name)
+        return failed_on_option(parser->failure, parser->arguments->command, name);
+    *APPEND(parser->used, parser->used_count) = option;
+    /* After a letter that is a switch come more letters. */
+    if (is_letter && option->type == SWITCH && **value != '=')
+        return set_option(parser->arguments, option, NULL, parser->failure);
+    const char *given = !is_letter ? *value : **value ? *value + (**value == '=') : NULL;
+    if (!given && option->type != SWITCH && *parser->next)
+        given = *parser->next++;
+    *value = "";
+    return set_option(parser->arguments, option, given, parser->failure);
+}
+
+static bool parse_flag(Parser *parser, const char *word)
+{
+    if (word[1] != '-') {
+        for (const char *rest = word + 1; *rest;) {
+            const char letter[] = {*rest++, '\0'};
+            if (!use_option(parser, letter, true, &rest))
+                return false;
+        }
+        return true;
+    }
+    const char *sign = strchr(word, '=');
+    const char *value = sign ? sign + 1 : NULL;
+    char *name = xstrndup(word + 2, sign ? (size_t)(sign - word) - 2 : strlen(word));
+    bool ok = use_option(parser, name, false, &value);
+    free(name);
+    return ok;
+}
+
+static bool parse_words(Parser *parser)
+{
+    Arguments *arguments = parser->arguments;
+    for (bool flags_ended = false; *parser->next;) {
+        const char *word = *parser->next++;
+        if (!flags_ended && equal(word, "--"))
+            flags_ended = true;
+        else if (!flags_ended && word[0] == '-' && word[1]) {
+            if (!parse_flag(parser, word))
+                return false;
+        } else if (arguments->command)
+            *APPEND(arguments->operands.items, arguments->operands.count) = word;
+        else if (equal(word, "help"))
+            arguments->help = true;
+        else if (!(arguments->command = command_named(word)))
+            return failed_on_command(parser->failure, word);
+    }
+    return true;
+}
+
+static bool settle_format(Arguments *arguments, Failure *failure)
+{
+    const char *formats = arguments->command->formats;
+    if (!arguments->output) {
+        arguments->output = has_prefix(formats, "yaml") ? "yaml" : "text";
+        return true;
+    }
+    for (const char *at = formats; *at; at += strspn(at, " ")) {
+        size_t length = strcspn(at, " ");
+        if (length == strlen(arguments->output) && has_prefix(at, arguments->output))
+            return true;
+        at += length;
+    }
+    return failed(failure, "%s has no output format \"%s\"; it has: %s", arguments->command->name,
+                  arguments->output, formats);
+}
+
+static bool check_use(const Parser *parser)
+{
+    const Arguments *arguments = parser->arguments;
+    const Command *command = arguments->command;
+    for (size_t i = 0; i < parser->used_count; i++)
+        if (!(parser->used[i]->commands & command->bit))
+            return failed(parser->failure, "%s takes no --%s; see `specdrift %s --help`",
+                          command->name, parser->used[i]->name, command->name);
+    if (arguments->operands.count < command->least_operands ||
+        arguments->operands.count > command->most_operands)
+        return failed(parser->failure, "usage: specdrift %s %s", command->name, command->operands);
+    return true;
+}
+
+bool parse_arguments(int argc, char **argv, Arguments *arguments, Failure *failure)
+{
+    *arguments = (Arguments){.settle = -1, .request_timeout = -1, .wait = -1};
+    Parser parser = {argv + (argc > 0), arguments, NULL, 0, failure};
+    bool ok = parse_words(&parser);
+    if (ok && arguments->command && !arguments->help)
+        ok = check_use(&parser) && settle_format(arguments, failure);
+    free(parser.used);
+    return ok;
+}
+
+void arguments_free(Arguments *arguments)
+{
+    for (const Option *option = options; option->name; option++)
+        if (option->type == LIST)
+            free(((Words *)((char *)arguments + option->offset))->items);
+    free(arguments->operands.items);
+}

@@ -1,0 +1,110 @@
+#include "cli/cli.h"
+
+#include <stddef.h>
+
+#define REPORTS "text json kubectl junit prometheus"
+
+/* clang-format off */
+const Command commands[] = {
+    {"audit", AUDIT, "[NAME...]", 0, SIZE_MAX, REPORTS,
+     "Compare custom resources with their derived objects, in the cluster or in files",
+     "specdrift audit -A\n"
+     "specdrift audit -f registry.yaml -f live/\n"
+     "specdrift audit -A -o prometheus --output-file specdrift.prom --exit-zero\n"
+     "specdrift audit -n registry --watch\n", run_audit},
+    {"fix", FIX, "[NAME...]", 0, SIZE_MAX, REPORTS,
+     "Audit the cluster and apply the safe patches",
+     "specdrift fix -n registry catalog\n"
+     "specdrift fix -A --dry-run\n"
+     "specdrift fix -A --yes --watch\n", run_fix},
+    {"diff", DIFF, "DESIRED LIVE", 2, 2, REPORTS,
+     "Compare desired objects with live ones, with no spec",
+     "specdrift diff desired.yaml live.yaml\n"
+     "kubectl get deploy web -o json --show-managed-fields | specdrift diff web.yaml -\n", run_diff},
+    {"render", RENDER, "-f FILE [NAME...]", 0, SIZE_MAX, "yaml json",
+     "Print what a custom resource should derive",
+     "specdrift render -f registry.yaml -n registry\n", run_render},
+    {"test", TEST, "DIR...", 1, SIZE_MAX, "text json junit",
+     "Run the fixture pairs in these folders",
+     "specdrift test tests/fixtures\n"
+     "specdrift test --spec shelf.yaml --update fixtures/headless\n", run_test},
+    {"lint", LINT, "SPEC", 1, 1, "text json",
+     "Check a spec file, or a built-in spec, for mistakes",
+     "specdrift lint shelf.yaml --crd shelves.crd.yaml\n", run_lint},
+    {"doctor", DOCTOR, "[CRD...]", 0, SIZE_MAX, "text json",
+     "Tell what a CustomResourceDefinition does to status writes",
+     "specdrift doctor shelves.example.com\n"
+     "specdrift doctor --expect chart/crds/shelves.yaml\n"
+     "specdrift doctor -f crd.yaml -f shelf.yaml\n", run_doctor},
+    {"health", HEALTH, "[KIND[/NAME]...]", 0, SIZE_MAX, "text json",
+     "Tell whether objects have reached the state that they ask for",
+     "specdrift health -n registry\n"
+     "specdrift health deployment/web statefulsets --wait 2m\n"
+     "specdrift health -f live.yaml\n", run_health},
+    {"specs", SPECS, "[NAME]", 0, 1, "text json",
+     "List the built-in specs, or print one",
+     "specdrift specs\n"
+     "specdrift specs devfile >mine.yaml\n", run_specs},
+    {"completion", COMPLETION, "bash|zsh|fish|man", 1, 1, "text",
+     "Print a shell's completions, or the man page",
+     "source <(specdrift completion bash)\n", run_completion},
+    {0},
+};
+
+#define AT(member) offsetof(Arguments, member)
+
+enum {
+    CLUSTER = AUDIT | FIX | DOCTOR | HEALTH,
+    COMPARING = AUDIT | FIX | DIFF,
+    ALL = (COMPLETION << 1) - 1,
+};
+
+const Option options[] = {
+    {"filename", 'f', "FILE", LIST, AT(files), AUDIT | RENDER | DOCTOR | HEALTH,
+     "Read this file, folder or - (standard input), not the cluster; repeatable"},
+    {"complete", 0, NULL, SWITCH, AT(complete), AUDIT | DIFF | RENDER,
+     "The files hold all there is: an object that is not in them is missing"},
+    {"namespace", 'n', "NAME", TEXT, AT(namespace), CLUSTER | DIFF | RENDER,
+     "Only this namespace; in files, also that of whatever names none"},
+    {"all-namespaces", 'A', NULL, SWITCH, AT(all_namespaces), CLUSTER, "All namespaces"},
+    {"selector", 'l', "LABELS", TEXT, AT(selector), CLUSTER,
+     "Only what has these labels in the cluster, such as team=a"},
+    {"kubeconfig", 0, "FILE", TEXT, AT(kubeconfig), CLUSTER, "The kubeconfig to use"},
+    {"context", 0, "NAME", LIST, AT(contexts), CLUSTER,
+     "The kubeconfig's context to use; audit and fix take several"},
+    {"all-contexts", 0, NULL, SWITCH, AT(all_contexts), AUDIT | FIX, "Every context of the kubeconfig"},
+    {"request-timeout", 0, "DURATION", DURATION, AT(request_timeout), CLUSTER,
+     "The longest that one request may take (default 60s)"},
+    {"settle", 0, "DURATION", DURATION, AT(settle), AUDIT | FIX,
+     "How long drift in a cluster must last to count (default 10s)"},
+    {"watch", 'w', NULL, SWITCH, AT(watch), AUDIT | FIX,
+     "Keep running, and print a line when a verdict changes"},
+    {"spec", 0, "FILE", LIST, AT(specs), AUDIT | FIX | RENDER | TEST | HEALTH | SPECS,
+     "Add a spec, or replace a built-in one; repeatable"},
+    {"set", 0, "SPEC.PARAM=VALUE", LIST, AT(params), AUDIT | FIX | RENDER | TEST,
+     "Give a value from the operator's environment; repeatable"},
+    {"ignore", 0, "FILE", LIST, AT(rules), COMPARING, "Apply these waivers and image rewrites; repeatable"},
+    {"strict", 0, NULL, SWITCH, AT(strict), COMPARING, "Count every extra entry as drift, whoever wrote it"},
+    {"manager", 0, "NAME", TEXT, AT(manager), COMPARING, "The operator's name in managedFields"},
+    {"yes", 'y', NULL, SWITCH, AT(yes), FIX, "Patch without asking"},
+    {"dry-run", 0, NULL, SWITCH, AT(dry_run), FIX, "Have the server try each patch, and store none"},
+    {"allow-data-loss", 0, NULL, SWITCH, AT(allow_data_loss), FIX, "Send patches that could lose data too"},
+    {"update", 0, NULL, SWITCH, AT(update), TEST, "Write what was found into each expect.yaml that fails or is missing"},
+    {"crd", 0, "FILE", TEXT, AT(crd), LINT, "Check the spec's paths against this CustomResourceDefinition"},
+    {"expect", 0, "FILE", TEXT, AT(expect), DOCTOR, "Compare with the CRDs that the operator ships"},
+    {"wait", 0, "DURATION", DURATION, AT(wait), HEALTH, "Wait this long for all to be Current"},
+    {"output", 'o', "FORMAT", TEXT, AT(output), ALL & ~COMPLETION, "The form of the output"},
+    {"output-file", 0, "FILE", TEXT, AT(output_file), ALL & ~COMPLETION,
+     "Replace this file with the output, whole or not at all"},
+    {"show-secrets", 0, NULL, SWITCH, AT(show_secrets), COMPARING | RENDER,
+     "Show secret values, and the patches that hold them"},
+    {"fail-on", 0, "WHAT", LIST, AT(fail_on), AUDIT | FIX,
+     "Exit with 1 for these too: health, status-writes, unchecked"},
+    {"exit-zero", 0, NULL, SWITCH, AT(exit_zero), COMPARING | DOCTOR | HEALTH,
+     "Exit with 0 in place of 1; errors still give 2"},
+    {"verbose", 'v', NULL, SWITCH, AT(verbose), COMPARING | CLUSTER | TEST,
+     "Show notes, health and whole values, and log each request"},
+    {"help", 'h', NULL, SWITCH, AT(help), ALL, "Show this help"},
+    {0},
+};
+/* clang-format on */

@@ -1,0 +1,46 @@
+#include "report/formats.h"
+#include "support/terminal.h"
+
+/* jansson escapes every other control character, and put_visible()'s escapes are JSON's own. */
+void put_json(FILE *out, const json_t *json, size_t flags)
+{
+    char *text = must(json_dumps(json, flags | JSON_ENCODE_ANY));
+    char *rest = NULL;
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        put_line(out, "%s", line);
+    free(text);
+}
+
+static void put_member(FILE *out, const char *key, const json_t *value)
+{
+    char *text = must(json_dumps(value, JSON_ENCODE_ANY));
+    put_line(out, " \"%s\": %s,", key, text);
+    free(text);
+}
+
+/* One resource to a line, straight from its packed text. */
+void write_json(FILE *out, const Results *results, const ReportStyle *style)
+{
+    (void)style;
+    Tally tally = results_tally(results);
+    fprintf(out,
+            "{\"version\": 1, \"needsUpdating\": %s,\n"
+            " \"summary\": {\"resources\": %zu, \"inSync\": %zu, \"drifted\": %zu, "
+            "\"blocked\": %zu, \"skipped\": %zu, \"errors\": %zu, \"unchecked\": %zu},\n",
+            tally.drifted ? "true" : "false", tally.resources, tally.in_sync, tally.drifted,
+            tally.blocked, tally.skipped, tally.errors, tally.unchecked);
+    put_member(out, "errors", results->errors);
+    put_member(out, "warnings", results->warnings);
+    fputs(" \"resources\": [", out);
+    const Result **list = results_list(results);
+    Buffer text = {0};
+    for (const Result **result = list; *result; result++) {
+        text.length = 0;
+        packed_unpack((*result)->text, &text);
+        fputs(result == list ? "\n  " : ",\n  ", out);
+        put_visible(out, text.bytes);
+    }
+    fputs("]}\n", out);
+    buffer_free(&text);
+    free(list);
+}

@@ -1,0 +1,108 @@
+#include "report/junit.h"
+
+#include "report/formats.h"
+#include "support/terminal.h"
+
+/* XML has no way to write a control character, U+FFFE, U+FFFF or a byte that is not UTF-8. */
+static void put_escaped(FILE *out, const char *raw)
+{
+    json_t *valid = json_of_text(raw);
+    for (const char *text = json_string_value(valid); *text;) {
+        unsigned code_point;
+        size_t length = control_length(text, &code_point);
+        if (has_prefix(text, "\xEF\xBF\xBE") || has_prefix(text, "\xEF\xBF\xBF")) {
+            code_point = text[2] == '\xBE' ? 0xFFFE : 0xFFFF;
+            length = 3;
+        }
+        if (length && *text != '\n')
+            fprintf(out, "\\u%04x", code_point);
+        else if (strchr("<>&\"'", *text))
+            fprintf(out, "&#%d;", *text);
+        else
+            fputc(*text, out);
+        text += length ? length : 1;
+    }
+    json_decref(valid);
+}
+
+static void put_attribute(FILE *out, const char *name, const char *value)
+{
+    fprintf(out, " %s=\"", name);
+    put_escaped(out, value);
+    fputc('"', out);
+}
+
+void junit_begin(FILE *out, const char *suite, JunitCounts counts)
+{
+    fprintf(out,
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+            "<testsuite name=\"%s\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" "
+            "skipped=\"%zu\">\n",
+            suite, counts.tests, counts.failures, counts.errors, counts.skipped);
+}
+
+void junit_case(FILE *out, JunitCase test)
+{
+    fputs("  <testcase", out);
+    put_attribute(out, "classname", test.group);
+    put_attribute(out, "name", test.name);
+    if (!test.trouble) {
+        fputs("/>\n", out);
+        return;
+    }
+    fprintf(out, "><%s", test.trouble);
+    put_attribute(out, "message", test.message);
+    fputc('>', out);
+    put_escaped(out, test.detail ? test.detail : "");
+    fprintf(out, "</%s></testcase>\n", test.trouble);
+}
+
+void junit_end(FILE *out)
+{
+    fputs("</testsuite>\n</testsuites>\n", out);
+}
+
+static void put_resource(FILE *out, const Result *result, const ReportStyle *style)
+{
+    const Tally *tally = &result->tally;
+    json_t *entry = result_entry(result);
+    char *detail = NULL;
+    size_t length;
+    FILE *text = must(open_memstream(&detail, &length));
+    write_text_entry(text, entry, style);
+    fclose(text);
+    const char *context = text_at(entry, "context");
+    char *group = xprintf("%s%s%s", context, *context ? "." : "",
+                          text_at(entry, json_at(entry, "spec") ? "spec" : "kind"));
+    char *label = label_of(entry);
+    const char *trouble = tally->errors                       ? "error"
+                          : tally->drifted || tally->blocked  ? "failure"
+                          : tally->skipped || tally->unjudged ? "skipped"
+                                                              : NULL;
+    junit_case(out, (JunitCase){group, label, trouble,
+                                text_at(entry, json_at(entry, "reason") ? "reason" : "verdict"),
+                                detail});
+    free(label);
+    free(group);
+    free(detail);
+    json_decref(entry);
+}
+
+void write_junit(FILE *out, const Results *results, const ReportStyle *style)
+{
+    Tally tally = results_tally(results);
+    junit_begin(out, "specdrift",
+                (JunitCounts){tally.resources + json_array_size(results->errors),
+                              tally.drifted + tally.blocked, tally.errors,
+                              tally.skipped + tally.unjudged});
+    const Result **list = results_list(results);
+    for (const Result **result = list; *result; result++)
+        put_resource(out, *result, style);
+    free(list);
+    size_t i;
+    const json_t *error;
+    json_array_foreach (results->errors, i, error)
+        junit_case(out, (JunitCase){"specdrift", json_string_value(error), "error",
+                                    json_string_value(error)});
+    junit_end(out);
+}

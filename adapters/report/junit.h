@@ -1,0 +1,23 @@
+/* JUnit XML. */
+#ifndef ADAPTERS_JUNIT_H
+#define ADAPTERS_JUNIT_H
+
+#include "support/support.h"
+
+typedef struct {
+    size_t tests, failures, errors, skipped;
+} JunitCounts;
+
+typedef struct {
+    const char *group;
+    const char *name;
+    const char *trouble; /* "failure", "error", "skipped", or NULL for a pass. */
+    const char *message;
+    const char *detail; /* May span lines. */
+} JunitCase;
+
+void junit_begin(FILE *out, const char *suite, JunitCounts counts);
+void junit_case(FILE *out, JunitCase test);
+void junit_end(FILE *out);
+
+#endif

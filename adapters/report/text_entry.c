@@ -1,0 +1,205 @@
+/* One resource, for a reader: which field asks for what, what is there, and what to do. */
+#include "report/formats.h"
+#include "support/terminal.h"
+
+enum { WIDEST_VALUE = 150, LEAD_IN = 40 };
+
+static void put_word(FILE *out, const char *indent, const char *word)
+{
+    static const char *const colours[][2] = {
+        {"drifted", "1;31"}, {"error", "1;31"}, {"blocked", "1;33"}, {"in-sync", "32"},
+        {"missing", "32"},   {"changed", "33"}, {"extra", "31"},     {"applied", "32"},
+        {"reverted", "31"},  {"refused", "31"}, {"withheld", "33"},
+    };
+    const char *colour = "2";
+    for (size_t i = 0; i < LENGTH_OF(colours); i++)
+        colour = equal(colours[i][0], word) ? colours[i][1] : colour;
+    if (wants_colour(out))
+        fprintf(out, "%s\033[%sm%-9s\033[0m ", indent, colour, word);
+    else
+        fprintf(out, "%s%-9s ", indent, word);
+}
+
+static char *as_text(const json_t *value)
+{
+    return value ? must(json_dumps(value, JSON_ENCODE_ANY)) : xstrdup("nothing");
+}
+
+static size_t character_start(const char *text, size_t at)
+{
+    while (at > 0 && (text[at] & 0xC0) == 0x80)
+        at--;
+    return at;
+}
+
+/* A long value is cut down to the part where it differs from the other. */
+static void put_value(FILE *out, const char *label, const char *value, const char *other,
+                      const char *manager, bool whole)
+{
+    size_t length = strlen(value);
+    size_t start = 0;
+    while (!whole && length > WIDEST_VALUE && value[start] && value[start] == other[start])
+        start++;
+    start = character_start(value, start > LEAD_IN && start < length ? start - LEAD_IN : 0);
+    size_t end = whole || length - start <= WIDEST_VALUE
+                     ? length
+                     : character_start(value, start + WIDEST_VALUE);
+    put_line(out, "      %-8s%s%.*s%s%s%s", label, start ? "..." : "", (int)(end - start),
+             value + start, end < length ? "..." : "", *manager ? ", written by " : "", manager);
+}
+
+static void put_because(FILE *out, const json_t *finding)
+{
+    Buffer fields = {0};
+    size_t i;
+    const json_t *field;
+    json_array_foreach (json_at(finding, "because"), i, field)
+        buffer_printf(&fields, "%s%s", i ? ", " : "", json_string_value(field));
+    if (fields.length)
+        put_line(out, "      because %s", fields.bytes);
+    buffer_free(&fields);
+}
+
+static void put_finding(FILE *out, const json_t *finding, const ReportStyle *style)
+{
+    const char *path = text_at(finding, "path");
+    char *expected = as_text(json_at(finding, "expected"));
+    char *actual = as_text(json_at(finding, "actual"));
+    put_word(out, "    ", text_at(finding, "type"));
+    put_line(out, "%s", *path ? path : "the whole object");
+    put_because(out, finding);
+    if (*path) {
+        put_value(out, "wants", expected, actual, "", style->verbose);
+        put_value(out, "has", actual, expected, text_at(finding, "manager"), style->verbose);
+    }
+    if (json_at(finding, "message"))
+        put_line(out, "      but     %s", text_at(finding, "message"));
+    free(expected);
+    free(actual);
+}
+
+static void put_notes(FILE *out, const char *indent, const json_t *holder, bool all)
+{
+    size_t i;
+    const json_t *note;
+    json_array_foreach (json_at(holder, "notes"), i, note) {
+        const char *path = text_at(note, "path");
+        if (!all && !equal(text_at(note, "type"), "ignored"))
+            continue;
+        put_word(out, indent, text_at(note, "type"));
+        put_line(out, "%s%s%s", path, *path ? ": " : "", text_at(note, "message"));
+    }
+}
+
+static bool is_destructive(const json_t *object)
+{
+    size_t i;
+    const json_t *finding;
+    json_array_foreach (json_at(object, "findings"), i, finding)
+        if (json_at(finding, "destructive"))
+            return true;
+    return false;
+}
+
+static const char *advice_for(const char *action)
+{
+    static const char *const advice[][2] = {
+        {"create", "Restart the operator so that it makes the object, and read its log if not."},
+        {"delete", "Delete it once you are sure that nothing uses it."},
+        {"recreate", "Delete it and let the operator make it anew. That interrupts the service."},
+        {"manual", "See to the findings marked \"but\" by hand."},
+    };
+    for (size_t i = 0; i < LENGTH_OF(advice); i++)
+        if (equal(advice[i][0], action))
+            return advice[i][1];
+    return "";
+}
+
+static void put_next_step(FILE *out, const json_t *object, const ReportStyle *style)
+{
+    const char *advice = advice_for(text_at(object, "action"));
+    const char *outcome = text_at(object, "outcome");
+    const char *reason = text_at(object, "outcomeReason");
+    const char *restart =
+        json_is_true(json_at(object, "restartsPods")) ? " It restarts the pods." : "";
+    const char *loss = is_destructive(object) ? " Data could be lost." : "";
+    bool has_patch = json_at(object, "patch") || json_at(object, "patchWithheld");
+    if (has_patch) {
+        put_word(out, "    ", *outcome ? outcome : "next");
+        if (*reason)
+            put_line(out, "%s", reason);
+        else
+            put_line(out, "%s%s%s", *outcome ? "The patch." : style->how_to_patch, restart, loss);
+    }
+    if (*advice) {
+        put_word(out, "    ", "next");
+        put_line(out, "%s%s", advice, has_patch ? "" : loss);
+    }
+}
+
+static void put_object(FILE *out, const json_t *object, const ReportStyle *style)
+{
+    const char *health = text_at(object, "health.status");
+    bool has_drifted = !equal(text_at(object, "action"), "none");
+    bool shows_health = *health && !equal(health, "Current") &&
+                        (style->verbose || style->shows_health || equal(health, "Failed"));
+    if (!has_drifted && !shows_health && !style->verbose)
+        return;
+    put_line(out, "  %s %s", text_at(object, "kind"), text_at(object, "name"));
+    size_t i;
+    const json_t *finding;
+    json_array_foreach (json_at(object, "findings"), i, finding)
+        put_finding(out, finding, style);
+    put_notes(out, "    ", object, style->verbose);
+    if (shows_health) {
+        put_word(out, "    ", "health");
+        put_line(out, "%s: %s", health, text_at(object, "health.message"));
+    }
+    put_next_step(out, object, style);
+}
+
+static void put_heading(FILE *out, const json_t *entry, const char *tail)
+{
+    const char *context = text_at(entry, "context");
+    const char *reason = text_at(entry, "reason");
+    char *label = label_of(entry);
+    put_word(out, "", text_at(entry, "verdict"));
+    put_line(out, "%s%s%s%s%s%s", label, *context ? " in " : "", context, *reason ? ": " : "",
+             reason, tail);
+    free(label);
+}
+
+void write_text_entry(FILE *out, const json_t *entry, const ReportStyle *style)
+{
+    char *release = xprintf(" (release %s)", text_at(entry, "release"));
+    put_heading(out, entry, style->verbose && json_at(entry, "release") ? release : "");
+    free(release);
+    put_notes(out, "  ", entry, style->verbose);
+    size_t i;
+    const json_t *object;
+    json_array_foreach (json_at(entry, "objects"), i, object)
+        put_object(out, object, style);
+}
+
+void write_event_line(FILE *out, const json_t *entry)
+{
+    Buffer tail = {0};
+    size_t i;
+    const json_t *object;
+    json_array_foreach (json_at(entry, "objects"), i, object) {
+        const json_t *findings = json_at(object, "findings");
+        const json_t *first = json_array_get(findings, 0);
+        const char *reason = text_at(object, "outcomeReason");
+        if (!first)
+            continue;
+        buffer_printf(&tail, "%s %s %s: %s %s", tail.length ? ";" : ":", text_at(object, "kind"),
+                      text_at(object, "name"), text_at(first, "type"), text_at(first, "path"));
+        if (json_array_size(findings) > 1)
+            buffer_printf(&tail, " and %zu more", json_array_size(findings) - 1);
+        if (json_at(object, "outcome"))
+            buffer_printf(&tail, " [%s%s%s]", text_at(object, "outcome"), *reason ? ": " : "",
+                          reason);
+    }
+    put_heading(out, entry, tail.length ? tail.bytes : "");
+    buffer_free(&tail);
+}

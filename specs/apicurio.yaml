@@ -1,0 +1,305 @@
+specdrift: 1
+name: apicurio
+description: Apicurio Registry operator (Apicurio/apicurio-registry-operator)
+verified: [c82759c]
+resource:
+  group: registry.apicur.io
+  kind: ApicurioRegistry
+  plural: apicurioregistries
+  versions: [v1]
+managers: [manager]
+
+params:
+  memImage: The operator's REGISTRY_IMAGE_MEM
+  sqlImage: The operator's REGISTRY_IMAGE_SQL
+  kafkasqlImage: The operator's REGISTRY_IMAGE_KAFKASQL
+
+inputs:
+  httpsSecret: {apiVersion: v1, kind: Secret, name: "${config.security.https.secretName}"}
+
+refuse:
+  - if: "!isSet(deployment.image) && !(persistence in ['mem', 'sql', 'kafkasql'])"
+    reason: the operator has no image for this spec.configuration.persistence
+  - if: userEnv('LOG_LEVEL') != null && !isSet(config.logLevel)
+    reason: the operator crashes on LOG_LEVEL in spec.configuration.env without a logLevel
+
+sensitive: [spec.configuration.sql.dataSource.password]
+
+ignored:
+  - path: spec.configuration.sql
+    if: "!sql && first(source.url, source.userName, source.password) != null"
+    reason: it needs persistence sql, a URL and a user name
+  - path: spec.configuration.kafkasql.bootstrapServers
+    if: "!kafka"
+    reason: it needs persistence kafkasql
+  - path: spec.configuration.kafkasql.security.tls
+    if: "!tls && size(tlsStores) > 0"
+    reason: it needs Kafka storage and both Secret names
+  - path: spec.configuration.kafkasql.security.scram
+    if: "!scram && size(scramLogin) > 0"
+    reason: it needs Kafka storage, a user and both Secret names
+  - path: spec.configuration.security.https.disableHttp
+    if: config.security.https.disableHttp && !https
+    reason: it needs HTTPS, with a Secret that exists
+  - path: spec.deployment.podTemplateSpecPreview
+    if: previewIsInvalid
+    reason: it sets a field that the operator reserves, so all of it is ignored
+  - path: spec.deployment.podTemplateSpecPreview.spec.containers
+    if: "!previewIsInvalid && ownContainer == null"
+    reason: the list is dropped unless it has an entry named registry
+
+exhaustive: [Deployment, Service, Ingress, NetworkPolicy, PodDisruptionBudget]
+
+let:
+  isSet(text): first(text) != null
+  config: spec.configuration
+  deployment: spec.deployment
+  userEnv(name): last(config.env.filter(e, e.name == name))
+  persistence: first(config.persistence, 'mem')
+  defaultImage: >-
+    persistence == 'sql' ? params.sqlImage
+    : persistence == 'kafkasql' ? params.kafkasqlImage
+    : params.memImage
+
+  source: config.sql.dataSource
+  sql: >-
+    persistence == 'sql'
+    && (isSet(source.url) || userEnv('REGISTRY_DATASOURCE_URL') != null)
+    && (isSet(source.userName) || userEnv('REGISTRY_DATASOURCE_USERNAME') != null)
+
+  kafka: persistence == 'kafkasql' && isSet(config.kafkasql.bootstrapServers)
+  tlsStores: config.kafkasql.security.tls
+  tls: kafka && isSet(tlsStores.keystoreSecretName) && isSet(tlsStores.truststoreSecretName)
+  scramLogin: config.kafkasql.security.scram
+  scram: >-
+    kafka && isSet(scramLogin.truststoreSecretName)
+    && isSet(scramLogin.user) && isSet(scramLogin.passwordSecretName)
+
+  keycloak: config.security.keycloak
+  https: httpsSecret != null
+  http: "!(https && config.security.https.disableHttp)"
+
+  # The operator writes its default host into a new resource, and never brings it back.
+  defaultHost: "metadata.name + (metadata.namespace == 'default' ? '' : '.' + metadata.namespace)"
+  host: "first(deployment.host, metadata.uid == null ? defaultHost : null)"
+  hostname(url): last(url.split('://')[1].split('/')[0].split('@')).split(':')[0]
+  origins: >-
+    (host == null ? [] : ['http://' + host, 'https://' + host])
+    + (isSet(keycloak.url) ? [keycloak.url.split('://')[0] + '://' + hostname(keycloak.url)] : [])
+
+  # Of options with one name the last wins. Quoting follows a shell's rules, which are not copied.
+  javaText: >-
+    [first(userEnv('JAVA_OPTIONS').value, ''), first(userEnv('JAVA_OPTS_APPEND').value, ''),
+     https ? '-Dquarkus.http.ssl.certificate.files=/certs/tls.crt' : '',
+     https ? '-Dquarkus.http.ssl.certificate.key-files=/certs/tls.key' : ''].join(' ')
+  javaWords: javaText.split(' ').filter(word, word != '')
+  optionName(word): word.split('=')[0]
+  javaOptions: >-
+    '\'"\\`$|&;<>()*?[]{}~!#\t\n'.split('').exists(sign, javaText.contains(sign))
+    || javaWords.exists(word, word.endsWith('='))
+    ? unknown('the Java options hold characters that the operator requotes')
+    : javaWords.map(word, optionName(word)).distinct()
+        .map(name, last(javaWords.filter(word, optionName(word) == name))).sort().join(' ')
+
+  template: deployment.podTemplateSpecPreview
+  registryIn(pod): pod.containers.filter(c, c.name == 'registry')[0]
+  previewIsInvalid: >-
+    template.metadata.labels != null || template.metadata.annotations != null
+    || template.spec.affinity != null
+    || size(template.spec.tolerations) > 0 || size(template.spec.imagePullSecrets) > 0
+    || registryIn(template.spec).env != null || isSet(registryIn(template.spec).image)
+  preview: "previewIsInvalid ? null : template.spec"
+  ownContainer: registryIn(preview)
+  unlessEmpty(own, usual): "size(own) > 0 ? own : usual"
+
+  running: registryIn(live.spec.template.spec)
+  runsInMemory: >-
+    running.image.contains('-mem')
+    || (persistence == 'mem' && !running.image.contains('sql'))
+    || !running.env.exists(e, e.name in ['REGISTRY_DATASOURCE_URL', 'KAFKA_BOOTSTRAP_SERVERS'])
+
+fragments:
+  selector: {app: "${metadata.name}"}
+  labels:
+    app: ${metadata.name}
+    apicur.io/name: ${metadata.name}
+    apicur.io/type: apicurio-registry
+    app.kubernetes.io/instance: ${metadata.name}
+    app.kubernetes.io/name: apicurio-registry
+    # The operator's own version and name.
+    apicur.io/version: ${any()}
+    app.kubernetes.io/version: ${any()}
+    app.kubernetes.io/managed-by: ${any()}
+  probe(path):
+    httpGet: {path: "${path}", port: 8080}
+    initialDelaySeconds: 15
+    timeoutSeconds: 5
+  usualContainer:
+    securityContext:
+      runAsNonRoot: true
+      readOnlyRootFilesystem: false
+      allowPrivilegeEscalation: false
+      capabilities: {drop: [ALL]}
+      seccompProfile: {type: RuntimeDefault}
+  ifSet(name, value): {$if: isSet(value), name: "${name}", value: "${value}"}
+  fromSecret(name, secret, key):
+    name: ${name}
+    valueFrom: {secretKeyRef: {name: "${secret}", key: "${key}"}}
+  storeVolume(store, secret):
+    name: registry-kafkasql-${store}
+    secret: {secretName: "${secret}"}
+  # The operator's mount path has no leading slash.
+  storeMount(store):
+    name: registry-kafkasql-${store}
+    mountPath: etc/registry-kafkasql-${store}
+    readOnly: true
+
+  env:
+    # The resource's own entries win over these two, and lose to the rest.
+    - {$if: size(origins) > 0, name: CORS_ALLOWED_ORIGINS, value: "${origins.join(',')}"}
+    - {$if: sql, name: REGISTRY_DATASOURCE_PASSWORD}
+    - $each: config.env
+    - {name: QUARKUS_PROFILE, value: prod}
+    - ${ifSet('LOG_LEVEL', config.logLevel)}
+    - ${ifSet('REGISTRY_LOG_LEVEL', config.registryLogLevel)}
+    - {$if: config.ui.readOnly, name: REGISTRY_UI_FEATURES_READONLY, value: "true"}
+    - {$if: size(javaWords) > 0, name: JAVA_OPTS_APPEND, value: "${javaOptions}"}
+    - $if: sql
+      $then:
+        - ${ifSet('REGISTRY_DATASOURCE_URL', source.url)}
+        - ${ifSet('REGISTRY_DATASOURCE_USERNAME', source.userName)}
+        - ${ifSet('REGISTRY_DATASOURCE_PASSWORD', source.password)}
+    - {$if: kafka, name: KAFKA_BOOTSTRAP_SERVERS, value: "${config.kafkasql.bootstrapServers}"}
+    - $if: tls || scram
+      $then:
+        - {name: REGISTRY_PROPERTIES_PREFIX, value: REGISTRY_}
+        - {name: REGISTRY_KAFKA_COMMON_SECURITY_PROTOCOL, value: "${tls ? 'SSL' : 'SASL_SSL'}"}
+        - {name: REGISTRY_KAFKA_COMMON_SSL_TRUSTSTORE_TYPE, value: PKCS12}
+        - name: REGISTRY_KAFKA_COMMON_SSL_TRUSTSTORE_LOCATION
+          value: "/etc/registry-kafkasql-${tls ? 'tls' : 'scram'}-truststore/ca.p12"
+        - >-
+          ${fromSecret('REGISTRY_KAFKA_COMMON_SSL_TRUSTSTORE_PASSWORD',
+                       (tls ? tlsStores : scramLogin).truststoreSecretName, 'ca.password')}
+    - $if: tls
+      $then:
+        - {name: REGISTRY_KAFKA_COMMON_SSL_KEYSTORE_TYPE, value: PKCS12}
+        - name: REGISTRY_KAFKA_COMMON_SSL_KEYSTORE_LOCATION
+          value: /etc/registry-kafkasql-tls-keystore/user.p12
+        - ${fromSecret('REGISTRY_KAFKA_COMMON_SSL_KEYSTORE_PASSWORD', tlsStores.keystoreSecretName, 'user.password')}
+    - $if: scram
+      $then:
+        - {name: REGISTRY_KAFKASQL_SCRAM_USER, value: "${scramLogin.user}"}
+        - ${fromSecret('REGISTRY_KAFKASQL_SCRAM_PASSWORD', scramLogin.passwordSecretName, 'password')}
+        - name: REGISTRY_KAFKA_COMMON_SASL_MECHANISM
+          value: ${first(scramLogin.mechanism, 'SCRAM-SHA-512')}
+        - name: REGISTRY_KAFKA_COMMON_SASL_JAAS_CONFIG
+          value: >-
+            org.apache.kafka.common.security.scram.ScramLoginModule required
+            username='$(REGISTRY_KAFKASQL_SCRAM_USER)' password='$(REGISTRY_KAFKASQL_SCRAM_PASSWORD)';
+    - $if: isSet(keycloak.url) && isSet(keycloak.realm)
+      $then:
+        - {name: AUTH_ENABLED, value: "true"}
+        - {name: KEYCLOAK_URL, value: "${keycloak.url}"}
+        - {name: KEYCLOAK_REALM, value: "${keycloak.realm}"}
+        - {name: KEYCLOAK_API_CLIENT_ID, value: "${first(keycloak.apiClientId, 'registry-client-api')}"}
+        - {name: KEYCLOAK_UI_CLIENT_ID, value: "${first(keycloak.uiClientId, 'registry-client-ui')}"}
+
+objects:
+  - apiVersion: apps/v1
+    kind: Deployment
+    $restartLosesData: runsInMemory
+    metadata: {name: "${metadata.name}-deployment", labels: "${labels}"}
+    spec:
+      replicas: "${first(deployment.replicas, 0) == 0 ? 1 : deployment.replicas}"
+      selector: {matchLabels: "${selector}"}
+      strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 1, maxUnavailable: 1}}
+      template:
+        metadata:
+          labels: {$base: "${labels}", $overlay: "${deployment.metadata.labels}"}
+          annotations: ${deployment.metadata.annotations}
+        spec:
+          $base: ${preview}
+          affinity: ${deployment.affinity}
+          tolerations: ${deployment.tolerations}
+          imagePullSecrets: ${deployment.imagePullSecrets}
+          containers:
+            - $each: "ownContainer == null ? null : preview.containers"
+            - $base: ${first(ownContainer, usualContainer)}
+              name: registry
+              image: ${first(deployment.image, defaultImage)}
+              imagePullPolicy: ${first(ownContainer.imagePullPolicy, any())}
+              env: ${env}
+              ports:
+                - $each: ownContainer.ports
+                - {$if: https, containerPort: 8443}
+                - {$if: http, containerPort: 8080}
+              resources:
+                limits: "${unlessEmpty(ownContainer.resources.limits, {'cpu': '1', 'memory': '1300Mi'})}"
+                requests: "${unlessEmpty(ownContainer.resources.requests, {'cpu': '500m', 'memory': '512Mi'})}"
+              livenessProbe: ${first(ownContainer.livenessProbe, probe('/health/live'))}
+              readinessProbe: ${first(ownContainer.readinessProbe, probe('/health/ready'))}
+              volumeMounts:
+                - $each: ownContainer.volumeMounts
+                - {name: tmp, mountPath: /tmp}
+                - {$if: scram, $then: "${storeMount('scram-truststore')}"}
+                - {$if: tls, $then: ["${storeMount('tls-keystore')}", "${storeMount('tls-truststore')}"]}
+                - {$if: https, name: "${config.security.https.secretName}", mountPath: /certs, readOnly: true}
+          volumes:
+            - $each: preview.volumes
+            - {name: tmp, emptyDir: {}}
+            - $if: scram
+              $then: ${storeVolume('scram-truststore', scramLogin.truststoreSecretName)}
+            - $if: tls
+              $then:
+                - ${storeVolume('tls-keystore', tlsStores.keystoreSecretName)}
+                - ${storeVolume('tls-truststore', tlsStores.truststoreSecretName)}
+            - $if: https
+              name: ${config.security.https.secretName}
+              secret: {secretName: "${config.security.https.secretName}"}
+
+  - apiVersion: v1
+    kind: Service
+    metadata: {name: "${metadata.name}-service", labels: "${labels}"}
+    spec:
+      selector: ${selector}
+      ports:
+        - {$if: https, name: https, port: 8443}
+        - {$if: http, name: http, port: 8080}
+
+  - $if: http && host != null && !deployment.managedResources.disableIngress
+    apiVersion: networking.k8s.io/v1
+    kind: Ingress
+    metadata:
+      name: ${metadata.name}-ingress
+      labels: ${labels}
+      annotations:
+        nginx.ingress.kubernetes.io/force-ssl-redirect: "false"
+        nginx.ingress.kubernetes.io/rewrite-target: /
+        nginx.ingress.kubernetes.io/ssl-redirect: "false"
+    spec:
+      rules:
+        - host: ${host}
+          http:
+            paths:
+              - path: /
+                pathType: Prefix
+                backend: {service: {name: "${metadata.name}-service", port: {number: 8080}}}
+
+  - $if: "!deployment.managedResources.disableNetworkPolicy"
+    apiVersion: networking.k8s.io/v1
+    kind: NetworkPolicy
+    metadata: {name: "${metadata.name}-networkpolicy", labels: "${labels}"}
+    spec:
+      podSelector: {matchLabels: "${selector}"}
+      policyTypes: [Ingress]
+      ingress:
+        - {$if: https, ports: [{port: 8443}]}
+        - {$if: http, ports: [{port: 8080}]}
+
+  - $if: "!deployment.managedResources.disablePodDisruptionBudget"
+    apiVersion: policy/v1
+    kind: PodDisruptionBudget
+    metadata: {name: "${metadata.name}-pdb", labels: "${labels}"}
+    spec:
+      selector: {matchLabels: "${selector}"}
+      maxUnavailable: 1

@@ -1,0 +1,492 @@
+specdrift: 1
+name: quay
+description: Quay operator (quay/quay-operator)
+verified: [328d886]
+resource:
+  group: quay.redhat.com
+  kind: QuayRegistry
+  plural: quayregistries
+  versions: [v1]
+managers: [quay-operator]
+
+params:
+  version: The operator's QUAY_VERSION
+  quayImage: The operator's image of Quay and its mirror
+  clairImage: The operator's image of Clair
+  redisImage: The operator's image of Redis
+  postgresImage: The operator's image of Quay's database
+  clairPostgresImage: The operator's image of Clair's database
+
+skip:
+  - if: condition('ComponentsCreated').reason in ['MigrationsInProgress', 'PostgresUpgradeInProgress']
+    reason: the operator holds Quay at 0 replicas while it migrates the database
+
+refuse:
+  - if: autoscaled && scalable.exists(kind, first(overrides(kind).replicas, 0) != 0)
+    reason: replicas cannot be overridden while the horizontalpodautoscaler is managed
+  - if: spec.components.exists(c, !c.managed && c.kind != 'quay' && size(c.overrides) > 0)
+    reason: a component that is not managed cannot have overrides
+  - if: spec.components.exists(c, c.overrides.exists(field, isMisplaced(field, c)))
+    reason: a component has an override that its kind does not take
+  - if: "['postgres', 'clairpostgres'].exists(kind, quantity(overrides(kind).volumeSize) < quantity('50Gi'))"
+    reason: a database volume cannot be smaller than 50Gi
+  - if: condition('RolloutBlocked').status == 'True' && condition('RolloutBlocked').reason == 'ConfigInvalid'
+    reason: the operator found the config bundle invalid; see its RolloutBlocked condition
+  - if: condition('ComponentsCreated').reason == 'PostgresUpgradeFailed'
+    reason: the operator's upgrade of a database failed
+
+ignored:
+  - path: spec.components[*].overrides.replicas
+    if: autoscaled
+    reason: zero replicas are ignored while the horizontalpodautoscaler is managed
+  - path: spec.components[*].overrides.labels
+    if: spec.components.exists(c, c.overrides.labels.exists(key, key in ['app', 'quay-component', 'quay-operator/quayregistry']))
+    reason: the operator keeps the labels app, quay-component and quay-operator/quayregistry
+  - path: spec.components[*].overrides.labels
+    if: size(overrides('horizontalpodautoscaler').labels) > 0
+    reason: labels do not reach the autoscalers
+  - path: spec.components[*].overrides.env
+    if: overrides('quay').env.exists(e, e.name == 'QUAY_VERSION')
+    reason: the operator sets QUAY_VERSION itself
+  # It reaches only Secrets, whose content is never read.
+  - {path: spec.configBundleSecret, if: false}
+
+exhaustive: [Deployment, Service, HorizontalPodAutoscaler, Route, PersistentVolumeClaim]
+
+let:
+  name: metadata.name
+  condition(type): status.conditions.filter(c, c.type == type)[0]
+  component(kind): spec.components.filter(c, c.kind == kind)[0]
+  overrides(kind): component(kind).overrides
+  # The operator appends each kind that the resource leaves out, in this order.
+  kinds: >-
+    (spec.components.map(c, c.kind) + ['quay', 'postgres', 'clair', 'redis', 'horizontalpodautoscaler',
+    'objectstorage', 'route', 'mirror', 'monitoring', 'tls', 'clairpostgres']).distinct()
+  managed(kind): >-
+    kind == 'quay' ? true
+    : component(kind) != null ? first(component(kind).managed, false)
+    : kind in ['route', 'tls', 'objectstorage']
+    ? unknown('the operator has not yet written whether it manages ' + kind)
+    : true
+  autoscaled: managed('horizontalpodautoscaler')
+  scalable: "['quay', 'clair', 'mirror']"
+  isMisplaced(field, entry): >-
+    field in takenBy && !(entry.kind in takenBy[field]) && !(entry.overrides[field] in [null, []])
+  replicas(kind): >-
+    autoscaled ? any() : overrides(kind) == null ? 2 : first(overrides(kind).replicas, any())
+  fieldGroups: kinds.filter(k, k in fieldGroupOf && managed(k)).map(k, fieldGroupOf[k]).join(',')
+  # These names end in a hash of the Secret's content.
+  hashed(secret): referenced(name + '-' + secret + '-')
+
+fragments:
+  takenBy:
+    replicas: [quay, clair, mirror]
+    affinity: [quay, clair, mirror]
+    securityContext: [quay, mirror]
+    volumeSize: [postgres, clair, clairpostgres]
+    storageClassName: [postgres, clair, clairpostgres]
+    env: [quay, clair, mirror, redis, postgres, clairpostgres]
+    resources: [quay, clair, mirror, redis, postgres, clairpostgres]
+  fieldGroupOf:
+    postgres: Database
+    clair: SecurityScanner
+    redis: Redis
+    objectstorage: DistributedStorage
+    route: HostSettings
+    mirror: RepoMirror
+
+  selector(part):
+    quay-operator/quayregistry: ${name}
+    quay-component: ${part}
+    app: {$if: "part in ['quay', 'quay-app']", $then: quay}
+  labels(kind, part):
+    $base: ${overrides(kind).labels}
+    quay-operator/quayregistry: ${name}
+    quay-component: ${part}
+    app: "${kind == 'quay' ? 'quay' : any()}"
+  # From the config bundle, the cluster and the operator's environment.
+  usualAnnotations:
+    quay-component: ${any()}
+    quay-registry-hostname: ${any()}
+    quay-buildmanager-hostname: ${any()}
+    quay-operator-service-endpoint: ${any()}
+  annotations(kind):
+    $base: ${usualAnnotations}
+    cluster-service-ca: ${any()}
+    cluster-trusted-ca: ${any()}
+    quay.redhat.com/tls-secret-hash: {$if: "component('tls').secretRef.name != null", $then: "${any()}"}
+    $overlay: ${overrides(kind).annotations}
+  podMetadata(kind, part):
+    labels: ${labels(kind, part)}
+    annotations: {$base: "${annotations(kind)}", quay-managed-fieldgroups: "${fieldGroups}"}
+
+  apart(part):
+    podAntiAffinity:
+      preferredDuringSchedulingIgnoredDuringExecution:
+        - weight: 100
+          podAffinityTerm:
+            topologyKey: kubernetes.io/hostname
+            labelSelector:
+              matchExpressions: [{key: quay-component, operator: In, values: ["${part}"]}]
+  sized(cpu, memory, maxCpu, maxMemory):
+    requests: {cpu: "${cpu}", memory: "${memory}"}
+    limits: {cpu: "${maxCpu}", memory: "${maxMemory}"}
+  fromSecret(variable, secret, key):
+    name: ${variable}
+    valueFrom: {secretKeyRef: {name: "${hashed(secret)}", key: "${key}"}}
+  proxyEnv:
+    - ${fromSecret('HTTP_PROXY', 'quay-proxy-config', 'HTTP_PROXY')}
+    - ${fromSecret('HTTPS_PROXY', 'quay-proxy-config', 'HTTPS_PROXY')}
+    - ${fromSecret('NO_PROXY', 'quay-proxy-config', 'NO_PROXY')}
+  quayEnv:
+    - {name: QE_K8S_CONFIG_SECRET, value: "${hashed('quay-config-secret')}"}
+    - {name: QE_K8S_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
+    - {name: DEBUGLOG, value: "false"}
+  quaySecurity:
+    runAsNonRoot: true
+    allowPrivilegeEscalation: false
+    capabilities: {add: [NET_BIND_SERVICE], drop: [ALL]}
+  quayProbe(timeout):
+    httpGet:
+      $if: managed('tls')
+      $then: {path: /health/instance, port: 8080, scheme: HTTP}
+      $else: {path: /health/instance, port: 8443, scheme: HTTPS}
+    timeoutSeconds: ${timeout}
+    periodSeconds: 15
+    failureThreshold: 10
+  quayMounts:
+    - {name: config, mountPath: /conf/stack}
+    - {name: extra-ca-certs, mountPath: /conf/stack/extra_ca_certs, readOnly: true}
+    - {name: postgres-certs, mountPath: /run/secrets/postgresql}
+    - {name: postgres-certs-store, mountPath: /.postgresql}
+  quayVolumes(trustsQuay):
+    - name: config
+      projected:
+        sources:
+          - secret: {name: "${hashed('quay-config-secret')}"}
+          - secret: {name: "${hashed('quay-config-tls')}"}
+    - name: extra-ca-certs
+      projected:
+        sources:
+          - configMap: {name: "${name}-cluster-service-ca"}
+          - configMap: {name: "${name}-cluster-trusted-ca"}
+          - secret: {name: "${hashed('extra-ca-certs')}"}
+          - {$if: trustsQuay, secret: {name: "${hashed('quay-config-tls')}"}}
+    - name: postgres-certs
+      projected:
+        sources:
+          - secret: {name: postgresql-ca, optional: true}
+          - secret: {name: postgresql-client-certs, optional: true}
+    - {name: postgres-certs-store, emptyDir: {sizeLimit: 5Mi}}
+  claim(kind, size):
+    accessModes: [ReadWriteOnce]
+    resources: {requests: {storage: "${first(overrides(kind).volumeSize, size)}"}}
+    storageClassName: ${first(overrides(kind).storageClassName)}
+
+  databases:
+    - {kind: postgres, part: postgres, suffix: quay-database, claim: quay-postgres-13, image: "${params.postgresImage}"}
+    - {kind: clairpostgres, part: clair-postgres, suffix: clair-postgres, claim: clair-postgres-15, image: "${params.clairPostgresImage}"}
+  services:
+    - kind: quay
+      suffix: quay-app
+      part: quay
+      pods: quay-app
+      ports:
+        - {name: https, port: 443, targetPort: 8443}
+        - {name: http, port: 80, targetPort: 8080}
+        - {name: jwtproxy, port: 8081}
+        - {name: grpc, port: 55443}
+    - kind: clair
+      suffix: clair-app
+      part: clair-app
+      ports:
+        - {name: clair-http, port: 80, targetPort: 8080}
+        - {name: clair-introspection, port: 8089}
+    - {kind: redis, suffix: quay-redis, part: redis, ports: [{port: 6379}]}
+    - {kind: postgres, suffix: quay-database, part: postgres, ports: [{name: postgres, port: 5432}]}
+    - {kind: clairpostgres, suffix: clair-postgres, part: clair-postgres, ports: [{name: postgres, port: 5432}]}
+  autoscalers:
+    - {kind: quay, suffix: quay-app, most: 20}
+    - {kind: clair, suffix: clair-app, most: 10}
+    - {kind: mirror, suffix: quay-mirror, most: 20}
+  routes:
+    - {suffix: quay, part: quay-app-route, port: "${managed('tls') ? 'http' : 'https'}"}
+    - {suffix: quay-builder, part: quay-builder-route, port: grpc}
+
+objects:
+  - apiVersion: apps/v1
+    kind: Deployment
+    metadata:
+      name: ${name}-quay-app
+      labels: ${labels('quay', 'quay')}
+      annotations: ${annotations('quay')}
+    spec:
+      replicas: ${replicas('quay')}
+      selector: {matchLabels: "${selector('quay-app')}"}
+      template:
+        metadata: ${podMetadata('quay', 'quay-app')}
+        spec:
+          serviceAccountName: ${name}-quay-app
+          affinity: ${first(overrides('quay').affinity, apart('quay-app'))}
+          volumes: ${quayVolumes(false)}
+          containers:
+            - name: quay-app
+              image: ${params.quayImage}
+              imagePullPolicy: ${any()}
+              args: [registry-nomigrate]
+              ports:
+                - {$each: "[8443, 8080, 8081, 9091, 55443]", $as: port, containerPort: "${port}"}
+              env:
+                - $each: quayEnv
+                - {name: WORKER_COUNT_WEB, value: "4"}
+                - {name: WORKER_COUNT_SECSCAN, value: "2"}
+                - {name: WORKER_COUNT_REGISTRY, value: "8"}
+                - $each: proxyEnv
+                - $each: overrides('quay').env
+                - {name: QUAY_VERSION, value: "${params.version}"}
+              resources: ${first(overrides('quay').resources, sized('2', '8Gi', '2', '8Gi'))}
+              securityContext: ${first(overrides('quay').securityContext, quaySecurity)}
+              volumeMounts: ${quayMounts}
+              livenessProbe: ${quayProbe(10)}
+              readinessProbe: ${quayProbe(10)}
+              startupProbe: ${quayProbe(20)}
+
+  - $if: managed('mirror')
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata:
+      name: ${name}-quay-mirror
+      labels: ${labels('mirror', 'quay-mirror')}
+      annotations: ${annotations('mirror')}
+    spec:
+      replicas: ${replicas('mirror')}
+      selector: {matchLabels: "${selector('quay-mirror')}"}
+      strategy: {type: RollingUpdate, rollingUpdate: {maxUnavailable: 0, maxSurge: 1}}
+      template:
+        metadata: ${podMetadata('mirror', 'quay-mirror')}
+        spec:
+          serviceAccountName: ${name}-quay-app
+          affinity: ${first(overrides('mirror').affinity, apart('quay-mirror'))}
+          volumes: ${quayVolumes(true)}
+          initContainers:
+            - name: quay-mirror-init
+              image: ${params.quayImage}
+              imagePullPolicy: ${any()}
+              command: ${any()}
+              env: [{name: QUAY_APP_SERVICE_HOST, value: "${name}-quay-app"}]
+              securityContext: ${quaySecurity}
+          containers:
+            - name: quay-mirror
+              image: ${params.quayImage}
+              imagePullPolicy: ${any()}
+              command: [/quay-registry/quay-entrypoint.sh]
+              args: [repomirror-nomigrate]
+              env:
+                - $each: quayEnv
+                - {name: ENSURE_NO_MIGRATION, value: "true"}
+                - $each: proxyEnv
+                - $each: overrides('mirror').env
+              resources: ${first(overrides('mirror').resources, sized('500m', '512Mi', '1', '2Gi'))}
+              securityContext: ${first(overrides('mirror').securityContext, quaySecurity)}
+              volumeMounts: ${quayMounts}
+
+  - $if: managed('clair')
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata:
+      name: ${name}-clair-app
+      labels: ${labels('clair', 'clair-app')}
+      annotations: ${annotations('clair')}
+    spec:
+      replicas: ${replicas('clair')}
+      selector: {matchLabels: "${selector('clair-app')}"}
+      template:
+        metadata: ${podMetadata('clair', 'clair-app')}
+        spec:
+          serviceAccountName: ${name}-clair-app
+          affinity: ${first(overrides('clair').affinity, apart('clair-app'))}
+          containers:
+            - name: clair-app
+              image: ${params.clairImage}
+              imagePullPolicy: ${any()}
+              ports:
+                - {name: clair-http, containerPort: 8080}
+                - {name: clair-intro, containerPort: 8089}
+              env:
+                - {name: CLAIR_CONF, value: /clair/config.yaml}
+                - {name: CLAIR_MODE, value: combo}
+                - $each: proxyEnv
+                - $each: overrides('clair').env
+              resources: ${first(overrides('clair').resources, sized('2', '2Gi', '4', '16Gi'))}
+              volumeMounts:
+                - {name: cluster-trusted-ca, mountPath: /etc/pki/ca-trust/extracted/pem, readOnly: true}
+                - {name: config, mountPath: /clair/config.yaml, subPath: config.yaml}
+                - {name: config, mountPath: /clair/config.yaml.d/01_user_config.yaml, subPath: 01_user_config.yaml}
+                - {name: certificates, mountPath: /var/run/certs}
+                - {name: indexer-layer-storage, mountPath: /var/tmp}
+              livenessProbe: {httpGet: {path: /healthz, port: clair-intro}}
+              readinessProbe: {tcpSocket: {port: 8080}}
+              startupProbe: {tcpSocket: {port: clair-intro}, failureThreshold: 300}
+          volumes:
+            - name: cluster-trusted-ca
+              configMap:
+                name: ${name}-cluster-trusted-ca
+                items: [{key: ca-bundle.crt, path: tls-ca-bundle.pem}]
+            - {name: config, secret: {secretName: "${hashed('clair-config-secret')}"}}
+            - name: certificates
+              projected:
+                sources:
+                  - secret: {name: "${hashed('extra-ca-certs')}"}
+                  - secret: {name: "${hashed('quay-config-tls')}"}
+                  - configMap: {name: "${name}-cluster-service-ca"}
+                  - configMap: {name: "${name}-cluster-trusted-ca"}
+            - name: indexer-layer-storage
+              ephemeral: {volumeClaimTemplate: {spec: "${claim('clair', '20Gi')}"}}
+
+  - $if: managed('redis')
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata:
+      name: ${name}-quay-redis
+      labels: ${labels('redis', 'redis')}
+      annotations: ${annotations('redis')}
+    spec:
+      replicas: 1
+      selector: {matchLabels: "${selector('redis')}"}
+      template:
+        metadata: ${podMetadata('redis', 'redis')}
+        spec:
+          serviceAccountName: ${name}-quay-redis
+          containers:
+            - name: redis-master
+              image: ${params.redisImage}
+              imagePullPolicy: ${any()}
+              ports: [{containerPort: 6379}]
+              env: ${overrides('redis').env}
+              resources: ${first(overrides('redis').resources, sized('500m', '1Gi', '4', '16Gi'))}
+
+  - $each: databases
+    $as: db
+    $if: managed(db.kind)
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata:
+      name: ${name}-${db.suffix}
+      labels: ${labels(db.kind, db.part)}
+      annotations: ${annotations(db.kind)}
+    spec:
+      replicas: 1
+      strategy: {type: Recreate}
+      selector: {matchLabels: "${selector(db.part)}"}
+      template:
+        metadata:
+          labels: ${labels(db.kind, db.part)}
+          annotations: {$base: "${annotations(db.kind)}", $overlay: "${usualAnnotations}"}
+        spec:
+          serviceAccountName: ${name}-${db.suffix}
+          containers:
+            - name: ${db.part}
+              image: ${db.image}
+              imagePullPolicy: ${any()}
+              ports: [{containerPort: 5432}]
+              env:
+                - ${fromSecret('POSTGRESQL_USER', db.kind + '-config-secret', 'database-username')}
+                - ${fromSecret('POSTGRESQL_DATABASE', db.kind + '-config-secret', 'database-name')}
+                - ${fromSecret('POSTGRESQL_ADMIN_PASSWORD', db.kind + '-config-secret', 'database-root-password')}
+                - ${fromSecret('POSTGRESQL_PASSWORD', db.kind + '-config-secret', 'database-password')}
+                - {name: POSTGRESQL_SHARED_BUFFERS, value: 256MB}
+                - {name: POSTGRESQL_MAX_CONNECTIONS, value: "2000"}
+                - $each: overrides(db.kind).env
+              resources: "${first(overrides(db.kind).resources, {'requests': {'cpu': '500m', 'memory': '2Gi'}})}"
+              volumeMounts:
+                - name: ${db.part}-conf-sample
+                  mountPath: /usr/share/pgsql/postgresql.conf.sample
+                  subPath: postgresql.conf.sample
+                - {name: postgres-data, mountPath: /var/lib/pgsql/data}
+                - $if: db.kind == 'postgres'
+                  name: postgres-bootstrap
+                  mountPath: /usr/share/container-scripts/postgresql/start/create-extensions.sh
+                  subPath: create-extensions.sh
+                  readOnly: true
+              readinessProbe:
+                exec: {command: [/usr/libexec/check-container]}
+                initialDelaySeconds: 5
+                timeoutSeconds: 5
+          volumes:
+            - {name: "${db.part}-conf-sample", configMap: {name: "${name}-${db.part}-conf-sample"}}
+            - $if: db.kind == 'postgres'
+              name: postgres-bootstrap
+              secret: {secretName: "${hashed('postgres-bootstrap')}"}
+            - {name: postgres-data, persistentVolumeClaim: {claimName: "${name}-${db.claim}"}}
+
+  - $each: databases
+    $as: db
+    $if: managed(db.kind)
+    apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata: {name: "${name}-${db.claim}", labels: "${selector(db.part)}", annotations: "${usualAnnotations}"}
+    spec: ${claim(db.kind, '50Gi')}
+
+  - $each: databases
+    $as: db
+    $if: managed(db.kind)
+    apiVersion: v1
+    kind: ConfigMap
+    metadata: {name: "${name}-${db.part}-conf-sample", labels: "${any()}", annotations: "${any()}"}
+    data: ${any()}
+
+  # The cluster fills these two with its certificates.
+  - $each: "['cluster-service-ca', 'cluster-trusted-ca']"
+    $as: bundle
+    apiVersion: v1
+    kind: ConfigMap
+    metadata: {name: "${name}-${bundle}", labels: "${any()}", annotations: "${any()}"}
+    data: ${any()}
+
+  - $each: services
+    $as: service
+    $if: managed(service.kind)
+    apiVersion: v1
+    kind: Service
+    metadata: {name: "${name}-${service.suffix}", labels: "${selector(service.part)}", annotations: "${usualAnnotations}"}
+    spec:
+      selector: ${selector(first(service.pods, service.part))}
+      ports: ${service.ports}
+
+  - $each: autoscalers
+    $as: scaler
+    $if: autoscaled && managed(scaler.kind)
+    apiVersion: autoscaling/v2
+    kind: HorizontalPodAutoscaler
+    metadata:
+      name: ${name}-${scaler.suffix}
+      labels: {quay-operator/quayregistry: "${name}"}
+      annotations: ${usualAnnotations}
+    spec:
+      scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: "${name}-${scaler.suffix}"}
+      minReplicas: 2
+      maxReplicas: ${scaler.most}
+      metrics:
+        - $each: "['cpu', 'memory']"
+          $as: resource
+          type: Resource
+          resource: {name: "${resource}", target: {type: Utilization, averageUtilization: 90}}
+
+  - $each: routes
+    $as: route
+    $if: managed('route')
+    apiVersion: route.openshift.io/v1
+    kind: Route
+    metadata:
+      name: ${name}-${route.suffix}
+      labels: ${labels('route', route.part)}
+      annotations:
+        $base: ${usualAnnotations}
+        haproxy.router.openshift.io/timeout: 30m
+        $overlay: ${overrides('route').annotations}
+    spec:
+      to: {kind: Service, name: "${name}-quay-app"}
+      port: {targetPort: "${route.port}"}
+      tls:
+        termination: "${managed('tls') ? 'edge' : 'passthrough'}"
+        insecureEdgeTerminationPolicy: Redirect
