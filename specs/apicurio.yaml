@@ -89,7 +89,7 @@ let:
 
   # Of options with one name the last wins. Quoting follows a shell's rules, which are not copied.
   javaText: >-
-    [first(userEnv('JAVA_OPTIONS').value, ''), first(userEnv('JAVA_OPTS_APPEND').value, ''),
+    [userEnv('JAVA_OPTIONS').value, userEnv('JAVA_OPTS_APPEND').value,
      https ? '-Dquarkus.http.ssl.certificate.files=/certs/tls.crt' : '',
      https ? '-Dquarkus.http.ssl.certificate.key-files=/certs/tls.key' : ''].join(' ')
   javaWords: javaText.split(' ').filter(word, word != '')

@@ -88,8 +88,8 @@ objects:
               imagePullPolicy: ${first(spec.devfileIndex.imagePullPolicy, 'Always')}
               ports: [{containerPort: 8080}]
               env:
-                - {name: REGISTRY_NAME, value: "${first(spec.telemetry.registryName, '')}"}
-                - {name: TELEMETRY_KEY, value: "${first(spec.telemetry.key, '')}"}
+                - {name: REGISTRY_NAME, value: "${spec.telemetry.registryName}"}
+                - {name: TELEMETRY_KEY, value: "${spec.telemetry.key}"}
                 - {$if: spec.headless, name: REGISTRY_HEADLESS, value: "true"}
               resources: ${resources('250m')}
               livenessProbe: ${probe('/health', 8080, 15, 3)}
@@ -112,7 +112,7 @@ objects:
               imagePullPolicy: ${first(spec.registryViewer.imagePullPolicy, 'Always')}
               env:
                 - name: NEXT_PUBLIC_ANALYTICS_WRITE_KEY
-                  value: ${first(spec.telemetry.registryViewerWriteKey, '')}
+                  value: ${spec.telemetry.registryViewerWriteKey}
                 - name: DEVFILE_REGISTRIES
                   value:
                     $json: '[{"name": "${metadata.name}","url": "http://localhost:8080","fqdn": "${viewerUrl}"}]'

@@ -46,6 +46,8 @@ ignored:
     if: waitsInVain(spec.requests.write)
     reason: it needs maxRunning or maxInQueue
 
+unchecked: [spec.storage.s3, spec.storage.gcs, spec.storage.azure, spec.storage.swift, spec.storage.ibmcos, spec.storage.oss]
+
 # The objects have no owner references. The other kinds have fixed names.
 owns: "!(live.kind in ['Route', 'PersistentVolumeClaim']) || isOperators(live)"
 exhaustive: [Route, PersistentVolumeClaim]

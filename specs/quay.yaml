@@ -48,8 +48,9 @@ ignored:
   - path: spec.components[*].overrides.env
     if: overrides('quay').env.exists(e, e.name == 'QUAY_VERSION')
     reason: the operator sets QUAY_VERSION itself
-  # It reaches only Secrets, whose content is never read.
-  - {path: spec.configBundleSecret, if: false}
+
+unchecked:
+  - {path: spec.configBundleSecret, reason: "it reaches Secrets and host names, and no Secret's content is read"}
 
 exhaustive: [Deployment, Service, HorizontalPodAutoscaler, Route, PersistentVolumeClaim]
 

@@ -28,16 +28,17 @@ static bool is_set(const json_t *json, Path path, size_t depth)
     return path.steps[depth] && is_set(field_of(json, path.steps[depth]), path, depth + 1);
 }
 
-static void note_ignored_fields(Derivation *derivation, json_t *notes)
+static void note_fields(Derivation *derivation, Clauses fields, json_t *notes, const char *type,
+                        const char *usual_reason)
 {
-    Clauses ignored = derivation->spec->ignored;
-    for (const Clause *clause = ignored.items; ignored.count--; clause++)
+    for (size_t i = 0; i < fields.count; i++) {
+        const Clause *clause = &fields.items[i];
         if (is_set(derivation->resource, clause->path, 0) &&
             is_true(derivation_test(derivation, clause->condition)))
             append(derivation->pool, notes,
-                   new_note(derivation->pool, "ignored", clause->field,
-                            clause->text ? clause->text
-                                         : "the operator accepts this field and never acts on it"));
+                   new_note(derivation->pool, type, clause->field,
+                            clause->text ? clause->text : usual_reason));
+    }
 }
 
 Halt find_halt(Derivation *derivation, json_t *notes)
@@ -49,6 +50,9 @@ Halt find_halt(Derivation *derivation, json_t *notes)
         return (Halt){"skipped", reason};
     if ((reason = first_holding(derivation, derivation->spec->refusals, notes)))
         return (Halt){"blocked", reason};
-    note_ignored_fields(derivation, notes);
+    note_fields(derivation, derivation->spec->ignored, notes, "ignored",
+                "the operator accepts this field and never acts on it");
+    note_fields(derivation, derivation->spec->unchecked, notes, "unchecked",
+                "the spec does not follow all that this field decides");
     return (Halt){NULL, NULL};
 }

@@ -89,10 +89,11 @@ static Value fold_string_data(Pool *pool, Value secret, Value strings)
 /* Say outright what the server would make of the struct. */
 static Value spell_out(Pool *pool, const Place *place, Value map)
 {
-    const Value *found;
+    const Value *found = value_member(map, "value");
     if (place->shape == &env_var_shape && !(map.marks & MARK_PARTIAL) &&
-        !value_member(map, "value") && !value_member(map, "valueFrom"))
-        return value_with(pool, map, "value", value_text(""));
+        (!found || found->kind == VALUE_NULL) && !value_member(map, "valueFrom"))
+        return value_with(pool, map, "value",
+                          value_made_from(pool, value_text(""), found ? *found : NULL_VALUE));
     if (place->shape == &pod_spec_shape && (found = value_member(map, "serviceAccount")) &&
         !value_member(map, "serviceAccountName"))
         return value_with(pool, map, "serviceAccountName", *found);

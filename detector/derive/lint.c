@@ -72,7 +72,8 @@ static void report_unread(Lint *lint, Reach reach)
     if (!is_read_below(lint, reach.path)) {
         lint_report(
             lint, "warning", "/objects", -1,
-            format_text(pool, "%s reaches nothing: read it, or list it under ignored", reach.path));
+            format_text(pool, "%s reaches nothing: read it, or list it under ignored or unchecked",
+                        reach.path));
         return;
     }
     const char *key;
@@ -110,6 +111,7 @@ static void lint_against(Lint *lint, const json_t *schema)
     lint->read = new_object(lint->pool);
     lint_follow_spec(lint);
     follow_listed_fields(lint, lint->spec->ignored, true);
+    follow_listed_fields(lint, lint->spec->unchecked, true);
     follow_listed_fields(lint, lint->spec->sensitive_fields, false);
     if (dig(schema, "properties.spec.properties"))
         report_unread(lint, (Reach){"spec", dig(schema, "properties.spec")});

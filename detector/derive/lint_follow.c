@@ -235,7 +235,8 @@ static Reaches follow_template(Walk walk, const Template *template)
 void lint_follow_spec(Lint *lint)
 {
     const specdrift_spec *spec = lint->spec;
-    const Clauses lists[] = {spec->releases, spec->skips, spec->refusals, spec->ignored};
+    const Clauses lists[] = {spec->releases, spec->skips, spec->refusals, spec->ignored,
+                             spec->unchecked};
     Walk walk = {.lint = lint};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (size_t j = 0; j < lists[i].count; j++)

@@ -119,11 +119,11 @@ static void read_resource(specdrift_spec *spec, Part resource)
 static void read_heading(specdrift_spec *spec, Part document)
 {
     part_check_format(document);
-    part_allow_keys(document,
-                    (const char *[]){"specdrift", "name", "description", "verified", "resource",
-                                     "managers", "params", "inputs", "releases", "skip", "refuse",
-                                     "sensitive", "ignored", "owns", "exhaustive", "let",
-                                     "fragments", "objects", NULL});
+    part_allow_keys(document, (const char *[]){
+                                  "specdrift",  "name",      "description", "verified",  "resource",
+                                  "managers",   "params",    "inputs",      "releases",  "skip",
+                                  "refuse",     "sensitive", "ignored",     "unchecked", "owns",
+                                  "exhaustive", "let",       "fragments",   "objects",   NULL});
     spec->name = part_required_text(document, "name");
     if (spec->name[strspn(spec->name, "abcdefghijklmnopqrstuvwxyz0123456789-")])
         part_fail(part_field(document, "name"), "use only lower-case letters, digits and -");
@@ -142,6 +142,7 @@ static void compile_spec(specdrift_spec *spec, const json_t *json)
     spec->skips = read_clauses(&scope, part_field(document, "skip"), read_refusal);
     spec->refusals = read_clauses(&scope, part_field(document, "refuse"), read_refusal);
     spec->ignored = read_clauses(&scope, part_field(document, "ignored"), read_ignored);
+    spec->unchecked = read_clauses(&scope, part_field(document, "unchecked"), read_ignored);
     spec->sensitive_fields = read_clauses(&scope, part_field(document, "sensitive"), read_field);
     for (size_t i = 0; i < spec->sensitive_fields.count; i++)
         sensitive_add(&spec->pool, &spec->sensitive, spec->sensitive_fields.items[i].path);

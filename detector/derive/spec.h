@@ -4,7 +4,7 @@
 
 #include "derive/template.h"
 
-/* An entry of skip, refuse, releases or ignored. */
+/* An entry of skip, refuse, releases, ignored or unchecked. */
 typedef struct {
     const Expr *condition; /* NULL always holds. */
     const char *text;      /* The reason, or the release's name. */
@@ -53,7 +53,7 @@ struct specdrift_spec {
     const json_t *exhaustive;
     const char *const *params;
     Sensitive sensitive;
-    Clauses sensitive_fields, skips, refusals, releases, ignored;
+    Clauses sensitive_fields, skips, refusals, releases, ignored, unchecked;
     const Expr *owns;
     Definition *definitions;
     size_t definition_count;

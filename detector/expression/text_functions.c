@@ -69,11 +69,11 @@ static Value apply_join(const Call *call)
     Value list = call->arguments[0];
     Text text = {.pool = call->pool};
     for (size_t i = 0; i < list.count; i++) {
-        if (list.items[i].kind != VALUE_TEXT)
+        if (list.items[i].kind != VALUE_TEXT && list.items[i].kind != VALUE_NULL)
             return value_wrong_type(call->pool, list.items[i], "a string");
         if (i > 0 && call->count > 1)
             text_add_bytes(&text, call->arguments[1].text, call->arguments[1].count);
-        text_add_bytes(&text, list.items[i].text, list.items[i].count);
+        text_add_bytes(&text, list.items[i].count ? list.items[i].text : "", list.items[i].count);
     }
     return value_built(&text);
 }

@@ -1,0 +1,32 @@
+/* What the cmocka tests share. */
+#ifndef TESTS_TESTING_H
+#define TESTS_TESTING_H
+
+#include "specdrift.h"
+#include "support/support.h"
+
+#include <setjmp.h>
+
+#include <cmocka.h>
+
+/* Parse YAML. The result lasts until release_kept(). */
+json_t *yaml(const char *format, ...) FORMATTED(1);
+json_t *kept(json_t *json);
+/* Text that lasts as long. */
+const char *kept_text(char *text);
+int release_kept(void **state);
+#define TEST(name) cmocka_unit_test_teardown(name, release_kept)
+
+#define assert_json(actual, expected) assert_json_at(actual, expected, __FILE__, __LINE__)
+void assert_json_at(const json_t *actual, const json_t *expected, const char *file, int line);
+#define assert_contains(text, part) assert_contains_at(text, part, __FILE__, __LINE__)
+void assert_contains_at(const char *text, const char *part, const char *file, int line);
+
+/* A patched copy of an object. The test fails if the patch does not fit. */
+json_t *patched(const json_t *object, const json_t *patch);
+/* The findings and notes of a report's objects, as "type path; type path". */
+const char *summary_of(const json_t *report);
+/* The next number below `limit` from a seeded sequence. */
+size_t random_below(uint64_t *seed, size_t limit);
+
+#endif
