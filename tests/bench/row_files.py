@@ -1,0 +1,61 @@
+"""Audits of a JSON dump of the server: against jq, and at ten times the size."""
+
+import json
+from functools import cache
+
+import listing
+import verdicts
+from fleet import NAMESPACE_PREFIX, as_list
+from lab import SMALL_FLEET, compact
+from measuring import MIB, in_turns, measure
+from table import Figure, mebibytes
+
+
+@cache
+def dumped_objects(lab):
+    lab.grow(SMALL_FLEET)
+    return listing.all_objects(lab.cluster)
+
+
+def against_jq(lab, form, text):
+    path = lab.write(f"{form}.json", text)
+    ours, jq = in_turns(
+        lambda: lab.audit("--complete", "-f", path),
+        lambda: measure(lab, ["jq", ".items | length", path]),
+    )
+    work = f"Dump of {len(lab.registries):,}, {form}"
+    size = path.stat().st_size / MIB
+    yield Figure(f"{work}, CPU", ours.cpu, "jq '.items \\| length'", jq.cpu, "<= 0.5")
+    yield Figure(f"{work}, peak", ours.peak, "the file's size", size, "< 1", mebibytes)
+
+
+def dump(lab):
+    """Indented, it is what `kubectl get -o json --show-managed-fields` prints."""
+    everything = as_list(dumped_objects(lab))
+    yield from against_jq(lab, "indented", json.dumps(everything, indent=4, sort_keys=True))
+    yield from against_jq(lab, "compact", compact(everything))
+
+
+def moved(text, copy):
+    """Into other namespaces, with other UIDs."""
+    text = text.replace(NAMESPACE_PREFIX, f"{NAMESPACE_PREFIX}{copy}")
+    return text.replace('"uid":"', f'"uid":"{copy}')
+
+
+def audit_of_copies(lab, count):
+    """Copies of one dump hold the same mix, so only the size differs."""
+    items = compact(dumped_objects(lab))[1:-1]
+    copies = ",".join(moved(items, copy) for copy in range(count))
+    path = lab.write(f"copies-{count}.json", compact(as_list([])).replace("[]", f"[{copies}]"))
+    expected = {
+        (moved(namespace, copy), name): verdict
+        for copy in range(count)
+        for (namespace, name), verdict in verdicts.planted(lab.registries).items()
+    }
+    return lambda: lab.audit("--complete", "-f", path, expected=expected)
+
+
+def scaling(lab):
+    many, few = in_turns(audit_of_copies(lab, 10), audit_of_copies(lab, 1), repeats=3)
+    count = len(lab.registries)
+    yield Figure(f"Dump of {10 * count:,}, wall", many.wall, f"{count:,}", few.wall, "<= 12")
