@@ -1,0 +1,17 @@
+// Package specdrift finds drift between Kubernetes objects and what they should be, and makes
+// the JSON Patch that ends it. It does no I/O, has nothing to close, and is safe for concurrent
+// use.
+//
+// [Compare] holds a desired object against the live one. [Spec.Check] derives the desired objects
+// from a custom resource first. Finding drift is a result, not an error.
+//
+// # Objects
+//
+// Wherever a function takes an object as any, it may be a typed Kubernetes object, an
+// unstructured one, a map, or JSON text in a []byte or [encoding/json.RawMessage]. It is never
+// changed. Typed objects usually lack their kind, which is filled in for the types of k8s.io/api,
+// for CustomResourceDefinitions, and for the resource that a spec or a CRD describes. Set the
+// TypeMeta of any other.
+//
+// Building needs cgo and the jansson library.
+package specdrift

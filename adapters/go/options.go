@@ -1,0 +1,22 @@
+package specdrift
+
+import "encoding/json"
+
+// Options adjust a comparison. A nil *Options means the defaults.
+type Options struct {
+	// Strict makes every extra entry a finding with a patch, whoever wrote it.
+	Strict bool `json:"strict,omitempty"`
+	// Manager is the operator's name in managedFields, beside any that a spec gives. With
+	// neither, the operator is whoever set the owner reference or the selector.
+	Manager string `json:"manager,omitempty"`
+	// Rules is a rules file as JSON: waivers and image rewrites.
+	Rules json.RawMessage `json:"rules,omitempty"`
+
+	// Params holds values for a spec's params.
+	Params map[string]any `json:"params,omitempty"`
+	// Complete tells [Spec.Check] that it has all the objects there are, so that one not among
+	// them is missing and not just unchecked.
+	Complete bool `json:"complete,omitempty"`
+	// UnreadableKinds lists the kinds that Complete does not cover.
+	UnreadableKinds []string `json:"unreadableKinds,omitempty"`
+}
