@@ -75,16 +75,19 @@ static json_int_t generation_of(const Survey *survey, const Stored *resource)
     return generation;
 }
 
-static char *key_of(const Survey *survey, const Stored *resource)
-{
-    return result_key(survey->inventory.context, resource->kind, resource->namespace,
-                      resource->name);
-}
-
 static bool is_amiss(const Results *results, const char *key)
 {
     const Result *result = table_get(&results->table, key);
     return result && (result->tally.drifted || result->tally.blocked);
+}
+
+static bool has_listed_all_resources(const Survey *survey)
+{
+    const Catalog *catalog = survey->inventory.catalog;
+    for (size_t i = 0; i < catalog->count; i++)
+        if (survey_is_unreadable(survey, catalog->operators[i].kind))
+            return false;
+    return true;
 }
 
 static void require_names(const Survey *survey, Matches resources)
@@ -103,13 +106,14 @@ static void require_names(const Survey *survey, Matches resources)
 static void look_first(Survey *survey, Table *suspects)
 {
     Matches resources = survey_read(survey, NULL);
-    inspect_all(&survey->inventory, resources, survey->results);
+    survey_inspect_all(survey, resources);
     survey_inspect_crds(survey);
     if (!resources.count)
         survey_explain_nothing(survey);
-    require_names(survey, resources);
+    if (has_listed_all_resources(survey))
+        require_names(survey, resources);
     for (size_t i = 0; suspects && i < resources.count; i++) {
-        char *key = key_of(survey, resources.items[i]);
+        char *key = survey_key(survey, resources.items[i]);
         if (!is_amiss(survey->results, key)) {
             free(key);
             continue;
@@ -134,12 +138,11 @@ static void report_as_busy(const Survey *survey, const Stored *resource, const c
     json_decref(entry);
 }
 
-static void look_again(Survey *survey, const Table *suspects)
+static void judge_again(const Survey *survey, Matches resources, const Table *suspects)
 {
-    Matches resources = survey_read(survey, suspects);
-    inspect_all(&survey->inventory, resources, survey->results);
+    survey_inspect_all(survey, resources);
     for (size_t i = 0; i < resources.count; i++) {
-        char *key = key_of(survey, resources.items[i]);
+        char *key = survey_key(survey, resources.items[i]);
         Suspect *suspect = table_get(suspects, key);
         suspect->is_seen_again = true;
         if (is_amiss(survey->results, key) &&
@@ -147,19 +150,37 @@ static void look_again(Survey *survey, const Table *suspects)
             report_as_busy(survey, resources.items[i], key);
         free(key);
     }
-    free(resources.items);
 }
 
-/* A suspect that was not listed again has been deleted, unless the list failed. */
-static void dismiss(const Survey *survey, Table *suspects)
+static void remove_deleted(const Survey *survey, const Table *suspects)
 {
     void **all = table_values(suspects);
     for (size_t i = 0; i < suspects->count; i++) {
-        Suspect *suspect = all[i];
-        if (!suspect->is_seen_again && !json_array_size(survey->inventory.unreadable_kinds))
+        const Suspect *suspect = all[i];
+        if (!suspect->is_seen_again)
             results_remove(survey->results, suspect->key);
-        free(suspect->key);
-        free(suspect);
+    }
+    free(all);
+}
+
+/* A second look that sees less than the first clears nobody. */
+static void look_again(Survey *survey, const Table *suspects)
+{
+    size_t losses = survey->losses;
+    Matches resources = survey_read(survey, suspects);
+    if (survey->losses == losses) {
+        judge_again(survey, resources, suspects);
+        remove_deleted(survey, suspects);
+    }
+    free(resources.items);
+}
+
+static void free_suspects(Table *suspects)
+{
+    void **all = table_values(suspects);
+    for (size_t i = 0; i < suspects->count; i++) {
+        free(((Suspect *)all[i])->key);
+        free(all[i]);
     }
     free(all);
     table_clear(suspects);
@@ -178,7 +199,7 @@ void fleet_audit(const Fleet *fleet, double settle)
     for (size_t i = 0; i < fleet->count; i++) {
         if (suspects[i].count)
             look_again(&fleet->surveys[i], &suspects[i]);
-        dismiss(&fleet->surveys[i], &suspects[i]);
+        free_suspects(&suspects[i]);
     }
     free(suspects);
 }

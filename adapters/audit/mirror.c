@@ -2,6 +2,10 @@
 
 #include "support/terminal.h"
 
+#include <math.h>
+
+/* In seconds. */
+#define SHORTEST_WATCH 0.5
 #define FIRST_DELAY 0.25
 #define LONGEST_DELAY 8.0
 
@@ -14,7 +18,9 @@ struct Feed {
     bool was_dropped;
     bool has_listed;       /* Or has failed to. */
     size_t first_sequence; /* Of the list in progress: older objects were not in it. */
-    Failure failure;       /* Empty while all is well. */
+    bool may_not_watch;    /* Then its lists are all that keeps it current. */
+    Reply state;
+    Failure failure; /* Unless the state is REPLY_OK. */
 };
 
 static bool on_changed(const RawObject *object, void *context, Failure *failure)
@@ -73,20 +79,6 @@ static void drop_unlisted(const Feed *feed)
     free(held.items);
 }
 
-/* Says when a feed starts to fail and when it recovers, and nothing in between. */
-static void set_state(Feed *feed, const Failure *failure)
-{
-    Mirror *mirror = feed->mirror;
-    bool was_failing = *feed->failure.message;
-    feed->failure = failure ? *failure : (Failure){""};
-    if (failure && !was_failing && !*mirror->stop)
-        complain("%s%s; trying again", mirror->survey->prefix, failure->message);
-    else if (!failure && was_failing)
-        complain("%sfollowing %s again", mirror->survey->prefix, feed->target.plural);
-    pthread_cond_signal(&mirror->news);
-}
-
-/* Resources that were judged while a kind was unreadable need another look. */
 static void touch_resources(Mirror *mirror)
 {
     const Inventory *inventory = &mirror->survey->inventory;
@@ -101,6 +93,22 @@ static void touch_resources(Mirror *mirror)
     free(resources.items);
 }
 
+/* Says when a feed starts to fail and when it recovers, and nothing in between. */
+static void set_state(Feed *feed, Reply state, const Failure *failure)
+{
+    Mirror *mirror = feed->mirror;
+    if (state != REPLY_OK && feed->state == REPLY_OK && !*mirror->stop)
+        complain("%s%s; trying again", mirror->survey->prefix, failure->message);
+    else if (state == REPLY_OK && feed->state != REPLY_OK)
+        complain("%sfollowing %s again", mirror->survey->prefix, feed->target.plural);
+    if (state != feed->state)
+        touch_resources(mirror);
+    feed->state = state;
+    if (state != REPLY_OK)
+        feed->failure = *failure;
+    pthread_cond_signal(&mirror->news);
+}
+
 static Reply list(Feed *feed, char **version)
 {
     Mirror *mirror = feed->mirror;
@@ -111,17 +119,16 @@ static Reply list(Feed *feed, char **version)
     pthread_mutex_lock(&mirror->lock);
     if (reply == REPLY_OK)
         drop_unlisted(feed);
-    if (reply == REPLY_OK && *feed->failure.message)
-        touch_resources(mirror);
     survey_mark_unreadable(mirror->survey, feed->target.kind, reply != REPLY_OK);
     feed->has_listed = true;
-    set_state(feed, reply == REPLY_OK ? NULL : &failure);
+    if (reply != REPLY_OK || !feed->may_not_watch || feed->state == REPLY_FAILED)
+        set_state(feed, reply, &failure);
     pthread_mutex_unlock(&mirror->lock);
     return reply;
 }
 
 /* A dropped stream is resumed. After a second failure, a list tells when the server is back. */
-static void watch(Feed *feed, char **version)
+static Reply watch(Feed *feed, char **version)
 {
     Mirror *mirror = feed->mirror;
     Failure failure;
@@ -131,13 +138,17 @@ static void watch(Feed *feed, char **version)
     bool has_moved_on = !equal(started_from, *version);
     free(started_from);
     feed->was_dropped = reply == REPLY_FAILED && (has_moved_on || !feed->was_dropped);
-    if (reply == REPLY_OK || feed->was_dropped)
-        return;
-    free(*version);
-    *version = NULL;
+    if (feed->was_dropped)
+        return reply;
+    if (reply != REPLY_OK) {
+        free(*version);
+        *version = NULL;
+    }
+    feed->may_not_watch = reply == REPLY_FORBIDDEN;
     pthread_mutex_lock(&mirror->lock);
-    set_state(feed, reply == REPLY_STALE ? NULL : &failure);
+    set_state(feed, reply == REPLY_STALE ? REPLY_OK : reply, &failure);
     pthread_mutex_unlock(&mirror->lock);
+    return reply;
 }
 
 static void *run_feed(void *context)
@@ -146,12 +157,14 @@ static void *run_feed(void *context)
     char *version = NULL;
     double delay = FIRST_DELAY;
     while (!*feed->mirror->stop) {
+        Reply reply = version ? REPLY_OK : list(feed, &version);
         double started = seconds_now();
-        if (version || list(feed, &version) == REPLY_OK)
-            watch(feed, &version);
-        bool lasted = seconds_now() - started > LONGEST_DELAY;
-        delay = lasted ? FIRST_DELAY : delay * 2 > LONGEST_DELAY ? LONGEST_DELAY : delay * 2;
-        pause_unless(feed->mirror->stop, delay);
+        if (reply == REPLY_OK)
+            reply = watch(feed, &version);
+        /* A server that ends each stream at once must not be asked again at once. */
+        bool was_sound = reply == REPLY_OK && seconds_now() - started > SHORTEST_WATCH;
+        delay = was_sound ? FIRST_DELAY : fmin(delay * 2, LONGEST_DELAY);
+        pause_unless(feed->mirror->stop, was_sound ? 0 : delay);
     }
     free(version);
     return NULL;
@@ -164,13 +177,13 @@ static const char *kept(Feed *feed, const char *text)
     return json_string_value(string);
 }
 
-bool mirror_follow(Mirror *mirror, const Target *target)
+void mirror_follow(Mirror *mirror, const Target *target)
 {
     for (size_t i = 0; i < mirror->feed_count; i++) {
         const Target *other = &mirror->feeds[i]->target;
         if (equal(other->kind, target->kind) && equal(other->api_version, target->api_version) &&
             (!other->namespace || equal(other->namespace, target->namespace)))
-            return mirror->feeds[i]->has_listed;
+            return;
     }
     Feed *feed = *APPEND(mirror->feeds, mirror->feed_count) = xcalloc(1, sizeof *feed);
     *feed = (Feed){.mirror = mirror, .target = *target, .strings = json_array()};
@@ -181,16 +194,32 @@ bool mirror_follow(Mirror *mirror, const Target *target)
     if (!feed->has_thread) {
         failed(&feed->failure, "cannot start a thread to follow %s", target->plural);
         survey_mark_unreadable(mirror->survey, target->kind, true);
+        feed->state = REPLY_REFUSED;
         feed->has_listed = true;
     }
-    return feed->has_listed;
+}
+
+bool mirror_is_loading(const Mirror *mirror)
+{
+    for (size_t i = 0; i < mirror->feed_count; i++)
+        if (!mirror->feeds[i]->has_listed)
+            return true;
+    return false;
+}
+
+bool mirror_is_interrupted(const Mirror *mirror, const char *kind)
+{
+    for (size_t i = 0; i < mirror->feed_count; i++)
+        if (mirror->feeds[i]->state == REPLY_FAILED && equal(mirror->feeds[i]->target.kind, kind))
+            return true;
+    return false;
 }
 
 json_t *mirror_failures(const Mirror *mirror)
 {
     json_t *failures = json_array();
     for (size_t i = 0; i < mirror->feed_count; i++)
-        if (*mirror->feeds[i]->failure.message)
+        if (mirror->feeds[i]->state != REPLY_OK)
             json_array_append_new(failures, json_of_text(mirror->feeds[i]->failure.message));
     return failures;
 }

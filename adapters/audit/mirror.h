@@ -19,11 +19,17 @@ typedef struct {
     size_t feed_count;
 } Mirror;
 
-/* With the lock held: follow a kind unless it is followed. False until it has first been listed. */
-bool mirror_follow(Mirror *mirror, const Target *target);
-/* With the lock held: what keeps each failing feed from being current, as an array of strings. */
+/* All but mirror_close() need the lock. */
+
+/* Follow a kind, unless it is followed. */
+void mirror_follow(Mirror *mirror, const Target *target);
+/* Whether the first list of some kind is still under way. */
+bool mirror_is_loading(const Mirror *mirror);
+/* Whether a kind is out of reach for now. When that ends, every resource is touched. */
+bool mirror_is_interrupted(const Mirror *mirror, const char *kind);
+/* What keeps each failing feed from being current, as an array of strings. */
 json_t *mirror_failures(const Mirror *mirror);
-/* After `stop` has come true, without the lock. */
+/* After `stop` has come true. */
 void mirror_close(Mirror *mirror);
 
 #endif

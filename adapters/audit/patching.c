@@ -62,15 +62,44 @@ const char *reason_to_withhold(const json_t *report, const json_t *object_entry,
     return NULL;
 }
 
+static bool resolve(const Survey *survey, Target *target, Failure *failure)
+{
+    return survey_resolve(survey, target, failure) == KIND_SERVED ||
+           failed(failure, "the cluster does not serve %s of %s", target->kind,
+                  target->api_version);
+}
+
+static bool have_same(const json_t *a, const json_t *b, const char *path)
+{
+    return json_at(a, path) == json_at(b, path) || json_equal(json_at(a, path), json_at(b, path));
+}
+
+Reply confirm_resource(const Survey *survey, const json_t *resource, Failure *failure)
+{
+    Target target = {
+        .api_version = text_at(resource, "apiVersion"),
+        .kind = text_at(resource, "kind"),
+        .namespace = text_at(resource, "metadata.namespace"),
+        .name = text_at(resource, "metadata.name"),
+        .metadata_only = true,
+    };
+    if (!resolve(survey, &target, failure))
+        return REPLY_FAILED;
+    json_t *current = NULL;
+    Reply reply = client_get(survey->client, &target, &current, failure);
+    bool is_same = have_same(resource, current, "metadata.uid") &&
+                   have_same(resource, current, "metadata.generation");
+    json_decref(current);
+    return reply == REPLY_OK && !is_same ? REPLY_STALE : reply;
+}
+
 Reply send_patch(const Survey *survey, const json_t *object_entry, bool dry_run, Failure *failure)
 {
     ObjectName name = name_in(object_entry);
     Target target = {name.api_version, name.kind, NULL, name.namespace, name.name};
     target.metadata_only = equal(name.kind, "Secret");
-    if (survey_resolve(survey, &target, failure) != KIND_SERVED) {
-        failed(failure, "the cluster does not serve %s of %s", name.kind, name.api_version);
+    if (!resolve(survey, &target, failure))
         return REPLY_FAILED;
-    }
     char *body;
     json_t *patched = NULL;
     specdrift_patch_encode(&body, json_at(object_entry, "patch"), NULL);
@@ -113,7 +142,7 @@ bool shares_finding(const json_t *before, const json_t *after)
     const json_t *b;
     json_array_foreach (json_at(before, "findings"), i, a)
         json_array_foreach (json_at(after, "findings"), j, b)
-            if (equal(text_at(a, "path"), text_at(b, "path")))
+            if (have_same(a, b, "path") && have_same(a, b, "expected"))
                 return true;
     return false;
 }

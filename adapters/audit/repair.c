@@ -54,19 +54,35 @@ Plan repair_plan(Results *results, const RepairOptions *options)
     return repair.plan;
 }
 
-/* The resource as it is now. Without a report, `failure` says why. */
+static void cancel_resource(Repair *repair, json_t *entry)
+{
+    (void)repair;
+    size_t i;
+    json_t *object;
+    json_array_foreach (json_at(entry, "objects"), i, object)
+        if (has_outcome(object, "planned"))
+            set_outcome(object, "withheld", "the plan was not confirmed");
+}
+
+void repair_cancel(Results *results)
+{
+    revise_drifted(&(Repair){.results = results}, cancel_resource);
+}
+
+/* The resource as it is now. `failure` says why not to patch for it, or is empty. */
 static Inspection look_anew(Survey *survey, const json_t *entry, Failure *failure)
 {
     const Stored *resource = NULL;
-    if (!survey_reread(survey, name_in(entry), &resource, failure)) {
+    ObjectName name = name_in(entry);
+    if (!survey_reread(survey, name, &resource, failure)) {
         survey_fail(survey, failure);
         return (Inspection){0};
     }
-    if (!resource) {
-        failed(failure, "the resource has been deleted");
-        return (Inspection){0};
-    }
-    Inspection inspection = inspect(&survey->inventory, resource);
+    Stored gone = {name.api_version, name.kind, name.namespace, name.name};
+    Inspection inspection =
+        resource ? survey_inspect(survey, resource)
+                 : (Inspection){.entry = entry_with_verdict(&gone, "skipped",
+                                                            "the resource has been deleted")};
     failed(failure, "%s", text_at(inspection.entry, "reason"));
     return inspection;
 }
@@ -163,7 +179,8 @@ static void read_back(Repair *repair, json_t *entry)
     size_t i;
     json_t *object;
     json_array_foreach (json_at(entry, "objects"), i, object) {
-        const json_t *current = current_entry(&now, object);
+        const json_t *current =
+            entry_for_object(now.entry, text_at(object, "kind"), text_at(object, "name"));
         if (!has_outcome(object, "applied") || !has_patch(current) ||
             !shares_finding(object, current))
             continue;

@@ -17,9 +17,11 @@ const char *reason_to_withhold(const json_t *report, const json_t *object_entry,
                                const RepairOptions *options);
 /* Send the patch of an entry of a report that is not masked. */
 Reply send_patch(const Survey *survey, const json_t *object_entry, bool dry_run, Failure *failure);
+/* REPLY_STALE if the server no longer has this generation of the resource. */
+Reply confirm_resource(const Survey *survey, const json_t *resource, Failure *failure);
 /* Who wrote the object last, apart from specdrift. */
 const char *last_other_writer(const json_t *object_entry, const json_t *live);
-/* Whether two entries for an object have a finding at the same path. */
+/* Whether two entries for an object want the same thing at some path. */
 bool shares_finding(const json_t *before, const json_t *after);
 /* `message` may be NULL. */
 void set_outcome(json_t *object_entry, const char *outcome, const char *message);
@@ -31,6 +33,8 @@ typedef struct {
 
 /* Give each drifted object in the results the outcome "planned" or "withheld". */
 Plan repair_plan(Results *results, const RepairOptions *options);
+/* Withhold the planned patches. */
+void repair_cancel(Results *results);
 /* Send the planned patches, wait, read back, and record what became of each. */
 void repair_apply(const Fleet *fleet, Results *results, const RepairOptions *options);
 

@@ -40,6 +40,12 @@ void survey_close(Survey *survey)
         client_close(survey->client);
 }
 
+char *survey_key(const Survey *survey, const Stored *resource)
+{
+    return result_key(survey->inventory.context, resource->kind, resource->namespace,
+                      resource->name);
+}
+
 Availability survey_resolve(const Survey *survey, Target *target, Failure *failure)
 {
     const char *slash = strchr(target->api_version, '/');
@@ -105,9 +111,20 @@ Availability survey_resources_target(const Survey *survey, const Operator *opera
     return survey_resolve(survey, target, failure);
 }
 
+bool survey_is_unreadable(const Survey *survey, const char *kind)
+{
+    size_t i;
+    const json_t *unreadable;
+    json_array_foreach (survey->inventory.unreadable_kinds, i, unreadable)
+        if (equal(json_string_value(unreadable), kind))
+            return true;
+    return false;
+}
+
 void survey_mark_unreadable(Survey *survey, const char *kind, bool unreadable)
 {
     json_t *kinds = survey->inventory.unreadable_kinds;
+    survey->losses += unreadable && !survey_is_unreadable(survey, kind);
     for (size_t i = json_array_size(kinds); i-- > 0;)
         if (equal(json_string_value(json_array_get(kinds, i)), kind))
             json_array_remove(kinds, i);
@@ -141,16 +158,6 @@ static bool reread_object(Survey *survey, ObjectName name, bool metadata_only, F
     return ok;
 }
 
-static bool is_unreadable(const Survey *survey, const char *kind)
-{
-    size_t i;
-    const json_t *unreadable;
-    json_array_foreach (survey->inventory.unreadable_kinds, i, unreadable)
-        if (equal(json_string_value(unreadable), kind))
-            return true;
-    return false;
-}
-
 bool survey_reread(Survey *survey, ObjectName name, const Stored **resource, Failure *failure)
 {
     if (!reread_object(survey, name, false, failure))
@@ -162,10 +169,47 @@ bool survey_reread(Survey *survey, ObjectName name, const Stored **resource, Fai
     size_t i;
     const json_t *need;
     json_array_foreach (inspection.needs, i, need)
-        if (ok && name_in(need).name && !is_unreadable(survey, name_in(need).kind))
+        if (ok && name_in(need).name && !survey_is_unreadable(survey, name_in(need).kind))
             ok = reread_object(survey, name_in(need), json_at(need, "metadataOnly"), failure);
     inspection_free(&inspection);
     return ok;
+}
+
+/* Whether the verdict had to be withdrawn. */
+static bool doubt_clean_verdict(const Survey *survey, json_t *entry)
+{
+    size_t i;
+    const json_t *object;
+    json_array_foreach (json_at(entry, "objects"), i, object) {
+        const char *kind = text_at(object, "kind");
+        if (!equal(text_at(entry, "verdict"), "in-sync") || !survey_is_unreadable(survey, kind))
+            continue;
+        json_object_set_new(entry, "verdict", json_string("error"));
+        json_object_set_new(entry, "reason", json_sprintf("its %s could not be read", kind));
+        return true;
+    }
+    return false;
+}
+
+Inspection survey_inspect(const Survey *survey, const Stored *resource)
+{
+    Inspection inspection = inspect(&survey->inventory, resource);
+    doubt_clean_verdict(survey, inspection.entry);
+    return inspection;
+}
+
+void survey_inspect_all(const Survey *survey, Matches resources)
+{
+    inspect_all(&survey->inventory, resources, survey->results);
+    for (size_t i = 0; json_array_size(survey->inventory.unreadable_kinds) && i < resources.count;
+         i++) {
+        char *key = survey_key(survey, resources.items[i]);
+        json_t *entry = result_entry(table_get(&survey->results->table, key));
+        if (doubt_clean_verdict(survey, entry))
+            results_put(survey->results, entry);
+        json_decref(entry);
+        free(key);
+    }
 }
 
 void survey_inspect_crds(const Survey *survey)

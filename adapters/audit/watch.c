@@ -46,10 +46,18 @@ static void note_unreadable(Loop *loop, const char *kind, const Failure *failure
     survey_mark_unreadable(loop->survey, kind, true);
 }
 
-/* Kinds are followed only once a resource needs them. False until all have been listed. */
-static bool follow_needs(Loop *loop, const json_t *needs)
+static void follow(Loop *loop, const Target *target, Availability availability,
+                   const Failure *failure)
 {
-    bool ready = true;
+    if (availability == KIND_SERVED)
+        mirror_follow(&loop->mirror, target);
+    else if (availability == KIND_UNREADABLE)
+        note_unreadable(loop, target->kind, failure);
+}
+
+/* Kinds are followed only once a resource needs them. */
+static void follow_needs(Loop *loop, const json_t *needs)
+{
     size_t i;
     const json_t *need;
     json_array_foreach (needs, i, need) {
@@ -58,37 +66,35 @@ static bool follow_needs(Loop *loop, const json_t *needs)
         target.namespace = loop->survey->selection.namespace ? name.namespace : NULL;
         target.metadata_only = json_at(need, "metadataOnly");
         Failure failure;
-        Availability availability = survey_resolve(loop->survey, &target, &failure);
-        if (availability == KIND_SERVED)
-            ready &= mirror_follow(&loop->mirror, &target);
-        else if (availability == KIND_UNREADABLE)
-            note_unreadable(loop, name.kind, &failure);
+        follow(loop, &target, survey_resolve(loop->survey, &target, &failure), &failure);
     }
-    return ready;
 }
 
-static bool follow_resources(Loop *loop)
+static void follow_resources(Loop *loop)
 {
     const Catalog *catalog = loop->survey->inventory.catalog;
-    bool ready = true;
     for (size_t i = 0; i < catalog->count; i++) {
         Target target;
         Failure failure;
-        Availability availability =
-            survey_resources_target(loop->survey, &catalog->operators[i], &target, &failure);
-        if (availability == KIND_SERVED)
-            ready &= mirror_follow(&loop->mirror, &target);
-        else if (availability == KIND_UNREADABLE)
-            note_unreadable(loop, target.kind, &failure);
+        follow(loop, &target,
+               survey_resources_target(loop->survey, &catalog->operators[i], &target, &failure),
+               &failure);
     }
-    return ready;
+}
+
+/* A copy of the resource's entry, in which `shown` is the object's. */
+static json_t *copy_entry(const Inspection *now, const json_t *object, json_t **shown)
+{
+    json_t *entry = json_deep_copy(now->entry);
+    *shown = entry_for_object(entry, text_at(object, "kind"), text_at(object, "name"));
+    return entry;
 }
 
 static void announce_outcome(Loop *loop, const Inspection *now, const json_t *object,
                              const char *outcome, const char *reason)
 {
-    json_t *entry = json_deep_copy(now->entry);
-    json_t *shown = entry_for_object(entry, text_at(object, "kind"), text_at(object, "name"));
+    json_t *shown;
+    json_t *entry = copy_entry(now, object, &shown);
     set_outcome(shown, outcome, reason);
     announce(loop, entry);
     json_decref(entry);
@@ -102,11 +108,27 @@ static void back_off(Loop *loop, Tracked *tracked, const Inspection *now, const 
     double delay = (double)(1 << tracked->reverts);
     delay = delay > LONGEST_BACKOFF ? LONGEST_BACKOFF : delay;
     tracked->next_patch_at = seconds_now() + delay;
-    char *reason =
-        xprintf("%s changed it back; backing off for %g s",
-                last_other_writer(object, object_for_entry(now->objects, object)), delay);
-    announce_outcome(loop, now, object, "reverted", reason);
+    const char *writer = last_other_writer(object, object_for_entry(now->objects, object));
+    char *reason = xprintf("%s changed it back; backing off for %g s", writer, delay);
+    json_t *shown;
+    json_t *entry = copy_entry(now, object, &shown);
+    set_outcome(shown, "reverted", reason);
+    json_object_set_new(shown, "revertedBy", json_of_text(writer));
+    announce(loop, entry);
+    json_decref(entry);
     free(reason);
+}
+
+/* The resource's stream may lag behind the object's, and no guard of the patch would tell. */
+static Reply send_if_still_wanted(Loop *loop, const Inspection *now, const json_t *object,
+                                  Failure *failure)
+{
+    pthread_mutex_unlock(&loop->mirror.lock);
+    Reply reply = confirm_resource(loop->survey, now->resource, failure);
+    if (reply == REPLY_OK)
+        reply = send_patch(loop->survey, object, loop->options->repair->dry_run, failure);
+    pthread_mutex_lock(&loop->mirror.lock);
+    return reply;
 }
 
 static void send_and_record(Loop *loop, Tracked *tracked, const Inspection *now,
@@ -115,10 +137,7 @@ static void send_and_record(Loop *loop, Tracked *tracked, const Inspection *now,
     const RepairOptions *options = loop->options->repair;
     const char *reason = reason_to_withhold(specdrift_report_json(now->report), object, options);
     Failure failure;
-    pthread_mutex_unlock(&loop->mirror.lock);
-    Reply reply =
-        reason ? REPLY_REFUSED : send_patch(loop->survey, object, options->dry_run, &failure);
-    pthread_mutex_lock(&loop->mirror.lock);
+    Reply reply = reason ? REPLY_REFUSED : send_if_still_wanted(loop, now, object, &failure);
     if (reply == REPLY_STALE || reply == REPLY_NOT_FOUND)
         return; /* An event is on its way. */
     if (reply == REPLY_OK)
@@ -204,12 +223,37 @@ static void forget(Loop *loop, Tracked *tracked)
     Stored gone = {tracked->operator_->api_version, tracked->operator_->kind, tracked->namespace,
                    tracked->name};
     json_t *entry = entry_with_verdict(&gone, "skipped", "it is deleted, or no longer selected");
+    const char *context = loop->survey->inventory.context;
+    json_object_set_new(entry, "spec", json_of_text(tracked->operator_->name));
+    if (*context)
+        json_object_set_new(entry, "context", json_of_text(context));
     if (tracked->verdict)
         announce(loop, entry);
     json_decref(entry);
     results_remove(loop->survey->results, tracked->key);
     loop->has_news = true;
     agenda_forget(&loop->agenda, tracked);
+}
+
+/* While the server is away a verdict stands, and the errors of the report say so. */
+static bool is_out_of_reach(const Loop *loop, const Tracked *tracked, const json_t *needs)
+{
+    size_t i;
+    const json_t *need;
+    json_array_foreach (needs, i, need)
+        if (mirror_is_interrupted(&loop->mirror, text_at(need, "kind")))
+            return true;
+    return mirror_is_interrupted(&loop->mirror, tracked->operator_->kind);
+}
+
+static void judge(Loop *loop, Tracked *tracked, const Inspection *now)
+{
+    if ((tracked->verdict && is_out_of_reach(loop, tracked, now->needs)) ||
+        !has_settled(loop, tracked, now))
+        return;
+    record(loop, tracked, now->entry);
+    if (loop->options->repair && now->report && specdrift_report_needs_updating(now->report))
+        mend(loop, tracked, now);
 }
 
 static void reconcile(Loop *loop, Tracked *tracked)
@@ -223,16 +267,30 @@ static void reconcile(Loop *loop, Tracked *tracked)
         forget(loop, tracked);
         return;
     }
-    Inspection now = inspect(inventory, resource);
+    Inspection now = survey_inspect(loop->survey, resource);
     agenda_set_needs(&loop->agenda, tracked, now.needs);
-    if (!follow_needs(loop, now.needs)) {
-        agenda_schedule(&loop->agenda, tracked, seconds_now() + TICK);
-    } else if (has_settled(loop, tracked, &now)) {
-        record(loop, tracked, now.entry);
-        if (loop->options->repair && now.report && specdrift_report_needs_updating(now.report))
-            mend(loop, tracked, &now);
-    }
+    follow_needs(loop, now.needs);
+    if (mirror_is_loading(&loop->mirror))
+        agenda_schedule(&loop->agenda, tracked, 0);
+    else
+        judge(loop, tracked, &now);
     inspection_free(&now);
+}
+
+/* False if there was nothing to do. A first list needs the lock, so all else waits for it. */
+static bool reconcile_due(Loop *loop)
+{
+    if (mirror_is_loading(&loop->mirror))
+        return false;
+    Tracked **due = agenda_take_due(&loop->agenda, seconds_now());
+    bool any = *due;
+    for (Tracked **tracked = due; *tracked && !*loop->stop; tracked++)
+        if (mirror_is_loading(&loop->mirror))
+            agenda_schedule(&loop->agenda, *tracked, 0);
+        else
+            reconcile(loop, *tracked);
+    free(due);
+    return any;
 }
 
 /* The first report waits until every resource has a verdict, or it would look too clean. */
@@ -252,8 +310,8 @@ static void publish(Loop *loop, bool is_last)
         results->errors = errors;
     }
     double age = seconds_now() - loop->published_at;
-    bool is_whole = loop->published_at > 0 ||
-                    (follow_resources(loop) && results->table.count == loop->agenda.tracked.count);
+    bool is_whole = loop->published_at > 0 || (!mirror_is_loading(&loop->mirror) &&
+                                               results->table.count == loop->agenda.tracked.count);
     if (!is_whole || !(is_last || age > (loop->has_news ? PUBLISH_GAP : PUBLISH_ANYWAY)))
         return;
     loop->has_news = false;
@@ -281,13 +339,10 @@ void watch_cluster(Survey *survey, const WatchOptions *options, atomic_bool *sto
     pthread_mutex_lock(&loop.mirror.lock);
     follow_resources(&loop);
     while (!*stop) {
-        Tracked **due = agenda_take_due(&loop.agenda, seconds_now());
-        for (Tracked **tracked = due; *tracked && !*stop; tracked++)
-            reconcile(&loop, *tracked);
+        bool was_busy = reconcile_due(&loop);
         publish(&loop, *stop);
-        if (!*due)
+        if (!was_busy)
             wait_for_news(&loop);
-        free(due);
     }
     publish(&loop, true);
     pthread_mutex_unlock(&loop.mirror.lock);

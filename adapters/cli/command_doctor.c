@@ -40,7 +40,8 @@ static void fetch_crd(Examination *examination, const Survey *survey, const char
 {
     char *operand = xprintf(CRDS "/%s", name);
     if (!visit_cluster(survey, operand, keep_object, examination))
-        results_add_error(survey->results, "the CRD %s is not installed", name);
+        results_add_error(survey->results, "the CRD %s is not installed%s", name,
+                          strchr(name, '.') ? "" : "; a CRD's name is PLURAL.GROUP");
     free(operand);
 }
 
@@ -69,7 +70,8 @@ static void read_cluster(Examination *examination)
         if (!arguments->expect)
             visit_cluster(fleet.surveys, CRDS, keep_object, examination);
     }
-    if (fleet.count && (arguments->namespace || arguments->all_namespaces))
+    if (fleet.count && (arguments->namespace || arguments->all_namespaces) &&
+        survey_check_namespace(fleet.surveys))
         fetch_resources(examination, fleet.surveys);
     fleet_close(&fleet);
 }

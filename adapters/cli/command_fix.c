@@ -19,10 +19,13 @@ static bool may_patch(Job *job, Plan plan)
 {
     if (job->arguments->yes || job->arguments->dry_run)
         return true;
-    if (isatty(STDIN_FILENO))
-        return is_confirmed(job, plan);
-    results_add_error(&job->results, "nothing was written: there is no terminal to ask on, "
-                                     "and --yes was not given");
+    if (!isatty(STDIN_FILENO))
+        results_add_error(&job->results, "nothing was written: there is no terminal to ask on, "
+                                         "and --yes was not given");
+    else if (is_confirmed(job, plan))
+        return true;
+    else
+        repair_cancel(&job->results);
     return false;
 }
 

@@ -70,11 +70,11 @@ int job_watch(Job *job, const RepairOptions *repair)
     }
     FleetOptions settings = job_fleet_options(job);
     settings.client.stop = &stop;
+    signal(SIGINT, ask_to_stop);
+    signal(SIGTERM, ask_to_stop);
     Fleet fleet = fleet_open(&settings, &job->results);
     Watching watching = {job, !fleet.count || !survey_check_namespace(fleet.surveys) ||
                                   !has_known_operator(fleet.surveys)};
-    signal(SIGINT, ask_to_stop);
-    signal(SIGTERM, ask_to_stop);
     if (!watching.has_failed) {
         survey_inspect_crds(fleet.surveys);
         watch_cluster(fleet.surveys,
