@@ -1,13 +1,15 @@
 """Fixtures for tests against a real API server."""
 
 import contextlib
+import functools
 import itertools
 import os
 
 import pytest
 from client_probe import Probe
 from control_plane import ControlPlane, find_programs
-from stand_in import StandIn
+from registries import Registry, install_operators
+from stand_in import StandIn, relay_to
 
 
 def isolate(monkeypatch, home):
@@ -84,3 +86,40 @@ def stand_in(cluster):
         yield lambda *script, tls=True: stack.enter_context(
             StandIn(script, certificate if tls else None)
         )
+
+
+@pytest.fixture(scope="session")
+def operators(cluster):
+    """Schemaless CRDs for two of the built-in specs."""
+    install_operators(cluster)
+
+
+@pytest.fixture
+def admin(cluster, namespace, monkeypatch, tmp_path):
+    """Makes the admin's kubeconfig the current one, in the test's namespace."""
+    path = cluster.write_kubeconfig(tmp_path / "admin", namespace=namespace)
+    monkeypatch.setenv("KUBECONFIG", str(path))
+    return path
+
+
+@pytest.fixture
+def make_registry(cluster, namespace, operators, admin):
+    return functools.partial(Registry, cluster, namespace)
+
+
+@pytest.fixture
+def registry(make_registry):
+    """The devfile registry "catalog", in sync."""
+    return make_registry()
+
+
+@pytest.fixture
+def relay(cluster, stand_in, namespace, tmp_path):
+    """Gives a kubeconfig that leads to the real server, with a call before each request."""
+
+    def open_relay(before):
+        server = stand_in(relay_to(cluster, before))
+        settings = {"server": server.url}
+        return cluster.write_kubeconfig(tmp_path / "relay", None, settings, namespace)
+
+    return open_relay

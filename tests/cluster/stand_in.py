@@ -1,6 +1,7 @@
 """Loopback servers for what a real API server cannot be made to do."""
 
 import contextlib
+import http.client
 import json
 import select
 import socket
@@ -17,11 +18,13 @@ class Exchange(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append(
             {
+                "method": self.command,
                 "path": self.path,
                 "headers": self.headers,
-                "body": self.rfile.read(int(self.headers.get("Content-Length", 0))),
+                "body": self.body,
                 "connection": self.client_address,
             }
         )
@@ -30,7 +33,7 @@ class Exchange(BaseHTTPRequestHandler):
         step = script.pop(0) if len(script) > 1 else script[0]
         step(self)
 
-    do_PATCH = do_CONNECT = do_GET
+    do_PATCH = do_POST = do_PUT = do_CONNECT = do_GET
 
     def handle(self):
         with contextlib.suppress(OSError):  # The client may hang up at any time.
@@ -126,5 +129,25 @@ def tunnel_to(port):
                     if not (data := source.recv(65536)):
                         return
                     peer_of[source].sendall(data)
+
+    return step
+
+
+def relay_to(cluster, before):
+    """Pass each request on to the real server, unless `before(exchange)` gives another step."""
+
+    def step(exchange):
+        if other_step := before(exchange):
+            return other_step(exchange)
+        exchange.close_connection = True
+        trust = ssl.create_default_context(cafile=cluster.ca)
+        server = http.client.HTTPSConnection("127.0.0.1", cluster.port, context=trust)
+        with contextlib.closing(server), contextlib.suppress(http.client.HTTPException):
+            server.request(exchange.command, exchange.path, exchange.body, dict(exchange.headers))
+            response = server.getresponse()
+            headers = {name: value for name, value in response.getheaders() if "Content" in name}
+            exchange.begin(response.status, headers | {"Connection": "close"})
+            while data := response.read1():
+                exchange.wfile.write(data)
 
     return step

@@ -1,0 +1,28 @@
+# Prometheus rules for the hourly CronJob. For a PrometheusRule, put `groups` under its `spec`.
+groups:
+  - name: specdrift
+    rules:
+      - alert: RegistryDrifted
+        expr: specdrift_resource_drifted == 1
+        for: 90m # Two audits in a row.
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has drifted"
+          description: "`specdrift audit -A {{ $labels.name }}` shows what differs."
+      - alert: RegistryBlocked
+        expr: specdrift_resource_blocked == 1
+        for: 90m
+        labels: {severity: warning}
+        annotations:
+          summary: "The operator refuses {{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }}"
+          description: "`specdrift audit -A {{ $labels.name }}` gives the reason."
+      # Without this one, a job that fails or never runs would look like a clean cluster.
+      - alert: RegistryAuditStale
+        expr: >-
+          time() - specdrift_last_success_timestamp_seconds > 3600
+          or absent(specdrift_last_success_timestamp_seconds)
+        for: 2h
+        labels: {severity: warning}
+        annotations:
+          summary: No audit of the registries has been done in full for hours
+          description: The log of the latest specdrift Job names the cause.

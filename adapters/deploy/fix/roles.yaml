@@ -1,0 +1,35 @@
+# Whoever may patch a Deployment can run any image with the Secrets of its namespace. To confine
+# that, bind this role with a RoleBinding in each registry's namespace.
+# Secrets are left out: a model registry's generated one can differ only in its annotations.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: specdrift-fix
+rules:
+  - {apiGroups: [""], resources: [configmaps, persistentvolumeclaims, services], verbs: [patch]}
+  - {apiGroups: [apps], resources: [deployments], verbs: [patch]}
+  - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [patch]}
+  - {apiGroups: [networking.k8s.io], resources: [ingresses, networkpolicies], verbs: [patch]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [patch]}
+  - {apiGroups: [route.openshift.io], resources: [routes], verbs: [patch]}
+---
+# `audit --watch` needs only this beside specdrift-audit. The warning on Secrets there holds here.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: specdrift-watch
+rules:
+  - {apiGroups: [registry.devfile.io], resources: [devfileregistries], verbs: [watch]}
+  - {apiGroups: [registry.apicur.io], resources: [apicurioregistries], verbs: [watch]}
+  - {apiGroups: [modelregistry.opendatahub.io], resources: [modelregistries], verbs: [watch]}
+  - {apiGroups: [quay.redhat.com], resources: [quayregistries], verbs: [watch]}
+  - {apiGroups: [imageregistry.operator.openshift.io], resources: [configs], verbs: [watch]}
+  - {apiGroups: [""], resources: [configmaps, persistentvolumeclaims, services], verbs: [watch]}
+  - {apiGroups: [apps], resources: [deployments], verbs: [watch]}
+  - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [watch]}
+  - {apiGroups: [networking.k8s.io], resources: [ingresses, networkpolicies], verbs: [watch]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [watch]}
+  - {apiGroups: [route.openshift.io], resources: [routes], verbs: [watch]}
+  - {apiGroups: [""], resources: [namespaces, nodes], verbs: [watch]}
+  - {apiGroups: [config.openshift.io], resources: [proxies], verbs: [watch]}
+  - {apiGroups: [""], resources: [secrets], verbs: [watch]}

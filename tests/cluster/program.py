@@ -1,0 +1,107 @@
+"""Runs specdrift as an administrator would: to its end, or in the background."""
+
+import json
+import os
+import pty
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from control_plane import ROOT, wait_until
+
+PROGRAM = ROOT / os.environ.get("SPECDRIFT_BUILD", "build/sanitized") / "specdrift"
+
+
+@dataclass
+class Run:
+    status: int
+    out: str
+    err: str
+
+    def __post_init__(self):
+        assert "Sanitizer" not in self.err and "runtime error" not in self.err, self.err
+
+    @property
+    def json(self):
+        assert self.out, self.err
+        return json.loads(self.out)
+
+    @property
+    def verdicts(self):
+        return {resource["name"]: resource["verdict"] for resource in self.json["resources"]}
+
+    @property
+    def amiss(self):
+        """The entries of the objects that need something done."""
+        entries = (entry for each in self.json["resources"] for entry in each["objects"])
+        return [entry for entry in entries if entry["action"] != "none"]
+
+
+def run(*arguments, input=""):
+    command = [PROGRAM, *map(str, arguments)]
+    done = subprocess.run(command, input=input, capture_output=True, text=True, timeout=120)
+    return Run(done.returncode, done.stdout, done.stderr)
+
+
+class Background:
+    """A run that a test follows and acts on. Use it in a `with` statement."""
+
+    def __init__(self, *arguments, terminal=False):
+        self._folder = tempfile.TemporaryDirectory()
+        self._out, self._err = (Path(self._folder.name, name) for name in ("out", "err"))
+        self._keyboard, self._stdin = pty.openpty() if terminal else os.pipe()[::-1]
+        self._lines_taken = 0
+        with self._out.open("w") as out, self._err.open("w") as err:
+            self.process = subprocess.Popen(
+                [PROGRAM, *map(str, arguments)], stdin=self._stdin, stdout=out, stderr=err
+            )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        print(self._out.read_text(), self.err)  # pytest shows it if the test fails.
+        os.close(self._keyboard)
+        os.close(self._stdin)
+        self._folder.cleanup()
+
+    @property
+    def err(self):
+        return self._err.read_text()
+
+    @property
+    def lines(self):
+        return self._out.read_text().split("\n")[:-1]
+
+    def wait_for(self, condition):
+        def is_met():
+            has_ended = self.process.poll() is not None
+            result = condition()
+            assert result or not has_ended, f"it ended with {self.process.returncode}"
+            return result
+
+        return wait_until(is_met)
+
+    def wait_to_say(self, words, times=1):
+        self.wait_for(lambda: self.err.count(words) >= times)
+
+    def next_line(self):
+        self.wait_for(lambda: len(self.lines) > self._lines_taken)
+        self._lines_taken += 1
+        return self.lines[self._lines_taken - 1]
+
+    def next_event(self):
+        return json.loads(self.next_line())
+
+    def type(self, line):
+        os.write(self._keyboard, f"{line}\n".encode())
+
+    def finish(self):
+        return Run(self.process.wait(60), self._out.read_text(), self.err)
+
+    def terminate(self):
+        self.process.terminate()
+        return self.finish()
