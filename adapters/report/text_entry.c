@@ -73,7 +73,7 @@ static void put_finding(FILE *out, const json_t *finding, const ReportStyle *sty
         put_value(out, "has", actual, expected, text_at(finding, "manager"), style->verbose);
     }
     if (json_at(finding, "message"))
-        put_line(out, "      but     %s", text_at(finding, "message"));
+        put_line(out, "      note    %s", text_at(finding, "message"));
     free(expected);
     free(actual);
 }
@@ -107,7 +107,7 @@ static const char *advice_for(const char *action)
         {"create", "Restart the operator so that it makes the object, and read its log if not."},
         {"delete", "Delete it once you are sure that nothing uses it."},
         {"recreate", "Delete it and let the operator make it anew. That interrupts the service."},
-        {"manual", "See to the findings marked \"but\" by hand."},
+        {"manual", "See by hand to the findings that have a note."},
     };
     for (size_t i = 0; i < LENGTH_OF(advice); i++)
         if (equal(advice[i][0], action))

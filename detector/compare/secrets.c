@@ -61,19 +61,23 @@ static bool has_password_before(const char *text, const char *at_sign)
     return is_address && colon && colon + 1 < at_sign && is_literal(colon + 1);
 }
 
-/* A password in a URL, or an assignment such as --password=x or "token: x". */
-static bool looks_secret(const char *text)
+/* As in --password=x, API_KEY=x or "token: x". */
+static bool assigns_secret(const char *text, const char *sign)
 {
     char word[LONGEST_WORD];
-    for (const char *at = text; (at = strpbrk(at, "@=:")); at++) {
-        const char *cursor = at - (at > text && at[-1] == '"');
-        if (*at == '@' ? has_password_before(text, at)
-                       : cursor > text && is_letter(cursor[-1]) &&
-                             (*at == '=' || at[1] == ' ' || at[1] == '"') &&
-                             is_one_of(previous_word(text, &cursor, word), secret_words) &&
-                             is_literal(at + 1))
+    const char *end = sign - (sign > text && sign[-1] == '"');
+    if (end == text || !is_letter(end[-1]) || (*sign == ':' && sign[1] != ' ' && sign[1] != '"'))
+        return false;
+    bool is_key = end - text >= 4 && starts_with(end - 4, "_KEY");
+    return (is_key || is_one_of(previous_word(text, &end, word), secret_words)) &&
+           is_literal(sign + 1);
+}
+
+static bool looks_secret(const char *text)
+{
+    for (const char *at = text; (at = strpbrk(at, "@=:")); at++)
+        if (*at == '@' ? has_password_before(text, at) : assigns_secret(text, at))
             return true;
-    }
     return false;
 }
 
@@ -169,7 +173,8 @@ static void collect_by_trace(Judge *judge, Value desired, const json_t *live)
         collect_items_by_trace(judge, desired, live);
     } else if (is_sensitive(desired)) {
         desired = value_as_text(judge->pool, desired);
-        add_secret(judge, desired.kind == VALUE_TEXT ? desired.text : NULL);
+        if (desired.kind == VALUE_TEXT && (desired.source || judge->has_sensitive_values))
+ add_secret(judge, desired.text);
         add_all(judge, live);
     }
 }
@@ -180,15 +185,16 @@ void secrets_collect(Comparison *comparison, const Place *place, const json_t *e
     as_expected.live = expected;
     collect_by_name(comparison->judge, place);
     collect_by_name(comparison->judge, &as_expected);
-    if (place->desired) {
+    if (place->desired)
         collect_by_trace(comparison->judge, *place->desired, place->live);
+    if (place->desired && comparison->judge->has_sensitive_values)
         collect_by_trace(comparison->judge, *place->desired, expected);
-    }
 }
 
 void secrets_collect_resource(Judge *judge, Value resource)
 {
     collect_by_trace(judge, resource, NULL);
+    judge->has_sensitive_values = json_object_size(judge->secrets) > 0;
 }
 
 static bool is_secret(const json_t *secrets, const json_t *string)

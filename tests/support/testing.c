@@ -1,7 +1,8 @@
 #include "support/testing.h"
 
+#include "audit/fixtures.h"
 #include "compare/patch.h"
-#include "manifest/document.h"
+#include "manifest/manifest.h"
 
 static json_t *everything_kept;
 
@@ -42,7 +43,8 @@ json_t *yaml(const char *format, ...)
 
 static const char *dumped(const json_t *json)
 {
-    return json ? kept_text(json_dumps(json, JSON_ENCODE_ANY | JSON_SORT_KEYS)) : "nothing";
+    return json ? kept_text(json_dumps(json, JSON_ENCODE_ANY | JSON_SORT_KEYS | JSON_COMPACT))
+                : "nothing";
 }
 
 void assert_json_at(const json_t *actual, const json_t *expected, const char *file, int line)
@@ -69,6 +71,85 @@ json_t *patched(const json_t *object, const json_t *patch)
     if (!result)
         fail_msg("%s does not fit %s", dumped(patch), dumped(object));
     return kept(result);
+}
+
+static const char *entry_key_of(const char *list, const json_t *entry)
+{
+    if (equal(list, "volumeMounts"))
+        return dumped(kept(json_pack("{sO}", "mountPath", json_at(entry, "mountPath"))));
+    if (json_at(entry, "containerPort"))
+        return dumped(kept(json_pack("{sOsO*}", "containerPort", json_at(entry, "containerPort"),
+                                     "protocol", json_at(entry, "protocol"))));
+    return json_at(entry, "name") ? dumped(kept(json_pack("{sO}", "name", json_at(entry, "name"))))
+                                  : NULL;
+}
+
+static json_t *fields_of(const char *name, const json_t *part)
+{
+    json_t *fields = json_object();
+    const char *key;
+    size_t i;
+    json_t *child;
+    json_object_foreach ((json_t *)part, key, child)
+        json_object_set_new(fields, kept_text(xprintf("f:%s", key)), fields_of(key, child));
+    json_array_foreach (part, i, child) {
+        if (!(key = entry_key_of(name, child)))
+            continue;
+        json_t *entry = fields_of("", child);
+        json_object_set_new(entry, ".", json_object());
+        json_object_set_new(fields, kept_text(xprintf("k:%s", key)), entry);
+    }
+    return fields;
+}
+
+json_t *with_manager(json_t *object, const char *manager, const json_t *part)
+{
+    json_t *entry = json_pack("{ssso}", "manager", manager, "fieldsV1", fields_of("", part));
+    if (!json_at(object, "metadata.managedFields"))
+        json_object_set_new(json_at(object, "metadata"), "managedFields", json_array());
+    json_array_append_new(json_at(object, "metadata.managedFields"), entry);
+    return object;
+}
+
+json_t *deployment_with_pod(const char *pod)
+{
+    return yaml("{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {"
+                "selector: {matchLabels: {app: web}}, "
+                "template: {metadata: {labels: {app: web}}, spec: {%s}}}}",
+                pod);
+}
+
+json_t *deployment_with_container(const char *fields)
+{
+    return deployment_with_pod(kept_text(xprintf("containers: [{name: c, %s}]", fields)));
+}
+
+const Pair *fixture_pairs(void)
+{
+    static Pair pairs[128];
+    json_t *folders = kept(json_array());
+    Failure failure;
+    assert_true(fixtures_find("tests/fixtures", folders, &failure));
+    assert_in_range(json_array_size(folders), 1, LENGTH_OF(pairs) - 1);
+    for (size_t i = 0; i < json_array_size(folders); i++) {
+        const char *folder = json_string_value(json_array_get(folders, i));
+        const char *spec_name = folder + strlen("tests/fixtures/");
+        pairs[i] = (Pair){
+            folder, kept_text(xstrndup(spec_name, strcspn(spec_name, "/"))),
+            json_array_get(
+                kept(manifest_load(kept_text(xprintf("%s/resource.yaml", folder)), &failure)), 0),
+            kept(manifest_load(kept_text(xprintf("%s/live.yaml", folder)), &failure)),
+            kept(document_load(kept_text(xprintf("%s/expect.yaml", folder)), REPEATED_KEY_FAILS,
+                               &failure))};
+    }
+    return pairs;
+}
+
+json_t *report_json(specdrift_report *report)
+{
+    json_t *json = kept(json_deep_copy(specdrift_report_json(report)));
+    specdrift_report_free(report);
+    return json;
 }
 
 static void add_to_summary(Buffer *summary, const json_t *list)

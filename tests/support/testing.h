@@ -24,6 +24,21 @@ void assert_contains_at(const char *text, const char *part, const char *file, in
 
 /* A patched copy of an object. The test fails if the patch does not fit. */
 json_t *patched(const json_t *object, const json_t *patch);
+/* Add to an object's managedFields that a manager owns all of `part`, a subset of it. */
+json_t *with_manager(json_t *object, const char *manager, const json_t *part);
+/* A Deployment with this pod spec, or with one container that has these further fields. */
+json_t *deployment_with_pod(const char *pod);
+json_t *deployment_with_container(const char *fields);
+typedef struct {
+    const char *folder;
+    const char *spec_name;
+    json_t *resource, *objects, *expectation;
+} Pair;
+/* The fixture pairs under tests/fixtures, ending with an empty one. They last as kept() things do.
+ */
+const Pair *fixture_pairs(void);
+/* The JSON of a report, which this frees. */
+json_t *report_json(specdrift_report *report);
 /* The findings and notes of a report's objects, as "type path; type path". */
 const char *summary_of(const json_t *report);
 /* The next number below `limit` from a seeded sequence. */
