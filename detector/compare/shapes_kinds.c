@@ -37,6 +37,12 @@ static Value default_scaling_policies(Pool *pool, const Place *place)
                                   : "[{\"type\":\"Percent\",\"value\":100,\"periodSeconds\":15}]");
 }
 
+static Value default_backoff_limit(Pool *pool, const Place *place)
+{
+    (void)pool;
+    return value_int(field_of(place->parent->live, "backoffLimitPerIndex") ? INT32_MAX : 6);
+}
+
 static Value default_replacement_policy(Pool *pool, const Place *place)
 {
     (void)pool;
@@ -47,17 +53,16 @@ static Value default_replacement_policy(Pool *pool, const Place *place)
 /* clang-format off */
 static const Shape ignored = {SHAPE_LOOSE};
 
-static const Shape metadata = {
-    SHAPE_STRUCT, compare_members, .transparent = true, .item = &ignored,
-    FIELDS({"labels", &marks_shape}, {"annotations", &marks_shape})};
+#define METADATA(label_flags)                                                                      \
+    {SHAPE_STRUCT, compare_members, .transparent = true, .item = &ignored,                         \
+     FIELDS({"labels", &marks_shape, .flags = (label_flags)}, {"annotations", &marks_shape})}
 
-#define OBJECT_FIELDS                                                                              \
-    {"metadata", &metadata},                                                                       \
-    {"apiVersion", &ignored}, {"kind", &ignored}, {"status", &ignored}
-#define OBJECT_WITH_SPEC(...)                                                                      \
-    STRUCT_OF({"spec", &(const Shape){SHAPE_STRUCT, compare_members, .transparent = true,          \
-                                      FIELDS(__VA_ARGS__)}},                                       \
-              OBJECT_FIELDS)
+static const Shape metadata = METADATA(0);
+
+#define IGNORED_FIELDS {"apiVersion", &ignored}, {"kind", &ignored}, {"status", &ignored}
+#define OBJECT_FIELDS {"metadata", &metadata}, IGNORED_FIELDS
+#define SPEC_OF(...) {SHAPE_STRUCT, compare_members, .transparent = true, FIELDS(__VA_ARGS__)}
+#define OBJECT_WITH_SPEC(...) STRUCT_OF({"spec", &(const Shape)SPEC_OF(__VA_ARGS__)}, OBJECT_FIELDS)
 #define STRATEGY(...)                                                                              \
     {SHAPE_STRUCT, compare_strategy,                                                               \
      FIELDS({"type", &text_shape, "RollingUpdate"},                                                \
@@ -79,9 +84,7 @@ static const Shape daemon_set = OBJECT_WITH_SPEC(
     {"updateStrategy", &(const Shape)STRATEGY({"maxSurge", &loose_shape, "0"},
                                               {"maxUnavailable", &loose_shape, "1"})});
 
-static const Shape claim_template = STRUCT_OF(
-    {"spec", &claim_spec_shape},
-    {"apiVersion", &ignored}, {"kind", &ignored}, {"status", &ignored});
+static const Shape claim_template = STRUCT_OF({"spec", &claim_spec_shape}, IGNORED_FIELDS);
 
 static const Shape stateful_set = OBJECT_WITH_SPEC(
     WORKLOAD_FIELDS,
@@ -93,12 +96,14 @@ static const Shape stateful_set = OBJECT_WITH_SPEC(
         {"whenDeleted", &text_shape, "Retain"}, {"whenScaled", &text_shape, "Retain"})},
     {"updateStrategy", &(const Shape)STRATEGY({"maxUnavailable", &loose_shape, "1"})});
 
-static const Shape job = OBJECT_WITH_SPEC(
+static const Shape job_spec = SPEC_OF(
     {"template", &pod_template_shape, .flags = FIELD_IMMUTABLE},
     {"selector", &whole_shape, .flags = FIELD_IMMUTABLE | FIELD_ASSIGNED},
     {"parallelism", &integer_shape, "1"},
     {"completions", &integer_shape, "1", FIELD_IMMUTABLE},
-    {"backoffLimit", &integer_shape, "6"},
+    {"backoffLimit", &integer_shape, .compute_fallback = default_backoff_limit},
+    {"manualSelector", &boolean_shape, "false"},
+    {"suspend", &boolean_shape, "false"},
     {"completionMode", &text_shape, "NonIndexed", FIELD_IMMUTABLE},
     {"podFailurePolicy", &(const Shape)WHOLE_OF({"rules", &(const Shape)LIST_OF(
         &(const Shape)STRUCT_OF({"onPodConditions", &(const Shape)LIST_OF(
@@ -106,9 +111,14 @@ static const Shape job = OBJECT_WITH_SPEC(
      .flags = FIELD_IMMUTABLE},
     {"podReplacementPolicy", &text_shape, .compute_fallback = default_replacement_policy});
 
+/* A Job with no labels gets those of its pods. */
+static const Shape job = STRUCT_OF(
+    {"spec", &job_spec}, {"metadata", &(const Shape)METADATA(FIELD_ASSIGNED)}, IGNORED_FIELDS);
+
 static const Shape cron_job = OBJECT_WITH_SPEC(
     {"jobTemplate", &(const Shape)OBJECT_WITH_SPEC({"template", &pod_template_shape})},
     {"concurrencyPolicy", &text_shape, "Allow"},
+    {"suspend", &boolean_shape, "false"},
     {"successfulJobsHistoryLimit", &integer_shape, "3"},
     {"failedJobsHistoryLimit", &integer_shape, "1"});
 

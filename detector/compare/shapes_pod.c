@@ -109,7 +109,9 @@ static const Shape files = STRUCT_OF(
 static const Shape ephemeral = STRUCT_OF(
     {"volumeClaimTemplate", &(const Shape)STRUCT_OF({"spec", &claim_spec_shape})});
 
-static const Shape iscsi = STRUCT_OF({"iscsiInterface", &text_shape, "default"});
+static const Shape iscsi = STRUCT_OF(
+    {"iscsiInterface", &text_shape, "default"},
+    {"lun", &integer_shape, "0"});
 static const Shape rbd = STRUCT_OF(
     {"pool", &text_shape, "rbd"},
     {"user", &text_shape, "admin"},
