@@ -24,7 +24,7 @@ test-go: ## Run the Go tests with the race detector, against a real kube-apiserv
 	$(PYTHON) tests/cluster/control_plane.py -- sh -c \
 		'export SPECDRIFT_TEST_KUBECONFIG="$$KUBECONFIG"; \
 		$(call in_each_module,$(GO_MODULES),$(GO) test -race -count=1 ./...)'
-	GO=$(GO) tests/compat/go/packaging.sh
+	tests/compat/go/packaging.sh
 
 test-cel: $(BUILD)/tests/expression_probe ## Hold the expression language against cel-go
 	cd tests/cel && $(GO) test -count=1 -v . -probe $(abspath $<)

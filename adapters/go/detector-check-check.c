@@ -63,28 +63,39 @@ static Comparison *compare_derived(Check *check, const DerivedObject *object)
     return comparison;
 }
 
-static bool has_remedy(const Comparison *comparison, Remedy remedy)
+/* Which field of a Service must wait for this unpatched finding in a workload; else NULL. */
+static const char *service_field_held_by(const Finding *finding)
 {
-    for (size_t i = 0; comparison && i < comparison->finding_count; i++)
-        if (comparison->findings[i]->remedy == remedy)
-            return true;
-    return false;
+    const Place *list = finding->place->parent;
+    if (finding->remedy == REMEDY_RECREATE)
+        return "spec.selector";
+    bool lacks_container = finding->remedy == REMEDY_MANUAL && !finding->actual && list &&
+                           same_text(list->key, "containers");
+    return lacks_container ? "spec.ports" : NULL;
 }
 
-/* Until a workload is made anew its pods keep their labels, so a new selector would match none. */
+static void hold_services(const Check *check, const char *field)
+{
+    for (size_t i = 0; i < check->objects.count; i++) {
+        const Comparison *service = check->comparisons[i];
+        for (size_t j = 0; service && j < service->finding_count; j++)
+            if (same_text(service->identity.kind, "Service") &&
+                starts_with(place_path(check->pool, service->findings[j]->place), field))
+                withhold(service->findings[j], REMEDY_MANUAL,
+                         "it would lead to no pod until the workload is mended");
+    }
+}
+
+/* A Service must not run ahead of pods that keep their old labels or lack a new container. */
 static void keep_services_connected(const Check *check)
 {
-    bool relabelling = false;
-    for (size_t i = 0; i < check->objects.count; i++)
-        relabelling |= has_remedy(check->comparisons[i], REMEDY_RECREATE) &&
-                       is_workload_kind(check->objects.items[i].identity.kind);
-    for (size_t i = 0; relabelling && i < check->objects.count; i++) {
-        const Comparison *comparison = check->comparisons[i];
-        for (size_t j = 0; comparison && j < comparison->finding_count; j++)
-            if (same_text(comparison->identity.kind, "Service") &&
-                same_text(comparison->findings[j]->place->key, "selector"))
-                withhold(comparison->findings[j], REMEDY_MANUAL,
-                         "it would select no pods until the workload is made anew");
+    for (size_t i = 0; i < check->objects.count; i++) {
+        const Comparison *workload = check->comparisons[i];
+        for (size_t j = 0; workload && j < workload->finding_count; j++) {
+            const char *field = service_field_held_by(workload->findings[j]);
+            if (field && is_workload_kind(workload->identity.kind))
+                hold_services(check, field);
+        }
     }
 }
 

@@ -14,6 +14,7 @@ enum { MAX_ITEMS_TRACED = 32 };
 Comparison *comparison_new(Judge *judge, Identity identity, const json_t *live)
 {
     Comparison *comparison = NEW(judge->pool, Comparison);
+    identity.api_version = identity.api_version ? identity.api_version : "";
     *comparison = (Comparison){.pool = judge->pool,
                                .judge = judge,
                                .identity = identity,

@@ -70,6 +70,8 @@ static Value eval_function(Eval *eval, const Expr *expr, const Frame *frame)
 static Value eval_select(Eval *eval, const Expr *expr, const Frame *frame)
 {
     Value from = eval_expr(eval, expr->operands[0], frame);
+    if (expr->kind == EXPR_HAS && is_settled(from) && from.kind != VALUE_MAP && !is_unset(from))
+        return value_made_from(eval->pool, value_bool(false), from);
     Value field = value_select(eval->pool, from, expr->key);
     if (expr->kind == EXPR_SELECT || field.kind == VALUE_ERROR || !is_settled(from))
         return field;
@@ -97,9 +99,10 @@ static Value eval_index(Eval *eval, const Expr *expr, const Frame *frame)
     Value index = eval_expr(eval, expr->operands[1], frame);
     if (!is_settled(from) || !is_settled(index))
         return spread(is_settled(from) ? index : from);
-    Value found = index.kind == VALUE_TEXT ? value_select(eval->pool, from, index.text)
-                  : is_unset(index)        ? NULL_VALUE
-                                           : item_at(eval->pool, from, index);
+    bool names_no_member = is_unset(index) || index.kind == VALUE_TEXT;
+    Value found = can_be_key(index) ? value_select(eval->pool, from, index.text)
+                  : names_no_member ? NULL_VALUE
+                                    : item_at(eval->pool, from, index);
     return value_made_from(eval->pool, found, index);
 }
 
@@ -125,6 +128,8 @@ static Value eval_map(Eval *eval, const Expr *expr, const Frame *frame)
             return spread(is_settled(key) ? value : key);
         if (key.kind != VALUE_TEXT)
             return value_wrong_type(eval->pool, key, "a string as a key");
+        if (!can_be_key(key))
+            return value_error(eval->pool, key, "a key cannot hold a NUL character");
         map_set(&map, key.text, value);
     }
     return map_finish(&map);

@@ -74,7 +74,7 @@ static Value check_arguments(Eval *eval, const char *signature, Value *arguments
         if (found.kind == VALUE_ERROR)
             return found;
         hole = obstacle && hole.kind == VALUE_NULL ? found : hole;
-        eval_spend(eval, arguments[i].count / 16);
+        eval_spend(eval, (arguments[i].count + arguments[i].weight) / 4);
     }
     return hole;
 }

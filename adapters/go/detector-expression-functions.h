@@ -42,4 +42,10 @@ int compare_scalars(Value a, Value b);
 /* What an operation on this hole or error gives. */
 Value spread(Value obstacle);
 
+/* Keys are C strings, so text with a NUL in it cannot be one. */
+static inline bool can_be_key(Value value)
+{
+    return value.kind == VALUE_TEXT && strlen(value.text) == value.count;
+}
+
 #endif

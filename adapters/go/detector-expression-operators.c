@@ -68,7 +68,7 @@ static Value apply_in(const Call *call)
     Value wanted = call->arguments[0];
     Value range = call->arguments[1];
     if (range.kind == VALUE_MAP)
-        return value_bool(wanted.kind == VALUE_TEXT && value_member(range, wanted.text));
+        return value_bool(can_be_key(wanted) && value_member(range, wanted.text));
     if (range.kind != VALUE_LIST && range.kind != VALUE_NULL)
         return value_wrong_type(call->pool, range, "a list or a map");
     for (size_t i = 0; i < range.count; i++)

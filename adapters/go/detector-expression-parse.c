@@ -213,8 +213,13 @@ static const Expr *parse_unary(Parser *parser)
         return parse_postfix(parser);
     scanner->at++;
     check_depth(parser, ++parser->depth);
-    Expr *expr = add_operand(parser, new_expr(parser, EXPR_FUNCTION, offset), parse_unary(parser));
+    /* As in cel-go, two signs in a row cancel, whatever the operand's type: !!null is null. */
+    bool doubled = scan_symbol(scanner, sign);
+    const Expr *operand = parse_unary(parser);
     parser->depth--;
+    if (doubled)
+        return operand;
+    Expr *expr = add_operand(parser, new_expr(parser, EXPR_FUNCTION, offset), operand);
     return resolve_function(parser, expr, sign, false);
 }
 

@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+enum { MAX_WEIGHT = 500000 };
+
 Value value_bool(bool boolean)
 {
     return (Value){.kind = VALUE_BOOL, .boolean = boolean};
@@ -58,10 +60,13 @@ void value_raise(Pool *pool, Value error)
                  trace_path(pool, error.source), error.text);
 }
 
-static Value nest(Pool *pool, Value outer, Value inner)
+static inline Value nest(Pool *pool, Value outer, Value inner)
 {
     if (inner.depth >= MAX_NESTING)
         pool_fail(pool, "a value is nested more than %d levels deep", MAX_NESTING);
+    outer.weight += inner.weight + 1;
+    if (outer.weight > MAX_WEIGHT)
+        pool_fail(pool, "a value has more parts than the limit of %d", MAX_WEIGHT);
     outer.depth = inner.depth >= outer.depth ? inner.depth + 1 : outer.depth;
     return outer;
 }
@@ -70,8 +75,7 @@ Value value_list(Pool *pool, const Value *items, size_t count)
 {
     Value list = {.kind = VALUE_LIST, .count = (uint32_t)count, .items = items};
     for (size_t i = 0; i < count; i++)
-        if (items[i].depth >= list.depth)
-            list = nest(pool, list, items[i]);
+        list = nest(pool, list, items[i]);
     return list;
 }
 
@@ -79,8 +83,7 @@ Value value_map(Pool *pool, const Member *members, size_t count)
 {
     Value map = {.kind = VALUE_MAP, .count = (uint32_t)count, .members = members};
     for (size_t i = 0; i < count; i++)
-        if (members[i].value.depth >= map.depth)
-            map = nest(pool, map, members[i].value);
+        map = nest(pool, map, members[i].value);
     return map;
 }
 

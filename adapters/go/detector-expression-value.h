@@ -35,6 +35,7 @@ typedef struct Value {
     uint8_t marks;
     uint8_t depth;  /* How many lists and maps nest here. */
     uint32_t count; /* Bytes, items or members. */
+    uint32_t weight; /* The values below it. Parts are shared, so this can dwarf its memory. */
     union {
         bool boolean;
         int64_t integer;

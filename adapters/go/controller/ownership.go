@@ -1,0 +1,110 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+)
+
+// birthmarks are the places in managedFields that stay with an object's creator, the surest
+// first. "." stands for a map or a list itself, which belongs to whoever first wrote it.
+var birthmarks = [][]string{
+	{"f:metadata", "f:ownerReferences", "."},
+	{"f:spec", "f:selector"},
+	{"f:spec", "."},
+	{"f:type"},
+	{"f:data", "."},
+}
+
+// operatorOf names the manager whose entries may be removed, or gives "" to leave that to the
+// detector.
+func (t *task) operatorOf(live client.Object) string {
+	if t.Manager != "" {
+		return t.Manager
+	}
+	entries := live.GetManagedFields()
+	for _, birthmark := range birthmarks {
+		for _, entry := range entries {
+			if ownsField(entry, birthmark) {
+				return entry.Manager
+			}
+		}
+	}
+	// The one other writer of an object that Ensure made is a stranger, not the operator.
+	if slices.ContainsFunc(entries, func(e metav1.ManagedFieldsEntry) bool { return e.Manager == fieldManager }) {
+		return fieldManager
+	}
+	return ""
+}
+
+func ownsField(entry metav1.ManagedFieldsEntry, keys []string) bool {
+	var fields map[string]any
+	if entry.Subresource != "" || entry.FieldsV1 == nil ||
+		json.Unmarshal(entry.FieldsV1.GetRawBytes(), &fields) != nil {
+		return false
+	}
+	for _, key := range keys {
+		if key == "." && len(fields) == 0 {
+			return true // With nothing beside it, the dot is left out.
+		}
+		var found bool
+		if fields, found = fields[key].(map[string]any); !found {
+			return false
+		}
+	}
+	return true
+}
+
+// refuseRival keeps two controllers from undoing each other's work for ever.
+func (t *task) refuseRival(live client.Object) error {
+	wanted, actual := metav1.GetControllerOf(t.desired), metav1.GetControllerOf(live)
+	if wanted != nil && actual != nil && wanted.UID != actual.UID {
+		return &controllerutil.AlreadyOwnedError{Object: live, Owner: *actual}
+	}
+	return nil
+}
+
+// adopt adds the desired owner references that the object lacks, without which the operator
+// would not hear of changes to it.
+func (t *task) adopt(ctx context.Context, result Result) (Result, error) {
+	live := result.Object
+	owners := slices.Clone(live.GetOwnerReferences())
+	for _, wanted := range t.desired.GetOwnerReferences() {
+		if !slices.ContainsFunc(owners, func(o metav1.OwnerReference) bool { return o.UID == wanted.UID }) {
+			owners = append(owners, wanted)
+		}
+	}
+	if len(owners) == len(live.GetOwnerReferences()) {
+		return result, nil
+	}
+	body, err := json.Marshal([]map[string]any{
+		{"op": "test", "path": "/metadata/resourceVersion", "value": live.GetResourceVersion()},
+		{"op": "add", "path": "/metadata/ownerReferences", "value": owners},
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	if live, err = t.withOwners(ctx, live); err != nil {
+		return Result{}, err
+	}
+	// The references are a birthmark, so they go in under the creator's name.
+	if result.Object, err = t.patch(ctx, body, cmp.Or(t.operatorOf(live), fieldManager)); err != nil {
+		return Result{}, err
+	}
+	if result.Outcome == Unchanged {
+		result.Outcome, result.Message = Patched, "Patched "+t.label()+": missing metadata.ownerReferences"
+	}
+	return result, nil
+}
+
+func (t *task) withOwners(ctx context.Context, live client.Object) (client.Object, error) {
+	if len(live.GetManagedFields()) > 0 {
+		return live, nil
+	}
+	return t.readFresh(ctx)
+}

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// deploymentFor builds a shelf's Deployment from nothing. There is no code to update one.
+func deploymentFor(shelf *Shelf) *appsv1.Deployment {
+	labels := map[string]string{"app": "shelf", "shelf": shelf.Name}
+	return &appsv1.Deployment{
+		ObjectMeta: metav1.ObjectMeta{
+			Name:            shelf.Name,
+			Namespace:       shelf.Namespace,
+			Labels:          labels,
+			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(shelf, shelfVersion.WithKind("Shelf"))},
+		},
+		Spec: appsv1.DeploymentSpec{
+			Selector: &metav1.LabelSelector{MatchLabels: labels},
+			Template: corev1.PodTemplateSpec{
+				ObjectMeta: metav1.ObjectMeta{Labels: labels},
+				Spec:       podFor(shelf.Spec),
+			},
+		},
+	}
+}
+
+func podFor(spec ShelfSpec) corev1.PodSpec {
+	server := corev1.Container{
+		Name:  "server",
+		Image: "example.com/shelf/server:1",
+		Ports: []corev1.ContainerPort{{ContainerPort: 8080}},
+	}
+	if spec.Headless != nil {
+		server.Env = []corev1.EnvVar{{Name: "HEADLESS", Value: strconv.FormatBool(*spec.Headless)}}
+	}
+	if spec.Headless != nil && *spec.Headless {
+		return corev1.PodSpec{Containers: []corev1.Container{server}}
+	}
+	viewer := corev1.Container{
+		Name:         "viewer",
+		Image:        "example.com/shelf/viewer:1",
+		VolumeMounts: []corev1.VolumeMount{{Name: "pages", MountPath: "/var/cache/pages"}},
+	}
+	pages := corev1.Volume{Name: "pages", VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}
+	return corev1.PodSpec{Containers: []corev1.Container{server, viewer}, Volumes: []corev1.Volume{pages}}
+}

@@ -1,0 +1,53 @@
+#!/bin/sh
+# Builds base/main.go as a module of its own outside the checkout: plain, vendored, and static by
+# the recipe in docs/go.md. Each must print base/expected.txt.
+set -eu
+
+here=$(cd "$(dirname "$0")" && pwd)
+top=$here/../../..
+binding=github.com/specdrift/specdrift/adapters/go
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+# Nothing may be fetched. The rest saves time: no optimising, and a cache that outlives $work.
+export GOPROXY=off GOWORK=off GOFLAGS='-trimpath -buildvcs=false' CGO_CFLAGS=-O0
+
+expect_output() {
+    what=$1
+    shift
+    "$@" >"$work/output"
+    diff -u "$here/base/expected.txt" "$work/output"
+    echo "ok: $what"
+}
+
+# A download holds the module's own files, and nothing from the folders above it.
+mkdir "$work/binding" "$work/program" "$work/image"
+find "$top/adapters/go" -maxdepth 1 -type f -exec cp {} "$work/binding" \;
+cd "$work/program"
+cp "$here/base/main.go" .
+go mod init example.com/program 2>/dev/null
+go mod edit -require "$binding@v1.0.0" -replace "$binding=../binding"
+
+test "$(go list -m all | wc -l)" -eq 2 || { echo 'The base module has dependencies.' >&2; exit 1; }
+go build -o plain .
+expect_output plain ./plain
+
+go mod vendor
+rm -r "$work/binding"
+go build -mod=vendor -o vendored .
+expect_output vendored ./vendored
+
+sh -c "$(grep '^CGO_ENABLED=1 go build' "$top/docs/go.md")"
+readelf --program-headers --dynamic operator >"$work/headers"
+if grep -E 'INTERP|NEEDED' "$work/headers"; then
+    echo 'The recipe does not give a static program.' >&2
+    exit 1
+fi
+expect_output static ./operator
+
+cp operator "$work/image"
+if chroot / true 2>/dev/null; then
+    expect_output 'in an empty root' chroot "$work/image" /operator
+else
+    echo 'skipped: an empty root, since chroot is not permitted'
+fi
