@@ -74,5 +74,5 @@ help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.* ## /\1|/p' $(filter-out %.d,$(MAKEFILE_LIST)) | \
 		awk -F '|' '{ printf "%-16s %s\n", $$1, $$2 }'
 
--include adapters/packaging/install.mk tests/tests.mk
+include adapters/packaging/install.mk tests/tests.mk
 -include $(shell find $(BUILD) -maxdepth 4 -name '*.d' -path '$(BUILD)/[adt]*' 2>/dev/null)

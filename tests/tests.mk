@@ -15,7 +15,7 @@ TEST_HELPERS := $(BUILD)/tests/support/testing.o
 TEST_LIBS = $(PROGRAM_LIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 RUN_PYTEST = SPECDRIFT_BUILD=$(abspath $(SANITIZED)) $(PYTEST) -q -p no:cacheprovider
 
-.PHONY: test test-cluster test-threads test-shared fuzz sanitized test-programs unit-tests \
+.PHONY: test test-cluster test-install test-threads test-shared fuzz sanitized test-programs unit-tests \
 	run-fuzzers coverage
 
 $(BUILD)/everything.a: $(ADAPTERS) $(DETECTOR)
@@ -46,6 +46,9 @@ test: sanitized ## Run the tests that need no cluster
 test-cluster: sanitized ## Run the tests against a real kube-apiserver and etcd on loopback
 	$(RUN_PYTEST) tests/cluster
 
+test-install: all ## Install, package and build from a tarball and a clone, outside the checkout
+	SPECDRIFT_BUILD=$(abspath $(BUILD)) $(PYTEST) -q -p no:cacheprovider tests/install
+
 test-threads: ## Share one spec between threads under ThreadSanitizer
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' \
 		$(BUILD)/threads/tests/api/test_threads
@@ -75,4 +78,4 @@ coverage: ## Measure how much of detector/ the tests that need no cluster reach
 	$(MAKE) SANITIZED=$(BUILD)/coverage SANITIZERS='-O0 -g --coverage' test
 	gcovr --root . --filter detector/ --print-summary --gcov-ignore-parse-errors $(BUILD)/coverage
 
--include tests/go.mk tests/bench/bench.mk
+include tests/lint.mk tests/go.mk tests/bench/bench.mk

@@ -1,0 +1,19 @@
+# The linters. The compiler is the type checker: build with WERROR=-Werror.
+
+# The Go module's C is a generated copy.
+LINTED_C := $(shell find detector adapters tests docs -name '*.[ch]' -not -path 'adapters/go/*')
+SCRIPTS = $(shell grep -rlE '^\#!/(bin/sh|usr/bin/env bash)' .ci adapters tests)
+TIDY_RUNS := $(addprefix tidy/,$(filter %.c,$(LINTED_C)))
+
+.PHONY: lint lint-format $(TIDY_RUNS)
+
+lint: lint-format lint-go $(TIDY_RUNS) ## Run clang-format, clang-tidy, shellcheck, ruff, gofmt and go vet
+
+lint-format:
+	@clang-format --dry-run --Werror $(LINTED_C)
+	shellcheck $(SCRIPTS)
+	ruff check tests
+	ruff format --check tests
+
+$(TIDY_RUNS): tidy/%:
+	@clang-tidy --quiet $* -- -std=c11 $(INCLUDES) 2>/dev/null
