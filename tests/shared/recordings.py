@@ -1,0 +1,33 @@
+"""Runs specdrift on the recordings of real operators in $SPECDRIFT_SHARED/data."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+DATA = Path(os.environ["SPECDRIFT_SHARED"], "data")
+PROGRAM = Path(os.environ["SPECDRIFT_BUILD"], "specdrift")
+
+
+def specdrift(*arguments):
+    """The exit status and the JSON that it printed."""
+    done = subprocess.run([PROGRAM, *arguments, "-o", "json"], capture_output=True, text=True)
+    assert done.stderr == ""
+    return done.returncode, json.loads(done.stdout)
+
+
+def audit(recording, *flags):
+    """The exit status and the entry of the recording's one resource."""
+    status, report = specdrift("audit", "-f", DATA / f"{recording}.json", *flags)
+    [resource] = report["resources"]
+    return status, resource
+
+
+def recordings(pattern):
+    found = [str(file.relative_to(DATA))[: -len(".json")] for file in DATA.glob(f"{pattern}.json")]
+    assert found, f"no recording matches {pattern}"
+    return sorted(found)
+
+
+def findings(resource):
+    return [finding for entry in resource["objects"] for finding in entry["findings"]]
