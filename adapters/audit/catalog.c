@@ -1,5 +1,7 @@
 #include "audit/catalog.h"
 
+#include "support/spelling.h"
+
 bool failed_in_file(Failure *failure, const char *path, Position start,
                     const specdrift_error *error)
 {
@@ -89,6 +91,16 @@ bool catalog_add_file(Catalog *catalog, const char *path, Failure *failure)
     return true;
 }
 
+bool failed_on_spec_name(Failure *failure, const Catalog *catalog, const char *name)
+{
+    Guess guess = {name};
+    for (size_t i = 0; i < catalog->count; i++)
+        guess_consider(&guess, catalog->operators[i].name);
+    if (guess.best)
+        return failed(failure, "there is no spec \"%s\"; did you mean \"%s\"?", name, guess.best);
+    return failed(failure, "there is no spec \"%s\"; `specdrift specs` lists them", name);
+}
+
 static bool failed_on_param(Failure *failure, const Operator *operator_, const char *param)
 {
     Buffer known = {0};
@@ -114,7 +126,7 @@ bool catalog_set_param(Catalog *catalog, const char *assignment, Failure *failur
     const Operator *operator_ = catalog_named(catalog, name);
     bool ok = true;
     if (!operator_)
-        ok = failed(failure, "--set: there is no spec \"%s\"; `specdrift specs` lists them", name);
+        ok = failed_on_spec_name(failure, catalog, name);
     else if (!json_object_get(json_at(operator_->document, "params"), param))
         ok = failed_on_param(failure, operator_, param);
     else

@@ -36,6 +36,8 @@ void catalog_free(Catalog *catalog);
 
 const Operator *catalog_find(const Catalog *catalog, const char *api_version, const char *kind);
 const Operator *catalog_named(const Catalog *catalog, const char *name);
+/* Says that no spec has this name, and which is nearest. Returns false. */
+bool failed_on_spec_name(Failure *failure, const Catalog *catalog, const char *name);
 /* `operator` may be NULL. */
 specdrift_options catalog_options(const Catalog *catalog, const Operator *operator_);
 

@@ -1,6 +1,7 @@
 #include "audit/files.h"
 
 #include "manifest/manifest.h"
+#include "support/spelling.h"
 #include "support/terminal.h"
 
 #include <strings.h>
@@ -59,16 +60,76 @@ Store *load_files(Words paths, Results *results)
     return loading.store;
 }
 
-/* Else a resource with a slip in its kind or group would be passed over in silence. */
+static void check_resource_kind(const Operator *known, const Stored *object, Results *results)
+{
+    if (is_in_group(object->api_version, known->group)
+            ? is_slip_for(object->kind, known->kind)
+            : strcasecmp(object->kind, known->kind) == 0 && !*known->objects_in)
+        results_add_error(results, "%s:%d: no spec is for %s of %s; did you mean %s of %s?",
+                          object->file, object->position.line, object->kind, object->api_version,
+                          known->kind, known->api_version);
+}
+
+static void check_derived_kind(const Operator *known, const Stored *object, Results *results)
+{
+    const char *meant = NULL;
+    size_t i;
+    const json_t *derived;
+    json_array_foreach (json_object_get(known->document, "objects"), i, derived) {
+        const char *kind = text_at(derived, "kind");
+        if (equal(object->kind, kind))
+            return;
+        if (is_slip_for(object->kind, kind) &&
+            equal(object->api_version, text_at(derived, "apiVersion")))
+            meant = kind;
+    }
+    if (meant)
+        results_add_error(results, "%s:%d: %s has no kind %s; did you mean %s?", object->file,
+                          object->position.line, object->api_version, object->kind, meant);
+}
+
+/*
+ * Else an object with a slip in its kind or group would be passed over in silence. One that has a
+ * uid came from a server, so its kind is real.
+ */
 static void check_near_miss(const Catalog *catalog, const Stored *object, Results *results)
 {
-    for (size_t i = 0; i < catalog->count; i++) {
-        const Operator *known = &catalog->operators[i];
-        if (strcasecmp(known->kind, object->kind) == 0 &&
-            (is_in_group(object->api_version, known->group) || !*known->objects_in))
-            results_add_error(results, "%s:%d: no spec is for %s of %s; did you mean %s of %s?",
-                              object->file, object->position.line, object->kind,
-                              object->api_version, known->kind, known->api_version);
+    for (size_t i = 0; !*object->uid && i < catalog->count; i++) {
+        check_resource_kind(&catalog->operators[i], object, results);
+        check_derived_kind(&catalog->operators[i], object, results);
+    }
+}
+
+/* One that leaves its namespace out may stand for the same object as one that names it. */
+static bool has_twin(const Store *store, const Stored *object, const char *namespace,
+                     Results *results)
+{
+    Matches namesakes = {0};
+    const Stored *twin = NULL;
+    if (!*object->namespace)
+        store_select(store,
+                     (ObjectName){object->api_version, object->kind, namespace, object->name},
+                     &namesakes);
+    for (size_t i = 0; i < namesakes.count; i++)
+        twin = namesakes.items[i] == object ? twin : namesakes.items[i];
+    if (twin)
+        results_add_error(results,
+                          "%s:%d: %s %s is also at %s:%d with a namespace; that one is used",
+                          object->file, object->position.line, object->kind, object->name,
+                          twin->file, twin->position.line);
+    free(namesakes.items);
+    return twin;
+}
+
+static void require_names(Words names, Matches resources, Results *results)
+{
+    for (size_t i = 0; i < names.count; i++) {
+        size_t at = 0;
+        while (at < resources.count && !equal(resources.items[at]->name, names.items[i]))
+            at++;
+        if (at == resources.count)
+            results_add_error(results, "no selected resource in the files is named \"%s\"",
+                              names.items[i]);
     }
 }
 
@@ -92,12 +153,14 @@ Matches resources_in_files(const Inventory *inventory, const Selection *selectio
             continue;
         }
         known++;
-        if (is_selected(selection, object))
+        if (is_selected(selection, object) &&
+            !has_twin(inventory->store, object, inventory->namespace, results))
             *APPEND(resources.items, resources.count) = object;
     }
+    require_names(selection->names, resources, results);
     if (!resources.count && !json_array_size(results->errors))
         results_add_error(results, "%s",
-                          known ? "no resource in the files has that namespace and name"
+                          known ? "no resource in the files is in that namespace"
                                 : "the files hold no resource that a spec is for; `specdrift "
                                   "specs` lists the kinds, and --spec adds one");
     free(all.items);
@@ -206,6 +269,16 @@ static json_t *diff_one(const Inventory *live, const Store *store, const Stored 
     return entry;
 }
 
+/* Two groups may have a kind of one name, as Kubernetes and Knative have Service. */
+static void put_compared(Results *results, const json_t *entry, const Stored *desired)
+{
+    char *shared = entry_key(entry);
+    char *key = xprintf("%s\t%s\t%s", shared, desired->api_version, desired->namespace);
+    results_put_as(results, key, entry);
+    free(key);
+    free(shared);
+}
+
 void diff_files(const Inventory *live, const Store *desired, Results *results)
 {
     Matches all = {0};
@@ -217,7 +290,7 @@ void diff_files(const Inventory *live, const Store *desired, Results *results)
             entry = entry_with_verdict(all.items[i], "error", failure.message);
             complain("%s", failure.message);
         }
-        results_put(results, entry);
+        put_compared(results, entry, all.items[i]);
         json_decref(entry);
     }
     require_comparison(results, "no desired object is among the live ones");

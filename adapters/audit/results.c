@@ -76,9 +76,8 @@ static void summarise(Result *result, const json_t *entry)
     }
 }
 
-void results_put(Results *results, const json_t *entry)
+void results_put_as(Results *results, const char *key, const json_t *entry)
 {
-    char *key = entry_key(entry);
     char *text = must(json_dumps(entry, JSON_COMPACT));
     Result *result = xcalloc(1, sizeof *result + strlen(key) + 1);
     memcpy(result->key, key, strlen(key));
@@ -89,6 +88,12 @@ void results_put(Results *results, const json_t *entry)
     table_set(&results->table, key, result);
     pthread_mutex_unlock(&results->lock);
     free(text);
+}
+
+void results_put(Results *results, const json_t *entry)
+{
+    char *key = entry_key(entry);
+    results_put_as(results, key, entry);
     free(key);
 }
 

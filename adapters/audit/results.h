@@ -34,8 +34,9 @@ typedef struct {
 void results_init(Results *results);
 void results_free(Results *results);
 
-/* These three are safe from any thread. Putting replaces the entry with the same key. */
+/* These four are safe from any thread. Putting replaces the entry with the same key. */
 void results_put(Results *results, const json_t *entry);
+void results_put_as(Results *results, const char *key, const json_t *entry);
 void results_remove(Results *results, const char *key);
 /* Also says it on standard error, once. */
 void results_add_error(Results *results, const char *format, ...) FORMATTED(2);

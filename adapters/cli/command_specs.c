@@ -55,7 +55,9 @@ static int print_spec(const Job *job, const char *name)
 {
     const Operator *operator_ = catalog_named(&job->catalog, name);
     if (!operator_) {
-        complain("there is no spec \"%s\"; `specdrift specs` lists them", name);
+        Failure failure;
+        failed_on_spec_name(&failure, &job->catalog, name);
+        complain("%s", failure.message);
         return EXIT_INCOMPLETE;
     }
     return job_conclude_with(job, operator_->document,

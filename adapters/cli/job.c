@@ -1,6 +1,7 @@
 #include "cli/job.h"
 
 #include <curl/curl.h>
+#include <unistd.h>
 
 #define DEFAULT_SETTLE 10.0
 
@@ -36,9 +37,28 @@ static bool check_fail_on(const char *list, Failure *failure)
     return ok;
 }
 
+/* A file given without -f would send the command to the cluster. */
+static bool check_names(const Arguments *arguments, Failure *failure)
+{
+    for (size_t i = 0; i < arguments->operands.count; i++) {
+        const char *name = arguments->operands.items[i];
+        const char *dot = strrchr(name, '.');
+        bool is_manifest = equal(dot, ".yaml") || equal(dot, ".yml") || equal(dot, ".json");
+        if (equal(name, "-") ||
+            ((is_manifest || strchr(name, '/') || name[0] == '.') && access(name, F_OK) == 0))
+            return failed(failure, "\"%s\" is a file, not the name of a resource; %s", name,
+                          arguments->command->bit == FIX ? "fix works only on a cluster"
+                                                         : "put -f before it");
+    }
+    return true;
+}
+
 static bool check_flags(const Arguments *arguments, Failure *failure)
 {
     bool has_many_contexts = arguments->all_contexts || arguments->contexts.count > 1;
+    if ((arguments->command->bit & (AUDIT | FIX | RENDER | DOCTOR | HEALTH)) &&
+        !check_names(arguments, failure))
+        return false;
     if (arguments->files.count && cluster_flag_in_use(arguments))
         return failed(failure, "%s is for a cluster, and -f reads files",
                       cluster_flag_in_use(arguments));

@@ -1,37 +1,5 @@
 #include "cli/cli.h"
-
-enum { LONGEST_WORD = 32 };
-
-/* Edits from one word to the other, where swapping two neighbours is one. */
-static size_t distance(const char *a, const char *b, size_t allowed)
-{
-    while (*a && *a == *b)
-        a++, b++;
-    if (!*a || !*b || allowed == 0)
-        return strlen(a) + strlen(b);
-    const size_t steps[][2] = {{1, 1}, {1, 0}, {0, 1}, {2, 2}};
-    size_t best = SIZE_MAX;
-    for (size_t i = 0; i < (a[0] == b[1] && a[1] == b[0] ? 4U : 3U); i++) {
-        size_t cost = 1 + distance(a + steps[i][0], b + steps[i][1], allowed - 1);
-        best = cost < best ? cost : best;
-    }
-    return best;
-}
-
-typedef struct {
-    const char *typed;
-    const char *best;
-    size_t cost;
-} Guess;
-
-static void consider(Guess *guess, const char *candidate)
-{
-    size_t cost = strlen(guess->typed) > 2 && has_prefix(candidate, guess->typed)
-                      ? 1
-                      : distance(guess->typed, candidate, 2);
-    if (cost <= 2 && strlen(guess->typed) < LONGEST_WORD && (!guess->best || cost < guess->cost))
-        *guess = (Guess){guess->typed, candidate, cost};
-}
+#include "support/spelling.h"
 
 const Command *command_named(const char *name)
 {
@@ -45,7 +13,7 @@ static bool failed_on_command(Failure *failure, const char *name)
 {
     Guess guess = {name};
     for (const Command *command = commands; command->name; command++)
-        consider(&guess, command->name);
+        guess_consider(&guess, command->name);
     if (guess.best)
         return failed(failure, "unknown command \"%s\"; did you mean \"%s\"?", name, guess.best);
     return failed(failure, "unknown command \"%s\"; `specdrift --help` lists them", name);
@@ -56,7 +24,9 @@ static bool failed_on_option(Failure *failure, const Command *command, const cha
     Guess guess = {name};
     for (const Option *option = options; option->name; option++)
         if (!command || (option->commands & command->bit))
-            consider(&guess, option->name);
+            guess_consider(&guess, option->name);
+    if (!command)
+        guess_consider(&guess, "version");
     if (guess.best && name[1])
         return failed(failure, "unknown flag --%s; did you mean --%s?", name, guess.best);
     return failed(failure, "unknown flag -%s%s; --help lists the flags", name[1] ? "-" : "", name);
@@ -117,6 +87,11 @@ typedef struct {
     Failure *failure;
 } Parser;
 
+static bool is_flag(const char *word)
+{
+    return word[0] == '-' && word[1];
+}
+
 static bool use_option(Parser *parser, const char *name, bool is_letter, const char **value)
 {
     const Option *option = options;
@@ -129,14 +104,29 @@ static bool use_option(Parser *parser, const char *name, bool is_letter, const c
     if (is_letter && option->type == SWITCH && **value != '=')
         return set_option(parser->arguments, option, NULL, parser->failure);
     const char *given = !is_letter ? *value : **value ? *value + (**value == '=') : NULL;
-    if (!given && option->type != SWITCH && *parser->next)
+    /* A flag in the place of a value means that the value was left out, as an unset $VARIABLE is.
+     */
+    if (!given && option->type != SWITCH && *parser->next && !is_flag(*parser->next))
         given = *parser->next++;
     *value = "";
     return set_option(parser->arguments, option, given, parser->failure);
 }
 
+/* Else -namespace, as Go's flags spell it, would mean the namespace "amespace". */
+static bool check_dashes(const char *word, Failure *failure)
+{
+    size_t length = strcspn(word + 1, "=");
+    for (const Option *option = options; option->name; option++)
+        if (strlen(option->name) == length && has_prefix(word + 1, option->name))
+            return failed(failure, "unknown flag -%s; did you mean --%s?", option->name,
+                          option->name);
+    return true;
+}
+
 static bool parse_flag(Parser *parser, const char *word)
 {
+    if (!check_dashes(word, parser->failure))
+        return false;
     if (word[1] != '-') {
         for (const char *rest = word + 1; *rest;) {
             const char letter[] = {*rest++, '\0'};
@@ -160,7 +150,7 @@ static bool parse_words(Parser *parser)
         const char *word = *parser->next++;
         if (!flags_ended && equal(word, "--"))
             flags_ended = true;
-        else if (!flags_ended && word[0] == '-' && word[1]) {
+        else if (!flags_ended && is_flag(word)) {
             if (!parse_flag(parser, word))
                 return false;
         } else if (arguments->command)

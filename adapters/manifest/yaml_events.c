@@ -117,6 +117,9 @@ static void explain_syntax_error(YamlEvents *events)
     bool in_flow = parser->context && strstr(parser->context, "flow");
     if (holds(line, "{{"))
         fault_at(&events->fault, at, HELM_TEMPLATE);
+    else if (equal(parser->problem, "could not find expected ':'") &&
+             holds(recent_line(events, begun.line), "{{"))
+        fault_at(&events->fault, begun, HELM_TEMPLATE);
     else if (holds(line, "```"))
         fault_at(&events->fault, at, "a Markdown code fence is not YAML; remove it");
     else if (holds(line, NO_BREAK_SPACE) || holds(recent_line(events, at.line - 1), NO_BREAK_SPACE))

@@ -1,0 +1,40 @@
+#include "support/spelling.h"
+
+#include <ctype.h>
+
+enum { LONGEST_WORD = 32 };
+
+static bool is_same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* Edits from one word to the other, where swapping two neighbours is one and case is none. */
+static size_t distance(const char *a, const char *b, size_t allowed)
+{
+    while (*a && is_same_letter(*a, *b))
+        a++, b++;
+    if (!*a || !*b || allowed == 0)
+        return strlen(a) + strlen(b);
+    const size_t steps[][2] = {{1, 1}, {1, 0}, {0, 1}, {2, 2}};
+    size_t best = SIZE_MAX;
+    for (size_t i = 0; i < (a[0] == b[1] && a[1] == b[0] ? 4U : 3U); i++) {
+        size_t cost = 1 + distance(a + steps[i][0], b + steps[i][1], allowed - 1);
+        best = cost < best ? cost : best;
+    }
+    return best;
+}
+
+bool is_slip_for(const char *typed, const char *word)
+{
+    return distance(typed, word, 1) <= 1;
+}
+
+void guess_consider(Guess *guess, const char *candidate)
+{
+    size_t cost = strlen(guess->typed) > 2 && has_prefix(candidate, guess->typed)
+                      ? 1
+                      : distance(guess->typed, candidate, 2);
+    if (cost <= 2 && strlen(guess->typed) < LONGEST_WORD && (!guess->best || cost < guess->cost))
+        *guess = (Guess){guess->typed, candidate, cost};
+}

@@ -1,0 +1,19 @@
+/* Telling a slip of the finger from another word. */
+#ifndef ADAPTERS_SPELLING_H
+#define ADAPTERS_SPELLING_H
+
+#include "support/support.h"
+
+/* Whether the words differ by no more than their case and one edit. */
+bool is_slip_for(const char *typed, const char *word);
+
+/* Start from {typed}, and consider each candidate. `best` stays NULL if none is near. */
+typedef struct {
+    const char *typed;
+    const char *best;
+    size_t cost;
+} Guess;
+
+void guess_consider(Guess *guess, const char *candidate);
+
+#endif
