@@ -1,7 +1,14 @@
 #include "report/kubectl.h"
 
 #include "report/formats.h"
+#include "specdrift.h"
 #include "support/terminal.h"
+
+/* Inside single quotes, fish takes a backslash before a quote or a backslash as an escape. */
+static bool needs_leaving_quotes(const char *at)
+{
+    return at[0] == '\'' || (at[0] == '\\' && (at[1] == '\'' || at[1] == '\\' || !at[1]));
+}
 
 static void put_argument(FILE *out, const char *flag, const char *value)
 {
@@ -14,7 +21,10 @@ static void put_argument(FILE *out, const char *flag, const char *value)
     }
     Buffer quoted = {0};
     for (; *value; value++)
-        buffer_add(&quoted, *value == '\'' ? "'\\''" : value, *value == '\'' ? 4 : 1);
+        if (needs_leaving_quotes(value))
+            buffer_printf(&quoted, "'\\%c'", *value);
+        else
+            buffer_add(&quoted, value, 1);
     fputc('\'', out);
     put_visible(out, quoted.bytes ? quoted.bytes : "");
     fputc('\'', out);
@@ -40,7 +50,8 @@ static char *target_of(const json_t *object)
 void put_patch_command(FILE *out, const char *context, const json_t *object, const json_t *patch)
 {
     char *target = target_of(object);
-    char *body = must(json_dumps(patch, JSON_COMPACT));
+    char *body = NULL;
+    specdrift_patch_encode(&body, patch, NULL);
     fputs("kubectl patch", out);
     put_argument(out, "", target);
     if (*context)
@@ -48,9 +59,9 @@ void put_patch_command(FILE *out, const char *context, const json_t *object, con
     if (*text_at(object, "namespace"))
         put_argument(out, "--namespace=", text_at(object, "namespace"));
     fputs(" --field-manager=specdrift --type=json", out);
-    put_argument(out, "-p ", body);
+    put_argument(out, "-p ", must(body));
     fputc('\n', out);
-    free(body);
+    specdrift_text_free(body);
     free(target);
 }
 
