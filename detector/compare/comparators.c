@@ -118,19 +118,21 @@ static void find_service_account(Place *place)
 static void compare_each_member(Comparison *comparison, const Place *place)
 {
     bool swapped = swap_choice(comparison, place);
-    size_t paired = 0;
+    size_t unpaired = json_object_size(place->live);
     for (size_t i = 0; i < place->desired->count; i++) {
         const Member *member = &place->desired->members[i];
         const json_t *live = json_object_get(place->live, member->key);
+        unpaired -= live != NULL;
+        if (is_spelled_alike(&member->value, live))
+            continue;
         Place child = place_of_member(place, member->key, &member->value, live);
-        paired += live != NULL;
         find_service_account(&child);
         if (!swapped || !place_is_choice(&child))
             compare_place(comparison, &child);
     }
     const char *key;
     const json_t *live;
-    EACH_FIELD (key, live, paired < json_object_size(place->live) ? place->live : NULL) {
+    EACH_FIELD (key, live, unpaired ? place->live : NULL) {
         if (value_member(*place->desired, key))
             continue;
         Place child = place_of_member(place, key, NULL, live);

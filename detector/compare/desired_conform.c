@@ -104,24 +104,35 @@ static Value spell_out(Pool *pool, const Place *place, Value map)
     return map;
 }
 
-static Value conform_members(Comparison *comparison, const Place *place, Value map)
+/* Most values are what their shape asks for, and are kept as they are. */
+static bool conforms(const Shape *shape, const Value *value)
 {
-    Member *members = NEW_ARRAY(comparison->pool, Member, map.count);
+    bool is_scalar = value->kind >= VALUE_BOOL && value->kind <= VALUE_TEXT;
+    return !shape->compare || (is_scalar && shape->kind != SHAPE_QUANTITY &&
+                               shape != &image_shape && !shape_mismatch(shape, value->kind));
+}
+
+static Value conform_members(Comparison *comparison, const Place *place, const Value *map)
+{
+    Member *members = NEW_ARRAY(comparison->pool, Member, map->count);
     size_t count = 0;
-    for (size_t i = 0; i < map.count; i++) {
-        const Member *member = &map.members[i];
+    for (size_t i = 0; i < map->count; i++) {
+        const Member *member = &map->members[i];
         /* Typed Go objects say null where they mean nothing. */
         if (member->value.kind == VALUE_NULL && !member->value.marks &&
             comparison->judge->desired_is_complete)
             continue;
         Place child = place_of_member(place, member->key, &member->value, NULL);
-        members[count++] =
-            (Member){member->key,
-                     child.shape->compare ? desired_conform(comparison, &child) : member->value};
+        members[count] = *member;
+        if (!conforms(child.shape, &member->value))
+            members[count].value = desired_conform(comparison, &child);
+        count++;
     }
-    map.members = members;
-    map.count = (uint32_t)count;
-    return spell_out(comparison->pool, place, map);
+    Value conformed = {VALUE_MAP,   map->marks,         map->depth,  (uint32_t)count,
+                       map->weight, .members = members, map->source, map->because};
+    bool may_imply =
+        place->shape == &env_var_shape || place->shape == &pod_spec_shape || !place->parent;
+    return may_imply ? spell_out(comparison->pool, place, conformed) : conformed;
 }
 
 static int firmness(Value entry)
@@ -221,6 +232,6 @@ Value desired_conform(Comparison *comparison, const Place *place)
     if ((value.kind != VALUE_MAP && value.kind != VALUE_LIST) || shape_mismatch(shape, value.kind))
         return conform_scalar(comparison, place, value);
     if (value.kind == VALUE_MAP)
-        return conform_members(comparison, place, value);
+        return conform_members(comparison, place, &value);
     return (shape->kind == SHAPE_KEYED ? conform_entries : conform_items)(comparison, place, value);
 }

@@ -174,7 +174,7 @@ static void collect_by_trace(Judge *judge, Value desired, const json_t *live)
     } else if (is_sensitive(desired)) {
         desired = value_as_text(judge->pool, desired);
         if (desired.kind == VALUE_TEXT && (desired.source || judge->has_sensitive_values))
- add_secret(judge, desired.text);
+            add_secret(judge, desired.text);
         add_all(judge, live);
     }
 }

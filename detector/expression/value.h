@@ -31,8 +31,8 @@ enum {
 typedef struct Value {
     uint8_t kind;
     uint8_t marks;
-    uint8_t depth;  /* How many lists and maps nest here. */
-    uint32_t count; /* Bytes, items or members. */
+    uint8_t depth;   /* How many lists and maps nest here. */
+    uint32_t count;  /* Bytes, items or members. */
     uint32_t weight; /* The values below it. Parts are shared, so this can dwarf its memory. */
     union {
         bool boolean;
