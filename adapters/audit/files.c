@@ -19,10 +19,10 @@ typedef struct {
     Results *results;
 } Loading;
 
-static bool is_same_content(const Store *store, const Stored *earlier, const RawObject *object)
+static bool is_same_content(const Stored *earlier, const RawObject *object)
 {
     Failure ignored;
-    json_t *a = store_parse(store, earlier, false, &ignored);
+    json_t *a = store_parse(earlier, NULL, false, &ignored);
     json_t *b = raw_object_parse(object, false, &ignored);
     bool same = json_equal(a, b);
     json_decref(a);
@@ -37,7 +37,7 @@ static bool keep_object(const RawObject *object, void *context, Failure *failure
     const Stored *earlier =
         store_find(loading->store, (ObjectName){object->api_version, object->kind,
                                                 object->namespace, object->name});
-    if (earlier && !is_same_content(loading->store, earlier, object))
+    if (earlier && !is_same_content(earlier, object))
         results_add_error(loading->results,
                           "%s:%d: %s %s is also at %s:%d with other content; that one is used",
                           object->file, object->position.line, object->kind, object->name,
@@ -174,7 +174,7 @@ static void inspect_crds_in_files(const Inventory *inventory, Results *results)
                  (ObjectName){"apiextensions.k8s.io/v1", "CustomResourceDefinition"}, &crds);
     for (size_t i = 0; i < crds.count; i++) {
         Failure ignored;
-        json_t *crd = store_parse(inventory->store, crds.items[i], false, &ignored);
+        json_t *crd = store_parse(crds.items[i], NULL, false, &ignored);
         char *api_version = xprintf("%s/", text_at(crd, "spec.group"));
         const Operator *operator_ =
             catalog_find(inventory->catalog, api_version, text_at(crd, "spec.names.kind"));
@@ -248,18 +248,17 @@ static json_t *compare_pair(const Inventory *live, const json_t *desired, const 
 }
 
 /* NULL on failure. */
-static json_t *diff_one(const Inventory *live, const Store *store, const Stored *wanted,
-                        Failure *failure)
+static json_t *diff_one(const Inventory *live, const Stored *wanted, Failure *failure)
 {
     const Stored *found = find_namesake(live, wanted, failure);
     if (!found && (*failure->message || !live->complete))
         return *failure->message ? NULL : unchecked_entry(wanted);
-    json_t *desired = store_parse(store, wanted, false, failure);
+    json_t *desired = store_parse(wanted, NULL, false, failure);
     json_t *objects = json_array();
     json_t *entry = NULL;
     specdrift_error error;
     if (found)
-        json_array_append_new(objects, store_parse(live->store, found, true, failure));
+        json_array_append_new(objects, store_parse(found, NULL, true, failure));
     if (!*failure->message && !(entry = compare_pair(live, desired, objects, &error))) {
         const Stored *culprit = found && has_prefix(error.message, found->kind) ? found : wanted;
         failed_in_file(failure, culprit->file, culprit->position, &error);
@@ -285,7 +284,7 @@ void diff_files(const Inventory *live, const Store *desired, Results *results)
     store_select(desired, (ObjectName){0}, &all);
     for (size_t i = 0; i < all.count; i++) {
         Failure failure = {""};
-        json_t *entry = diff_one(live, desired, all.items[i], &failure);
+        json_t *entry = diff_one(live, all.items[i], &failure);
         if (!entry) {
             entry = entry_with_verdict(all.items[i], "error", failure.message);
             complain("%s", failure.message);

@@ -66,10 +66,10 @@ typedef struct {
     bool is_seen_again;
 } Suspect;
 
-static json_int_t generation_of(const Survey *survey, const Stored *resource)
+static json_int_t generation_of(const Stored *resource)
 {
     Failure ignored;
-    json_t *parsed = store_parse(survey->inventory.store, resource, false, &ignored);
+    json_t *parsed = store_parse(resource, NULL, false, &ignored);
     json_int_t generation = json_integer_value(json_at(parsed, "metadata.generation"));
     json_decref(parsed);
     return generation;
@@ -119,7 +119,7 @@ static void look_first(Survey *survey, Table *suspects)
             continue;
         }
         Suspect *suspect = xcalloc(1, sizeof *suspect);
-        *suspect = (Suspect){key, generation_of(survey, resources.items[i])};
+        *suspect = (Suspect){key, generation_of(resources.items[i])};
         table_set(suspects, key, suspect);
     }
     free(resources.items);
@@ -146,7 +146,7 @@ static void judge_again(const Survey *survey, Matches resources, const Table *su
         Suspect *suspect = table_get(suspects, key);
         suspect->is_seen_again = true;
         if (is_amiss(survey->results, key) &&
-            generation_of(survey, resources.items[i]) != suspect->generation)
+            generation_of(resources.items[i]) != suspect->generation)
             report_as_busy(survey, resources.items[i], key);
         free(key);
     }

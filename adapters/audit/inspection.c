@@ -94,7 +94,7 @@ bool inspection_gather(Inspection *inspection, const Inventory *inventory, const
     const Operator *operator_ =
         catalog_find(inventory->catalog, resource->api_version, resource->kind);
     *inspection = (Inspection){.operator_ = operator_, .objects = json_array()};
-    if (!(inspection->resource = store_parse(inventory->store, resource, false, failure)))
+    if (!(inspection->resource = store_parse(resource, inventory->memo, false, failure)))
         return false;
     if (inventory->namespace && !*resource->namespace && !*operator_->objects_in)
         json_object_set_new(json_at(inspection->resource, "metadata"), "namespace",
@@ -106,8 +106,7 @@ bool inspection_gather(Inspection *inspection, const Inventory *inventory, const
         return failed_on(failure, inspection, resource, &error);
     find_sources(inspection, inventory->store, resource);
     for (size_t i = 0; i < inspection->sources.count; i++) {
-        json_t *object =
-            store_parse(inventory->store, inspection->sources.items[i], false, failure);
+        json_t *object = store_parse(inspection->sources.items[i], inventory->memo, false, failure);
         if (!object)
             return false;
         json_array_append_new(inspection->objects, object);
@@ -138,7 +137,7 @@ json_t *object_for_entry(const json_t *objects, const json_t *entry)
 }
 
 /* Half of an object's bytes are its managedFields, so they are parsed only where they matter. */
-static bool add_managed_fields(Inspection *inspection, const Store *store, Failure *failure)
+static bool add_managed_fields(Inspection *inspection, JsonMemo *memo, Failure *failure)
 {
     for (size_t i = 0; i < inspection->sources.count; i++) {
         const Stored *source = inspection->sources.items[i];
@@ -147,7 +146,7 @@ static bool add_managed_fields(Inspection *inspection, const Store *store, Failu
         if (!json_array_size(json_at(entry, "findings")) &&
             !json_array_size(json_at(entry, "notes")))
             continue;
-        json_t *whole = store_parse(store, source, true, failure);
+        json_t *whole = store_parse(source, memo, true, failure);
         if (!whole)
             return false;
         json_array_set_new(inspection->objects, i, whole);
@@ -226,7 +225,7 @@ Inspection inspect(const Inventory *inventory, const Stored *resource)
     bool ok = inspection_gather(&inspection, inventory, resource, &failure) &&
               check(&inspection, inventory, resource, &failure);
     if (ok && specdrift_report_lacks_owners(inspection.report))
-        ok = add_managed_fields(&inspection, inventory->store, &failure) &&
+        ok = add_managed_fields(&inspection, inventory->memo, &failure) &&
              check(&inspection, inventory, resource, &failure);
     if (ok) {
         inspection.entry =
@@ -262,9 +261,11 @@ typedef struct {
 static void *work(void *context)
 {
     Work *shared = context;
+    Inventory inventory = *shared->inventory;
+    inventory.memo = json_memo_new();
     for (size_t i; (i = shared->next++) < shared->resources.count;) {
         const Stored *resource = shared->resources.items[i];
-        Inspection inspection = inspect(shared->inventory, resource);
+        Inspection inspection = inspect(&inventory, resource);
         if (!inspection.report)
             complain("%s %s%s%s: %s", resource->kind, resource->namespace,
                      *resource->namespace ? "/" : "", resource->name,
@@ -274,6 +275,7 @@ static void *work(void *context)
         if (i % 500 == 499)
             show_progress("Checked %zu of %zu", i + 1, shared->resources.count);
     }
+    json_memo_free(inventory.memo);
     return NULL;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     const char *namespace; /* For a resource that names none; may be NULL. */
     bool complete;
     json_t *unreadable_kinds; /* May be NULL. */
+    JsonMemo *memo;           /* May be NULL. With one, the inventory serves one thread. */
 } Inventory;
 
 /* One resource with its objects, and what the library made of them. */

@@ -1,6 +1,7 @@
 #include "manifest/document.h"
 
 #include "manifest/yaml_scalar.h"
+#include "support/terminal.h"
 
 #include <ctype.h>
 
@@ -12,16 +13,38 @@ static bool is_special_elsewhere(const char *text)
     return date || (digits > 0 && text[digits] == ':') || equal(text, "=");
 }
 
-static bool has_unusual_line_break(const char *text)
+/* An unusual line break, or a mark that turns the direction of the text. */
+static bool has_wide_control(const char *text)
 {
-    return strstr(text, "\xC2\x85") || strstr(text, "\xE2\x80\xA8") || strstr(text, "\xE2\x80\xA9");
+    unsigned code_point;
+    for (; *text; text++)
+        if (control_length(text, &code_point) > 1)
+            return true;
+    return false;
+}
+
+/* libyaml takes marks of direction for printable. They stand in double quotes, so can be escaped.
+ */
+static int write_visibly(void *out, unsigned char *bytes, size_t size)
+{
+    for (size_t at = 0; at < size;) {
+        unsigned code_point;
+        size_t length =
+            bytes[at] == 0xE2 ? control_length((const char *)bytes + at, &code_point) : 0;
+        if (length)
+            fprintf(out, "\\u%04X", code_point);
+        else
+            fputc(bytes[at], out);
+        at += length ? length : 1;
+    }
+    return !ferror(out);
 }
 
 /* libyaml falls back on quotes by itself where the syntax needs them. */
 static yaml_scalar_style_t style_of(const char *text, size_t length)
 {
     if (!yaml_scalar_stays_text(text) || equal(text, "<<") || is_special_elsewhere(text) ||
-        has_unusual_line_break(text))
+        has_wide_control(text))
         return YAML_DOUBLE_QUOTED_SCALAR_STYLE;
     if (!strchr(text, '\n'))
         return YAML_ANY_SCALAR_STYLE;
@@ -99,7 +122,7 @@ void document_write(FILE *out, const json_t *json)
     yaml_emitter_t emitter;
     if (!yaml_emitter_initialize(&emitter))
         return;
-    yaml_emitter_set_output_file(&emitter, out);
+    yaml_emitter_set_output(&emitter, write_visibly, out);
     yaml_emitter_set_unicode(&emitter, true);
     yaml_emitter_set_width(&emitter, -1);
     yaml_event_t event;

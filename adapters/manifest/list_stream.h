@@ -6,6 +6,7 @@
 #define ADAPTERS_LIST_STREAM_H
 
 #include "manifest/document.h"
+#include "manifest/json_memo.h"
 
 typedef struct {
     const char *kind;
@@ -50,5 +51,8 @@ bool raw_object_of(const json_t *object, ObjectHandler handle, void *context, Fa
 
 /* Parse one, with its kind and apiVersion filled in. NULL on failure. */
 json_t *raw_object_parse(const RawObject *object, bool with_managed_fields, Failure *failure);
+/* The same through a memo, which may be NULL. */
+json_t *raw_object_parse_sharing(const RawObject *object, JsonMemo *memo, bool with_managed_fields,
+                                 Failure *failure);
 
 #endif

@@ -48,7 +48,7 @@ void entry_free(Interner *interner, Entry *entry)
     free(entry);
 }
 
-json_t *entry_parse(const Entry *entry, bool with_managed_fields, Failure *failure)
+json_t *entry_parse(const Entry *entry, JsonMemo *memo, bool with_managed_fields, Failure *failure)
 {
     const Stored *stored = &entry->stored;
     RawObject object = {
@@ -68,7 +68,7 @@ json_t *entry_parse(const Entry *entry, bool with_managed_fields, Failure *failu
     shelf_unpack(entry->packed, &object, &text);
     object.text = text.bytes;
     object.length = text.length;
-    json_t *json = raw_object_parse(&object, with_managed_fields, failure);
+    json_t *json = raw_object_parse_sharing(&object, memo, with_managed_fields, failure);
     buffer_free(&text);
     return json;
 }

@@ -211,9 +211,8 @@ void store_owned_by(const Store *store, const char *kind, const char *namespace,
     add_in_order(matches, found);
 }
 
-json_t *store_parse(const Store *store, const Stored *stored, bool with_managed_fields,
+json_t *store_parse(const Stored *stored, JsonMemo *memo, bool with_managed_fields,
                     Failure *failure)
 {
-    (void)store;
-    return entry_parse(ITEM_OF(stored, Entry, stored), with_managed_fields, failure);
+    return entry_parse(ITEM_OF(stored, Entry, stored), memo, with_managed_fields, failure);
 }

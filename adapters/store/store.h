@@ -51,8 +51,11 @@ void store_select(const Store *store, ObjectName pattern, Matches *matches);
 void store_owned_by(const Store *store, const char *kind, const char *namespace, const char *name,
                     Matches *matches);
 
-/* NULL on failure, with a message that names the object and, if it has one, its file and line. */
-json_t *store_parse(const Store *store, const Stored *stored, bool with_managed_fields,
+/*
+ * NULL on failure, with a message that names the object and, if it has one, its file and line.
+ * `memo` may be NULL.
+ */
+json_t *store_parse(const Stored *stored, JsonMemo *memo, bool with_managed_fields,
                     Failure *failure);
 
 #endif
