@@ -1,5 +1,6 @@
 /* One object's patch: whether to send it, and sending it. */
 #include "audit/repair.h"
+#include "audit/routing.h"
 
 bool has_patch(const json_t *object_entry)
 {
@@ -48,8 +49,29 @@ static bool needs_missing_object(const json_t *report, const json_t *finding)
     return false;
 }
 
+static bool is_among(const json_t *entries, const json_t *wanted)
+{
+    size_t i;
+    const json_t *entry;
+    json_array_foreach (entries, i, entry)
+        if (equal(text_at(entry, "kind"), text_at(wanted, "kind")) &&
+            equal(text_at(entry, "name"), text_at(wanted, "name")))
+            return true;
+    return false;
+}
+
+static bool awaits_workload(const json_t *report, const json_t *object_entry, const json_t *cleared)
+{
+    size_t i;
+    const json_t *other;
+    json_array_foreach (json_at(report, "objects"), i, other)
+        if (runs_ahead_of(object_entry, other) && !is_among(cleared, other))
+            return true;
+    return false;
+}
+
 const char *reason_to_withhold(const json_t *report, const json_t *object_entry,
-                               const RepairOptions *options)
+                               const json_t *cleared, const RepairOptions *options)
 {
     size_t i;
     const json_t *finding;
@@ -59,7 +81,20 @@ const char *reason_to_withhold(const json_t *report, const json_t *object_entry,
         if (needs_missing_object(report, finding))
             return "the patch refers to an object that has to be created first";
     }
+    if (awaits_workload(report, object_entry, cleared))
+        return "it could lead to no pod or port until the workload is patched";
     return NULL;
+}
+
+json_t *in_patching_order(const json_t *report)
+{
+    json_t *ordered = json_array();
+    size_t first_to_wait = 0;
+    size_t i;
+    json_t *object;
+    json_array_foreach (json_at(report, "objects"), i, object)
+        json_array_insert(ordered, steers_traffic(object) ? i : first_to_wait++, object);
+    return ordered;
 }
 
 static bool resolve(const Survey *survey, Target *target, Failure *failure)

@@ -1,5 +1,6 @@
 #include "audit/repair.h"
 
+#include "audit/routing.h"
 #include "support/terminal.h"
 
 enum { MAX_ATTEMPTS = 5 };
@@ -34,17 +35,25 @@ static void revise_drifted(Repair *repair, void (*revise)(Repair *, json_t *entr
 
 static void plan_resource(Repair *repair, json_t *entry)
 {
+    json_t *ordered = in_patching_order(entry);
+    json_t *planned = json_array();
     size_t i;
     json_t *object;
-    json_array_foreach (json_at(entry, "objects"), i, object) {
-        const char *reason = has_patch(object) ? reason_to_withhold(entry, object, repair->options)
-                                               : "no patch can mend this";
+    json_array_foreach (ordered, i, object) {
         if (equal(text_at(object, "action"), "none"))
             continue;
+        const char *reason = has_patch(object)
+                                 ? reason_to_withhold(entry, object, planned, repair->options)
+                                 : "no patch can mend this";
         set_outcome(object, reason ? "withheld" : "planned", reason);
-        repair->plan.patches += !reason;
-        repair->plan.restarts += !reason && json_is_true(json_at(object, "restartsPods"));
+        if (reason)
+            continue;
+        json_array_append(planned, object);
+        repair->plan.patches++;
+        repair->plan.restarts += json_is_true(json_at(object, "restartsPods"));
     }
+    json_decref(planned);
+    json_decref(ordered);
 }
 
 Plan repair_plan(Results *results, const RepairOptions *options)
@@ -94,7 +103,19 @@ static const json_t *current_entry(const Inspection *now, const json_t *object)
                        : NULL;
 }
 
-static const char *reason_to_stop(const Repair *repair, const Inspection *now, const json_t *object)
+static json_t *patched_objects(const json_t *entry)
+{
+    json_t *patched = json_array();
+    size_t i;
+    json_t *object;
+    json_array_foreach (json_at(entry, "objects"), i, object)
+        if (has_outcome(object, "applied") || has_outcome(object, "accepted"))
+            json_array_append(patched, object);
+    return patched;
+}
+
+static const char *reason_to_stop(const Repair *repair, const Inspection *now, const json_t *entry,
+                                  const json_t *object)
 {
     const json_t *current = current_entry(now, object);
     if (!has_patch(current))
@@ -102,17 +123,16 @@ static const char *reason_to_stop(const Repair *repair, const Inspection *now, c
     if (!repair->options->approved_in_advance && json_is_true(json_at(current, "restartsPods")) &&
         !json_is_true(json_at(object, "restartsPods")))
         return "it has changed, and its patch would now restart pods";
-    return reason_to_withhold(specdrift_report_json(now->report), current, repair->options);
+    json_t *patched = patched_objects(entry);
+    const char *reason =
+        reason_to_withhold(specdrift_report_json(now->report), current, patched, repair->options);
+    json_decref(patched);
+    return reason;
 }
 
 /* False if a guard failed, so that the patch has to be computed again. */
 static bool patch_object(Repair *repair, Survey *survey, const Inspection *now, json_t *object)
 {
-    const char *reason = reason_to_stop(repair, now, object);
-    if (reason) {
-        set_outcome(object, "withheld", reason);
-        return true;
-    }
     Failure failure;
     Reply reply =
         send_patch(survey, current_entry(now, object), repair->options->dry_run, &failure);
@@ -146,26 +166,38 @@ static void take_verdict(json_t *entry, const Inspection *now)
             json_object_del(entry, keys[i]);
 }
 
+/* An object whose guard fails stays planned, unless this is the last round. */
+static void patch_round(Repair *repair, Survey *survey, json_t *entry, bool is_last)
+{
+    Failure failure;
+    Inspection now = look_anew(survey, entry, &failure);
+    json_t *ordered = in_patching_order(entry);
+    bool has_postponed = false;
+    size_t i;
+    json_t *object;
+    json_array_foreach (ordered, i, object) {
+        if (!has_outcome(object, "planned") || (has_postponed && steers_traffic(object)))
+            continue;
+        const char *reason =
+            *failure.message ? failure.message : reason_to_stop(repair, &now, entry, object);
+        if (reason)
+            set_outcome(object, "withheld", reason);
+        else if (!patch_object(repair, survey, &now, object) && is_last)
+            set_outcome(object, "refused", "another writer keeps changing the object");
+        has_postponed |= has_outcome(object, "planned");
+    }
+    if (!count_outcome(entry, "applied"))
+        take_verdict(entry, &now);
+    json_decref(ordered);
+    inspection_free(&now);
+}
+
 static void patch_resource(Repair *repair, json_t *entry)
 {
     Survey *survey = fleet_survey(repair->fleet, text_at(entry, "context"));
     for (int attempt = 1; attempt <= MAX_ATTEMPTS && count_outcome(entry, "planned"); attempt++) {
         show_progress("Patching for %s %s", text_at(entry, "kind"), text_at(entry, "name"));
-        Failure failure;
-        Inspection now = look_anew(survey, entry, &failure);
-        size_t i;
-        json_t *object;
-        json_array_foreach (json_at(entry, "objects"), i, object) {
-            if (!has_outcome(object, "planned"))
-                continue;
-            if (*failure.message)
-                set_outcome(object, "withheld", failure.message);
-            else if (!patch_object(repair, survey, &now, object) && attempt == MAX_ATTEMPTS)
-                set_outcome(object, "refused", "another writer keeps changing the object");
-        }
-        if (!count_outcome(entry, "applied"))
-            take_verdict(entry, &now);
-        inspection_free(&now);
+        patch_round(repair, survey, entry, attempt == MAX_ATTEMPTS);
     }
 }
 

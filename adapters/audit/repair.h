@@ -12,9 +12,14 @@ typedef struct RepairOptions {
 } RepairOptions;
 
 bool has_patch(const json_t *object_entry);
-/* Why an object's patch must not be sent, or NULL. `report` holds the object's entry. */
+/*
+ * Why an object's patch must not be sent, or NULL. `report` holds the object's entry. `cleared`
+ * is an array of the entries whose patches have gone through, or are planned to.
+ */
 const char *reason_to_withhold(const json_t *report, const json_t *object_entry,
-                               const RepairOptions *options);
+                               const json_t *cleared, const RepairOptions *options);
+/* A new array of a report's "objects", with those last whose patches may wait for another's. */
+json_t *in_patching_order(const json_t *report);
 /* Send the patch of an entry of a report that is not masked. */
 Reply send_patch(const Survey *survey, const json_t *object_entry, bool dry_run, Failure *failure);
 /* REPLY_STALE if the server no longer has this generation of the resource. */

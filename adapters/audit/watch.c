@@ -131,11 +131,11 @@ static Reply send_if_still_wanted(Loop *loop, const Inspection *now, const json_
     return reply;
 }
 
+/* `reason` is why to withhold the patch, or NULL. */
 static void send_and_record(Loop *loop, Tracked *tracked, const Inspection *now,
-                            const json_t *object, const char *key)
+                            const json_t *object, const char *key, const char *reason)
 {
     const RepairOptions *options = loop->options->repair;
-    const char *reason = reason_to_withhold(specdrift_report_json(now->report), object, options);
     Failure failure;
     Reply reply = reason ? REPLY_REFUSED : send_if_still_wanted(loop, now, object, &failure);
     if (reply == REPLY_STALE || reply == REPLY_NOT_FOUND)
@@ -152,38 +152,52 @@ static void send_and_record(Loop *loop, Tracked *tracked, const Inspection *now,
     tracked->patched_at = seconds_now();
     json_object_set_new(tracked->patched, key,
                         json_pack("{sOsbsb}", "object", object, "withheld", reason != NULL,
-                                  "applied", reply == REPLY_OK && !options->dry_run));
+                                  "accepted", reply == REPLY_OK));
 }
 
-static void mend_object(Loop *loop, Tracked *tracked, const Inspection *now, const json_t *object)
+static bool is_same_patch(const json_t *attempt, const json_t *object)
 {
+    return json_equal(json_at(attempt, "object.patch"), json_at(object, "patch"));
+}
+
+/* True if the server has accepted the object's present patch. */
+static bool mend_object(Loop *loop, Tracked *tracked, const Inspection *now, const json_t *object,
+                        const json_t *accepted)
+{
+    const RepairOptions *options = loop->options->repair;
     char *key = xprintf("%s/%s", text_at(object, "kind"), text_at(object, "name"));
     const json_t *last = json_object_get(tracked->patched, key);
-    bool may_send_now =
-        json_is_true(json_at(last, "withheld")) &&
-        !reason_to_withhold(specdrift_report_json(now->report), object, loop->options->repair);
+    const char *reason =
+        reason_to_withhold(specdrift_report_json(now->report), object, accepted, options);
+    bool may_send_now = json_is_true(json_at(last, "withheld")) && !reason;
     /* The same guards mean that the event of the last patch has not come yet. */
-    bool is_tried = json_equal(json_at(last, "object.patch"), json_at(object, "patch"));
-    if (!is_tried && json_is_true(json_at(last, "applied")) &&
+    bool is_tried = is_same_patch(last, object);
+    if (!is_tried && json_is_true(json_at(last, "accepted")) && !options->dry_run &&
         shares_finding(json_at(last, "object"), object)) {
         back_off(loop, tracked, now, object);
         json_object_del(tracked->patched, key);
     } else if ((!is_tried || may_send_now) && seconds_now() >= tracked->next_patch_at) {
-        send_and_record(loop, tracked, now, object, key);
+        send_and_record(loop, tracked, now, object, key, reason);
     }
     if (tracked->next_patch_at > seconds_now())
         agenda_schedule(&loop->agenda, tracked, tracked->next_patch_at);
+    last = json_object_get(tracked->patched, key);
     free(key);
+    return json_is_true(json_at(last, "accepted")) && is_same_patch(last, object);
 }
 
 static void mend(Loop *loop, Tracked *tracked, const Inspection *now)
 {
+    json_t *ordered = in_patching_order(specdrift_report_json(now->report));
+    json_t *accepted = json_array();
     size_t i;
-    const json_t *object;
+    json_t *object;
     tracked->patched = tracked->patched ? tracked->patched : json_object();
-    json_array_foreach (json_at(specdrift_report_json(now->report), "objects"), i, object)
-        if (has_patch(object) && !*loop->stop)
-            mend_object(loop, tracked, now, object);
+    json_array_foreach (ordered, i, object)
+        if (has_patch(object) && !*loop->stop && mend_object(loop, tracked, now, object, accepted))
+            json_array_append(accepted, object);
+    json_decref(accepted);
+    json_decref(ordered);
 }
 
 /* Drift counts once it has lasted for the settling time, with the resource unchanged. */

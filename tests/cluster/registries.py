@@ -43,8 +43,9 @@ def merge(cluster, obj, patch, manager=None, subresource=""):
     return cluster.request("PATCH", path, patch, "application/merge-patch+json", manager)
 
 
-def derive(resources):
-    rendered = run("render", "-f", "-", "--show-secrets", "-o", "json", input=as_list(resources))
+def derive(resources, *flags):
+    command = ("render", "-f", "-", "--show-secrets", "-o", "json", *flags)
+    rendered = run(*command, input=as_list(resources))
     assert rendered.status == 0, rendered.err
     return rendered.json["items"]
 
