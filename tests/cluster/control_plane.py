@@ -25,6 +25,7 @@ from urllib.parse import urlencode
 
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGES = ["kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "etcd"]
+NO_PROGRAMS = "install micromamba, or set KUBEBUILDER_ASSETS to the folder of kube-apiserver"
 SERVER_NAME = "api.specdrift.test"  # In the server's certificate, beside 127.0.0.1.
 
 # An event is written before its request is served, so a count never lags behind.
@@ -52,6 +53,8 @@ def find_programs():
     with prefix.with_suffix(".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (prefix / "bin" / "kube-apiserver").exists():
+            if not shutil.which("micromamba"):
+                raise RuntimeError(NO_PROGRAMS)
             create = ["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", *PACKAGES]
             subprocess.run(create, check=True, stdout=subprocess.DEVNULL)
     return prefix / "bin"

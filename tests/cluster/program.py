@@ -1,5 +1,6 @@
 """Runs specdrift as an administrator would: to its end, or in the background."""
 
+import contextlib
 import json
 import os
 import pty
@@ -42,6 +43,21 @@ def run(*arguments, input=""):
     command = [PROGRAM, *map(str, arguments)]
     done = subprocess.run(command, input=input, capture_output=True, text=True, timeout=120)
     return Run(done.returncode, done.stdout, done.stderr)
+
+
+def shown_on_a_terminal(*arguments):
+    """What a run writes to standard error, when that is a terminal."""
+    screen, terminal = pty.openpty()
+    environment = os.environ | {"TERM": "xterm"}
+    command = [PROGRAM, *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=terminal, env=environment):
+        os.close(terminal)
+        shown = b""
+        with contextlib.suppress(OSError):  # That is how a terminal says that it has ended.
+            while chunk := os.read(screen, 4096):
+                shown += chunk
+    os.close(screen)
+    return shown.decode()
 
 
 class Background:

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 from control_plane import ControlPlane
-from program import Background, run
+from program import Background, run, shown_on_a_terminal
 from registries import APICURIO, DEVFILE, Registry, Requests, grant, install_operators, merge
 
 NOW = ("--settle", "0s")
@@ -244,6 +244,14 @@ def test_several_contexts_give_one_report(cluster, namespace, registry, tmp_path
 
 
 # ---- Formats ----
+
+
+def test_progress_shows_only_on_a_terminal(registry):
+    registry.edit(headless=True)
+    shown = shown_on_a_terminal("audit", "--settle", "100ms")
+    assert "Reading the cluster" in shown and "for the operators to settle" in shown
+    assert shown.endswith("\r\x1b[K")
+    assert run("audit", "--settle", "100ms").err == ""
 
 
 def test_junit(make_registry):

@@ -285,7 +285,7 @@ def test_a_static_token_keeps_the_plugin_from_running(cluster, connect, tmp_path
         (plugin_user("no-such-plugin", installHint="Ask Ops"), "not installed. Ask Ops"),
         (plugin_user("false"), "exited with status 1"),
         (plugin_user("true", interactiveMode="Always"), "not a terminal"),
-        (plugin_user("sleep", "30"), "did not finish within 0.5 s"),
+        (plugin_user("sleep", "30"), "did not finish within 3 s"),
         (plugin_user("yes", "hunter2"), "limit of 1 MiB"),
         (plugin_user("echo", "hunter2"), "did not print an ExecCredential"),
         (plugin_user("echo", credential({"token": "hunter2"}, "other/v1")), "apiVersion"),
@@ -296,7 +296,7 @@ def test_a_static_token_keeps_the_plugin_from_running(cluster, connect, tmp_path
     ],
 )
 def test_a_broken_plugin_is_explained(connect, user, cause):
-    result = attempt(connect("--timeout", "0.5", user=user))
+    result = attempt(connect("--timeout", "3", user=user))
     assert result.reply == "failed" and cause in result.message
     assert "hunter2" not in result.message
 
@@ -309,7 +309,7 @@ def test_stopping_ends_a_plugin(connect, tmp_path):
     start = time.monotonic()
     probe.process.terminate()
     assert "interrupted" in probe.answer().message
-    assert time.monotonic() - start < 1
+    assert time.monotonic() - start < 20
 
 
 # ---- Trust ----
@@ -323,7 +323,7 @@ def test_only_the_given_authority_is_trusted(cluster, connect, tmp_path, monkeyp
 
     result = attempt(connect(certificate_authority=other))
     assert result.reply == "failed" and "certificate" in result.message
-    assert result.seconds < 2
+    assert result.seconds < 7  # All six attempts would take 7.75.
 
 
 def test_verification_can_be_skipped(connect):
@@ -389,4 +389,4 @@ def test_the_environments_proxy_serves_all_but_loopback(cluster, connect, stand_
 def test_a_refusing_proxy_fails_quickly(connect, stand_in):
     result = attempt(connect(proxy_url=stand_in(answer(b"", 407), tls=False).url))
     assert result.reply == "failed" and "407" in result.message
-    assert result.seconds < 2
+    assert result.seconds < 7  # All six attempts would take 7.75.

@@ -15,9 +15,11 @@ from program import run
 from registries import make_crd, merge, path_of
 
 SHARED = os.environ.get("SPECDRIFT_SHARED")
-pytestmark = pytest.mark.skipif(not SHARED, reason="SPECDRIFT_SHARED names no recordings")
-DATA = Path(SHARED or "", "data")
-UPDATES = sorted(DATA.glob("*/updates/*.json")) if SHARED else []
+if not SHARED:
+    pytest.skip("SPECDRIFT_SHARED names no folder of recordings", allow_module_level=True)
+DATA = Path(SHARED, "data")
+UPDATES = sorted(DATA.glob("*/updates/*.json"))
+assert UPDATES, f"{DATA} holds no recordings"
 
 # What the recorded operators had in their environment.
 PARAMS = [
@@ -107,7 +109,9 @@ def leaves(value, path=""):
         children = ((item[key] if key else index, item) for index, item in enumerate(value))
     else:
         return {path: CONTENT_HASH.sub(r"\1", value) if isinstance(value, str) else value}
-    return {at: leaf for key, child in children for at, leaf in leaves(child, f"{path}/{key}").items()}
+    return {
+        at: leaf for key, child in children for at, leaf in leaves(child, f"{path}/{key}").items()
+    }
 
 
 def differences(operator, live, fresh):
@@ -137,7 +141,7 @@ def is_unbound_claim(entry):
     return entry["kind"] == "PersistentVolumeClaim" and entry["health"]["status"] == "InProgress"
 
 
-@pytest.mark.parametrize("update", UPDATES, ids=lambda file: f"{file.parts[-3]}:{file.stem}")
+@pytest.mark.parametrize("update", UPDATES, ids=[f"{up.parts[-3]}:{up.stem}" for up in UPDATES])
 def test_fix_leaves_the_deployments_as_fresh(cluster, load, update):
     def specdrift(*arguments):
         flags = ["--kubeconfig", cluster.kubeconfig, "-A", "--settle", "0s", "-o", "json"]

@@ -33,7 +33,9 @@ def diff(tmp_path):
 
 def make(kind, name, namespace, body):
     metadata = {"name": name.replace(" ", "-"), "namespace": namespace}
-    return {"apiVersion": kind[0], "kind": kind[1], "metadata": metadata} | json.loads(json.dumps(body))
+    return {"apiVersion": kind[0], "kind": kind[1], "metadata": metadata} | json.loads(
+        json.dumps(body)
+    )
 
 
 def kind_name(kind):
@@ -62,7 +64,9 @@ def test_what_the_server_fills_in_is_not_drift(cluster, namespace, diff, kind):
 class Schemas:
     def __init__(self, cluster, kind):
         group = "apis" if "/" in kind[0] else "api"
-        self._all = cluster.request("GET", f"/openapi/v3/{group}/{kind[0]}")["components"]["schemas"]
+        self._all = cluster.request("GET", f"/openapi/v3/{group}/{kind[0]}")["components"][
+            "schemas"
+        ]
         suffix = f".{kind[0].split('/')[-1]}.{kind[1]}"
         (self.root,) = (schema for name, schema in self._all.items() if name.endswith(suffix))
 
@@ -107,6 +111,8 @@ ZEROS = {"integer": 0, "boolean": False}
 ASSIGNED = ("nodePort", "healthCheckNodePort")  # The server picks another each time.
 # The server keeps this false, but its name is that of many that it drops, and it means the same.
 SAME_AS_ABSENT = "csi.readOnly"
+# The server drops it whatever its value, and with the feature gate on it refuses a zero.
+GATED_OFF = ("StatefulSet", "maxUnavailable")
 
 
 def renamed(obj, name):
@@ -142,7 +148,7 @@ def test_a_zero_is_drift_where_the_server_keeps_it(cluster, namespace, diff):
     for kind in SAMPLES:
         for path, *sent in zero_cases(cluster, namespace, kind):
             stored = [try_create(cluster, obj) for obj in sent]
-            if not all(stored) or path[-1] in ASSIGNED:
+            if not all(stored) or path[-1] in ASSIGNED or (kind[1], path[-1]) == GATED_OFF:
                 continue
             values = [at(obj, path[:-1]).get(path[-1]) for obj in stored]
             is_kept = values[0] != values[1] and not dotted(path).endswith(SAME_AS_ABSENT)

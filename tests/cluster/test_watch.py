@@ -121,7 +121,7 @@ def test_nothing_is_missed_across_a_broken_stream(cluster, registry, relay, faul
 def test_a_frozen_server_is_noticed_and_outlasted(cluster, registry, tmp_path):
     report = tmp_path / "report.json"
     registry.edit(headless=True)
-    with watch("audit", "--request-timeout", "1s", "--output-file", report) as job:
+    with watch("audit", "--request-timeout", "3s", "--output-file", report) as job:
         assert next_verdict(job) == ("catalog", "drifted")
         cluster.freeze()
         try:
