@@ -33,6 +33,6 @@ bench-go: ## Time the Go binding beside decoding and DeepEqual
 	cd adapters/go/controller && $(GO) test -run '^$$' -bench . -benchmem -count 3 .
 
 lint-go: ## Check the Go code with gofmt and go vet
-	@untidy=$$($(GOFMT) -l adapters/go tests/cel tests/compat/go) && test -z "$$untidy" || \
+	@untidy=$$($(GOFMT) -l adapters/go tests) && test -z "$$untidy" || \
 		{ echo "Run gofmt on: $$untidy" >&2; exit 1; }
-	$(call in_each_module,$(GO_MODULES) tests/cel,$(GO) vet ./...)
+	$(call in_each_module,$(GO_MODULES) tests/cel tests/bench/go,$(GO) vet ./...)

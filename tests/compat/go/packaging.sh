@@ -34,10 +34,28 @@ expect_output plain ./plain
 
 go mod vendor
 rm -r "$work/binding"
+cmp "$top/LICENSE" "vendor/$binding/LICENSE"
 go build -mod=vendor -o vendored .
 expect_output vendored ./vendored
 
-sh -c "$(grep '^CGO_ENABLED=1 go build' "$top/docs/go.md")"
+# An operator links these look-ups, and the linker warns if they would come from glibc.
+cat >lookups.go <<'END'
+package main
+
+import (
+	"net"
+	"os/user"
+)
+
+var lookups []any
+
+func init() { lookups = []any{net.LookupHost, user.Lookup} }
+END
+recipe=$(sed -n 's/^\$ \(CGO_ENABLED=1 go build\)/\1/p' "$top/docs/go.md")
+if ! sh -c "$recipe" 2>"$work/warnings" || test -s "$work/warnings"; then
+    cat "$work/warnings" >&2
+    exit 1
+fi
 readelf --program-headers --dynamic operator >"$work/headers"
 if grep -E 'INTERP|NEEDED' "$work/headers"; then
     echo 'The recipe does not give a static program.' >&2
