@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 #include "report/output.h"
+#include "support/json_allocator.h"
 #include "support/terminal.h"
 
 #include <signal.h>
@@ -37,7 +38,7 @@ static int run(int argc, char **argv, Arguments *arguments)
 
 int main(int argc, char **argv)
 {
-    exit_when_json_runs_out_of_memory();
+    json_allocator_install();
     json_object_seed(0);
     /* A closed pipe or a full quota then shows as a failed write, with a message. */
     signal(SIGPIPE, SIG_IGN);

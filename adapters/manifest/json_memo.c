@@ -58,9 +58,15 @@ void json_memo_free(JsonMemo *memo)
 
 static size_t closing_quote(const char *text, size_t length, size_t at)
 {
-    while (++at < length && text[at] != '"')
-        at += text[at] == '\\';
-    return at;
+    for (const char *quote; (quote = memchr(text + at + 1, '"', length - at - 1));) {
+        const char *escapes = quote;
+        while (escapes[-1] == '\\')
+            escapes--;
+        at = (size_t)(quote - text);
+        if ((quote - escapes) % 2 == 0)
+            return at;
+    }
+    return length;
 }
 
 static uint32_t open_part(JsonMemo *memo, size_t at, size_t depth)

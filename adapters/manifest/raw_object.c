@@ -26,6 +26,7 @@ static json_t *parse_around_managed_fields(const RawObject *object, JsonMemo *me
 {
     size_t after = object->managed_fields_at + object->managed_fields_length;
     Buffer text = {0};
+    buffer_reserve(&text, object->length - object->managed_fields_length);
     buffer_add(&text, object->text, object->managed_fields_at);
     buffer_add_text(&text, object->managed_fields_length ? "null" : "");
     buffer_add(&text, object->text + after, object->length - after);

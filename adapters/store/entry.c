@@ -26,6 +26,7 @@ Entry *entry_new(Interner *interner, const RawObject *object, Packed *packed)
     stored->file = interner_hold(interner, object->file);
     stored->position = object->position;
     entry->packed = packed;
+    entry->length = (uint32_t)object->length;
     entry->managed_fields_at = (uint32_t)object->managed_fields_at;
     entry->managed_fields_length = (uint32_t)object->managed_fields_length;
     return entry;
@@ -59,6 +60,7 @@ json_t *entry_parse(const Entry *entry, JsonMemo *memo, bool with_managed_fields
         .uid = stored->uid,
         .owners = stored->owners,
         .owner_count = stored->owner_count,
+        .length = entry->length,
         .managed_fields_at = entry->managed_fields_at,
         .managed_fields_length = entry->managed_fields_length,
         .file = stored->file,
@@ -67,7 +69,7 @@ json_t *entry_parse(const Entry *entry, JsonMemo *memo, bool with_managed_fields
     Buffer text = {0};
     shelf_unpack(entry->packed, &object, &text);
     object.text = text.bytes;
-    object.length = text.length;
+
     json_t *json = raw_object_parse_sharing(&object, memo, with_managed_fields, failure);
     buffer_free(&text);
     return json;

@@ -19,6 +19,7 @@ struct Entry {
     Stored stored;
     TreeNode node;
     Packed *packed;
+    uint32_t length;
     uint32_t managed_fields_at;
     uint32_t managed_fields_length;
     Ownership ownerships[];

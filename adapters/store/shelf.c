@@ -57,6 +57,8 @@ Packed *shelf_pack(Shelf *shelf, const RawObject *object)
 void shelf_unpack(const Packed *packed, const RawObject *object, Buffer *text)
 {
     Buffer blanked = {0};
+    buffer_reserve(&blanked, object->length);
+    buffer_reserve(text, object->length);
     packed_unpack(packed, &blanked);
     blanks_fill(object, blanked.bytes, text);
     buffer_free(&blanked);

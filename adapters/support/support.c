@@ -48,16 +48,6 @@ char *xprintf(const char *format, ...)
     return text;
 }
 
-static void *checked_malloc(size_t size)
-{
-    return must(malloc(size));
-}
-
-void exit_when_json_runs_out_of_memory(void)
-{
-    json_set_alloc_funcs(checked_malloc, free);
-}
-
 /* The capacity is not stored: it is the next power of two. */
 void *grow_array(void *items, size_t count, size_t size)
 {
@@ -67,12 +57,17 @@ void *grow_array(void *items, size_t count, size_t size)
     return items;
 }
 
-void buffer_add(Buffer *buffer, const char *bytes, size_t length)
+void buffer_reserve(Buffer *buffer, size_t length)
 {
     if (!buffer->bytes || buffer->length + length >= buffer->capacity) {
         buffer->capacity = (buffer->length + length) / 2 * 3 + 64;
         buffer->bytes = xrealloc(buffer->bytes, buffer->capacity, 1);
     }
+}
+
+void buffer_add(Buffer *buffer, const char *bytes, size_t length)
+{
+    buffer_reserve(buffer, length);
     if (length)
         memcpy(buffer->bytes + buffer->length, bytes, length);
     buffer->length += length;

@@ -21,8 +21,6 @@ char *xstrndup(const char *text, size_t length) __attribute__((returns_nonnull))
 char *xstrdup(const char *text) __attribute__((returns_nonnull));
 char *xprintf(const char *format, ...) FORMATTED(1) __attribute__((returns_nonnull));
 char *xvprintf(const char *format, va_list arguments) __attribute__((returns_nonnull));
-/* Make jansson's allocations exit too. The program calls it once, first. */
-void exit_when_json_runs_out_of_memory(void);
 
 /* Add a zeroed item to an array that only this macro has grown, and give its address. */
 #define APPEND(items, count)                                                                       \
@@ -36,6 +34,8 @@ typedef struct {
     size_t capacity;
 } Buffer;
 
+/* Make room for so many more bytes. */
+void buffer_reserve(Buffer *buffer, size_t length);
 void buffer_add(Buffer *buffer, const char *bytes, size_t length);
 void buffer_add_text(Buffer *buffer, const char *text);
 void buffer_printf(Buffer *buffer, const char *format, ...) FORMATTED(2);

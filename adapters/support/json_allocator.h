@@ -1,0 +1,11 @@
+/* The allocator that the program gives to jansson. */
+#ifndef ADAPTERS_JSON_ALLOCATOR_H
+#define ADAPTERS_JSON_ALLOCATOR_H
+
+/*
+ * From now on, running out of memory in jansson or the library ends the program. What they
+ * allocate may still be released with free(). Call it before any thread starts.
+ */
+void json_allocator_install(void);
+
+#endif
