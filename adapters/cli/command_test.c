@@ -1,5 +1,7 @@
 #include "audit/fixtures.h"
 #include "cli/job.h"
+#include "manifest/fault.h"
+#include "manifest/source.h"
 #include "report/junit.h"
 
 /* Its opening comments and its settings stay. */
@@ -18,15 +20,18 @@ static void write_expectation(FILE *out, const void *context)
 static Buffer comments_in(const char *path)
 {
     Buffer comments = {0};
-    FILE *file = fopen(path, "r");
-    char *line = NULL;
-    size_t capacity = 0;
-    while (file && getline(&line, &capacity, file) > 0)
+    Source source = {.file = fopen(path, "rbe")};
+    if (!source.file)
+        return comments;
+    Slice whole = source_peek(&source, MAX_OBJECT_SIZE);
+    char *text = xstrndup(whole.length ? whole.bytes : "", whole.length);
+    char *rest = text;
+    for (const char *line; (line = strsep(&rest, "\r\n"));)
         if (line[0] == '#')
-            buffer_printf(&comments, "%.*s\n", (int)strcspn(line, "\r\n"), line);
-    free(line);
-    if (file)
-        fclose(file);
+            buffer_printf(&comments, "%s\n", line);
+    free(text);
+    source_free(&source);
+    fclose(source.file);
     return comments;
 }
 
