@@ -6,21 +6,22 @@ LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 
-# Each is SOURCE:DESTINATION, so that install and uninstall cannot disagree.
+# Each is SOURCE:DESTINATION, so that install and uninstall cannot disagree. The quotes keep a
+# PREFIX with a space in one piece.
 INSTALLED_FILES = \
-	detector/specdrift.h:$(INCLUDEDIR)/specdrift.h \
-	$(BUILD)/libspecdrift.a:$(LIBDIR)/libspecdrift.a \
-	$(BUILD)/$(SONAME):$(LIBDIR)/$(SONAME) \
-	$(BUILD)/specdrift.pc:$(LIBDIR)/pkgconfig/specdrift.pc \
-	$(BUILD)/completion.man:$(DATADIR)/man/man1/specdrift.1 \
-	$(BUILD)/completion.bash:$(DATADIR)/bash-completion/completions/specdrift \
-	$(BUILD)/completion.zsh:$(DATADIR)/zsh/$(ZSH_FUNCTIONS)/_specdrift \
-	$(BUILD)/completion.fish:$(DATADIR)/fish/vendor_completions.d/specdrift.fish \
-	specs/spec.schema.json:$(DATADIR)/specdrift/spec.schema.json \
-	LICENSE:$(DATADIR)/doc/specdrift/copyright \
-	$(foreach page,README.md $(wildcard docs/*.md),$(page):$(DATADIR)/doc/specdrift/$(page))
+	'detector/specdrift.h:$(INCLUDEDIR)/specdrift.h' \
+	'$(BUILD)/libspecdrift.a:$(LIBDIR)/libspecdrift.a' \
+	'$(BUILD)/$(SONAME):$(LIBDIR)/$(SONAME)' \
+	'$(BUILD)/specdrift.pc:$(LIBDIR)/pkgconfig/specdrift.pc' \
+	'$(BUILD)/completion.man:$(DATADIR)/man/man1/specdrift.1' \
+	'$(BUILD)/completion.bash:$(DATADIR)/bash-completion/completions/specdrift' \
+	'$(BUILD)/completion.zsh:$(DATADIR)/zsh/$(ZSH_FUNCTIONS)/_specdrift' \
+	'$(BUILD)/completion.fish:$(DATADIR)/fish/vendor_completions.d/specdrift.fish' \
+	'specs/spec.schema.json:$(DATADIR)/specdrift/spec.schema.json' \
+	'LICENSE:$(DATADIR)/doc/specdrift/copyright' \
+	$(foreach page,README.md $(wildcard docs/*.md),'$(page):$(DATADIR)/doc/specdrift/$(page)')
 ZSH_FUNCTIONS ?= site-functions
-INSTALLED_LINKS = specdrift:$(BINDIR)/kubectl-specdrift $(SONAME):$(LIBDIR)/libspecdrift.so
+INSTALLED_LINKS = 'specdrift:$(BINDIR)/kubectl-specdrift' '$(SONAME):$(LIBDIR)/libspecdrift.so'
 TARBALL := $(BUILD)/specdrift-$(VERSION).tar.gz
 
 .PHONY: install uninstall dist deb $(BUILD)/specdrift.pc
@@ -41,7 +42,7 @@ install: all $(BUILD)/specdrift.pc $(addprefix $(BUILD)/completion.,man bash zsh
 		ln -sf "$${link%%:*}" '$(DESTDIR)'"$${link#*:}" || exit; done
 
 uninstall: ## Remove what install put there
-	@for file in :$(BINDIR)/specdrift $(INSTALLED_FILES) $(INSTALLED_LINKS); do \
+	@for file in ':$(BINDIR)/specdrift' $(INSTALLED_FILES) $(INSTALLED_LINKS); do \
 		rm -f '$(DESTDIR)'"$${file#*:}"; done
 	@for folder in specdrift doc/specdrift/docs doc/specdrift; do \
 		rmdir '$(DESTDIR)$(DATADIR)'/$$folder 2>/dev/null || true; done
