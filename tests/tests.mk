@@ -44,7 +44,7 @@ test: sanitized ## Run the tests that need no cluster
 	$(RUN_PYTEST) tests/cli
 
 test-cluster: sanitized ## Run the tests against a real kube-apiserver and etcd on loopback
-	$(RUN_PYTEST) tests/cluster
+	$(RUN_PYTEST) -ra tests/cluster
 
 test-install: all ## Install, package and build from a tarball and a clone, outside the checkout
 	SPECDRIFT_BUILD=$(abspath $(BUILD)) $(PYTEST) -q -p no:cacheprovider tests/install
