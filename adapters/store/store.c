@@ -93,6 +93,12 @@ static void link_entry(Store *store, Entry *entry)
     }
 }
 
+static void free_entry(Store *store, Entry *entry)
+{
+    shelf_release(&store->shelves, entry->stored.kind);
+    entry_free(&store->interner, entry);
+}
+
 static void discard_entry(Store *store, Entry *entry)
 {
     ObjectName name = name_of(&entry->stored);
@@ -101,8 +107,17 @@ static void discard_entry(Store *store, Entry *entry)
         OwnerKey key = owner_key_of(&entry->ownerships[i]);
         tree_remove(&store->by_owner, &key, order_by_owner);
     }
-    shelf_release(&store->shelves, name.kind);
-    entry_free(&store->interner, entry);
+    free_entry(store, entry);
+}
+
+/* When all go, none needs taking out of the orders. */
+static void free_entries(Store *store, TreeNode *node)
+{
+    if (!node)
+        return;
+    free_entries(store, node->before);
+    free_entries(store, node->after);
+    free_entry(store, ITEM_OF(node, Entry, node));
 }
 
 Store *store_new(void)
@@ -116,8 +131,7 @@ void store_free(Store *store)
 {
     if (!store)
         return;
-    while (store->by_name)
-        discard_entry(store, ITEM_OF(store->by_name, Entry, node));
+    free_entries(store, store->by_name);
     pthread_mutex_destroy(&store->lock);
     free(store);
 }

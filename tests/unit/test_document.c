@@ -1,12 +1,7 @@
 #include "manifest/document.h"
+#include "support/testing.h"
 
 #include <unistd.h>
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
 
 static json_t *parse(const char *text, RepeatedKeys repeats, Failure *failure)
 {
@@ -85,12 +80,6 @@ static void a_file_holds_at_most_one_document(void **state)
     Failure failure;
     assert_null(document_load("tests/no-such-file", LAST_KEY_WINS, &failure));
     assert_true(has_prefix(failure.message, "tests/no-such-file: cannot read it"));
-}
-
-static size_t random_below(uint64_t *seed, size_t bound)
-{
-    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
-    return (size_t)(*seed >> 33) % bound;
 }
 
 static json_t *awkward_string(uint64_t *seed)

@@ -1,16 +1,5 @@
 #include "manifest/list_stream.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-
-static size_t random_below(uint64_t *seed, size_t bound)
-{
-    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
-    return (size_t)(*seed >> 33) % bound;
-}
+#include "support/testing.h"
 
 /* Collects each object, or the message of its failure. */
 static bool collect(const RawObject *object, void *results, Failure *failure)

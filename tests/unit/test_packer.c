@@ -1,20 +1,9 @@
 #include "store/packer.h"
+#include "support/testing.h"
 
 #include <malloc.h>
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-
 enum { FAMILIES = 8, TEXT_SIZE = 10000, TEXTS = 400 };
-
-static size_t random_below(uint64_t *seed, size_t bound)
-{
-    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
-    return (size_t)(*seed >> 33) % bound;
-}
 
 static Buffer random_text(uint64_t *seed, size_t length, size_t alphabet)
 {
