@@ -198,14 +198,21 @@ static void come_and_go(Store *store, int from, int to)
     }
 }
 
+/* NOLINTNEXTLINE(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): ASan's own name. */
+size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak));
+
+static size_t bytes_in_use(void)
+{
+    return __sanitizer_get_current_allocated_bytes ? __sanitizer_get_current_allocated_bytes()
+                                                   : mallinfo2().uordblks;
+}
+
 static void memory_stays_flat_as_names_come_and_go(void **state)
 {
     come_and_go(*state, 0, 100);
-    size_t before = mallinfo2().uordblks;
-    if (!before)
-        skip(); /* A sanitizer has replaced malloc. */
+    size_t before = bytes_in_use();
     come_and_go(*state, 100, 10000);
-    assert_in_range(mallinfo2().uordblks, 1, before + 50000);
+    assert_in_range(bytes_in_use(), 1, before + 50000);
 }
 
 #define WITH_STORE(test) cmocka_unit_test_setup_teardown(test, fill_store, free_store)
