@@ -1,0 +1,2 @@
+needsUpdating: false
+verdict: blocked

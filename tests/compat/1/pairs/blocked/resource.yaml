@@ -1,0 +1,1 @@
+{apiVersion: example.com/v1beta1, kind: Shelf, metadata: {name: untitled, namespace: library}}
