@@ -1,0 +1,57 @@
+import pytest
+from program import run
+from shelves import ENV, as_yaml, deployment, save, written_by
+
+
+def diff(desired, live, *flags):
+    return run("diff", save("desired.yaml", *desired), save("live.yaml", *live), "-ojson", *flags)
+
+
+def test_each_desired_object_is_a_resource():
+    desired = [deployment("a"), deployment("b", TITLE="New"), deployment("c")]
+    result = diff(desired, [deployment("b"), deployment("a"), deployment("unrelated")])
+    assert result.verdicts == {"a": "in-sync", "b": "drifted", "c": "unchecked"}
+    assert (result.status, result.findings) == (1, [("changed", f"{ENV}[TITLE].value")])
+
+
+def test_an_absent_object_is_missing_only_if_the_files_are_complete():
+    assert diff([deployment()], [deployment("other")]).status == 2
+    result = diff([deployment()], [deployment("other")], "--complete")
+    assert (result.status, result.objects[0]["action"]) == (1, "create")
+
+
+@pytest.mark.parametrize(
+    "flags, action",
+    [(["--manager=us"], "none"), (["--manager=them"], "patch"), (["--strict"], "patch")],
+)
+def test_an_extra_entry_goes_by_its_writer(flags, action):
+    live = written_by("them", "EXTRA", deployment(EXTRA="1"))
+    assert diff([deployment()], [live], *flags).objects[0]["action"] == action
+
+
+def test_the_live_side_may_be_standard_input():
+    live = as_yaml(deployment(TITLE="Old"))
+    result = run("diff", save("desired.yaml", deployment()), "-", input=live)
+    assert result.status == 1 and 'has     "Old"' in result.out
+
+
+def test_an_object_that_is_live_in_several_namespaces_needs_one_chosen():
+    sides = [deployment(namespace=None)], [deployment(), deployment(namespace="attic", TITLE="Old")]
+    assert "desired.yaml:1: it names no namespace" in diff(*sides).err
+    assert [diff(*sides, "-n", name).status for name in ["library", "attic"]] == [0, 1]
+
+
+def test_kinds_of_one_name_in_two_groups_are_both_reported():
+    other = deployment() | {"apiVersion": "example.com/v1"}
+    result = diff([deployment(TITLE="New"), other], [deployment(), other])
+    assert [(each["apiVersion"], each["verdict"]) for each in result.json["resources"]] == [
+        ("apps/v1", "drifted"),
+        ("example.com/v1", "in-sync"),
+    ]
+
+
+def test_an_error_names_the_side_at_fault():
+    broken = deployment() | {"spec": {"replicas": "two"}}
+    fine = deployment() | {"spec": {"replicas": 2}}
+    assert "desired.yaml:" in diff([broken], [fine]).err
+    assert "live.yaml:" in diff([fine], [broken]).err
