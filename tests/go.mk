@@ -32,7 +32,9 @@ test-cel: $(BUILD)/tests/expression_probe ## Hold the expression language agains
 bench-go: ## Time the Go binding beside decoding and DeepEqual
 	cd adapters/go/controller && $(GO) test -run '^$$' -bench . -benchmem -count 3 .
 
+# With -race, vet shares its compiled dependencies with test-go, which saves minutes.
 lint-go: ## Check the Go code with gofmt and go vet
 	@untidy=$$($(GOFMT) -l adapters/go tests) && test -z "$$untidy" || \
 		{ echo "Run gofmt on: $$untidy" >&2; exit 1; }
-	$(call in_each_module,$(GO_MODULES) tests/cel tests/bench/go,$(GO) vet ./...)
+	$(call in_each_module,$(GO_MODULES) tests/bench/go,$(GO) vet -race ./...)
+	cd tests/cel && $(GO) vet ./...
