@@ -31,16 +31,22 @@ static const char *previous_word(const char *start, const char **cursor, char wo
     return word;
 }
 
+/* PGPASSWORD is one word. */
+static bool is_secret_word(const char *word)
+{
+    return is_one_of(word, secret_words) || strstr(word, "password");
+}
+
 static bool is_secret_name(const char *name)
 {
     char word[LONGEST_WORD];
     const char *cursor = name + strlen(name);
     previous_word(name, &cursor, word);
-    if (same_text(word, "name") || same_text(word, "key"))
-        return same_text(word, "key");
-    while (!is_one_of(word, secret_words) && cursor > name)
+    if (is_one_of(word, (const char *[]){"name", "key", "authorization", NULL}))
+        return !same_text(word, "name");
+    while (!is_secret_word(word) && cursor > name)
         previous_word(name, &cursor, word);
-    return is_one_of(word, secret_words);
+    return is_secret_word(word);
 }
 
 static bool is_literal(const char *value)
@@ -69,8 +75,7 @@ static bool assigns_secret(const char *text, const char *sign)
     if (end == text || !is_letter(end[-1]) || (*sign == ':' && sign[1] != ' ' && sign[1] != '"'))
         return false;
     bool is_key = end - text >= 4 && starts_with(end - 4, "_KEY");
-    return (is_key || is_one_of(previous_word(text, &end, word), secret_words)) &&
-           is_literal(sign + 1);
+    return (is_key || is_secret_word(previous_word(text, &end, word))) && is_literal(sign + 1);
 }
 
 static bool looks_secret(const char *text)
@@ -211,6 +216,18 @@ static bool is_secret(const json_t *secrets, const json_t *string)
     return false;
 }
 
+/* As in [--password, x]. */
+static bool follows_secret_flag(const json_t *list, size_t index)
+{
+    char word[LONGEST_WORD];
+    const char *flag = index ? json_string_value(json_array_get(list, index - 1)) : NULL;
+    const char *value = json_string_value(json_array_get(list, index));
+    if (!flag || !value || flag[0] != '-' || strchr(flag, '=') || value[0] == '-')
+        return false;
+    const char *end = flag + strlen(flag);
+    return is_secret_word(previous_word(flag, &end, word)) && is_literal(value);
+}
+
 const json_t *secrets_mask(Pool *pool, const json_t *secrets, const json_t *json)
 {
     if (json_is_string(json))
@@ -227,7 +244,9 @@ const json_t *secrets_mask(Pool *pool, const json_t *secrets, const json_t *json
         put(pool, copy, key, masked);
     }
     EACH_ITEM (child, json) {
-        const json_t *masked = secrets_mask(pool, secrets, child);
+        const json_t *masked = follows_secret_flag(json, child_index)
+                                   ? new_text(pool, MASK)
+                                   : secrets_mask(pool, secrets, child);
         changed |= masked != child;
         append(pool, copy, masked);
     }

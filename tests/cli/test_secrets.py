@@ -22,6 +22,8 @@ DRIFTS = {
     "sensitive field added": [shelf(pin=NEW), deployment()],
     "sensitive field removed": [shelf(), deployment(DOOR=f"open-{OLD}")],
     "telling name": with_env("DB_PASSWORD", "%s"),
+    "password inside a word": with_env("PGPASSWORD", "%s"),
+    "header": with_env("Authorization", "Bearer %s"),
     "url": with_env("DB", "postgres://me:%s@db/shelf"),
     "flag": with_env("OPTIONS", "-v --password=%s"),
     "leftover": [shelf(), written_by("shelf-operator", "TOKEN", deployment(TOKEN=OLD))],
@@ -75,6 +77,19 @@ def test_diff_hides_the_data_of_a_secret(form):
     desired = secret(NEW) | {"stringData": {"other": NEW}}
     result = run("diff", save("a.yaml", desired), save("b.yaml", secret(OLD)), "-v", "-o", form)
     assert result.status == 1 and "aHVudGVy" not in result.out + result.err
+    assert_hidden(result)
+
+
+def test_the_argument_after_a_telling_flag_is_hidden():
+    def with_arguments(name, password):
+        live = deployment()
+        arguments = ["--no-token", "--password", password, "--password-file", "/run/a"]
+        live["spec"]["template"]["spec"]["containers"][0]["args"] = arguments
+        return save(name, live)
+
+    result = run("diff", with_arguments("a.yaml", NEW), with_arguments("b.yaml", OLD), "-o", "json")
+    shown = result.objects[0]["findings"][0]["expected"]
+    assert shown == ["--no-token", "--password", "***", "--password-file", "/run/a"]
     assert_hidden(result)
 
 
