@@ -10,6 +10,8 @@ from shelves import write
 
 PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
 BUILDS_OR_INSTALLS = re.compile(r"\b(make|apt-get|apt|dpkg|git clone|go build|go get)\s|\.ci/run")
+# A command exits with 1 for the drift that its page goes on to show.
+GO_ON_AFTER_DRIFT = "trap 'test $? = 1 || exit 2' ERR"
 
 
 def blocks_in(page):
@@ -40,9 +42,9 @@ def checkout():
 @pytest.mark.parametrize("page", filter(examples_in, PAGES), ids=name_of)
 def test_the_examples_run_in_order(page, checkout):
     for script, expected in examples_in(page):
-        result = execute(["bash", "-eu", "-o", "pipefail", "-c", script])
-        # Drift that a page shows on purpose ends a block with 1.
-        assert result.status in ((0, 1) if expected else (0,)), script + result.err
+        on_failure = GO_ON_AFTER_DRIFT if expected else "set -e"
+        result = execute(["bash", "-u", "-o", "pipefail", "-c", f"{on_failure}\n{script}true"])
+        assert result.status == 0, script + result.err
         printed = result.out + result.err
         assert [line for line in expected.splitlines() if line not in printed] == []
 
