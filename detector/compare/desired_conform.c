@@ -161,6 +161,8 @@ static Value conform_entries(Comparison *comparison, const Place *place, Value l
     Pool *pool = comparison->pool;
     ListBuilder entries = {pool, NEW_ARRAY(pool, Value, list.count), 0};
     Names names = names_new(pool, list.count);
+    bool keeps_repeats =
+        comparison->judge->desired_is_complete && place->shape->item == &env_var_shape;
     for (size_t i = 0; i < list.count; i++) {
         const char *key = desired_entry_key(pool, place->shape, list.items[i]);
         Place child = place_of_item(place, key, i, &list.items[i], NULL);
@@ -171,11 +173,9 @@ static Value conform_entries(Comparison *comparison, const Place *place, Value l
             list.marks |= MARK_OPEN;
             list.because = trace_join(pool, list.because, value_trace(pool, *name));
         }
-        if (key && comparison->judge->desired_is_complete && place->shape->item == &env_var_shape)
-            entries.items[entries.count++] = entry;
-        else if (key)
+        if (key && !keeps_repeats)
             add_entry(&entries, names, key, entry);
-        else if (!is_unset(entry) && value_obstacle(&entry))
+        else if (key || (!is_unset(entry) && value_obstacle(&entry)))
             entries.items[entries.count++] = entry;
         else if (!is_unset(entry))
             refuse(comparison, &child,

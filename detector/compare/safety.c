@@ -27,7 +27,9 @@ static bool unhooks_claim(const Finding *finding)
                !same_text(finding->place->key, "readOnly");
     const Place *mount = place_within(finding->place, &mount_shape);
     const Place *pod = place_within(finding->place, &pod_spec_shape);
-    const json_t *volumes = mount && pod ? dig(pod->live, "volumes") : NULL;
+    if (!mount || !pod)
+        return false;
+    const json_t *volumes = dig(pod->live, "volumes");
     const json_t *each;
     EACH_ITEM (each, volumes)
         if (same_text(dig_text(each, "name"), dig_text(mount->live, "name")))

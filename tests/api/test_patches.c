@@ -388,6 +388,31 @@ static void secrets_are_masked_only_on_request(void **state)
     }
 }
 
+static void a_writer_of_the_status_owns_nothing_in_the_spec(void **state)
+{
+    (void)state;
+    const char *env = "env: [{name: A}]";
+    json_t *live = written(env, env, "reporter", env);
+    json_object_set(json_array_get(json_at(live, "metadata.managedFields"), 1), "subresource",
+                    yaml("status"));
+    assert_string_equal(summary_of(compare(deployment_with_container(""), live)),
+                        "extra containers[c].env[A]");
+}
+
+static void a_volume_stays_for_an_init_container_that_mounts_it(void **state)
+{
+    (void)state;
+    json_t *live = deployment_with_pod(
+        "containers: [{name: c}], volumes: [{name: v}], "
+        "initContainers: [{name: injected, volumeMounts: [{name: v, mountPath: /v}]}]");
+    with_manager(live, "operator",
+                 deployment_with_pod("containers: [{name: c}], volumes: [{name: v}]"));
+    json_t *report = compare(deployment_with_container(""), live);
+    assert_contains(text_at(first_finding(report), "message"), "still uses this volume");
+    assert_null(json_at(entry_of(report), "patch"));
+    assert_false(json_is_true(json_at(entry_of(report), "restartsPods")));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -412,6 +437,8 @@ int main(void)
         TEST(a_mirror_still_shows_a_wrong_tag),
         TEST(bad_rules_are_refused_with_their_place),
         TEST(secrets_are_masked_only_on_request),
+        TEST(a_writer_of_the_status_owns_nothing_in_the_spec),
+        TEST(a_volume_stays_for_an_init_container_that_mounts_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -392,6 +392,70 @@ static void lint_follows_fields_through_names_and_loops(void **state)
     }
 }
 
+static void a_value_under_an_unknown_condition_is_unchecked_even_if_it_is_there(void **state)
+{
+    (void)state;
+    json_t *report =
+        check_container("resources: {limits: {$overlay: {$if: \"params.image == 'a'\", cpu: '1'}}}",
+                        "", "resources: {limits: {cpu: '1'}}");
+    assert_string_equal(summary_of(report), "unchecked containers[c].resources.limits.cpu");
+}
+
+static void a_branch_that_copies_from_the_resource_opens_the_other_too(void **state)
+{
+    (void)state;
+    json_t *report = check_container(
+        "resources: {$if: spec.large, $then: '${spec.resources}', $else: {limits: {cpu: 1}}}", "",
+        "resources: {limits: {cpu: 1, memory: 1Gi}}");
+    assert_string_equal(summary_of(report), "extra containers[c].resources.limits.memory");
+}
+
+static void a_mount_waits_for_a_volume_that_is_not_known(void **state)
+{
+    (void)state;
+    json_t *report =
+        check("params: {claim: }\n" WEB "spec: {template: {spec: {"
+              "containers: [{name: c, volumeMounts: [{name: v, mountPath: /v}]}], "
+              "volumes: [{name: v, persistentVolumeClaim: {claimName: '${params.claim}'}}]}}}}",
+              "", kept(json_pack("[O]", deployment_with_container("volumeMounts: []"))), false);
+    assert_string_equal(summary_of(report),
+                        "missing containers[c].volumeMounts[/v]; missing volumes[v]");
+    assert_null(json_at(first_entry(report), "patch"));
+}
+
+static void a_restart_that_may_lose_data_counts_as_one_that_does(void **state)
+{
+    (void)state;
+    json_t *report =
+        check("params: {store: }\n" WEB "$restartLosesData: \"params.store == 'memory'\", "
+              "spec: {template: {spec: {containers: [{name: c, image: b}]}}}}",
+              "", kept(json_pack("[O]", deployment_with_container("image: a"))), false);
+    assert_true(json_is_true(
+        json_at(json_array_get(json_at(first_entry(report), "findings"), 0), "destructive")));
+}
+
+static json_t *check_unwanted_claim(const char *metadata)
+{
+    return check("objects: [{$if: spec.stores, apiVersion: v1, kind: PersistentVolumeClaim, "
+                 "metadata: {name: data}}]",
+                 "",
+                 yaml("[{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data, "
+                      "ownerReferences: [{uid: u}], %s}}]",
+                      metadata),
+                 false);
+}
+
+static void a_left_over_claim_holds_data_and_is_no_drift_once_it_is_going(void **state)
+{
+    (void)state;
+    json_t *entry = first_entry(check_unwanted_claim(""));
+    assert_string_equal(text_at(entry, "action"), "delete");
+    assert_true(
+        json_is_true(json_at(json_array_get(json_at(entry, "findings"), 0), "destructive")));
+    entry = first_entry(check_unwanted_claim("deletionTimestamp: '2025-01-01T00:00:00Z'"));
+    assert_string_equal(text_at(entry, "action"), "none");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -405,6 +469,11 @@ int main(void)
         TEST(a_sensitive_value_is_secret_wherever_it_lands_or_once_landed),
         TEST(a_bad_spec_is_refused_with_its_place),
         TEST(lint_follows_fields_through_names_and_loops),
+        TEST(a_value_under_an_unknown_condition_is_unchecked_even_if_it_is_there),
+        TEST(a_branch_that_copies_from_the_resource_opens_the_other_too),
+        TEST(a_mount_waits_for_a_volume_that_is_not_known),
+        TEST(a_restart_that_may_lose_data_counts_as_one_that_does),
+        TEST(a_left_over_claim_holds_data_and_is_no_drift_once_it_is_going),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
