@@ -38,6 +38,9 @@ static char *labels_of(const Result *result)
     FILE *out = must(open_memstream(&labels, &length));
     put_label(out, "context", text_at(entry, "context"));
     put_label(out, ",spec", text_at(entry, "spec"));
+    /* With no spec, only the API group tells two objects of one kind and name apart. */
+    if (!json_at(entry, "spec"))
+        put_label(out, ",api_version", text_at(entry, "apiVersion"));
     put_label(out, ",kind", text_at(entry, "kind"));
     put_label(out, ",namespace", text_at(entry, "namespace"));
     put_label(out, ",name", text_at(entry, "name"));

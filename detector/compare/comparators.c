@@ -16,7 +16,9 @@ static void check_live_type(const Comparison *comparison, const Place *place)
         [JSON_INTEGER] = VALUE_INT, [JSON_REAL] = VALUE_REAL,  [JSON_TRUE] = VALUE_BOOL,
         [JSON_FALSE] = VALUE_BOOL,
     };
-    const char *expected = shape_mismatch(place->shape, kinds[json_typeof(place->live)]);
+    bool is_whole = json_is_real(place->live) && is_whole_real(json_real_value(place->live));
+    const char *expected =
+        shape_mismatch(place->shape, is_whole ? VALUE_INT : kinds[json_typeof(place->live)]);
     if (expected)
         refuse_live(comparison, place,
                     format_text(comparison->pool, "expected %s, found %s", expected,

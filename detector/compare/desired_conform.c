@@ -47,6 +47,8 @@ static Value conform_scalar(Comparison *comparison, const Place *place, Value va
     /* Nobody means a number as an image, nor a resource's boolean as text. */
     if (shape->kind == SHAPE_TEXT && shape != &image_shape && (is_number(value) || !value.source))
         value = value_as_text(pool, value);
+    if (shape->kind == SHAPE_INTEGER && value.kind == VALUE_REAL && is_whole_real(value.real))
+        value = retyped(value, value_int((int64_t)value.real));
     const char *expected = shape_mismatch(shape, value.kind);
     if (expected)
         refuse(comparison, place, value_wrong_type(pool, value, expected));

@@ -122,6 +122,12 @@ static inline double number_of(Value value)
     return value.kind == VALUE_INT ? (double)value.integer : value.real;
 }
 
+/* kubectl sends 3.0 as 3. */
+static inline bool is_whole_real(double real)
+{
+    return real > -1e15 && real < 1e15 && real == (double)(int64_t)real;
+}
+
 /* Whether it is neither a hole nor an error. */
 static inline bool is_settled(Value value)
 {

@@ -1,6 +1,8 @@
+import json
+
 import pytest
 from program import run
-from shelves import ENV, as_yaml, deployment, save, written_by
+from shelves import ENV, as_yaml, deployment, save, write, written_by
 
 
 def diff(desired, live, *flags):
@@ -55,3 +57,20 @@ def test_an_error_names_the_side_at_fault():
     fine = deployment() | {"spec": {"replicas": 2}}
     assert "desired.yaml:" in diff([broken], [fine]).err
     assert "live.yaml:" in diff([fine], [broken]).err
+
+
+def test_a_whole_number_may_be_written_with_a_fraction():
+    for name, replicas in [("desired.json", 2.0), ("live.json", 3.0)]:
+        web = deployment()
+        web["spec"]["replicas"] = replicas
+        write(name, json.dumps(web))
+    assert run("diff", "live.json", "live.json").status == 0
+    [entry] = run("diff", "desired.json", "live.json", "-ojson").objects
+    assert json.dumps(entry["patch"][-1]["value"]) == "2"
+
+
+def test_namesakes_in_two_groups_have_their_own_metrics():
+    boxes = [{"apiVersion": f"{x}.io/v1", "kind": "Box", "metadata": {"name": "b"}} for x in "ab"]
+    file = save("boxes.yaml", *boxes)
+    lines = run("diff", file, file, "-o", "prometheus").out.splitlines()
+    assert len({line for line in lines if line.startswith("specdrift_resource_drifted{")}) == 2

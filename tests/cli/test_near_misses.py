@@ -22,6 +22,7 @@ NEAR_MISSES = {
     "quoted boolean": (FILMS.replace("true", '"true"'), 7, "spec.headless: expected a boolean"),
     "Kind": (FILMS.replace("kind", "Kind"), 1, "`kind` is written in the wrong case"),
     "Spec": (FILMS.replace("spec", "Spec"), 1, "`spec` is written in the wrong case"),
+    "Headless": (FILMS.replace("headless", "Headless"), 7, "did you mean headless?"),
     "lower-case kind": (FILMS.replace("Shelf", "shelf"), 1, "did you mean Shelf"),
     "mistyped kind": (FILMS.replace("Shelf", "Shlef"), 1, "did you mean Shelf"),
     "mistyped group": (FILMS.replace(".com", ".org"), 1, "did you mean Shelf of example.com/v1"),
