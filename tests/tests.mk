@@ -11,7 +11,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/api/*.c)
 SHARED_CHECKS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/shared/*.c))
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 PROBES := $(patsubst tests/support/%.c,$(BUILD)/tests/%,$(wildcard tests/support/*_probe.c))
-TEST_HELPERS := $(BUILD)/tests/support/testing.o
+TEST_HELPERS := $(BUILD)/tests/support/testing.o $(BUILD)/tests/support/allocations.o
 TEST_LIBS = $(PROGRAM_LIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 RUN_PYTEST = SPECDRIFT_BUILD=$(abspath $(SANITIZED)) $(PYTEST) -q -p no:cacheprovider
 

@@ -1,26 +1,6 @@
 /* Fails each allocation of each call in turn: the result is an error, and nothing leaks. */
+#include "support/allocations.h"
 #include "support/testing.h"
-
-static long until_failure = -1;
-static bool keeps_failing;
-static bool has_failed;
-static long outstanding;
-
-static void *failing_malloc(size_t size)
-{
-    if (until_failure-- == 0 || (has_failed && keeps_failing)) {
-        has_failed = true;
-        return NULL;
-    }
-    outstanding++;
-    return malloc(size);
-}
-
-static void counting_free(void *memory)
-{
-    outstanding -= memory != NULL;
-    free(memory);
-}
 
 typedef struct {
     const Pair *pair;
@@ -28,30 +8,6 @@ typedef struct {
     specdrift_options options;
     const json_t *other;
 } Subject;
-
-typedef specdrift_status (*Call)(const Subject *subject, specdrift_error *error);
-
-/* jansson's parser is safe only if memory that has run out stays so, hence `stays_out`. */
-static void fail_each_allocation(Call call, const Subject *subject, bool stays_out)
-{
-    for (long allocation = 0;; allocation++) {
-        specdrift_error error;
-        long before = outstanding;
-        until_failure = allocation;
-        keeps_failing = stays_out;
-        specdrift_status status = call(subject, &error);
-        bool failed_one = has_failed;
-        until_failure = -1;
-        has_failed = false;
-        assert_int_equal(outstanding, before);
-        assert_int_equal(status, failed_one ? SPECDRIFT_NO_MEMORY : SPECDRIFT_OK);
-        if (!failed_one) {
-            assert_true(allocation > 0);
-            return;
-        }
-        assert_string_equal(error.message, "out of memory");
-    }
-}
 
 static specdrift_status use_report(specdrift_status status, specdrift_report *report,
                                    specdrift_error *error)
@@ -66,24 +22,27 @@ static specdrift_status use_report(specdrift_status status, specdrift_report *re
     return status;
 }
 
-static specdrift_status check(const Subject *subject, specdrift_error *error)
+static specdrift_status check(const void *context, specdrift_error *error)
 {
+    const Subject *subject = context;
     specdrift_report *report;
     specdrift_status status = specdrift_check(&report, subject->spec, subject->pair->resource,
                                               subject->pair->objects, &subject->options, error);
     return use_report(status, report, error);
 }
 
-static specdrift_status compare(const Subject *subject, specdrift_error *error)
+static specdrift_status compare(const void *context, specdrift_error *error)
 {
+    const Subject *subject = context;
     specdrift_report *report;
     specdrift_status status = specdrift_compare(&report, json_array_get(subject->pair->objects, 0),
                                                 subject->other, &subject->options, error);
     return use_report(status, report, error);
 }
 
-static specdrift_status call_the_rest(const Subject *subject, specdrift_error *error)
+static specdrift_status call_the_rest(const void *context, specdrift_error *error)
 {
+    const Subject *subject = context;
     const Pair *pair = subject->pair;
     json_t *results[4] = {0};
     specdrift_status status =
@@ -100,8 +59,9 @@ static specdrift_status call_the_rest(const Subject *subject, specdrift_error *e
     return status;
 }
 
-static specdrift_status load(const Subject *subject, specdrift_error *error)
+static specdrift_status load(const void *context, specdrift_error *error)
 {
+    const Subject *subject = context;
     specdrift_spec *spec;
     specdrift_status status =
         subject->spec ? specdrift_spec_load(&spec, specdrift_spec_document(subject->spec), error)
@@ -111,8 +71,9 @@ static specdrift_status load(const Subject *subject, specdrift_error *error)
     return status;
 }
 
-static specdrift_status call_in_text(const Subject *subject, specdrift_error *error)
+static specdrift_status call_in_text(const void *context, specdrift_error *error)
 {
+    const Subject *subject = context;
     char *answer;
     specdrift_status status =
         specdrift_call(&answer, subject->spec, json_string_value(subject->other),
@@ -180,6 +141,5 @@ static void every_other_call_survives(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {TEST(checking_survives), TEST(every_other_call_survives)};
-    json_set_alloc_funcs(failing_malloc, counting_free);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

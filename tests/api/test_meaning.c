@@ -44,6 +44,7 @@ static void containers_fill_in_their_defaults(void **state)
          ""},
         {"image: a", "image: a, terminationMessagePolicy: FallbackToLogsOnError",
          "extra containers[c].terminationMessagePolicy"},
+
         {"ports: [{containerPort: 80}]", "ports: [{containerPort: 80, protocol: TCP}]", ""},
         {"ports: [{containerPort: 53, protocol: UDP}]", "ports: [{containerPort: 53}]",
          "missing containers[c].ports[53/UDP]; extra containers[c].ports[53/TCP]"},

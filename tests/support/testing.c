@@ -102,6 +102,22 @@ static json_t *fields_of(const char *name, const json_t *part)
     return fields;
 }
 
+json_t *quoted_json(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = xvprintf(format, arguments);
+    va_end(arguments);
+    for (char *quote = text; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    json_error_t error;
+    json_t *json = json_loads(text, JSON_DECODE_ANY, &error);
+    if (!json)
+        fail_msg("%s in %s", error.text, text);
+    free(text);
+    return json;
+}
+
 json_t *with_manager(json_t *object, const char *manager, const json_t *part)
 {
     json_t *entry = json_pack("{ssso}", "manager", manager, "fieldsV1", fields_of("", part));

@@ -11,6 +11,8 @@
 
 /* Parse YAML. The result lasts until release_kept(). */
 json_t *yaml(const char *format, ...) FORMATTED(1);
+/* Parse JSON that has ' for ". The caller owns the result. */
+json_t *quoted_json(const char *format, ...) FORMATTED(1);
 json_t *kept(json_t *json);
 /* Text that lasts as long. */
 const char *kept_text(char *text);

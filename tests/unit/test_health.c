@@ -1,31 +1,6 @@
 #include "base/json.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-#include <cmocka.h>
-
-/* JSON with ' for ", from a format. */
-static PRINTF_LIKE(1) json_t *parse(const char *format, ...)
-{
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    assert_true(vasprintf(&text, format, arguments) >= 0);
-    va_end(arguments);
-    for (char *quote = text; (quote = strchr(quote, '\''));)
-        *quote = '"';
-    json_error_t error;
-    json_t *json = json_loads(text, JSON_DECODE_ANY, &error);
-    if (!json)
-        fail_msg("%s in %s", error.text, text);
-    free(text);
-    return json;
-}
+#include "support/allocations.h"
+#include "support/testing.h"
 
 enum { NOW = 1709251200 }; /* 2024-03-01T00:00:00Z, the end of a leap day. */
 
@@ -55,8 +30,8 @@ static void assert_verdict(json_t *object, const char *expected)
 static void assert_cases(const char *api_version, const char *kind, const Case *cases, size_t count)
 {
     for (const Case *each = cases; each < cases + count; each++)
-        assert_verdict(parse("{'apiVersion':'%s','kind':'%s','status':{%s}%s%s}", api_version, kind,
-                             each->status, *each->rest ? "," : "", each->rest),
+        assert_verdict(quoted_json("{'apiVersion':'%s','kind':'%s','status':{%s}%s%s}", api_version,
+                                   kind, each->status, *each->rest ? "," : "", each->rest),
                        each->verdict);
 }
 
@@ -91,7 +66,7 @@ static void malformed_objects_are_unknown_with_the_cause(void **state)
         {CONDITIONS("{},{'status':true}"), "", "Unknown: status.conditions[1].status"},
     };
     assert_cases("v1", "ConfigMap", cases, COUNT_OF(cases));
-    assert_verdict(parse("{'status':'fine'}"), "Unknown: status is a string");
+    assert_verdict(quoted_json("{'status':'fine'}"), "Unknown: status is a string");
 }
 
 #define ROLLED_OUT "'replicas':1,'updatedReplicas':1,'availableReplicas':1,'readyReplicas':1,"
@@ -241,7 +216,7 @@ static void a_message_is_one_short_line(void **state)
 {
     (void)state;
     json_t *health;
-    json_t *object = parse(
+    json_t *object = quoted_json(
         "{'status':{'conditions':[{'type':'Ready','status':'False','message':'a\\nb%2000s'}]}}",
         "");
     assert_int_equal(specdrift_health(&health, object, NOW, NULL), SPECDRIFT_OK);
@@ -265,7 +240,8 @@ static void an_array_has_the_verdict_of_its_worst(void **state)
     json_t *objects = json_array();
     assert_verdict(json_incref(objects), "Current");
     for (size_t i = 0; i < COUNT_OF(worse_and_worse); i++) {
-        json_array_insert_new(objects, i / 2, parse("{'kind':'Cache',%s}", worse_and_worse[i][0]));
+        json_array_insert_new(objects, i / 2,
+                              quoted_json("{'kind':'Cache',%s}", worse_and_worse[i][0]));
         assert_verdict(json_incref(objects), worse_and_worse[i][1]);
     }
     json_decref(objects);
@@ -282,36 +258,19 @@ static void what_is_no_object_is_invalid(void **state)
     assert_string_equal(error.message, "object: expected a map, found a boolean");
 }
 
-static long allocations_left, live_blocks;
-
-static void *failing_malloc(size_t size)
+static specdrift_status judge_health(const void *objects, specdrift_error *error)
 {
-    if (allocations_left-- == 0)
-        return NULL;
-    live_blocks++;
-    return malloc(size);
-}
-
-static void counting_free(void *memory)
-{
-    live_blocks -= memory != NULL;
-    free(memory);
+    json_t *health;
+    specdrift_status status = specdrift_health(&health, objects, NOW, error);
+    json_decref(health);
+    return status;
 }
 
 static void each_allocation_may_fail(void **state)
 {
     (void)state;
-    json_t *objects = parse("[{},{'apiVersion':'v1','kind':'Pod','status':{" STUCK "}}]");
-    for (long failing = 0; failing == 0 || allocations_left < 0; failing++) {
-        json_t *health;
-        allocations_left = failing;
-        json_set_alloc_funcs(failing_malloc, counting_free);
-        specdrift_status status = specdrift_health(&health, objects, NOW, NULL);
-        json_decref(health);
-        json_set_alloc_funcs(malloc, free);
-        assert_int_equal(status, allocations_left < 0 ? SPECDRIFT_NO_MEMORY : SPECDRIFT_OK);
-        assert_int_equal(live_blocks, 0);
-    }
+    json_t *objects = quoted_json("[{},{'apiVersion':'v1','kind':'Pod','status':{" STUCK "}}]");
+    fail_each_allocation(judge_health, objects, false);
     json_decref(objects);
 }
 

@@ -1,4 +1,5 @@
 #include "status/regex.h"
+#include "support/allocations.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -138,34 +139,15 @@ static void work_is_linear_and_bounded(void **state)
     assert_answer("^(a+)+b", text, LENGTH, ANSWER_CANNOT_TELL);
 }
 
-static long allocations_left, live_blocks;
-
-static void *failing_malloc(size_t size)
+static specdrift_status match_long_pattern(const void *text, specdrift_error *error)
 {
-    if (allocations_left-- == 0)
-        return NULL;
-    live_blocks++;
-    return malloc(size);
-}
-
-static void counting_free(void *memory)
-{
-    live_blocks -= memory != NULL;
-    free(memory);
+    return pool_run(run_trial, &(Trial){"^([a-z]|\\d){1,1000}$", text, AMPLE_WORK}, error);
 }
 
 static void each_allocation_may_fail(void **state)
 {
     (void)state;
-    for (long failing = 0; failing == 0 || allocations_left < 0; failing++) {
-        Trial trial = {"^([a-z]|\\d){1,1000}$", "a1", AMPLE_WORK};
-        allocations_left = failing;
-        json_set_alloc_funcs(failing_malloc, counting_free);
-        specdrift_status status = pool_run(run_trial, &trial, NULL);
-        json_set_alloc_funcs(malloc, free);
-        assert_int_equal(status, allocations_left < 0 ? SPECDRIFT_NO_MEMORY : SPECDRIFT_OK);
-        assert_int_equal(live_blocks, 0);
-    }
+    fail_each_allocation(match_long_pattern, "a1", false);
 }
 
 int main(void)

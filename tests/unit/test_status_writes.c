@@ -1,31 +1,6 @@
 #include "base/json.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-#include <cmocka.h>
-
-/* JSON with ' for ", from a format. */
-static PRINTF_LIKE(1) json_t *parse(const char *format, ...)
-{
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    assert_true(vasprintf(&text, format, arguments) >= 0);
-    va_end(arguments);
-    for (char *quote = text; (quote = strchr(quote, '\''));)
-        *quote = '"';
-    json_error_t error;
-    json_t *json = json_loads(text, JSON_DECODE_ANY, &error);
-    if (!json)
-        fail_msg("%s in %s", error.text, text);
-    free(text);
-    return json;
-}
+#include "support/allocations.h"
+#include "support/testing.h"
 
 #define STRING "{'type':'string'}"
 #define KEEP "'x-kubernetes-preserve-unknown-fields':true"
@@ -47,10 +22,10 @@ static PRINTF_LIKE(1) json_t *parse(const char *format, ...)
 
 static json_t *definition_at(const char *api, const char *spec)
 {
-    return parse("{'apiVersion':'apiextensions.k8s.io/%s','kind':'CustomResourceDefinition',"
-                 "'metadata':{'name':'shelves.example.com'},"
-                 "'spec':{'group':'example.com','names':{'kind':'Shelf'},%s}}",
-                 api, spec);
+    return quoted_json("{'apiVersion':'apiextensions.k8s.io/%s','kind':'CustomResourceDefinition',"
+                       "'metadata':{'name':'shelves.example.com'},"
+                       "'spec':{'group':'example.com','names':{'kind':'Shelf'},%s}}",
+                       api, spec);
 }
 
 static json_t *definition(const char *spec)
@@ -60,8 +35,8 @@ static json_t *definition(const char *spec)
 
 static json_t *shelf(const char *fields)
 {
-    return parse("{'apiVersion':'example.com/v1','kind':'Shelf','metadata':{'name':'a'},%s}",
-                 fields);
+    return quoted_json("{'apiVersion':'example.com/v1','kind':'Shelf','metadata':{'name':'a'},%s}",
+                       fields);
 }
 
 /* The helpers from here on release the JSON that they are given. */
@@ -117,7 +92,7 @@ static void assert_resembles(json_t *actual, json_t *expected)
 
 static void assert_write(const char *spec, const char *fields, const char *expected)
 {
-    assert_resembles(predict(definition(spec), shelf(fields)), parse("{%s}", expected));
+    assert_resembles(predict(definition(spec), shelf(fields)), quoted_json("{%s}", expected));
 }
 
 static json_t *predict_status(const char *schema, const char *status)
@@ -126,8 +101,8 @@ static json_t *predict_status(const char *schema, const char *status)
     json_t *resource = shelf("'status':null");
     json_t *version = json_array_get(dig(crd, "spec.versions"), 0);
     json_object_set_new(dig(version, "schema.openAPIV3Schema.properties"), "status",
-                        parse("%s", schema));
-    json_object_set_new(resource, "status", parse("%s", status));
+                        quoted_json("%s", schema));
+    json_object_set_new(resource, "status", quoted_json("%s", status));
     return predict(crd, resource);
 }
 
@@ -171,9 +146,10 @@ static void pruning_and_defaulting(void **state)
          "[{'a':1},{'a':1}]", ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_resembles(predict_status(cases[i][0], cases[i][1]),
-                         parse("{'updateStatus':{'code':200,'storedStatus':%s,'pruned':[%s]}}",
-                               cases[i][2], cases[i][3]));
+        assert_resembles(
+            predict_status(cases[i][0], cases[i][1]),
+            quoted_json("{'updateStatus':{'code':200,'storedStatus':%s,'pruned':[%s]}}",
+                        cases[i][2], cases[i][3]));
     assert_write(ONLY(MAP("'spec':" PHASE), SUBRESOURCE), "'spec':{'x':1},'type':1,'status':{}",
                  "'updateStatus':{'code':200,'storedStatus':null,'pruned':['status']},'prunedSpec':"
                  "['spec.x','type']");
@@ -231,11 +207,12 @@ static void each_keyword_accepts_and_refuses(void **state)
     char schema[256];
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         snprintf(schema, sizeof schema, "{%s}", cases[i][0]);
-        assert_resembles(predict_status(schema, cases[i][1]),
-                         parse("{'updateStatus':{'code':200,'storedStatus':%s}}", cases[i][1]));
+        assert_resembles(
+            predict_status(schema, cases[i][1]),
+            quoted_json("{'updateStatus':{'code':200,'storedStatus':%s}}", cases[i][1]));
         assert_resembles(
             predict_status(schema, cases[i][2]),
-            parse("{'updateStatus':{'code':422,'storedStatus':null,'message':'status'}}"));
+            quoted_json("{'updateStatus':{'code':422,'storedStatus':null,'message':'status'}}"));
     }
 }
 
@@ -258,8 +235,8 @@ static void what_cannot_be_known_is_not_guessed(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_resembles(
             predict_status(cases[i][0], cases[i][1]),
-            parse("{'updateStatus':{'code':null,'generationBumped':null,'message':'%s'}}",
-                  cases[i][2]));
+            quoted_json("{'updateStatus':{'code':null,'generationBumped':null,'message':'%s'}}",
+                        cases[i][2]));
     assert_write(STORED_AS(ROOT(PHASE), PHASE, "") WEBHOOK, "'status':{}",
                  "'update':{'code':null,'message':'webhook'},'updateStatus':{'code':404}");
     assert_write(VERSIONS("{'name':'v1','served':true" STORED "}"), "'status':{}",
@@ -286,15 +263,15 @@ static void v1beta1_prunes_only_when_told_to(void **state)
     (void)state;
     assert_resembles(
         predict(definition_at("v1beta1", LEGACY SUBRESOURCE), shelf("'status':{'a':1}")),
-        parse("{'updateStatus':{'code':200,'storedStatus':{'a':1}}}"));
+        quoted_json("{'updateStatus':{'code':200,'storedStatus':{'a':1}}}"));
     assert_resembles(predict(definition_at("v1beta1", LEGACY ",'preserveUnknownFields':false"),
                              shelf("'status':{'a':1}")),
-                     parse("{'update':{'code':200,'storedStatus':{}}}"));
+                     quoted_json("{'update':{'code':200,'storedStatus':{}}}"));
     assert_resembles(diagnose(definition_at("v1beta1", HEALTHY), NULL),
-                     parse("{'versions':[{'statusWrite':'updateStatus','problems':[]}]}"));
+                     quoted_json("{'versions':[{'statusWrite':'updateStatus','problems':[]}]}"));
     assert_resembles(
         diagnose(definition_at("v1beta1", LEGACY), NULL),
-        parse("{'versions':[{'problems':[{'patch':[{'path':'/spec/subresources'}]}]}]}"));
+        quoted_json("{'versions':[{'problems':[{'patch':[{'path':'/spec/subresources'}]}]}]}"));
 }
 
 /* Of the first version. `shipped` may be NULL. */
@@ -303,7 +280,7 @@ static void assert_problems(const char *spec, const char *shipped, const char *c
 {
     json_t *diagnosis = diagnose(definition(spec), shipped ? definition(shipped) : NULL);
     assert_resembles(json_incref(json_array_get(dig(diagnosis, "versions"), 0)),
-                     parse("{'statusWrite':'%s','problems':[%s]}", call, problems));
+                     quoted_json("{'statusWrite':'%s','problems':[%s]}", call, problems));
     json_decref(diagnosis);
 }
 
@@ -396,8 +373,9 @@ static void problems_against_the_shipped_crd(void **state)
                     "updateStatus", "{'code':'values-refused','message':'status.phase'}");
     assert_resembles(
         diagnose(definition(HEALTHY), definition(VERSIONS(VERSION("v2", PHASE, STORED)))),
-        parse("{'name':'shelves.example.com','versions':[{'problems':[]},"
-              "{'name':'v2','statusWrite':'none','problems':[{'code':'version-missing'}]}]}"));
+        quoted_json(
+            "{'name':'shelves.example.com','versions':[{'problems':[]},"
+            "{'name':'v2','statusWrite':'none','problems':[{'code':'version-missing'}]}]}"));
 }
 
 static void assert_invalid(json_t *crd, json_t *resource, const char *pointer, const char *words)
@@ -454,38 +432,26 @@ static void depth_and_size_are_bounded(void **state)
     assert_invalid(definition_with_root(doubling), shelf("'spec':{}"), "", "too large");
 }
 
-static long allocations_left, live_blocks;
+typedef struct {
+    specdrift_status (*call)(json_t **, const json_t *, const json_t *, specdrift_error *);
+    json_t *crd;
+    json_t *other;
+} Question;
 
-static void *failing_malloc(size_t size)
+static specdrift_status ask(const void *context, specdrift_error *error)
 {
-    if (allocations_left-- == 0)
-        return NULL;
-    live_blocks++;
-    return malloc(size);
+    const Question *question = context;
+    json_t *result;
+    specdrift_status status = question->call(&result, question->crd, question->other, error);
+    json_decref(result);
+    return status;
 }
 
-static void counting_free(void *memory)
+static void ask_while_allocations_fail(Question question)
 {
-    live_blocks -= memory != NULL;
-    free(memory);
-}
-
-typedef specdrift_status (*Call)(json_t **, const json_t *, const json_t *, specdrift_error *);
-
-static void fail_each_allocation(Call call, json_t *crd, json_t *other)
-{
-    for (long failing = 0; failing == 0 || allocations_left < 0; failing++) {
-        json_t *result;
-        allocations_left = failing;
-        json_set_alloc_funcs(failing_malloc, counting_free);
-        specdrift_status status = call(&result, crd, other, NULL);
-        json_decref(result);
-        json_set_alloc_funcs(malloc, free);
-        assert_int_equal(status, allocations_left < 0 ? SPECDRIFT_NO_MEMORY : SPECDRIFT_OK);
-        assert_int_equal(live_blocks, 0);
-    }
-    json_decref(crd);
-    json_decref(other);
+    fail_each_allocation(ask, &question, false);
+    json_decref(question.crd);
+    json_decref(question.other);
 }
 
 #define BUSY                                                                                       \
@@ -496,9 +462,10 @@ static void each_allocation_may_fail(void **state)
 {
     (void)state;
     static const char spec[] = STORED_AS(BUSY, PHASE, SUBRESOURCE);
-    fail_each_allocation(specdrift_crd_diagnose, definition(spec), definition(NEWER));
-    fail_each_allocation(specdrift_status_predict, definition(spec),
-                         shelf("'spec':{},'status':{'b':[1,2],'c':{'x':1}}"));
+    ask_while_allocations_fail(
+        (Question){specdrift_crd_diagnose, definition(spec), definition(NEWER)});
+    ask_while_allocations_fail((Question){specdrift_status_predict, definition(spec),
+                                          shelf("'spec':{},'status':{'b':[1,2],'c':{'x':1}}")});
 }
 
 int main(void)
