@@ -32,12 +32,12 @@ static bool selects_new_label(const json_t *wish, const json_t *lack)
            (!*selected || !*label || equal(selected, label));
 }
 
-/* `port` is a number or a name. */
+/* `port` is a number, a name, or NULL for any. */
 static bool declares_port(const json_t *json, const json_t *port)
 {
     const json_t *number = json_at(json, "containerPort");
     if (number)
-        return json_equal(number, port) || json_equal(json_at(json, "name"), port);
+        return !port || json_equal(number, port) || json_equal(json_at(json, "name"), port);
     size_t i;
     const json_t *item;
     json_array_foreach (json, i, item)
@@ -84,6 +84,12 @@ static bool retargets_to_new_port(const json_t *wish, const json_t *lack)
     return is_new;
 }
 
+/* The port that goes may be the only one that the present pods serve. */
+static bool gives_way_to_new_port(const json_t *wish, const json_t *lack)
+{
+    return json_at(wish, "actual.port") && !json_at(wish, "expected") && brings_port(lack, NULL);
+}
+
 /* Then its pods may lack anything. */
 static bool is_unread_workload(const json_t *object)
 {
@@ -109,7 +115,7 @@ static bool waits_for(const json_t *wish, const json_t *workload)
     const json_t *lack;
     json_array_foreach (json_at(workload, "findings"), i, lack)
         if (selects_new_label(wish, lack) || retargets_to_new_port(wish, lack) ||
-            targets_new_port(json_at(wish, "expected"), lack))
+            targets_new_port(json_at(wish, "expected"), lack) || gives_way_to_new_port(wish, lack))
             return true;
     return is_unread_workload(workload);
 }

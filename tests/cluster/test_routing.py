@@ -82,6 +82,13 @@ def test_under_watch_the_ports_go_with_the_workload(turned_to_https, flags, outc
     assert ports_of(turned_to_https) == [8443 if outcome == "applied" else 8080]
 
 
+def test_the_last_port_that_works_is_not_removed(cluster, turned_to_https):
+    ports = [{"name": "https", "port": 8443}, {"name": "http", "port": 8080}]
+    merge(cluster, turned_to_https.objects["Service"], {"spec": {"ports": ports}}, "manager")
+    assert outcomes(run("fix", "--yes", *NOW))["Service"] == "withheld"
+    assert ports_of(turned_to_https) == [8443, 8080]
+
+
 def test_the_ports_wait_for_an_unreadable_workload(turned_to_https, relay):
     kubeconfig = relay(lambda exchange: refuse(403) if "/deployments" in exchange.path else None)
     result = run("fix", "--yes", "--kubeconfig", kubeconfig, *NOW)
