@@ -20,8 +20,10 @@ inputs:
 refuse:
   - if: "!isSet(deployment.image) && !(persistence in ['mem', 'sql', 'kafkasql'])"
     reason: the operator has no image for this spec.configuration.persistence
-  - if: userEnv('LOG_LEVEL') != null && !isSet(config.logLevel)
+  - if: isSet(userEnv('LOG_LEVEL').value) && !isSet(config.logLevel)
     reason: the operator crashes on LOG_LEVEL in spec.configuration.env without a logLevel
+  - if: isSet(userEnv('REGISTRY_LOG_LEVEL').value) && !isSet(config.registryLogLevel)
+    reason: the operator crashes on REGISTRY_LOG_LEVEL in spec.configuration.env without a registryLogLevel
 
 sensitive: [spec.configuration.sql.dataSource.password]
 
@@ -38,6 +40,9 @@ ignored:
   - path: spec.configuration.kafkasql.security.scram
     if: "!scram && size(scramLogin) > 0"
     reason: it needs Kafka storage, a user and both Secret names
+  - path: spec.configuration.env
+    if: isSet(userEnv('REGISTRY_UI_FEATURES_READONLY').value)
+    reason: ui.readOnly decides REGISTRY_UI_FEATURES_READONLY, even when absent
   - path: spec.configuration.security.https.disableHttp
     if: config.security.https.disableHttp && !https
     reason: it needs HTTPS, with a Secret that exists
@@ -76,16 +81,26 @@ let:
     && isSet(scramLogin.user) && isSet(scramLogin.passwordSecretName)
 
   keycloak: config.security.keycloak
-  https: httpsSecret != null
+  # Only the operator sees whether the Secret has both of its keys.
+  httpsRefused: >-
+    status.conditions.exists(c, c.type == 'ConfigurationError' && c.status == 'True'
+    && c.message.endsWith('https.secretName: ' + config.security.https.secretName))
+  https: >-
+    httpsSecret != null
+    && (httpsRefused ? unknown('the operator reports the HTTPS Secret as missing or incomplete') : true)
   http: "!(https && config.security.https.disableHttp)"
 
   # The operator writes its default host into a new resource, and never brings it back.
   defaultHost: "metadata.name + (metadata.namespace == 'default' ? '' : '.' + metadata.namespace)"
   host: "first(deployment.host, metadata.uid == null ? defaultHost : null)"
-  hostname(url): last(url.split('://')[1].split('/')[0].split('@')).split(':')[0]
+  scheme(url): url.split('://')[0]
+  hostname(url): last(url.split('://')[1].split('/')[0].split('?')[0].split('#')[0].split('@')).split(':')[0]
+  origin(url): >-
+    scheme(url) in ['http', 'https'] && !hostname(url).startsWith('[')
+    ? scheme(url) + '://' + hostname(url) : unknown('the Keycloak URL has an unusual scheme or host')
   origins: >-
     (host == null ? [] : ['http://' + host, 'https://' + host])
-    + (isSet(keycloak.url) ? [keycloak.url.split('://')[0] + '://' + hostname(keycloak.url)] : [])
+    + (isSet(hostname(keycloak.url)) ? [origin(keycloak.url)] : [])
 
   # Of options with one name the last wins. Quoting follows a shell's rules, which are not copied.
   javaText: >-
@@ -110,6 +125,7 @@ let:
     || registryIn(template.spec).env != null || isSet(registryIn(template.spec).image)
   preview: "previewIsInvalid ? null : template.spec"
   ownContainer: registryIn(preview)
+  ownPort(number): ownContainer.ports.filter(p, p.containerPort == number)[0]
   unlessEmpty(own, usual): "size(own) > 0 ? own : usual"
 
   running: registryIn(live.spec.template.spec)
@@ -155,14 +171,18 @@ fragments:
     readOnly: true
 
   env:
-    # The resource's own entries win over these two, and lose to the rest.
-    - {$if: size(origins) > 0, name: CORS_ALLOWED_ORIGINS, value: "${origins.join(',')}"}
-    - {$if: sql, name: REGISTRY_DATASOURCE_PASSWORD}
+    - {$if: sql && userEnv('REGISTRY_DATASOURCE_PASSWORD') == null, name: REGISTRY_DATASOURCE_PASSWORD}
+    # What follows wins over the resource's own entries.
     - $each: config.env
+    - $if: size(origins) > 0 && !isSet(userEnv('CORS_ALLOWED_ORIGINS').value)
+      name: CORS_ALLOWED_ORIGINS
+      value: ${origins.join(',')}
     - {name: QUARKUS_PROFILE, value: prod}
     - ${ifSet('LOG_LEVEL', config.logLevel)}
     - ${ifSet('REGISTRY_LOG_LEVEL', config.registryLogLevel)}
-    - {$if: config.ui.readOnly, name: REGISTRY_UI_FEATURES_READONLY, value: "true"}
+    - $if: config.ui.readOnly || isSet(userEnv('REGISTRY_UI_FEATURES_READONLY').value)
+      name: REGISTRY_UI_FEATURES_READONLY
+      value: ${string(first(config.ui.readOnly, false))}
     - {$if: size(javaWords) > 0, name: JAVA_OPTS_APPEND, value: "${javaOptions}"}
     - $if: sql
       $then:
@@ -210,7 +230,7 @@ objects:
     $restartLosesData: runsInMemory
     metadata: {name: "${metadata.name}-deployment", labels: "${labels}"}
     spec:
-      replicas: "${first(deployment.replicas, 0) == 0 ? 1 : deployment.replicas}"
+      replicas: "${deployment.replicas > 0 ? deployment.replicas : 1}"
       selector: {matchLabels: "${selector}"}
       strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 1, maxUnavailable: 1}}
       template:
@@ -230,16 +250,16 @@ objects:
               imagePullPolicy: ${first(ownContainer.imagePullPolicy, any())}
               env: ${env}
               ports:
-                - $each: ownContainer.ports
-                - {$if: https, containerPort: 8443}
-                - {$if: http, containerPort: 8080}
+                - $each: ownContainer.ports.filter(p, !(p.containerPort in [8443, 8080]))
+                - {$if: https, $base: "${ownPort(8443)}", containerPort: 8443}
+                - {$if: http, $base: "${ownPort(8080)}", containerPort: 8080}
               resources:
                 limits: "${unlessEmpty(ownContainer.resources.limits, {'cpu': '1', 'memory': '1300Mi'})}"
                 requests: "${unlessEmpty(ownContainer.resources.requests, {'cpu': '500m', 'memory': '512Mi'})}"
               livenessProbe: ${first(ownContainer.livenessProbe, probe('/health/live'))}
               readinessProbe: ${first(ownContainer.readinessProbe, probe('/health/ready'))}
               volumeMounts:
-                - $each: ownContainer.volumeMounts
+                - $each: ownContainer.volumeMounts.filter(m, m.name != 'tmp')
                 - {name: tmp, mountPath: /tmp}
                 - {$if: scram, $then: "${storeMount('scram-truststore')}"}
                 - {$if: tls, $then: ["${storeMount('tls-keystore')}", "${storeMount('tls-truststore')}"]}

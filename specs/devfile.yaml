@@ -26,6 +26,8 @@ releases:
 refuse:
   - if: release == 'v0.3.0' && domain == null && !routed
     reason: the operator deploys nothing without spec.k8s.ingressDomain
+  - if: isBadPolicy(spec.devfileIndex) || isBadPolicy(spec.ociRegistry) || (viewer && isBadPolicy(spec.registryViewer))
+    reason: the server refuses an imagePullPolicy other than Always, IfNotPresent or Never
 
 sensitive: [spec.telemetry.key, spec.telemetry.registryViewerWriteKey]
 
@@ -51,6 +53,7 @@ let:
   # On OpenShift, a resource without a domain gets a Route.
   routed: domain == null && owned.exists(o, o.kind == 'Route')
   tls: first(spec.tls.enabled, true)
+  isBadPolicy(container): "!(first(container.imagePullPolicy, 'Always') in ['Always', 'IfNotPresent', 'Never'])"
   viewer: "!spec.headless"
   viewerFile: viewer && release == 'v0.1.0'
   # The operator writes an empty address first, and fills it in once the registry answers.

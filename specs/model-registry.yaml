@@ -18,6 +18,8 @@ params:
 refuse:
   - if: spec.postgres == null && spec.mysql == null
     reason: the operator derives nothing without spec.postgres or spec.mysql
+  - if: "!postgres && first(spec.mysql.host) == null"
+    reason: the operator derives nothing without spec.mysql.host
 
 # The CRD and the operator fill some of these in, so only a changed value gets a note.
 ignored:
@@ -29,6 +31,7 @@ ignored:
   - path: spec.rest.serviceRoute
     if: spec.rest.serviceRoute == 'enabled'
     reason: it makes a Route on OpenShift, which is not checked
+  - spec.rest.resources.claims
   - {path: spec.postgres.image, if: "!generated", reason: it needs generateDeployment}
   - {path: spec.postgres.hostAddress, if: first(spec.postgres.host) != null, reason: host wins}
   - {path: spec.mysql, if: postgres, reason: spec.postgres wins}
@@ -53,10 +56,21 @@ let:
   roots: first(rootsMap, mysql.sslRootCertificatesSecretName)
 
   restPort: first(spec.rest.port, 8080)
-  proxy: first(spec.kubeRBACProxy, spec.oauthProxy)
+  # OpenShift signs the Service's certificate, and there the operator gives every resource a proxy.
+  service: owned.filter(o, o.kind == 'Service' && o.metadata.name == name)[0]
+  onOpenShift: service.metadata.annotations['service.beta.openshift.io/serving-cert-signed-by'] != null
+  proxy: "first(spec.kubeRBACProxy, spec.oauthProxy, onOpenShift ? {} : null)"
   proxied: proxy != null
   proxyPort: first(proxy.port, 8443)
   servingCert: name + '-kube-rbac-proxy'
+  behindGateway: service.metadata.annotations['routing.opendatahub.io/external-address-rest'].contains('/')
+
+  # The operator may erase both from a new resource, so one from git does not tell what runs.
+  mayBeErased: >-
+    metadata.uid == null && spec.rest.resources != null
+    && spec.rest.image.startsWith('quay.io/opendatahub/model-registry:')
+  rest: "mayBeErased ? unknown('the operator may erase rest.image and rest.resources') : spec.rest"
+  restResources: first(rest.resources, usualResources)
 
 fragments:
   generatedLogin:
@@ -116,7 +130,7 @@ objects:
           securityContext: ${podSecurity}
           containers:
             - name: rest-container
-              image: ${first(spec.rest.image, params.restImage)}
+              image: ${first(rest.image, params.restImage)}
               imagePullPolicy: ${any()}
               command: [/model-registry, proxy]
               args:
@@ -144,7 +158,7 @@ objects:
                   $then: ${fromSecret(passwordName, db.passwordSecret.name, db.passwordSecret.key)}
                 - $if: postgres && db.sslPasswordSecret != null
                   $then: ${fromSecret('POSTGRES_SSLPASSWORD', db.sslPasswordSecret.name, db.sslPasswordSecret.key)}
-              resources: ${first(spec.rest.resources, usualResources)}
+              resources: {requests: "${restResources.requests}", limits: "${restResources.limits}"}
               volumeMounts:
                 - {$if: db.sslCertificateSecret != null, $then: "${sslMount('cert')}"}
                 - {$if: db.sslKeySecret != null, $then: "${sslMount('key')}"}
@@ -205,7 +219,9 @@ objects:
           $if: proxied && proxy.tlsCertificateSecret == null
           $then: ${servingCert}
         routing.opendatahub.io/external-address-rest:
-          $if: proxied && first(proxy.serviceRoute, 'enabled') == 'enabled'
+          $if: >-
+            proxied && (behindGateway ? unknown('the address is that of the gateway of the operator')
+            : first(proxy.serviceRoute, 'enabled') == 'enabled')
           $then: ${name}-rest.${first(proxy.domain, params.domain)}:${first(proxy.routePort, 443)}
     spec:
       selector: ${podLabels(name)}

@@ -22,14 +22,22 @@ inputs:
 
 skip:
   - {if: spec.managementState == 'Unmanaged', reason: spec.managementState is Unmanaged}
+  - if: spec.managementState == 'Force' || (spec.managementState == null && !fromGit)
+    reason: the operator acts only when spec.managementState is Managed or Removed
   - {if: metadata.name != 'cluster', reason: the operator acts only on the resource named cluster}
 
 refuse:
   - if: deployed && driver == null
     reason: no storage is configured
+  - if: size(([storage.emptyDir, storage.pvc] + clouds).filter(s, s != null)) > 1
+    reason: more than one kind of storage is configured
+  - if: deployed && (first(spec.replicas, 0) < 0 || isNegative(spec.requests.read) || isNegative(spec.requests.write))
+    reason: replicas and request limits cannot be negative
+  - if: deployed && size(routeNames.distinct()) < size(routeNames)
+    reason: two routes have one name, or one is named default-route
   - if: deployed && has(spec.replicas) && replicas == 0 && rolling
     reason: the server refuses zero replicas with RollingUpdate; set rolloutStrategy to Recreate
-  - if: deployed && !('ReadWriteMany' in first(claim.spec.accessModes, ['ReadWriteMany'])) && (replicas > 1 || rolling)
+  - if: deployed && !('ReadWriteMany' in claimModes) && (replicas > 1 || rolling)
     reason: a claim that is not ReadWriteMany allows one replica, with the strategy Recreate
 
 sensitive: [spec.httpSecret]
@@ -55,11 +63,17 @@ exhaustive: [Route, PersistentVolumeClaim]
 let:
   isOperators(object): object.metadata.annotations['imageregistry.openshift.io'] == 'true'
   deployed: spec.managementState != 'Removed'
-  replicas: first(spec.replicas, 0)
+  # The operator fills in a resource, and erases its empty values. One from git is not yet so.
+  fromGit: metadata.uid == null
+  rewritten: unknown('the operator rewrites this field of a new resource')
+  unlessErased(value): "fromGit && value in [[], {}] ? rewritten : value"
+  replicas: first(spec.replicas, unknown('spec.replicas is not given'))
+  routeNames: "['default-route'] + spec.routes.map(r, r.name)"
   rolling: first(spec.rolloutStrategy, 'RollingUpdate') == 'RollingUpdate'
 
   storage: spec.storage
-  cloud: first(storage.s3, storage.gcs, storage.azure, storage.swift, storage.ibmcos, storage.oss)
+  clouds: "[storage.s3, storage.gcs, storage.azure, storage.swift, storage.ibmcos, storage.oss].filter(s, s != null)"
+  cloud: clouds[0]
   driver: >-
     storage.emptyDir != null || storage.pvc != null ? 'filesystem'
     : storage.s3 != null || storage.ibmcos != null ? 's3'
@@ -70,6 +84,7 @@ let:
     : null
   local: driver == 'filesystem'
   claimName: "storage.pvc == null ? null : first(storage.pvc.claim, 'image-registry-storage')"
+  claimModes: first(claim.spec.accessModes, ['ReadWriteMany'])
   restOfCloud: unknown('of cloud storage, only the driver, the bucket and the region are checked')
   # The operator fills in an empty value, and quotes one that YAML would not read as text.
   plain(text): >-
@@ -81,13 +96,18 @@ let:
   logging: first(spec.logging, 0)
   logLevel: "debugging ? 'debug' : logging == 1 ? 'warn' : logging in [0, 2, 3] ? 'info' : 'debug'"
   isLimited(limits): first(limits.maxRunning, 0) != 0 || first(limits.maxInQueue, 0) != 0
+  isNegative(limits): first(limits.maxRunning, 0) < 0 || first(limits.maxInQueue, 0) < 0
   waitsInVain(limits): "!isLimited(limits) && goDuration(limits.maxWaitInQueue) != '0s'"
-  serving: spec.observedConfig.servingInfo
+  serving: "fromGit && spec.observedConfig == null ? rewritten : spec.observedConfig.servingInfo"
   overrides: spec.unsupportedConfigOverrides.deployment
   groupRange: home.metadata.annotations['openshift.io/sa.scc.supplemental-groups']
   zoned: nodes.exists(node, 'topology.kubernetes.io/zone' in node.metadata.labels)
 
   running: live.spec.template.spec
+  # The registry does not start with the variables of two drivers.
+  ofOtherDrivers: >-
+    running.containers.filter(c, c.name == 'registry')[0].env.filter(e, ['s3', 'gcs', 'azure', 'swift', 'oss']
+    .exists(d, d != driver && e.name.startsWith('REGISTRY_STORAGE_' + d.upperAscii() + '_')))
 
 fragments:
   labels: {docker-registry: default}
@@ -115,6 +135,7 @@ fragments:
     - $if: driver == 'swift' && first(cloud.regionName) != null
       $then: {name: REGISTRY_STORAGE_SWIFT_REGION, value: "${plain(cloud.regionName)}"}
       $else: {$if: driver == 'swift', name: REGISTRY_STORAGE_SWIFT_REGION, value: "${restOfCloud}"}
+    - {$each: ofOtherDrivers, $as: stale, $then: {$if: "false", name: "${stale.name}"}}
     - {$if: "!local", $then: "${restOfCloud}"}
   probe(delay):
     httpGet: {path: /healthz, port: 5000, scheme: HTTPS}
@@ -135,7 +156,7 @@ fragments:
     nodeAffinityPolicy: Honor
     nodeTaintsPolicy: Honor
   usualSpread:
-    - $if: spec.nodeSelector == null
+    - $if: unlessErased(spec.nodeSelector) == null
       $then:
         - ${spreadOver('kubernetes.io/hostname')}
         - ${spreadOver('node-role.kubernetes.io/worker')}
@@ -160,7 +181,7 @@ objects:
         release.openshift.io/version: ${params.version}
         $overlay: ${overrides.annotations}
     spec:
-      replicas: ${spec.replicas}
+      replicas: ${replicas}
       progressDeadlineSeconds: 120
       selector: {matchLabels: "${labels}"}
       strategy:
@@ -185,7 +206,7 @@ objects:
           nodeSelector: {kubernetes.io/os: linux, $overlay: "${spec.nodeSelector}"}
           tolerations: ${spec.tolerations}
           affinity: "${first(spec.affinity, replicas == 2 ? apart : null)}"
-          topologySpreadConstraints: ${first(spec.topologySpreadConstraints, usualSpread)}
+          topologySpreadConstraints: ${first(unlessErased(spec.topologySpreadConstraints), usualSpread)}
           securityContext:
             fsGroup: "${groupRange == null ? unknown('the namespace has no range of groups') : int(groupRange.split('/')[0])}"
             fsGroupChangePolicy: OnRootMismatch
@@ -331,7 +352,7 @@ objects:
         # Copied from the Secret, whose content is never read.
         $overlay: {$if: first(route.secretName) != null, certificate: "${any()}", key: "${any()}", caCertificate: "${any()}"}
 
-  # Users may make a claim of this name themselves, or grow it.
+  # Users may make a claim of this name themselves, or grow it. On OpenStack it is ReadWriteOnce.
   - $if: >-
       claimName == 'image-registry-storage' && (claim == null || isOperators(claim))
       && (deployed || storage.managementState == 'Unmanaged')
@@ -341,7 +362,7 @@ objects:
       name: image-registry-storage
       annotations: {imageregistry.openshift.io: "true"}
     spec:
-      accessModes: [ReadWriteMany]
+      accessModes: ${claimModes}
       resources: {requests: {storage: "${any('100Gi')}"}}
 
   # They exist in every mode, and the cluster fills them.

@@ -18,7 +18,7 @@ params:
   clairPostgresImage: The operator's image of Clair's database
 
 skip:
-  - if: condition('ComponentsCreated').reason in ['MigrationsInProgress', 'PostgresUpgradeInProgress']
+  - if: condition('ComponentsCreated').reason in ['MigrationsInProgress', 'MigrationsJobMissing', 'PostgresUpgradeInProgress']
     reason: the operator holds Quay at 0 replicas while it migrates the database
 
 refuse:
@@ -30,10 +30,12 @@ refuse:
     reason: a component has an override that its kind does not take
   - if: "['postgres', 'clairpostgres'].exists(kind, quantity(overrides(kind).volumeSize) < quantity('50Gi'))"
     reason: a database volume cannot be smaller than 50Gi
-  - if: condition('RolloutBlocked').status == 'True' && condition('RolloutBlocked').reason == 'ConfigInvalid'
+  - if: blockedBy == 'ConfigInvalid'
     reason: the operator found the config bundle invalid; see its RolloutBlocked condition
-  - if: condition('ComponentsCreated').reason == 'PostgresUpgradeFailed'
-    reason: the operator's upgrade of a database failed
+  - if: blockedBy.endsWith('ComponentDependencyError')
+    reason: the cluster lacks what a managed component needs; see the RolloutBlocked condition
+  - if: condition('ComponentsCreated').reason in ['MigrationsFailed', 'PostgresUpgradeFailed']
+    reason: the operator's migration or upgrade of a database failed
 
 ignored:
   - path: spec.components[*].overrides.replicas
@@ -57,6 +59,7 @@ exhaustive: [Deployment, Service, HorizontalPodAutoscaler, Route, PersistentVolu
 let:
   name: metadata.name
   condition(type): status.conditions.filter(c, c.type == type)[0]
+  blockedBy: "condition('RolloutBlocked').status == 'True' ? condition('RolloutBlocked').reason : ''"
   component(kind): spec.components.filter(c, c.kind == kind)[0]
   overrides(kind): component(kind).overrides
   # The operator appends each kind that the resource leaves out, in this order.
@@ -66,7 +69,7 @@ let:
   managed(kind): >-
     kind == 'quay' ? true
     : component(kind) != null ? first(component(kind).managed, false)
-    : kind in ['route', 'tls', 'objectstorage']
+    : kind in ['route', 'tls', 'objectstorage', 'monitoring']
     ? unknown('the operator has not yet written whether it manages ' + kind)
     : true
   autoscaled: managed('horizontalpodautoscaler')
@@ -182,7 +185,7 @@ fragments:
   claim(kind, size):
     accessModes: [ReadWriteOnce]
     resources: {requests: {storage: "${first(overrides(kind).volumeSize, size)}"}}
-    storageClassName: ${first(overrides(kind).storageClassName)}
+    storageClassName: ${overrides(kind).storageClassName}
 
   databases:
     - {kind: postgres, part: postgres, suffix: quay-database, claim: quay-postgres-13, image: "${params.postgresImage}"}
@@ -428,6 +431,15 @@ objects:
     metadata: {name: "${name}-${db.claim}", labels: "${selector(db.part)}", annotations: "${usualAnnotations}"}
     spec: ${claim(db.kind, '50Gi')}
 
+  # An upgrade of PostgreSQL keeps the old claim as a backup.
+  - $each: "['quay-database', 'clair-postgres-13']"
+    $as: backup
+    $if: owned.exists(o, o.kind == 'PersistentVolumeClaim' && o.metadata.name == name + '-' + backup)
+    apiVersion: v1
+    kind: PersistentVolumeClaim
+    metadata: {name: "${name}-${backup}", labels: "${any()}", annotations: "${any()}"}
+    spec: ${any()}
+
   - $each: databases
     $as: db
     $if: managed(db.kind)
@@ -453,6 +465,21 @@ objects:
     spec:
       selector: ${selector(first(service.pods, service.part))}
       ports: ${service.ports}
+
+  - $if: managed('monitoring')
+    apiVersion: v1
+    kind: Service
+    metadata:
+      name: ${name}-quay-metrics
+      labels: ${selector('monitoring')}
+      annotations:
+        $base: ${usualAnnotations}
+        prometheus.io/scrape: "true"
+        prometheus.io/scheme: http
+        prometheus.io/port: "9091"
+    spec:
+      selector: {quay-operator/quayregistry: "${name}", quay-component: quay-app}
+      ports: [{name: quay-metrics, port: 9091}]
 
   - $each: autoscalers
     $as: scaler
