@@ -79,8 +79,11 @@ let:
   replicas(kind): >-
     autoscaled ? any() : overrides(kind) == null ? 2 : first(overrides(kind).replicas, any())
   fieldGroups: kinds.filter(k, k in fieldGroupOf && managed(k)).map(k, fieldGroupOf[k]).join(',')
-  # These names end in a hash of the Secret's content.
-  hashed(secret): referenced(name + '-' + secret + '-')
+  # These names end in a hash of the Secret's content. Those in quay-app's config volume are current.
+  app: owned.filter(o, o.kind == 'Deployment' && o.metadata.name == name + '-quay-app')[0].spec.template.spec
+  appSecrets: app.volumes.filter(v, v.name == 'config')[0].projected.sources.map(s, s.secret.name)
+  current(prefix): first(appSecrets.filter(s, s.startsWith(prefix))[0], referenced(prefix))
+  hashed(secret): current(name + '-' + secret + '-')
 
 fragments:
   takenBy:
