@@ -108,7 +108,7 @@ void part_check_format(Part document)
     Part version = part_field(part_as_map(document), "specdrift");
     if (!version.json)
         part_fail(document, "the format version is missing: start with \"specdrift: 1\"");
-    if (json_integer_value(version.json) != 1)
+    if (json_number_value(version.json) != 1)
         part_fail(version, "this release reads format version 1, not %s",
                   encode_json(document.pool, version.json));
 }

@@ -2,6 +2,9 @@
 #include "detector-symbols.h"
 #include "detector-base-names.h"
 
+/* In so small a table, a name's first letter is hash enough. */
+enum { FEW_SLOTS = 8 };
+
 typedef struct NameSlot {
     const char *name;
     size_t position;
@@ -15,13 +18,19 @@ Names names_new(Pool *pool, size_t capacity)
     return (Names){NEW_ARRAY(pool, NameSlot, size), size - 1};
 }
 
-static NameSlot *slot_for(Names names, const char *name)
+static size_t hash_of(const char *name)
 {
     uint32_t hash = 2166136261U; /* FNV-1a */
     for (const char *c = name; *c; c++)
         hash = (hash ^ (unsigned char)*c) * 16777619U;
-    size_t at = (hash ^ hash >> 16) & names.mask;
-    while (names.slots[at].name && strcmp(names.slots[at].name, name) != 0)
+    return hash ^ hash >> 16;
+}
+
+static NameSlot *slot_for(Names names, const char *name)
+{
+    size_t at = (names.mask < FEW_SLOTS ? (size_t)*name : hash_of(name)) & names.mask;
+    while (names.slots[at].name && names.slots[at].name != name &&
+           !same_text(names.slots[at].name, name))
         at = (at + 1) & names.mask;
     return &names.slots[at];
 }

@@ -78,7 +78,10 @@ static Quantity in_billionths(const Decimal *number)
     Quantity total = 0;
     bool remainder = false;
     int whole_digits = number->count + number->exponent + 9;
-    for (int i = 0; i < whole_digits && total <= LARGEST; i++)
+    int first = 0;
+    while (first < number->count && !number->digits[first])
+        first++;
+    for (int i = first; i < whole_digits && total <= LARGEST; i++)
         total = total * 10 + (i < number->count ? number->digits[i] : 0);
     for (int i = whole_digits > 0 ? whole_digits : 0; i < number->count; i++)
         remainder = remainder || number->digits[i];

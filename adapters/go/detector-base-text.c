@@ -107,6 +107,14 @@ const char *format_text(Pool *pool, const char *format, ...)
     return text;
 }
 
+bool differs_only_in_case(const char *a, const char *b)
+{
+    size_t at = 0;
+    while (a[at] && (a[at] == b[at] || (is_letter(a[at]) && (a[at] ^ b[at]) == ('a' ^ 'A'))))
+        at++;
+    return !a[at] && !b[at] && !same_text(a, b);
+}
+
 bool is_one_of(const char *text, const char *const *choices)
 {
     for (; *choices; choices++)

@@ -58,6 +58,7 @@ static inline bool is_name_character(char c)
     return is_letter(c) || is_digit(c) || c == '_';
 }
 
+bool differs_only_in_case(const char *a, const char *b);
 /* Whether the text is in a list that ends with NULL. */
 bool is_one_of(const char *text, const char *const *choices);
 const char *find_bytes(const char *text, size_t length, const char *part, size_t part_length);

@@ -18,7 +18,9 @@ static void check_live_type(const Comparison *comparison, const Place *place)
         [JSON_INTEGER] = VALUE_INT, [JSON_REAL] = VALUE_REAL,  [JSON_TRUE] = VALUE_BOOL,
         [JSON_FALSE] = VALUE_BOOL,
     };
-    const char *expected = shape_mismatch(place->shape, kinds[json_typeof(place->live)]);
+    bool is_whole = json_is_real(place->live) && is_whole_real(json_real_value(place->live));
+    const char *expected =
+        shape_mismatch(place->shape, is_whole ? VALUE_INT : kinds[json_typeof(place->live)]);
     if (expected)
         refuse_live(comparison, place,
                     format_text(comparison->pool, "expected %s, found %s", expected,
@@ -120,19 +122,21 @@ static void find_service_account(Place *place)
 static void compare_each_member(Comparison *comparison, const Place *place)
 {
     bool swapped = swap_choice(comparison, place);
-    size_t paired = 0;
+    size_t unpaired = json_object_size(place->live);
     for (size_t i = 0; i < place->desired->count; i++) {
         const Member *member = &place->desired->members[i];
         const json_t *live = json_object_get(place->live, member->key);
+        unpaired -= live != NULL;
+        if (is_spelled_alike(&member->value, live))
+            continue;
         Place child = place_of_member(place, member->key, &member->value, live);
-        paired += live != NULL;
         find_service_account(&child);
         if (!swapped || !place_is_choice(&child))
             compare_place(comparison, &child);
     }
     const char *key;
     const json_t *live;
-    EACH_FIELD (key, live, paired < json_object_size(place->live) ? place->live : NULL) {
+    EACH_FIELD (key, live, unpaired ? place->live : NULL) {
         if (value_member(*place->desired, key))
             continue;
         Place child = place_of_member(place, key, NULL, live);
@@ -164,7 +168,9 @@ void compare_strategy(Comparison *comparison, const Place *place)
     Place type = member_at(place, "type");
     bool is_whole =
         type.desired && !is_unset(*type.desired) && likeness_at(comparison, &type) == DIFFERENT;
-    if (is_whole)
+    if (is_whole && rules_waiver(&comparison->judge->rules, comparison->identity, &type, NULL))
+        compare_place(comparison, &type);
+    else if (is_whole)
         report_difference(comparison, place);
     else
         compare_members(comparison, place);

@@ -39,7 +39,7 @@ typedef struct {
     Rules rules;
     json_t *managers; /* The operator's; empty to tell them from each live object. */
     bool desired_is_complete;
-    json_t *secrets; /* Every secret text that the report holds, as the keys of a map. */
+    json_t *secrets;           /* Every secret text that the report holds, as the keys of a map. */
     bool has_sensitive_values; /* Whether the resource sets any sensitive field. */
     bool lacks_owners;
 } Judge;
@@ -48,6 +48,7 @@ struct Comparison {
     Pool *pool;
     Judge *judge;
     Identity identity;
+    Value desired;
     const json_t *live;
     const json_t *managers;
     Finding **findings;

@@ -21,6 +21,8 @@ Rendering desired_json(Comparison *comparison, const Place *place);
 /* The same, with a note for each unknown part. */
 Rendering desired_json_noted(Comparison *comparison, const Place *place);
 
+/* Whether the member is there, and is neither absent nor "". */
+bool states_member(Value map, const char *key);
 /* What a shape asks for, such as "a string", if a value of this kind will not do; else NULL. */
 const char *shape_mismatch(const Shape *shape, int kind);
 

@@ -3,6 +3,7 @@
 #include "detector-compare-entries.h"
 
 #include "detector-compare-comparators.h"
+#include "detector-compare-desired.h"
 #include "detector-compare-meaning.h"
 
 Pairing pair_entries(Comparison *comparison, const Place *list)
@@ -52,14 +53,20 @@ static void compare_paired(const Pairing *pairing, const Place *entry, const siz
     }
 }
 
-/* For each live entry, the one before it with the same key. */
+/* Two env vars of one name are one. Two aliases of one address, or ports of one number, are two. */
+static bool hides_repeats(const Pairing *pairing)
+{
+    return pairing->list->shape->item == &env_var_shape;
+}
+
+/* For each live entry, the one before it that it hides. */
 static const size_t *link_repeats(const Pairing *pairing)
 {
     Pool *pool = pairing->comparison->pool;
     size_t *earlier = NEW_ARRAY(pool, size_t, pairing->live_count);
     for (size_t i = 0; i < pairing->live_count; i++)
         earlier[i] = NOWHERE;
-    for (size_t i = 0; i < pairing->live_count; i++) {
+    for (size_t i = 0; hides_repeats(pairing) && i < pairing->live_count; i++) {
         size_t last = pairing->live_keys[i] ? names_get(pairing->live, pairing->live_keys[i]) : i;
         if (last != i) {
             earlier[i] = earlier[last];
@@ -119,35 +126,68 @@ static const char *compare_desired_entries(const Pairing *pairing, const size_t 
     return doubt;
 }
 
-/* Two ports cannot share a name, so a desired one displaces the old one, whoever wrote that. */
-static const Value *displacing_entry(const Pairing *pairing, const Place *entry)
+static bool is_stated_as(Pool *pool, Value entry, const char *key, const json_t *live)
 {
-    const char *name = pairing->list->shape->second_key ? dig_text(entry->live, "name") : NULL;
-    for (size_t i = 0; name && i < pairing->list->desired->count; i++) {
-        const Value *desired = &pairing->list->desired->items[i];
-        const Value *other = is_unset(*desired) ? NULL : value_member(*desired, "name");
-        if (other && other->kind == VALUE_TEXT && same_text(other->text, name))
-            return desired;
-    }
-    return NULL;
+    const Value *stated = value_member(entry, key);
+    Value value = value_from_json(pool, field_of(live, key), NULL);
+    return stated && (value.kind == VALUE_INT ? value.integer : value.count) &&
+           value_equal(*stated, value);
+}
+
+/* Two ports cannot share a name or a host port, and a Service with several must name each. */
+static bool ports_clash(const Pairing *pairing, size_t index, const json_t *live)
+{
+    Pool *pool = pairing->comparison->pool;
+    Value desired = pairing->list->desired->items[index];
+    const char *key = pairing->desired_keys[index];
+    bool joins_a_service = same_text(pairing->list->shape->key, "port") && key &&
+                           names_get(pairing->live, key) == NOWHERE;
+    return is_stated_as(pool, desired, "name", live) ||
+           is_stated_as(pool, desired, "hostPort", live) ||
+           (joins_a_service &&
+            !(states_member(desired, "name") && *dig_text_or_empty(live, "name")));
+}
+
+/* A desired port displaces one that is in its way, whoever wrote that. */
+static bool is_displaced(const Pairing *pairing, const json_t *live)
+{
+    const Value *list = pairing->list->desired;
+    for (size_t i = 0; pairing->list->shape->second_key && i < list->count; i++)
+        if (!is_unset(list->items[i]) && ports_clash(pairing, i, live))
+            return true;
+    return false;
 }
 
 static void compare_other_entries(const Pairing *pairing, const size_t *earlier)
 {
     for (size_t i = 0; i < pairing->live_count; i++) {
         const char *key = pairing->live_keys[i];
-        if (key &&
-            (names_get(pairing->desired, key) != NOWHERE || names_get(pairing->live, key) != i))
+        bool is_last = key && names_get(pairing->live, key) == i;
+        if (!key      ? pairing->list->shape->skips_keyless
+            : is_last ? names_get(pairing->desired, key) != NOWHERE
+                      : hides_repeats(pairing))
             continue;
         Place entry = live_entry(pairing, i, NULL);
-        entry.exact = entry.exact || displacing_entry(pairing, &entry);
+        entry.exact = entry.exact || is_displaced(pairing, entry.live);
         compare_paired(pairing, &entry, earlier);
     }
+}
+
+static bool desires_repeats(const Pairing *pairing)
+{
+    for (size_t i = 0; !hides_repeats(pairing) && i < pairing->list->desired->count; i++)
+        if (pairing->desired_keys[i] && names_get(pairing->desired, pairing->desired_keys[i]) != i)
+            return true;
+    return false;
 }
 
 void compare_entries(Comparison *comparison, const Place *place)
 {
     Pairing pairing = pair_entries(comparison, place);
+    if (desires_repeats(&pairing)) {
+        compare_whole(comparison, place);
+        return;
+    }
     const size_t *earlier = link_repeats(&pairing);
     const char *doubt = compare_desired_entries(&pairing, earlier);
     if (doubt)

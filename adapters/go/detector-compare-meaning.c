@@ -5,8 +5,6 @@
 #include "detector-compare-image.h"
 #include "detector-compare-pattern.h"
 
-#include <stdlib.h>
-
 /* Pairing the items of a set takes quadratic time. */
 enum { MAX_SEARCHES = 4000000 };
 
@@ -20,7 +18,7 @@ static bool keeps_empty(const Place *place)
 {
     if (place->is_item || place->shape->keeps_empty || place->shape->kind == SHAPE_QUANTITY)
         return true;
-    if (place->parent && place->parent->shape->kind == SHAPE_MAP)
+    if (place->parent && holds_users_keys(place->parent->shape, place->parent->key))
         return true;
     return !(place_flags(place) & FIELD_OMITS_EMPTY) && keeps_zero(place->key);
 }
@@ -41,14 +39,28 @@ static Value fallback_of(Pool *pool, const Place *place)
         return NULL_VALUE;
     if (field->shape->kind == SHAPE_BOOLEAN)
         return value_bool(*field->fallback == 't');
-    char *end;
-    long number = strtol(field->fallback, &end, 10);
-    return *end ? value_text(field->fallback) : value_int(number);
+    int64_t number = 0;
+    const char *at = field->fallback;
+    for (; is_digit(*at); at++)
+        number = number * 10 + (*at - '0');
+    return *at ? value_text(field->fallback) : value_int(number);
 }
 
 bool is_dropped(const Place *place, Value value)
 {
     return is_unset(value) || (is_zero(value) && !keeps_empty(place));
+}
+
+bool is_spelled_alike(const Value *desired, const json_t *live)
+{
+    if (!live || (desired->marks & (MARK_ABSENT | MARK_UNDECIDED)))
+        return false;
+    if (desired->kind == VALUE_TEXT)
+        return json_is_string(live) && json_string_length(live) == desired->count &&
+               memcmp(json_string_value(live), desired->text, desired->count) == 0;
+    if (desired->kind == VALUE_INT)
+        return json_is_integer(live) && json_integer_value(live) == desired->integer;
+    return desired->kind == VALUE_BOOL && live == json_boolean(desired->boolean);
 }
 
 bool quantity_of(Pool *pool, Value value, Quantity *quantity)
@@ -211,13 +223,17 @@ bool is_at_default(Comparison *comparison, const Place *place)
 {
     if (!place->live || place_is_ignored(place) || (place_flags(place) & FIELD_ASSIGNED))
         return true;
-    if (place_depth(place) > MAX_NESTING)
-        pool_fail(comparison->pool, "an object is nested more than %d levels deep", MAX_NESTING);
-    if (json_is_object(place->live))
+    if (json_is_object(place->live)) {
+        if (place_depth(place) > MAX_NESTING)
+            pool_fail(comparison->pool, "an object is nested more than %d levels deep",
+                      MAX_NESTING);
         return members_at_default(comparison, place) && !keeps_empty(place);
+    }
     if (json_is_array(place->live) && json_array_size(place->live) == 0)
         return !keeps_empty(place);
-    return likeness_to(comparison, place, fallback_of(comparison->pool, place)) == SAME;
+    Value fallback = fallback_of(comparison->pool, place);
+    return is_spelled_alike(&fallback, place->live) ||
+           likeness_to(comparison, place, fallback) == SAME;
 }
 
 Likeness likeness_at(Comparison *comparison, const Place *place)

@@ -14,6 +14,8 @@ typedef enum { SAME, UNSURE, DIFFERENT } Likeness;
 Likeness likeness_at(Comparison *comparison, const Place *place);
 /* Whether the live value is what the server would hold if nothing were said of the place. */
 bool is_at_default(Comparison *comparison, const Place *place);
+/* Whether both are the very same scalar, as most are. They then need no comparator. */
+bool is_spelled_alike(const Value *desired, const json_t *live);
 /* Whether the server would drop this desired value as empty. */
 bool is_dropped(const Place *place, Value value);
 /* The first live item that is not different from `item` and not yet `taken`, or NOWHERE. */

@@ -4,13 +4,24 @@
 
 #include "detector-base-object.h"
 
-static Place child_of(const Place *parent, const Value *desired, const json_t *live)
+static const Shape *item_shape(const Shape *shape)
+{
+    return shape->item ? shape->item : &loose_shape;
+}
+
+/* One literal, since a place is made for every field and amending it would cost a copy. */
+static inline Place child_of(const Place *parent, const Field *field, const char *key, size_t index,
+                             const Value *desired, const json_t *live, bool is_item)
 {
     return (Place){
         .parent = parent,
-        .shape = parent->shape->item ? parent->shape->item : &loose_shape,
+        .shape = field ? field->shape : item_shape(parent->shape),
+        .field = field,
+        .key = key,
+        .index = index,
         .desired = desired,
         .live = json_is_null(live) ? NULL : live,
+        .is_item = is_item,
         .copied = parent->copied || (desired && (desired->marks & MARK_COPIED)),
         .exact = parent->exact || parent->shape->whole,
     };
@@ -19,21 +30,13 @@ static Place child_of(const Place *parent, const Value *desired, const json_t *l
 Place place_of_member(const Place *parent, const char *key, const Value *desired,
                       const json_t *live)
 {
-    Place place = child_of(parent, desired, live);
-    place.key = key;
-    place.field = shape_field(parent->shape, key);
-    place.shape = place.field ? place.field->shape : place.shape;
-    return place;
+    return child_of(parent, shape_field(parent->shape, key), key, 0, desired, live, false);
 }
 
 Place place_of_item(const Place *list, const char *key, size_t index, const Value *desired,
                     const json_t *live)
 {
-    Place place = child_of(list, desired, live);
-    place.key = key;
-    place.index = index;
-    place.is_item = true;
-    return place;
+    return child_of(list, NULL, key, index, desired, live, true);
 }
 
 const Place *place_keep(Pool *pool, const Place *place)

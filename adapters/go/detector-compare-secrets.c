@@ -16,6 +16,12 @@ static bool is_upper(char c)
     return c >= 'A' && c <= 'Z';
 }
 
+/* As the P of dbPassword, and the T of APIToken. A letter comes before it. */
+static bool starts_word(const char *at)
+{
+    return is_upper(*at) && (!is_upper(at[-1]) || (is_letter(at[1]) && !is_upper(at[1])));
+}
+
 /* Step back over the last word of dbPassword or DB_PASSWORD, and give it in lower case. */
 static const char *previous_word(const char *start, const char **cursor, char word[LONGEST_WORD])
 {
@@ -23,7 +29,7 @@ static const char *previous_word(const char *start, const char **cursor, char wo
     while (end > start && !is_letter(end[-1]))
         end--;
     const char *at = end;
-    while (at > start && is_letter(at[-1]) && !(at < end && is_upper(*at) && !is_upper(at[-1])))
+    while (at > start && is_letter(at[-1]) && !(at < end && starts_word(at)))
         at--;
     size_t length = end - at < LONGEST_WORD ? (size_t)(end - at) : 0;
     for (size_t i = 0; i < length; i++)
@@ -33,16 +39,22 @@ static const char *previous_word(const char *start, const char **cursor, char wo
     return word;
 }
 
+/* PGPASSWORD is one word. */
+static bool is_secret_word(const char *word)
+{
+    return is_one_of(word, secret_words) || strstr(word, "password");
+}
+
 static bool is_secret_name(const char *name)
 {
     char word[LONGEST_WORD];
     const char *cursor = name + strlen(name);
     previous_word(name, &cursor, word);
-    if (same_text(word, "name") || same_text(word, "key"))
-        return same_text(word, "key");
-    while (!is_one_of(word, secret_words) && cursor > name)
+    if (is_one_of(word, (const char *[]){"name", "key", "authorization", NULL}))
+        return !same_text(word, "name");
+    while (!is_secret_word(word) && cursor > name)
         previous_word(name, &cursor, word);
-    return is_one_of(word, secret_words);
+    return is_secret_word(word);
 }
 
 static bool is_literal(const char *value)
@@ -51,28 +63,37 @@ static bool is_literal(const char *value)
     return *value && !strchr("\n&;,", *value) && !starts_with(value, "$(");
 }
 
-/* As in scheme://user:password@host, or a DSN's user:password@tcp(host). */
+/* As in user:password@host, with or without a scheme, but not an image's name:tag@sha256:. */
 static bool has_password_before(const char *text, const char *at_sign)
 {
     const char *start = at_sign;
     const char *colon = NULL;
     while (start > text && at_sign - start < 512 && !strchr("/ \n", start[-1]))
         colon = *--start == ':' ? start : colon;
-    bool is_address =
-        (start - text >= 3 && starts_with(start - 3, "://")) || starts_with(at_sign, "@tcp(");
+    bool is_address = (start - text >= 3 && starts_with(start - 3, "://")) ||
+                      ((start == text || start[-1] != '/') && !starts_with(at_sign, "@sha"));
     return is_address && colon && colon + 1 < at_sign && is_literal(colon + 1);
 }
 
-/* As in --password=x, API_KEY=x or "token: x". */
+/* In free text most keys are no secret, as in topologyKey. */
+static bool ends_in_secret_name(const char *text, const char *end)
+{
+    static const char *const kinds_of_key[] = {"api", "access", "secret", "private", NULL};
+    char word[LONGEST_WORD];
+    if (end - text >= 4 && starts_with(end - 4, "_KEY"))
+        return true;
+    if (!same_text(previous_word(text, &end, word), "key"))
+        return is_secret_word(word);
+    return is_one_of(previous_word(text, &end, word), kinds_of_key);
+}
+
+/* As in --password=x, api_key = x or "token: x". */
 static bool assigns_secret(const char *text, const char *sign)
 {
-    char word[LONGEST_WORD];
-    const char *end = sign - (sign > text && sign[-1] == '"');
+    const char *end = sign - (sign > text && (sign[-1] == '"' || sign[-1] == ' '));
     if (end == text || !is_letter(end[-1]) || (*sign == ':' && sign[1] != ' ' && sign[1] != '"'))
         return false;
-    bool is_key = end - text >= 4 && starts_with(end - 4, "_KEY");
-    return (is_key || is_one_of(previous_word(text, &end, word), secret_words)) &&
-           is_literal(sign + 1);
+    return ends_in_secret_name(text, end) && is_literal(sign + 1);
 }
 
 static bool looks_secret(const char *text)
@@ -176,7 +197,7 @@ static void collect_by_trace(Judge *judge, Value desired, const json_t *live)
     } else if (is_sensitive(desired)) {
         desired = value_as_text(judge->pool, desired);
         if (desired.kind == VALUE_TEXT && (desired.source || judge->has_sensitive_values))
- add_secret(judge, desired.text);
+            add_secret(judge, desired.text);
         add_all(judge, live);
     }
 }
@@ -213,6 +234,16 @@ static bool is_secret(const json_t *secrets, const json_t *string)
     return false;
 }
 
+/* As in [--password, x]. */
+static bool follows_secret_flag(const json_t *list, size_t index)
+{
+    const char *flag = index ? json_string_value(json_array_get(list, index - 1)) : NULL;
+    const char *value = json_string_value(json_array_get(list, index));
+    if (!flag || !value || flag[0] != '-' || strchr(flag, '=') || value[0] == '-')
+        return false;
+    return ends_in_secret_name(flag, flag + strlen(flag)) && is_literal(value);
+}
+
 const json_t *secrets_mask(Pool *pool, const json_t *secrets, const json_t *json)
 {
     if (json_is_string(json))
@@ -229,7 +260,9 @@ const json_t *secrets_mask(Pool *pool, const json_t *secrets, const json_t *json
         put(pool, copy, key, masked);
     }
     EACH_ITEM (child, json) {
-        const json_t *masked = secrets_mask(pool, secrets, child);
+        const json_t *masked = follows_secret_flag(json, child_index)
+                                   ? new_text(pool, MASK)
+                                   : secrets_mask(pool, secrets, child);
         changed |= masked != child;
         append(pool, copy, masked);
     }

@@ -34,9 +34,10 @@ static const Shape ports = {
     SHAPE_KEYED, compare_entries, .item = &port, .key = "containerPort", .second_key = "protocol"};
 
 const Shape mount_shape = STRUCT_OF(
+    {"subPath", &text_shape, .flags = FIELD_CHOICE},
+    {"subPathExpr", &text_shape, .flags = FIELD_CHOICE},
     {"name", &text_shape},
     {"mountPath", &text_shape},
-    {"subPath", &text_shape},
     {"readOnly", &boolean_shape});
 
 static const Shape http_get = STRUCT_OF(
@@ -57,6 +58,12 @@ static const Shape probe = STRUCT_OF(
 static const Shape hook = {
     SHAPE_STRUCT, compare_members, .only_choices = true,
     FIELDS({"httpGet", &http_get, .flags = FIELD_CHOICE})};
+
+/* A profile's other field goes with its type. */
+static const Shape security = STRUCT_OF(
+    {"seccompProfile", &whole_shape},
+    {"appArmorProfile", &whole_shape});
+
 static const Shape lifecycle = STRUCT_OF({"postStart", &hook}, {"preStop", &hook});
 /* clang-format on */
 
@@ -77,7 +84,7 @@ static const Shape container = STRUCT_OF(
     {"env", &env},
     {"ports", &ports},
     {"resources", &resources_shape},
-    {"securityContext", &loose_shape},
+    {"securityContext", &security},
     {"livenessProbe", &probe},
     {"readinessProbe", &probe},
     {"startupProbe", &probe},
@@ -111,7 +118,9 @@ static const Shape files = STRUCT_OF(
 static const Shape ephemeral = STRUCT_OF(
     {"volumeClaimTemplate", &(const Shape)STRUCT_OF({"spec", &claim_spec_shape})});
 
-static const Shape iscsi = STRUCT_OF({"iscsiInterface", &text_shape, "default"});
+static const Shape iscsi = STRUCT_OF(
+    {"iscsiInterface", &text_shape, "default"},
+    {"lun", &integer_shape, "0"});
 static const Shape rbd = STRUCT_OF(
     {"pool", &text_shape, "rbd"},
     {"user", &text_shape, "admin"},
@@ -160,7 +169,8 @@ const Shape pod_spec_shape = STRUCT_OF(
     {"serviceAccount", &text_shape, .flags = FIELD_IGNORED},
     {"initContainers", &(const Shape){
         SHAPE_KEYED, compare_entries, .item = &container, .key = "name", .ordered = true}},
-    {"imagePullSecrets", &(const Shape)KEYED_BY("name", &loose_shape)},
+    {"imagePullSecrets", &(const Shape){
+        SHAPE_KEYED, compare_entries, .item = &loose_shape, .key = "name", .skips_keyless = true}},
     {"hostAliases", &(const Shape)KEYED_BY("ip", &loose_shape)},
     {"resourceClaims", &(const Shape)KEYED_BY("name", &loose_shape)},
     {"schedulingGates", &(const Shape)KEYED_BY("name", &loose_shape)},
@@ -168,8 +178,9 @@ const Shape pod_spec_shape = STRUCT_OF(
     {"nodeSelector", &whole_text_map_shape},
     {"tolerations", &(const Shape)LIST_OF(&loose_shape)},
     {"affinity", &affinity},
+    {"securityContext", &security},
     {"resources", &resources_shape},
-    {"overhead", &(const Shape){SHAPE_MAP, compare_members, .item = &rounded_quantity_shape}},
+    {"overhead", &resource_list_shape},
     {"priorityClassName", &text_shape},
     {"runtimeClassName", &text_shape});
 

@@ -67,12 +67,29 @@ static Value eval_function(Eval *eval, const Expr *expr, const Frame *frame)
     return function_call(eval, expr->function, arguments, expr->count);
 }
 
+/* Nil-safety would read `Headless: true` as a resource that says nothing of it. */
+static const Value *find_miscased(Value from, const char *key)
+{
+    const char *map = from.source ? from.source->key : NULL;
+    if (!map || from.kind != VALUE_MAP || same_text(map, "labels") || same_text(map, "annotations"))
+        return NULL;
+    for (size_t i = 0; i < from.count; i++)
+        if (differs_only_in_case(from.members[i].key, key))
+            return &from.members[i].value;
+    return NULL;
+}
+
 static Value eval_select(Eval *eval, const Expr *expr, const Frame *frame)
 {
     Value from = eval_expr(eval, expr->operands[0], frame);
     if (expr->kind == EXPR_HAS && is_settled(from) && from.kind != VALUE_MAP && !is_unset(from))
         return value_made_from(eval->pool, value_bool(false), from);
     Value field = value_select(eval->pool, from, expr->key);
+    bool is_missed = expr->kind == EXPR_SELECT && field.kind == VALUE_NULL;
+    const Value *miscased = is_missed ? find_miscased(from, expr->key) : NULL;
+    if (miscased)
+        return value_error(eval->pool, *miscased, "keys are case-sensitive; did you mean %s?",
+                           expr->key);
     if (expr->kind == EXPR_SELECT || field.kind == VALUE_ERROR || !is_settled(from))
         return field;
     bool present = !is_unset(from) && value_member(from, expr->key);

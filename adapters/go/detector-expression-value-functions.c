@@ -30,6 +30,8 @@ static Value with_stand_in(const Call *call, Value hole, size_t position)
     if (call->count > position) {
         Value *stand_in = NEW(call->pool, Value);
         *stand_in = call->arguments[position];
+        if (stand_in->kind == VALUE_LIST || stand_in->kind == VALUE_MAP)
+            return value_wrong_type(call->pool, *stand_in, "a plain value to stand in");
         hole.items = stand_in;
         hole.count = stand_in->kind < VALUE_LIST;
     }

@@ -60,31 +60,37 @@ void value_raise(Pool *pool, Value error)
                  trace_path(pool, error.source), error.text);
 }
 
-static inline Value nest(Pool *pool, Value outer, Value inner)
+typedef struct {
+    uint32_t weight;
+    unsigned depth;
+} Bulk;
+
+static inline void add_bulk(Pool *pool, Bulk *outer, const Value *inner)
 {
-    if (inner.depth >= MAX_NESTING)
+    if (inner->depth >= MAX_NESTING)
         pool_fail(pool, "a value is nested more than %d levels deep", MAX_NESTING);
-    outer.weight += inner.weight + 1;
-    if (outer.weight > MAX_WEIGHT)
+    outer->weight += inner->weight + 1;
+    if (outer->weight > MAX_WEIGHT)
         pool_fail(pool, "a value has more parts than the limit of %d", MAX_WEIGHT);
-    outer.depth = inner.depth >= outer.depth ? inner.depth + 1 : outer.depth;
-    return outer;
+    outer->depth = inner->depth >= outer->depth ? inner->depth + 1U : outer->depth;
 }
 
 Value value_list(Pool *pool, const Value *items, size_t count)
 {
-    Value list = {.kind = VALUE_LIST, .count = (uint32_t)count, .items = items};
+    Bulk bulk = {0};
     for (size_t i = 0; i < count; i++)
-        list = nest(pool, list, items[i]);
-    return list;
+        add_bulk(pool, &bulk, &items[i]);
+    return (Value){VALUE_LIST,      0,           (uint8_t)bulk.depth,
+                   (uint32_t)count, bulk.weight, .items = items};
 }
 
 Value value_map(Pool *pool, const Member *members, size_t count)
 {
-    Value map = {.kind = VALUE_MAP, .count = (uint32_t)count, .members = members};
+    Bulk bulk = {0};
     for (size_t i = 0; i < count; i++)
-        map = nest(pool, map, members[i].value);
-    return map;
+        add_bulk(pool, &bulk, &members[i].value);
+    return (Value){VALUE_MAP,       0,           (uint8_t)bulk.depth,
+                   (uint32_t)count, bulk.weight, .members = members};
 }
 
 void list_add(ListBuilder *list, Value item)
@@ -118,64 +124,82 @@ typedef struct {
     int depth;
 } Conversion;
 
-static Value convert(Conversion *conversion, const json_t *json, const Trace *source);
+/* Each of these fills in a zeroed value where it lies, which is much faster than copying one. */
+static void convert(Conversion *conversion, const json_t *json, const Trace *source, Value *value);
 
-static Value convert_children(Conversion *conversion, const json_t *json, const Trace *source)
+static void convert_items(Conversion *conversion, const json_t *json, const Trace *source,
+                          Value *list)
 {
     Pool *pool = conversion->pool;
-    const char *key;
-    const json_t *child;
-    if (json_is_array(json)) {
-        Value *items = NEW_ARRAY(pool, Value, json_array_size(json));
-        EACH_ITEM (child, json)
-            items[child_index] =
-                convert(conversion, child, trace_child(pool, source, NULL, child_index));
-        return value_list(pool, items, json_array_size(json));
-    }
+    size_t count = json_array_size(json);
+    Value *items = NEW_ARRAY(pool, Value, count);
+    for (size_t i = 0; i < count; i++)
+        convert(conversion, json_array_get(json, i), trace_child(pool, source, NULL, i), &items[i]);
+    *list = value_list(pool, items, count);
+}
+
+static void convert_members(Conversion *conversion, const json_t *json, const Trace *source,
+                            Value *map)
+{
+    Pool *pool = conversion->pool;
     Member *members = NEW_ARRAY(pool, Member, json_object_size(json));
     size_t count = 0;
-    EACH_FIELD (key, child, json)
-        if (child != conversion->left_out)
-            members[count++] =
-                (Member){key, convert(conversion, child, trace_child(pool, source, key, 0))};
-    return value_map(pool, members, count);
+    const char *key;
+    const json_t *child;
+    EACH_FIELD (key, child, json) {
+        if (child == conversion->left_out)
+            continue;
+        members[count].key = key;
+        convert(conversion, child, trace_child(pool, source, key, 0), &members[count++].value);
+    }
+    *map = value_map(pool, members, count);
 }
 
-static Value convert_scalar(const json_t *json)
+static void convert_scalar(const json_t *json, Value *value)
 {
-    if (json_is_string(json))
-        return (Value){.kind = VALUE_TEXT,
-                       .count = (uint32_t)json_string_length(json),
-                       .text = json_string_value(json)};
-    if (json_is_integer(json))
-        return value_int(json_integer_value(json));
-    if (json_is_real(json))
-        return value_real(json_real_value(json));
-    return json_is_boolean(json) ? value_bool(json_is_true(json)) : NULL_VALUE;
+    if (json_is_string(json)) {
+        value->kind = VALUE_TEXT;
+        value->count = (uint32_t)json_string_length(json);
+        value->text = json_string_value(json);
+    } else if (json_is_integer(json)) {
+        value->kind = VALUE_INT;
+        value->integer = json_integer_value(json);
+    } else if (json_is_real(json)) {
+        *value = value_real(json_real_value(json));
+    } else if (json_is_boolean(json)) {
+        *value = value_bool(json_is_true(json));
+    }
 }
 
-static Value convert(Conversion *conversion, const json_t *json, const Trace *source)
+static void convert(Conversion *conversion, const json_t *json, const Trace *source, Value *value)
 {
     if (++conversion->depth > MAX_NESTING)
         pool_fail(conversion->pool, "an object is nested more than %d levels deep", MAX_NESTING);
-    Value value = json_is_object(json) || json_is_array(json)
-                      ? convert_children(conversion, json, source)
-                      : convert_scalar(json);
+    if (json_is_object(json))
+        convert_members(conversion, json, source, value);
+    else if (json_is_array(json))
+        convert_items(conversion, json, source, value);
+    else
+        convert_scalar(json, value);
     conversion->depth--;
-    value.source = source;
-    value.marks = source ? MARK_COPIED : 0;
-    return value;
+    if (source) {
+        value->source = source;
+        value->marks = MARK_COPIED;
+    }
 }
 
 Value value_from_json(Pool *pool, const json_t *json, const Trace *source)
 {
-    return convert(&(Conversion){.pool = pool}, json, source);
+    Value value = NULL_VALUE;
+    convert(&(Conversion){.pool = pool}, json, source, &value);
+    return value;
 }
 
 Value value_from_object(Pool *pool, const json_t *object, const Trace *source)
 {
-    Conversion conversion = {.pool = pool, .left_out = dig(object, "metadata.managedFields")};
-    return convert(&conversion, object, source);
+    Value value = NULL_VALUE;
+    convert(&(Conversion){pool, dig(object, "metadata.managedFields")}, object, source, &value);
+    return value;
 }
 
 json_t *value_scalar_json(Pool *pool, Value value)

@@ -33,8 +33,8 @@ enum {
 typedef struct Value {
     uint8_t kind;
     uint8_t marks;
-    uint8_t depth;  /* How many lists and maps nest here. */
-    uint32_t count; /* Bytes, items or members. */
+    uint8_t depth;   /* How many lists and maps nest here. */
+    uint32_t count;  /* Bytes, items or members. */
     uint32_t weight; /* The values below it. Parts are shared, so this can dwarf its memory. */
     union {
         bool boolean;
@@ -122,6 +122,12 @@ static inline bool is_number(Value value)
 static inline double number_of(Value value)
 {
     return value.kind == VALUE_INT ? (double)value.integer : value.real;
+}
+
+/* kubectl sends 3.0 as 3. */
+static inline bool is_whole_real(double real)
+{
+    return real > -1e15 && real < 1e15 && real == (double)(int64_t)real;
 }
 
 /* Whether it is neither a hole nor an error. */

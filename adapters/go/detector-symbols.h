@@ -4,6 +4,7 @@
 #define add_finding specdrift_inner_add_finding
 #define add_note specdrift_inner_add_note
 #define append specdrift_inner_append
+#define base64_shape specdrift_inner_base64_shape
 #define boolean_shape specdrift_inner_boolean_shape
 #define builtin_specs specdrift_inner_builtin_specs
 #define check_resource specdrift_inner_check_resource
@@ -56,6 +57,7 @@
 #define desired_entry_key specdrift_inner_desired_entry_key
 #define desired_json specdrift_inner_desired_json
 #define desired_json_noted specdrift_inner_desired_json_noted
+#define differs_only_in_case specdrift_inner_differs_only_in_case
 #define dig specdrift_inner_dig
 #define dig_text specdrift_inner_dig_text
 #define dig_text_or_empty specdrift_inner_dig_text_or_empty
@@ -100,6 +102,7 @@
 #define health_of_stateful_set specdrift_inner_health_of_stateful_set
 #define heap_alloc specdrift_inner_heap_alloc
 #define heap_free specdrift_inner_heap_free
+#define holds_users_keys specdrift_inner_holds_users_keys
 #define identity_json specdrift_inner_identity_json
 #define identity_matches specdrift_inner_identity_matches
 #define identity_of specdrift_inner_identity_of
@@ -112,6 +115,7 @@
 #define is_dropped specdrift_inner_is_dropped
 #define is_one_of specdrift_inner_is_one_of
 #define is_owned_by specdrift_inner_is_owned_by
+#define is_spelled_alike specdrift_inner_is_spelled_alike
 #define is_workload_kind specdrift_inner_is_workload_kind
 #define json_kind_name specdrift_inner_json_kind_name
 #define judge_unmentioned specdrift_inner_judge_unmentioned
@@ -214,6 +218,7 @@
 #define report_difference specdrift_inner_report_difference
 #define report_extra specdrift_inner_report_extra
 #define report_run specdrift_inner_report_run
+#define resource_list_shape specdrift_inner_resource_list_shape
 #define resources_shape specdrift_inner_resources_shape
 #define restarts_pods specdrift_inner_restarts_pods
 #define rival_owner specdrift_inner_rival_owner
@@ -261,6 +266,7 @@
 #define spec_define_names specdrift_inner_spec_define_names
 #define spec_read_address specdrift_inner_spec_read_address
 #define spread specdrift_inner_spread
+#define states_member specdrift_inner_states_member
 #define suggestion specdrift_inner_suggestion
 #define template_compile specdrift_inner_template_compile
 #define template_compile_without specdrift_inner_template_compile_without

@@ -166,7 +166,9 @@ void compare_strategy(Comparison *comparison, const Place *place)
     Place type = member_at(place, "type");
     bool is_whole =
         type.desired && !is_unset(*type.desired) && likeness_at(comparison, &type) == DIFFERENT;
-    if (is_whole)
+    if (is_whole && rules_waiver(&comparison->judge->rules, comparison->identity, &type, NULL))
+        compare_place(comparison, &type);
+    else if (is_whole)
         report_difference(comparison, place);
     else
         compare_members(comparison, place);

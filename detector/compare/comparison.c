@@ -34,7 +34,7 @@ Place comparison_root(const Comparison *comparison, const Value *desired)
 void comparison_run(Comparison *comparison, Value desired)
 {
     Place root = comparison_root(comparison, &desired);
-    desired = desired_conform(comparison, &root);
+    desired = comparison->desired = desired_conform(comparison, &root);
     compare_place(comparison, &root);
     if (comparison->finding_count)
         withhold_unsafe_edits(comparison);

@@ -46,6 +46,7 @@ struct Comparison {
     Pool *pool;
     Judge *judge;
     Identity identity;
+    Value desired;
     const json_t *live;
     const json_t *managers;
     Finding **findings;

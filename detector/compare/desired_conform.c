@@ -1,3 +1,4 @@
+#include "compare/comparators.h"
 #include "compare/desired.h"
 #include "compare/meaning.h"
 
@@ -39,6 +40,18 @@ static Value retyped(Value original, Value content)
     return content;
 }
 
+/* The server decodes base64, and so forgets where it was wrapped. */
+static Value unwrapped(Pool *pool, Value base64)
+{
+    Text text = {.pool = pool};
+    for (const char *at = base64.text; *at; at += strspn(at, "\r\n")) {
+        size_t length = strcspn(at, "\r\n");
+        text_add_bytes(&text, at, length);
+        at += length;
+    }
+    return retyped(base64, value_built(&text));
+}
+
 static Value conform_scalar(Comparison *comparison, const Place *place, Value value)
 {
     Pool *pool = comparison->pool;
@@ -55,6 +68,8 @@ static Value conform_scalar(Comparison *comparison, const Place *place, Value va
     if (shape->kind == SHAPE_QUANTITY && !quantity_of(pool, value, &quantity))
         refuse(comparison, place,
                value_error(pool, value, "expected a quantity, such as 500m or 2Gi"));
+    if (shape == &base64_shape && value.kind == VALUE_TEXT)
+        return unwrapped(pool, value);
     if (shape == &image_shape && value.kind == VALUE_TEXT && value.count)
         return retyped(value,
                        value_text(rules_rewrite(pool, &comparison->judge->rules, value.text)));
@@ -80,12 +95,21 @@ static Value encode_base64(Pool *pool, Value plain)
 /* The server moves a Secret's stringData into its data. */
 static Value fold_string_data(Pool *pool, Value secret, Value strings)
 {
-    Value data = value_select(pool, secret, "data");
+    Value old = value_select(pool, secret, "data");
+    MapBuilder data = {.pool = pool};
+    for (size_t i = 0; old.kind == VALUE_MAP && i < old.count; i++)
+        *PUSH(pool, data.members, data.count) = old.members[i];
     for (size_t i = 0; i < strings.count; i++)
         if (strings.members[i].value.kind == VALUE_TEXT)
-            data = value_with(pool, data, strings.members[i].key,
-                              encode_base64(pool, strings.members[i].value));
-    return value_with(pool, value_with(pool, secret, "data", data), "stringData", NULL_VALUE);
+            map_set(&data, strings.members[i].key, encode_base64(pool, strings.members[i].value));
+    secret = value_with(pool, secret, "data", retyped(old, map_finish(&data)));
+    return value_with(pool, secret, "stringData", NULL_VALUE);
+}
+
+bool states_member(Value map, const char *key)
+{
+    const Value *value = value_member(map, key);
+    return value && !is_unset(*value) && (value->kind != VALUE_TEXT || value->count);
 }
 
 /* Say outright what the server would make of the struct. */
@@ -97,8 +121,11 @@ static Value spell_out(Pool *pool, const Place *place, Value map)
         return value_with(pool, map, "value",
                           value_made_from(pool, value_text(""), found ? *found : NULL_VALUE));
     if (place->shape == &pod_spec_shape && (found = value_member(map, "serviceAccount")) &&
-        !value_member(map, "serviceAccountName"))
+        !states_member(map, "serviceAccountName"))
         return value_with(pool, map, "serviceAccountName", *found);
+    if (place->shape->compare == compare_strategy && states_member(map, "rollingUpdate") &&
+        !states_member(map, "type") && !(map.marks & MARK_PARTIAL))
+        return value_with(pool, map, "type", value_text("RollingUpdate"));
     if (!place->parent && shape_field(place->shape, "stringData") &&
         (found = value_member(map, "stringData")) && found->kind == VALUE_MAP &&
         !field_of(place->live, "stringData"))
@@ -110,8 +137,9 @@ static Value spell_out(Pool *pool, const Place *place, Value map)
 static bool conforms(const Shape *shape, const Value *value)
 {
     bool is_scalar = value->kind >= VALUE_BOOL && value->kind <= VALUE_TEXT;
-    return !shape->compare || (is_scalar && shape->kind != SHAPE_QUANTITY &&
-                               shape != &image_shape && !shape_mismatch(shape, value->kind));
+    return !shape->compare ||
+           (is_scalar && shape->kind != SHAPE_QUANTITY && shape != &image_shape &&
+            shape != &base64_shape && !shape_mismatch(shape, value->kind));
 }
 
 static Value conform_members(Comparison *comparison, const Place *place, const Value *map)
@@ -120,20 +148,23 @@ static Value conform_members(Comparison *comparison, const Place *place, const V
     size_t count = 0;
     for (size_t i = 0; i < map->count; i++) {
         const Member *member = &map->members[i];
-        /* Typed Go objects say null where they mean nothing. */
-        if (member->value.kind == VALUE_NULL && !member->value.marks &&
-            comparison->judge->desired_is_complete)
+        bool is_null = member->value.kind == VALUE_NULL && !member->value.marks &&
+                       comparison->judge->desired_is_complete;
+        /* Typed Go objects say null where they mean nothing. In a map, the server stores a zero. */
+        if (is_null && place->shape->kind != SHAPE_MAP)
             continue;
         Place child = place_of_member(place, member->key, &member->value, NULL);
         members[count] = *member;
-        if (!conforms(child.shape, &member->value))
+        if (is_null)
+            members[count].value = value_text(child.shape->kind == SHAPE_QUANTITY ? "0" : "");
+        else if (!conforms(child.shape, &member->value))
             members[count].value = desired_conform(comparison, &child);
         count++;
     }
     Value conformed = {VALUE_MAP,   map->marks,         map->depth,  (uint32_t)count,
                        map->weight, .members = members, map->source, map->because};
-    bool may_imply =
-        place->shape == &env_var_shape || place->shape == &pod_spec_shape || !place->parent;
+    bool may_imply = place->shape == &env_var_shape || place->shape == &pod_spec_shape ||
+                     place->shape->compare == compare_strategy || !place->parent;
     return may_imply ? spell_out(comparison->pool, place, conformed) : conformed;
 }
 
@@ -163,8 +194,7 @@ static Value conform_entries(Comparison *comparison, const Place *place, Value l
     Pool *pool = comparison->pool;
     ListBuilder entries = {pool, NEW_ARRAY(pool, Value, list.count), 0};
     Names names = names_new(pool, list.count);
-    bool keeps_repeats =
-        comparison->judge->desired_is_complete && place->shape->item == &env_var_shape;
+    bool keeps_repeats = comparison->judge->desired_is_complete;
     for (size_t i = 0; i < list.count; i++) {
         const char *key = desired_entry_key(pool, place->shape, list.items[i]);
         Place child = place_of_item(place, key, i, &list.items[i], NULL);
@@ -179,7 +209,7 @@ static Value conform_entries(Comparison *comparison, const Place *place, Value l
             add_entry(&entries, names, key, entry);
         else if (key || (!is_unset(entry) && value_obstacle(&entry)))
             entries.items[entries.count++] = entry;
-        else if (!is_unset(entry))
+        else if (!is_unset(entry) && !place->shape->skips_keyless)
             refuse(comparison, &child,
                    value_error(pool, entry, "the entry has no %s", place->shape->key));
     }

@@ -69,12 +69,25 @@ static void judge_unattributed(Comparison *comparison, const Place *place)
         withhold(add_finding(comparison, place, "extra"), REMEDY_MANUAL, doubt);
 }
 
+/* After an apply nobody owns a default, and it stays though what it was worked out from changes. */
+static bool is_outdated_default(Comparison *comparison, const Place *place)
+{
+    if (!place->field || !place->field->compute_fallback ||
+        json_array_size(managers_of(comparison, place)))
+        return false;
+    Place as_it_is = *place->parent;
+    as_it_is.desired = NULL;
+    Place field = place_of_member(&as_it_is, place->key, NULL, place->live);
+    return is_at_default(comparison, &field);
+}
+
 static void judge_by_writer(Comparison *comparison, const Place *place)
 {
     unsigned writers = writers_within(comparison, place);
     /* Part of a probe is no probe. */
     bool goes_whole = (writers & WRITER_OPERATOR) && shape_has_choices(place->shape);
-    if (writers == WRITER_OPERATOR || goes_whole)
+    if (writers == WRITER_OPERATOR || goes_whole ||
+        (writers == WRITER_OTHER && is_outdated_default(comparison, place)))
         report_extra(comparison, place);
     else if (place_flags(place) & FIELD_ADMITTED)
         return;

@@ -16,7 +16,7 @@ static bool keeps_empty(const Place *place)
 {
     if (place->is_item || place->shape->keeps_empty || place->shape->kind == SHAPE_QUANTITY)
         return true;
-    if (place->parent && place->parent->shape->kind == SHAPE_MAP)
+    if (place->parent && holds_users_keys(place->parent->shape, place->parent->key))
         return true;
     return !(place_flags(place) & FIELD_OMITS_EMPTY) && keeps_zero(place->key);
 }

@@ -1,5 +1,7 @@
 #include "compare/owners.h"
 
+#include "compare/meaning.h"
+
 #define OWN_MANAGER "specdrift"
 
 /* As in k:{"containerPort":53,"protocol":"TCP"}. Each list's two keys are in sorted order. */
@@ -55,23 +57,60 @@ json_t *managers_of(Comparison *comparison, const Place *place)
     return find_managers(comparison, field_keys(comparison->pool, place), false);
 }
 
-/* With no spec to name it, the operator is whoever set the owner, or else the selector. */
-static const json_t *infer_operator(Comparison *comparison)
+/* specdrift writes for the operator, and so is no clue to who that is. */
+static json_t *writers_of(Comparison *comparison, const char *outer, const char *inner)
 {
     Pool *pool = comparison->pool;
-    json_t *managers =
-        find_managers(comparison, pack(pool, "[ss]", "f:metadata", "f:ownerReferences"), false);
-    if (json_array_size(managers) == 0)
-        managers = find_managers(comparison, pack(pool, "[ss]", "f:spec", "f:selector"), false);
-    if (json_array_size(managers) > 0)
-        return managers;
-    json_t *writers = find_managers(comparison, NULL, false);
+    const json_t *all =
+        find_managers(comparison, outer ? pack(pool, "[ss]", outer, inner) : NULL, false);
+    json_t *writers = new_array(pool);
     const json_t *writer;
-    EACH_ITEM (writer, writers)
+    EACH_ITEM (writer, all)
         if (!same_text(json_string_value(writer), OWN_MANAGER) &&
-            !has_text_item(managers, json_string_value(writer)))
-            append(pool, managers, writer);
-    return json_array_size(managers) == 1 ? managers : new_array(pool);
+            !has_text_item(writers, json_string_value(writer)))
+            append(pool, writers, writer);
+    return writers;
+}
+
+static Place member_of(const Place *place, const char *key)
+{
+    return place_of_member(place, key, place->desired ? value_member(*place->desired, key) : NULL,
+                           field_of(place->live, key));
+}
+
+/* A Service's selector can be edited, and then belongs to its editor. */
+static bool has_original_selector(Comparison *comparison)
+{
+    Place root = comparison_root(comparison, &comparison->desired);
+    Place spec = member_of(&root, "spec");
+    Place selector = member_of(&spec, "selector");
+    return (place_flags(&selector) & FIELD_IMMUTABLE) ||
+           (selector.desired && likeness_at(comparison, &selector) != DIFFERENT);
+}
+
+static bool has_controller(const json_t *object)
+{
+    const json_t *references = dig(object, "metadata.ownerReferences");
+    const json_t *reference;
+    EACH_ITEM (reference, references)
+        if (json_is_true(field_of(reference, "controller")))
+            return true;
+    return false;
+}
+
+/* With no spec to name it, the operator is whoever set the controller, the selector or an owner. */
+static const json_t *infer_operator(Comparison *comparison)
+{
+    const json_t *of_owners = writers_of(comparison, "f:metadata", "f:ownerReferences");
+    const json_t *of_selector = writers_of(comparison, "f:spec", "f:selector");
+    if (json_array_size(of_owners) == 1 && has_controller(comparison->live))
+        return of_owners;
+    if (json_array_size(of_selector) && has_original_selector(comparison))
+        return of_selector;
+    if (json_array_size(of_owners))
+        return of_owners;
+    const json_t *of_anything = writers_of(comparison, NULL, NULL);
+    return json_array_size(of_anything) == 1 ? of_anything : new_array(comparison->pool);
 }
 
 static const json_t *operator_managers(Comparison *comparison)

@@ -50,8 +50,9 @@ typedef struct Shape {
     bool whole;                 /* One manager owns all of it, so it is replaced whole. */
     bool ordered;
     bool is_set;
-    bool keeps_empty; /* No schema drops a zero or an empty value. */
-    bool transparent; /* Never reported whole: it only holds other things. */
+    bool skips_keyless; /* An entry with no key is stored, and means nothing. */
+    bool keeps_empty;   /* No schema drops a zero or an empty value. */
+    bool transparent;   /* Never reported whole: it only holds other things. */
 } Shape;
 
 /* The shape of a whole object. */
@@ -59,13 +60,16 @@ const Shape *shape_of_kind(const char *api_version, const char *kind);
 bool is_workload_kind(const char *kind);
 const Field *shape_field(const Shape *shape, const char *name);
 bool shape_has_choices(const Shape *shape);
+/* Whether it is a map of names that users choose. `name` is that of its field, or NULL. */
+bool holds_users_keys(const Shape *shape, const char *name);
 /* Whether the server tells false, 0, "" or {} from absent in a field of this name. */
 bool keeps_zero(const char *name);
 
 extern const Shape loose_shape, schemaless_shape, text_shape, integer_shape, boolean_shape,
-    quantity_shape, rounded_quantity_shape, image_shape, whole_shape, text_list_shape,
+    quantity_shape, rounded_quantity_shape, image_shape, base64_shape, whole_shape, text_list_shape,
     text_map_shape, whole_text_map_shape, marks_shape, pod_labels_shape, resources_shape,
-    claim_spec_shape, pod_template_shape, pod_spec_shape, env_var_shape, volume_shape, mount_shape;
+    resource_list_shape, claim_spec_shape, pod_template_shape, pod_spec_shape, env_var_shape,
+    volume_shape, mount_shape;
 
 /* Rows for the tables. */
 #define FIELDS(...)                                                                                \

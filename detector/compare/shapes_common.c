@@ -8,6 +8,7 @@ const Shape schemaless_shape = {SHAPE_LOOSE, compare_by_structure, .item = &sche
 
 const Shape text_shape = {SHAPE_TEXT, compare_whole};
 const Shape image_shape = {SHAPE_TEXT, compare_whole};
+const Shape base64_shape = {SHAPE_TEXT, compare_whole};
 const Shape integer_shape = {SHAPE_INTEGER, compare_whole};
 const Shape boolean_shape = {SHAPE_BOOLEAN, compare_whole};
 const Shape quantity_shape = {SHAPE_QUANTITY, compare_whole};
@@ -20,10 +21,11 @@ const Shape whole_text_map_shape = {SHAPE_MAP, compare_whole, .item = &text_shap
 const Shape marks_shape = {SHAPE_MAP, compare_members, .item = &text_shape};
 const Shape pod_labels_shape = {SHAPE_MAP, compare_members, .item = &text_shape};
 
-static const Shape resource_list = {SHAPE_MAP, compare_members, .item = &rounded_quantity_shape};
+const Shape resource_list_shape = {SHAPE_MAP, compare_members, .item = &rounded_quantity_shape};
 
-const Shape resources_shape = STRUCT_OF({"limits", &resource_list}, {"requests", &resource_list},
-                                        {"claims", &(const Shape)KEYED_BY("name", &loose_shape)});
+const Shape resources_shape =
+    STRUCT_OF({"limits", &resource_list_shape}, {"requests", &resource_list_shape},
+              {"claims", &(const Shape)KEYED_BY("name", &loose_shape)});
 
 const Shape claim_spec_shape = STRUCT_OF(
     {"resources", &resources_shape}, {"volumeMode", &text_shape, "Filesystem"},
@@ -40,6 +42,14 @@ const Field *shape_field(const Shape *shape, const char *name)
 bool shape_has_choices(const Shape *shape)
 {
     return shape->only_choices || (shape->fields && (shape->fields[0].flags & FIELD_CHOICE));
+}
+
+bool holds_users_keys(const Shape *shape, const char *name)
+{
+    static const char *const maps[] = {
+        "annotations", "data",       "labels",           "matchLabels", "nodeSelector",
+        "options",     "parameters", "volumeAttributes", NULL};
+    return shape->kind == SHAPE_MAP || (shape == &loose_shape && is_one_of(name, maps));
 }
 
 /* These are pointers in Kubernetes' Go types. */
@@ -81,6 +91,7 @@ static const char *const pointer_fields[] = {
     "selector",
     "setHostnameAsFQDN",
     "shareProcessNamespace",
+    "sleep",
     "stabilizationWindowSeconds",
     "startingDeadlineSeconds",
     "storageClassName",

@@ -8,6 +8,13 @@ static Value default_target_port(Pool *pool, const Place *place)
     return port ? *port : value_from_json(pool, field_of(place->parent->live, "port"), NULL);
 }
 
+/* The cluster assigns any address but "None". */
+static Value default_cluster_ip(Pool *pool, const Place *place)
+{
+    bool is_headless = same_text(json_string_value(place->live), "None");
+    return is_headless ? NULL_VALUE : value_from_json(pool, place->live, NULL);
+}
+
 static Value json_default(Pool *pool, const char *json)
 {
     return value_from_json(pool, parse_json(pool, json, strlen(json), NULL), NULL);
@@ -17,8 +24,9 @@ static Value default_policy_types(Pool *pool, const Place *place)
 {
     const Value *desired = place->parent->desired;
     const Value *egress = desired ? value_member(*desired, "egress") : NULL;
-    bool has_egress = egress ? !is_unset(*egress) && egress->count
-                             : json_array_size(field_of(place->parent->live, "egress"));
+    const json_t *live =
+        desired && place->parent->copied ? NULL : field_of(place->parent->live, "egress");
+    bool has_egress = egress ? !is_unset(*egress) && egress->count : json_array_size(live);
     return json_default(pool, has_egress ? "[\"Ingress\",\"Egress\"]" : "[\"Ingress\"]");
 }
 
@@ -41,6 +49,15 @@ static Value default_backoff_limit(Pool *pool, const Place *place)
 {
     (void)pool;
     return value_int(field_of(place->parent->live, "backoffLimitPerIndex") ? INT32_MAX : 6);
+}
+
+/* A Job with a parallelism and no completions works a queue. */
+static Value default_completions(Pool *pool, const Place *place)
+{
+    (void)pool;
+    const Value *desired = place->parent->desired;
+    const Value *parallelism = desired ? value_member(*desired, "parallelism") : NULL;
+    return parallelism && !is_unset(*parallelism) ? NULL_VALUE : value_int(1);
 }
 
 static Value default_replacement_policy(Pool *pool, const Place *place)
@@ -96,19 +113,24 @@ static const Shape stateful_set = OBJECT_WITH_SPEC(
         {"whenDeleted", &text_shape, "Retain"}, {"whenScaled", &text_shape, "Retain"})},
     {"updateStrategy", &(const Shape)STRATEGY({"maxUnavailable", &loose_shape, "1"})});
 
+static const Shape pod_failure_policy = WHOLE_OF(
+    {"rules", &(const Shape)LIST_OF(&(const Shape)STRUCT_OF(
+        {"onPodConditions", &(const Shape)LIST_OF(
+            &(const Shape)STRUCT_OF({"status", &text_shape, "True"}))}))});
+
 static const Shape job_spec = SPEC_OF(
     {"template", &pod_template_shape, .flags = FIELD_IMMUTABLE},
     {"selector", &whole_shape, .flags = FIELD_IMMUTABLE | FIELD_ASSIGNED},
     {"parallelism", &integer_shape, "1"},
-    {"completions", &integer_shape, "1", FIELD_IMMUTABLE},
+    {"completions", &integer_shape, NULL, FIELD_IMMUTABLE, default_completions},
+    {"backoffLimitPerIndex", &integer_shape, .flags = FIELD_IMMUTABLE},
+    {"successPolicy", &whole_shape, .flags = FIELD_IMMUTABLE},
+    {"managedBy", &text_shape, .flags = FIELD_IMMUTABLE},
     {"backoffLimit", &integer_shape, .compute_fallback = default_backoff_limit},
     {"manualSelector", &boolean_shape, "false"},
     {"suspend", &boolean_shape, "false"},
     {"completionMode", &text_shape, "NonIndexed", FIELD_IMMUTABLE},
-    {"podFailurePolicy", &(const Shape)WHOLE_OF({"rules", &(const Shape)LIST_OF(
-        &(const Shape)STRUCT_OF({"onPodConditions", &(const Shape)LIST_OF(
-            &(const Shape)STRUCT_OF({"status", &text_shape, "True"}))}))}),
-     .flags = FIELD_IMMUTABLE},
+    {"podFailurePolicy", &pod_failure_policy, .flags = FIELD_IMMUTABLE},
     {"podReplacementPolicy", &text_shape, .compute_fallback = default_replacement_policy});
 
 /* A Job with no labels gets those of its pods. */
@@ -116,7 +138,8 @@ static const Shape job = STRUCT_OF(
     {"spec", &job_spec}, {"metadata", &(const Shape)METADATA(FIELD_ASSIGNED)}, IGNORED_FIELDS);
 
 static const Shape cron_job = OBJECT_WITH_SPEC(
-    {"jobTemplate", &(const Shape)OBJECT_WITH_SPEC({"template", &pod_template_shape})},
+    {"jobTemplate", &(const Shape)OBJECT_WITH_SPEC({"template", &pod_template_shape},
+                                                   {"podFailurePolicy", &pod_failure_policy})},
     {"concurrencyPolicy", &text_shape, "Allow"},
     {"suspend", &boolean_shape, "false"},
     {"successfulJobsHistoryLimit", &integer_shape, "3"},
@@ -134,7 +157,7 @@ static const Shape service = OBJECT_WITH_SPEC(
                              .key = "port", .second_key = "protocol"}},
     {"selector", &whole_text_map_shape, .flags = FIELD_OMITS_EMPTY},
     {"type", &text_shape, "ClusterIP"},
-    {"clusterIP", &text_shape, .flags = FIELD_IMMUTABLE | FIELD_ASSIGNED},
+    {"clusterIP", &text_shape, NULL, FIELD_IMMUTABLE, default_cluster_ip},
     {"clusterIPs", &text_list_shape, .flags = FIELD_IMMUTABLE | FIELD_ASSIGNED},
     {"ipFamilies", &text_list_shape, .flags = FIELD_ASSIGNED},
     {"ipFamilyPolicy", &text_shape, .flags = FIELD_ASSIGNED},
@@ -146,21 +169,24 @@ static const Shape service = OBJECT_WITH_SPEC(
     {"externalTrafficPolicy", &text_shape, "Cluster"},
     {"allocateLoadBalancerNodePorts", &boolean_shape, "true"});
 
+static const Shape base64_map = {SHAPE_MAP, compare_members, .item = &base64_shape};
+
 static const Shape config_map = STRUCT_OF(
-    OBJECT_FIELDS, {"data", &text_map_shape}, {"binaryData", &text_map_shape});
+    OBJECT_FIELDS, {"data", &text_map_shape}, {"binaryData", &base64_map});
 
 static const Shape secret = STRUCT_OF(
     OBJECT_FIELDS,
-    {"data", &text_map_shape, .flags = FIELD_SECRET},
+    {"data", &base64_map, .flags = FIELD_SECRET},
     {"stringData", &text_map_shape, .flags = FIELD_SECRET},
-    {"type", &text_shape, "Opaque", FIELD_IMMUTABLE | FIELD_ASSIGNED});
+    {"type", &text_shape, "Opaque", FIELD_IMMUTABLE});
 
 static const Shape claim_requests = {
     SHAPE_MAP, compare_members, .item = &rounded_quantity_shape,
     FIELDS({"storage", &(const Shape){SHAPE_QUANTITY, compare_claim_size}})};
 
 static const Shape claim = OBJECT_WITH_SPEC(
-    {"resources", &(const Shape)STRUCT_OF({"requests", &claim_requests})},
+    {"resources", &(const Shape)STRUCT_OF(
+        {"requests", &claim_requests}, {"limits", &resource_list_shape, .flags = FIELD_PINNED})},
     {"accessModes", &text_list_shape, .flags = FIELD_PINNED},
     {"volumeMode", &text_shape, "Filesystem", FIELD_PINNED},
     {"storageClassName", &text_shape, .flags = FIELD_PINNED | FIELD_ASSIGNED},
@@ -169,7 +195,12 @@ static const Shape claim = OBJECT_WITH_SPEC(
     {"dataSource", &whole_shape, .flags = FIELD_PINNED | FIELD_ASSIGNED},
     {"dataSourceRef", &whole_shape, .flags = FIELD_PINNED | FIELD_ASSIGNED});
 
+static const Shape backend = STRUCT_OF(
+    {"service", &(const Shape)STRUCT_OF({"port", &whole_shape}), .flags = FIELD_CHOICE},
+    {"resource", &whole_shape, .flags = FIELD_CHOICE});
+
 static const Shape ingress = OBJECT_WITH_SPEC(
+    {"defaultBackend", &backend},
     {"ingressClassName", &text_shape, .flags = FIELD_ADMITTED});
 
 static const Shape route = OBJECT_WITH_SPEC(

@@ -275,6 +275,51 @@ static void a_wrong_type_names_its_field(void **state)
     }
 }
 
+#define CLAIM "v1 PersistentVolumeClaim spec: "
+#define FAILURE_POLICY(condition)                                                                  \
+    "batch/v1 CronJob spec: {jobTemplate: {spec: {podFailurePolicy: {rules: [{onPodConditions: "   \
+    "[" condition "]}]}}}}"
+
+static void what_the_server_rewrites_is_foreseen(void **state)
+{
+    (void)state;
+    static const Case cases[] = {
+        {"v1 ConfigMap data: {a: null}", "v1 ConfigMap data: {a: ''}", ""},
+        {"v1 Secret data: {a: \"aGVs\\nbG8=\\n\"}", "v1 Secret data: {a: aGVsbG8=}", ""},
+        {"v1 Secret data: {}", "v1 Secret type: example.com/own", "extra type"},
+        {CLAIM "{resources: {limits: {storage: 2048Mi}}}",
+         CLAIM "{resources: {limits: {storage: 2Gi}}}", ""},
+        {FAILURE_POLICY("{type: A}"), FAILURE_POLICY("{type: A, status: 'True'}"), ""},
+        {"batch/v1 Job spec: {parallelism: 1}",
+         "batch/v1 Job spec: {parallelism: 1, completions: 1}", "extra spec.completions"},
+        {SERVICE "{}", SERVICE "{clusterIP: None}", "extra spec.clusterIP"},
+        {POLICY "{}", POLICY "{egress: [{}], policyTypes: [Ingress, Egress]}",
+         "extra spec.egress; extra spec.policyTypes"},
+        {POLICY "{ingress: [{from: [{podSelector: {matchLabels: {a: ''}}}]}]}",
+         POLICY "{ingress: [{from: [{podSelector: {}}]}]}", "changed spec.ingress"},
+    };
+    check_cases(cases, LENGTH_OF(cases), any_object);
+}
+
+#define ALIAS(name) "{ip: 10.0.0.1, hostnames: [" name "]}"
+
+static void a_pod_may_say_a_thing_twice_or_in_two_ways(void **state)
+{
+    (void)state;
+    static const Case cases[] = {
+        {"serviceAccountName: '', serviceAccount: a", "serviceAccountName: a, serviceAccount: a",
+         ""},
+        {"imagePullSecrets: [{name: ''}]", "imagePullSecrets: [{}]", ""},
+        {"hostAliases: [" ALIAS("a") "," ALIAS("b") "]",
+         "hostAliases: [" ALIAS("a") "," ALIAS("b") "]", ""},
+        {"hostAliases: [" ALIAS("a") "," ALIAS("b") "]", "hostAliases: [" ALIAS("b") "]",
+         "changed hostAliases"},
+        {"hostAliases: [" ALIAS("b") "]", "hostAliases: [" ALIAS("a") "," ALIAS("b") "]",
+         "extra hostAliases[10.0.0.1]"},
+    };
+    check_cases(cases, LENGTH_OF(cases), deployment_with_pod);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -286,6 +331,8 @@ int main(void)
         TEST(order_counts_only_where_it_changes_behaviour),
         TEST(other_kinds_have_their_own_rules),
         TEST(a_wrong_type_names_its_field),
+        TEST(what_the_server_rewrites_is_foreseen),
+        TEST(a_pod_may_say_a_thing_twice_or_in_two_ways),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -158,7 +158,7 @@ static void judge(Subject *subject, const char *changed)
     if (specdrift_check(&report, subject->spec, subject->pair->resource, subject->pair->objects,
                         &options, &error) == SPECDRIFT_OK)
         subject->judged++;
-    else if (!strstr(error.message, "has no"))
+    else if (!strstr(error.message, "has no") && !strstr(error.message, "gets no name"))
         fail_msg("%s without %s: %s", subject->pair->folder, changed, error.message);
     specdrift_report_free(report);
 }

@@ -78,6 +78,7 @@ static void unknowns_spread_unless_the_answer_is_settled(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
+        {"any([1])", "an error"},
         {"unknown('r').a + 1", "an unknown"},
         {"unknown('r') && false", "false"},
         {"unknown('r') || true", "true"},
