@@ -1,6 +1,11 @@
 /* Two rounds of lists, each with all its kinds at once: the resources, then what they need. */
+#include "audit/sieve.h"
 #include "audit/survey.h"
 #include "support/terminal.h"
+
+enum { MAX_RESOURCES = 50000, MAX_HELD_MIB = 128 };
+
+#define NARROW_IT "take one namespace at a time"
 
 /* The narrowest list that holds all that is needed of one kind. "" stands for all. */
 typedef struct {
@@ -15,6 +20,7 @@ typedef struct {
     Survey *survey;
     const Table *only;
     pthread_mutex_t lock;
+    Sieve *sieve;
     Want *wants;
     size_t want_count;
 } Reading;
@@ -26,6 +32,7 @@ typedef struct {
     size_t count;
     pthread_t thread;
     bool has_thread;
+    bool is_too_large;
     Reply reply;
     Failure failure;
 } Listing;
@@ -40,6 +47,7 @@ static void add_want(Reading *reading, const json_t *need)
 {
     ObjectName name = name_in(need);
     bool metadata_only = json_at(need, "metadataOnly");
+    sieve_add(reading->sieve, need);
     for (size_t i = 0; i < reading->want_count; i++) {
         Want *want = &reading->wants[i];
         if (equal(want->kind, name.kind) && equal(want->api_version, name.api_version)) {
@@ -87,16 +95,31 @@ static bool is_wanted_resource(const Reading *reading, const char *kind, const c
     return wanted;
 }
 
+static bool has_room(const Listing *listing, Failure *failure)
+{
+    const Store *store = listing->reading->survey->inventory.store;
+    if (listing->operator_ && store_count(store) >= MAX_RESOURCES)
+        return failed(failure, "the audit is over the limit of %d resources; " NARROW_IT,
+                      MAX_RESOURCES);
+    return store_size(store) <= (size_t)MAX_HELD_MIB << 20 ||
+           failed(failure, "the objects are over the limit of %d MiB; " NARROW_IT, MAX_HELD_MIB);
+}
+
 static bool keep_listed(const RawObject *object, void *context, Failure *failure)
 {
-    (void)failure;
     Listing *listing = context;
+    const Reading *reading = listing->reading;
     if (++listing->count % 500 == 0)
         show_progress("Read %zu %s", listing->count, listing->target.plural);
-    if (listing->operator_ &&
-        !is_wanted_resource(listing->reading, object->kind, object->namespace, object->name))
+    if (listing->operator_
+            ? !is_wanted_resource(reading, object->kind, object->namespace, object->name)
+            : !sieve_passes(reading->sieve, object))
         return true;
-    store_put(listing->reading->survey->inventory.store, object);
+    if (!has_room(listing, failure)) {
+        listing->is_too_large = true;
+        return false;
+    }
+    store_put(reading->survey->inventory.store, object);
     if (listing->operator_)
         note_needs(listing, object);
     return true;
@@ -111,6 +134,16 @@ static void *run_listing(void *context)
     return NULL;
 }
 
+/* Checking what came before a limit could take as much memory again. */
+static void drop_kind(Store *store, const Target *target)
+{
+    Matches held = {0};
+    store_select(store, (ObjectName){target->api_version, target->kind}, &held);
+    for (size_t i = 0; i < held.count; i++)
+        store_remove(store, held.items[i]);
+    free(held.items);
+}
+
 static void run_listings(Survey *survey, Listing *listings, size_t count)
 {
     for (Listing *listing = listings; listing != listings + count; listing++) {
@@ -118,9 +151,12 @@ static void run_listings(Survey *survey, Listing *listings, size_t count)
         if (!listing->has_thread)
             run_listing(listing);
     }
-    for (Listing *listing = listings; listing != listings + count; listing++) {
+    for (Listing *listing = listings; listing != listings + count; listing++)
         if (listing->has_thread)
             pthread_join(listing->thread, NULL);
+    for (Listing *listing = listings; listing != listings + count; listing++) {
+        if (listing->is_too_large)
+            drop_kind(survey->inventory.store, &listing->target);
         survey_mark_unreadable(survey, listing->target.kind, listing->reply != REPLY_OK);
         if (listing->reply != REPLY_OK)
             survey_fail(survey, &listing->failure);
@@ -180,7 +216,8 @@ static void read_wants(Reading *reading)
 
 Matches survey_read(Survey *survey, const Table *only)
 {
-    Reading reading = {survey, only, PTHREAD_MUTEX_INITIALIZER};
+    Reading reading = {survey, only, PTHREAD_MUTEX_INITIALIZER,
+                       sieve_new(survey->inventory.catalog)};
     store_free(survey->inventory.store);
     survey->inventory.store = store_new();
     show_progress("%sReading the cluster", survey->prefix);
@@ -194,5 +231,6 @@ Matches survey_read(Survey *survey, const Table *only)
         free(reading.wants[i].name);
     }
     free(reading.wants);
+    free(reading.sieve);
     return resources;
 }

@@ -43,6 +43,7 @@ typedef struct Command {
 
 typedef enum { SWITCH, TEXT, LIST, DURATION } OptionType;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): this order reads best in the table. */
 typedef struct {
     const char *name;
     char letter;

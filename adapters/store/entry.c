@@ -2,6 +2,8 @@
 
 #include "store/shelf.h"
 
+#include <malloc.h>
+
 Entry *entry_new(Interner *interner, const RawObject *object, Packed *packed)
 {
     size_t count = object->owner_count;
@@ -47,6 +49,12 @@ void entry_free(Interner *interner, Entry *entry)
     interner_release(interner, stored->file);
     free(entry->packed);
     free(entry);
+}
+
+size_t entry_size(const Entry *entry)
+{
+    return malloc_usable_size((void *)entry) + malloc_usable_size(entry->packed) +
+           strlen(entry->stored.name);
 }
 
 json_t *entry_parse(const Entry *entry, JsonMemo *memo, bool with_managed_fields, Failure *failure)

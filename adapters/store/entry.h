@@ -28,6 +28,7 @@ struct Entry {
 /* The entry takes over `packed`. */
 Entry *entry_new(Interner *interner, const RawObject *object, Packed *packed);
 void entry_free(Interner *interner, Entry *entry);
+size_t entry_size(const Entry *entry);
 json_t *entry_parse(const Entry *entry, JsonMemo *memo, bool with_managed_fields, Failure *failure);
 
 #endif

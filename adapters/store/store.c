@@ -4,6 +4,7 @@
 #include "store/shelf.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 struct Store {
     pthread_mutex_t lock; /* Packing, the slow part of adding, is done outside it. */
@@ -12,6 +13,8 @@ struct Store {
     TreeNode *shelves;
     Interner interner;
     size_t added;
+    atomic_size_t count;
+    atomic_size_t size;
 };
 
 /* In both kinds of key, the first NULL ends the key, so that it is at a run of nodes. */
@@ -86,6 +89,8 @@ static ObjectName name_of(const Stored *stored)
 static void link_entry(Store *store, Entry *entry)
 {
     ObjectName name = name_of(&entry->stored);
+    store->count++;
+    store->size += entry_size(entry);
     tree_insert(&store->by_name, &entry->node, &name, order_by_name);
     for (size_t i = 0; i < entry->stored.owner_count; i++) {
         OwnerKey key = owner_key_of(&entry->ownerships[i]);
@@ -102,6 +107,8 @@ static void free_entry(Store *store, Entry *entry)
 static void discard_entry(Store *store, Entry *entry)
 {
     ObjectName name = name_of(&entry->stored);
+    store->count--;
+    store->size -= entry_size(entry);
     tree_remove(&store->by_name, &name, order_by_name);
     for (size_t i = 0; i < entry->stored.owner_count; i++) {
         OwnerKey key = owner_key_of(&entry->ownerships[i]);
@@ -162,6 +169,16 @@ void store_remove(Store *store, const Stored *stored)
     pthread_mutex_lock(&store->lock);
     discard_entry(store, ITEM_OF(stored, Entry, stored));
     pthread_mutex_unlock(&store->lock);
+}
+
+size_t store_count(const Store *store)
+{
+    return store->count;
+}
+
+size_t store_size(const Store *store)
+{
+    return store->size;
 }
 
 const Stored *store_find(const Store *store, ObjectName name)

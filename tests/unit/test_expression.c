@@ -78,7 +78,6 @@ static void unknowns_spread_unless_the_answer_is_settled(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"any([1])", "an error"},
         {"unknown('r').a + 1", "an unknown"},
         {"unknown('r') && false", "false"},
         {"unknown('r') || true", "true"},
@@ -107,6 +106,7 @@ static void functions_give_their_values(void **state)
         {"goDuration('-0.5ms')", "'-500\u00b5s'"},
         {"goDuration('1ms1ns')", "'1.000001ms'"},
         {"goDuration('5')", "error"},
+        {"any([1])", "error"},
         {"goDuration('9999999h')", "error"},
         {"quantity('1Ki') == 1024 && quantity(2) > quantity('1500m')", "true"},
         {"quantity('1K')", "error"},
