@@ -25,7 +25,7 @@ static bool visit_raw(const RawObject *raw, void *context, Failure *failure)
     }
     json_t *object = raw_object_parse(raw, false, failure);
     if (object)
-        visit->visit(object, visit->context);
+        visit->visit(object, raw, visit->context);
     else
         results_add_error(visit->results, "%s", failure->message);
     json_decref(object);
@@ -98,7 +98,7 @@ bool visit_cluster(const Survey *survey, const char *operand, ObjectVisitor visi
                           : client_list(survey->client, &target,
                                         &(ListHandler){visit_raw, NULL, &visiting}, NULL, &failure);
     if (object)
-        visit(object, context);
+        visit(object, &(RawObject){.file = ""}, context);
     bool is_missing = slash && (reply == REPLY_NOT_FOUND ||
                                 (reply == REPLY_OK && !object && !visiting.seen.count));
     if (reply != REPLY_OK && !is_missing)

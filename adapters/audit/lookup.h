@@ -4,8 +4,8 @@
 
 #include "audit/survey.h"
 
-/* Each fault becomes an error of the results. */
-typedef void (*ObjectVisitor)(json_t *object, void *context);
+/* Of `raw`, only the file and position count. Each fault becomes an error of the results. */
+typedef void (*ObjectVisitor)(json_t *object, const RawObject *raw, void *context);
 
 void visit_files(Words paths, Results *results, ObjectVisitor visit, void *context);
 /* KIND, KIND.GROUP or either with /NAME. False if the named object does not exist. */

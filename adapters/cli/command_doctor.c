@@ -10,6 +10,7 @@ typedef struct {
     json_t *shipped; /* By name. */
     json_t *crds;
     json_t *others;
+    json_t *origins; /* The file, line and column of each object, by its key. */
     json_t *report;
     bool found;
 } Examination;
@@ -19,16 +20,44 @@ static bool is_crd(const json_t *object)
     return equal(text_at(object, "kind"), CRD_KIND);
 }
 
-static void keep_shipped(json_t *object, void *context)
+static void keep_shipped(json_t *object, const RawObject *raw, void *context)
 {
+    (void)raw;
     if (is_crd(object))
         json_object_set(((Examination *)context)->shipped, text_at(object, "metadata.name"),
                         object);
 }
 
-static void keep_object(json_t *object, void *context)
+static char *key_of(const json_t *object)
+{
+    return result_key("", text_at(object, "kind"), text_at(object, "metadata.namespace"),
+                      text_at(object, "metadata.name"));
+}
+
+static void fail_on(const Examination *examination, const json_t *object,
+                    const specdrift_error *error)
+{
+    char *key = key_of(object);
+    const char *file = "";
+    Position start = {0};
+    Failure failure;
+    json_unpack(json_object_get(examination->origins, key), "[sii]", &file, &start.line,
+                &start.column);
+    failed_in_file(&failure, file, start, error);
+    results_add_error(&examination->job->results, "%s %s: %s",
+                      is_crd(object) ? "the CRD" : text_at(object, "kind"),
+                      text_at(object, "metadata.name"), failure.message);
+    free(key);
+}
+
+static void keep_object(json_t *object, const RawObject *raw, void *context)
 {
     Examination *examination = context;
+    char *key = key_of(object);
+    json_object_set_new(
+        examination->origins, key,
+        json_pack("[oii]", json_of_text(raw->file), raw->position.line, raw->position.column));
+    free(key);
     Words names = examination->job->arguments->operands;
     if (!is_crd(object))
         json_array_append(examination->others, object);
@@ -83,7 +112,7 @@ static void diagnose(Examination *examination, const json_t *crd)
     specdrift_error error;
     if (specdrift_crd_diagnose(&diagnosis, crd, json_object_get(examination->shipped, name),
                                &error))
-        results_add_error(&examination->job->results, "the CRD %s: %s", name, error.message);
+        fail_on(examination, crd, &error);
     size_t i;
     size_t j;
     const json_t *version;
@@ -105,8 +134,7 @@ static void predict(Examination *examination, const json_t *crd, const json_t *r
     json_t *prediction;
     specdrift_error error;
     if (specdrift_status_predict(&prediction, crd, resource, &error)) {
-        results_add_error(&examination->job->results, "%s %s: %s", text_at(resource, "kind"),
-                          text_at(resource, "metadata.name"), error.message);
+        fail_on(examination, resource, &error);
         return;
     }
     bool has_subresource = json_integer_value(json_at(prediction, "updateStatus.code")) != 404;
@@ -158,8 +186,9 @@ static void examine(Examination *examination)
 static int doctor(Job *job)
 {
     const Arguments *arguments = job->arguments;
-    Examination examination = {job, json_object(), json_array(), json_array(),
-                               json_pack("{s[]s[]}", "crds", "resources")};
+    Examination examination = {job,           json_object(),
+                               json_array(),  json_array(),
+                               json_object(), json_pack("{s[]s[]}", "crds", "resources")};
     if (arguments->expect)
         visit_files((Words){(const char *[]){arguments->expect}, 1}, &job->results, keep_shipped,
                     &examination);
@@ -172,6 +201,7 @@ static int doctor(Job *job)
     json_decref(examination.shipped);
     json_decref(examination.crds);
     json_decref(examination.others);
+    json_decref(examination.origins);
     json_decref(examination.report);
     return status;
 }

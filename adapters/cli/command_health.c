@@ -14,7 +14,7 @@ static void add_verdict(json_t *verdicts, const char *kind, const char *namespac
                                     status, "message", json_of_text(message)));
 }
 
-static void judge(json_t *object, void *verdicts)
+static void judge(const json_t *object, json_t *verdicts)
 {
     json_t *health;
     specdrift_error error;
@@ -23,6 +23,12 @@ static void judge(json_t *object, void *verdicts)
                 text_at(object, "metadata.name"), health ? text_at(health, "status") : "Unknown",
                 health ? text_at(health, "message") : error.message);
     json_decref(health);
+}
+
+static void judge_visited(json_t *object, const RawObject *raw, void *verdicts)
+{
+    (void)raw;
+    judge(object, verdicts);
 }
 
 static void judge_registry(const Survey *survey, const Stored *resource, json_t *verdicts)
@@ -53,7 +59,7 @@ static void judge_cluster(const Job *job, Survey *survey, json_t *verdicts)
     json_array_clear(verdicts);
     for (size_t i = 0; i < operands.count; i++) {
         const char *operand = operands.items[i];
-        if (visit_cluster(survey, operand, judge, verdicts))
+        if (visit_cluster(survey, operand, judge_visited, verdicts))
             continue;
         /* Whoever waits for an object expects it to appear. */
         char *kind = xstrndup(operand, strcspn(operand, "/"));
@@ -131,7 +137,7 @@ static int health(Job *job)
     json_t *verdicts = json_array();
     json_t *report = json_pack("{so}", "objects", verdicts);
     if (arguments->files.count)
-        visit_files(arguments->files, &job->results, judge, verdicts);
+        visit_files(arguments->files, &job->results, judge_visited, verdicts);
     else
         judge_until_current(job, verdicts);
     int status = job_conclude_with(job, report, write_verdicts, !are_all_current(verdicts));

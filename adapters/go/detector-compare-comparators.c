@@ -89,6 +89,18 @@ static Place member_at(const Place *place, const char *key)
                            json_object_get(place->live, key));
 }
 
+static void remove_other_choices(Comparison *comparison, Finding *finding, const Place *place,
+                                 const char *wanted)
+{
+    const char *key;
+    const json_t *live;
+    EACH_FIELD (key, live, place->live) {
+        Place other = place_of_member(place, key, NULL, live);
+        if (other.live && place_is_choice(&other) && !same_text(key, wanted))
+            add_edit(comparison, finding, (Edit){EDIT_REMOVE, &other});
+    }
+}
+
 /* Two alternatives cannot stand together, so one finding swaps them, whoever wrote the old one. */
 static bool swap_choice(Comparison *comparison, const Place *place)
 {
@@ -104,8 +116,7 @@ static bool swap_choice(Comparison *comparison, const Place *place)
         return true;
     }
     Finding *finding = add_finding(comparison, place, "changed");
-    if (old.live)
-        add_edit(comparison, finding, (Edit){EDIT_REMOVE, &old});
+    remove_other_choices(comparison, finding, place, wanted);
     if (new.desired && !is_dropped(&new, *new.desired))
         edit_to_desired(comparison, finding, &new);
     return true;

@@ -145,6 +145,9 @@ const char *place_pointer(Pool *pool, const Place *place)
 
 static const char *entry_key(Pool *pool, const Shape *list, Value first, Value second)
 {
+    /* The server drops a zero, so it is no key. */
+    if (is_number(first) ? number_of(first) == 0 : first.kind == VALUE_BOOL && !first.boolean)
+        return NULL;
     first = value_as_text(pool, first);
     if (first.kind != VALUE_TEXT || first.count == 0 || !is_settled(second))
         return NULL;

@@ -5,6 +5,7 @@
 #define add_note specdrift_inner_add_note
 #define append specdrift_inner_append
 #define base64_shape specdrift_inner_base64_shape
+#define base64_unwrapped specdrift_inner_base64_unwrapped
 #define boolean_shape specdrift_inner_boolean_shape
 #define builtin_specs specdrift_inner_builtin_specs
 #define check_resource specdrift_inner_check_resource
@@ -83,6 +84,7 @@
 #define find_bytes specdrift_inner_find_bytes
 #define find_halt specdrift_inner_find_halt
 #define find_same_item specdrift_inner_find_same_item
+#define fold_string_data specdrift_inner_fold_string_data
 #define format_list specdrift_inner_format_list
 #define format_text specdrift_inner_format_text
 #define function_call specdrift_inner_function_call

@@ -1,3 +1,4 @@
+#include "compare/base64.h"
 #include "compare/comparators.h"
 #include "compare/desired.h"
 #include "compare/meaning.h"
@@ -40,18 +41,6 @@ static Value retyped(Value original, Value content)
     return content;
 }
 
-/* The server decodes base64, and so forgets where it was wrapped. */
-static Value unwrapped(Pool *pool, Value base64)
-{
-    Text text = {.pool = pool};
-    for (const char *at = base64.text; *at; at += strspn(at, "\r\n")) {
-        size_t length = strcspn(at, "\r\n");
-        text_add_bytes(&text, at, length);
-        at += length;
-    }
-    return retyped(base64, value_built(&text));
-}
-
 static Value conform_scalar(Comparison *comparison, const Place *place, Value value)
 {
     Pool *pool = comparison->pool;
@@ -69,41 +58,11 @@ static Value conform_scalar(Comparison *comparison, const Place *place, Value va
         refuse(comparison, place,
                value_error(pool, value, "expected a quantity, such as 500m or 2Gi"));
     if (shape == &base64_shape && value.kind == VALUE_TEXT)
-        return unwrapped(pool, value);
+        return retyped(value, base64_unwrapped(pool, value));
     if (shape == &image_shape && value.kind == VALUE_TEXT && value.count)
         return retyped(value,
                        value_text(rules_rewrite(pool, &comparison->judge->rules, value.text)));
     return value;
-}
-
-static Value encode_base64(Pool *pool, Value plain)
-{
-    static const char alphabet[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    Text text = {.pool = pool};
-    for (size_t i = 0; i < plain.count; i += 3) {
-        uint32_t bits = 0;
-        for (size_t j = i; j < i + 3; j++)
-            bits = bits << 8 | (j < plain.count ? (unsigned char)plain.text[j] : 0);
-        for (size_t j = 0; j < 4; j++)
-            text_add_bytes(&text, i + j <= plain.count ? &alphabet[bits >> (18 - 6 * j) & 63] : "=",
-                           1);
-    }
-    return value_built(&text);
-}
-
-/* The server moves a Secret's stringData into its data. */
-static Value fold_string_data(Pool *pool, Value secret, Value strings)
-{
-    Value old = value_select(pool, secret, "data");
-    MapBuilder data = {.pool = pool};
-    for (size_t i = 0; old.kind == VALUE_MAP && i < old.count; i++)
-        *PUSH(pool, data.members, data.count) = old.members[i];
-    for (size_t i = 0; i < strings.count; i++)
-        if (strings.members[i].value.kind == VALUE_TEXT)
-            map_set(&data, strings.members[i].key, encode_base64(pool, strings.members[i].value));
-    secret = value_with(pool, secret, "data", retyped(old, map_finish(&data)));
-    return value_with(pool, secret, "stringData", NULL_VALUE);
 }
 
 bool states_member(Value map, const char *key)

@@ -413,6 +413,16 @@ static void a_volume_stays_for_an_init_container_that_mounts_it(void **state)
     assert_false(json_is_true(json_at(entry_of(report), "restartsPods")));
 }
 
+static void a_waived_alternative_stays(void **state)
+{
+    (void)state;
+    json_t *report = compare_with(
+        deployment_with_container("env: [{name: A, value: a}]"),
+        deployment_with_container("env: [{name: A, valueFrom: {secretKeyRef: {name: s}}}]"), false,
+        "waivers: [{path: 'spec.template.spec.containers[c].env[A].valueFrom', reason: r}]");
+    assert_string_equal(summary_of(report), "waived containers[c].env[A].valueFrom");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -439,6 +449,7 @@ int main(void)
         TEST(secrets_are_masked_only_on_request),
         TEST(a_writer_of_the_status_owns_nothing_in_the_spec),
         TEST(a_volume_stays_for_an_init_container_that_mounts_it),
+        TEST(a_waived_alternative_stays),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

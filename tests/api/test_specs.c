@@ -344,6 +344,8 @@ static void a_bad_spec_is_refused_with_its_place(void **state)
         {"let: {a: b, b: a}\n" WEB "}", "/let/a", "in terms of itself"},
         {"let: {spec: '1'}\n" WEB "}", "/let/spec", "already in use"},
         {"let: {'a b': '1'}\n" WEB "}", "/let/a b", "expected a name"},
+        {"let: {'true': '1'}\n" WEB "}", "/let/true", "expected a name"},
+        {"inputs: {'a(b)': {apiVersion: v1, kind: Pod}}\n" WEB "}", "/inputs/a(b)", "no arguments"},
         {"skip: [{reason: r}]\n" WEB "}", "/skip/0", "\"if\" is missing"},
     };
     for (size_t i = 0; i < LENGTH_OF(cases); i++) {
@@ -456,6 +458,60 @@ static void a_left_over_claim_holds_data_and_is_no_drift_once_it_is_going(void *
     assert_string_equal(text_at(entry, "action"), "none");
 }
 
+static void the_text_around_holes_is_compared(void **state)
+{
+    (void)state;
+    static const char *const cases[][3] = {
+        {"'a${any()}b${any()}c'", "a1b2c", ""},
+        {"'a${any()}b${any()}c'", "a12c", "changed containers[c].workingDir"},
+        {"{$json: '{\"a\": [1, \"${any()}\"]}'}", "'{\"a\":[1,\"x\"]}'", ""},
+        {"{$json: '{\"a\": [1, \"${any()}\"]}'}", "'{\"a\":[2,\"x\"]}'",
+         "changed containers[c].workingDir"},
+        {"{$json: 'not ${any()}'}", "not JSON", ""},
+    };
+    for (size_t i = 0; i < LENGTH_OF(cases); i++)
+        assert_string_equal(
+            summary_of(check_container(kept_text(xprintf("workingDir: %s", cases[i][0])), "",
+                                       kept_text(xprintf("workingDir: %s", cases[i][1])))),
+            cases[i][2]);
+}
+
+static void what_only_the_other_branch_lists_is_absent(void **state)
+{
+    (void)state;
+    json_t *report = check_container("env: {$if: spec.a, $then: [{name: A}], $else: [{name: B}]}",
+                                     "", "env: [{name: A}, {name: B}, {name: C}]");
+    assert_string_equal(summary_of(report), "extra containers[c].env[A]");
+}
+
+static void an_object_that_cannot_be_told_is_unchecked(void **state)
+{
+    (void)state;
+    static const char *const objects[] = {
+        "$each: \"params.names.split(',')\", $as: name, metadata: {name: '${name}'}",
+        "metadata: {name: '${params.names}'}",
+        "metadata: {name: web}",
+    };
+    for (size_t i = 0; i < LENGTH_OF(objects); i++) {
+        json_t *report =
+            check(kept_text(xprintf(
+                      "params: {names: }\nobjects: [{apiVersion: apps/v1, kind: Deployment, %s}]",
+                      objects[i])),
+                  "", yaml("[{apiVersion: apps/v1beta1, kind: Deployment, metadata: {name: web}}]"),
+                  true);
+        assert_string_equal(text_at(report, "verdict"), "unchecked");
+    }
+}
+
+static void a_derived_secret_is_judged_by_its_metadata(void **state)
+{
+    (void)state;
+    json_t *report =
+        check("objects: [{apiVersion: v1, kind: Secret, metadata: {name: s, labels: {a: b}}}]", "",
+              yaml("[{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: YQ==}}]"), true);
+    assert_string_equal(summary_of(report), "missing metadata.labels.a");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -474,6 +530,10 @@ int main(void)
         TEST(a_mount_waits_for_a_volume_that_is_not_known),
         TEST(a_restart_that_may_lose_data_counts_as_one_that_does),
         TEST(a_left_over_claim_holds_data_and_is_no_drift_once_it_is_going),
+        TEST(the_text_around_holes_is_compared),
+        TEST(what_only_the_other_branch_lists_is_absent),
+        TEST(an_object_that_cannot_be_told_is_unchecked),
+        TEST(a_derived_secret_is_judged_by_its_metadata),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

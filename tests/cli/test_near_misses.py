@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from program import run
 from shelves import as_yaml, audit, deployment, save, shelf, with_spec, write
 
 FILMS = """\
@@ -88,3 +89,16 @@ def test_a_bad_rules_file(rules, message):
     result = audit([shelf(), deployment()], "--ignore", write("rules.yaml", rules))
     assert (result.status, result.out) == (2, "")
     assert f"rules.yaml:{message}" in result.err
+
+
+def test_a_crd_that_stores_no_version():
+    crd = """apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: shelves.example.com}
+spec:
+  group: example.com
+  names: {kind: Shelf, plural: shelves}
+  versions: [{name: v1, served: true}]
+"""
+    result = run("doctor", "-f", write("crd.yaml", crd))
+    assert result.status == 2 and re.search(r"crd\.yaml:7:.*storage: true", result.err)

@@ -22,7 +22,8 @@ static void add_collection(Buffer *text, uint64_t *seed, int depth)
 
 static void add_value(Buffer *text, uint64_t *seed, int depth)
 {
-    static const char *const leaves[] = {"1", "null", "\"]}\\\"\\\\\"", "[]", PROBE, "[[1,2,3,4,5,6,7]]"};
+    static const char *const leaves[] = {"1",  "null", "\"]}\\\"\\\\\"",
+                                         "[]", PROBE,  "[[1,2,3,4,5,6,7]]"};
     if (depth < 2 || (depth < 5 && random_below(seed, 2)))
         add_collection(text, seed, depth);
     else
