@@ -150,7 +150,8 @@ SPECDRIFT_API specdrift_status specdrift_compare(specdrift_report **out, const j
 /**
  * What to fetch for specdrift_check(): an array of {"apiVersion", "kind", "namespace", "name",
  * "role"}. The role is "derived", "input" or "owned". With no "name", an entry stands for all
- * objects of its kind; for the role "owned", those with an owner reference to the resource do.
+ * objects of its kind, in any namespace if that is ""; for the role "owned", those with an owner
+ * reference to the resource do.
  * "metadataOnly": true says that an object's metadata is enough. With a NULL `resource`, it gives
  * every kind that any resource could need, without names.
  */
@@ -188,7 +189,7 @@ SPECDRIFT_API specdrift_status specdrift_report_masked(json_t **out, const specd
  * Whether it mattered that an object had no managedFields. If you hold objects without them,
  * fetch them whole and ask again only when this is true.
  */
-SPECDRIFT_API bool specdrift_report_lacks_owners(const specdrift_report *report);
+SPECDRIFT_API bool specdrift_report_lacks_managed_fields(const specdrift_report *report);
 
 /** Release a report. Accepts NULL. */
 SPECDRIFT_API void specdrift_report_free(specdrift_report *report);

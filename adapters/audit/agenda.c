@@ -33,10 +33,11 @@ static Tracked *track(Agenda *agenda, const Operator *operator_, const Stored *r
     return tracked;
 }
 
-/* An empty name stands for all objects of the kind in the namespace. */
-static void touch_interested(Agenda *agenda, const Stored *object, const char *name)
+/* An empty name or namespace stands for all. */
+static void touch_interested(Agenda *agenda, const char *kind, const char *namespace,
+                             const char *name)
 {
-    char *key = result_key("", object->kind, object->namespace, name);
+    char *key = result_key("", kind, namespace, name);
     const Table *interested = table_get(&agenda->interests, key);
     void **all = interested ? table_values(interested) : NULL;
     for (size_t i = 0; all && i < interested->count; i++)
@@ -58,8 +59,9 @@ void agenda_touch(Agenda *agenda, const Stored *object)
         if (tracked)
             agenda_schedule(agenda, tracked, 0);
     }
-    touch_interested(agenda, object, object->name);
-    touch_interested(agenda, object, "");
+    touch_interested(agenda, object->kind, object->namespace, object->name);
+    touch_interested(agenda, object->kind, object->namespace, "");
+    touch_interested(agenda, object->kind, "", "");
 }
 
 Tracked **agenda_take_due(Agenda *agenda, double now)

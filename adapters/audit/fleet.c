@@ -98,7 +98,7 @@ static void require_names(const Survey *survey, Matches resources)
         while (at < resources.count && !equal(resources.items[at]->name, names.items[i]))
             at++;
         if (at == resources.count)
-            results_add_error(survey->results, "%sno selected registry is named \"%s\"",
+            results_add_error(survey->results, "%sno selected resource is named \"%s\"",
                               survey->prefix, names.items[i]);
     }
 }

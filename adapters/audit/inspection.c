@@ -38,7 +38,7 @@ static void find_needed(const Store *store, ObjectName wanted, bool anywhere, Ma
         add_source(found, store_find(store, wanted));
         return;
     }
-    wanted.namespace = anywhere ? NULL : "";
+    wanted.namespace = anywhere || !*wanted.namespace ? NULL : "";
     store_select(store, wanted, found);
 }
 
@@ -114,12 +114,19 @@ bool inspection_gather(Inspection *inspection, const Inventory *inventory, const
     return true;
 }
 
-json_t *entry_for_object(const json_t *report, const char *kind, const char *name)
+/* In files, either side may leave its namespace out. */
+static bool is_same_object(ObjectName a, ObjectName b)
+{
+    return equal(a.kind, b.kind) && equal(a.name, b.name) && equal(a.api_version, b.api_version) &&
+           (!*a.namespace || !*b.namespace || equal(a.namespace, b.namespace));
+}
+
+json_t *entry_for_object(const json_t *report, ObjectName object)
 {
     size_t i;
     json_t *entry;
     json_array_foreach (json_object_get(report, "objects"), i, entry)
-        if (equal(text_at(entry, "kind"), kind) && equal(text_at(entry, "name"), name))
+        if (is_same_object(name_in(entry), object))
             return entry;
     return NULL;
 }
@@ -131,7 +138,9 @@ json_t *object_for_entry(const json_t *objects, const json_t *entry)
     json_t *object;
     json_array_foreach (objects, i, object)
         if (equal(text_at(object, "kind"), wanted.kind) &&
-            equal(text_at(object, "metadata.name"), wanted.name))
+            is_same_object(wanted, (ObjectName){text_at(object, "apiVersion"), wanted.kind,
+                                                text_at(object, "metadata.namespace"),
+                                                text_at(object, "metadata.name")}))
             return object;
     return NULL;
 }
@@ -142,7 +151,7 @@ static bool add_managed_fields(Inspection *inspection, JsonMemo *memo, Failure *
     for (size_t i = 0; i < inspection->sources.count; i++) {
         const Stored *source = inspection->sources.items[i];
         const json_t *entry =
-            entry_for_object(specdrift_report_json(inspection->report), source->kind, source->name);
+            entry_for_object(specdrift_report_json(inspection->report), stored_name(source));
         if (!json_array_size(json_at(entry, "findings")) &&
             !json_array_size(json_at(entry, "notes")))
             continue;
@@ -224,7 +233,7 @@ Inspection inspect(const Inventory *inventory, const Stored *resource)
     Failure failure;
     bool ok = inspection_gather(&inspection, inventory, resource, &failure) &&
               check(&inspection, inventory, resource, &failure);
-    if (ok && specdrift_report_lacks_owners(inspection.report))
+    if (ok && specdrift_report_lacks_managed_fields(inspection.report))
         ok = add_managed_fields(&inspection, inventory->memo, &failure) &&
              check(&inspection, inventory, resource, &failure);
     if (ok) {

@@ -44,7 +44,7 @@ json_t *entry_of_report(const Catalog *catalog, const specdrift_report *report,
                         const json_t *objects);
 json_t *entry_with_verdict(const Stored *resource, const char *verdict, const char *reason);
 /* The entry of a report's "objects" for a live object; or the other way round. NULL if none. */
-json_t *entry_for_object(const json_t *report, const char *kind, const char *name);
+json_t *entry_for_object(const json_t *report, ObjectName object);
 json_t *object_for_entry(const json_t *objects, const json_t *entry);
 /* What an entry of specdrift_needs() or of a report names. An unset name is NULL. */
 ObjectName name_in(const json_t *entry);

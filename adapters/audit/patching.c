@@ -55,6 +55,7 @@ static bool is_among(const json_t *entries, const json_t *wanted)
     const json_t *entry;
     json_array_foreach (entries, i, entry)
         if (equal(text_at(entry, "kind"), text_at(wanted, "kind")) &&
+            equal(text_at(entry, "namespace"), text_at(wanted, "namespace")) &&
             equal(text_at(entry, "name"), text_at(wanted, "name")))
             return true;
     return false;

@@ -98,8 +98,7 @@ static Inspection look_anew(Survey *survey, const json_t *entry, Failure *failur
 
 static const json_t *current_entry(const Inspection *now, const json_t *object)
 {
-    return now->report ? entry_for_object(specdrift_report_json(now->report),
-                                          text_at(object, "kind"), text_at(object, "name"))
+    return now->report ? entry_for_object(specdrift_report_json(now->report), name_in(object))
                        : NULL;
 }
 
@@ -211,8 +210,7 @@ static void read_back(Repair *repair, json_t *entry)
     size_t i;
     json_t *object;
     json_array_foreach (json_at(entry, "objects"), i, object) {
-        const json_t *current =
-            entry_for_object(now.entry, text_at(object, "kind"), text_at(object, "name"));
+        const json_t *current = entry_for_object(now.entry, name_in(object));
         if (!has_outcome(object, "applied") || !has_patch(current) ||
             !shares_finding(object, current))
             continue;

@@ -108,6 +108,13 @@ Availability survey_resources_target(const Survey *survey, const Operator *opera
     if (*operator_->objects_in && selection->namespace &&
         !equal(selection->namespace, operator_->objects_in))
         return KIND_ABSENT;
+    Target probe = {target->api_version, target->kind, .namespace = "any"};
+    if (!*operator_->objects_in && survey_resolve(survey, &probe, failure) == KIND_SERVED &&
+        !probe.namespace) {
+        failed(failure, "%s is cluster-scoped, so the spec %s needs resource.objectsIn",
+               target->kind, operator_->name);
+        return KIND_UNREADABLE;
+    }
     return survey_resolve(survey, target, failure);
 }
 
@@ -263,8 +270,8 @@ void survey_explain_nothing(const Survey *survey)
     survey->results->remark =
         xprintf("%s%s%s%s%s%s", earlier ? earlier : "", earlier ? "; " : "", survey->prefix,
                 !installed  ? "no known operator is installed in the cluster"
-                : namespace ? "no registry is selected in the namespace "
-                            : "no registry is selected in any namespace",
+                : namespace ? "no resource is selected in the namespace "
+                            : "no resource is selected in any namespace",
                 installed && namespace ? namespace : "",
                 installed && namespace ? " (-A looks in all)" : "");
     free(earlier);

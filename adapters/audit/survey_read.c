@@ -29,6 +29,7 @@ typedef struct {
     Reading *reading;
     Target target;
     const Operator *operator_; /* If it lists resources. */
+    bool may_be_held; /* It lists resources that others derive, some of which are selected too. */
     size_t count;
     pthread_t thread;
     bool has_thread;
@@ -115,8 +116,13 @@ static bool keep_listed(const RawObject *object, void *context, Failure *failure
             ? !is_wanted_resource(reading, object->kind, object->namespace, object->name)
             : !sieve_passes(reading->sieve, object))
         return true;
+    /* Putting a selected resource again would move it. */
+    if (listing->may_be_held &&
+        store_find(reading->survey->inventory.store, (ObjectName){object->api_version, object->kind,
+                                                                  object->namespace, object->name}))
+        return true;
     if (!has_room(listing, failure)) {
-        listing->is_too_large = true;
+        listing->is_too_large = !listing->may_be_held;
         return false;
     }
     store_put(reading->survey->inventory.store, object);
@@ -199,16 +205,19 @@ static void read_wants(Reading *reading)
     for (size_t i = 0; i < reading->want_count; i++) {
         const Want *want = &reading->wants[i];
         Listing *listing = &listings[count];
-        /* Listing resources again would move those that are already held. */
-        if (catalog_find(reading->survey->inventory.catalog, want->api_version, want->kind)) {
-            survey_mark_unreadable(reading->survey, want->kind, true);
-            continue;
-        }
         *listing = (Listing){reading,
                              {want->api_version, want->kind, NULL, want->namespace, want->name,
                               NULL, want->metadata_only}};
-        count += is_served(reading->survey, listing,
-                           survey_resolve(reading->survey, &listing->target, &listing->failure));
+        listing->may_be_held =
+            catalog_find(reading->survey->inventory.catalog, want->api_version, want->kind);
+        if (!is_served(reading->survey, listing,
+                       survey_resolve(reading->survey, &listing->target, &listing->failure)))
+            continue;
+        /* It searches the store, so no other may add meanwhile. */
+        if (listing->may_be_held)
+            run_listings(reading->survey, listing, 1);
+        else
+            count++;
     }
     run_listings(reading->survey, listings, count);
     free(listings);

@@ -86,7 +86,7 @@ static void follow_resources(Loop *loop)
 static json_t *copy_entry(const Inspection *now, const json_t *object, json_t **shown)
 {
     json_t *entry = json_deep_copy(now->entry);
-    *shown = entry_for_object(entry, text_at(object, "kind"), text_at(object, "name"));
+    *shown = entry_for_object(entry, name_in(object));
     return entry;
 }
 

@@ -16,7 +16,7 @@ func Compare(desired, live any, options *Options) (*Report, error) {
 	// managedFields are up to half of an object, and one that is in sync seldom needs them.
 	lean, stripped := withoutOwners(liveText)
 	report, err := compareText(desiredText, lean, options)
-	if err == nil && stripped && (report.LacksOwners || report.NeedsUpdating) {
+	if err == nil && stripped && (report.LacksManagedFields || report.NeedsUpdating) {
 		return compareText(desiredText, liveText, options)
 	}
 	return report, err

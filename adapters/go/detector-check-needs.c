@@ -22,8 +22,9 @@ static void add_need(Needs *needs, Identity identity, const Address *address, co
 {
     Pool *pool = needs->pool;
     for (const struct Need *need = needs->seen; need != needs->seen + needs->count; need++)
-        if (same_text(need->identity.kind, identity.kind) && same_text(need->role, role) &&
-            same_or_both_unset(need->identity.name, identity.name) &&
+        if (same_text(need->identity.kind, identity.kind) &&
+            same_text(need->identity.api_version, identity.api_version) &&
+            same_text(need->role, role) && same_or_both_unset(need->identity.name, identity.name) &&
             same_or_both_unset(need->identity.namespace, identity.namespace))
             return;
     *PUSH(pool, needs->seen, needs->count) = (struct Need){identity, role};
@@ -57,19 +58,18 @@ static void add_every_kind(Needs *needs, const specdrift_spec *spec)
     }
 }
 
+/* A name may follow from an object that is yet to be fetched. Then any of its kind could be it. */
 static void add_named(Needs *needs, Derivation *derivation)
 {
     const specdrift_spec *spec = derivation->spec;
     DerivedObjects objects = derive_objects(derivation);
     for (size_t i = 0; i < objects.count; i++)
-        if (objects.items[i].identity.name)
-            add_need(needs, objects.items[i].identity, &objects.items[i].template->address,
-                     "derived");
+        add_need(needs, objects.items[i].identity, &objects.items[i].template->address, "derived");
     for (size_t i = 0; i < spec->input_count; i++) {
         const Address *address = &spec->inputs[i].address;
         Value name;
         Identity identity = derivation_locate(derivation, address, NULL, &name);
-        if (identity.name || !address->name)
+        if (identity.name || !address->name || name.kind == VALUE_UNKNOWN)
             add_need(needs, identity, address, "input");
     }
 }

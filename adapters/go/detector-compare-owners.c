@@ -40,7 +40,7 @@ static json_t *find_managers(Comparison *comparison, const json_t *keys, bool it
     const json_t *entries = dig(comparison->live, "metadata.managedFields");
     const json_t *entry;
     const json_t *key;
-    comparison->judge->lacks_owners |= json_array_size(entries) == 0;
+    comparison->judge->lacks_managed_fields |= json_array_size(entries) == 0;
     EACH_ITEM (entry, entries) {
         const json_t *node = field_of(entry, "fieldsV1");
         EACH_ITEM (key, keys)

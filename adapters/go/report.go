@@ -18,9 +18,9 @@ type Report struct {
 	NeedsUpdating bool     `json:"needsUpdating"`
 	Notes         []Note   `json:"notes"`
 	Objects       []Object `json:"objects"`
-	// LacksOwners says that an object had no managedFields, and that they would have been read.
+	// LacksManagedFields says that an object had no managedFields, and that they would have been read.
 	// If your cache strips them, fetch the objects whole and ask again.
-	LacksOwners bool `json:"-"`
+	LacksManagedFields bool `json:"-"`
 
 	masked *Report
 }
@@ -92,15 +92,15 @@ func (r *Report) Masked() *Report {
 
 func askForReport(spec *compiled, r *request) (*Report, error) {
 	answer, err := send[struct {
-		Report      Report
-		Masked      *Report // Only a report with findings has values to hide.
-		LacksOwners bool
+		Report             Report
+		Masked             *Report // Only a report with findings has values to hide.
+		LacksManagedFields bool
 	}](spec, r)
 	if err != nil {
 		return nil, err
 	}
 	report := &answer.Report
 	report.masked = answer.Masked
-	report.LacksOwners, report.Masked().LacksOwners = answer.LacksOwners, answer.LacksOwners
+	report.LacksManagedFields, report.Masked().LacksManagedFields = answer.LacksManagedFields, answer.LacksManagedFields
 	return report, nil
 }

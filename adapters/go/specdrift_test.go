@@ -93,10 +93,10 @@ func TestPatchIsEscapedAsTheServerDoes(t *testing.T) {
 func TestManagedFieldsDecideAboutExtras(t *testing.T) {
 	const data = `{"title": "a", "more": "b"}`
 	for name, c := range map[string]struct {
-		live        []byte
-		strict      bool
-		action      specdrift.Action
-		lacksOwners bool
+		live               []byte
+		strict             bool
+		action             specdrift.Action
+		lacksManagedFields bool
 	}{
 		"leftover": {configMap(data, owns("operator", "more")), false, specdrift.ActionPatch, false},
 		"addition": {configMap(data, owns("kubectl", "more")), false, specdrift.ActionNone, false},
@@ -107,7 +107,7 @@ func TestManagedFieldsDecideAboutExtras(t *testing.T) {
 			options := &specdrift.Options{Manager: "operator", Strict: c.strict}
 			report := must(specdrift.Compare(configMap(`{"title": "a"}`), c.live, options))
 			expect(t, report.Objects[0].Action, c.action)
-			expect(t, report.LacksOwners, c.lacksOwners)
+			expect(t, report.LacksManagedFields, c.lacksManagedFields)
 		})
 	}
 }

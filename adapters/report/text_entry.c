@@ -192,8 +192,10 @@ void write_event_line(FILE *out, const json_t *entry)
         const char *reason = text_at(object, "outcomeReason");
         if (!first)
             continue;
-        buffer_printf(&tail, "%s %s %s: %s %s", tail.length ? ";" : ":", text_at(object, "kind"),
-                      text_at(object, "name"), text_at(first, "type"), text_at(first, "path"));
+        buffer_printf(&tail, "%s %s %s: %s", tail.length ? ";" : ":", text_at(object, "kind"),
+                      text_at(object, "name"), text_at(first, "type"));
+        if (*text_at(first, "path"))
+            buffer_printf(&tail, " %s", text_at(first, "path"));
         if (json_array_size(findings) > 1)
             buffer_printf(&tail, " and %zu more", json_array_size(findings) - 1);
         if (json_at(object, "outcome"))

@@ -81,14 +81,14 @@ static int order_by_owner(const void *owner_key, const TreeNode *node)
     return (uintptr_t)key->ownership < (uintptr_t)other.ownership ? -1 : 1;
 }
 
-static ObjectName name_of(const Stored *stored)
+ObjectName stored_name(const Stored *stored)
 {
     return (ObjectName){stored->api_version, stored->kind, stored->namespace, stored->name};
 }
 
 static void link_entry(Store *store, Entry *entry)
 {
-    ObjectName name = name_of(&entry->stored);
+    ObjectName name = stored_name(&entry->stored);
     store->count++;
     store->size += entry_size(entry);
     tree_insert(&store->by_name, &entry->node, &name, order_by_name);
@@ -106,7 +106,7 @@ static void free_entry(Store *store, Entry *entry)
 
 static void discard_entry(Store *store, Entry *entry)
 {
-    ObjectName name = name_of(&entry->stored);
+    ObjectName name = stored_name(&entry->stored);
     store->count--;
     store->size -= entry_size(entry);
     tree_remove(&store->by_name, &name, order_by_name);
@@ -154,7 +154,7 @@ const Stored *store_put(Store *store, const RawObject *object)
     pthread_mutex_lock(&store->lock);
     Entry *entry = entry_new(&store->interner, object, packed);
     entry->stored.sequence = store->added++;
-    const Stored *replaced = store_find(store, name_of(&entry->stored));
+    const Stored *replaced = store_find(store, stored_name(&entry->stored));
     if (replaced)
         discard_entry(store, ITEM_OF(replaced, Entry, stored));
     link_entry(store, entry);

@@ -37,6 +37,8 @@ typedef struct {
     const char *name;
 } ObjectName;
 
+ObjectName stored_name(const Stored *stored);
+
 Store *store_new(void);
 void store_free(Store *store);
 

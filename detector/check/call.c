@@ -17,8 +17,8 @@ static const json_t *argument(const Request *request, const char *name)
 static json_t *answer_with_report(const Request *request, const Draft *draft)
 {
     Pool *pool = request->pool;
-    json_t *answer =
-        pack(pool, "{sOsb}", "report", draft->json, "lacksOwners", draft->judge.lacks_owners);
+    json_t *answer = pack(pool, "{sOsb}", "report", draft->json, "lacksManagedFields",
+                          draft->judge.lacks_managed_fields);
     if (!draft->needs_updating)
         return answer;
     json_t *bodies = new_array(pool);

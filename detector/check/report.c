@@ -5,7 +5,7 @@
 struct specdrift_report {
     json_t *json;
     json_t *secrets;
-    bool lacks_owners;
+    bool lacks_managed_fields;
 };
 
 typedef struct {
@@ -22,7 +22,7 @@ static void report_job(Pool *pool, void *context)
     if (!report)
         pool_out_of_memory(pool);
     *report = (specdrift_report){json_incref(draft->json), json_incref(draft->judge.secrets),
-                                 draft->judge.lacks_owners};
+                                 draft->judge.lacks_managed_fields};
     *call->out = report;
 }
 
@@ -43,9 +43,9 @@ const json_t *specdrift_report_json(const specdrift_report *report)
     return report->json;
 }
 
-bool specdrift_report_lacks_owners(const specdrift_report *report)
+bool specdrift_report_lacks_managed_fields(const specdrift_report *report)
 {
-    return report->lacks_owners;
+    return report->lacks_managed_fields;
 }
 
 void specdrift_report_free(specdrift_report *report)

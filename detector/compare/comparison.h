@@ -39,7 +39,7 @@ typedef struct {
     bool desired_is_complete;
     json_t *secrets;           /* Every secret text that the report holds, as the keys of a map. */
     bool has_sensitive_values; /* Whether the resource sets any sensitive field. */
-    bool lacks_owners;
+    bool lacks_managed_fields;
 } Judge;
 
 struct Comparison {

@@ -119,10 +119,11 @@ Identity derivation_locate(Derivation *derivation, const Address *address, const
     *name = address->name ? expand_name(derivation, address->name, frame) : NULL_VALUE;
     if (address->namespace) {
         Value namespace = expand_name(derivation, address->namespace, frame);
-        if (namespace.kind == VALUE_TEXT)
-            identity.namespace = namespace.text;
-        else if (namespace.kind == VALUE_ERROR || (!is_unset(namespace) && identity.namespace))
+        bool is_in_doubt = namespace.kind != VALUE_TEXT && !is_unset(namespace);
+        if (namespace.kind == VALUE_ERROR || (is_in_doubt && identity.namespace))
             *name = namespace;
+        if (!is_unset(namespace))
+            identity.namespace = is_in_doubt ? NULL : namespace.text;
     }
     identity.name = name->kind == VALUE_TEXT ? name->text : NULL;
     return identity;
@@ -190,7 +191,9 @@ static void add_each_object(Derivation *derivation, DerivedObjects *objects, Der
     const Address *address = &object.template->address;
     Value range = eval_range(&derivation->eval, object.template->range, NULL);
     if (range.kind != VALUE_LIST) {
-        object.identity = (Identity){address->api_version, address->kind, derivation->namespace};
+        bool is_beside_it = !address->cluster_scoped && !address->namespace;
+        object.identity = (Identity){address->api_version, address->kind,
+                                     is_beside_it ? derivation->namespace : NULL};
         object.wanted = raised(derivation->pool, range);
         *PUSH(derivation->pool, objects->items, objects->count) = object;
     }

@@ -126,6 +126,7 @@ static void examine_status_schema(const Examination *exam)
         report_with_patch(exam, PROBLEM_STATUS_PRUNED, declare_status(exam));
     Survey survey = crd_survey_status(exam->pool, version);
     report_spots(exam, PROBLEM_STATUS_EMPTIED, &survey.emptied, version);
+    report_spots(exam, PROBLEM_EMPTY_MAP, &survey.markers, version);
     report_spots(exam, PROBLEM_REQUIRED_FIELD_PRUNED, &survey.unsatisfiable, version);
     report_spots(exam, PROBLEM_VALIDATION_RULES, &survey.rules, version);
     report_spots(exam, PROBLEM_UNREADABLE_PATTERN, &survey.patterns, version);

@@ -43,6 +43,12 @@ static const struct {
          "prunes every field written there and stores {}.",
          "Declare the fields, or set \"x-kubernetes-preserve-unknown-fields: true\" there. If a "
          "later release of the operator declares them, apply its CRD."},
+    [PROBLEM_EMPTY_MAP] =
+        {"empty-map", "info",
+         "The schema of {version} declares no fields for {paths}, so the server stores {} there. "
+         "That is right for a mere marker, and loses whatever else is written.",
+         "If the operator writes fields there, declare them, or set "
+         "\"x-kubernetes-preserve-unknown-fields: true\"."},
     [PROBLEM_REQUIRED_FIELD_PRUNED] =
         {"required-field-pruned", "error",
          "The schema of {version} requires {paths} without declaring it. The server prunes such a "

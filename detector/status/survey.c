@@ -92,7 +92,8 @@ static void look_for_losses(Surveyor *surveyor, Shape map, const Place *place, c
                          pack(pool, "{sb sb}", PRESERVE_UNKNOWN_FIELDS, true, "nullable", true)));
     else if (schema_other_fields(map).dropped &&
              json_object_size(field_of(map.schema, "properties")) == 0)
-        crd_add_spot(pool, &surveyor->found.emptied, place, crd_preserve_operation(pool, pointer));
+        crd_add_spot(pool, place->parent ? &surveyor->found.markers : &surveyor->found.emptied,
+                     place, crd_preserve_operation(pool, pointer));
     EACH_ITEM (name, field_of(map.schema, "required"))
         if (json_is_string(name) && schema_field(map, json_string_value(name)).dropped)
             crd_add_spot(pool, &surveyor->found.unsatisfiable,

@@ -25,6 +25,7 @@ json_t *crd_preserve_operation(Pool *pool, const char *pointer);
 /* The weak places in the schema of a version's status. */
 typedef struct {
     Spots emptied;         /* Maps that keep no field. */
+    Spots markers;         /* The same below the status, where an empty struct may be meant. */
     Spots unsatisfiable;   /* Required fields that are always pruned. */
     Spots rules, patterns; /* What cannot be evaluated. */
 } Survey;

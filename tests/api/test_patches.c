@@ -109,7 +109,7 @@ static void without_managed_fields_nothing_is_guessed(void **state)
                     yaml("{a.b/c: x, deployment.kubernetes.io/revision: '2'}"));
     specdrift_report *raw;
     specdrift_compare(&raw, deployment_with_container(""), live, NULL, NULL);
-    assert_true(specdrift_report_lacks_owners(raw));
+    assert_true(specdrift_report_lacks_managed_fields(raw));
     json_t *report = report_json(raw);
     assert_string_equal(summary_of(report),
                         "extra containers[c].env[A]; unchecked metadata.annotations[\"a.b/c\"]");

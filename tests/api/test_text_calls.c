@@ -30,7 +30,7 @@ static void each_call_answers(void **state)
     static const char *const cases[][2] = {
         {"call: compare, desired: " MAP("a: x&z") ", live: " MAP(""),
          "\\\"value\\\":\\\"x\\\\u0026z\\\""},
-        {"call: compare, desired: " MAP("") ", live: " MAP("a: x"), "\"lacksOwners\":true"},
+        {"call: compare, desired: " MAP("") ", live: " MAP("a: x"), "\"lacksManagedFields\":true"},
         {"call: compare, desired: " MAP("") ", live: " MAP("a: x") ", options: {strict: true}",
          "\"action\":\"patch\""},
         {"call: compare, desired: " MAP("token: x") ", live: " MAP(""), "\"patchWithheld\":true"},

@@ -45,7 +45,7 @@ def test_selection_by_namespace_label_and_name(cluster, namespace, make_registry
     assert list(audit("b").verdicts) == ["b"]
     result = audit("a", "z")
     assert (result.status, list(result.verdicts)) == (2, ["a"])
-    assert 'no selected registry is named "z"' in result.err
+    assert 'no selected resource is named "z"' in result.err
 
 
 def test_requests_grow_with_pages_and_not_with_resources(cluster, make_registry, monkeypatch):
@@ -118,7 +118,7 @@ def test_forbidden_resources_are_not_called_absent(cluster, namespace, registry,
     kubeconfig = grant(cluster, namespace, tmp_path / "k", ("list", "services"))
     result = audit("--kubeconfig", kubeconfig, "catalog")
     assert result.status == 2 and "forbidden" in result.err
-    assert "no selected registry" not in result.err
+    assert "no selected resource" not in result.err
 
 
 def test_a_misspelt_namespace_is_not_an_empty_one(operators, admin):

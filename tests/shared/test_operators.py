@@ -56,3 +56,8 @@ def test_a_paused_resource_is_skipped():
 def test_each_spec_lints_clean_against_its_crd(crd):
     status, report = specdrift("lint", crd.split("/")[0], "--crd", DATA / f"{crd}.json")
     assert (status, report["problems"]) == (0, [])
+
+
+@pytest.mark.parametrize("crd", recordings("*/crd"))
+def test_no_crd_loses_status_writes(crd):
+    assert specdrift("doctor", "-f", DATA / f"{crd}.json")[0] == 0

@@ -323,7 +323,7 @@ static void problems_of_the_schema(void **state)
                     "{'code':'status-pruned','severity':'error'," PATCH("0", IN_STATUS) "}");
     assert_problems(
         ONLY(ROOT(MAP("'a/b':" MAP(""))), SUBRESOURCE), NULL, "updateStatus",
-        "{'code':'status-emptied'," PATCH(
+        "{'code':'empty-map','severity':'info'," PATCH(
             "0", IN_STATUS "/properties/a~1b/x-kubernetes-preserve-unknown-fields") "}");
     assert_problems(ONLY(ROOT("{'type':'object','additionalProperties':true}"), SUBRESOURCE), NULL,
                     "updateStatus", "{'code':'status-emptied','message':'status[*]'}");

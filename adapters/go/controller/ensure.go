@@ -36,8 +36,8 @@ type Options struct {
 	APIReader client.Reader
 	// Strict removes every extra entry, whoever wrote it. It needs no managedFields.
 	Strict bool
-	// AllowDestructive lets through a patch that could lose data, as by unhooking a claim.
-	AllowDestructive bool
+	// AllowDataLoss lets through a patch that could lose data, as by unhooking a claim.
+	AllowDataLoss bool
 	// Manager is the name that the operator's other writes have in managedFields. By default it
 	// is that of whoever created the object.
 	Manager string
@@ -164,7 +164,7 @@ func (t *task) correct(ctx context.Context, live client.Object, report *specdrif
 	if drift.Patch == nil {
 		return unpatched(report, live), nil
 	}
-	if isDestructive(drift) && !t.AllowDestructive {
+	if isDestructive(drift) && !t.AllowDataLoss {
 		return Result{Withheld, "Withheld a patch that could lose data. " + report.String(), live}, nil
 	}
 	stored, err := t.patch(ctx, drift.Patch, fieldManager)

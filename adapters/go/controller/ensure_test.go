@@ -173,7 +173,7 @@ func TestWithholdsAPatchThatUnhooksAClaim(t *testing.T) {
 		t.Error("it is no warning")
 	}
 	c.ensure(stored, nil, controller.Unchanged)
-	c.ensure(c.deployment(), &controller.Options{AllowDestructive: true}, controller.Patched)
+	c.ensure(c.deployment(), &controller.Options{AllowDataLoss: true}, controller.Patched)
 }
 
 func TestSaysWhatNoPatchCanCorrect(t *testing.T) {

@@ -18,7 +18,7 @@ const (
 	Patched   Outcome = "Patched"
 	// Terminating: the object is being deleted. A later call creates it again.
 	Terminating Outcome = "Terminating"
-	// Withheld: the patch could lose data, so none of it was sent. See [Options.AllowDestructive].
+	// Withheld: the patch could lose data, so none of it was sent. See [Options.AllowDataLoss].
 	Withheld Outcome = "Withheld"
 	// NeedsRecreating: an immutable field differs. The other fields were patched.
 	NeedsRecreating Outcome = "NeedsRecreating"
@@ -82,6 +82,6 @@ func hasEntryOfUnknownOwner(report *specdrift.Report) bool {
 	drift := report.Objects[0]
 	isDoubtfulNote := func(n specdrift.Note) bool { return n.Type == "unchecked" }
 	isDoubtfulFinding := func(f specdrift.Finding) bool { return f.Type == "extra" && f.Message != "" }
-	return report.LacksOwners &&
+	return report.LacksManagedFields &&
 		(slices.ContainsFunc(drift.Notes, isDoubtfulNote) || slices.ContainsFunc(drift.Findings, isDoubtfulFinding))
 }

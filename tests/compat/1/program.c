@@ -139,7 +139,7 @@ static void check_comparing(void)
     specdrift_report *report;
     char *body;
     SUCCEEDS(specdrift_compare(&report, desired, live, NULL, NULL));
-    CHECK(specdrift_report_lacks_owners(report));
+    CHECK(specdrift_report_lacks_managed_fields(report));
     specdrift_report_free(report);
     options.strict = true;
     SUCCEEDS(specdrift_compare(&report, desired, live, &options, &error));

@@ -30,7 +30,7 @@ func withKey(key string) client.Object {
 func TestEnsure(t *testing.T) {
 	c := fake.NewClientBuilder().Build()
 	options := &controller.Options{
-		APIReader: c, Strict: true, AllowDestructive: true, Manager: "operator", Rules: json.RawMessage(`{"specdrift": 1}`),
+		APIReader: c, Strict: true, AllowDataLoss: true, Manager: "operator", Rules: json.RawMessage(`{"specdrift": 1}`),
 	}
 	for _, step := range []struct {
 		key  string

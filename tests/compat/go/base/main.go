@@ -48,7 +48,7 @@ func check() {
 	var r *specdrift.Report = must(spec.Check(shelf, []any{live}, options))
 	fmt.Println(r.APIVersion, r.Kind, r.Namespace, r.Name, r.Spec, r.Verdict, r.NeedsUpdating,
 		len(r.Release+r.Reason), len(r.Notes), strings.Contains(r.String(), "data.title"))
-	var _ bool = r.LacksOwners
+	var _ bool = r.LacksManagedFields
 	var o specdrift.Object = r.Objects[0]
 	fmt.Println(o.APIVersion, o.Kind, o.Namespace, o.Name, o.Action, o.RestartsPods, string(o.Patch))
 	var f specdrift.Finding = o.Findings[0]
