@@ -1,4 +1,7 @@
-/* Two rounds of lists, each with all its kinds at once: the resources, then what they need. */
+/*
+ * Two rounds of lists, each with all its kinds at once: the resources, then what they need. A list
+ * that no further resource could widen starts at once, beside the first round.
+ */
 #include "audit/sieve.h"
 #include "audit/survey.h"
 #include "support/terminal.h"
@@ -14,29 +17,39 @@ typedef struct {
     char *namespace;
     char *name;
     bool metadata_only;
+    bool is_listed;
 } Want;
+
+typedef struct Listing Listing;
 
 typedef struct {
     Survey *survey;
     const Table *only;
-    pthread_mutex_t lock;
     Sieve *sieve;
+    atomic_bool knows_all_needs;
+    atomic_size_t resource_count;
+    pthread_mutex_t lock; /* For the rest, and for adding to the sieve. */
     Want *wants;
     size_t want_count;
+    Listing **listings;
+    size_t listing_count;
 } Reading;
 
-typedef struct {
+struct Listing {
     Reading *reading;
     Target target;
     const Operator *operator_; /* If it lists resources. */
     bool may_be_held; /* It lists resources that others derive, some of which are selected too. */
+    bool is_too_large;
     size_t count;
     pthread_t thread;
     bool has_thread;
-    bool is_too_large;
+    bool has_run;
     Reply reply;
     Failure failure;
-} Listing;
+};
+
+static void start_wanted(Reading *reading, Want *want);
 
 static void widen(char *so_far, const char *also)
 {
@@ -44,19 +57,28 @@ static void widen(char *so_far, const char *also)
         *so_far = '\0';
 }
 
+static bool is_resource_kind(const Reading *reading, const Want *want)
+{
+    return catalog_find(reading->survey->inventory.catalog, want->api_version, want->kind);
+}
+
 static void add_want(Reading *reading, const json_t *need)
 {
     ObjectName name = name_in(need);
     bool metadata_only = json_at(need, "metadataOnly");
     sieve_add(reading->sieve, need);
-    for (size_t i = 0; i < reading->want_count; i++) {
-        Want *want = &reading->wants[i];
-        if (equal(want->kind, name.kind) && equal(want->api_version, name.api_version)) {
-            widen(want->namespace, name.namespace);
-            widen(want->name, name.name);
-            want->metadata_only &= metadata_only;
+    for (Want *want = reading->wants; want != reading->wants + reading->want_count; want++) {
+        if (!equal(want->kind, name.kind) || !equal(want->api_version, name.api_version))
+            continue;
+        if (want->is_listed)
             return;
-        }
+        widen(want->namespace, name.namespace);
+        widen(want->name, name.name);
+        want->metadata_only &= metadata_only;
+        if (!*want->namespace && !*want->name && !want->metadata_only &&
+            !is_resource_kind(reading, want))
+            start_wanted(reading, want);
+        return;
     }
     *APPEND(reading->wants, reading->want_count) =
         (Want){xstrdup(name.api_version), xstrdup(name.kind), xstrdup(name.namespace),
@@ -98,34 +120,37 @@ static bool is_wanted_resource(const Reading *reading, const char *kind, const c
 
 static bool has_room(const Listing *listing, Failure *failure)
 {
-    const Store *store = listing->reading->survey->inventory.store;
-    if (listing->operator_ && store_count(store) >= MAX_RESOURCES)
+    if (listing->operator_ && ++listing->reading->resource_count > MAX_RESOURCES)
         return failed(failure, "the audit is over the limit of %d resources; " NARROW_IT,
                       MAX_RESOURCES);
-    return store_size(store) <= (size_t)MAX_HELD_MIB << 20 ||
+    return store_size(listing->reading->survey->inventory.store) <= (size_t)MAX_HELD_MIB << 20 ||
            failed(failure, "the objects are over the limit of %d MiB; " NARROW_IT, MAX_HELD_MIB);
+}
+
+static bool is_worth_keeping(const Listing *listing, const RawObject *object)
+{
+    const Reading *reading = listing->reading;
+    ObjectName name = {object->api_version, object->kind, object->namespace, object->name};
+    if (listing->operator_)
+        return is_wanted_resource(reading, name.kind, name.namespace, name.name);
+    /* Putting a selected resource again would move it. */
+    if (listing->may_be_held && store_find(reading->survey->inventory.store, name))
+        return false;
+    return !reading->knows_all_needs || sieve_passes(reading->sieve, object);
 }
 
 static bool keep_listed(const RawObject *object, void *context, Failure *failure)
 {
     Listing *listing = context;
-    const Reading *reading = listing->reading;
     if (++listing->count % 500 == 0)
         show_progress("Read %zu %s", listing->count, listing->target.plural);
-    if (listing->operator_
-            ? !is_wanted_resource(reading, object->kind, object->namespace, object->name)
-            : !sieve_passes(reading->sieve, object))
-        return true;
-    /* Putting a selected resource again would move it. */
-    if (listing->may_be_held &&
-        store_find(reading->survey->inventory.store, (ObjectName){object->api_version, object->kind,
-                                                                  object->namespace, object->name}))
+    if (!is_worth_keeping(listing, object))
         return true;
     if (!has_room(listing, failure)) {
         listing->is_too_large = !listing->may_be_held;
         return false;
     }
-    store_put(reading->survey->inventory.store, object);
+    store_put(listing->reading->survey->inventory.store, object);
     if (listing->operator_)
         note_needs(listing, object);
     return true;
@@ -140,6 +165,61 @@ static void *run_listing(void *context)
     return NULL;
 }
 
+/* Takes over the listing. Without a thread, it runs when it is waited for. */
+static void start(Listing *listing, Availability availability)
+{
+    Reading *reading = listing->reading;
+    if (availability == KIND_ABSENT) {
+        free(listing);
+        return;
+    }
+    *APPEND(reading->listings, reading->listing_count) = listing;
+    listing->reply = REPLY_FAILED;
+    listing->has_run = availability == KIND_UNREADABLE;
+    listing->has_thread =
+        !listing->has_run && pthread_create(&listing->thread, NULL, run_listing, listing) == 0;
+}
+
+static void wait_for(Listing *listing)
+{
+    if (!listing->has_run && listing->has_thread)
+        pthread_join(listing->thread, NULL);
+    else if (!listing->has_run)
+        run_listing(listing);
+    listing->has_run = true;
+}
+
+static void start_wanted(Reading *reading, Want *want)
+{
+    Listing *listing = xcalloc(1, sizeof *listing);
+    *listing = (Listing){reading,
+                         {want->api_version, want->kind, NULL, want->namespace, want->name, NULL,
+                          want->metadata_only},
+                         .may_be_held = is_resource_kind(reading, want)};
+    want->is_listed = true;
+    start(listing, survey_resolve(reading->survey, &listing->target, &listing->failure));
+}
+
+static void read_resources(Reading *reading)
+{
+    const Catalog *catalog = reading->survey->inventory.catalog;
+    pthread_mutex_lock(&reading->lock);
+    for (size_t i = 0; i < catalog->count; i++) {
+        Listing *listing = xcalloc(1, sizeof *listing);
+        *listing = (Listing){.reading = reading, .operator_ = &catalog->operators[i]};
+        start(listing, survey_resources_target(reading->survey, listing->operator_,
+                                               &listing->target, &listing->failure));
+    }
+    for (size_t i = 0, count = reading->listing_count; i < count; i++) {
+        Listing *listing = reading->listings[i];
+        pthread_mutex_unlock(&reading->lock);
+        wait_for(listing);
+        pthread_mutex_lock(&reading->lock);
+    }
+    pthread_mutex_unlock(&reading->lock);
+    reading->knows_all_needs = true;
+}
+
 /* Checking what came before a limit could take as much memory again. */
 static void drop_kind(Store *store, const Target *target)
 {
@@ -150,88 +230,56 @@ static void drop_kind(Store *store, const Target *target)
     free(held.items);
 }
 
-static void run_listings(Survey *survey, Listing *listings, size_t count)
+static void finish_listings(Reading *reading)
 {
-    for (Listing *listing = listings; listing != listings + count; listing++) {
-        listing->has_thread = pthread_create(&listing->thread, NULL, run_listing, listing) == 0;
-        if (!listing->has_thread)
-            run_listing(listing);
-    }
-    for (Listing *listing = listings; listing != listings + count; listing++)
-        if (listing->has_thread)
-            pthread_join(listing->thread, NULL);
-    for (Listing *listing = listings; listing != listings + count; listing++) {
+    Survey *survey = reading->survey;
+    for (size_t i = 0; i < reading->listing_count; i++)
+        wait_for(reading->listings[i]);
+    for (size_t i = 0; i < reading->listing_count; i++) {
+        Listing *listing = reading->listings[i];
         if (listing->is_too_large)
             drop_kind(survey->inventory.store, &listing->target);
         survey_mark_unreadable(survey, listing->target.kind, listing->reply != REPLY_OK);
         if (listing->reply != REPLY_OK)
             survey_fail(survey, &listing->failure);
+        free(listing);
     }
+    free(reading->listings);
+    reading->listings = NULL;
+    reading->listing_count = 0;
 }
 
-static bool is_served(Survey *survey, const Listing *listing, Availability availability)
+static Matches read_wants(Reading *reading)
 {
-    if (availability == KIND_UNREADABLE) {
-        survey_mark_unreadable(survey, listing->target.kind, true);
-        survey_fail(survey, &listing->failure);
-    }
-    return availability == KIND_SERVED;
-}
-
-static Matches read_resources(Reading *reading)
-{
-    Survey *survey = reading->survey;
-    const Catalog *catalog = survey->inventory.catalog;
-    Listing *listings = xcalloc(catalog->count, sizeof *listings);
-    size_t count = 0;
-    for (size_t i = 0; i < catalog->count; i++) {
-        Listing *listing = &listings[count];
-        *listing = (Listing){.reading = reading, .operator_ = &catalog->operators[i]};
-        count += is_served(survey, listing,
-                           survey_resources_target(survey, listing->operator_, &listing->target,
-                                                   &listing->failure));
-    }
-    run_listings(survey, listings, count);
-    free(listings);
+    const Inventory *inventory = &reading->survey->inventory;
+    for (size_t i = 0; i < reading->want_count; i++)
+        if (!reading->wants[i].is_listed && !is_resource_kind(reading, &reading->wants[i]))
+            start_wanted(reading, &reading->wants[i]);
+    finish_listings(reading);
     Matches resources = {0};
-    store_select(survey->inventory.store, (ObjectName){0}, &resources);
-    return resources;
-}
-
-static void read_wants(Reading *reading)
-{
-    Listing *listings = xcalloc(reading->want_count, sizeof *listings);
-    size_t count = 0;
-    for (size_t i = 0; i < reading->want_count; i++) {
-        const Want *want = &reading->wants[i];
-        Listing *listing = &listings[count];
-        *listing = (Listing){reading,
-                             {want->api_version, want->kind, NULL, want->namespace, want->name,
-                              NULL, want->metadata_only}};
-        listing->may_be_held =
-            catalog_find(reading->survey->inventory.catalog, want->api_version, want->kind);
-        if (!is_served(reading->survey, listing,
-                       survey_resolve(reading->survey, &listing->target, &listing->failure)))
-            continue;
-        /* It searches the store, so no other may add meanwhile. */
-        if (listing->may_be_held)
-            run_listings(reading->survey, listing, 1);
-        else
-            count++;
+    for (size_t i = 0; i < inventory->catalog->count; i++) {
+        const Operator *operator_ = &inventory->catalog->operators[i];
+        store_select(inventory->store, (ObjectName){operator_->api_version, operator_->kind},
+                     &resources);
     }
-    run_listings(reading->survey, listings, count);
-    free(listings);
+    /* What is left searches the store, so each goes alone. */
+    for (size_t i = 0; i < reading->want_count; i++)
+        if (!reading->wants[i].is_listed) {
+            start_wanted(reading, &reading->wants[i]);
+            finish_listings(reading);
+        }
+    return resources;
 }
 
 Matches survey_read(Survey *survey, const Table *only)
 {
-    Reading reading = {survey, only, PTHREAD_MUTEX_INITIALIZER,
-                       sieve_new(survey->inventory.catalog)};
+    Reading reading = {survey, only, sieve_new(survey->inventory.catalog),
+                       .lock = PTHREAD_MUTEX_INITIALIZER};
     store_free(survey->inventory.store);
     survey->inventory.store = store_new();
     show_progress("%sReading the cluster", survey->prefix);
-    Matches resources = read_resources(&reading);
-    read_wants(&reading);
+    read_resources(&reading);
+    Matches resources = read_wants(&reading);
     show_progress("%s", "");
     for (size_t i = 0; i < reading.want_count; i++) {
         free(reading.wants[i].api_version);

@@ -7,7 +7,8 @@ enum { FEW_SLOTS = 8 };
 
 typedef struct NameSlot {
     const char *name;
-    size_t position;
+    uint32_t hash; /* Spares a look at the names of others, which lie far apart in memory. */
+    uint32_t position;
 } NameSlot;
 
 Names names_new(Pool *pool, size_t capacity)
@@ -18,30 +19,37 @@ Names names_new(Pool *pool, size_t capacity)
     return (Names){NEW_ARRAY(pool, NameSlot, size), size - 1};
 }
 
-static size_t hash_of(const char *name)
+static uint32_t hash_of(Names names, const char *name)
 {
+    if (names.mask < FEW_SLOTS)
+        return (unsigned char)*name;
     uint32_t hash = 2166136261U; /* FNV-1a */
     for (const char *c = name; *c; c++)
         hash = (hash ^ (unsigned char)*c) * 16777619U;
     return hash ^ hash >> 16;
 }
 
-static NameSlot *slot_for(Names names, const char *name)
+static NameSlot *slot_for(Names names, const char *name, uint32_t hash)
 {
-    size_t at = (names.mask < FEW_SLOTS ? (size_t)*name : hash_of(name)) & names.mask;
-    while (names.slots[at].name && names.slots[at].name != name &&
-           !same_text(names.slots[at].name, name))
-        at = (at + 1) & names.mask;
-    return &names.slots[at];
+    for (size_t at = hash;; at++) {
+        NameSlot *slot = &names.slots[at & names.mask];
+        if (!slot->name ||
+            (slot->hash == hash && (slot->name == name || same_text(slot->name, name))))
+            return slot;
+    }
 }
 
-void names_set(Names names, const char *name, size_t position)
+bool names_set(Names names, const char *name, size_t position)
 {
-    *slot_for(names, name) = (NameSlot){name, position};
+    uint32_t hash = hash_of(names, name);
+    NameSlot *slot = slot_for(names, name, hash);
+    bool is_repeat = slot->name;
+    *slot = (NameSlot){name, hash, (uint32_t)position};
+    return is_repeat;
 }
 
 size_t names_get(Names names, const char *name)
 {
-    const NameSlot *slot = slot_for(names, name);
+    const NameSlot *slot = slot_for(names, name, hash_of(names, name));
     return slot->name ? slot->position : NOWHERE;
 }

@@ -154,8 +154,8 @@ static Value conform_entries(Comparison *comparison, const Place *place, Value l
 {
     Pool *pool = comparison->pool;
     ListBuilder entries = {pool, NEW_ARRAY(pool, Value, list.count), 0};
-    Names names = names_new(pool, list.count);
     bool keeps_repeats = comparison->judge->desired_is_complete;
+    Names names = names_new(pool, keeps_repeats ? 0 : list.count);
     for (size_t i = 0; i < list.count; i++) {
         const char *key = desired_entry_key(pool, place->shape, list.items[i]);
         Place child = place_of_item(place, key, i, &list.items[i], NULL);
@@ -213,8 +213,12 @@ static Value with_absent_entries(Pool *pool, Value value)
 
 Value desired_conform(Comparison *comparison, const Place *place)
 {
-    Value value = *place->desired;
+    const Value *desired = place->desired;
     const Shape *shape = place->shape;
+    if (desired->kind == VALUE_MAP && !(desired->marks & MARK_ABSENT) &&
+        !shape_mismatch(shape, VALUE_MAP))
+        return conform_members(comparison, place, desired);
+    Value value = *desired;
     bool holds_entries = (shape->kind == SHAPE_MAP && !shape->whole) || shape->kind == SHAPE_KEYED;
     if ((value.marks & MARK_ABSENT) && holds_entries && !shape_mismatch(shape, value.kind))
         value = with_absent_entries(comparison->pool, value);

@@ -15,6 +15,8 @@ typedef struct {
     Names desired; /* Where a key repeats, these give the last. */
     Names live;
     size_t first_edit;
+    bool *is_paired;  /* For each live entry, once the desired ones are compared. */
+    bool has_repeats; /* On either side. Without any, most look-ups are spared. */
 } Pairing;
 
 Pairing pair_entries(Comparison *comparison, const Place *list);
@@ -24,5 +26,6 @@ void correct_order(const Pairing *pairing);
 const char *next_reference(Pool *pool, const char **cursor);
 /* An env var's value, or "". */
 const char *env_text(Value variable);
+bool has_references(Value variables);
 
 #endif

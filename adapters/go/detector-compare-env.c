@@ -75,7 +75,7 @@ static void compare_sequence(const Pairing *pairing)
     }
 }
 
-static bool has_references(Value variables)
+bool has_references(Value variables)
 {
     for (size_t i = 0; i < variables.count; i++)
         if (strstr(env_text(variables.items[i]), "$("))

@@ -92,6 +92,7 @@
 #define function_names specdrift_inner_function_names
 #define given_names specdrift_inner_given_names
 #define group_of specdrift_inner_group_of
+#define has_references specdrift_inner_has_references
 #define has_text_item specdrift_inner_has_text_item
 #define health_by_kind specdrift_inner_health_by_kind
 #define health_condition specdrift_inner_health_condition

@@ -13,7 +13,6 @@ struct Store {
     TreeNode *shelves;
     Interner interner;
     size_t added;
-    atomic_size_t count;
     atomic_size_t size;
 };
 
@@ -89,7 +88,6 @@ ObjectName stored_name(const Stored *stored)
 static void link_entry(Store *store, Entry *entry)
 {
     ObjectName name = stored_name(&entry->stored);
-    store->count++;
     store->size += entry_size(entry);
     tree_insert(&store->by_name, &entry->node, &name, order_by_name);
     for (size_t i = 0; i < entry->stored.owner_count; i++) {
@@ -107,7 +105,6 @@ static void free_entry(Store *store, Entry *entry)
 static void discard_entry(Store *store, Entry *entry)
 {
     ObjectName name = stored_name(&entry->stored);
-    store->count--;
     store->size -= entry_size(entry);
     tree_remove(&store->by_name, &name, order_by_name);
     for (size_t i = 0; i < entry->stored.owner_count; i++) {
@@ -169,11 +166,6 @@ void store_remove(Store *store, const Stored *stored)
     pthread_mutex_lock(&store->lock);
     discard_entry(store, ITEM_OF(stored, Entry, stored));
     pthread_mutex_unlock(&store->lock);
-}
-
-size_t store_count(const Store *store)
-{
-    return store->count;
 }
 
 size_t store_size(const Store *store)

@@ -46,8 +46,7 @@ void store_free(Store *store);
 const Stored *store_put(Store *store, const RawObject *object);
 void store_remove(Store *store, const Stored *stored);
 
-/* How many objects it holds, and about how many bytes. Both may be asked while threads add. */
-size_t store_count(const Store *store);
+/* About how many bytes it holds. It may be asked while threads add. */
 size_t store_size(const Store *store);
 
 const Stored *store_find(const Store *store, ObjectName name);

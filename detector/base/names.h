@@ -13,7 +13,8 @@ typedef struct {
 
 /* A table for at most `capacity` names, which it borrows. */
 Names names_new(Pool *pool, size_t capacity);
-void names_set(Names names, const char *name, size_t position);
+/* Whether the name was there already. */
+bool names_set(Names names, const char *name, size_t position);
 /* NOWHERE if the name is not there. */
 size_t names_get(Names names, const char *name);
 

@@ -32,7 +32,7 @@ const char *format_list(Pool *pool, const char *format, va_list arguments);
 /* NULL equals nothing. */
 static inline bool same_text(const char *a, const char *b)
 {
-    return a && b && a[0] == b[0] && strcmp(a, b) == 0;
+    return a && b && a[0] == b[0] && (!a[0] || (a[1] == b[1] && strcmp(a, b) == 0));
 }
 
 static inline bool starts_with(const char *text, const char *prefix)

@@ -15,11 +15,12 @@ Pairing pair_entries(Comparison *comparison, const Place *list)
                        live_count,
                        names_new(pool, list->desired->count),
                        names_new(pool, live_count),
-                       comparison->edit_count};
+                       comparison->edit_count,
+                       NEW_ARRAY(pool, bool, live_count)};
     for (size_t i = 0; i < list->desired->count; i++)
         if ((pairing.desired_keys[i] =
                  desired_entry_key(pool, list->shape, list->desired->items[i])))
-            names_set(pairing.desired, pairing.desired_keys[i], i);
+            pairing.has_repeats |= names_set(pairing.desired, pairing.desired_keys[i], i);
     const json_t *entry;
     EACH_ITEM (entry, list->live) {
         Place place = place_of_item(list, NULL, entry_index, NULL, entry);
@@ -27,7 +28,8 @@ Pairing pair_entries(Comparison *comparison, const Place *list)
             refuse_live(comparison, &place,
                         format_text(pool, "expected a map, found %s", json_kind_name(entry)));
         if ((pairing.live_keys[entry_index] = live_entry_key(pool, list->shape, entry)))
-            names_set(pairing.live, pairing.live_keys[entry_index], entry_index);
+            pairing.has_repeats |=
+                names_set(pairing.live, pairing.live_keys[entry_index], entry_index);
     }
     return pairing;
 }
@@ -64,7 +66,8 @@ static const size_t *link_repeats(const Pairing *pairing)
     size_t *earlier = NEW_ARRAY(pool, size_t, pairing->live_count);
     for (size_t i = 0; i < pairing->live_count; i++)
         earlier[i] = NOWHERE;
-    for (size_t i = 0; hides_repeats(pairing) && i < pairing->live_count; i++) {
+    for (size_t i = 0; pairing->has_repeats && hides_repeats(pairing) && i < pairing->live_count;
+         i++) {
         size_t last = pairing->live_keys[i] ? names_get(pairing->live, pairing->live_keys[i]) : i;
         if (last != i) {
             earlier[i] = earlier[last];
@@ -97,6 +100,14 @@ static void compare_unpaired(Comparison *comparison, const Place *entry)
                  "the comparator states only part of it");
 }
 
+/* Most lists are in the desired order, so the likeliest place is tried first. */
+static size_t find_live(const Pairing *pairing, const char *key, size_t likeliest)
+{
+    bool is_there = !pairing->has_repeats && likeliest < pairing->live_count &&
+                    same_text(pairing->live_keys[likeliest], key);
+    return is_there ? likeliest : names_get(pairing->live, key);
+}
+
 /* Gives the reason why some entry is not known, or NULL. */
 static const char *compare_desired_entries(const Pairing *pairing, const size_t *earlier)
 {
@@ -109,9 +120,11 @@ static const char *compare_desired_entries(const Pairing *pairing, const size_t 
         const char *key = pairing->desired_keys[i];
         if (!key && !is_unset(*desired))
             doubt = value_doubt(*value_obstacle(desired));
-        if (!key || names_get(pairing->desired, key) != i)
+        if (!key || (pairing->has_repeats && names_get(pairing->desired, key) != i))
             continue;
-        size_t index = names_get(pairing->live, key);
+        size_t index = find_live(pairing, key, next);
+        if (index != NOWHERE)
+            pairing->is_paired[index] = true;
         Place entry = index == NOWHERE ? place_of_item(list, key, next, desired, NULL)
                                        : live_entry(pairing, index, desired);
         if (index != NOWHERE)
@@ -156,14 +169,18 @@ static bool is_displaced(const Pairing *pairing, const json_t *live)
     return false;
 }
 
+static bool is_unmentioned(const Pairing *pairing, size_t index)
+{
+    const char *key = pairing->live_keys[index];
+    if (pairing->is_paired[index] || !key)
+        return !key && !pairing->list->shape->skips_keyless;
+    return !hides_repeats(pairing) || names_get(pairing->live, key) == index;
+}
+
 static void compare_other_entries(const Pairing *pairing, const size_t *earlier)
 {
     for (size_t i = 0; i < pairing->live_count; i++) {
-        const char *key = pairing->live_keys[i];
-        bool is_last = key && names_get(pairing->live, key) == i;
-        if (!key      ? pairing->list->shape->skips_keyless
-            : is_last ? names_get(pairing->desired, key) != NOWHERE
-                      : hides_repeats(pairing))
+        if (!is_unmentioned(pairing, i))
             continue;
         Place entry = live_entry(pairing, i, NULL);
         entry.exact = entry.exact || is_displaced(pairing, entry.live);
@@ -173,7 +190,8 @@ static void compare_other_entries(const Pairing *pairing, const size_t *earlier)
 
 static bool desires_repeats(const Pairing *pairing)
 {
-    for (size_t i = 0; !hides_repeats(pairing) && i < pairing->list->desired->count; i++)
+    for (size_t i = 0;
+         pairing->has_repeats && !hides_repeats(pairing) && i < pairing->list->desired->count; i++)
         if (pairing->desired_keys[i] && names_get(pairing->desired, pairing->desired_keys[i]) != i)
             return true;
     return false;

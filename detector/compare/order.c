@@ -127,7 +127,7 @@ static const Predecessors *find_predecessors(const Pairing *pairing)
     Pool *pool = pairing->comparison->pool;
     bool is_ordered = (list->shape->ordered || (list->desired->marks & MARK_ORDERED)) &&
                       !(list->desired->marks & MARK_PARTIAL);
-    if (!is_ordered && list->shape->item != &env_var_shape)
+    if (!is_ordered && (list->shape->item != &env_var_shape || !has_references(*list->desired)))
         return NULL;
     Predecessors *links = NEW_ARRAY(pool, Predecessors, list->desired->count);
     bool linked = is_ordered;

@@ -143,6 +143,7 @@ const char *place_pointer(Pool *pool, const Place *place)
 
 static const char *entry_key(Pool *pool, const Shape *list, Value first, Value second)
 {
+
     /* The server drops a zero, so it is no key. */
     if (is_number(first) ? number_of(first) == 0 : first.kind == VALUE_BOOL && !first.boolean)
         return NULL;
@@ -164,13 +165,18 @@ static const char *entry_key(Pool *pool, const Shape *list, Value first, Value s
 const char *desired_entry_key(Pool *pool, const Shape *list, Value entry)
 {
     const Value *first = value_member(entry, list->key);
+    if (first && first->kind == VALUE_TEXT && first->count && !list->second_key)
+        return first->text;
     const Value *second = list->second_key ? value_member(entry, list->second_key) : NULL;
     return first ? entry_key(pool, list, *first, second ? *second : NULL_VALUE) : NULL;
 }
 
 const char *live_entry_key(Pool *pool, const Shape *list, const json_t *entry)
 {
+    const json_t *first = field_of(entry, list->key);
+    if (json_string_length(first) && !list->second_key)
+        return json_string_value(first);
     const json_t *second = list->second_key ? field_of(entry, list->second_key) : NULL;
-    return entry_key(pool, list, value_from_json(pool, field_of(entry, list->key), NULL),
+    return entry_key(pool, list, value_from_json(pool, first, NULL),
                      second ? value_from_json(pool, second, NULL) : NULL_VALUE);
 }

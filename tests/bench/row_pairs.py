@@ -15,6 +15,7 @@ from table import Figure
 from verdicts import BenchError
 
 FEW_VARIABLES = 500
+ROUNDS = 15  # Each is so short that a busy moment can spoil it.
 
 
 def timer(*command, drifted=False):
@@ -55,6 +56,7 @@ def parsed(lab):
     ours, theirs = in_turns(
         timer(lab.tools / "pair", desired, live),
         timer(go_program(lab), "deep-equal", defaulted, live),
+        repeats=ROUNDS,
     )
     yield Figure("One pair, parsed", ours, "Semantic.DeepEqual", theirs, "<= 0.25")
 
@@ -64,6 +66,7 @@ def text(lab):
     ours, theirs = in_turns(
         timer(go_program(lab), "binding", desired, live),
         timer(go_program(lab), "decode-and-deep-equal", defaulted, live),
+        repeats=ROUNDS,
     )
     yield Figure("One pair from text, in Go", ours, "decoding and DeepEqual", theirs, "< 1")
 
@@ -105,5 +108,6 @@ def variables_timer(lab, count, drifted):
 def scaling(lab):
     count = lab.scaled(FEW_VARIABLES)
     for state, drifted in [("in sync", False), ("drifted", True)]:
-        many, few = in_turns(*(variables_timer(lab, n, drifted) for n in [10 * count, count]))
+        timers = [variables_timer(lab, n, drifted) for n in [10 * count, count]]
+        many, few = in_turns(*timers, repeats=ROUNDS)
         yield Figure(f"{10 * count:,} env vars, {state}", many, f"{count:,}", few, "<= 12")

@@ -60,4 +60,6 @@ def test_each_spec_lints_clean_against_its_crd(crd):
 
 @pytest.mark.parametrize("crd", recordings("*/crd"))
 def test_no_crd_loses_status_writes(crd):
-    assert specdrift("doctor", "-f", DATA / f"{crd}.json")[0] == 0
+    [diagnosis] = specdrift("doctor", "-f", DATA / f"{crd}.json")[1]["crds"]
+    problems = [problem for version in diagnosis["versions"] for problem in version["problems"]]
+    assert [problem["code"] for problem in problems if problem["severity"] == "error"] == []
