@@ -68,8 +68,9 @@ static bool find_resource(Fixture *fixture, const Catalog *catalog, Failure *fai
         if (!found)
             json_array_append(fixture->objects, object);
     }
-    return fixture->operator_ || failed(failure, "%s: no spec is for its kind; add one with --spec",
-                                        fixture->resource_path);
+    if (!fixture->operator_)
+        failed(failure, "%s: no spec is for its kind; add one with --spec", fixture->resource_path);
+    return fixture->operator_ != NULL;
 }
 
 static bool load_fixture(Fixture *fixture, const Catalog *catalog, bool lenient, Failure *failure)
