@@ -13,21 +13,30 @@ typedef struct {
     size_t failed;
 } Worker;
 
+/* Only the spec is shared: jansson reads a value's reference count without an atomic. */
+static bool passes(const specdrift_spec *spec, const Pair *pair)
+{
+    json_t *resource = json_deep_copy(pair->resource);
+    json_t *objects = json_deep_copy(pair->objects);
+    json_t *expectation = json_deep_copy(pair->expectation);
+    json_t *outcome;
+    specdrift_fixture_run(&outcome, spec, resource, objects, expectation, NULL);
+    bool passed = outcome && !json_array_size(json_at(outcome, "failures"));
+    json_decref(outcome);
+    json_decref(expectation);
+    json_decref(objects);
+    json_decref(resource);
+    return passed;
+}
+
 static void *work(void *context)
 {
     Worker *worker = context;
     const char *name = text_at(specdrift_spec_document(worker->spec), "name");
     for (int round = 0; round < ROUNDS; round++)
-        for (const Pair *pair = worker->pairs; pair->folder; pair++) {
-            json_t *outcome;
-            if (!equal(pair->spec_name, name))
-                continue;
-            specdrift_fixture_run(&outcome, worker->spec, pair->resource, pair->objects,
-                                  pair->expectation, NULL);
-            ++*(outcome && !json_array_size(json_at(outcome, "failures")) ? &worker->passed
-                                                                          : &worker->failed);
-            json_decref(outcome);
-        }
+        for (const Pair *pair = worker->pairs; pair->folder; pair++)
+            if (equal(pair->spec_name, name))
+                ++*(passes(worker->spec, pair) ? &worker->passed : &worker->failed);
     return NULL;
 }
 
