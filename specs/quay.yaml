@@ -79,6 +79,9 @@ let:
   replicas(kind): >-
     autoscaled ? any() : overrides(kind) == null ? 2 : first(overrides(kind).replicas, any())
   fieldGroups: kinds.filter(k, k in fieldGroupOf && managed(k)).map(k, fieldGroupOf[k]).join(',')
+  # The operator looks for a database's suffix anywhere in a Deployment's name.
+  takenForDatabase(kind): >-
+    kind in ['postgres', 'clairpostgres'] || name.contains('quay-database') || name.contains('clair-postgres')
   # These names end in a hash of the Secret's content. Those in quay-app's config volume are current.
   app: owned.filter(o, o.kind == 'Deployment' && o.metadata.name == name + '-quay-app')[0].spec.template.spec
   appSecrets: app.volumes.filter(v, v.name == 'config')[0].projected.sources.map(s, s.secret.name)
@@ -125,7 +128,10 @@ fragments:
     $overlay: ${overrides(kind).annotations}
   podMetadata(kind, part):
     labels: ${labels(kind, part)}
-    annotations: {$base: "${annotations(kind)}", quay-managed-fieldgroups: "${fieldGroups}"}
+    annotations:
+      $if: takenForDatabase(kind)
+      $then: {$base: "${annotations(kind)}", $overlay: "${usualAnnotations}"}
+      $else: {$base: "${annotations(kind)}", quay-managed-fieldgroups: "${fieldGroups}"}
 
   apart(part):
     podAntiAffinity:
@@ -386,9 +392,7 @@ objects:
       strategy: {type: Recreate}
       selector: {matchLabels: "${selector(db.part)}"}
       template:
-        metadata:
-          labels: ${labels(db.kind, db.part)}
-          annotations: {$base: "${annotations(db.kind)}", $overlay: "${usualAnnotations}"}
+        metadata: ${podMetadata(db.kind, db.part)}
         spec:
           serviceAccountName: ${name}-${db.suffix}
           containers:
