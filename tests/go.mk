@@ -8,7 +8,7 @@ GO_MODULES := adapters/go $(addprefix adapters/go/,controller fixtures example) 
 GO_SYNC = adapters/go/sync.sh $(1) $(BUILD)/builtin_specs.c $(DETECTOR)
 in_each_module = for module in $(1); do (cd $$module && $(2)) || exit; done
 
-.PHONY: go-sync check-go-sync test-go test-cel bench-go lint-go
+.PHONY: go-sync check-go-sync test-go test-cel lint-go
 
 go-sync: $(DETECTOR) ## Copy detector/ and the specs into the Go binding
 	@$(call GO_SYNC,adapters/go)
@@ -28,9 +28,6 @@ test-go: ## Run the Go tests with the race detector, against a real kube-apiserv
 
 test-cel: $(BUILD)/tests/expression_probe ## Hold the expression language against cel-go
 	cd tests/cel && $(GO) test -count=1 -v . -probe $(abspath $<)
-
-bench-go: ## Time the Go binding beside decoding and DeepEqual
-	cd adapters/go/controller && $(GO) test -run '^$$' -bench . -benchmem -count 3 .
 
 # With -race, vet shares its compiled dependencies with test-go, which saves minutes.
 lint-go: ## Check the Go code with gofmt and go vet

@@ -121,14 +121,15 @@ static bool has_twin(const Store *store, const Stored *object, const char *names
     return twin;
 }
 
-static void require_names(Words names, Matches resources, Results *results)
+void require_names(Words names, Matches resources, const char *prefix, const char *where,
+                   Results *results)
 {
     for (size_t i = 0; i < names.count; i++) {
         size_t at = 0;
         while (at < resources.count && !equal(resources.items[at]->name, names.items[i]))
             at++;
         if (at == resources.count)
-            results_add_error(results, "no selected resource in the files is named \"%s\"",
+            results_add_error(results, "%sno selected resource%s is named \"%s\"", prefix, where,
                               names.items[i]);
     }
 }
@@ -157,7 +158,7 @@ Matches resources_in_files(const Inventory *inventory, const Selection *selectio
             !has_twin(inventory->store, object, inventory->namespace, results))
             *APPEND(resources.items, resources.count) = object;
     }
-    require_names(selection->names, resources, results);
+    require_names(selection->names, resources, "", " in the files", results);
     if (!resources.count && !json_array_size(results->errors))
         results_add_error(results, "%s",
                           known ? "no resource in the files is in that namespace"

@@ -19,6 +19,10 @@ typedef struct {
     Words names;
 } Selection;
 
+/* An error for each name that no resource has. `prefix` and `where` go into its message. */
+void require_names(Words names, Matches resources, const char *prefix, const char *where,
+                   Results *results);
+
 /* Read files into a new store. Each fault becomes an error of the results. */
 Store *load_files(Words paths, Results *results);
 /* The selected resources that have a spec. With none, the results get an error. */

@@ -90,19 +90,6 @@ static bool has_listed_all_resources(const Survey *survey)
     return true;
 }
 
-static void require_names(const Survey *survey, Matches resources)
-{
-    Words names = survey->selection.names;
-    for (size_t i = 0; i < names.count; i++) {
-        size_t at = 0;
-        while (at < resources.count && !equal(resources.items[at]->name, names.items[i]))
-            at++;
-        if (at == resources.count)
-            results_add_error(survey->results, "%sno selected resource is named \"%s\"",
-                              survey->prefix, names.items[i]);
-    }
-}
-
 static void look_first(Survey *survey, Table *suspects)
 {
     Matches resources = survey_read(survey, NULL);
@@ -111,7 +98,7 @@ static void look_first(Survey *survey, Table *suspects)
     if (!resources.count)
         survey_explain_nothing(survey);
     if (has_listed_all_resources(survey))
-        require_names(survey, resources);
+        require_names(survey->selection.names, resources, survey->prefix, "", survey->results);
     for (size_t i = 0; suspects && i < resources.count; i++) {
         char *key = survey_key(survey, resources.items[i]);
         if (!is_amiss(survey->results, key)) {

@@ -33,6 +33,12 @@ Place place_of_member(const Place *parent, const char *key, const Value *desired
     return child_of(parent, shape_field(parent->shape, key), key, 0, desired, live, false);
 }
 
+Place place_at_key(const Place *parent, const char *key)
+{
+    const Value *desired = parent->desired ? value_member(*parent->desired, key) : NULL;
+    return place_of_member(parent, key, desired, field_of(parent->live, key));
+}
+
 Place place_of_item(const Place *list, const char *key, size_t index, const Value *desired,
                     const json_t *live)
 {

@@ -179,6 +179,7 @@
 #define path_to_field specdrift_inner_path_to_field
 #define pattern_fill specdrift_inner_pattern_fill
 #define pattern_likeness specdrift_inner_pattern_likeness
+#define place_at_key specdrift_inner_place_at_key
 #define place_depth specdrift_inner_place_depth
 #define place_flags specdrift_inner_place_flags
 #define place_inherited_flags specdrift_inner_place_inherited_flags

@@ -81,12 +81,6 @@ void compare_whole(Comparison *comparison, const Place *place)
         report_difference(comparison, place);
 }
 
-static Place member_at(const Place *place, const char *key)
-{
-    return place_of_member(place, key, value_member(*place->desired, key),
-                           json_object_get(place->live, key));
-}
-
 static void remove_other_choices(Comparison *comparison, Finding *finding, const Place *place,
                                  const char *wanted)
 {
@@ -106,8 +100,8 @@ static bool swap_choice(Comparison *comparison, const Place *place)
     const char *actual = wanted ? live_choice(place) : NULL;
     if (!actual || same_text(wanted, actual))
         return false;
-    Place old = member_at(place, actual);
-    Place new = member_at(place, wanted);
+    Place old = place_at_key(place, actual);
+    Place new = place_at_key(place, wanted);
     if (old.live && rules_waive_below(&comparison->judge->rules, comparison->identity, place) &&
         rules_waiver(&comparison->judge->rules, comparison->identity, &old, NULL)) {
         add_finding(comparison, &old, "extra");
@@ -174,7 +168,7 @@ void compare_by_structure(Comparison *comparison, const Place *place)
 /* The server refuses rollingUpdate beside any other type, so a new type replaces it all. */
 void compare_strategy(Comparison *comparison, const Place *place)
 {
-    Place type = member_at(place, "type");
+    Place type = place_at_key(place, "type");
     bool is_whole =
         type.desired && !is_unset(*type.desired) && likeness_at(comparison, &type) == DIFFERENT;
     if (is_whole && rules_waiver(&comparison->judge->rules, comparison->identity, &type, NULL))

@@ -72,18 +72,12 @@ static json_t *writers_of(Comparison *comparison, const char *outer, const char 
     return writers;
 }
 
-static Place member_of(const Place *place, const char *key)
-{
-    return place_of_member(place, key, place->desired ? value_member(*place->desired, key) : NULL,
-                           field_of(place->live, key));
-}
-
 /* A Service's selector can be edited, and then belongs to its editor. */
 static bool has_original_selector(Comparison *comparison)
 {
     Place root = comparison_root(comparison, &comparison->desired);
-    Place spec = member_of(&root, "spec");
-    Place selector = member_of(&spec, "selector");
+    Place spec = place_at_key(&root, "spec");
+    Place selector = place_at_key(&spec, "selector");
     return (place_flags(&selector) & FIELD_IMMUTABLE) ||
            (selector.desired && likeness_at(comparison, &selector) != DIFFERENT);
 }

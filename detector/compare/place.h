@@ -20,6 +20,8 @@ struct Place {
 
 Place place_of_member(const Place *parent, const char *key, const Value *desired,
                       const json_t *live);
+/* The member with whatever each side of the parent has under that key. */
+Place place_at_key(const Place *parent, const char *key);
 Place place_of_item(const Place *list, const char *key, size_t index, const Value *desired,
                     const json_t *live);
 /* A copy that outlives the stack. */

@@ -26,7 +26,7 @@ static json_t *objects_of(const specdrift_spec *spec, const Pair *pair,
     specdrift_error error;
     if (specdrift_check(&report, spec, pair->resource, pair->objects, options, &error))
         fail_msg("%s", error.message);
-    return json_array_get(json_at(report_json(report), "objects"), 0);
+    return first_entry(report_json(report));
 }
 
 static void the_headless_rule_in_c_gives_the_specs_patch(void **state)

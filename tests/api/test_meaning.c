@@ -7,30 +7,20 @@ typedef struct {
     const char *findings;
 } Case;
 
-static json_t *compare(const json_t *desired, const json_t *live)
-{
-    specdrift_options options = SPECDRIFT_OPTIONS_INIT;
-    specdrift_report *report;
-    specdrift_error error;
-    options.strict = true;
-    if (specdrift_compare(&report, desired, live, &options, &error))
-        fail_msg("%s", error.message);
-    return report_json(report);
-}
-
 /* Each case must also converge. */
 static void check_cases(const Case *cases, size_t count, json_t *(*make)(const char *))
 {
     for (const Case *each = cases; each < cases + count; each++) {
         const json_t *desired = make(each->desired);
         const json_t *live = make(each->live);
-        const json_t *report = compare(desired, live);
+        const json_t *report = compare_with(desired, live, true, NULL);
         if (!equal(summary_of(report), each->findings))
             fail_msg("%s against %s: \"%s\"", each->desired, each->live, summary_of(report));
-        const json_t *entry = json_array_get(json_at(report, "objects"), 0);
+        const json_t *entry = first_entry(report);
         if (equal(text_at(entry, "action"), "patch"))
-            assert_string_equal(
-                summary_of(compare(desired, patched(live, json_at(entry, "patch")))), "");
+            assert_string_equal(summary_of(compare_with(
+                                    desired, patched(live, json_at(entry, "patch")), true, NULL)),
+                                "");
     }
 }
 

@@ -3,32 +3,14 @@
 
 #define POD "/spec/template/spec"
 
-static json_t *compare_with(const json_t *desired, const json_t *live, bool strict,
-                            const char *rules)
-{
-    specdrift_options options = SPECDRIFT_OPTIONS_INIT;
-    specdrift_report *report;
-    specdrift_error error;
-    options.strict = strict;
-    options.rules = rules ? yaml("{specdrift: 1, %s}", rules) : NULL;
-    if (specdrift_compare(&report, desired, live, &options, &error))
-        fail_msg("%s", error.message);
-    return report_json(report);
-}
-
 static json_t *compare(const json_t *desired, const json_t *live)
 {
     return compare_with(desired, live, false, NULL);
 }
 
-static json_t *entry_of(const json_t *report)
-{
-    return json_array_get(json_at(report, "objects"), 0);
-}
-
 static json_t *first_finding(const json_t *report)
 {
-    return json_array_get(json_at(entry_of(report), "findings"), 0);
+    return json_array_get(json_at(first_entry(report), "findings"), 0);
 }
 
 static json_t *edits_of(const json_t *report)
@@ -36,7 +18,7 @@ static json_t *edits_of(const json_t *report)
     json_t *edits = kept(json_array());
     size_t i;
     json_t *operation;
-    json_array_foreach (json_at(entry_of(report), "patch"), i, operation)
+    json_array_foreach (json_at(first_entry(report), "patch"), i, operation)
         if (!equal(text_at(operation, "op"), "test"))
             json_array_append(edits, operation);
     return edits;
@@ -79,7 +61,7 @@ static void what_specdrift_wrote_is_the_operators_and_what_is_shared_is_not(void
     assert_string_equal(summary_of(compare(desired, written(env, env, "helm", env))),
                         "foreign containers[c].env[A]");
     json_t *report = compare(desired, written(env, "", "ancient-changes", env));
-    assert_string_equal(text_at(entry_of(report), "action"), "manual");
+    assert_string_equal(text_at(first_entry(report), "action"), "manual");
 }
 
 static void a_struct_is_split_between_its_writers(void **state)
@@ -113,8 +95,8 @@ static void without_managed_fields_nothing_is_guessed(void **state)
     json_t *report = report_json(raw);
     assert_string_equal(summary_of(report),
                         "extra containers[c].env[A]; unchecked metadata.annotations[\"a.b/c\"]");
-    assert_string_equal(text_at(entry_of(report), "action"), "manual");
-    assert_null(json_at(entry_of(report), "patch"));
+    assert_string_equal(text_at(first_entry(report), "action"), "manual");
+    assert_null(json_at(first_entry(report), "patch"));
     assert_contains(text_at(first_finding(report), "message"), "--show-managed-fields");
 }
 
@@ -135,9 +117,10 @@ static void a_new_entry_follows_its_nearest_desired_sibling(void **state)
                            "env: [{name: B}, {name: OLD}]", NULL, NULL);
     json_t *report = compare(
         deployment_with_container("env: [{name: A}, {name: B}, {name: C}, {name: D}]"), live);
-    const json_t *container = json_array_get(
-        json_at(patched(live, json_at(entry_of(report), "patch")), "spec.template.spec.containers"),
-        0);
+    const json_t *container =
+        json_array_get(json_at(patched(live, json_at(first_entry(report), "patch")),
+                               "spec.template.spec.containers"),
+                       0);
     assert_json(json_at(container, "env"),
                 yaml("[{name: A}, {name: X}, {name: B}, {name: C}, {name: D}, {name: W}]"));
 }
@@ -171,7 +154,7 @@ static void guards_are_the_best_that_the_object_offers(void **state)
         json_t *live = deployment_with_container("image: old");
         json_object_update(json_at(live, "metadata"), yaml("{%s}", cases[i][0]));
         assert_json(
-            json_at(entry_of(compare(deployment_with_container("image: new"), live)), "patch"),
+            json_at(first_entry(compare(deployment_with_container("image: new"), live)), "patch"),
             yaml("[%s, {op: replace, path: " POD "/containers/0/image, value: new}]", cases[i][1]));
     }
 }
@@ -183,7 +166,7 @@ static void new_labels_are_guarded_by_the_resource_version_too(void **state)
     json_t *live = deployment_with_pod("");
     json_object_set(json_at(desired, "metadata"), "labels", yaml("{a: b}"));
     json_object_update(json_at(live, "metadata"), yaml("{generation: 3, resourceVersion: '9'}"));
-    const json_t *guard = json_array_get(json_at(entry_of(compare(desired, live)), "patch"), 1);
+    const json_t *guard = json_array_get(json_at(first_entry(compare(desired, live)), "patch"), 1);
     assert_string_equal(text_at(guard, "path"), "/metadata/resourceVersion");
 }
 
@@ -213,7 +196,7 @@ static void a_new_selector_needs_a_new_object(void **state)
     json_object_set(json_at(desired, "spec.selector"), "matchLabels", yaml("{app: shop}"));
     json_object_set(json_at(desired, "spec.template.metadata"), "labels", yaml("{app: shop}"));
     json_t *report = compare(desired, deployment_with_container("image: old"));
-    assert_string_equal(text_at(entry_of(report), "action"), "recreate");
+    assert_string_equal(text_at(first_entry(report), "action"), "recreate");
     assert_json(edits_of(report),
                 yaml("[{op: replace, path: " POD "/containers/0/image, value: new}]"));
 }
@@ -221,7 +204,7 @@ static void a_new_selector_needs_a_new_object(void **state)
 static const char *action_for(const char *kind, const char *desired, const char *live)
 {
     const char *format = "{apiVersion: v1, kind: %s, metadata: {name: x}, %s}";
-    return text_at(entry_of(compare(yaml(format, kind, desired), yaml(format, kind, live))),
+    return text_at(first_entry(compare(yaml(format, kind, desired), yaml(format, kind, live))),
                    "action");
 }
 
@@ -250,7 +233,7 @@ static void unhooking_a_claim_is_destructive(void **state)
     json_t *scratch = deployment_with_pod("volumes: [{name: v, emptyDir: {}}]");
     json_t *report = compare(scratch, claimed);
     assert_true(json_is_true(json_at(first_finding(report), "destructive")));
-    assert_true(json_is_true(json_at(entry_of(report), "restartsPods")));
+    assert_true(json_is_true(json_at(first_entry(report), "restartsPods")));
     assert_null(json_at(first_finding(compare(claimed, scratch)), "destructive"));
     const char *pod = "volumes: [{name: v, persistentVolumeClaim: {claimName: d}}], containers: "
                       "[{name: c, volumeMounts: [%s]}]";
@@ -269,7 +252,7 @@ static void a_volume_stays_while_a_stranger_mounts_it(void **state)
                  deployment_with_pod("volumes: [{name: v}], containers: [{name: c}]"));
     json_t *report = compare(deployment_with_container(""), live);
     assert_string_equal(summary_of(report), "extra volumes[v]; foreign containers[agent]");
-    assert_null(json_at(entry_of(report), "patch"));
+    assert_null(json_at(first_entry(report), "patch"));
 }
 
 static void a_port_displaces_another_of_its_name(void **state)
@@ -383,7 +366,7 @@ static void secrets_are_masked_only_on_request(void **state)
         assert_contains(kept_text(json_dumps(report_json(report), 0)), "hunter2");
         assert_int_equal(!strstr(kept_text(json_dumps(kept(masked), 0)), "hunter2"),
                          cases[i].is_secret);
-        assert_int_equal(json_is_true(json_at(entry_of(masked), "patchWithheld")),
+        assert_int_equal(json_is_true(json_at(first_entry(masked), "patchWithheld")),
                          cases[i].is_secret);
     }
 }
@@ -409,8 +392,8 @@ static void a_volume_stays_for_an_init_container_that_mounts_it(void **state)
                  deployment_with_pod("containers: [{name: c}], volumes: [{name: v}]"));
     json_t *report = compare(deployment_with_container(""), live);
     assert_contains(text_at(first_finding(report), "message"), "still uses this volume");
-    assert_null(json_at(entry_of(report), "patch"));
-    assert_false(json_is_true(json_at(entry_of(report), "restartsPods")));
+    assert_null(json_at(first_entry(report), "patch"));
+    assert_false(json_is_true(json_at(first_entry(report), "restartsPods")));
 }
 
 static void a_waived_alternative_stays(void **state)

@@ -69,27 +69,16 @@ static json_t *random_deployment(uint64_t *seed)
     return deployment;
 }
 
-static json_t *compare(const json_t *desired, const json_t *live, bool strict)
-{
-    specdrift_options options = SPECDRIFT_OPTIONS_INIT;
-    specdrift_report *report;
-    specdrift_error error;
-    options.strict = strict;
-    if (specdrift_compare(&report, desired, live, &options, &error))
-        fail_msg("%s", error.message);
-    return report_json(report);
-}
-
 static json_t *patch_of(const json_t *report)
 {
-    return json_at(json_array_get(json_at(report, "objects"), 0), "patch");
+    return json_at(first_entry(report), "patch");
 }
 
 static void an_object_never_drifts_from_itself(void **state)
 {
     for (uint64_t round = 0, seed = 1; round < ROUNDS; round++, release_kept(state)) {
         const json_t *object = random_deployment(&seed);
-        assert_string_equal(summary_of(compare(object, object, true)), "");
+        assert_string_equal(summary_of(compare_with(object, object, true, NULL)), "");
     }
 }
 
@@ -98,9 +87,9 @@ static void a_patch_converges(void **state)
     for (uint64_t round = 0, seed = 2; round < ROUNDS; round++, release_kept(state)) {
         const json_t *desired = random_deployment(&seed);
         const json_t *live = random_deployment(&seed);
-        const json_t *after = patched(live, patch_of(compare(desired, live, true)));
-        if (*summary_of(compare(desired, after, true)))
-            fail_msg("%s\n%s\n%s", summary_of(compare(desired, after, true)),
+        const json_t *after = patched(live, patch_of(compare_with(desired, live, true, NULL)));
+        if (*summary_of(compare_with(desired, after, true, NULL)))
+            fail_msg("%s\n%s\n%s", summary_of(compare_with(desired, after, true, NULL)),
                      kept_text(json_dumps(desired, JSON_COMPACT)),
                      kept_text(json_dumps(live, JSON_COMPACT)));
     }
@@ -135,7 +124,7 @@ static void what_others_added_survives_a_patch(void **state)
             json_array_insert(json_at(pod, *list),
                               random_below(&seed, json_array_size(json_at(pod, *list)) + 1),
                               yaml("{name: stranger}"));
-        const json_t *after = patched(live, patch_of(compare(desired, live, false)));
+        const json_t *after = patched(live, patch_of(compare_with(desired, live, false, NULL)));
         assert_int_equal(count_in(after, "stranger"), 5);
         assert_int_equal(count_in(after, "OLD"), 0);
     }

@@ -52,11 +52,6 @@ static json_t *check_container(const char *wanted, const char *fields, const cha
                  kept(json_pack("[O]", object)), false);
 }
 
-static json_t *first_entry(const json_t *report)
-{
-    return json_array_get(json_at(report, "objects"), 0);
-}
-
 static void templates_expand(void **state)
 {
     (void)state;

@@ -11,4 +11,4 @@ $(BENCH_BUILD)/pair: $(BENCH_BUILD)/pair.o $(BUILD)/libspecdrift.a
 	$(LINK) -o $@ $^ $(LIBRARY_LIBS)
 
 bench: $(BUILD)/specdrift $(BENCH_BUILD)/meter $(BENCH_BUILD)/pair ## Measure against peers (BENCH=row,row BENCH_SCALE=0.1 KEEP=1)
-	@SPECDRIFT_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/cluster python3 tests/bench/run.py
+	@SPECDRIFT_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/cluster:tests/support python3 tests/bench/run.py

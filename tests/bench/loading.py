@@ -1,14 +1,13 @@
 """Writes a fleet as its users and controllers would, so the server makes real managedFields."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import yaml
 from fleet import NAMESPACES
+from registries import merge
 
 WRITERS = 4
-MERGE_PATCH = "application/merge-patch+json"
 
 
 def prepare(cluster):
@@ -25,16 +24,6 @@ def in_parallel(write, items):
         pool.shutdown(cancel_futures=True)
 
 
-def path_of(cluster, obj):
-    metadata = obj["metadata"]
-    return cluster.path(obj["apiVersion"], obj["kind"], metadata["name"], metadata["namespace"])
-
-
-def patch(cluster, obj, changes, manager, subresource=""):
-    path = path_of(cluster, obj) + subresource
-    return cluster.request("PATCH", path, json.dumps(changes), MERGE_PATCH, manager)
-
-
 def condition(kind, reason, message):
     times = dict.fromkeys(["lastUpdateTime", "lastTransitionTime"], "2025-01-01T00:00:00Z")
     return {"type": kind, "status": "True", "reason": reason, "message": message} | times
@@ -49,7 +38,7 @@ def roll_out(cluster, deployment):
         condition("Available", "MinimumReplicasAvailable", "Deployment has minimum availability."),
         condition("Progressing", "NewReplicaSetAvailable", "ReplicaSet has progressed."),
     ]
-    patch(cluster, deployment, {"status": status}, "kube-controller-manager", "/status")
+    merge(cluster, deployment, {"status": status}, "kube-controller-manager", "/status")
 
 
 def owned_by(owner, obj):
@@ -62,7 +51,7 @@ def owned_by(owner, obj):
 def load_registry(cluster, registry):
     resource = registry.resource
     owner = cluster.create(resource | {"status": {}}, "kubectl-create")
-    patch(cluster, resource, {"status": resource["status"]}, "manager", "/status")
+    merge(cluster, resource, {"status": resource["status"]}, "manager", "/status")
     for obj in registry.objects.values():
         cluster.create(owned_by(owner, obj), "manager")
     roll_out(cluster, registry.objects["Deployment"])

@@ -7,10 +7,10 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-import loading
 from fleet import variables
 from lab import compact
 from measuring import in_turns
+from registries import path_of
 from table import Figure
 from verdicts import BenchError
 
@@ -46,7 +46,7 @@ def example(lab):
 def example_files(lab):
     """Desired; the same with the server's defaults, which DeepEqual needs; and live."""
     desired = example(lab)
-    live = lab.cluster.request("GET", loading.path_of(lab.cluster, desired))
+    live = lab.cluster.request("GET", path_of(lab.cluster, desired))
     forms = {"desired": desired, "defaulted": desired | {"spec": live["spec"]}, "live": live}
     return [lab.write(f"pair-{name}.json", compact(form)) for name, form in forms.items()]
 

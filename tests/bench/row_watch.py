@@ -11,6 +11,7 @@ import loading
 import verdicts
 from control_plane import wait_until
 from lab import SMALL_FLEET
+from registries import merge, path_of
 from table import Figure, mebibytes
 
 EVENTS = 100_000
@@ -21,7 +22,7 @@ EVENTS_IN_A_STIR = 4 + 2 * SCRATCH_OBJECTS
 
 def set_app(cluster, registry, app):
     selector = {"spec": {"selector": {"app": app}}}
-    loading.patch(cluster, registry.objects["Service"], selector, "manager")
+    merge(cluster, registry.objects["Service"], selector, "manager")
 
 
 def break_service(cluster, registry):
@@ -39,14 +40,14 @@ def come_and_go(cluster, registry, stamp):
         metadata = {"name": f"scratch-{stamp}-{number}", "namespace": namespace}
         scratch = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata}
         cluster.create(scratch | {"data": {"stamp": stamp}}, "helm")
-        cluster.request("DELETE", loading.path_of(cluster, scratch))
+        cluster.request("DELETE", path_of(cluster, scratch))
 
 
 def stir(cluster, registry, stamp):
     """Each write is one event. The registry drifts meanwhile, and ends in sync."""
     break_service(cluster, registry)
     for obj in [registry.resource, registry.objects["Deployment"]]:
-        loading.patch(cluster, obj, {"metadata": {"labels": {"stamp": stamp}}}, "kubectl-label")
+        merge(cluster, obj, {"metadata": {"labels": {"stamp": stamp}}}, "kubectl-label")
     come_and_go(cluster, registry, stamp)
     mend_service(cluster, registry)
 

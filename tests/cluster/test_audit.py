@@ -7,8 +7,9 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
+from background import Background, shown_on_a_terminal
 from control_plane import ControlPlane
-from program import Background, run, shown_on_a_terminal
+from program import run
 from registries import APICURIO, DEVFILE, Registry, Requests, grant, install_operators, merge
 
 NOW = ("--settle", "0s")

@@ -7,8 +7,9 @@ import shutil
 import subprocess
 
 import pytest
+from background import Background
 from control_plane import ROOT, ApiError, ControlPlane
-from program import PROGRAM, Background, run
+from program import PROGRAM, run
 from registries import APICURIO, Registry, install_operators
 from stand_in import answer
 

@@ -3,7 +3,8 @@
 import itertools
 
 import pytest
-from program import Background, run
+from background import Background
+from program import run
 from registries import APICURIO, Requests, grant, merge
 from stand_in import hang_up
 

@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from program import Background, run
+from background import Background
+from program import run
 from registries import make_crd, merge, path_of
 
 WIDGET = ("own.example.com/v1", "Widget")

@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from program import Background, run
+from background import Background
+from program import run
 from registries import APICURIO, derive, make_crd, merge
 from stand_in import refuse
 

@@ -25,8 +25,7 @@ def diff(tmp_path):
         command = ("diff", "--strict", "-o", "json", tmp_path / "desired.json", "-")
         result = run(*command, input=as_list(live))
         assert result.status in (0, 1), result.err
-        entries = (entry for each in result.json["resources"] for entry in each["objects"])
-        return {entry["name"]: entry["findings"] for entry in entries}
+        return {entry["name"]: entry["findings"] for entry in result.objects}
 
     return compare
 

@@ -4,7 +4,8 @@ import json
 import secrets
 
 import pytest
-from program import Background, run
+from background import Background
+from program import run
 from registries import DEVFILE, Requests, make_crd, merge
 
 READY = dict.fromkeys(["replicas", "updatedReplicas", "readyReplicas", "availableReplicas"], 1) | {

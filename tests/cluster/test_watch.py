@@ -4,7 +4,8 @@ import json
 import threading
 
 import pytest
-from program import Background, run
+from background import Background
+from program import run
 from registries import DEFAULT_SPECS, DEVFILE, Requests, grant
 from stand_in import answer, hang_up
 

@@ -1,19 +1,18 @@
 """Runs specdrift on the recordings of real operators in $SPECDRIFT_SHARED/data."""
 
-import json
 import os
-import subprocess
 from pathlib import Path
 
+from program import run
+
 DATA = Path(os.environ["SPECDRIFT_SHARED"], "data")
-PROGRAM = Path(os.environ["SPECDRIFT_BUILD"], "specdrift")
 
 
 def specdrift(*arguments):
     """The exit status and the JSON that it printed."""
-    done = subprocess.run([PROGRAM, *arguments, "-o", "json"], capture_output=True, text=True)
-    assert done.stderr == ""
-    return done.returncode, json.loads(done.stdout)
+    result = run(*arguments, "-o", "json")
+    assert result.err == ""
+    return result.status, result.json
 
 
 def audit(recording, *flags):

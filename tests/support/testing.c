@@ -168,6 +168,23 @@ json_t *report_json(specdrift_report *report)
     return json;
 }
 
+json_t *compare_with(const json_t *desired, const json_t *live, bool strict, const char *rules)
+{
+    specdrift_options options = SPECDRIFT_OPTIONS_INIT;
+    specdrift_report *report;
+    specdrift_error error;
+    options.strict = strict;
+    options.rules = rules ? yaml("{specdrift: 1, %s}", rules) : NULL;
+    if (specdrift_compare(&report, desired, live, &options, &error))
+        fail_msg("%s", error.message);
+    return report_json(report);
+}
+
+json_t *first_entry(const json_t *report)
+{
+    return json_array_get(json_at(report, "objects"), 0);
+}
+
 static void add_to_summary(Buffer *summary, const json_t *list)
 {
     size_t i;

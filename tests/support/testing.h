@@ -41,6 +41,10 @@ typedef struct {
 const Pair *fixture_pairs(void);
 /* The JSON of a report, which this frees. */
 json_t *report_json(specdrift_report *report);
+/* The report on a pair. `rules` is the keys of a rules file in YAML, or NULL. */
+json_t *compare_with(const json_t *desired, const json_t *live, bool strict, const char *rules);
+/* The first of a report's "objects". */
+json_t *first_entry(const json_t *report);
 /* The findings and notes of a report's objects, as "type path; type path". */
 const char *summary_of(const json_t *report);
 /* The next number below `limit` from a seeded sequence. */

@@ -11,7 +11,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -59,30 +58,5 @@ func TestTypedAndUnstructuredMix(t *testing.T) {
 		if report := must(specdrift.Compare(decode[appsv1.Deployment](desired), live, nil)); report.Verdict != "in-sync" {
 			t.Errorf("%T: %v", live, report)
 		}
-	}
-}
-
-func benchmarkCompare(b *testing.B, desired, live any) {
-	for b.Loop() {
-		if report := must(specdrift.Compare(desired, live, nil)); report.NeedsUpdating {
-			b.Fatal(report)
-		}
-	}
-}
-
-func BenchmarkCompareText(b *testing.B) {
-	desired, live := readPair()
-	benchmarkCompare(b, desired, live)
-}
-
-func BenchmarkCompareTyped(b *testing.B) {
-	desired, live := readPair()
-	benchmarkCompare(b, decode[appsv1.Deployment](desired), decode[appsv1.Deployment](live))
-}
-
-func BenchmarkDecodeAndDeepEqual(b *testing.B) {
-	desired, live := readPair()
-	for b.Loop() {
-		equality.Semantic.DeepEqual(decode[appsv1.Deployment](desired).Spec, decode[appsv1.Deployment](live).Spec)
 	}
 }

@@ -38,6 +38,11 @@ class Run:
         return [entry for resource in self.json["resources"] for entry in resource["objects"]]
 
     @property
+    def amiss(self):
+        """The entries of the objects that need something done."""
+        return [entry for entry in self.objects if entry["action"] != "none"]
+
+    @property
     def findings(self):
         return [(f["type"], f["path"]) for entry in self.objects for f in entry["findings"]]
 

@@ -1,4 +1,4 @@
-"""Runs specdrift as an administrator would: to its end, or in the background."""
+"""Runs of specdrift that a test follows while they go on."""
 
 import contextlib
 import json
@@ -6,43 +6,10 @@ import os
 import pty
 import subprocess
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
-from control_plane import ROOT, wait_until
-
-PROGRAM = ROOT / os.environ.get("SPECDRIFT_BUILD", "build/sanitized") / "specdrift"
-
-
-@dataclass
-class Run:
-    status: int
-    out: str
-    err: str
-
-    def __post_init__(self):
-        assert "Sanitizer" not in self.err and "runtime error" not in self.err, self.err
-
-    @property
-    def json(self):
-        assert self.out, self.err
-        return json.loads(self.out)
-
-    @property
-    def verdicts(self):
-        return {resource["name"]: resource["verdict"] for resource in self.json["resources"]}
-
-    @property
-    def amiss(self):
-        """The entries of the objects that need something done."""
-        entries = (entry for each in self.json["resources"] for entry in each["objects"])
-        return [entry for entry in entries if entry["action"] != "none"]
-
-
-def run(*arguments, input=""):
-    command = [PROGRAM, *map(str, arguments)]
-    done = subprocess.run(command, input=input, capture_output=True, text=True, timeout=120)
-    return Run(done.returncode, done.stdout, done.stderr)
+from control_plane import wait_until
+from program import PROGRAM, Run
 
 
 def shown_on_a_terminal(*arguments):
