@@ -23,8 +23,8 @@ objects_in = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 SPECS := $(sort $(wildcard specs/*.yaml))
 DETECTOR := $(call objects_in,detector/*) $(BUILD)/builtin_specs.o
 MANIFEST := $(call objects_in,adapters/support adapters/manifest)
-ADAPTERS := $(MANIFEST) $(filter-out %/main.o,$(call objects_in,$(addprefix adapters/, \
-	store cluster audit report cli))) $(BUILD)/spec_sources.o
+PROGRAM_FOLDERS := $(filter-out adapters/embed adapters/go,$(wildcard adapters/*))
+ADAPTERS := $(filter-out %/main.o,$(call objects_in,$(PROGRAM_FOLDERS))) $(BUILD)/spec_sources.o
 
 .PHONY: all clean help demo
 .SECONDARY:

@@ -189,8 +189,8 @@ static void inspect_crds_in_files(const Inventory *inventory, Results *results)
 
 static void require_comparison(Results *results, const char *advice)
 {
-    Tally tally = results_tally(results);
-    if (tally.resources && tally.unjudged == tally.resources)
+    Counts counts = results_count(results);
+    if (counts.resources && counts.unjudged == counts.resources)
         results_add_error(results, "there is nothing to compare: %s", advice);
 }
 

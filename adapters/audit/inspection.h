@@ -2,8 +2,8 @@
 #ifndef ADAPTERS_INSPECTION_H
 #define ADAPTERS_INSPECTION_H
 
-#include "audit/catalog.h"
-#include "audit/results.h"
+#include "catalog/catalog.h"
+#include "report/results.h"
 
 typedef struct {
     const Catalog *catalog;

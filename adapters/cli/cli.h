@@ -2,7 +2,7 @@
 #ifndef ADAPTERS_CLI_H
 #define ADAPTERS_CLI_H
 
-#include "audit/fleet.h"
+#include "audit/clusters.h"
 
 enum { EXIT_CLEAN = 0, EXIT_FOUND = 1, EXIT_INCOMPLETE = 2 };
 

@@ -16,10 +16,10 @@ static int audit(Job *job)
         audit_files(&inventory, &job->selection, &job->results);
         store_free(inventory.store);
     } else {
-        FleetOptions settings = job_fleet_options(job);
-        Fleet fleet = fleet_open(&settings, &job->results);
-        fleet_audit(&fleet, settings.settle);
-        fleet_close(&fleet);
+        ClustersOptions settings = job_clusters_options(job);
+        Clusters clusters = clusters_open(&settings, &job->results);
+        clusters_audit(&clusters, settings.settle);
+        clusters_close(&clusters);
     }
     return job_conclude(job);
 }

@@ -1,5 +1,5 @@
-#include "audit/lookup.h"
 #include "cli/job.h"
+#include "inventory/lookup.h"
 #include "report/diagnosis.h"
 
 #define CRD_KIND "CustomResourceDefinition"
@@ -65,44 +65,44 @@ static void keep_object(json_t *object, const RawObject *raw, void *context)
         json_array_append(examination->crds, object);
 }
 
-static void fetch_crd(Examination *examination, const Survey *survey, const char *name)
+static void fetch_crd(Examination *examination, const Cluster *cluster, const char *name)
 {
     char *operand = xprintf(CRDS "/%s", name);
-    if (!visit_cluster(survey, operand, keep_object, examination))
-        results_add_error(survey->results, "the CRD %s is not installed%s", name,
+    if (!visit_cluster(cluster, operand, keep_object, examination))
+        results_add_error(cluster->results, "the CRD %s is not installed%s", name,
                           strchr(name, '.') ? "" : "; a CRD's name is PLURAL.GROUP");
     free(operand);
 }
 
 /* With -n or -A, the resources that are there show what a write of their status would do. */
-static void fetch_resources(Examination *examination, const Survey *survey)
+static void fetch_resources(Examination *examination, const Cluster *cluster)
 {
     size_t i;
     const json_t *crd;
     json_array_foreach (examination->crds, i, crd)
-        visit_cluster(survey, text_at(crd, "metadata.name"), keep_object, examination);
+        visit_cluster(cluster, text_at(crd, "metadata.name"), keep_object, examination);
 }
 
 static void read_cluster(Examination *examination)
 {
     Job *job = examination->job;
     const Arguments *arguments = job->arguments;
-    FleetOptions settings = job_fleet_options(job);
-    Fleet fleet = fleet_open(&settings, &job->results);
+    ClustersOptions settings = job_clusters_options(job);
+    Clusters clusters = clusters_open(&settings, &job->results);
     const char *name;
     const json_t *crd;
-    for (size_t i = 0; fleet.count && i < arguments->operands.count; i++)
-        fetch_crd(examination, fleet.surveys, arguments->operands.items[i]);
-    if (fleet.count && !arguments->operands.count) {
+    for (size_t i = 0; clusters.count && i < arguments->operands.count; i++)
+        fetch_crd(examination, clusters.items, arguments->operands.items[i]);
+    if (clusters.count && !arguments->operands.count) {
         json_object_foreach (examination->shipped, name, crd)
-            fetch_crd(examination, fleet.surveys, name);
+            fetch_crd(examination, clusters.items, name);
         if (!arguments->expect)
-            visit_cluster(fleet.surveys, CRDS, keep_object, examination);
+            visit_cluster(clusters.items, CRDS, keep_object, examination);
     }
-    if (fleet.count && (arguments->namespace || arguments->all_namespaces) &&
-        survey_check_namespace(fleet.surveys))
-        fetch_resources(examination, fleet.surveys);
-    fleet_close(&fleet);
+    if (clusters.count && (arguments->namespace || arguments->all_namespaces) &&
+        cluster_check_namespace(clusters.items))
+        fetch_resources(examination, clusters.items);
+    clusters_close(&clusters);
 }
 
 static void diagnose(Examination *examination, const json_t *crd)

@@ -1,5 +1,5 @@
-#include "audit/repair.h"
 #include "cli/job.h"
+#include "fix/fix.h"
 
 #include <strings.h>
 #include <unistd.h>
@@ -25,28 +25,28 @@ static bool may_patch(Job *job, Plan plan)
     else if (is_confirmed(job, plan))
         return true;
     else
-        repair_cancel(&job->results);
+        fix_cancel(&job->results);
     return false;
 }
 
 static int fix(Job *job)
 {
     const Arguments *arguments = job->arguments;
-    FleetOptions settings = job_fleet_options(job);
-    RepairOptions repair = {arguments->dry_run, arguments->allow_data_loss,
-                            arguments->yes || arguments->dry_run, settings.settle};
-    if (arguments->watch && !repair.approved_in_advance) {
+    ClustersOptions settings = job_clusters_options(job);
+    FixOptions fix_options = {arguments->dry_run, arguments->allow_data_loss,
+                              arguments->yes || arguments->dry_run, settings.settle};
+    if (arguments->watch && !fix_options.approved_in_advance) {
         complain("fix --watch cannot ask before each patch, so it needs --yes");
         return EXIT_INCOMPLETE;
     }
     if (arguments->watch)
-        return job_watch(job, &repair);
-    Fleet fleet = fleet_open(&settings, &job->results);
-    fleet_audit(&fleet, settings.settle);
-    Plan plan = repair_plan(&job->results, &repair);
+        return job_watch(job, &fix_options);
+    Clusters clusters = clusters_open(&settings, &job->results);
+    clusters_audit(&clusters, settings.settle);
+    Plan plan = fix_plan(&job->results, &fix_options);
     if (plan.patches && may_patch(job, plan))
-        repair_apply(&fleet, &job->results, &repair);
-    fleet_close(&fleet);
+        fix_apply(&clusters, &job->results, &fix_options);
+    clusters_close(&clusters);
     return job_conclude(job);
 }
 

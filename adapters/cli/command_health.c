@@ -1,5 +1,5 @@
-#include "audit/lookup.h"
 #include "cli/job.h"
+#include "inventory/lookup.h"
 
 #include <time.h>
 
@@ -31,11 +31,11 @@ static void judge_visited(json_t *object, const RawObject *raw, void *verdicts)
     judge(object, verdicts);
 }
 
-static void judge_registry(const Survey *survey, const Stored *resource, json_t *verdicts)
+static void judge_registry(const Cluster *cluster, const Stored *resource, json_t *verdicts)
 {
-    Inspection inspection = inspect(&survey->inventory, resource);
+    Inspection inspection = inspect(&cluster->inventory, resource);
     if (!inspection.report)
-        results_add_error(survey->results, "%s %s: %s", resource->kind, resource->name,
+        results_add_error(cluster->results, "%s %s: %s", resource->kind, resource->name,
                           text_at(inspection.entry, "reason"));
     if (inspection.resource)
         judge(inspection.resource, verdicts);
@@ -53,27 +53,27 @@ static void judge_registry(const Survey *survey, const Stored *resource, json_t 
     inspection_free(&inspection);
 }
 
-static void judge_cluster(const Job *job, Survey *survey, json_t *verdicts)
+static void judge_cluster(const Job *job, Cluster *cluster, json_t *verdicts)
 {
     Words operands = job->arguments->operands;
     json_array_clear(verdicts);
     for (size_t i = 0; i < operands.count; i++) {
         const char *operand = operands.items[i];
-        if (visit_cluster(survey, operand, judge_visited, verdicts))
+        if (visit_cluster(cluster, operand, judge_visited, verdicts))
             continue;
         /* Whoever waits for an object expects it to appear. */
         char *kind = xstrndup(operand, strcspn(operand, "/"));
         if (job->arguments->wait > 0)
             add_verdict(verdicts, kind,
-                        survey->selection.namespace ? survey->selection.namespace : "",
+                        cluster->selection.namespace ? cluster->selection.namespace : "",
                         operand + strlen(kind) + 1, "InProgress", "it does not exist");
         else
-            results_add_error(survey->results, "%s does not exist", operand);
+            results_add_error(cluster->results, "%s does not exist", operand);
         free(kind);
     }
-    Matches resources = operands.count ? (Matches){0} : survey_read(survey, NULL);
+    Matches resources = operands.count ? (Matches){0} : cluster_list(cluster, NULL);
     for (size_t i = 0; i < resources.count; i++)
-        judge_registry(survey, resources.items[i], verdicts);
+        judge_registry(cluster, resources.items[i], verdicts);
     free(resources.items);
 }
 
@@ -95,11 +95,11 @@ static bool are_all_current(const json_t *verdicts)
 
 static void judge_until_current(Job *job, json_t *verdicts)
 {
-    FleetOptions settings = job_fleet_options(job);
-    Fleet fleet = fleet_open(&settings, &job->results);
+    ClustersOptions settings = job_clusters_options(job);
+    Clusters clusters = clusters_open(&settings, &job->results);
     double deadline = seconds_now() + job->arguments->wait;
-    while (fleet.count) {
-        judge_cluster(job, fleet.surveys, verdicts);
+    while (clusters.count) {
+        judge_cluster(job, clusters.items, verdicts);
         if (are_all_current(verdicts) || count_status(verdicts, "Failed") ||
             json_array_size(job->results.errors) || seconds_now() >= deadline)
             break;
@@ -109,10 +109,10 @@ static void judge_until_current(Job *job, json_t *verdicts)
         pause_unless(NULL, left < POLL_SECONDS ? left : POLL_SECONDS);
     }
     show_progress("%s", "");
-    if (fleet.count && !json_array_size(verdicts) && survey_check_namespace(fleet.surveys) &&
+    if (clusters.count && !json_array_size(verdicts) && cluster_check_namespace(clusters.items) &&
         !json_array_size(job->results.errors))
         results_add_error(&job->results, "no object is selected; name a kind, or use -n or -A");
-    fleet_close(&fleet);
+    clusters_close(&clusters);
 }
 
 static void write_verdicts(FILE *out, const void *report)

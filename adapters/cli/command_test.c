@@ -1,5 +1,5 @@
-#include "audit/fixtures.h"
 #include "cli/job.h"
+#include "fixtures/fixtures.h"
 #include "manifest/fault.h"
 #include "manifest/source.h"
 #include "report/junit.h"

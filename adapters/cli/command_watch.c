@@ -1,6 +1,6 @@
 /* --watch, for audit and fix. */
-#include "audit/watch.h"
 #include "cli/job.h"
+#include "watch/loop.h"
 
 #include <signal.h>
 #include <time.h>
@@ -46,13 +46,13 @@ static bool publish(const Results *results, void *context)
     return !watching->has_failed;
 }
 
-static bool has_known_operator(const Survey *survey)
+static bool has_known_operator(const Cluster *cluster)
 {
-    const Catalog *catalog = survey->inventory.catalog;
+    const Catalog *catalog = cluster->inventory.catalog;
     for (size_t i = 0; i < catalog->count; i++) {
         Target target;
         Failure ignored;
-        if (survey_resources_target(survey, &catalog->operators[i], &target, &ignored) ==
+        if (cluster_resources_target(cluster, &catalog->operators[i], &target, &ignored) ==
             KIND_SERVED)
             return true;
     }
@@ -60,7 +60,7 @@ static bool has_known_operator(const Survey *survey)
     return false;
 }
 
-int job_watch(Job *job, const RepairOptions *repair)
+int job_watch(Job *job, const FixOptions *fix)
 {
     const Arguments *arguments = job->arguments;
     if (!arguments->output_file && !equal(arguments->output, "text") &&
@@ -68,19 +68,18 @@ int job_watch(Job *job, const RepairOptions *repair)
         complain("with --watch, -o %s needs --output-file", arguments->output);
         return EXIT_INCOMPLETE;
     }
-    FleetOptions settings = job_fleet_options(job);
+    ClustersOptions settings = job_clusters_options(job);
     settings.client.stop = &stop;
     signal(SIGINT, ask_to_stop);
     signal(SIGTERM, ask_to_stop);
-    Fleet fleet = fleet_open(&settings, &job->results);
-    Watching watching = {job, !fleet.count || !survey_check_namespace(fleet.surveys) ||
-                                  !has_known_operator(fleet.surveys)};
+    Clusters clusters = clusters_open(&settings, &job->results);
+    Watching watching = {job, !clusters.count || !cluster_check_namespace(clusters.items) ||
+                                  !has_known_operator(clusters.items)};
     if (!watching.has_failed) {
-        survey_inspect_crds(fleet.surveys);
-        watch_cluster(fleet.surveys,
-                      &(WatchOptions){settings.settle, repair, announce, publish, &watching},
-                      &stop);
+        cluster_inspect_crds(clusters.items);
+        watch_cluster(clusters.items,
+                      &(WatchOptions){settings.settle, fix, announce, publish, &watching}, &stop);
     }
-    fleet_close(&fleet);
+    clusters_close(&clusters);
     return watching.has_failed ? EXIT_INCOMPLETE : EXIT_CLEAN;
 }

@@ -119,11 +119,11 @@ int run_job(const Arguments *arguments, int (*work)(Job *job))
     return status;
 }
 
-FleetOptions job_fleet_options(const Job *job)
+ClustersOptions job_clusters_options(const Job *job)
 {
     const Arguments *arguments = job->arguments;
     curl_global_init(CURL_GLOBAL_DEFAULT);
-    return (FleetOptions){
+    return (ClustersOptions){
         .catalog = &job->catalog,
         .client = {.kubeconfig = arguments->kubeconfig,
                    .request_timeout =
@@ -158,15 +158,15 @@ int job_conclude(const Job *job)
 {
     const Arguments *arguments = job->arguments;
     const Results *results = &job->results;
-    Tally tally = results_tally(results);
+    Counts counts = results_count(results);
     if (results->remark &&
-        (tally.resources || arguments->output_file || !equal(arguments->output, "text")))
+        (counts.resources || arguments->output_file || !equal(arguments->output, "text")))
         complain("%s", results->remark);
-    if (!job_write_report(job, results) || tally.errors)
+    if (!job_write_report(job, results) || counts.errors)
         return EXIT_INCOMPLETE;
-    bool found = tally.drifted || tally.blocked ||
-                 (tally.unhealthy && fails_on(arguments, "health")) ||
-                 (tally.unchecked && fails_on(arguments, "unchecked")) ||
+    bool found = counts.drifted || counts.blocked ||
+                 (counts.unhealthy && fails_on(arguments, "health")) ||
+                 (counts.unchecked && fails_on(arguments, "unchecked")) ||
                  (json_array_size(results->warnings) && fails_on(arguments, "status-writes"));
     return found ? EXIT_FOUND : EXIT_CLEAN;
 }

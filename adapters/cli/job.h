@@ -19,14 +19,14 @@ typedef struct {
 int run_job(const Arguments *arguments, int (*work)(Job *job));
 
 /* It also readies libcurl, which a job on files never pays for. */
-FleetOptions job_fleet_options(const Job *job);
+ClustersOptions job_clusters_options(const Job *job);
 bool job_write_report(const Job *job, const Results *results);
 /* Write the report, and give the exit status. */
 int job_conclude(const Job *job);
 /* For a command with a report of its own: as JSON if that was asked for, else through `write`. */
 int job_conclude_with(const Job *job, const json_t *report, Writer write, bool found);
-/* Run `audit --watch`, or with `repair` `fix --watch`. */
-struct RepairOptions;
-int job_watch(Job *job, const struct RepairOptions *repair);
+/* Run `audit --watch`, or with `fix` `fix --watch`. */
+struct FixOptions;
+int job_watch(Job *job, const struct FixOptions *fix);
 
 #endif

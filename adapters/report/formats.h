@@ -2,7 +2,7 @@
 #ifndef ADAPTERS_FORMATS_H
 #define ADAPTERS_FORMATS_H
 
-#include "audit/results.h"
+#include "report/results.h"
 
 typedef struct {
     bool verbose;

@@ -22,13 +22,13 @@ static void put_member(FILE *out, const char *key, const json_t *value)
 void write_json(FILE *out, const Results *results, const ReportStyle *style)
 {
     (void)style;
-    Tally tally = results_tally(results);
+    Counts counts = results_count(results);
     fprintf(out,
             "{\"version\": 1, \"needsUpdating\": %s,\n"
             " \"summary\": {\"resources\": %zu, \"inSync\": %zu, \"drifted\": %zu, "
             "\"blocked\": %zu, \"skipped\": %zu, \"errors\": %zu, \"unchecked\": %zu},\n",
-            tally.drifted ? "true" : "false", tally.resources, tally.in_sync, tally.drifted,
-            tally.blocked, tally.skipped, tally.errors, tally.unchecked);
+            counts.drifted ? "true" : "false", counts.resources, counts.in_sync, counts.drifted,
+            counts.blocked, counts.skipped, counts.errors, counts.unchecked);
     put_member(out, "errors", results->errors);
     put_member(out, "warnings", results->warnings);
     fputs(" \"resources\": [", out);
@@ -36,7 +36,7 @@ void write_json(FILE *out, const Results *results, const ReportStyle *style)
     Buffer text = {0};
     for (const Result **result = list; *result; result++) {
         text.length = 0;
-        packed_unpack((*result)->text, &text);
+        decompress_text((*result)->text, &text);
         fputs(result == list ? "\n  " : ",\n  ", out);
         put_visible(out, text.bytes);
     }

@@ -64,7 +64,7 @@ void junit_end(FILE *out)
 
 static void put_resource(FILE *out, const Result *result, const ReportStyle *style)
 {
-    const Tally *tally = &result->tally;
+    const Counts *counts = &result->counts;
     json_t *entry = result_entry(result);
     char *detail = NULL;
     size_t length;
@@ -75,10 +75,10 @@ static void put_resource(FILE *out, const Result *result, const ReportStyle *sty
     char *group = xprintf("%s%s%s", context, *context ? "." : "",
                           text_at(entry, json_at(entry, "spec") ? "spec" : "kind"));
     char *label = label_of(entry);
-    const char *trouble = tally->errors                       ? "error"
-                          : tally->drifted || tally->blocked  ? "failure"
-                          : tally->skipped || tally->unjudged ? "skipped"
-                                                              : NULL;
+    const char *trouble = counts->errors                        ? "error"
+                          : counts->drifted || counts->blocked  ? "failure"
+                          : counts->skipped || counts->unjudged ? "skipped"
+                                                                : NULL;
     junit_case(out, (JunitCase){group, label, trouble,
                                 text_at(entry, json_at(entry, "reason") ? "reason" : "verdict"),
                                 detail});
@@ -90,11 +90,11 @@ static void put_resource(FILE *out, const Result *result, const ReportStyle *sty
 
 void write_junit(FILE *out, const Results *results, const ReportStyle *style)
 {
-    Tally tally = results_tally(results);
+    Counts counts = results_count(results);
     junit_begin(out, "specdrift",
-                (JunitCounts){tally.resources + json_array_size(results->errors),
-                              tally.drifted + tally.blocked, tally.errors,
-                              tally.skipped + tally.unjudged});
+                (JunitCounts){counts.resources + json_array_size(results->errors),
+                              counts.drifted + counts.blocked, counts.errors,
+                              counts.skipped + counts.unjudged});
     const Result **list = results_list(results);
     for (const Result **result = list; *result; result++)
         put_resource(out, *result, style);

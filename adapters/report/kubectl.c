@@ -89,7 +89,7 @@ void write_kubectl(FILE *out, const Results *results, const ReportStyle *style)
     (void)style;
     const Result **list = results_list(results);
     for (const Result **result = list; *result; result++) {
-        json_t *entry = (*result)->tally.in_sync ? NULL : result_entry(*result);
+        json_t *entry = (*result)->counts.in_sync ? NULL : result_entry(*result);
         char *label = label_of(entry);
         if (json_at(entry, "reason"))
             put_line(out, "# %s: %s: %s", label, text_at(entry, "verdict"),

@@ -61,10 +61,10 @@ static void put_resources(FILE *out, const Results *results)
     for (size_t metric = 0; metric < LENGTH_OF(metrics); metric++) {
         put_heading(out, metrics[metric][0], metrics[metric][1]);
         for (size_t i = 0; list[i]; i++) {
-            const Tally *tally = &list[i]->tally;
-            const size_t values[] = {tally->drifted, tally->blocked, tally->unhealthy};
+            const Counts *counts = &list[i]->counts;
+            const size_t values[] = {counts->drifted, counts->blocked, counts->unhealthy};
             /* What was not judged has no sample: 0 would say that it is clean. */
-            if (!tally->in_sync && !tally->drifted && !tally->blocked)
+            if (!counts->in_sync && !counts->drifted && !counts->blocked)
                 continue;
             labels[i] = labels[i] ? labels[i] : labels_of(list[i]);
             fprintf(out, "%s{%s} %zu\n", metrics[metric][0], labels[i], values[metric]);
@@ -94,21 +94,21 @@ static long long earlier_success(const char *path)
 
 void write_prometheus(FILE *out, const Results *results, const ReportStyle *style)
 {
-    Tally tally = results_tally(results);
+    Counts counts = results_count(results);
     put_resources(out, results);
     put_heading(out, "specdrift_resources", "The resources, by verdict.");
     const char *const verdicts[] = {"in-sync", "drifted",   "blocked",
                                     "skipped", "unchecked", "error"};
-    const size_t counts[] = {tally.in_sync,  tally.drifted,
-                             tally.blocked,  tally.skipped,
-                             tally.unjudged, tally.errors - json_array_size(results->errors)};
+    const size_t by_verdict[] = {counts.in_sync,  counts.drifted,
+                                 counts.blocked,  counts.skipped,
+                                 counts.unjudged, counts.errors - json_array_size(results->errors)};
     for (size_t i = 0; i < LENGTH_OF(verdicts); i++)
-        fprintf(out, "specdrift_resources{verdict=\"%s\"} %zu\n", verdicts[i], counts[i]);
+        fprintf(out, "specdrift_resources{verdict=\"%s\"} %zu\n", verdicts[i], by_verdict[i]);
     put_heading(out, "specdrift_unchecked", "The places that could not be checked.");
-    fprintf(out, "specdrift_unchecked %zu\n", tally.unchecked);
+    fprintf(out, "specdrift_unchecked %zu\n", counts.unchecked);
     put_heading(out, "specdrift_errors", "What kept the audit from being done in full.");
-    fprintf(out, "specdrift_errors %zu\n", tally.errors);
-    long long success = tally.errors ? earlier_success(style->output_file) : (long long)time(NULL);
+    fprintf(out, "specdrift_errors %zu\n", counts.errors);
+    long long success = counts.errors ? earlier_success(style->output_file) : (long long)time(NULL);
     if (success) {
         put_heading(out, LAST_SUCCESS, "When an audit was last done in full.");
         fprintf(out, LAST_SUCCESS " %lld\n", success);

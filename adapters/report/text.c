@@ -9,28 +9,29 @@ static void add_count(Buffer *line, size_t count, const char *what)
 
 static void put_summary(FILE *out, const Results *results, const ReportStyle *style)
 {
-    Tally tally = results_tally(results);
+    Counts counts = results_count(results);
     Buffer line = {0};
-    if (tally.resources == 0) {
+    if (counts.resources == 0) {
         put_line(out, "Nothing was checked%s%s.", results->remark ? ": " : "",
                  results->remark ? results->remark : "");
         return;
     }
-    add_count(&line, tally.in_sync, "in sync");
-    add_count(&line, tally.drifted, "drifted");
-    add_count(&line, tally.blocked, "blocked");
-    add_count(&line, tally.skipped, "skipped");
-    add_count(&line, tally.unjudged, "not compared");
-    add_count(&line, tally.errors, tally.errors == 1 ? "error" : "errors");
-    if (tally.unchecked)
-        buffer_printf(&line, "; %zu place%s unchecked", tally.unchecked, plural_s(tally.unchecked));
+    add_count(&line, counts.in_sync, "in sync");
+    add_count(&line, counts.drifted, "drifted");
+    add_count(&line, counts.blocked, "blocked");
+    add_count(&line, counts.skipped, "skipped");
+    add_count(&line, counts.unjudged, "not compared");
+    add_count(&line, counts.errors, counts.errors == 1 ? "error" : "errors");
+    if (counts.unchecked)
+        buffer_printf(&line, "; %zu place%s unchecked", counts.unchecked,
+                      plural_s(counts.unchecked));
     else
         buffer_add_text(&line, "; nothing unchecked");
-    if (tally.unhealthy)
-        buffer_printf(&line, "; %zu not ready", tally.unhealthy);
-    put_line(out, "Checked %zu resource%s with %zu object%s: %s%s.", tally.resources,
-             plural_s(tally.resources), tally.objects, plural_s(tally.objects), line.bytes,
-             !style->verbose && (tally.notes || tally.unhealthy) ? " (-v tells more)" : "");
+    if (counts.unhealthy)
+        buffer_printf(&line, "; %zu not ready", counts.unhealthy);
+    put_line(out, "Checked %zu resource%s with %zu object%s: %s%s.", counts.resources,
+             plural_s(counts.resources), counts.objects, plural_s(counts.objects), line.bytes,
+             !style->verbose && (counts.notes || counts.unhealthy) ? " (-v tells more)" : "");
     buffer_free(&line);
 }
 
@@ -40,7 +41,7 @@ void write_text(FILE *out, const Results *results, const ReportStyle *style)
     for (const Result **each = list; *each; each++) {
         const Result *result = *each;
         if (result->is_plain && !style->verbose &&
-            !(style->shows_health && result->tally.unhealthy))
+            !(style->shows_health && result->counts.unhealthy))
             continue;
         json_t *entry = result_entry(result);
         write_text_entry(out, entry, style);

@@ -1,10 +1,10 @@
 #include "store/entry.h"
 
-#include "store/shelf.h"
+#include "store/compress_by_kind.h"
 
 #include <malloc.h>
 
-Entry *entry_new(Interner *interner, const RawObject *object, Packed *packed)
+Entry *entry_new(Interner *interner, const RawObject *object, Compressed *compressed)
 {
     size_t count = object->owner_count;
     size_t uid_size = strlen(object->uid) + 1;
@@ -27,7 +27,7 @@ Entry *entry_new(Interner *interner, const RawObject *object, Packed *packed)
     stored->owner_count = count;
     stored->file = interner_hold(interner, object->file);
     stored->position = object->position;
-    entry->packed = packed;
+    entry->compressed = compressed;
     entry->length = (uint32_t)object->length;
     entry->managed_fields_at = (uint32_t)object->managed_fields_at;
     entry->managed_fields_length = (uint32_t)object->managed_fields_length;
@@ -47,13 +47,13 @@ void entry_free(Interner *interner, Entry *entry)
     interner_release(interner, stored->namespace);
     interner_release(interner, stored->name);
     interner_release(interner, stored->file);
-    free(entry->packed);
+    free(entry->compressed);
     free(entry);
 }
 
 size_t entry_size(const Entry *entry)
 {
-    return malloc_usable_size((void *)entry) + malloc_usable_size(entry->packed) +
+    return malloc_usable_size((void *)entry) + malloc_usable_size(entry->compressed) +
            strlen(entry->stored.name);
 }
 
@@ -75,7 +75,7 @@ json_t *entry_parse(const Entry *entry, JsonMemo *memo, bool with_managed_fields
         .position = stored->position,
     };
     Buffer text = {0};
-    shelf_unpack(entry->packed, &object, &text);
+    decompress_object(entry->compressed, &object, &text);
     object.text = text.bytes;
 
     json_t *json = raw_object_parse_sharing(&object, memo, with_managed_fields, failure);

@@ -2,8 +2,8 @@
 #ifndef ADAPTERS_ENTRY_H
 #define ADAPTERS_ENTRY_H
 
+#include "store/compress.h"
 #include "store/interner.h"
-#include "store/packer.h"
 #include "store/store.h"
 
 typedef struct Entry Entry;
@@ -18,7 +18,7 @@ typedef struct {
 struct Entry {
     Stored stored;
     TreeNode node;
-    Packed *packed;
+    Compressed *compressed;
     uint32_t length;
     uint32_t managed_fields_at;
     uint32_t managed_fields_length;
@@ -26,7 +26,7 @@ struct Entry {
 };
 
 /* The entry takes over `packed`. */
-Entry *entry_new(Interner *interner, const RawObject *object, Packed *packed);
+Entry *entry_new(Interner *interner, const RawObject *object, Compressed *compressed);
 void entry_free(Interner *interner, Entry *entry);
 size_t entry_size(const Entry *entry);
 json_t *entry_parse(const Entry *entry, JsonMemo *memo, bool with_managed_fields, Failure *failure);

@@ -1,7 +1,7 @@
 #include "store/store.h"
 
+#include "store/compress_by_kind.h"
 #include "store/entry.h"
-#include "store/shelf.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -10,7 +10,7 @@ struct Store {
     pthread_mutex_t lock; /* Packing, the slow part of adding, is done outside it. */
     TreeNode *by_name;    /* Entries, by kind, namespace, name and group. */
     TreeNode *by_owner;   /* Ownerships, by the owner's kind and name, and then the namespace. */
-    TreeNode *shelves;
+    TreeNode *compressors;
     Interner interner;
     size_t added;
     atomic_size_t size;
@@ -98,7 +98,7 @@ static void link_entry(Store *store, Entry *entry)
 
 static void free_entry(Store *store, Entry *entry)
 {
-    shelf_release(&store->shelves, entry->stored.kind);
+    kind_compressor_release(&store->compressors, entry->stored.kind);
     entry_free(&store->interner, entry);
 }
 
@@ -143,13 +143,13 @@ void store_free(Store *store)
 const Stored *store_put(Store *store, const RawObject *object)
 {
     pthread_mutex_lock(&store->lock);
-    Shelf *shelf = shelf_hold(&store->shelves, object->kind);
+    KindCompressor *of_kind = kind_compressor_hold(&store->compressors, object->kind);
     pthread_mutex_unlock(&store->lock);
 
-    Packed *packed = shelf_pack(shelf, object);
+    Compressed *compressed = compress_object(of_kind, object);
 
     pthread_mutex_lock(&store->lock);
-    Entry *entry = entry_new(&store->interner, object, packed);
+    Entry *entry = entry_new(&store->interner, object, compressed);
     entry->stored.sequence = store->added++;
     const Stored *replaced = store_find(store, stored_name(&entry->stored));
     if (replaced)

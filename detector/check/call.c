@@ -14,36 +14,36 @@ static const json_t *argument(const Request *request, const char *name)
 }
 
 /* The patches come as text too, ready to send, since a caller's encoder may escape otherwise. */
-static json_t *answer_with_report(const Request *request, const Draft *draft)
+static json_t *answer_with_report(const Request *request, const ReportBuilder *builder)
 {
     Pool *pool = request->pool;
-    json_t *answer = pack(pool, "{sOsb}", "report", draft->json, "lacksManagedFields",
-                          draft->judge.lacks_managed_fields);
-    if (!draft->needs_updating)
+    json_t *answer = pack(pool, "{sOsb}", "report", builder->json, "lacksManagedFields",
+                          builder->context.lacks_managed_fields);
+    if (!builder->needs_updating)
         return answer;
     json_t *bodies = new_array(pool);
     const json_t *object;
-    EACH_ITEM (object, draft->objects)
+    EACH_ITEM (object, builder->objects)
         append(pool, bodies,
                new_text(pool, dig(object, "patch") ? encode_json(pool, dig(object, "patch")) : ""));
     put(pool, answer, "patchBodies", bodies);
-    put(pool, answer, "masked", mask_report(pool, draft->json, draft->judge.secrets));
+    put(pool, answer, "masked", mask_report(pool, builder->json, builder->context.secrets));
     return answer;
 }
 
 static specdrift_status call_check(json_t **out, const Request *request)
 {
-    Subject subject = {request->spec, argument(request, "resource"), argument(request, "objects"),
-                       &request->options};
-    *out = json_incref(answer_with_report(request, check_resource(request->pool, &subject)));
+    CheckInput input = {request->spec, argument(request, "resource"), argument(request, "objects"),
+                        &request->options};
+    *out = json_incref(answer_with_report(request, check_resource(request->pool, &input)));
     return SPECDRIFT_OK;
 }
 
 static specdrift_status call_compare(json_t **out, const Request *request)
 {
-    Subject subject = {NULL, argument(request, "desired"), argument(request, "live"),
-                       &request->options};
-    *out = json_incref(answer_with_report(request, compare_objects(request->pool, &subject)));
+    CheckInput input = {NULL, argument(request, "desired"), argument(request, "live"),
+                        &request->options};
+    *out = json_incref(answer_with_report(request, compare_objects(request->pool, &input)));
     return SPECDRIFT_OK;
 }
 

@@ -7,7 +7,7 @@
 
 typedef struct {
     Pool *pool;
-    Draft *draft;
+    ReportBuilder *builder;
     Derivation *derivation;
     DerivedObjects objects;
     Comparison **comparisons; /* For each object; NULL where there is nothing to compare. */
@@ -42,7 +42,7 @@ static Comparison *compare_derived(Check *check, const DerivedObject *object)
     Identity identity = object->live ? identity_of(object->live) : object->identity;
     identity.api_version =
         identity.api_version ? identity.api_version : object->identity.api_version;
-    Comparison *comparison = comparison_new(&check->draft->judge, identity, object->live);
+    Comparison *comparison = comparison_new(&check->builder->context, identity, object->live);
     if (!object->live) {
         /* A field of the wrong type is an error even when there is nothing to compare it with. */
         Place root = comparison_root(comparison, &desired);
@@ -102,10 +102,10 @@ static void add_unwanted(const Check *check, const DerivedObject *object)
     bool is_nobodys = !dig(object->live, "metadata.ownerReferences");
     if (derivation_owns(check->derivation, object->live) ||
         (is_nobodys && check->derivation->options->strict && !check->derivation->spec->owns))
-        draft_add_left_over(check->draft, object->live, object->wanted.because);
+        report_add_left_over(check->builder, object->live, object->wanted.because);
     else
-        draft_add_noted(check->draft, identity_of(object->live), "foreign",
-                        "the resource does not ask for it, and does not own it");
+        report_add_noted(check->builder, identity_of(object->live), "foreign",
+                         "the resource does not ask for it, and does not own it");
 }
 
 static void add_derived(const Check *check, const DerivedObject *object, Comparison *comparison)
@@ -114,24 +114,24 @@ static void add_derived(const Check *check, const DerivedObject *object, Compari
     Identity identity = object->identity;
     identity.name = identity.name ? identity.name : "";
     if (comparison)
-        draft_add_compared(check->draft, comparison,
-                           comparison->finding_count &&
-                               derive_restart_loses_data(derivation, object));
+        report_add_compared(check->builder, comparison,
+                            comparison->finding_count &&
+                                derive_restart_loses_data(derivation, object));
     else if (object->wanted.kind != VALUE_BOOL)
-        draft_add_noted(check->draft, identity, "unchecked", value_doubt(object->wanted));
+        report_add_noted(check->builder, identity, "unchecked", value_doubt(object->wanted));
     else if (object->live && object->wanted.boolean)
-        draft_add_noted(check->draft, identity, "unchecked",
-                        format_text(check->pool, "it was not given as %s", identity.api_version));
+        report_add_noted(check->builder, identity, "unchecked",
+                         format_text(check->pool, "it was not given as %s", identity.api_version));
     else if (object->live)
         add_unwanted(check, object);
     else if (object->wanted.boolean && derivation_sees_all(derivation, identity.kind))
-        draft_add_missing(check->draft, identity, object->wanted.because);
+        report_add_missing(check->builder, identity, object->wanted.because);
     else if (object->wanted.boolean)
-        draft_add_noted(check->draft, identity, "unchecked",
-                        derivation->options->complete
-                            ? "it could not be read"
-                            : "it is not among the objects given; if they are all that there "
-                              "is, use --complete");
+        report_add_noted(check->builder, identity, "unchecked",
+                         derivation->options->complete
+                             ? "it could not be read"
+                             : "it is not among the objects given; if they are all that there "
+                               "is, use --complete");
 }
 
 /* Gives the fields behind the names of its kind, through `because`. */
@@ -178,64 +178,64 @@ static void check_objects(Check *check)
     EACH_ITEM (live, check->derivation->objects) {
         const Trace *because = NULL;
         if (is_left_over(check, live, &because))
-            draft_add_left_over(check->draft, live, because);
+            report_add_left_over(check->builder, live, because);
     }
 }
 
-static void check_by_spec(Pool *pool, Draft *draft, const Subject *subject)
+static void check_by_spec(Pool *pool, ReportBuilder *builder, const CheckInput *input)
 {
-    const specdrift_spec *spec = subject->spec;
+    const specdrift_spec *spec = input->spec;
     Derivation *derivation =
-        derivation_start(pool, spec, subject->resource, subject->objects, draft->judge.options);
+        derivation_start(pool, spec, input->resource, input->objects, builder->context.options);
     const json_t *manager;
     EACH_ITEM (manager, spec->managers)
-        append(pool, draft->judge.managers, new_text(pool, json_string_value(manager)));
+        append(pool, builder->context.managers, new_text(pool, json_string_value(manager)));
     derivation_detect_release(derivation);
-    put_text(pool, draft->json, "namespace", spec->namespace ? NULL : derivation->namespace);
-    put_text(pool, draft->json, "spec", spec->name);
-    put_text(pool, draft->json, "release", derivation->release);
-    secrets_collect_resource(&draft->judge, derivation->root);
-    Halt halt = find_halt(derivation, draft->notes);
-    if (!halt.verdict)
-        check_objects(&(Check){.pool = pool, .draft = draft, .derivation = derivation});
-    draft_conclude(draft, halt.verdict, halt.reason);
+    put_text(pool, builder->json, "namespace", spec->namespace ? NULL : derivation->namespace);
+    put_text(pool, builder->json, "spec", spec->name);
+    put_text(pool, builder->json, "release", derivation->release);
+    secrets_collect_resource(&builder->context, derivation->root);
+    EarlyVerdict early = find_early_verdict(derivation, builder->notes);
+    if (!early.verdict)
+        check_objects(&(Check){.pool = pool, .builder = builder, .derivation = derivation});
+    report_conclude(builder, early.verdict, early.reason);
 }
 
-static void check_by_comparator(Pool *pool, Draft *draft, const Subject *subject)
+static void check_by_comparator(Pool *pool, ReportBuilder *builder, const CheckInput *input)
 {
     const json_t *live;
-    EACH_ITEM (live, subject->objects) {
+    EACH_ITEM (live, input->objects) {
         Comparison *comparison =
-            comparison_new(&draft->judge, identity_require(pool, live, "a live object"), live);
-        Value desired = with_expectations(comparison, subject->resource, NULL_VALUE);
+            comparison_new(&builder->context, identity_require(pool, live, "a live object"), live);
+        Value desired = with_expectations(comparison, input->resource, NULL_VALUE);
         if (desired.kind == VALUE_MAP)
             comparison_run(comparison, desired);
-        draft_add_compared(draft, comparison, false);
+        report_add_compared(builder, comparison, false);
     }
-    draft_conclude(draft, NULL, NULL);
+    report_conclude(builder, NULL, NULL);
 }
 
-Draft *check_resource(Pool *pool, const Subject *subject)
+ReportBuilder *check_resource(Pool *pool, const CheckInput *input)
 {
-    const specdrift_options *options = checked_options(pool, subject->options);
-    identity_require(pool, subject->resource, "the resource");
-    if (subject->objects && !json_is_array(subject->objects))
-        pool_fail(pool, "objects: expected a list, found %s", json_kind_name(subject->objects));
-    if (!subject->spec && !options->comparator)
+    const specdrift_options *options = checked_options(pool, input->options);
+    identity_require(pool, input->resource, "the resource");
+    if (input->objects && !json_is_array(input->objects))
+        pool_fail(pool, "objects: expected a list, found %s", json_kind_name(input->objects));
+    if (!input->spec && !options->comparator)
         pool_fail(pool, "a check needs a spec or a comparator");
-    Draft *draft = draft_new(pool, subject->resource, options);
-    (subject->spec ? check_by_spec : check_by_comparator)(pool, draft, subject);
-    return draft;
+    ReportBuilder *builder = report_builder_new(pool, input->resource, options);
+    (input->spec ? check_by_spec : check_by_comparator)(pool, builder, input);
+    return builder;
 }
 
-static Draft *check_job(Pool *pool, const void *subject)
+static ReportBuilder *check_job(Pool *pool, const void *input)
 {
-    return check_resource(pool, subject);
+    return check_resource(pool, input);
 }
 
 specdrift_status specdrift_check(specdrift_report **out, const specdrift_spec *spec,
                                  const json_t *resource, const json_t *objects,
                                  const specdrift_options *options, specdrift_error *error)
 {
-    return report_run(out, check_job, &(Subject){spec, resource, objects, options}, error);
+    return report_run(out, check_job, &(CheckInput){spec, resource, objects, options}, error);
 }

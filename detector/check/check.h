@@ -11,17 +11,17 @@ typedef struct {
     const json_t *objects;  /* Or the live object. */
     const specdrift_options *options;
     bool masked;
-} Subject;
+} CheckInput;
 
-Draft *check_resource(Pool *pool, const Subject *subject);
-Draft *compare_objects(Pool *pool, const Subject *subject);
+ReportBuilder *check_resource(Pool *pool, const CheckInput *input);
+ReportBuilder *compare_objects(Pool *pool, const CheckInput *input);
 
 typedef struct {
     const char *verdict; /* "skipped", "blocked", or NULL if the operator goes ahead. */
     const char *reason;
-} Halt;
+} EarlyVerdict;
 
 /* Notes the conditions that cannot be decided, and the fields that the operator ignores. */
-Halt find_halt(Derivation *derivation, json_t *notes);
+EarlyVerdict find_early_verdict(Derivation *derivation, json_t *notes);
 
 #endif

@@ -26,34 +26,35 @@ static Identity shared_identity(Pool *pool, const json_t *desired, const json_t 
     return shared;
 }
 
-Draft *compare_objects(Pool *pool, const Subject *subject)
+ReportBuilder *compare_objects(Pool *pool, const CheckInput *input)
 {
-    const json_t *desired = subject->resource;
-    const json_t *live = json_is_null(subject->objects) ? NULL : subject->objects;
+    const json_t *desired = input->resource;
+    const json_t *live = json_is_null(input->objects) ? NULL : input->objects;
     Identity identity = shared_identity(pool, desired, live);
-    Draft *draft = draft_new(pool, desired, checked_options(pool, subject->options));
-    draft->json = identity_json(pool, identity);
-    draft->judge.desired_is_complete = true;
+    ReportBuilder *builder =
+        report_builder_new(pool, desired, checked_options(pool, input->options));
+    builder->json = identity_json(pool, identity);
+    builder->context.desired_is_complete = true;
     if (live) {
-        Comparison *comparison = comparison_new(&draft->judge, identity, live);
+        Comparison *comparison = comparison_new(&builder->context, identity, live);
         comparison_run(comparison, with_expectations(comparison, desired,
                                                      value_from_object(pool, desired, NULL)));
-        draft_add_compared(draft, comparison, false);
+        report_add_compared(builder, comparison, false);
     } else {
-        draft_add_missing(draft, identity, NULL);
+        report_add_missing(builder, identity, NULL);
     }
-    draft_conclude(draft, NULL, NULL);
-    return draft;
+    report_conclude(builder, NULL, NULL);
+    return builder;
 }
 
-static Draft *compare_job(Pool *pool, const void *subject)
+static ReportBuilder *compare_job(Pool *pool, const void *input)
 {
-    return compare_objects(pool, subject);
+    return compare_objects(pool, input);
 }
 
 specdrift_status specdrift_compare(specdrift_report **out, const json_t *desired,
                                    const json_t *live, const specdrift_options *options,
                                    specdrift_error *error)
 {
-    return report_run(out, compare_job, &(Subject){NULL, desired, live, options}, error);
+    return report_run(out, compare_job, &(CheckInput){NULL, desired, live, options}, error);
 }

@@ -140,7 +140,7 @@ specdrift_status specdrift_expect(specdrift_expectations *expectations, const ch
 
 Value with_expectations(Comparison *comparison, const json_t *resource, Value desired)
 {
-    const specdrift_options *options = comparison->judge->options;
+    const specdrift_options *options = comparison->context->options;
     if (!options->comparator)
         return desired;
     specdrift_expectations expectations = {comparison, desired, SPECDRIFT_OK};

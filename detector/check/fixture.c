@@ -5,7 +5,7 @@
 
 typedef struct {
     Pool *pool;
-    Subject subject;
+    CheckInput input;
     Part expectation;
     const json_t *secrets;
     json_t *failures;
@@ -151,7 +151,7 @@ static void check_patches(Fixture *fixture, Part expected, const json_t *report)
     Pool *pool = fixture->pool;
     size_t used = 0;
     const json_t *live;
-    EACH_ITEM (live, fixture->subject.objects) {
+    EACH_ITEM (live, fixture->input.objects) {
         const json_t *entry = entry_for(report, live);
         const json_t *actual = dig(entry, "patch");
         const json_t *wanted = !entry ? NULL
@@ -172,10 +172,10 @@ static void check_patches(Fixture *fixture, Part expected, const json_t *report)
 static void check_convergence(Fixture *fixture, const json_t *report)
 {
     Pool *pool = fixture->pool;
-    Subject again = fixture->subject;
+    CheckInput again = fixture->input;
     json_t *patched = new_array(pool);
     const json_t *object;
-    EACH_ITEM (object, fixture->subject.objects) {
+    EACH_ITEM (object, fixture->input.objects) {
         const json_t *result = patch_apply(pool, object, dig(entry_for(report, object), "patch"));
         if (!result)
             fail(fixture, "the patch of %s does not apply",
@@ -191,29 +191,29 @@ static void check_convergence(Fixture *fixture, const json_t *report)
 }
 
 typedef struct {
-    Subject subject;
+    CheckInput input;
     const json_t *expectation;
 } FixtureCall;
 
 static json_t *fixture_job(Pool *pool, const void *context)
 {
     const FixtureCall *call = context;
-    Fixture fixture = {pool, call->subject, part_root(pool, call->expectation, "the expectation"),
+    Fixture fixture = {pool, call->input, part_root(pool, call->expectation, "the expectation"),
                        NULL, new_array(pool)};
     specdrift_options options = read_options(fixture.expectation);
-    fixture.subject.options = &options;
-    const Draft *draft = check_resource(pool, &fixture.subject);
-    fixture.secrets = draft->judge.secrets;
-    json_t *actual = as_expectation(pool, draft->json);
+    fixture.input.options = &options;
+    const ReportBuilder *builder = check_resource(pool, &fixture.input);
+    fixture.secrets = builder->context.secrets;
+    json_t *actual = as_expectation(pool, builder->json);
     Part findings = part_as_list(part_field(fixture.expectation, "findings"));
     Part patch = part_field(fixture.expectation, "patch");
-    check_verdict(&fixture, draft->json);
+    check_verdict(&fixture, builder->json);
     if (findings.json)
         check_findings(&fixture, findings, dig(actual, "findings"));
     if (patch.json)
         check_patches(&fixture, json_is_object(patch.json) ? patch : part_as_list(patch),
-                      draft->json);
-    check_convergence(&fixture, draft->json);
+                      builder->json);
+    check_convergence(&fixture, builder->json);
     return pack(pool, "{sOsO}", "failures", fixture.failures, "actual", actual);
 }
 

@@ -74,19 +74,19 @@ static void add_named(Needs *needs, Derivation *derivation)
 
 static json_t *needs_job(Pool *pool, const void *context)
 {
-    const Subject *subject = context;
-    const specdrift_spec *spec = subject->spec;
+    const CheckInput *input = context;
+    const specdrift_spec *spec = input->spec;
     Needs needs = {pool, new_array(pool), NEW_ARRAY(pool, struct Need, 4), 0};
     if (!spec)
         pool_fail(pool, "there is no spec");
-    if (!subject->resource) {
+    if (!input->resource) {
         add_every_kind(&needs, spec);
         return needs.list;
     }
     /* No input has been fetched yet, so none can be taken to be missing. */
-    specdrift_options options = *checked_options(pool, subject->options);
+    specdrift_options options = *checked_options(pool, input->options);
     options.complete = false;
-    Derivation *derivation = derivation_start(pool, spec, subject->resource, NULL, &options);
+    Derivation *derivation = derivation_start(pool, spec, input->resource, NULL, &options);
     for (size_t i = 0; i == 0 || i < spec->releases.count; i++) {
         derivation_assume_release(derivation,
                                   spec->releases.count ? spec->releases.items[i].text : NULL);
@@ -99,5 +99,5 @@ static json_t *needs_job(Pool *pool, const void *context)
 specdrift_status specdrift_needs(json_t **out, const specdrift_spec *spec, const json_t *resource,
                                  const specdrift_options *options, specdrift_error *error)
 {
-    return pool_run_json(out, needs_job, &(Subject){spec, resource, NULL, options}, error);
+    return pool_run_json(out, needs_job, &(CheckInput){spec, resource, NULL, options}, error);
 }

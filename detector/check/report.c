@@ -10,23 +10,23 @@ struct specdrift_report {
 
 typedef struct {
     specdrift_report **out;
-    DraftJob job;
+    ReportJob job;
     const void *context;
 } ReportCall;
 
 static void report_job(Pool *pool, void *context)
 {
     const ReportCall *call = context;
-    const Draft *draft = call->job(pool, call->context);
+    const ReportBuilder *builder = call->job(pool, call->context);
     specdrift_report *report = heap_alloc(sizeof *report);
     if (!report)
         pool_out_of_memory(pool);
-    *report = (specdrift_report){json_incref(draft->json), json_incref(draft->judge.secrets),
-                                 draft->judge.lacks_managed_fields};
+    *report = (specdrift_report){json_incref(builder->json), json_incref(builder->context.secrets),
+                                 builder->context.lacks_managed_fields};
     *call->out = report;
 }
 
-specdrift_status report_run(specdrift_report **out, DraftJob job, const void *context,
+specdrift_status report_run(specdrift_report **out, ReportJob job, const void *context,
                             specdrift_error *error)
 {
     *out = NULL;

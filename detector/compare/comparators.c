@@ -1,7 +1,7 @@
 #include "compare/comparators.h"
 
 #include "compare/desired.h"
-#include "compare/meaning.h"
+#include "compare/equality.h"
 
 void refuse_live(const Comparison *comparison, const Place *place, const char *cause)
 {
@@ -28,7 +28,7 @@ static void check_live_type(const Comparison *comparison, const Place *place)
 static bool has_waiver_below(const Comparison *comparison, const Place *place)
 {
     return json_is_object(place->live) && !place->is_item &&
-           rules_waive_below(&comparison->judge->rules, comparison->identity, place);
+           rules_waive_below(&comparison->context->rules, comparison->identity, place);
 }
 
 static void compare_absent(Comparison *comparison, const Place *place)
@@ -41,7 +41,7 @@ static void compare_absent(Comparison *comparison, const Place *place)
     Place open = *place;
     open.copied = true;
     open.exact = place->exact || !may_have_others;
-    judge_unmentioned(comparison, &open);
+    compare_unmentioned(comparison, &open);
 }
 
 void compare_place(Comparison *comparison, const Place *place)
@@ -52,7 +52,7 @@ void compare_place(Comparison *comparison, const Place *place)
     if (place->live)
         check_live_type(comparison, place);
     if (!desired)
-        judge_unmentioned(comparison, place);
+        compare_unmentioned(comparison, place);
     else if (is_unset(*desired))
         compare_absent(comparison, place);
     else if (desired->kind == VALUE_UNKNOWN || (desired->marks & MARK_UNDECIDED))
@@ -69,13 +69,13 @@ static void note_unsure(Comparison *comparison, const Place *place)
 
 void compare_whole(Comparison *comparison, const Place *place)
 {
-    Likeness likeness = likeness_at(comparison, place);
-    if (likeness == SAME)
+    Equality equality = equality_at(comparison, place);
+    if (equality == SAME)
         return;
     if (place->desired->kind == VALUE_MAP &&
         (has_waiver_below(comparison, place) || (place->desired->marks & MARK_PARTIAL)))
         compare_members(comparison, place);
-    else if (likeness == UNSURE)
+    else if (equality == UNSURE)
         note_unsure(comparison, place);
     else
         report_difference(comparison, place);
@@ -102,8 +102,8 @@ static bool swap_choice(Comparison *comparison, const Place *place)
         return false;
     Place old = place_at_key(place, actual);
     Place new = place_at_key(place, wanted);
-    if (old.live && rules_waive_below(&comparison->judge->rules, comparison->identity, place) &&
-        rules_waiver(&comparison->judge->rules, comparison->identity, &old, NULL)) {
+    if (old.live && rules_waive_below(&comparison->context->rules, comparison->identity, place) &&
+        rules_waiver(&comparison->context->rules, comparison->identity, &old, NULL)) {
         add_finding(comparison, &old, "extra");
         return true;
     }
@@ -152,7 +152,7 @@ void compare_members(Comparison *comparison, const Place *place)
 {
     bool is_a_unit = place->shape->kind != SHAPE_MAP && !place->shape->transparent &&
                      !(place->desired->marks & MARK_PARTIAL);
-    if (!place->live && is_a_unit && likeness_at(comparison, place) == DIFFERENT)
+    if (!place->live && is_a_unit && equality_at(comparison, place) == DIFFERENT)
         report_difference(comparison, place);
     else
         compare_each_member(comparison, place);
@@ -170,8 +170,8 @@ void compare_strategy(Comparison *comparison, const Place *place)
 {
     Place type = place_at_key(place, "type");
     bool is_whole =
-        type.desired && !is_unset(*type.desired) && likeness_at(comparison, &type) == DIFFERENT;
-    if (is_whole && rules_waiver(&comparison->judge->rules, comparison->identity, &type, NULL))
+        type.desired && !is_unset(*type.desired) && equality_at(comparison, &type) == DIFFERENT;
+    if (is_whole && rules_waiver(&comparison->context->rules, comparison->identity, &type, NULL))
         compare_place(comparison, &type);
     else if (is_whole)
         report_difference(comparison, place);
@@ -184,7 +184,7 @@ void compare_claim_size(Comparison *comparison, const Place *place)
     Pool *pool = comparison->pool;
     Quantity desired;
     Quantity live;
-    if (likeness_at(comparison, place) == SAME)
+    if (equality_at(comparison, place) == SAME)
         return;
     Finding *finding = report_difference(comparison, place);
     if (quantity_of(pool, *place->desired, &desired) &&

@@ -20,7 +20,7 @@ void compare_claim_size(Comparison *comparison, const Place *place);
 void compare_by_structure(Comparison *comparison, const Place *place);
 
 /* Judge a live value that the desired object does not mention, by who wrote it. */
-void judge_unmentioned(Comparison *comparison, const Place *place);
+void compare_unmentioned(Comparison *comparison, const Place *place);
 /* Compare a map, a struct or a keyed list as if an empty one were desired. */
 void compare_with_empty(Comparison *comparison, const Place *place);
 /* Fail the pool for a live value that is not what the place holds. */

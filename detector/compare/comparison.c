@@ -2,22 +2,22 @@
 
 #include "compare/comparators.h"
 #include "compare/desired.h"
-#include "compare/meaning.h"
+#include "compare/equality.h"
 #include "compare/owners.h"
 #include "compare/safety.h"
 #include "compare/secrets.h"
 
 enum { MAX_ITEMS_TRACED = 32 };
 
-Comparison *comparison_new(Judge *judge, Identity identity, const json_t *live)
+Comparison *comparison_new(CompareContext *context, Identity identity, const json_t *live)
 {
-    Comparison *comparison = NEW(judge->pool, Comparison);
+    Comparison *comparison = NEW(context->pool, Comparison);
     identity.api_version = identity.api_version ? identity.api_version : "";
-    *comparison = (Comparison){.pool = judge->pool,
-                               .judge = judge,
+    *comparison = (Comparison){.pool = context->pool,
+                               .context = context,
                                .identity = identity,
                                .live = live,
-                               .notes = new_array(judge->pool)};
+                               .notes = new_array(context->pool)};
     return comparison;
 }
 
@@ -27,7 +27,7 @@ Place comparison_root(const Comparison *comparison, const Value *desired)
         .shape = shape_of_kind(comparison->identity.api_version, comparison->identity.kind),
         .desired = desired,
         .live = comparison->live,
-        .copied = comparison->judge->desired_is_complete,
+        .copied = comparison->context->desired_is_complete,
     };
 }
 
@@ -78,7 +78,7 @@ static void apply_immutability(const Comparison *comparison, Finding *finding)
 {
     unsigned flags = place_inherited_flags(finding->place);
     bool is_frozen = json_is_true(field_of(comparison->live, "immutable")) &&
-                     !place_within(finding->place, &marks_shape);
+                     !place_within(finding->place, &metadata_map_shape);
     if (flags & FIELD_PINNED)
         withhold(finding, REMEDY_MANUAL, "a claim cannot change this; move its data to a new one");
     else if ((flags & FIELD_IMMUTABLE) || is_frozen)
@@ -90,7 +90,7 @@ Finding *add_finding(Comparison *comparison, const Place *place, const char *typ
     Pool *pool = comparison->pool;
     json_t *managers = managers_of(comparison, place);
     const Waiver *waiver =
-        rules_waiver(&comparison->judge->rules, comparison->identity, place, managers);
+        rules_waiver(&comparison->context->rules, comparison->identity, place, managers);
     if (waiver) {
         add_note(comparison, place, "waived", waiver->reason);
         return NULL;

@@ -40,11 +40,11 @@ typedef struct {
     json_t *secrets;           /* Every secret text that the report holds, as the keys of a map. */
     bool has_sensitive_values; /* Whether the resource sets any sensitive field. */
     bool lacks_managed_fields;
-} Judge;
+} CompareContext;
 
 struct Comparison {
     Pool *pool;
-    Judge *judge;
+    CompareContext *context;
     Identity identity;
     Value desired;
     const json_t *live;
@@ -57,7 +57,7 @@ struct Comparison {
     size_t searches;
 };
 
-Comparison *comparison_new(Judge *judge, Identity identity, const json_t *live);
+Comparison *comparison_new(CompareContext *context, Identity identity, const json_t *live);
 Place comparison_root(const Comparison *comparison, const Value *desired);
 /* Check the desired object's types, settle its lists, and compare. */
 void comparison_run(Comparison *comparison, Value desired);

@@ -1,7 +1,7 @@
 #include "compare/base64.h"
 #include "compare/comparators.h"
 #include "compare/desired.h"
-#include "compare/meaning.h"
+#include "compare/equality.h"
 
 #define KIND(kind) (1U << VALUE_##kind)
 
@@ -61,7 +61,7 @@ static Value conform_scalar(Comparison *comparison, const Place *place, Value va
         return retyped(value, base64_unwrapped(pool, value));
     if (shape == &image_shape && value.kind == VALUE_TEXT && value.count)
         return retyped(value,
-                       value_text(rules_rewrite(pool, &comparison->judge->rules, value.text)));
+                       value_text(rules_rewrite(pool, &comparison->context->rules, value.text)));
     return value;
 }
 
@@ -108,7 +108,7 @@ static Value conform_members(Comparison *comparison, const Place *place, const V
     for (size_t i = 0; i < map->count; i++) {
         const Member *member = &map->members[i];
         bool is_null = member->value.kind == VALUE_NULL && !member->value.marks &&
-                       comparison->judge->desired_is_complete;
+                       comparison->context->desired_is_complete;
         /* Typed Go objects say null where they mean nothing. In a map, the server stores a zero. */
         if (is_null && place->shape->kind != SHAPE_MAP)
             continue;
@@ -152,7 +152,7 @@ static Value conform_entries(Comparison *comparison, const Place *place, Value l
 {
     Pool *pool = comparison->pool;
     ListBuilder entries = {pool, NEW_ARRAY(pool, Value, list.count), 0};
-    bool keeps_repeats = comparison->judge->desired_is_complete;
+    bool keeps_repeats = comparison->context->desired_is_complete;
     Names names = names_new(pool, keeps_repeats ? 0 : list.count);
     for (size_t i = 0; i < list.count; i++) {
         const char *key = desired_entry_key(pool, place->shape, list.items[i]);
@@ -182,7 +182,7 @@ static Value conform_items(Comparison *comparison, const Place *place, Value lis
     for (size_t i = 0; i < list.count; i++) {
         Value item = list.items[i];
         Place child = place_of_item(place, NULL, i, &item, NULL);
-        bool is_literal_null = item.kind == VALUE_NULL && comparison->judge->desired_is_complete;
+        bool is_literal_null = item.kind == VALUE_NULL && comparison->context->desired_is_complete;
         if (is_unset(item) && !is_literal_null)
             list.because = trace_join(pool, list.because, value_deep_trace(pool, item));
         else

@@ -53,7 +53,7 @@ static json_t *render_pattern(Renderer *renderer, const Place *place)
 {
     Pool *pool = renderer->comparison->pool;
     Value live = value_from_json(pool, place->live, NULL);
-    if (place->live && pattern_likeness(pool, *place->desired, live) != DIFFERENT)
+    if (place->live && pattern_equality(pool, *place->desired, live) != DIFFERENT)
         return (json_t *)place->live;
     const char *doubt = NULL;
     Value text = pattern_fill(pool, *place->desired, &doubt);

@@ -2,7 +2,7 @@
 
 #include "compare/comparators.h"
 #include "compare/desired.h"
-#include "compare/meaning.h"
+#include "compare/equality.h"
 
 Pairing pair_entries(Comparison *comparison, const Place *list)
 {

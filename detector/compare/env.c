@@ -1,7 +1,7 @@
 /* Env vars, whose meaning can depend on their order: $(NAME) sees only earlier ones. */
 #include "compare/comparators.h"
 #include "compare/entries.h"
-#include "compare/meaning.h"
+#include "compare/equality.h"
 
 const char *env_text(Value variable)
 {
@@ -57,7 +57,7 @@ static void compare_sequence(const Pairing *pairing)
     }
     Place narrowed = list;
     narrowed.live = ours;
-    if (likeness_at(comparison, &narrowed) != DIFFERENT)
+    if (equality_at(comparison, &narrowed) != DIFFERENT)
         return;
     Finding *finding = add_finding(comparison, &list, "changed");
     for (size_t i = 0; i < pairing->live_count; i++) {

@@ -1,6 +1,6 @@
 /* What the live object has and the desired one does not: a leftover, or somebody's addition? */
 #include "compare/comparators.h"
-#include "compare/meaning.h"
+#include "compare/equality.h"
 #include "compare/owners.h"
 
 #define HOW_TO_KNOW "export it with --show-managed-fields, or use --strict"
@@ -55,7 +55,7 @@ static void note_foreign(Comparison *comparison, const Place *place)
                      : "added by no field manager, as by an admission webhook, and kept");
 }
 
-static void judge_unattributed(Comparison *comparison, const Place *place)
+static void compare_unattributed(Comparison *comparison, const Place *place)
 {
     const Shape *parent = place->parent->shape;
     const char *doubt = json_array_size(dig(comparison->live, "metadata.managedFields"))
@@ -63,7 +63,7 @@ static void judge_unattributed(Comparison *comparison, const Place *place)
                               "name the operator with --manager, or use --strict"
                             : "without managedFields it may be a leftover or somebody's "
                               "addition; " HOW_TO_KNOW;
-    if (parent == &marks_shape || parent == &pod_labels_shape)
+    if (parent == &metadata_map_shape || parent == &pod_labels_shape)
         add_note(comparison, place, "unchecked", doubt);
     else
         withhold(add_finding(comparison, place, "extra"), REMEDY_MANUAL, doubt);
@@ -72,7 +72,7 @@ static void judge_unattributed(Comparison *comparison, const Place *place)
 /* After an apply nobody owns a default, and it stays though what it was worked out from changes. */
 static bool is_outdated_default(Comparison *comparison, const Place *place)
 {
-    if (!place->field || !place->field->compute_fallback ||
+    if (!place->field || !place->field->compute_default ||
         json_array_size(managers_of(comparison, place)))
         return false;
     Place as_it_is = *place->parent;
@@ -81,7 +81,7 @@ static bool is_outdated_default(Comparison *comparison, const Place *place)
     return is_at_default(comparison, &field);
 }
 
-static void judge_by_writer(Comparison *comparison, const Place *place)
+static void compare_by_writer(Comparison *comparison, const Place *place)
 {
     unsigned writers = writers_within(comparison, place);
     /* Part of a probe is no probe. */
@@ -94,7 +94,7 @@ static void judge_by_writer(Comparison *comparison, const Place *place)
     else if (writers == WRITER_OTHER)
         note_foreign(comparison, place);
     else if (writers == WRITER_UNKNOWN)
-        judge_unattributed(comparison, place);
+        compare_unattributed(comparison, place);
     else
         compare_with_empty(comparison, place);
 }
@@ -106,14 +106,14 @@ static bool goes_by_parts(const Comparison *comparison, const Place *place)
         return false;
     return shape->transparent || (shape->kind == SHAPE_MAP && !shape->whole) ||
            shape->kind == SHAPE_KEYED ||
-           rules_waive_below(&comparison->judge->rules, comparison->identity, place);
+           rules_waive_below(&comparison->context->rules, comparison->identity, place);
 }
 
-void judge_unmentioned(Comparison *comparison, const Place *place)
+void compare_unmentioned(Comparison *comparison, const Place *place)
 {
     const Value *parent = place->parent->desired;
     bool is_only_a_way = (parent->marks & MARK_PARTIAL) && parent->count && !place->desired;
-    bool is_certain = !is_only_a_way && (place->exact || (comparison->judge->options->strict &&
+    bool is_certain = !is_only_a_way && (place->exact || (comparison->context->options->strict &&
                                                           !(place_flags(place) & FIELD_ADMITTED)));
     if (!is_certain && !place->copied && !(parent->marks & MARK_OPEN))
         return;
@@ -124,5 +124,5 @@ void judge_unmentioned(Comparison *comparison, const Place *place)
     else if (is_certain)
         report_extra(comparison, place);
     else
-        judge_by_writer(comparison, place);
+        compare_by_writer(comparison, place);
 }

@@ -113,7 +113,7 @@ static bool link_references(const Pairing *pairing, size_t index, Predecessors *
             continue;
         if (source < index)
             *PUSH(pool, links[index].keys, links[index].count) = name;
-        else if (pairing->comparison->judge->desired_is_complete)
+        else if (pairing->comparison->context->desired_is_complete)
             *PUSH(pool, links[source].keys, links[source].count) = pairing->desired_keys[index];
         linked = true;
     }

@@ -1,6 +1,6 @@
 #include "compare/owners.h"
 
-#include "compare/meaning.h"
+#include "compare/equality.h"
 
 #define OWN_MANAGER "specdrift"
 
@@ -38,7 +38,7 @@ static json_t *find_managers(Comparison *comparison, const json_t *keys, bool it
     const json_t *entries = dig(comparison->live, "metadata.managedFields");
     const json_t *entry;
     const json_t *key;
-    comparison->judge->lacks_managed_fields |= json_array_size(entries) == 0;
+    comparison->context->lacks_managed_fields |= json_array_size(entries) == 0;
     EACH_ITEM (entry, entries) {
         const json_t *node = field_of(entry, "fieldsV1");
         EACH_ITEM (key, keys)
@@ -79,7 +79,7 @@ static bool has_original_selector(Comparison *comparison)
     Place spec = place_at_key(&root, "spec");
     Place selector = place_at_key(&spec, "selector");
     return (place_flags(&selector) & FIELD_IMMUTABLE) ||
-           (selector.desired && likeness_at(comparison, &selector) != DIFFERENT);
+           (selector.desired && equality_at(comparison, &selector) != DIFFERENT);
 }
 
 static bool has_controller(const json_t *object)
@@ -110,8 +110,8 @@ static const json_t *infer_operator(Comparison *comparison)
 static const json_t *operator_managers(Comparison *comparison)
 {
     if (!comparison->managers)
-        comparison->managers = json_array_size(comparison->judge->managers)
-                                   ? comparison->judge->managers
+        comparison->managers = json_array_size(comparison->context->managers)
+                                   ? comparison->context->managers
                                    : infer_operator(comparison);
     return comparison->managers;
 }

@@ -51,9 +51,9 @@ static bool text_matches(Pool *pool, const char *pattern, const char *text, bool
     return json_matches(parsed, parse_json(pool, text, strlen(text), NULL));
 }
 
-Likeness pattern_likeness(Pool *pool, Value desired, Value live)
+Equality pattern_equality(Pool *pool, Value desired, Value live)
 {
-    Likeness if_matched = SAME;
+    Equality if_matched = SAME;
     Text pattern = {.pool = pool};
     text_add(&pattern, desired.kind == VALUE_TEXT ? desired.text : "");
     for (size_t i = 0; desired.kind == VALUE_PATTERN && i < desired.count; i++) {

@@ -98,7 +98,7 @@ static bool is_reserved(const Place *place)
 bool place_is_ignored(const Place *place)
 {
     const Shape *parent = place->parent ? place->parent->shape : NULL;
-    if (parent == &marks_shape || parent == &pod_labels_shape)
+    if (parent == &metadata_map_shape || parent == &pod_labels_shape)
         return is_reserved(place);
     return !place->shape->compare || (place_flags(place) & FIELD_IGNORED);
 }
@@ -163,7 +163,7 @@ static const char *entry_key(Pool *pool, const Shape *list, Value first, Value s
     text_add(&key, first.text);
     text_add(&key, "/");
     text_add(&key, second.kind == VALUE_TEXT && second.count ? second.text
-                   : field && field->fallback                ? field->fallback
+                   : field && field->default_value           ? field->default_value
                                                              : "");
     return text_string(&key);
 }

@@ -3,7 +3,7 @@
 #define SPECDRIFT_PLACE_H
 
 #include "base/names.h"
-#include "compare/shape.h"
+#include "kinds/shape.h"
 
 struct Place {
     const Place *parent;

@@ -1,6 +1,6 @@
 #include "compare/safety.h"
 
-#include "compare/meaning.h"
+#include "compare/equality.h"
 #include "compare/patch.h"
 
 bool restarts_pods(const Comparison *comparison, const Finding *finding)

@@ -102,21 +102,21 @@ static bool looks_secret(const char *text)
     return false;
 }
 
-static void add_secret(Judge *judge, const char *text)
+static void add_secret(CompareContext *context, const char *text)
 {
     if (text && *text)
-        put(judge->pool, judge->secrets, text, json_true());
+        put(context->pool, context->secrets, text, json_true());
 }
 
-static void add_all(Judge *judge, const json_t *json)
+static void add_all(CompareContext *context, const json_t *json)
 {
     const char *key;
     const json_t *child;
-    add_secret(judge, json_string_value(json));
+    add_secret(context, json_string_value(json));
     EACH_FIELD (key, child, json)
-        add_all(judge, child);
+        add_all(context, child);
     EACH_ITEM (child, json)
-        add_all(judge, child);
+        add_all(context, child);
 }
 
 static bool is_named_secret(const Place *place)
@@ -131,22 +131,22 @@ static bool is_named_secret(const Place *place)
            (same_text(place->key, "key") && same_text(parent->key, "tls"));
 }
 
-static void collect_by_name(Judge *judge, const Place *place)
+static void collect_by_name(CompareContext *context, const Place *place)
 {
     const char *key;
     const json_t *json;
     if (json_is_string(place->live) &&
         ((place_inherited_flags(place) & FIELD_SECRET) || is_named_secret(place)))
-        add_all(judge, place->live);
+        add_all(context, place->live);
     if (place_depth(place) > MAX_NESTING)
-        pool_fail(judge->pool, "an object is nested more than %d levels deep", MAX_NESTING);
+        pool_fail(context->pool, "an object is nested more than %d levels deep", MAX_NESTING);
     EACH_FIELD (key, json, place->live) {
         Place child = place_of_member(place, key, NULL, json);
-        collect_by_name(judge, &child);
+        collect_by_name(context, &child);
     }
     EACH_ITEM (json, place->live) {
         Place child = place_of_item(place, NULL, json_index, NULL, json);
-        collect_by_name(judge, &child);
+        collect_by_name(context, &child);
     }
 }
 
@@ -156,47 +156,47 @@ static bool is_sensitive(Value value)
            (value.because && value.because->secret);
 }
 
-static void collect_by_trace(Judge *judge, Value desired, const json_t *live);
+static void collect_by_trace(CompareContext *context, Value desired, const json_t *live);
 
 /* Items pair by name. Of those that do not, any may be an older form of a secret one. */
-static void collect_items_by_trace(Judge *judge, Value desired, const json_t *live)
+static void collect_items_by_trace(CompareContext *context, Value desired, const json_t *live)
 {
-    const Trace *trace = value_deep_trace(judge->pool, desired);
+    const Trace *trace = value_deep_trace(context->pool, desired);
     if (!is_sensitive((Value){.source = desired.source, .because = trace}))
         return;
-    Names named = names_new(judge->pool, desired.count);
+    Names named = names_new(context->pool, desired.count);
     for (size_t i = 0; i < desired.count; i++) {
         const Value *name = value_member(desired.items[i], "name");
         name = name ? name : &desired.items[i];
         if (name->kind == VALUE_TEXT)
             names_set(named, name->text, i);
-        collect_by_trace(judge, desired.items[i], NULL);
+        collect_by_trace(context, desired.items[i], NULL);
     }
     const json_t *item;
     EACH_ITEM (item, live) {
         const char *name = json_is_string(item) ? json_string_value(item) : dig_text(item, "name");
         size_t index = name ? names_get(named, name) : NOWHERE;
         if (index != NOWHERE)
-            collect_by_trace(judge, desired.items[index], item);
+            collect_by_trace(context, desired.items[index], item);
         else
-            add_all(judge, json_is_object(item) && name ? field_of(item, "value") : item);
+            add_all(context, json_is_object(item) && name ? field_of(item, "value") : item);
     }
 }
 
 /* What stands where a sensitive field lands is secret too: it is that field's older value. */
-static void collect_by_trace(Judge *judge, Value desired, const json_t *live)
+static void collect_by_trace(CompareContext *context, Value desired, const json_t *live)
 {
     if (desired.kind == VALUE_MAP) {
         for (size_t i = 0; i < desired.count; i++)
-            collect_by_trace(judge, desired.members[i].value,
+            collect_by_trace(context, desired.members[i].value,
                              field_of(live, desired.members[i].key));
     } else if (desired.kind == VALUE_LIST) {
-        collect_items_by_trace(judge, desired, live);
+        collect_items_by_trace(context, desired, live);
     } else if (is_sensitive(desired)) {
-        desired = value_as_text(judge->pool, desired);
-        if (desired.kind == VALUE_TEXT && (desired.source || judge->has_sensitive_values))
-            add_secret(judge, desired.text);
-        add_all(judge, live);
+        desired = value_as_text(context->pool, desired);
+        if (desired.kind == VALUE_TEXT && (desired.source || context->has_sensitive_values))
+            add_secret(context, desired.text);
+        add_all(context, live);
     }
 }
 
@@ -204,18 +204,18 @@ void secrets_collect(Comparison *comparison, const Place *place, const json_t *e
 {
     Place as_expected = *place;
     as_expected.live = expected;
-    collect_by_name(comparison->judge, place);
-    collect_by_name(comparison->judge, &as_expected);
+    collect_by_name(comparison->context, place);
+    collect_by_name(comparison->context, &as_expected);
     if (place->desired)
-        collect_by_trace(comparison->judge, *place->desired, place->live);
-    if (place->desired && comparison->judge->has_sensitive_values)
-        collect_by_trace(comparison->judge, *place->desired, expected);
+        collect_by_trace(comparison->context, *place->desired, place->live);
+    if (place->desired && comparison->context->has_sensitive_values)
+        collect_by_trace(comparison->context, *place->desired, expected);
 }
 
-void secrets_collect_resource(Judge *judge, Value resource)
+void secrets_collect_resource(CompareContext *context, Value resource)
 {
-    collect_by_trace(judge, resource, NULL);
-    judge->has_sensitive_values = json_object_size(judge->secrets) > 0;
+    collect_by_trace(context, resource, NULL);
+    context->has_sensitive_values = json_object_size(context->secrets) > 0;
 }
 
 static bool is_secret(const json_t *secrets, const json_t *string)

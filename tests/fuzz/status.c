@@ -3,7 +3,7 @@
  * shipped CRD. Any other text is a pattern on its first line, and what to search after it.
  */
 #include "base/json.h"
-#include "status/regex.h"
+#include "regex/regex.h"
 
 #include <stdlib.h>
 

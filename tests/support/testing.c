@@ -1,7 +1,7 @@
 #include "support/testing.h"
 
-#include "audit/fixtures.h"
 #include "compare/patch.h"
+#include "fixtures/fixtures.h"
 #include "manifest/manifest.h"
 
 static json_t *everything_kept;

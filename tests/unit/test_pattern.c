@@ -1,4 +1,4 @@
-#include "status/regex.h"
+#include "regex/regex.h"
 #include "support/allocations.h"
 
 #include <setjmp.h>

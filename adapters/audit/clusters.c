@@ -1,0 +1,192 @@
+#include "audit/clusters.h"
+
+#include "support/terminal.h"
+
+static void open_context(Clusters *clusters, const ClustersOptions *options, const char *context,
+                         Results *results)
+{
+    if (context && clusters_find(clusters, context))
+        return;
+    ClientOptions client = options->client;
+    client.context = context;
+    Cluster *cluster = APPEND(clusters->items, clusters->count);
+    if (!cluster_open(cluster, options->catalog, &client, &options->selection, results)) {
+        cluster_close(cluster);
+        clusters->count--;
+    }
+}
+
+Clusters clusters_open(const ClustersOptions *options, Results *results)
+{
+    Clusters clusters = {0};
+    if (!options->all_contexts) {
+        for (size_t i = 0; i == 0 || i < options->contexts.count; i++)
+            open_context(&clusters, options,
+                         options->contexts.count ? options->contexts.items[i] : NULL, results);
+        return clusters;
+    }
+    Failure failure = {"the kubeconfig has no contexts"};
+    json_t *contexts = client_contexts(&options->client, &failure);
+    size_t i;
+    const json_t *context;
+    json_array_foreach (contexts, i, context)
+        open_context(&clusters, options, json_string_value(context), results);
+    if (!json_array_size(contexts))
+        results_add_error(results, "%s", failure.message);
+    json_decref(contexts);
+    return clusters;
+}
+
+void clusters_close(Clusters *clusters)
+{
+    for (size_t i = 0; i < clusters->count; i++)
+        cluster_close(&clusters->items[i]);
+    free(clusters->items);
+}
+
+Cluster *clusters_find(const Clusters *clusters, const char *context)
+{
+    for (size_t i = 0; i < clusters->count; i++)
+        if (equal(clusters->items[i].inventory.context, context))
+            return &clusters->items[i];
+    return NULL;
+}
+
+void wait_to_settle(double seconds)
+{
+    show_progress("Waiting %g s for the operators to settle", seconds);
+    pause_unless(NULL, seconds);
+    show_progress("%s", "");
+}
+
+/* A resource that is to be looked at again. */
+typedef struct {
+    char *key;
+    json_int_t generation;
+    bool is_seen_again;
+} Suspect;
+
+static json_int_t generation_of(const Stored *resource)
+{
+    Failure ignored;
+    json_t *parsed = store_parse(resource, NULL, false, &ignored);
+    json_int_t generation = json_integer_value(json_at(parsed, "metadata.generation"));
+    json_decref(parsed);
+    return generation;
+}
+
+static bool is_amiss(const Results *results, const char *key)
+{
+    const Result *result = table_get(&results->table, key);
+    return result && (result->counts.drifted || result->counts.blocked);
+}
+
+static bool has_listed_all_resources(const Cluster *cluster)
+{
+    const Catalog *catalog = cluster->inventory.catalog;
+    for (size_t i = 0; i < catalog->count; i++)
+        if (cluster_is_unreadable(cluster, catalog->operators[i].kind))
+            return false;
+    return true;
+}
+
+static void look_first(Cluster *cluster, Table *suspects)
+{
+    Matches resources = cluster_list(cluster, NULL);
+    cluster_inspect_all(cluster, resources);
+    cluster_inspect_crds(cluster);
+    if (!resources.count)
+        cluster_explain_nothing(cluster);
+    if (has_listed_all_resources(cluster))
+        require_names(cluster->selection.names, resources, cluster->prefix, "", cluster->results);
+    for (size_t i = 0; suspects && i < resources.count; i++) {
+        char *key = cluster_key(cluster, resources.items[i]);
+        if (!is_amiss(cluster->results, key)) {
+            free(key);
+            continue;
+        }
+        Suspect *suspect = xcalloc(1, sizeof *suspect);
+        *suspect = (Suspect){key, generation_of(resources.items[i])};
+        table_set(suspects, key, suspect);
+    }
+    free(resources.items);
+}
+
+static void report_as_busy(const Cluster *cluster, const Stored *resource, const char *key)
+{
+    json_t *entry = result_entry(table_get(&cluster->results->table, key));
+    json_t *skipped =
+        entry_with_verdict(resource, "skipped",
+                           "it was edited during the audit, so its operator may still be at work");
+    json_object_del(entry, "health");
+    json_object_update(entry, skipped);
+    results_put(cluster->results, entry);
+    json_decref(skipped);
+    json_decref(entry);
+}
+
+static void judge_again(const Cluster *cluster, Matches resources, const Table *suspects)
+{
+    cluster_inspect_all(cluster, resources);
+    for (size_t i = 0; i < resources.count; i++) {
+        char *key = cluster_key(cluster, resources.items[i]);
+        Suspect *suspect = table_get(suspects, key);
+        suspect->is_seen_again = true;
+        if (is_amiss(cluster->results, key) &&
+            generation_of(resources.items[i]) != suspect->generation)
+            report_as_busy(cluster, resources.items[i], key);
+        free(key);
+    }
+}
+
+static void remove_deleted(const Cluster *cluster, const Table *suspects)
+{
+    void **all = table_values(suspects);
+    for (size_t i = 0; i < suspects->count; i++) {
+        const Suspect *suspect = all[i];
+        if (!suspect->is_seen_again)
+            results_remove(cluster->results, suspect->key);
+    }
+    free(all);
+}
+
+/* A second look that sees less than the first clears nobody. */
+static void look_again(Cluster *cluster, const Table *suspects)
+{
+    size_t losses = cluster->losses;
+    Matches resources = cluster_list(cluster, suspects);
+    if (cluster->losses == losses) {
+        judge_again(cluster, resources, suspects);
+        remove_deleted(cluster, suspects);
+    }
+    free(resources.items);
+}
+
+static void free_suspects(Table *suspects)
+{
+    void **all = table_values(suspects);
+    for (size_t i = 0; i < suspects->count; i++) {
+        free(((Suspect *)all[i])->key);
+        free(all[i]);
+    }
+    free(all);
+    table_clear(suspects);
+}
+
+void clusters_audit(const Clusters *clusters, double settle)
+{
+    Table *suspects = xcalloc(clusters->count, sizeof *suspects);
+    bool any = false;
+    for (size_t i = 0; i < clusters->count; i++) {
+        look_first(&clusters->items[i], settle > 0 ? &suspects[i] : NULL);
+        any |= suspects[i].count > 0;
+    }
+    if (any)
+        wait_to_settle(settle);
+    for (size_t i = 0; i < clusters->count; i++) {
+        if (suspects[i].count)
+            look_again(&clusters->items[i], &suspects[i]);
+        free_suspects(&suspects[i]);
+    }
+    free(suspects);
+}

@@ -1,0 +1,187 @@
+#include "catalog/catalog.h"
+
+#include "support/spelling.h"
+
+bool failed_in_file(Failure *failure, const char *path, Position start,
+                    const specdrift_error *error)
+{
+    if (!*path)
+        return failed(failure, "%s", error->message);
+    Position at = document_locate(path, start, error->pointer, error->offset);
+    return failed(failure, "%s:%d:%d: %s", path, at.line ? at.line : 1, at.column ? at.column : 1,
+                  error->message);
+}
+
+bool is_in_group(const char *api_version, const char *group)
+{
+    const char *slash = strchr(api_version, '/');
+    size_t length = slash ? (size_t)(slash - api_version) : 0;
+    return strlen(group) == length && strncmp(api_version, group, length) == 0;
+}
+
+static Operator describe(specdrift_spec *spec, bool built_in)
+{
+    const json_t *document = specdrift_spec_document(spec);
+    const json_t *version = json_array_get(json_at(document, "resource.versions"), 0);
+    return (Operator){
+        .spec = spec,
+        .document = document,
+        .name = text_at(document, "name"),
+        .group = text_at(document, "resource.group"),
+        .kind = text_at(document, "resource.kind"),
+        .objects_in = text_at(document, "resource.objectsIn"),
+        .api_version =
+            xprintf("%s/%s", text_at(document, "resource.group"), json_string_value(version)),
+        .built_in = built_in,
+        .params = json_object(),
+    };
+}
+
+static void operator_free(Operator *operator_)
+{
+    specdrift_spec_free(operator_->spec);
+    free(operator_->api_version);
+    json_decref(operator_->params);
+}
+
+bool catalog_add_built_in(Catalog *catalog, Failure *failure)
+{
+    for (size_t i = 0; specdrift_builtin_name(i); i++) {
+        specdrift_spec *spec;
+        specdrift_error error;
+        if (specdrift_spec_builtin(&spec, specdrift_builtin_name(i), &error) != SPECDRIFT_OK)
+            return failed(failure, "the built-in spec %s: %s: %s", specdrift_builtin_name(i),
+                          error.pointer, error.message);
+        *APPEND(catalog->operators, catalog->count) = describe(spec, true);
+    }
+    return true;
+}
+
+specdrift_spec *spec_load_file(const char *path, Failure *failure)
+{
+    json_t *document = document_load(path, REPEATED_KEY_FAILS, failure);
+    specdrift_spec *spec = NULL;
+    specdrift_error error;
+    if (document && specdrift_spec_load(&spec, document, &error) != SPECDRIFT_OK)
+        failed_in_file(failure, path, (Position){0}, &error);
+    json_decref(document);
+    return spec;
+}
+
+bool catalog_add_file(Catalog *catalog, const char *path, Failure *failure)
+{
+    specdrift_spec *spec = spec_load_file(path, failure);
+    if (!spec)
+        return false;
+    Operator added = describe(spec, false);
+    for (size_t i = catalog->count; i-- > 0;) {
+        Operator *other = &catalog->operators[i];
+        if (!equal(other->name, added.name) &&
+            !(equal(other->group, added.group) && equal(other->kind, added.kind)))
+            continue;
+        if (!other->built_in) {
+            operator_free(&added);
+            return failed(failure, "%s: the spec %s already has this name or kind", path,
+                          other->name);
+        }
+        operator_free(other);
+        memmove(other, other + 1, (--catalog->count - i) * sizeof *other);
+    }
+    *APPEND(catalog->operators, catalog->count) = added;
+    return true;
+}
+
+bool failed_on_spec_name(Failure *failure, const Catalog *catalog, const char *name)
+{
+    Guess guess = {name};
+    for (size_t i = 0; i < catalog->count; i++)
+        guess_consider(&guess, catalog->operators[i].name);
+    if (guess.best)
+        return failed(failure, "there is no spec \"%s\"; did you mean \"%s\"?", name, guess.best);
+    return failed(failure, "there is no spec \"%s\"; `specdrift specs` lists them", name);
+}
+
+static bool failed_on_param(Failure *failure, const Operator *operator_, const char *param)
+{
+    Buffer known = {0};
+    const char *name;
+    const json_t *description;
+    json_object_foreach (json_at(operator_->document, "params"), name, description)
+        buffer_printf(&known, "%s%s", known.length ? ", " : "", name);
+    failed(failure, "--set: the spec %s has no param \"%s\"; it has %s", operator_->name, param,
+           known.length ? known.bytes : "none");
+    buffer_free(&known);
+    return false;
+}
+
+bool catalog_set_param(Catalog *catalog, const char *assignment, Failure *failure)
+{
+    const char *value = strchr(assignment, '=');
+    size_t dot = strcspn(assignment, ".=");
+    if (!value || assignment[dot] != '.' || !value[1])
+        return failed(failure, "--set takes SPEC.PARAM=VALUE, with a value that is not empty");
+    char *name = xstrndup(assignment, (size_t)(value - assignment));
+    name[dot] = '\0';
+    const char *param = name + dot + 1;
+    const Operator *operator_ = catalog_named(catalog, name);
+    bool ok = true;
+    if (!operator_)
+        ok = failed_on_spec_name(failure, catalog, name);
+    else if (!json_object_get(json_at(operator_->document, "params"), param))
+        ok = failed_on_param(failure, operator_, param);
+    else
+        json_object_set_new(operator_->params, param, json_of_text(value + 1));
+    free(name);
+    return ok;
+}
+
+bool catalog_add_rules(Catalog *catalog, const char *path, Failure *failure)
+{
+    json_t *rules = document_load(path, REPEATED_KEY_FAILS, failure);
+    specdrift_error error;
+    bool ok = rules && (specdrift_rules_validate(rules, &error) == SPECDRIFT_OK ||
+                        failed_in_file(failure, path, (Position){0}, &error));
+    if (ok && !catalog->rules)
+        catalog->rules = json_pack("{sis[]s[]}", "specdrift", 1, "waivers", "rewrites");
+    if (ok) {
+        json_array_extend(json_at(catalog->rules, "waivers"), json_at(rules, "waivers"));
+        json_array_extend(json_at(catalog->rules, "rewrites"), json_at(rules, "rewrites"));
+    }
+    json_decref(rules);
+    return ok;
+}
+
+void catalog_free(Catalog *catalog)
+{
+    for (size_t i = 0; i < catalog->count; i++)
+        operator_free(&catalog->operators[i]);
+    free(catalog->operators);
+    json_decref(catalog->rules);
+}
+
+const Operator *catalog_find(const Catalog *catalog, const char *api_version, const char *kind)
+{
+    for (size_t i = 0; i < catalog->count; i++)
+        if (equal(catalog->operators[i].kind, kind) &&
+            is_in_group(api_version, catalog->operators[i].group))
+            return &catalog->operators[i];
+    return NULL;
+}
+
+const Operator *catalog_named(const Catalog *catalog, const char *name)
+{
+    for (size_t i = 0; i < catalog->count; i++)
+        if (equal(catalog->operators[i].name, name))
+            return &catalog->operators[i];
+    return NULL;
+}
+
+specdrift_options catalog_options(const Catalog *catalog, const Operator *operator_)
+{
+    specdrift_options options = SPECDRIFT_OPTIONS_INIT;
+    options.strict = catalog->strict;
+    options.manager = catalog->manager;
+    options.rules = catalog->rules;
+    options.params = operator_ ? operator_->params : NULL;
+    return options;
+}

@@ -1,0 +1,278 @@
+#include "inventory/cluster.h"
+
+#include "support/terminal.h"
+
+void cluster_fail(const Cluster *cluster, const Failure *failure)
+{
+    results_add_error(cluster->results, "%s%s", cluster->prefix, failure->message);
+}
+
+bool cluster_open(Cluster *cluster, const Catalog *catalog, const ClientOptions *options,
+                  const Selection *selection, Results *results)
+{
+    Failure failure;
+    *cluster = (Cluster){
+        .client = client_open(options, &failure),
+        .selection = *selection,
+        .inventory = {catalog, store_new(), "", NULL, true, json_array()},
+        .results = results,
+        .prefix = options->context ? xprintf("context %s: ", options->context) : xstrdup(""),
+    };
+    if (!cluster->client || client_discover(cluster->client, &cluster->discovery, &failure)) {
+        cluster_fail(cluster, &failure);
+        return false;
+    }
+    cluster->inventory.context = client_context(cluster->client);
+    if (selection->all_namespaces)
+        cluster->selection.namespace = NULL;
+    else if (!selection->namespace)
+        cluster->selection.namespace = client_namespace(cluster->client);
+    return true;
+}
+
+void cluster_close(Cluster *cluster)
+{
+    store_free(cluster->inventory.store);
+    json_decref(cluster->inventory.unreadable_kinds);
+    json_decref(cluster->discovery);
+    free(cluster->prefix);
+    if (cluster->client)
+        client_close(cluster->client);
+}
+
+char *cluster_key(const Cluster *cluster, const Stored *resource)
+{
+    return result_key(cluster->inventory.context, resource->kind, resource->namespace,
+                      resource->name);
+}
+
+Availability cluster_resolve(const Cluster *cluster, Target *target, Failure *failure)
+{
+    const char *slash = strchr(target->api_version, '/');
+    char *group = xstrndup(target->api_version, slash ? (size_t)(slash - target->api_version) : 0);
+    Availability availability = KIND_ABSENT;
+    size_t i;
+    const json_t *resource;
+    json_array_foreach (cluster->discovery, i, resource) {
+        const char *api_version = text_at(resource, "apiVersion");
+        bool is_down = json_is_true(json_at(resource, "unavailable"));
+        if (!is_in_group(api_version, group) ||
+            !(is_down || equal(text_at(resource, "kind"), target->kind)))
+            continue;
+        if (!is_down && equal(api_version, target->api_version)) {
+            target->plural = text_at(resource, "plural");
+            target->namespace =
+                json_is_true(json_at(resource, "namespaced")) ? target->namespace : NULL;
+            availability = KIND_SERVED;
+            break;
+        }
+        availability = KIND_UNREADABLE;
+        failed(failure, "cannot read %s of %s: the cluster %s %s", target->kind,
+               target->api_version, is_down ? "does not answer for" : "serves it only as",
+               api_version);
+    }
+    free(group);
+    return availability;
+}
+
+/* The first version of the spec's that the cluster serves. */
+static const char *served_version(const Cluster *cluster, const Operator *operator_)
+{
+    size_t i;
+    size_t j;
+    const json_t *version;
+    const json_t *resource;
+    json_array_foreach (json_at(operator_->document, "resource.versions"), i, version)
+        json_array_foreach (cluster->discovery, j, resource) {
+            const char *api_version = text_at(resource, "apiVersion");
+            if (is_in_group(api_version, operator_->group) &&
+                equal(text_at(resource, "kind"), operator_->kind) &&
+                equal(strchr(api_version, '/') + 1, json_string_value(version)))
+                return api_version;
+        }
+    return operator_->api_version;
+}
+
+Availability cluster_resources_target(const Cluster *cluster, const Operator *operator_,
+                                      Target *target, Failure *failure)
+{
+    const Selection *selection = &cluster->selection;
+    *target = (Target){
+        .api_version = served_version(cluster, operator_),
+        .kind = operator_->kind,
+        .namespace = selection->namespace,
+        .name = selection->names.count == 1 ? selection->names.items[0] : NULL,
+        .label_selector = selection->selector,
+    };
+    /* A cluster-scoped resource counts as being where its objects are. */
+    if (*operator_->objects_in && selection->namespace &&
+        !equal(selection->namespace, operator_->objects_in))
+        return KIND_ABSENT;
+    Target probe = {target->api_version, target->kind, .namespace = "any"};
+    if (!*operator_->objects_in && cluster_resolve(cluster, &probe, failure) == KIND_SERVED &&
+        !probe.namespace) {
+        failed(failure, "%s is cluster-scoped, so the spec %s needs resource.objectsIn",
+               target->kind, operator_->name);
+        return KIND_UNREADABLE;
+    }
+    return cluster_resolve(cluster, target, failure);
+}
+
+bool cluster_is_unreadable(const Cluster *cluster, const char *kind)
+{
+    size_t i;
+    const json_t *unreadable;
+    json_array_foreach (cluster->inventory.unreadable_kinds, i, unreadable)
+        if (equal(json_string_value(unreadable), kind))
+            return true;
+    return false;
+}
+
+void cluster_mark_unreadable(Cluster *cluster, const char *kind, bool unreadable)
+{
+    json_t *kinds = cluster->inventory.unreadable_kinds;
+    cluster->losses += unreadable && !cluster_is_unreadable(cluster, kind);
+    for (size_t i = json_array_size(kinds); i-- > 0;)
+        if (equal(json_string_value(json_array_get(kinds, i)), kind))
+            json_array_remove(kinds, i);
+    if (unreadable)
+        json_array_append_new(kinds, json_of_text(kind));
+}
+
+static bool keep(const RawObject *object, void *store, Failure *failure)
+{
+    (void)failure;
+    store_put(store, object);
+    return true;
+}
+
+/* Bring the store's copy of one object up to date. */
+static bool reread_object(Cluster *cluster, ObjectName name, bool metadata_only, Failure *failure)
+{
+    Store *store = cluster->inventory.store;
+    Target target = {name.api_version, name.kind, NULL,         name.namespace,
+                     name.name,        NULL,      metadata_only};
+    Availability availability = cluster_resolve(cluster, &target, failure);
+    if (availability != KIND_SERVED)
+        return availability == KIND_ABSENT;
+    json_t *object = NULL;
+    Reply reply = client_get(cluster->client, &target, &object, failure);
+    if (reply == REPLY_NOT_FOUND && store_find(store, name))
+        store_remove(store, store_find(store, name));
+    bool ok = reply == REPLY_NOT_FOUND ||
+              (reply == REPLY_OK && raw_object_of(object, keep, store, failure));
+    json_decref(object);
+    return ok;
+}
+
+bool cluster_refresh(Cluster *cluster, ObjectName name, const Stored **resource, Failure *failure)
+{
+    if (!reread_object(cluster, name, false, failure))
+        return false;
+    if (!(*resource = store_find(cluster->inventory.store, name)))
+        return true;
+    Inspection inspection;
+    bool ok = inspection_gather(&inspection, &cluster->inventory, *resource, failure);
+    size_t i;
+    const json_t *need;
+    json_array_foreach (inspection.needs, i, need)
+        if (ok && name_in(need).name && !cluster_is_unreadable(cluster, name_in(need).kind))
+            ok = reread_object(cluster, name_in(need), json_at(need, "metadataOnly"), failure);
+    inspection_free(&inspection);
+    return ok;
+}
+
+/* Whether the verdict had to be withdrawn. */
+static bool doubt_clean_verdict(const Cluster *cluster, json_t *entry)
+{
+    size_t i;
+    const json_t *object;
+    json_array_foreach (json_at(entry, "objects"), i, object) {
+        const char *kind = text_at(object, "kind");
+        if (!equal(text_at(entry, "verdict"), "in-sync") || !cluster_is_unreadable(cluster, kind))
+            continue;
+        json_object_set_new(entry, "verdict", json_string("error"));
+        json_object_set_new(entry, "reason", json_sprintf("its %s could not be read", kind));
+        return true;
+    }
+    return false;
+}
+
+Inspection cluster_inspect(const Cluster *cluster, const Stored *resource)
+{
+    Inspection inspection = inspect(&cluster->inventory, resource);
+    doubt_clean_verdict(cluster, inspection.entry);
+    return inspection;
+}
+
+void cluster_inspect_all(const Cluster *cluster, Matches resources)
+{
+    inspect_all(&cluster->inventory, resources, cluster->results);
+    for (size_t i = 0; json_array_size(cluster->inventory.unreadable_kinds) && i < resources.count;
+         i++) {
+        char *key = cluster_key(cluster, resources.items[i]);
+        json_t *entry = result_entry(table_get(&cluster->results->table, key));
+        if (doubt_clean_verdict(cluster, entry))
+            results_put(cluster->results, entry);
+        json_decref(entry);
+        free(key);
+    }
+}
+
+void cluster_inspect_crds(const Cluster *cluster)
+{
+    const Catalog *catalog = cluster->inventory.catalog;
+    for (size_t i = 0; i < catalog->count; i++) {
+        const Operator *operator_ = &catalog->operators[i];
+        Target target;
+        Failure ignored;
+        if (cluster_resources_target(cluster, operator_, &target, &ignored) != KIND_SERVED)
+            continue;
+        char *name = xprintf("%s.%s", target.plural, operator_->group);
+        target = (Target){"apiextensions.k8s.io/v1", "CustomResourceDefinition",
+                          "customresourcedefinitions", NULL, name};
+        json_t *crd = NULL;
+        if (client_get(cluster->client, &target, &crd, &ignored) == REPLY_OK)
+            inspect_crd(operator_, crd, cluster->inventory.context, cluster->results);
+        json_decref(crd);
+        free(name);
+    }
+}
+
+/* A namespace that does not exist lists like an empty one. */
+bool cluster_check_namespace(const Cluster *cluster)
+{
+    Target target = {"v1", "Namespace", "namespaces", NULL, cluster->selection.namespace};
+    json_t *namespace = NULL;
+    Failure ignored;
+    bool missing = target.name &&
+                   client_get(cluster->client, &target, &namespace, &ignored) == REPLY_NOT_FOUND;
+    if (missing)
+        results_add_error(cluster->results, "%sthe namespace \"%s\" does not exist",
+                          cluster->prefix, target.name);
+    json_decref(namespace);
+    return !missing;
+}
+
+void cluster_explain_nothing(const Cluster *cluster)
+{
+    const Catalog *catalog = cluster->inventory.catalog;
+    bool installed = false;
+    for (size_t i = 0; i < catalog->count; i++) {
+        Failure ignored;
+        Target target = {catalog->operators[i].api_version, catalog->operators[i].kind};
+        installed |= cluster_resolve(cluster, &target, &ignored) != KIND_ABSENT;
+    }
+    if (!cluster_check_namespace(cluster) || json_array_size(cluster->results->errors))
+        return;
+    const char *namespace = cluster->selection.namespace;
+    char *earlier = cluster->results->remark;
+    cluster->results->remark =
+        xprintf("%s%s%s%s%s%s", earlier ? earlier : "", earlier ? "; " : "", cluster->prefix,
+                !installed  ? "no known operator is installed in the cluster"
+                : namespace ? "no resource is selected in the namespace "
+                            : "no resource is selected in any namespace",
+                installed && namespace ? namespace : "",
+                installed && namespace ? " (-A looks in all)" : "");
+    free(earlier);
+}

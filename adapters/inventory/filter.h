@@ -1,0 +1,18 @@
+/*
+ * Tells the objects that some resource may need from the rest of a cluster's, in fixed memory.
+ * It lets a few unneeded ones through, and holds no needed one back.
+ */
+#ifndef ADAPTERS_FILTER_H
+#define ADAPTERS_FILTER_H
+
+#include "audit/inspection.h"
+
+/* Release it with free(). */
+typedef struct Filter Filter;
+
+Filter *filter_new(const Catalog *catalog);
+/* `need` is an entry of specdrift_needs(). */
+void filter_add(Filter *filter, const json_t *need);
+bool filter_passes(const Filter *filter, const RawObject *object);
+
+#endif

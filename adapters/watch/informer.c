@@ -1,0 +1,239 @@
+#include "watch/informer.h"
+
+#include "support/terminal.h"
+
+#include <math.h>
+
+/* In seconds. */
+#define SHORTEST_WATCH 0.5
+#define FIRST_DELAY 0.25
+#define LONGEST_DELAY 8.0
+
+struct Reflector {
+    Informer *informer;
+    Target target;
+    json_t *strings; /* Keeps the target's strings alive. */
+    pthread_t thread;
+    bool has_thread;
+    bool was_dropped;
+    bool has_listed;       /* Or has failed to. */
+    size_t first_sequence; /* Of the list in progress: older objects were not in it. */
+    bool may_not_watch;    /* Then its lists are all that keeps it current. */
+    Reply state;
+    Failure failure; /* Unless the state is REPLY_OK. */
+};
+
+static bool on_changed(const RawObject *object, void *context, Failure *failure)
+{
+    (void)failure;
+    Reflector *reflector = context;
+    Informer *informer = reflector->informer;
+    Store *store = informer->cluster->inventory.store;
+    pthread_mutex_lock(&informer->lock);
+    const Stored *stored = store_find(
+        store, (ObjectName){object->api_version, object->kind, object->namespace, object->name});
+    if (stored && stored->owner_count) /* Its old owner is concerned too. */
+        informer->touched(stored, informer->context);
+    stored = store_put(store, object);
+    if (stored->sequence < reflector->first_sequence)
+        reflector->first_sequence = stored->sequence;
+    informer->touched(stored, informer->context);
+    pthread_mutex_unlock(&informer->lock);
+    return true;
+}
+
+static void drop(Informer *informer, const Stored *stored)
+{
+    if (stored) {
+        informer->touched(stored, informer->context);
+        store_remove(informer->cluster->inventory.store, stored);
+    }
+}
+
+static bool on_deleted(const RawObject *object, void *context, Failure *failure)
+{
+    (void)failure;
+    Informer *informer = ((Reflector *)context)->informer;
+    pthread_mutex_lock(&informer->lock);
+    drop(informer, store_find(informer->cluster->inventory.store,
+                              (ObjectName){object->api_version, object->kind, object->namespace,
+                                           object->name}));
+    pthread_mutex_unlock(&informer->lock);
+    return true;
+}
+
+static void on_restart(void *context)
+{
+    ((Reflector *)context)->first_sequence = SIZE_MAX;
+}
+
+static void drop_unlisted(const Reflector *reflector)
+{
+    const Target *target = &reflector->target;
+    Matches held = {0};
+    store_select(reflector->informer->cluster->inventory.store,
+                 (ObjectName){target->api_version, target->kind, target->namespace, NULL}, &held);
+    for (size_t i = 0; i < held.count; i++)
+        if (held.items[i]->sequence < reflector->first_sequence)
+            drop(reflector->informer, held.items[i]);
+    free(held.items);
+}
+
+static void touch_resources(Informer *informer)
+{
+    const Inventory *inventory = &informer->cluster->inventory;
+    Matches resources = {0};
+    for (size_t i = 0; i < inventory->catalog->count; i++) {
+        const Operator *operator_ = &inventory->catalog->operators[i];
+        store_select(inventory->store, (ObjectName){operator_->api_version, operator_->kind},
+                     &resources);
+    }
+    for (size_t i = 0; i < resources.count; i++)
+        informer->touched(resources.items[i], informer->context);
+    free(resources.items);
+}
+
+/* Says when a feed starts to fail and when it recovers, and nothing in between. */
+static void set_state(Reflector *reflector, Reply state, const Failure *failure)
+{
+    Informer *informer = reflector->informer;
+    if (state != REPLY_OK && reflector->state == REPLY_OK && !*informer->stop)
+        complain("%s%s; trying again", informer->cluster->prefix, failure->message);
+    else if (state == REPLY_OK && reflector->state != REPLY_OK)
+        complain("%sfollowing %s again", informer->cluster->prefix, reflector->target.plural);
+    if (state != reflector->state)
+        touch_resources(informer);
+    reflector->state = state;
+    if (state != REPLY_OK)
+        reflector->failure = *failure;
+    pthread_cond_signal(&informer->news);
+}
+
+static Reply list(Reflector *reflector, char **version)
+{
+    Informer *informer = reflector->informer;
+    Failure failure;
+    on_restart(reflector);
+    Reply reply = client_list(informer->cluster->client, &reflector->target,
+                              &(ListHandler){on_changed, on_restart, reflector}, version, &failure);
+    pthread_mutex_lock(&informer->lock);
+    if (reply == REPLY_OK)
+        drop_unlisted(reflector);
+    cluster_mark_unreadable(informer->cluster, reflector->target.kind, reply != REPLY_OK);
+    reflector->has_listed = true;
+    if (reply != REPLY_OK || !reflector->may_not_watch || reflector->state == REPLY_FAILED)
+        set_state(reflector, reply, &failure);
+    pthread_mutex_unlock(&informer->lock);
+    return reply;
+}
+
+/* A dropped stream is resumed. After a second failure, a list tells when the server is back. */
+static Reply watch(Reflector *reflector, char **version)
+{
+    Informer *informer = reflector->informer;
+    Failure failure;
+    char *started_from = xstrdup(*version);
+    Reply reply =
+        client_watch(informer->cluster->client, &reflector->target,
+                     &(WatchHandler){on_changed, on_deleted, reflector}, version, &failure);
+    bool has_moved_on = !equal(started_from, *version);
+    free(started_from);
+    reflector->was_dropped = reply == REPLY_FAILED && (has_moved_on || !reflector->was_dropped);
+    if (reflector->was_dropped)
+        return reply;
+    if (reply != REPLY_OK) {
+        free(*version);
+        *version = NULL;
+    }
+    reflector->may_not_watch = reply == REPLY_FORBIDDEN;
+    pthread_mutex_lock(&informer->lock);
+    set_state(reflector, reply == REPLY_STALE ? REPLY_OK : reply, &failure);
+    pthread_mutex_unlock(&informer->lock);
+    return reply;
+}
+
+static void *run_reflector(void *context)
+{
+    Reflector *reflector = context;
+    char *version = NULL;
+    double delay = FIRST_DELAY;
+    while (!*reflector->informer->stop) {
+        Reply reply = version ? REPLY_OK : list(reflector, &version);
+        double started = seconds_now();
+        if (reply == REPLY_OK)
+            reply = watch(reflector, &version);
+        /* A server that ends each stream at once must not be asked again at once. */
+        bool was_sound = reply == REPLY_OK && seconds_now() - started > SHORTEST_WATCH;
+        delay = was_sound ? FIRST_DELAY : fmin(delay * 2, LONGEST_DELAY);
+        pause_unless(reflector->informer->stop, was_sound ? 0 : delay);
+    }
+    free(version);
+    return NULL;
+}
+
+static const char *kept(Reflector *reflector, const char *text)
+{
+    json_t *string = text && *text ? json_of_text(text) : NULL;
+    json_array_append_new(reflector->strings, string);
+    return json_string_value(string);
+}
+
+void informer_follow(Informer *informer, const Target *target)
+{
+    for (size_t i = 0; i < informer->reflector_count; i++) {
+        const Target *other = &informer->reflectors[i]->target;
+        if (equal(other->kind, target->kind) && equal(other->api_version, target->api_version) &&
+            (!other->namespace || equal(other->namespace, target->namespace)))
+            return;
+    }
+    Reflector *reflector = *APPEND(informer->reflectors, informer->reflector_count) =
+        xcalloc(1, sizeof *reflector);
+    *reflector = (Reflector){.informer = informer, .target = *target, .strings = json_array()};
+    reflector->target.api_version = kept(reflector, target->api_version);
+    reflector->target.kind = kept(reflector, target->kind);
+    reflector->target.namespace = kept(reflector, target->namespace);
+    reflector->has_thread = pthread_create(&reflector->thread, NULL, run_reflector, reflector) == 0;
+    if (!reflector->has_thread) {
+        failed(&reflector->failure, "cannot start a thread to follow %s", target->plural);
+        cluster_mark_unreadable(informer->cluster, target->kind, true);
+        reflector->state = REPLY_REFUSED;
+        reflector->has_listed = true;
+    }
+}
+
+bool informer_is_loading(const Informer *informer)
+{
+    for (size_t i = 0; i < informer->reflector_count; i++)
+        if (!informer->reflectors[i]->has_listed)
+            return true;
+    return false;
+}
+
+bool informer_is_interrupted(const Informer *informer, const char *kind)
+{
+    for (size_t i = 0; i < informer->reflector_count; i++)
+        if (informer->reflectors[i]->state == REPLY_FAILED &&
+            equal(informer->reflectors[i]->target.kind, kind))
+            return true;
+    return false;
+}
+
+json_t *informer_failures(const Informer *informer)
+{
+    json_t *failures = json_array();
+    for (size_t i = 0; i < informer->reflector_count; i++)
+        if (informer->reflectors[i]->state != REPLY_OK)
+            json_array_append_new(failures, json_of_text(informer->reflectors[i]->failure.message));
+    return failures;
+}
+
+void informer_close(Informer *informer)
+{
+    for (size_t i = 0; i < informer->reflector_count; i++) {
+        if (informer->reflectors[i]->has_thread)
+            pthread_join(informer->reflectors[i]->thread, NULL);
+        json_decref(informer->reflectors[i]->strings);
+        free(informer->reflectors[i]);
+    }
+    free(informer->reflectors);
+}

@@ -1,0 +1,186 @@
+/* The rules that hold for every kind, and the worst of several verdicts. */
+#include "health/health.h"
+
+enum { MAX_MESSAGE_CHARACTERS = 400 };
+
+typedef struct {
+    const json_t *object;
+    int64_t now;
+} Question;
+
+bool health_condition_is(const json_t *condition, const char *type, const char *status)
+{
+    return same_text(dig_text(condition, "type"), type) &&
+           same_text(dig_text(condition, "status"), status);
+}
+
+const json_t *health_condition(const HealthInput *input, const char *type, const char *status)
+{
+    const json_t *condition;
+    EACH_ITEM (condition, input->conditions)
+        if (health_condition_is(condition, type, status))
+            return condition;
+    return NULL;
+}
+
+Health health_from_condition(const HealthInput *input, HealthLevel level, const json_t *condition)
+{
+    const char *reason = dig_text_or_empty(condition, "reason");
+    const char *message = dig_text_or_empty(condition, "message");
+    Text text = {.pool = input->pool};
+    text_add_format(&text, "%s is %s", dig_text_or_empty(condition, "type"),
+                    dig_text_or_empty(condition, "status"));
+    if (*reason)
+        text_add_format(&text, " (%s)", reason);
+    if (*message)
+        text_add_listed(&text, ": ", message);
+    return (Health){level, text_string(&text)};
+}
+
+static Health malformed(const HealthInput *input, const char *path, const json_t *found,
+                        const char *expected)
+{
+    return (Health){HEALTH_UNKNOWN, format_text(input->pool, "%s is %s, not %s", path,
+                                                json_kind_name(found), expected)};
+}
+
+/* Each of the next checks gives no message if it leaves the verdict to those after it. */
+static const Health undecided = {HEALTH_CURRENT, NULL};
+
+static Health check_deletion(const HealthInput *input)
+{
+    const json_t *metadata = field_of(input->object, "metadata");
+    const json_t *deleted = json_object_get(metadata, "deletionTimestamp");
+    if (metadata && !json_is_object(metadata))
+        return malformed(input, "metadata", metadata, "a map");
+    if (deleted && !json_is_string(deleted))
+        return malformed(input, "metadata.deletionTimestamp", deleted, "a string");
+    return json_string_length(deleted) ? (Health){HEALTH_TERMINATING, "it is being deleted"}
+                                       : undecided;
+}
+
+static Health check_generation(const HealthInput *input)
+{
+    const json_t *latest = json_object_get(field_of(input->object, "metadata"), "generation");
+    const json_t *observed = json_object_get(input->status, "observedGeneration");
+    if (latest && !json_is_integer(latest))
+        return malformed(input, "metadata.generation", latest, "an integer");
+    if (!latest || !observed || json_equal(latest, observed))
+        return undecided;
+    if (!json_is_integer(observed))
+        return malformed(input, "status.observedGeneration", observed, "an integer");
+    return (Health){HEALTH_IN_PROGRESS,
+                    format_text(input->pool, "its controller has seen generation %lld, not %lld",
+                                json_integer_value(observed), json_integer_value(latest))};
+}
+
+static Health check_shape_of_condition(const HealthInput *input, size_t index)
+{
+    static const char *const keys[] = {"type", "status", "reason", "message"};
+    const json_t *condition = json_array_get(input->conditions, index);
+    if (!json_is_object(condition) && !json_is_null(condition))
+        return malformed(input, format_text(input->pool, "status.conditions[%zu]", index),
+                         condition, "a map");
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const json_t *value = field_of(condition, keys[i]);
+        if (value && !json_is_string(value))
+            return malformed(input,
+                             format_text(input->pool, "status.conditions[%zu].%s", index, keys[i]),
+                             value, "a string");
+    }
+    return undecided;
+}
+
+static Health check_shape(const HealthInput *input)
+{
+    if (input->status && !json_is_object(input->status))
+        return malformed(input, "status", input->status, "a map");
+    if (input->conditions && !json_is_array(input->conditions))
+        return malformed(input, "status.conditions", input->conditions, "a list");
+    Health health = undecided;
+    for (size_t i = 0; i < json_array_size(input->conditions) && !health.message; i++)
+        health = check_shape_of_condition(input, i);
+    return health;
+}
+
+static Health check_standard_conditions(const HealthInput *input)
+{
+    const json_t *condition;
+    EACH_ITEM (condition, input->conditions) {
+        if (health_condition_is(condition, "Reconciling", "True"))
+            return health_from_condition(input, HEALTH_IN_PROGRESS, condition);
+        if (health_condition_is(condition, "Stalled", "True"))
+            return health_from_condition(input, HEALTH_FAILED, condition);
+    }
+    return undecided;
+}
+
+static Health judge(Pool *pool, const json_t *object, int64_t now)
+{
+    static Health (*const checks[])(const HealthInput *) = {check_deletion, check_generation,
+                                                            check_shape, check_standard_conditions};
+    if (!json_is_object(object))
+        pool_fail(pool, "object: expected a map, found %s", json_kind_name(object));
+    const json_t *status = field_of(object, "status");
+    HealthInput input = {pool, object, status, field_of(status, "conditions"), now};
+    for (size_t i = 0; i < COUNT_OF(checks); i++) {
+        Health health = checks[i](&input);
+        if (health.message)
+            return health;
+    }
+    return health_by_kind(&input);
+}
+
+static Health judge_all(Pool *pool, const json_t *objects, int64_t now)
+{
+    Health worst = {HEALTH_CURRENT, "there are no objects"};
+    const json_t *culprit = NULL;
+    const json_t *object;
+    EACH_ITEM (object, objects) {
+        Health health = judge(pool, object, now);
+        if (!culprit || health.level > worst.level) {
+            worst = health;
+            culprit = object;
+        }
+    }
+    if (culprit)
+        worst.message = format_text(pool, "%s/%s: %s", dig_text_or_empty(culprit, "kind"),
+                                    dig_text_or_empty(culprit, "metadata.name"), worst.message);
+    return worst;
+}
+
+/* A controller may put a whole stack trace in a condition. */
+static const char *one_short_line(Pool *pool, const char *message)
+{
+    const char *end = message;
+    for (int count = 0; *end && count < MAX_MESSAGE_CHARACTERS; count++)
+        next_code_point(&end);
+    char *line = copy_bytes(pool, message, (size_t)(end - message));
+    for (char *c = line; *c; c++)
+        if ((unsigned char)*c < ' ' || *c == '\x7f')
+            *c = ' ';
+    return *end ? format_text(pool, "%s...", line) : line;
+}
+
+static json_t *answer(Pool *pool, const void *context)
+{
+    static const char *const names[] = {
+        [HEALTH_CURRENT] = "Current", [HEALTH_IN_PROGRESS] = "InProgress",
+        [HEALTH_UNKNOWN] = "Unknown", [HEALTH_TERMINATING] = "Terminating",
+        [HEALTH_FAILED] = "Failed",
+    };
+    const Question *question = context;
+    Health health = json_is_array(question->object)
+                        ? judge_all(pool, question->object, question->now)
+                        : judge(pool, question->object, question->now);
+    json_t *result = new_object(pool);
+    put_text(pool, result, "status", names[health.level]);
+    put_text(pool, result, "message", one_short_line(pool, health.message));
+    return result;
+}
+
+specdrift_status specdrift_health(json_t **out, const json_t *object, int64_t now,
+                                  specdrift_error *error)
+{
+    return pool_run_json(out, answer, &(Question){object, now}, error);
+}

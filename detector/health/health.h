@@ -1,0 +1,44 @@
+/* Whether an object has reached the state that it asks for, by the rules of kstatus. */
+#ifndef SPECDRIFT_HEALTH_H
+#define SPECDRIFT_HEALTH_H
+
+#include "base/json.h"
+
+/* From best to worst. */
+typedef enum {
+    HEALTH_CURRENT,
+    HEALTH_IN_PROGRESS,
+    HEALTH_UNKNOWN,
+    HEALTH_TERMINATING,
+    HEALTH_FAILED
+} HealthLevel;
+
+typedef struct {
+    HealthLevel level;
+    const char *message;
+} Health;
+
+/* An object whose conditions are known to be well formed. */
+typedef struct {
+    Pool *pool;
+    const json_t *object;
+    const json_t *status;
+    const json_t *conditions;
+    int64_t now;
+} HealthInput;
+
+/* Whether a condition has this type and this status. */
+bool health_condition_is(const json_t *condition, const char *type, const char *status);
+/* The first such condition, or NULL. */
+const json_t *health_condition(const HealthInput *input, const char *type, const char *status);
+/* A verdict in the words of the condition that decides it. */
+Health health_from_condition(const HealthInput *input, HealthLevel level, const json_t *condition);
+
+Health health_by_kind(const HealthInput *input);
+Health health_of_deployment(const HealthInput *input);
+Health health_of_stateful_set(const HealthInput *input);
+Health health_of_daemon_set(const HealthInput *input);
+Health health_of_replica_set(const HealthInput *input);
+Health health_of_pod(const HealthInput *input);
+
+#endif
