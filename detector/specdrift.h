@@ -42,7 +42,11 @@ typedef enum {
 
 typedef struct {
     char message[512]; /**< One line that names the field and the cause. */
-    /** The place in the spec, the rules or the resource, as a JSON Pointer; "" if none. */
+    /**
+     * Where the fault is, as a JSON Pointer into the spec, the rules or the resource; "" if none.
+     * For a fault in a live object it is "/live/N", where N is the object's index in `objects`.
+     * The one live object of specdrift_compare() is "/live/0".
+     */
     char pointer[256];
     int offset; /**< For a fault in an expression, its byte offset in that string; else -1. */
 } specdrift_error;

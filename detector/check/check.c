@@ -201,12 +201,25 @@ static void check_by_spec(Pool *pool, ReportBuilder *builder, const CheckInput *
     report_conclude(builder, early.verdict, early.reason);
 }
 
-static void check_by_comparator(Pool *pool, ReportBuilder *builder, const CheckInput *input)
+static Identity require_live_identity(const CompareContext *context, const json_t *live)
+{
+    Identity identity = identity_of(live);
+    const char *missing = !identity.kind          ? "kind"
+                          : !identity.api_version ? "apiVersion"
+                          : !identity.name        ? "metadata.name"
+                                                  : NULL;
+    if (missing)
+        pool_fail_at(context->pool, live_error_pointer(context, live), -1,
+                     "a live object has no %s", missing);
+    return identity;
+}
+
+static void check_by_comparator(ReportBuilder *builder, const CheckInput *input)
 {
     const json_t *live;
     EACH_ITEM (live, input->objects) {
         Comparison *comparison =
-            comparison_new(&builder->context, identity_require(pool, live, "a live object"), live);
+            comparison_new(&builder->context, require_live_identity(&builder->context, live), live);
         Value desired = with_expectations(comparison, input->resource, NULL_VALUE);
         if (desired.kind == VALUE_MAP)
             comparison_run(comparison, desired);
@@ -224,7 +237,11 @@ ReportBuilder *check_resource(Pool *pool, const CheckInput *input)
     if (!input->spec && !options->comparator)
         pool_fail(pool, "a check needs a spec or a comparator");
     ReportBuilder *builder = report_builder_new(pool, input->resource, options);
-    (input->spec ? check_by_spec : check_by_comparator)(pool, builder, input);
+    builder->context.live_objects = input->objects;
+    if (input->spec)
+        check_by_spec(pool, builder, input);
+    else
+        check_by_comparator(builder, input);
     return builder;
 }
 

@@ -11,7 +11,8 @@ static const char *either(const char *a, const char *b)
 static Identity shared_identity(Pool *pool, const json_t *desired, const json_t *live)
 {
     if (!json_is_object(desired) || (live && !json_is_object(live)))
-        pool_fail(pool, "the desired and the live object must be maps");
+        pool_fail_at(pool, json_is_object(desired) ? "/live/0" : "", -1,
+                     "the desired and the live object must be maps");
     Identity a = identity_of(desired);
     Identity b = identity_of(live);
     Identity shared = {either(a.api_version, b.api_version), either(a.kind, b.kind),

@@ -5,8 +5,9 @@
 
 void refuse_live(const Comparison *comparison, const Place *place, const char *cause)
 {
-    pool_fail(comparison->pool, "%s %s: %s: %s", comparison->identity.kind,
-              comparison->identity.name, place_path(comparison->pool, place), cause);
+    pool_fail_at(comparison->pool, live_error_pointer(comparison->context, comparison->live), -1,
+                 "%s %s: %s: %s", comparison->identity.kind, comparison->identity.name,
+                 place_path(comparison->pool, place), cause);
 }
 
 static void check_live_type(const Comparison *comparison, const Place *place)

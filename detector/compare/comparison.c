@@ -9,6 +9,15 @@
 
 enum { MAX_ITEMS_TRACED = 32 };
 
+const char *live_error_pointer(const CompareContext *context, const json_t *live)
+{
+    const json_t *object;
+    EACH_ITEM (object, context->live_objects)
+        if (object == live)
+            return pointer_to_index(context->pool, "/live", object_index);
+    return live ? "/live/0" : "";
+}
+
 Comparison *comparison_new(CompareContext *context, Identity identity, const json_t *live)
 {
     Comparison *comparison = NEW(context->pool, Comparison);

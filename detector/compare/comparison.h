@@ -35,7 +35,8 @@ typedef struct {
     Pool *pool;
     const specdrift_options *options;
     Rules rules;
-    json_t *managers; /* The operator's; empty to tell them from each live object. */
+    const json_t *live_objects; /* The caller's array; NULL if it gave a single object. */
+    json_t *managers;           /* The operator's; empty to tell them from each live object. */
     bool desired_is_complete;
     json_t *secrets;           /* Every secret text that the report holds, as the keys of a map. */
     bool has_sensitive_values; /* Whether the resource sets any sensitive field. */
@@ -56,6 +57,9 @@ struct Comparison {
     json_t *notes;
     size_t searches;
 };
+
+/* The pointer of an error about this live object, such as "/live/2"; "" for NULL. */
+const char *live_error_pointer(const CompareContext *context, const json_t *live);
 
 Comparison *comparison_new(CompareContext *context, Identity identity, const json_t *live);
 Place comparison_root(const Comparison *comparison, const Value *desired);

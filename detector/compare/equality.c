@@ -223,8 +223,9 @@ bool is_at_default(Comparison *comparison, const Place *place)
         return true;
     if (json_is_object(place->live)) {
         if (place_depth(place) > MAX_NESTING)
-            pool_fail(comparison->pool, "an object is nested more than %d levels deep",
-                      MAX_NESTING);
+            pool_fail_at(comparison->pool,
+                         live_error_pointer(comparison->context, comparison->live), -1,
+                         "an object is nested more than %d levels deep", MAX_NESTING);
         return members_at_default(comparison, place) && !keeps_empty(place);
     }
     if (json_is_array(place->live) && json_array_size(place->live) == 0)

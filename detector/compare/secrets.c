@@ -131,7 +131,8 @@ static bool is_named_secret(const Place *place)
            (same_text(place->key, "key") && same_text(parent->key, "tls"));
 }
 
-static void collect_by_name(CompareContext *context, const Place *place)
+/* `object` is the live object that the place is in, or NULL for an expected value. */
+static void collect_by_name(CompareContext *context, const Place *place, const json_t *object)
 {
     const char *key;
     const json_t *json;
@@ -139,14 +140,15 @@ static void collect_by_name(CompareContext *context, const Place *place)
         ((place_inherited_flags(place) & FIELD_SECRET) || is_named_secret(place)))
         add_all(context, place->live);
     if (place_depth(place) > MAX_NESTING)
-        pool_fail(context->pool, "an object is nested more than %d levels deep", MAX_NESTING);
+        pool_fail_at(context->pool, live_error_pointer(context, object), -1,
+                     "an object is nested more than %d levels deep", MAX_NESTING);
     EACH_FIELD (key, json, place->live) {
         Place child = place_of_member(place, key, NULL, json);
-        collect_by_name(context, &child);
+        collect_by_name(context, &child, object);
     }
     EACH_ITEM (json, place->live) {
         Place child = place_of_item(place, NULL, json_index, NULL, json);
-        collect_by_name(context, &child);
+        collect_by_name(context, &child, object);
     }
 }
 
@@ -204,8 +206,8 @@ void secrets_collect(Comparison *comparison, const Place *place, const json_t *e
 {
     Place as_expected = *place;
     as_expected.live = expected;
-    collect_by_name(comparison->context, place);
-    collect_by_name(comparison->context, &as_expected);
+    collect_by_name(comparison->context, place, comparison->live);
+    collect_by_name(comparison->context, &as_expected, NULL);
     if (place->desired)
         collect_by_trace(comparison->context, *place->desired, place->live);
     if (place->desired && comparison->context->has_sensitive_values)
