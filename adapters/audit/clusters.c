@@ -64,7 +64,7 @@ typedef struct {
     char *key;
     json_int_t generation;
     bool is_seen_again;
-} Suspect;
+} Recheck;
 
 static json_int_t generation_of(const Stored *resource)
 {
@@ -75,7 +75,7 @@ static json_int_t generation_of(const Stored *resource)
     return generation;
 }
 
-static bool is_amiss(const Results *results, const char *key)
+static bool is_drifted_or_blocked(const Results *results, const char *key)
 {
     const Result *result = table_get(&results->table, key);
     return result && (result->counts.drifted || result->counts.blocked);
@@ -90,7 +90,7 @@ static bool has_listed_all_resources(const Cluster *cluster)
     return true;
 }
 
-static void look_first(Cluster *cluster, Table *suspects)
+static void first_pass(Cluster *cluster, Table *rechecks)
 {
     Matches resources = cluster_list(cluster, NULL);
     cluster_inspect_all(cluster, resources);
@@ -99,20 +99,20 @@ static void look_first(Cluster *cluster, Table *suspects)
         cluster_explain_nothing(cluster);
     if (has_listed_all_resources(cluster))
         require_names(cluster->selection.names, resources, cluster->prefix, "", cluster->results);
-    for (size_t i = 0; suspects && i < resources.count; i++) {
+    for (size_t i = 0; rechecks && i < resources.count; i++) {
         char *key = cluster_key(cluster, resources.items[i]);
-        if (!is_amiss(cluster->results, key)) {
+        if (!is_drifted_or_blocked(cluster->results, key)) {
             free(key);
             continue;
         }
-        Suspect *suspect = xcalloc(1, sizeof *suspect);
-        *suspect = (Suspect){key, generation_of(resources.items[i])};
-        table_set(suspects, key, suspect);
+        Recheck *recheck = xcalloc(1, sizeof *recheck);
+        *recheck = (Recheck){key, generation_of(resources.items[i])};
+        table_set(rechecks, key, recheck);
     }
     free(resources.items);
 }
 
-static void report_as_busy(const Cluster *cluster, const Stored *resource, const char *key)
+static void report_as_edited(const Cluster *cluster, const Stored *resource, const char *key)
 {
     json_t *entry = result_entry(table_get(&cluster->results->table, key));
     json_t *skipped =
@@ -125,68 +125,68 @@ static void report_as_busy(const Cluster *cluster, const Stored *resource, const
     json_decref(entry);
 }
 
-static void judge_again(const Cluster *cluster, Matches resources, const Table *suspects)
+static void inspect_again(const Cluster *cluster, Matches resources, const Table *rechecks)
 {
     cluster_inspect_all(cluster, resources);
     for (size_t i = 0; i < resources.count; i++) {
         char *key = cluster_key(cluster, resources.items[i]);
-        Suspect *suspect = table_get(suspects, key);
-        suspect->is_seen_again = true;
-        if (is_amiss(cluster->results, key) &&
-            generation_of(resources.items[i]) != suspect->generation)
-            report_as_busy(cluster, resources.items[i], key);
+        Recheck *recheck = table_get(rechecks, key);
+        recheck->is_seen_again = true;
+        if (is_drifted_or_blocked(cluster->results, key) &&
+            generation_of(resources.items[i]) != recheck->generation)
+            report_as_edited(cluster, resources.items[i], key);
         free(key);
     }
 }
 
-static void remove_deleted(const Cluster *cluster, const Table *suspects)
+static void remove_deleted(const Cluster *cluster, const Table *rechecks)
 {
-    void **all = table_values(suspects);
-    for (size_t i = 0; i < suspects->count; i++) {
-        const Suspect *suspect = all[i];
-        if (!suspect->is_seen_again)
-            results_remove(cluster->results, suspect->key);
+    void **all = table_values(rechecks);
+    for (size_t i = 0; i < rechecks->count; i++) {
+        const Recheck *recheck = all[i];
+        if (!recheck->is_seen_again)
+            results_remove(cluster->results, recheck->key);
     }
     free(all);
 }
 
 /* A second look that sees less than the first clears nobody. */
-static void look_again(Cluster *cluster, const Table *suspects)
+static void second_pass(Cluster *cluster, const Table *rechecks)
 {
-    size_t losses = cluster->losses;
-    Matches resources = cluster_list(cluster, suspects);
-    if (cluster->losses == losses) {
-        judge_again(cluster, resources, suspects);
-        remove_deleted(cluster, suspects);
+    size_t list_failures = cluster->list_failures;
+    Matches resources = cluster_list(cluster, rechecks);
+    if (cluster->list_failures == list_failures) {
+        inspect_again(cluster, resources, rechecks);
+        remove_deleted(cluster, rechecks);
     }
     free(resources.items);
 }
 
-static void free_suspects(Table *suspects)
+static void free_rechecks(Table *rechecks)
 {
-    void **all = table_values(suspects);
-    for (size_t i = 0; i < suspects->count; i++) {
-        free(((Suspect *)all[i])->key);
+    void **all = table_values(rechecks);
+    for (size_t i = 0; i < rechecks->count; i++) {
+        free(((Recheck *)all[i])->key);
         free(all[i]);
     }
     free(all);
-    table_clear(suspects);
+    table_clear(rechecks);
 }
 
 void clusters_audit(const Clusters *clusters, double settle)
 {
-    Table *suspects = xcalloc(clusters->count, sizeof *suspects);
+    Table *rechecks = xcalloc(clusters->count, sizeof *rechecks);
     bool any = false;
     for (size_t i = 0; i < clusters->count; i++) {
-        look_first(&clusters->items[i], settle > 0 ? &suspects[i] : NULL);
-        any |= suspects[i].count > 0;
+        first_pass(&clusters->items[i], settle > 0 ? &rechecks[i] : NULL);
+        any |= rechecks[i].count > 0;
     }
     if (any)
         wait_to_settle(settle);
     for (size_t i = 0; i < clusters->count; i++) {
-        if (suspects[i].count)
-            look_again(&clusters->items[i], &suspects[i]);
-        free_suspects(&suspects[i]);
+        if (rechecks[i].count)
+            second_pass(&clusters->items[i], &rechecks[i]);
+        free_rechecks(&rechecks[i]);
     }
-    free(suspects);
+    free(rechecks);
 }

@@ -2,7 +2,7 @@
 #ifndef ADAPTERS_CLUSTERS_H
 #define ADAPTERS_CLUSTERS_H
 
-#include "inventory/cluster.h"
+#include "audit/cluster_inspection.h"
 
 typedef struct {
     const Catalog *catalog;

@@ -8,112 +8,6 @@
 
 enum { MAX_WORKERS = 4, RESOURCES_PER_WORKER = 50 };
 
-ObjectName name_in(const json_t *entry)
-{
-    return (ObjectName){text_at(entry, "apiVersion"), text_at(entry, "kind"),
-                        text_at(entry, "namespace"), json_string_value(json_at(entry, "name"))};
-}
-
-static void add_source(Matches *sources, const Stored *stored)
-{
-    for (size_t i = 0; i < sources->count; i++)
-        if (sources->items[i] == stored)
-            return;
-    if (stored)
-        *APPEND(sources->items, sources->count) = stored;
-}
-
-/* In files, either side may leave its namespace out. */
-static void find_needed(const Store *store, ObjectName wanted, bool anywhere, Matches *found)
-{
-    const Stored *exact = wanted.name ? store_find(store, wanted) : NULL;
-    if (exact) {
-        *APPEND(found->items, found->count) = exact;
-        return;
-    }
-    if (!wanted.name && *wanted.namespace)
-        store_select(store, wanted, found);
-    if (wanted.name && !anywhere) {
-        wanted.namespace = "";
-        add_source(found, store_find(store, wanted));
-        return;
-    }
-    wanted.namespace = anywhere || !*wanted.namespace ? NULL : "";
-    store_select(store, wanted, found);
-}
-
-static void find_sources(Inspection *inspection, const Store *store, const Stored *resource)
-{
-    const char *namespace = text_at(inspection->resource, "metadata.namespace");
-    bool anywhere = !*namespace && !*inspection->operator_->objects_in;
-    Matches owned = {0};
-    store_owned_by(store, resource->kind, *namespace ? namespace : NULL, resource->name, &owned);
-    if (*namespace)
-        store_owned_by(store, resource->kind, "", resource->name, &owned);
-    size_t i;
-    const json_t *need;
-    json_array_foreach (inspection->needs, i, need) {
-        Matches found = {0};
-        bool by_owner = equal(text_at(need, "role"), "owned");
-        if (!by_owner)
-            find_needed(store, name_in(need), anywhere, &found);
-        for (size_t j = 0; j < found.count; j++)
-            add_source(&inspection->sources, found.items[j]);
-        for (size_t j = 0; by_owner && j < owned.count; j++)
-            if (equal(owned.items[j]->kind, text_at(need, "kind")))
-                add_source(&inspection->sources, owned.items[j]);
-        free(found.items);
-    }
-    free(owned.items);
-}
-
-static specdrift_options options_for(const Inventory *inventory, const Operator *operator_)
-{
-    specdrift_options options = catalog_options(inventory->catalog, operator_);
-    options.complete = inventory->complete;
-    options.unreadable_kinds = inventory->unreadable_kinds;
-    return options;
-}
-
-/* A fault in a live object starts with its kind and name. */
-static bool failed_on(Failure *failure, const Inspection *inspection, const Stored *resource,
-                      const specdrift_error *error)
-{
-    for (size_t i = 0; !*error->pointer && i < inspection->sources.count; i++) {
-        const Stored *source = inspection->sources.items[i];
-        char *label = xprintf("%s %s: ", source->kind, source->name);
-        resource = has_prefix(error->message, label) ? source : resource;
-        free(label);
-    }
-    return failed_in_file(failure, resource->file, resource->position, error);
-}
-
-bool inspection_gather(Inspection *inspection, const Inventory *inventory, const Stored *resource,
-                       Failure *failure)
-{
-    const Operator *operator_ =
-        catalog_find(inventory->catalog, resource->api_version, resource->kind);
-    *inspection = (Inspection){.operator_ = operator_, .objects = json_array()};
-    if (!(inspection->resource = store_parse(resource, inventory->memo, false, failure)))
-        return false;
-    if (inventory->namespace && !*resource->namespace && !*operator_->objects_in)
-        json_object_set_new(json_at(inspection->resource, "metadata"), "namespace",
-                            json_of_text(inventory->namespace));
-    specdrift_options options = options_for(inventory, operator_);
-    specdrift_error error;
-    if (specdrift_needs(&inspection->needs, operator_->spec, inspection->resource, &options,
-                        &error))
-        return failed_on(failure, inspection, resource, &error);
-    find_sources(inspection, inventory->store, resource);
-    for (size_t i = 0; i < inspection->sources.count; i++) {
-        json_t *object = store_parse(inspection->sources.items[i], inventory->memo, false, failure);
-        if (!object)
-            return false;
-        json_array_append_new(inspection->objects, object);
-    }
-    return true;
-}
-
 /* In files, either side may leave its namespace out. */
 static bool is_same_object(ObjectName a, ObjectName b)
 {
@@ -148,8 +42,8 @@ json_t *object_for_entry(const json_t *objects, const json_t *entry)
 /* Half of an object's bytes are its managedFields, so they are parsed only where they matter. */
 static bool add_managed_fields(Inspection *inspection, JsonMemo *memo, Failure *failure)
 {
-    for (size_t i = 0; i < inspection->sources.count; i++) {
-        const Stored *source = inspection->sources.items[i];
+    for (size_t i = 0; i < inspection->input.sources.count; i++) {
+        const Stored *source = inspection->input.sources.items[i];
         const json_t *entry =
             entry_for_object(specdrift_report_json(inspection->report), stored_name(source));
         if (!json_array_size(json_at(entry, "findings")) &&
@@ -158,7 +52,7 @@ static bool add_managed_fields(Inspection *inspection, JsonMemo *memo, Failure *
         json_t *whole = store_parse(source, memo, true, failure);
         if (!whole)
             return false;
-        json_array_set_new(inspection->objects, i, whole);
+        json_array_set_new(inspection->input.objects, i, whole);
     }
     return true;
 }
@@ -166,12 +60,13 @@ static bool add_managed_fields(Inspection *inspection, JsonMemo *memo, Failure *
 static bool check(Inspection *inspection, const Inventory *inventory, const Stored *resource,
                   Failure *failure)
 {
-    specdrift_options options = options_for(inventory, inspection->operator_);
+    specdrift_options options = inventory_options(inventory, inspection->input.operator_);
     specdrift_error error;
     specdrift_report_free(inspection->report);
-    return specdrift_check(&inspection->report, inspection->operator_->spec, inspection->resource,
-                           inspection->objects, &options, &error) == SPECDRIFT_OK ||
-           failed_on(failure, inspection, resource, &error);
+    return specdrift_check(&inspection->report, inspection->input.operator_->spec,
+                           inspection->input.resource, inspection->input.objects, &options,
+                           &error) == SPECDRIFT_OK ||
+           failed_on_input(failure, &inspection->input, resource, &error);
 }
 
 static void add_health(json_t *entry, const json_t *subject)
@@ -202,19 +97,19 @@ json_t *entry_of_report(const Catalog *catalog, const specdrift_report *report,
         entry = with_own_entries(specdrift_report_json(report));
     else
         specdrift_report_masked(&entry, report, NULL);
-    json_t *judged = json_array();
+    json_t *live_objects = json_array();
     size_t i;
     json_t *object_entry;
     json_array_foreach (json_object_get(must(entry), "objects"), i, object_entry) {
         json_t *object = object_for_entry(objects, object_entry);
         if (object) {
             add_health(object_entry, object);
-            json_array_append(judged, object);
+            json_array_append(live_objects, object);
         }
     }
-    if (json_array_size(judged))
-        add_health(entry, judged);
-    json_decref(judged);
+    if (json_array_size(live_objects))
+        add_health(entry, live_objects);
+    json_decref(live_objects);
     return entry;
 }
 
@@ -229,21 +124,22 @@ json_t *entry_with_verdict(const Stored *resource, const char *verdict, const ch
 
 Inspection inspect(const Inventory *inventory, const Stored *resource)
 {
-    Inspection inspection;
+    Inspection inspection = {0};
     Failure failure;
-    bool ok = inspection_gather(&inspection, inventory, resource, &failure) &&
+    bool ok = check_input_gather(&inspection.input, inventory, resource, &failure) &&
               check(&inspection, inventory, resource, &failure);
     if (ok && specdrift_report_lacks_managed_fields(inspection.report))
         ok = add_managed_fields(&inspection, inventory->memo, &failure) &&
              check(&inspection, inventory, resource, &failure);
     if (ok) {
         inspection.entry =
-            entry_of_report(inventory->catalog, inspection.report, inspection.objects);
+            entry_of_report(inventory->catalog, inspection.report, inspection.input.objects);
     } else {
         specdrift_report_free(inspection.report);
         inspection.report = NULL;
         inspection.entry = entry_with_verdict(resource, "error", failure.message);
-        json_object_set_new(inspection.entry, "spec", json_string(inspection.operator_->name));
+        json_object_set_new(inspection.entry, "spec",
+                            json_string(inspection.input.operator_->name));
     }
     if (*inventory->context)
         json_object_set_new_nocheck(inspection.entry, "context", json_of_text(inventory->context));
@@ -252,12 +148,9 @@ Inspection inspect(const Inventory *inventory, const Stored *resource)
 
 void inspection_free(Inspection *inspection)
 {
-    json_decref(inspection->resource);
-    json_decref(inspection->needs);
-    json_decref(inspection->objects);
+    check_input_free(&inspection->input);
     json_decref(inspection->entry);
     specdrift_report_free(inspection->report);
-    free(inspection->sources.items);
 }
 
 typedef struct {
@@ -291,16 +184,16 @@ static void *work(void *context)
 void inspect_all(const Inventory *inventory, Matches resources, Results *results)
 {
     Work shared = {inventory, resources, results, 0};
-    pthread_t helpers[MAX_WORKERS];
+    pthread_t workers[MAX_WORKERS];
     size_t started = 0;
     size_t cores = (size_t)sysconf(_SC_NPROCESSORS_ONLN);
     while (started + 1 < MAX_WORKERS && started + 1 < cores &&
            (started + 1) * RESOURCES_PER_WORKER < resources.count &&
-           pthread_create(&helpers[started], NULL, work, &shared) == 0)
+           pthread_create(&workers[started], NULL, work, &shared) == 0)
         started++;
     work(&shared);
     while (started > 0)
-        pthread_join(helpers[--started], NULL);
+        pthread_join(workers[--started], NULL);
     show_progress("%s", "");
 }
 
@@ -324,4 +217,11 @@ void inspect_crd(const Operator *operator_, const json_t *crd, const char *conte
                               json_at(version, "name"), "code", json_at(problem, "code"), "message",
                               json_at(problem, "message"), "remedy", json_at(problem, "remedy")));
     json_decref(diagnosis);
+}
+
+void require_comparison(Results *results, const char *advice)
+{
+    Counts counts = results_count(results);
+    if (counts.resources && counts.not_compared == counts.resources)
+        results_add_error(results, "there is nothing to compare: %s", advice);
 }

@@ -2,33 +2,15 @@
 #ifndef ADAPTERS_INSPECTION_H
 #define ADAPTERS_INSPECTION_H
 
-#include "catalog/catalog.h"
-#include "report/results.h"
+#include "inventory/gather.h"
 
+/* The outcome of checking one resource. */
 typedef struct {
-    const Catalog *catalog;
-    Store *store;
-    const char *context;   /* "" for files. */
-    const char *namespace; /* For a resource that names none; may be NULL. */
-    bool complete;
-    json_t *unreadable_kinds; /* May be NULL. */
-    JsonMemo *memo;           /* May be NULL. With one, the inventory serves one thread. */
-} Inventory;
-
-/* One resource with its objects, and what the library made of them. */
-typedef struct {
-    const Operator *operator_;
-    json_t *resource;
-    json_t *needs;
-    json_t *objects;
-    Matches sources;          /* Where each of the objects came from. */
+    CheckInput input;
     specdrift_report *report; /* Not masked. NULL after a failure. */
     json_t *entry;            /* For the user: masked, and with health. */
 } Inspection;
 
-/* Parse a resource and gather its objects. */
-bool inspection_gather(Inspection *inspection, const Inventory *inventory, const Stored *resource,
-                       Failure *failure);
 /* Gather and check. A failure gives an entry with the verdict "error". */
 Inspection inspect(const Inventory *inventory, const Stored *resource);
 void inspection_free(Inspection *inspection);
@@ -46,7 +28,7 @@ json_t *entry_with_verdict(const Stored *resource, const char *verdict, const ch
 /* The entry of a report's "objects" for a live object; or the other way round. NULL if none. */
 json_t *entry_for_object(const json_t *report, ObjectName object);
 json_t *object_for_entry(const json_t *objects, const json_t *entry);
-/* What an entry of specdrift_needs() or of a report names. An unset name is NULL. */
-ObjectName name_in(const json_t *entry);
+/* Add an error if there are resources but none could be compared. `advice` ends its message. */
+void require_comparison(Results *results, const char *advice);
 
 #endif

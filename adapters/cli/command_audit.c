@@ -1,5 +1,8 @@
 /* audit and diff. */
+#include "audit/diff.h"
+#include "audit/files.h"
 #include "cli/job.h"
+#include "inventory/files.h"
 
 static Inventory inventory_of(Job *job, Words paths)
 {

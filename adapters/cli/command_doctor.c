@@ -13,7 +13,7 @@ typedef struct {
     json_t *origins; /* The file, line and column of each object, by its key. */
     json_t *report;
     bool found;
-} Examination;
+} Doctor;
 
 static bool is_crd(const json_t *object)
 {
@@ -24,8 +24,7 @@ static void keep_shipped(json_t *object, const RawObject *raw, void *context)
 {
     (void)raw;
     if (is_crd(object))
-        json_object_set(((Examination *)context)->shipped, text_at(object, "metadata.name"),
-                        object);
+        json_object_set(((Doctor *)context)->shipped, text_at(object, "metadata.name"), object);
 }
 
 static char *key_of(const json_t *object)
@@ -34,17 +33,15 @@ static char *key_of(const json_t *object)
                       text_at(object, "metadata.name"));
 }
 
-static void fail_on(const Examination *examination, const json_t *object,
-                    const specdrift_error *error)
+static void report_error(const Doctor *doctor, const json_t *object, const specdrift_error *error)
 {
     char *key = key_of(object);
     const char *file = "";
     Position start = {0};
     Failure failure;
-    json_unpack(json_object_get(examination->origins, key), "[sii]", &file, &start.line,
-                &start.column);
+    json_unpack(json_object_get(doctor->origins, key), "[sii]", &file, &start.line, &start.column);
     failed_in_file(&failure, file, start, error);
-    results_add_error(&examination->job->results, "%s %s: %s",
+    results_add_error(&doctor->job->results, "%s %s: %s",
                       is_crd(object) ? "the CRD" : text_at(object, "kind"),
                       text_at(object, "metadata.name"), failure.message);
     free(key);
@@ -52,75 +49,74 @@ static void fail_on(const Examination *examination, const json_t *object,
 
 static void keep_object(json_t *object, const RawObject *raw, void *context)
 {
-    Examination *examination = context;
+    Doctor *doctor = context;
     char *key = key_of(object);
     json_object_set_new(
-        examination->origins, key,
+        doctor->origins, key,
         json_pack("[oii]", json_of_text(raw->file), raw->position.line, raw->position.column));
     free(key);
-    Words names = examination->job->arguments->operands;
+    Words names = doctor->job->arguments->operands;
     if (!is_crd(object))
-        json_array_append(examination->others, object);
+        json_array_append(doctor->others, object);
     else if (!names.count || has_word(names, text_at(object, "metadata.name")))
-        json_array_append(examination->crds, object);
+        json_array_append(doctor->crds, object);
 }
 
-static void fetch_crd(Examination *examination, const Cluster *cluster, const char *name)
+static void fetch_crd(Doctor *doctor, const Cluster *cluster, const char *name)
 {
     char *operand = xprintf(CRDS "/%s", name);
-    if (!visit_cluster(cluster, operand, keep_object, examination))
+    if (!visit_cluster(cluster, operand, keep_object, doctor))
         results_add_error(cluster->results, "the CRD %s is not installed%s", name,
                           strchr(name, '.') ? "" : "; a CRD's name is PLURAL.GROUP");
     free(operand);
 }
 
 /* With -n or -A, the resources that are there show what a write of their status would do. */
-static void fetch_resources(Examination *examination, const Cluster *cluster)
+static void fetch_resources(Doctor *doctor, const Cluster *cluster)
 {
     size_t i;
     const json_t *crd;
-    json_array_foreach (examination->crds, i, crd)
-        visit_cluster(cluster, text_at(crd, "metadata.name"), keep_object, examination);
+    json_array_foreach (doctor->crds, i, crd)
+        visit_cluster(cluster, text_at(crd, "metadata.name"), keep_object, doctor);
 }
 
-static void read_cluster(Examination *examination)
+static void read_cluster(Doctor *doctor)
 {
-    Job *job = examination->job;
+    Job *job = doctor->job;
     const Arguments *arguments = job->arguments;
     ClustersOptions settings = job_clusters_options(job);
     Clusters clusters = clusters_open(&settings, &job->results);
     const char *name;
     const json_t *crd;
     for (size_t i = 0; clusters.count && i < arguments->operands.count; i++)
-        fetch_crd(examination, clusters.items, arguments->operands.items[i]);
+        fetch_crd(doctor, clusters.items, arguments->operands.items[i]);
     if (clusters.count && !arguments->operands.count) {
-        json_object_foreach (examination->shipped, name, crd)
-            fetch_crd(examination, clusters.items, name);
+        json_object_foreach (doctor->shipped, name, crd)
+            fetch_crd(doctor, clusters.items, name);
         if (!arguments->expect)
-            visit_cluster(clusters.items, CRDS, keep_object, examination);
+            visit_cluster(clusters.items, CRDS, keep_object, doctor);
     }
     if (clusters.count && (arguments->namespace || arguments->all_namespaces) &&
         cluster_check_namespace(clusters.items))
-        fetch_resources(examination, clusters.items);
+        fetch_resources(doctor, clusters.items);
     clusters_close(&clusters);
 }
 
-static void diagnose(Examination *examination, const json_t *crd)
+static void diagnose(Doctor *doctor, const json_t *crd)
 {
     const char *name = text_at(crd, "metadata.name");
     json_t *diagnosis;
     specdrift_error error;
-    if (specdrift_crd_diagnose(&diagnosis, crd, json_object_get(examination->shipped, name),
-                               &error))
-        fail_on(examination, crd, &error);
+    if (specdrift_crd_diagnose(&diagnosis, crd, json_object_get(doctor->shipped, name), &error))
+        report_error(doctor, crd, &error);
     size_t i;
     size_t j;
     const json_t *version;
     const json_t *problem;
     json_array_foreach (json_at(diagnosis, "versions"), i, version)
         json_array_foreach (json_at(version, "problems"), j, problem)
-            examination->found |= !equal(text_at(problem, "severity"), "info");
-    json_array_append_new(json_at(examination->report, "crds"), diagnosis);
+            doctor->found |= !equal(text_at(problem, "severity"), "info");
+    json_array_append_new(json_at(doctor->report, "crds"), diagnosis);
 }
 
 static bool is_stored_whole(const json_t *write)
@@ -129,16 +125,16 @@ static bool is_stored_whole(const json_t *write)
     return !code || (json_integer_value(code) == 200 && !json_array_size(json_at(write, "pruned")));
 }
 
-static void predict(Examination *examination, const json_t *crd, const json_t *resource)
+static void predict(Doctor *doctor, const json_t *crd, const json_t *resource)
 {
     json_t *prediction;
     specdrift_error error;
     if (specdrift_status_predict(&prediction, crd, resource, &error)) {
-        fail_on(examination, resource, &error);
+        report_error(doctor, resource, &error);
         return;
     }
     bool has_subresource = json_integer_value(json_at(prediction, "updateStatus.code")) != 404;
-    examination->found |=
+    doctor->found |=
         json_array_size(json_at(prediction, "prunedSpec")) ||
         !is_stored_whole(json_at(prediction, has_subresource ? "updateStatus" : "update"));
     json_t *entry =
@@ -146,7 +142,7 @@ static void predict(Examination *examination, const json_t *crd, const json_t *r
                   text_at(resource, "kind"), "namespace", text_at(resource, "metadata.namespace"),
                   "name", text_at(resource, "metadata.name"));
     json_object_update_new(entry, prediction);
-    json_array_append_new(json_at(examination->report, "resources"), entry);
+    json_array_append_new(json_at(doctor->report, "resources"), entry);
 }
 
 static const json_t *crd_for(const json_t *crds, const json_t *resource)
@@ -160,53 +156,51 @@ static const json_t *crd_for(const json_t *crds, const json_t *resource)
     return NULL;
 }
 
-static void examine(Examination *examination)
+static void examine(Doctor *doctor)
 {
-    Results *results = &examination->job->results;
+    Results *results = &doctor->job->results;
     bool has_compared = false;
     size_t i;
     const json_t *object;
-    json_array_foreach (examination->crds, i, object) {
-        diagnose(examination, object);
-        has_compared |=
-            json_object_get(examination->shipped, text_at(object, "metadata.name")) != NULL;
+    json_array_foreach (doctor->crds, i, object) {
+        diagnose(doctor, object);
+        has_compared |= json_object_get(doctor->shipped, text_at(object, "metadata.name")) != NULL;
     }
-    json_array_foreach (examination->others, i, object)
-        if (crd_for(examination->crds, object))
-            predict(examination, crd_for(examination->crds, object), object);
+    json_array_foreach (doctor->others, i, object)
+        if (crd_for(doctor->crds, object))
+            predict(doctor, crd_for(doctor->crds, object), object);
     if (json_array_size(results->errors))
         return;
-    if (!json_array_size(examination->crds))
+    if (!json_array_size(doctor->crds))
         results_add_error(results, "there is no " CRD_KIND " to examine");
-    else if (examination->job->arguments->expect && !has_compared)
+    else if (doctor->job->arguments->expect && !has_compared)
         results_add_error(results, "%s holds no CRD of the same name as one that was examined",
-                          examination->job->arguments->expect);
+                          doctor->job->arguments->expect);
 }
 
-static int doctor(Job *job)
+static int examine_crds(Job *job)
 {
     const Arguments *arguments = job->arguments;
-    Examination examination = {job,           json_object(),
-                               json_array(),  json_array(),
-                               json_object(), json_pack("{s[]s[]}", "crds", "resources")};
+    Doctor doctor = {job,          json_object(), json_array(),
+                     json_array(), json_object(), json_pack("{s[]s[]}", "crds", "resources")};
     if (arguments->expect)
         visit_files((Words){(const char *[]){arguments->expect}, 1}, &job->results, keep_shipped,
-                    &examination);
+                    &doctor);
     if (arguments->files.count)
-        visit_files(arguments->files, &job->results, keep_object, &examination);
+        visit_files(arguments->files, &job->results, keep_object, &doctor);
     else
-        read_cluster(&examination);
-    examine(&examination);
-    int status = job_conclude_with(job, examination.report, write_diagnosis, examination.found);
-    json_decref(examination.shipped);
-    json_decref(examination.crds);
-    json_decref(examination.others);
-    json_decref(examination.origins);
-    json_decref(examination.report);
+        read_cluster(&doctor);
+    examine(&doctor);
+    int status = job_conclude_with(job, doctor.report, write_diagnosis, doctor.found);
+    json_decref(doctor.shipped);
+    json_decref(doctor.crds);
+    json_decref(doctor.others);
+    json_decref(doctor.origins);
+    json_decref(doctor.report);
     return status;
 }
 
 int run_doctor(const Arguments *arguments)
 {
-    return run_job(arguments, doctor);
+    return run_job(arguments, examine_crds);
 }

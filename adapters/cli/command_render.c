@@ -1,6 +1,8 @@
 #include "cli/job.h"
+#include "inventory/files.h"
+#include "inventory/gather.h"
 
-static void tell_notes(const Stored *resource, const json_t *rendering)
+static void print_notes(const Stored *resource, const json_t *rendering)
 {
     size_t i;
     const json_t *note;
@@ -21,24 +23,24 @@ static void tell_notes(const Stored *resource, const json_t *rendering)
 static bool render_resource(Job *job, const Inventory *inventory, const Stored *resource,
                             json_t *objects)
 {
-    Inspection inspection;
+    CheckInput input;
     Failure failure;
     json_t *rendering = NULL;
-    if (inspection_gather(&inspection, inventory, resource, &failure)) {
-        specdrift_options settings = catalog_options(&job->catalog, inspection.operator_);
+    if (check_input_gather(&input, inventory, resource, &failure)) {
+        specdrift_options settings = catalog_options(&job->catalog, input.operator_);
         specdrift_error error;
         settings.complete = inventory->complete;
-        if (specdrift_render(&rendering, inspection.operator_->spec, inspection.resource,
-                             inspection.objects, !job->catalog.show_secrets, &settings, &error))
+        if (specdrift_render(&rendering, input.operator_->spec, input.resource, input.objects,
+                             !job->catalog.show_secrets, &settings, &error))
             failed_in_file(&failure, resource->file, resource->position, &error);
     }
     if (!rendering)
         results_add_error(&job->results, "%s", failure.message);
-    tell_notes(resource, rendering);
+    print_notes(resource, rendering);
     json_array_extend(objects, json_at(rendering, "objects"));
     bool is_blocked = equal(text_at(rendering, "verdict"), "blocked");
     json_decref(rendering);
-    inspection_free(&inspection);
+    check_input_free(&input);
     return is_blocked;
 }
 

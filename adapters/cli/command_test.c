@@ -134,9 +134,9 @@ static void write_as_junit(FILE *out, const void *report)
         Buffer detail = {0};
         json_array_foreach (failures, j, failure)
             buffer_printf(&detail, "%s\n", json_string_value(failure));
-        const char *trouble = equal(text_at(fixture, "result"), "error") ? "error" : "failure";
+        const char *element = equal(text_at(fixture, "result"), "error") ? "error" : "failure";
         junit_case(out,
-                   (JunitCase){"fixtures", text_at(fixture, "path"), detail.length ? trouble : NULL,
+                   (JunitCase){"fixtures", text_at(fixture, "path"), detail.length ? element : NULL,
                                json_string_value(json_array_get(failures, 0)), detail.bytes});
         buffer_free(&detail);
     }

@@ -15,25 +15,31 @@ static const char *cluster_flag_in_use(const Arguments *arguments)
                                        : NULL;
 }
 
-static bool fails_on(const Arguments *arguments, const char *what)
+static bool add_fail_on_word(FailOn *fail_on, const char *word, Failure *failure)
 {
-    for (size_t i = 0; i < arguments->fail_on.count; i++)
-        if (strstr(arguments->fail_on.items[i], what))
-            return true;
-    return false;
+    if (equal(word, "health"))
+        fail_on->health = true;
+    else if (equal(word, "status-writes"))
+        fail_on->status_writes = true;
+    else if (equal(word, "unchecked"))
+        fail_on->unchecked = true;
+    else
+        return failed(failure, "--fail-on takes health, status-writes or unchecked, not \"%s\"",
+                      word);
+    return true;
 }
 
-static bool check_fail_on(const char *list, Failure *failure)
+/* The flag may be repeated, and each value may list several words with commas between them. */
+static bool parse_fail_on(FailOn *fail_on, Words values, Failure *failure)
 {
-    Words known = {(const char *[]){"health", "status-writes", "unchecked"}, 3};
-    char *copy = xstrdup(list);
-    char *rest = copy;
     bool ok = true;
-    for (const char *word; ok && (word = strsep(&rest, ","));)
-        ok =
-            has_word(known, word) ||
-            failed(failure, "--fail-on takes health, status-writes or unchecked, not \"%s\"", word);
-    free(copy);
+    for (size_t i = 0; ok && i < values.count; i++) {
+        char *copy = xstrdup(values.items[i]);
+        char *rest = copy;
+        for (const char *word; ok && (word = strsep(&rest, ","));)
+            ok = add_fail_on_word(fail_on, word, failure);
+        free(copy);
+    }
     return ok;
 }
 
@@ -67,9 +73,6 @@ static bool check_flags(const Arguments *arguments, Failure *failure)
     if (has_many_contexts && (arguments->watch || !(arguments->command->bit & (AUDIT | FIX))))
         return failed(failure, "%s takes one context",
                       arguments->watch ? "--watch" : arguments->command->name);
-    for (size_t i = 0; i < arguments->fail_on.count; i++)
-        if (!check_fail_on(arguments->fail_on.items[i], failure))
-            return false;
     return true;
 }
 
@@ -102,15 +105,19 @@ int run_job(const Arguments *arguments, int (*work)(Job *job))
                       arguments->all_namespaces, arguments->selector,
                       arguments->command->bit & (AUDIT | FIX | RENDER) ? arguments->operands
                                                                        : (Words){0}},
-        .style = {arguments->verbose, fails_on(arguments, "health"),
-                  is_live ? "Patch it with `specdrift fix`."
-                          : "Patch it: -o kubectl prints the command.",
-                  arguments->output_file},
+        .style = {.verbose = arguments->verbose,
+                  .how_to_patch = is_live ? "Patch it with `specdrift fix`."
+                                          : "Patch it: -o kubectl prints the command.",
+                  .output_file = arguments->output_file},
     };
     Failure failure;
     int status = EXIT_INCOMPLETE;
     results_init(&job.results);
-    if (check_flags(arguments, &failure) && load_catalog(&job.catalog, arguments, &failure))
+    bool ok = check_flags(arguments, &failure) &&
+              parse_fail_on(&job.fail_on, arguments->fail_on, &failure) &&
+              load_catalog(&job.catalog, arguments, &failure);
+    job.style.shows_health = job.fail_on.health;
+    if (ok)
         status = work(&job);
     else
         complain("%s", failure.message);
@@ -159,15 +166,14 @@ int job_conclude(const Job *job)
     const Arguments *arguments = job->arguments;
     const Results *results = &job->results;
     Counts counts = results_count(results);
-    if (results->remark &&
+    if (results->empty_reason &&
         (counts.resources || arguments->output_file || !equal(arguments->output, "text")))
-        complain("%s", results->remark);
+        complain("%s", results->empty_reason);
     if (!job_write_report(job, results) || counts.errors)
         return EXIT_INCOMPLETE;
-    bool found = counts.drifted || counts.blocked ||
-                 (counts.unhealthy && fails_on(arguments, "health")) ||
-                 (counts.unchecked && fails_on(arguments, "unchecked")) ||
-                 (json_array_size(results->warnings) && fails_on(arguments, "status-writes"));
+    bool found = counts.drifted || counts.blocked || (counts.unhealthy && job->fail_on.health) ||
+                 (counts.unchecked && job->fail_on.unchecked) ||
+                 (json_array_size(results->warnings) && job->fail_on.status_writes);
     return found ? EXIT_FOUND : EXIT_CLEAN;
 }
 

@@ -7,11 +7,17 @@
 #include "report/output.h"
 #include "support/terminal.h"
 
+/* What --fail-on adds to drift as a reason to exit with 1. */
+typedef struct {
+    bool health, status_writes, unchecked;
+} FailOn;
+
 typedef struct {
     const Arguments *arguments;
     Catalog catalog;
     Results results;
     Selection selection;
+    FailOn fail_on;
     ReportStyle style;
 } Job;
 

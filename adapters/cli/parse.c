@@ -163,7 +163,7 @@ static bool parse_words(Parser *parser)
     return true;
 }
 
-static bool settle_format(Arguments *arguments, Failure *failure)
+static bool resolve_format(Arguments *arguments, Failure *failure)
 {
     const char *formats = arguments->command->formats;
     if (!arguments->output) {
@@ -200,7 +200,7 @@ bool parse_arguments(int argc, char **argv, Arguments *arguments, Failure *failu
     Parser parser = {argv + (argc > 0), arguments, NULL, 0, failure};
     bool ok = parse_words(&parser);
     if (ok && arguments->command && !arguments->help)
-        ok = check_use(&parser) && settle_format(arguments, failure);
+        ok = check_use(&parser) && resolve_format(arguments, failure);
     free(parser.used);
     return ok;
 }

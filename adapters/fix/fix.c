@@ -19,14 +19,14 @@ typedef struct {
 } Fix;
 
 /* Revise the entry of each drifted resource. */
-static void revise_drifted(Fix *fix, void (*revise)(Fix *, json_t *entry))
+static void update_drifted(Fix *fix, void (*update)(Fix *, json_t *entry))
 {
     const Result **list = results_list(fix->results);
     for (const Result **result = list; *result; result++) {
         if (!(*result)->counts.drifted)
             continue;
         json_t *entry = result_entry(*result);
-        revise(fix, entry);
+        update(fix, entry);
         results_put(fix->results, entry);
         json_decref(entry);
     }
@@ -59,7 +59,7 @@ static void plan_resource(Fix *fix, json_t *entry)
 Plan fix_plan(Results *results, const FixOptions *options)
 {
     Fix fix = {.results = results, .options = options};
-    revise_drifted(&fix, plan_resource);
+    update_drifted(&fix, plan_resource);
     return fix.plan;
 }
 
@@ -75,11 +75,11 @@ static void cancel_resource(Fix *fix, json_t *entry)
 
 void fix_cancel(Results *results)
 {
-    revise_drifted(&(Fix){.results = results}, cancel_resource);
+    update_drifted(&(Fix){.results = results}, cancel_resource);
 }
 
 /* The resource as it is now. `failure` says why not to patch for it, or is empty. */
-static Inspection look_anew(Cluster *cluster, const json_t *entry, Failure *failure)
+static Inspection inspect_afresh(Cluster *cluster, const json_t *entry, Failure *failure)
 {
     const Stored *resource = NULL;
     ObjectName name = name_in(entry);
@@ -168,7 +168,7 @@ static void take_verdict(json_t *entry, const Inspection *now)
 static void patch_round(Fix *fix, Cluster *cluster, json_t *entry, bool is_last)
 {
     Failure failure;
-    Inspection now = look_anew(cluster, entry, &failure);
+    Inspection now = inspect_afresh(cluster, entry, &failure);
     json_t *ordered = in_patching_order(entry);
     bool has_postponed = false;
     size_t i;
@@ -205,7 +205,7 @@ static void read_back(Fix *fix, json_t *entry)
         return;
     Failure failure;
     Inspection now =
-        look_anew(clusters_find(fix->clusters, text_at(entry, "context")), entry, &failure);
+        inspect_afresh(clusters_find(fix->clusters, text_at(entry, "context")), entry, &failure);
     size_t i;
     json_t *object;
     json_array_foreach (json_at(entry, "objects"), i, object) {
@@ -213,7 +213,8 @@ static void read_back(Fix *fix, json_t *entry)
         if (!has_outcome(object, "applied") || !has_patch(current) ||
             !shares_finding(object, current))
             continue;
-        const char *writer = last_other_writer(current, object_for_entry(now.objects, current));
+        const char *writer =
+            last_other_writer(current, object_for_entry(now.input.objects, current));
         failed(&failure, "%s changed it back", writer);
         set_outcome(object, "reverted", failure.message);
         json_object_set_new(object, "revertedBy", json_of_text(writer));
@@ -225,10 +226,10 @@ static void read_back(Fix *fix, json_t *entry)
 void fix_apply(const Clusters *clusters, Results *results, const FixOptions *options)
 {
     Fix fix = {clusters, results, options};
-    revise_drifted(&fix, patch_resource);
+    update_drifted(&fix, patch_resource);
     if (fix.has_written) {
         wait_to_settle(options->settle);
-        revise_drifted(&fix, read_back);
+        update_drifted(&fix, read_back);
     }
     show_progress("%s", "");
 }

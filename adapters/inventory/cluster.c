@@ -1,5 +1,6 @@
 #include "inventory/cluster.h"
 
+#include "inventory/gather.h"
 #include "support/terminal.h"
 
 void cluster_fail(const Cluster *cluster, const Failure *failure)
@@ -131,7 +132,7 @@ bool cluster_is_unreadable(const Cluster *cluster, const char *kind)
 void cluster_mark_unreadable(Cluster *cluster, const char *kind, bool unreadable)
 {
     json_t *kinds = cluster->inventory.unreadable_kinds;
-    cluster->losses += unreadable && !cluster_is_unreadable(cluster, kind);
+    cluster->list_failures += unreadable && !cluster_is_unreadable(cluster, kind);
     for (size_t i = json_array_size(kinds); i-- > 0;)
         if (equal(json_string_value(json_array_get(kinds, i)), kind))
             json_array_remove(kinds, i);
@@ -171,72 +172,15 @@ bool cluster_refresh(Cluster *cluster, ObjectName name, const Stored **resource,
         return false;
     if (!(*resource = store_find(cluster->inventory.store, name)))
         return true;
-    Inspection inspection;
-    bool ok = inspection_gather(&inspection, &cluster->inventory, *resource, failure);
+    CheckInput input;
+    bool ok = check_input_gather(&input, &cluster->inventory, *resource, failure);
     size_t i;
     const json_t *need;
-    json_array_foreach (inspection.needs, i, need)
+    json_array_foreach (input.needs, i, need)
         if (ok && name_in(need).name && !cluster_is_unreadable(cluster, name_in(need).kind))
             ok = reread_object(cluster, name_in(need), json_at(need, "metadataOnly"), failure);
-    inspection_free(&inspection);
+    check_input_free(&input);
     return ok;
-}
-
-/* Whether the verdict had to be withdrawn. */
-static bool doubt_clean_verdict(const Cluster *cluster, json_t *entry)
-{
-    size_t i;
-    const json_t *object;
-    json_array_foreach (json_at(entry, "objects"), i, object) {
-        const char *kind = text_at(object, "kind");
-        if (!equal(text_at(entry, "verdict"), "in-sync") || !cluster_is_unreadable(cluster, kind))
-            continue;
-        json_object_set_new(entry, "verdict", json_string("error"));
-        json_object_set_new(entry, "reason", json_sprintf("its %s could not be read", kind));
-        return true;
-    }
-    return false;
-}
-
-Inspection cluster_inspect(const Cluster *cluster, const Stored *resource)
-{
-    Inspection inspection = inspect(&cluster->inventory, resource);
-    doubt_clean_verdict(cluster, inspection.entry);
-    return inspection;
-}
-
-void cluster_inspect_all(const Cluster *cluster, Matches resources)
-{
-    inspect_all(&cluster->inventory, resources, cluster->results);
-    for (size_t i = 0; json_array_size(cluster->inventory.unreadable_kinds) && i < resources.count;
-         i++) {
-        char *key = cluster_key(cluster, resources.items[i]);
-        json_t *entry = result_entry(table_get(&cluster->results->table, key));
-        if (doubt_clean_verdict(cluster, entry))
-            results_put(cluster->results, entry);
-        json_decref(entry);
-        free(key);
-    }
-}
-
-void cluster_inspect_crds(const Cluster *cluster)
-{
-    const Catalog *catalog = cluster->inventory.catalog;
-    for (size_t i = 0; i < catalog->count; i++) {
-        const Operator *operator_ = &catalog->operators[i];
-        Target target;
-        Failure ignored;
-        if (cluster_resources_target(cluster, operator_, &target, &ignored) != KIND_SERVED)
-            continue;
-        char *name = xprintf("%s.%s", target.plural, operator_->group);
-        target = (Target){"apiextensions.k8s.io/v1", "CustomResourceDefinition",
-                          "customresourcedefinitions", NULL, name};
-        json_t *crd = NULL;
-        if (client_get(cluster->client, &target, &crd, &ignored) == REPLY_OK)
-            inspect_crd(operator_, crd, cluster->inventory.context, cluster->results);
-        json_decref(crd);
-        free(name);
-    }
 }
 
 /* A namespace that does not exist lists like an empty one. */
@@ -266,8 +210,8 @@ void cluster_explain_nothing(const Cluster *cluster)
     if (!cluster_check_namespace(cluster) || json_array_size(cluster->results->errors))
         return;
     const char *namespace = cluster->selection.namespace;
-    char *earlier = cluster->results->remark;
-    cluster->results->remark =
+    char *earlier = cluster->results->empty_reason;
+    cluster->results->empty_reason =
         xprintf("%s%s%s%s%s%s", earlier ? earlier : "", earlier ? "; " : "", cluster->prefix,
                 !installed  ? "no known operator is installed in the cluster"
                 : namespace ? "no resource is selected in the namespace "

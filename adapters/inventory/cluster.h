@@ -2,15 +2,15 @@
 #ifndef ADAPTERS_CLUSTER_H
 #define ADAPTERS_CLUSTER_H
 
-#include "audit/files.h"
 #include "cluster/client.h"
+#include "inventory/inventory.h"
 
 typedef struct {
     Client *client;
     json_t *discovery;
     Selection selection; /* With its namespace settled: NULL for all. */
     Inventory inventory;
-    size_t losses; /* How often a kind has turned unreadable. */
+    size_t list_failures; /* How often a kind has turned unreadable. */
     Results *results;
     char *prefix; /* Names the context in messages, when there are several. */
 } Cluster;
@@ -41,12 +41,6 @@ Matches cluster_list(Cluster *cluster, const Table *only);
 /* Read one resource and its objects again. `*resource` is NULL if it is gone. */
 bool cluster_refresh(Cluster *cluster, ObjectName name, const Stored **resource, Failure *failure);
 
-/* As inspect() and inspect_all(), but a resource with an unreadable object is never in sync. */
-Inspection cluster_inspect(const Cluster *cluster, const Stored *resource);
-void cluster_inspect_all(const Cluster *cluster, Matches resources);
-
-/* Warn of installed operators' CRDs that lose status writes, if they may be read. */
-void cluster_inspect_crds(const Cluster *cluster);
 /* Tell a misspelt namespace, or a cluster with no known operator, from a clean one. */
 void cluster_explain_nothing(const Cluster *cluster);
 /* False, with an error, only if the selected namespace is known not to exist. */

@@ -1,10 +1,10 @@
 #include "inventory/filter.h"
 
-enum { HOLE_COUNT = 1 << 22 };
+enum { BIT_COUNT = 1 << 22 };
 
 struct Filter {
     const Catalog *catalog;
-    uint8_t holes[HOLE_COUNT / 8];
+    uint8_t bits[BIT_COUNT / 8];
 };
 
 Filter *filter_new(const Catalog *catalog)
@@ -14,31 +14,30 @@ Filter *filter_new(const Catalog *catalog)
     return filter;
 }
 
-static size_t hole_for(const char *kind, const char *namespace, const char *name)
+static size_t bit_for(const char *kind, const char *namespace, const char *name)
 {
     const char *const words[] = {kind, namespace, name};
     uint64_t hash = 0;
     for (size_t i = 0; i < LENGTH_OF(words); i++)
         for (const char *c = words[i]; *c; c++)
             hash = (hash + (unsigned char)*c + i * 256) * UINT64_C(0x9E3779B97F4A7C15);
-    return (hash >> 32) % HOLE_COUNT;
+    return (hash >> 32) % BIT_COUNT;
 }
 
 void filter_add(Filter *filter, const json_t *need)
 {
-    size_t hole =
-        hole_for(text_at(need, "kind"), text_at(need, "namespace"), text_at(need, "name"));
+    size_t bit = bit_for(text_at(need, "kind"), text_at(need, "namespace"), text_at(need, "name"));
     if (!equal(text_at(need, "role"), "owned"))
-        filter->holes[hole / 8] |= (uint8_t)(1U << hole % 8);
+        filter->bits[bit / 8] |= (uint8_t)(1U << bit % 8);
 }
 
 /* A need that leaves the name or the namespace out is for any. */
 static bool is_named(const Filter *filter, const RawObject *object)
 {
     for (int left_out = 0; left_out < 4; left_out++) {
-        size_t hole = hole_for(object->kind, left_out & 2 ? "" : object->namespace,
-                               left_out & 1 ? "" : object->name);
-        if (filter->holes[hole / 8] & 1U << hole % 8)
+        size_t bit = bit_for(object->kind, left_out & 2 ? "" : object->namespace,
+                             left_out & 1 ? "" : object->name);
+        if (filter->bits[bit / 8] & 1U << bit % 8)
             return true;
     }
     return false;

@@ -5,7 +5,7 @@
 #ifndef ADAPTERS_FILTER_H
 #define ADAPTERS_FILTER_H
 
-#include "audit/inspection.h"
+#include "catalog/catalog.h"
 
 /* Release it with free(). */
 typedef struct Filter Filter;

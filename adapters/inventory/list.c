@@ -6,7 +6,7 @@
 #include "inventory/filter.h"
 #include "support/terminal.h"
 
-enum { MAX_RESOURCES = 50000, MAX_HELD_MIB = 128 };
+enum { MAX_RESOURCES = 50000, MAX_STORED_MIB = 128 };
 
 #define NARROW_IT "take one namespace at a time"
 
@@ -18,7 +18,7 @@ typedef struct {
     char *name;
     bool metadata_only;
     bool is_listed;
-} Want;
+} NeededKind;
 
 typedef struct Listing Listing;
 
@@ -29,17 +29,17 @@ typedef struct {
     atomic_bool knows_all_needs;
     atomic_size_t resource_count;
     pthread_mutex_t lock; /* For the rest, and for adding to the sieve. */
-    Want *wants;
-    size_t want_count;
+    NeededKind *needed_kinds;
+    size_t needed_count;
     Listing **listings;
     size_t listing_count;
-} Reading;
+} Lister;
 
 struct Listing {
-    Reading *reading;
+    Lister *lister;
     Target target;
     const Operator *operator_; /* If it lists resources. */
-    bool may_be_held; /* It lists resources that others derive, some of which are selected too. */
+    bool may_be_stored; /* It lists resources that others derive, some of which are selected too. */
     bool is_too_large;
     size_t count;
     pthread_t thread;
@@ -49,7 +49,7 @@ struct Listing {
     Failure failure;
 };
 
-static void start_wanted(Reading *reading, Want *want);
+static void start_needed(Lister *lister, NeededKind *needed);
 
 static void widen(char *so_far, const char *also)
 {
@@ -57,86 +57,87 @@ static void widen(char *so_far, const char *also)
         *so_far = '\0';
 }
 
-static bool is_resource_kind(const Reading *reading, const Want *want)
+static bool is_resource_kind(const Lister *lister, const NeededKind *needed)
 {
-    return catalog_find(reading->cluster->inventory.catalog, want->api_version, want->kind);
+    return catalog_find(lister->cluster->inventory.catalog, needed->api_version, needed->kind);
 }
 
-static void add_want(Reading *reading, const json_t *need)
+static void add_need(Lister *lister, const json_t *need)
 {
     ObjectName name = name_in(need);
     bool metadata_only = json_at(need, "metadataOnly");
-    filter_add(reading->filter, need);
-    for (Want *want = reading->wants; want != reading->wants + reading->want_count; want++) {
-        if (!equal(want->kind, name.kind) || !equal(want->api_version, name.api_version))
+    filter_add(lister->filter, need);
+    for (NeededKind *needed = lister->needed_kinds;
+         needed != lister->needed_kinds + lister->needed_count; needed++) {
+        if (!equal(needed->kind, name.kind) || !equal(needed->api_version, name.api_version))
             continue;
-        if (want->is_listed)
+        if (needed->is_listed)
             return;
-        widen(want->namespace, name.namespace);
-        widen(want->name, name.name);
-        want->metadata_only &= metadata_only;
-        if (!*want->namespace && !*want->name && !want->metadata_only &&
-            !is_resource_kind(reading, want))
-            start_wanted(reading, want);
+        widen(needed->namespace, name.namespace);
+        widen(needed->name, name.name);
+        needed->metadata_only &= metadata_only;
+        if (!*needed->namespace && !*needed->name && !needed->metadata_only &&
+            !is_resource_kind(lister, needed))
+            start_needed(lister, needed);
         return;
     }
-    *APPEND(reading->wants, reading->want_count) =
-        (Want){xstrdup(name.api_version), xstrdup(name.kind), xstrdup(name.namespace),
-               xstrdup(text_at(need, "name")), metadata_only};
+    *APPEND(lister->needed_kinds, lister->needed_count) =
+        (NeededKind){xstrdup(name.api_version), xstrdup(name.kind), xstrdup(name.namespace),
+                     xstrdup(text_at(need, "name")), metadata_only};
 }
 
 /* A resource that fails here fails again when it is checked, and is reported then. */
 static void note_needs(const Listing *listing, const RawObject *object)
 {
-    Reading *reading = listing->reading;
+    Lister *lister = listing->lister;
     Failure ignored;
     json_t *resource = raw_object_parse(object, false, &ignored);
     json_t *needs = NULL;
     specdrift_options options =
-        catalog_options(reading->cluster->inventory.catalog, listing->operator_);
+        catalog_options(lister->cluster->inventory.catalog, listing->operator_);
     if (resource)
         specdrift_needs(&needs, listing->operator_->spec, resource, &options, NULL);
     size_t i;
     const json_t *need;
-    pthread_mutex_lock(&reading->lock);
+    pthread_mutex_lock(&lister->lock);
     json_array_foreach (needs, i, need)
-        add_want(reading, need);
-    pthread_mutex_unlock(&reading->lock);
+        add_need(lister, need);
+    pthread_mutex_unlock(&lister->lock);
     json_decref(needs);
     json_decref(resource);
 }
 
-static bool is_wanted_resource(const Reading *reading, const char *kind, const char *namespace,
-                               const char *name)
+static bool is_selected_resource(const Lister *lister, const char *kind, const char *namespace,
+                                 const char *name)
 {
-    const Cluster *cluster = reading->cluster;
-    if (!reading->only)
+    const Cluster *cluster = lister->cluster;
+    if (!lister->only)
         return !cluster->selection.names.count || has_word(cluster->selection.names, name);
     char *key = result_key(cluster->inventory.context, kind, namespace, name);
-    bool wanted = table_get(reading->only, key);
+    bool wanted = table_get(lister->only, key);
     free(key);
     return wanted;
 }
 
 static bool has_room(const Listing *listing, Failure *failure)
 {
-    if (listing->operator_ && ++listing->reading->resource_count > MAX_RESOURCES)
+    if (listing->operator_ && ++listing->lister->resource_count > MAX_RESOURCES)
         return failed(failure, "the audit is over the limit of %d resources; " NARROW_IT,
                       MAX_RESOURCES);
-    return store_size(listing->reading->cluster->inventory.store) <= (size_t)MAX_HELD_MIB << 20 ||
-           failed(failure, "the objects are over the limit of %d MiB; " NARROW_IT, MAX_HELD_MIB);
+    return store_size(listing->lister->cluster->inventory.store) <= (size_t)MAX_STORED_MIB << 20 ||
+           failed(failure, "the objects are over the limit of %d MiB; " NARROW_IT, MAX_STORED_MIB);
 }
 
 static bool is_worth_keeping(const Listing *listing, const RawObject *object)
 {
-    const Reading *reading = listing->reading;
+    const Lister *lister = listing->lister;
     ObjectName name = {object->api_version, object->kind, object->namespace, object->name};
     if (listing->operator_)
-        return is_wanted_resource(reading, name.kind, name.namespace, name.name);
+        return is_selected_resource(lister, name.kind, name.namespace, name.name);
     /* Putting a selected resource again would move it. */
-    if (listing->may_be_held && store_find(reading->cluster->inventory.store, name))
+    if (listing->may_be_stored && store_find(lister->cluster->inventory.store, name))
         return false;
-    return !reading->knows_all_needs || filter_passes(reading->filter, object);
+    return !lister->knows_all_needs || filter_passes(lister->filter, object);
 }
 
 static bool keep_listed(const RawObject *object, void *context, Failure *failure)
@@ -147,10 +148,10 @@ static bool keep_listed(const RawObject *object, void *context, Failure *failure
     if (!is_worth_keeping(listing, object))
         return true;
     if (!has_room(listing, failure)) {
-        listing->is_too_large = !listing->may_be_held;
+        listing->is_too_large = !listing->may_be_stored;
         return false;
     }
-    store_put(listing->reading->cluster->inventory.store, object);
+    store_put(listing->lister->cluster->inventory.store, object);
     if (listing->operator_)
         note_needs(listing, object);
     return true;
@@ -160,7 +161,7 @@ static void *run_listing(void *context)
 {
     Listing *listing = context;
     listing->reply =
-        client_list(listing->reading->cluster->client, &listing->target,
+        client_list(listing->lister->cluster->client, &listing->target,
                     &(ListHandler){keep_listed, NULL, listing}, NULL, &listing->failure);
     return NULL;
 }
@@ -168,12 +169,12 @@ static void *run_listing(void *context)
 /* Takes over the listing. Without a thread, it runs when it is waited for. */
 static void start(Listing *listing, Availability availability)
 {
-    Reading *reading = listing->reading;
+    Lister *lister = listing->lister;
     if (availability == KIND_ABSENT) {
         free(listing);
         return;
     }
-    *APPEND(reading->listings, reading->listing_count) = listing;
+    *APPEND(lister->listings, lister->listing_count) = listing;
     listing->reply = REPLY_FAILED;
     listing->has_run = availability == KIND_UNREADABLE;
     listing->has_thread =
@@ -189,54 +190,54 @@ static void wait_for(Listing *listing)
     listing->has_run = true;
 }
 
-static void start_wanted(Reading *reading, Want *want)
+static void start_needed(Lister *lister, NeededKind *needed)
 {
     Listing *listing = xcalloc(1, sizeof *listing);
-    *listing = (Listing){reading,
-                         {want->api_version, want->kind, NULL, want->namespace, want->name, NULL,
-                          want->metadata_only},
-                         .may_be_held = is_resource_kind(reading, want)};
-    want->is_listed = true;
-    start(listing, cluster_resolve(reading->cluster, &listing->target, &listing->failure));
+    *listing = (Listing){lister,
+                         {needed->api_version, needed->kind, NULL, needed->namespace, needed->name,
+                          NULL, needed->metadata_only},
+                         .may_be_stored = is_resource_kind(lister, needed)};
+    needed->is_listed = true;
+    start(listing, cluster_resolve(lister->cluster, &listing->target, &listing->failure));
 }
 
-static void read_resources(Reading *reading)
+static void read_resources(Lister *lister)
 {
-    const Catalog *catalog = reading->cluster->inventory.catalog;
-    pthread_mutex_lock(&reading->lock);
+    const Catalog *catalog = lister->cluster->inventory.catalog;
+    pthread_mutex_lock(&lister->lock);
     for (size_t i = 0; i < catalog->count; i++) {
         Listing *listing = xcalloc(1, sizeof *listing);
-        *listing = (Listing){.reading = reading, .operator_ = &catalog->operators[i]};
-        start(listing, cluster_resources_target(reading->cluster, listing->operator_,
+        *listing = (Listing){.lister = lister, .operator_ = &catalog->operators[i]};
+        start(listing, cluster_resources_target(lister->cluster, listing->operator_,
                                                 &listing->target, &listing->failure));
     }
-    for (size_t i = 0, count = reading->listing_count; i < count; i++) {
-        Listing *listing = reading->listings[i];
-        pthread_mutex_unlock(&reading->lock);
+    for (size_t i = 0, count = lister->listing_count; i < count; i++) {
+        Listing *listing = lister->listings[i];
+        pthread_mutex_unlock(&lister->lock);
         wait_for(listing);
-        pthread_mutex_lock(&reading->lock);
+        pthread_mutex_lock(&lister->lock);
     }
-    pthread_mutex_unlock(&reading->lock);
-    reading->knows_all_needs = true;
+    pthread_mutex_unlock(&lister->lock);
+    lister->knows_all_needs = true;
 }
 
 /* Checking what came before a limit could take as much memory again. */
 static void drop_kind(Store *store, const Target *target)
 {
-    Matches held = {0};
-    store_select(store, (ObjectName){target->api_version, target->kind}, &held);
-    for (size_t i = 0; i < held.count; i++)
-        store_remove(store, held.items[i]);
-    free(held.items);
+    Matches stored = {0};
+    store_select(store, (ObjectName){target->api_version, target->kind}, &stored);
+    for (size_t i = 0; i < stored.count; i++)
+        store_remove(store, stored.items[i]);
+    free(stored.items);
 }
 
-static void finish_listings(Reading *reading)
+static void finish_listings(Lister *lister)
 {
-    Cluster *cluster = reading->cluster;
-    for (size_t i = 0; i < reading->listing_count; i++)
-        wait_for(reading->listings[i]);
-    for (size_t i = 0; i < reading->listing_count; i++) {
-        Listing *listing = reading->listings[i];
+    Cluster *cluster = lister->cluster;
+    for (size_t i = 0; i < lister->listing_count; i++)
+        wait_for(lister->listings[i]);
+    for (size_t i = 0; i < lister->listing_count; i++) {
+        Listing *listing = lister->listings[i];
         if (listing->is_too_large)
             drop_kind(cluster->inventory.store, &listing->target);
         cluster_mark_unreadable(cluster, listing->target.kind, listing->reply != REPLY_OK);
@@ -244,50 +245,46 @@ static void finish_listings(Reading *reading)
             cluster_fail(cluster, &listing->failure);
         free(listing);
     }
-    free(reading->listings);
-    reading->listings = NULL;
-    reading->listing_count = 0;
+    free(lister->listings);
+    lister->listings = NULL;
+    lister->listing_count = 0;
 }
 
-static Matches read_wants(Reading *reading)
+static Matches read_needed_kinds(Lister *lister)
 {
-    const Inventory *inventory = &reading->cluster->inventory;
-    for (size_t i = 0; i < reading->want_count; i++)
-        if (!reading->wants[i].is_listed && !is_resource_kind(reading, &reading->wants[i]))
-            start_wanted(reading, &reading->wants[i]);
-    finish_listings(reading);
-    Matches resources = {0};
-    for (size_t i = 0; i < inventory->catalog->count; i++) {
-        const Operator *operator_ = &inventory->catalog->operators[i];
-        store_select(inventory->store, (ObjectName){operator_->api_version, operator_->kind},
-                     &resources);
-    }
+    const Inventory *inventory = &lister->cluster->inventory;
+    for (size_t i = 0; i < lister->needed_count; i++)
+        if (!lister->needed_kinds[i].is_listed &&
+            !is_resource_kind(lister, &lister->needed_kinds[i]))
+            start_needed(lister, &lister->needed_kinds[i]);
+    finish_listings(lister);
+    Matches resources = inventory_resources(inventory);
     /* What is left searches the store, so each goes alone. */
-    for (size_t i = 0; i < reading->want_count; i++)
-        if (!reading->wants[i].is_listed) {
-            start_wanted(reading, &reading->wants[i]);
-            finish_listings(reading);
+    for (size_t i = 0; i < lister->needed_count; i++)
+        if (!lister->needed_kinds[i].is_listed) {
+            start_needed(lister, &lister->needed_kinds[i]);
+            finish_listings(lister);
         }
     return resources;
 }
 
 Matches cluster_list(Cluster *cluster, const Table *only)
 {
-    Reading reading = {cluster, only, filter_new(cluster->inventory.catalog),
-                       .lock = PTHREAD_MUTEX_INITIALIZER};
+    Lister lister = {cluster, only, filter_new(cluster->inventory.catalog),
+                     .lock = PTHREAD_MUTEX_INITIALIZER};
     store_free(cluster->inventory.store);
     cluster->inventory.store = store_new();
     show_progress("%sReading the cluster", cluster->prefix);
-    read_resources(&reading);
-    Matches resources = read_wants(&reading);
+    read_resources(&lister);
+    Matches resources = read_needed_kinds(&lister);
     show_progress("%s", "");
-    for (size_t i = 0; i < reading.want_count; i++) {
-        free(reading.wants[i].api_version);
-        free(reading.wants[i].kind);
-        free(reading.wants[i].namespace);
-        free(reading.wants[i].name);
+    for (size_t i = 0; i < lister.needed_count; i++) {
+        free(lister.needed_kinds[i].api_version);
+        free(lister.needed_kinds[i].kind);
+        free(lister.needed_kinds[i].namespace);
+        free(lister.needed_kinds[i].name);
     }
-    free(reading.wants);
-    free(reading.filter);
+    free(lister.needed_kinds);
+    free(lister.filter);
     return resources;
 }

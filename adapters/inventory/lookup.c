@@ -32,7 +32,7 @@ static bool visit_raw(const RawObject *raw, void *context, Failure *failure)
     return true;
 }
 
-static void note_complaint(const char *message, void *context)
+static void record_error(const char *message, void *context)
 {
     results_add_error(((Visit *)context)->results, "%s", message);
 }
@@ -41,7 +41,7 @@ void visit_files(Words paths, Results *results, ObjectVisitor visit, void *conte
 {
     Visit visiting = {results, visit, context};
     for (size_t i = 0; i < paths.count; i++)
-        manifest_read(paths.items[i], &(ManifestReader){visit_raw, note_complaint, &visiting});
+        manifest_read(paths.items[i], &(ManifestReader){visit_raw, record_error, &visiting});
 }
 
 static bool is_called(const json_t *resource, const char *word, const char *group)

@@ -46,15 +46,15 @@ void junit_case(FILE *out, JunitCase test)
     fputs("  <testcase", out);
     put_attribute(out, "classname", test.group);
     put_attribute(out, "name", test.name);
-    if (!test.trouble) {
+    if (!test.element) {
         fputs("/>\n", out);
         return;
     }
-    fprintf(out, "><%s", test.trouble);
+    fprintf(out, "><%s", test.element);
     put_attribute(out, "message", test.message);
     fputc('>', out);
     put_escaped(out, test.detail ? test.detail : "");
-    fprintf(out, "</%s></testcase>\n", test.trouble);
+    fprintf(out, "</%s></testcase>\n", test.element);
 }
 
 void junit_end(FILE *out)
@@ -75,11 +75,11 @@ static void put_resource(FILE *out, const Result *result, const ReportStyle *sty
     char *group = xprintf("%s%s%s", context, *context ? "." : "",
                           text_at(entry, json_at(entry, "spec") ? "spec" : "kind"));
     char *label = label_of(entry);
-    const char *trouble = counts->errors                        ? "error"
-                          : counts->drifted || counts->blocked  ? "failure"
-                          : counts->skipped || counts->unjudged ? "skipped"
-                                                                : NULL;
-    junit_case(out, (JunitCase){group, label, trouble,
+    const char *element = counts->errors                            ? "error"
+                          : counts->drifted || counts->blocked      ? "failure"
+                          : counts->skipped || counts->not_compared ? "skipped"
+                                                                    : NULL;
+    junit_case(out, (JunitCase){group, label, element,
                                 text_at(entry, json_at(entry, "reason") ? "reason" : "verdict"),
                                 detail});
     free(label);
@@ -94,7 +94,7 @@ void write_junit(FILE *out, const Results *results, const ReportStyle *style)
     junit_begin(out, "specdrift",
                 (JunitCounts){counts.resources + json_array_size(results->errors),
                               counts.drifted + counts.blocked, counts.errors,
-                              counts.skipped + counts.unjudged});
+                              counts.skipped + counts.not_compared});
     const Result **list = results_list(results);
     for (const Result **result = list; *result; result++)
         put_resource(out, *result, style);

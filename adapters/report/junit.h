@@ -11,7 +11,7 @@ typedef struct {
 typedef struct {
     const char *group;
     const char *name;
-    const char *trouble; /* "failure", "error", "skipped", or NULL for a pass. */
+    const char *element; /* "failure", "error", "skipped", or NULL for a pass. */
     const char *message;
     const char *detail; /* May span lines. */
 } JunitCase;

@@ -99,9 +99,9 @@ void write_prometheus(FILE *out, const Results *results, const ReportStyle *styl
     put_heading(out, "specdrift_resources", "The resources, by verdict.");
     const char *const verdicts[] = {"in-sync", "drifted",   "blocked",
                                     "skipped", "unchecked", "error"};
-    const size_t by_verdict[] = {counts.in_sync,  counts.drifted,
-                                 counts.blocked,  counts.skipped,
-                                 counts.unjudged, counts.errors - json_array_size(results->errors)};
+    const size_t by_verdict[] = {
+        counts.in_sync, counts.drifted,      counts.blocked,
+        counts.skipped, counts.not_compared, counts.errors - json_array_size(results->errors)};
     for (size_t i = 0; i < LENGTH_OF(verdicts); i++)
         fprintf(out, "specdrift_resources{verdict=\"%s\"} %zu\n", verdicts[i], by_verdict[i]);
     put_heading(out, "specdrift_unchecked", "The places that could not be checked.");

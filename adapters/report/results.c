@@ -26,7 +26,7 @@ void results_free(Results *results)
     compressor_free(results->compressor);
     json_decref(results->errors);
     json_decref(results->warnings);
-    free(results->remark);
+    free(results->empty_reason);
     pthread_mutex_destroy(&results->lock);
 }
 
@@ -48,7 +48,7 @@ static void count_notes(Result *result, const json_t *holder)
     json_array_foreach (json_object_get(holder, "notes"), i, note) {
         result->counts.notes++;
         result->counts.unchecked += equal(text_at(note, "type"), "unchecked");
-        result->is_plain &= !equal(text_at(note, "type"), "ignored");
+        result->is_quiet &= !equal(text_at(note, "type"), "ignored");
     }
 }
 
@@ -63,16 +63,16 @@ static void summarise(Result *result, const json_t *entry)
         .blocked = equal(verdict, "blocked"),
         .skipped = equal(verdict, "skipped"),
         .errors = equal(verdict, "error"),
-        .unjudged = equal(verdict, "unchecked"),
+        .not_compared = equal(verdict, "unchecked"),
         .unhealthy = *health && !equal(health, "Current"),
     };
-    result->is_plain = result->counts.in_sync && !equal(health, "Failed");
+    result->is_quiet = result->counts.in_sync && !equal(health, "Failed");
     count_notes(result, entry);
     size_t i;
     const json_t *object;
     json_array_foreach (json_object_get(entry, "objects"), i, object) {
         count_notes(result, object);
-        result->is_plain &= !json_object_get(object, "outcome");
+        result->is_quiet &= !json_object_get(object, "outcome");
         result->counts.objects += json_object_get(object, "health") != NULL;
     }
 }
@@ -158,7 +158,7 @@ Counts results_count(const Results *results)
         sum.skipped += one->skipped;
         sum.errors += one->errors;
         sum.unchecked += one->unchecked;
-        sum.unjudged += one->unjudged;
+        sum.not_compared += one->not_compared;
         sum.objects += one->objects;
         sum.notes += one->notes;
         sum.unhealthy += one->unhealthy;

@@ -9,7 +9,7 @@
 
 typedef struct {
     size_t resources, in_sync, drifted, blocked, skipped, errors, unchecked;
-    size_t unjudged; /* Resources of which nothing could be compared. */
+    size_t not_compared; /* Resources of which nothing could be compared. */
     size_t objects;
     size_t notes; /* Of all types. */
     size_t unhealthy;
@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     Compressed *text;
     Counts counts;
-    bool is_plain; /* In sync and with nothing to say, unless asked. */
+    bool is_quiet; /* In sync and with nothing to say, unless asked. */
     char key[];
 } Result;
 
@@ -26,9 +26,9 @@ typedef struct {
     pthread_mutex_t lock;
     Compressor *compressor;
     Table table;
-    json_t *errors;   /* What went wrong apart from any one resource, as strings. */
-    json_t *warnings; /* CRDs that lose status writes. */
-    char *remark;     /* Why there are no resources. */
+    json_t *errors;     /* What went wrong apart from any one resource, as strings. */
+    json_t *warnings;   /* CRDs that lose status writes. */
+    char *empty_reason; /* Why there are no resources. */
 } Results;
 
 void results_init(Results *results);

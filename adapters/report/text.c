@@ -12,15 +12,15 @@ static void put_summary(FILE *out, const Results *results, const ReportStyle *st
     Counts counts = results_count(results);
     Buffer line = {0};
     if (counts.resources == 0) {
-        put_line(out, "Nothing was checked%s%s.", results->remark ? ": " : "",
-                 results->remark ? results->remark : "");
+        put_line(out, "Nothing was checked%s%s.", results->empty_reason ? ": " : "",
+                 results->empty_reason ? results->empty_reason : "");
         return;
     }
     add_count(&line, counts.in_sync, "in sync");
     add_count(&line, counts.drifted, "drifted");
     add_count(&line, counts.blocked, "blocked");
     add_count(&line, counts.skipped, "skipped");
-    add_count(&line, counts.unjudged, "not compared");
+    add_count(&line, counts.not_compared, "not compared");
     add_count(&line, counts.errors, counts.errors == 1 ? "error" : "errors");
     if (counts.unchecked)
         buffer_printf(&line, "; %zu place%s unchecked", counts.unchecked,
@@ -40,7 +40,7 @@ void write_text(FILE *out, const Results *results, const ReportStyle *style)
     const Result **list = results_list(results);
     for (const Result **each = list; *each; each++) {
         const Result *result = *each;
-        if (result->is_plain && !style->verbose &&
+        if (result->is_quiet && !style->verbose &&
             !(style->shows_health && result->counts.unhealthy))
             continue;
         json_t *entry = result_entry(result);

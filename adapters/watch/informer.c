@@ -16,28 +16,35 @@ struct Reflector {
     pthread_t thread;
     bool has_thread;
     bool was_dropped;
-    bool has_listed;       /* Or has failed to. */
-    size_t first_sequence; /* Of the list in progress: older objects were not in it. */
-    bool may_not_watch;    /* Then its lists are all that keeps it current. */
+    bool has_listed;         /* Or has failed to. */
+    size_t first_sequence;   /* Of the list in progress: older objects were not in it. */
+    bool is_watch_forbidden; /* Then its lists are all that keeps it current. */
     Reply state;
     Failure failure; /* Unless the state is REPLY_OK. */
 };
+
+static void notify_changed(Informer *informer, const Stored *object)
+{
+    if (informer->handler.object_changed)
+        informer->handler.object_changed(object, informer->handler.context);
+    pthread_cond_signal(&informer->changed);
+}
 
 static bool on_changed(const RawObject *object, void *context, Failure *failure)
 {
     (void)failure;
     Reflector *reflector = context;
     Informer *informer = reflector->informer;
-    Store *store = informer->cluster->inventory.store;
+    Store *store = informer->store;
     pthread_mutex_lock(&informer->lock);
     const Stored *stored = store_find(
         store, (ObjectName){object->api_version, object->kind, object->namespace, object->name});
     if (stored && stored->owner_count) /* Its old owner is concerned too. */
-        informer->touched(stored, informer->context);
+        notify_changed(informer, stored);
     stored = store_put(store, object);
     if (stored->sequence < reflector->first_sequence)
         reflector->first_sequence = stored->sequence;
-    informer->touched(stored, informer->context);
+    notify_changed(informer, stored);
     pthread_mutex_unlock(&informer->lock);
     return true;
 }
@@ -45,8 +52,8 @@ static bool on_changed(const RawObject *object, void *context, Failure *failure)
 static void drop(Informer *informer, const Stored *stored)
 {
     if (stored) {
-        informer->touched(stored, informer->context);
-        store_remove(informer->cluster->inventory.store, stored);
+        notify_changed(informer, stored);
+        store_remove(informer->store, stored);
     }
 }
 
@@ -55,9 +62,8 @@ static bool on_deleted(const RawObject *object, void *context, Failure *failure)
     (void)failure;
     Informer *informer = ((Reflector *)context)->informer;
     pthread_mutex_lock(&informer->lock);
-    drop(informer, store_find(informer->cluster->inventory.store,
-                              (ObjectName){object->api_version, object->kind, object->namespace,
-                                           object->name}));
+    drop(informer, store_find(informer->store, (ObjectName){object->api_version, object->kind,
+                                                            object->namespace, object->name}));
     pthread_mutex_unlock(&informer->lock);
     return true;
 }
@@ -71,7 +77,7 @@ static void drop_unlisted(const Reflector *reflector)
 {
     const Target *target = &reflector->target;
     Matches held = {0};
-    store_select(reflector->informer->cluster->inventory.store,
+    store_select(reflector->informer->store,
                  (ObjectName){target->api_version, target->kind, target->namespace, NULL}, &held);
     for (size_t i = 0; i < held.count; i++)
         if (held.items[i]->sequence < reflector->first_sequence)
@@ -79,34 +85,24 @@ static void drop_unlisted(const Reflector *reflector)
     free(held.items);
 }
 
-static void touch_resources(Informer *informer)
+static void notify_listed(const Reflector *reflector, bool succeeded)
 {
-    const Inventory *inventory = &informer->cluster->inventory;
-    Matches resources = {0};
-    for (size_t i = 0; i < inventory->catalog->count; i++) {
-        const Operator *operator_ = &inventory->catalog->operators[i];
-        store_select(inventory->store, (ObjectName){operator_->api_version, operator_->kind},
-                     &resources);
-    }
-    for (size_t i = 0; i < resources.count; i++)
-        informer->touched(resources.items[i], informer->context);
-    free(resources.items);
+    const InformerHandler *handler = &reflector->informer->handler;
+    if (handler->kind_listed)
+        handler->kind_listed(&reflector->target, succeeded, handler->context);
 }
 
-/* Says when a feed starts to fail and when it recovers, and nothing in between. */
 static void set_state(Reflector *reflector, Reply state, const Failure *failure)
 {
     Informer *informer = reflector->informer;
-    if (state != REPLY_OK && reflector->state == REPLY_OK && !*informer->stop)
-        complain("%s%s; trying again", informer->cluster->prefix, failure->message);
-    else if (state == REPLY_OK && reflector->state != REPLY_OK)
-        complain("%sfollowing %s again", informer->cluster->prefix, reflector->target.plural);
-    if (state != reflector->state)
-        touch_resources(informer);
+    Reply before = reflector->state;
     reflector->state = state;
     if (state != REPLY_OK)
         reflector->failure = *failure;
-    pthread_cond_signal(&informer->news);
+    if (state != before && informer->handler.kind_state_changed)
+        informer->handler.kind_state_changed(&reflector->target, before, state, failure,
+                                             informer->handler.context);
+    pthread_cond_signal(&informer->changed);
 }
 
 static Reply list(Reflector *reflector, char **version)
@@ -114,14 +110,14 @@ static Reply list(Reflector *reflector, char **version)
     Informer *informer = reflector->informer;
     Failure failure;
     on_restart(reflector);
-    Reply reply = client_list(informer->cluster->client, &reflector->target,
+    Reply reply = client_list(informer->client, &reflector->target,
                               &(ListHandler){on_changed, on_restart, reflector}, version, &failure);
     pthread_mutex_lock(&informer->lock);
     if (reply == REPLY_OK)
         drop_unlisted(reflector);
-    cluster_mark_unreadable(informer->cluster, reflector->target.kind, reply != REPLY_OK);
+    notify_listed(reflector, reply == REPLY_OK);
     reflector->has_listed = true;
-    if (reply != REPLY_OK || !reflector->may_not_watch || reflector->state == REPLY_FAILED)
+    if (reply != REPLY_OK || !reflector->is_watch_forbidden || reflector->state == REPLY_FAILED)
         set_state(reflector, reply, &failure);
     pthread_mutex_unlock(&informer->lock);
     return reply;
@@ -134,18 +130,18 @@ static Reply watch(Reflector *reflector, char **version)
     Failure failure;
     char *started_from = xstrdup(*version);
     Reply reply =
-        client_watch(informer->cluster->client, &reflector->target,
+        client_watch(informer->client, &reflector->target,
                      &(WatchHandler){on_changed, on_deleted, reflector}, version, &failure);
-    bool has_moved_on = !equal(started_from, *version);
+    bool has_advanced = !equal(started_from, *version);
     free(started_from);
-    reflector->was_dropped = reply == REPLY_FAILED && (has_moved_on || !reflector->was_dropped);
+    reflector->was_dropped = reply == REPLY_FAILED && (has_advanced || !reflector->was_dropped);
     if (reflector->was_dropped)
         return reply;
     if (reply != REPLY_OK) {
         free(*version);
         *version = NULL;
     }
-    reflector->may_not_watch = reply == REPLY_FORBIDDEN;
+    reflector->is_watch_forbidden = reply == REPLY_FORBIDDEN;
     pthread_mutex_lock(&informer->lock);
     set_state(reflector, reply == REPLY_STALE ? REPLY_OK : reply, &failure);
     pthread_mutex_unlock(&informer->lock);
@@ -163,19 +159,26 @@ static void *run_reflector(void *context)
         if (reply == REPLY_OK)
             reply = watch(reflector, &version);
         /* A server that ends each stream at once must not be asked again at once. */
-        bool was_sound = reply == REPLY_OK && seconds_now() - started > SHORTEST_WATCH;
-        delay = was_sound ? FIRST_DELAY : fmin(delay * 2, LONGEST_DELAY);
-        pause_unless(reflector->informer->stop, was_sound ? 0 : delay);
+        bool was_healthy = reply == REPLY_OK && seconds_now() - started > SHORTEST_WATCH;
+        delay = was_healthy ? FIRST_DELAY : fmin(delay * 2, LONGEST_DELAY);
+        pause_unless(reflector->informer->stop, was_healthy ? 0 : delay);
     }
     free(version);
     return NULL;
 }
 
-static const char *kept(Reflector *reflector, const char *text)
+static const char *copy_string(Reflector *reflector, const char *text)
 {
     json_t *string = text && *text ? json_of_text(text) : NULL;
     json_array_append_new(reflector->strings, string);
     return json_string_value(string);
+}
+
+void informer_init(Informer *informer, Client *client, Store *store, const atomic_bool *stop,
+                   InformerHandler handler)
+{
+    *informer = (Informer){
+        client, store, stop, handler, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
 }
 
 void informer_follow(Informer *informer, const Target *target)
@@ -189,13 +192,13 @@ void informer_follow(Informer *informer, const Target *target)
     Reflector *reflector = *APPEND(informer->reflectors, informer->reflector_count) =
         xcalloc(1, sizeof *reflector);
     *reflector = (Reflector){.informer = informer, .target = *target, .strings = json_array()};
-    reflector->target.api_version = kept(reflector, target->api_version);
-    reflector->target.kind = kept(reflector, target->kind);
-    reflector->target.namespace = kept(reflector, target->namespace);
+    reflector->target.api_version = copy_string(reflector, target->api_version);
+    reflector->target.kind = copy_string(reflector, target->kind);
+    reflector->target.namespace = copy_string(reflector, target->namespace);
     reflector->has_thread = pthread_create(&reflector->thread, NULL, run_reflector, reflector) == 0;
     if (!reflector->has_thread) {
         failed(&reflector->failure, "cannot start a thread to follow %s", target->plural);
-        cluster_mark_unreadable(informer->cluster, target->kind, true);
+        notify_listed(reflector, false);
         reflector->state = REPLY_REFUSED;
         reflector->has_listed = true;
     }

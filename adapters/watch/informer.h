@@ -1,35 +1,56 @@
-/* A store that follows a cluster: a thread for each kind lists, then watches. */
-#ifndef ADAPTERS_INFORMER_H
-#define ADAPTERS_INFORMER_H
+/* Keeps a store current with a cluster, using one thread for each kind to list and then watch. */
+#ifndef ADAPTERS_WATCH_INFORMER_H
+#define ADAPTERS_WATCH_INFORMER_H
 
-#include "inventory/cluster.h"
+#include "cluster/client.h"
+#include "store/store.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* The callbacks run with the informer's lock held. Any of them may be NULL. */
+typedef struct {
+    /* Called after an object is stored and before it is removed. An object that has owners is also
+     * reported before it is replaced, since its owners may change. */
+    void (*object_changed)(const Stored *object, void *context);
+    /* Called after each attempt to list a kind. */
+    void (*kind_listed)(const Target *kind, bool succeeded, void *context);
+    /* Called when a kind starts to fail, fails in another way, or recovers. REPLY_OK means that it
+     * is current; any other new state comes with a `failure`. */
+    void (*kind_state_changed)(const Target *kind, Reply before, Reply after,
+                               const Failure *failure, void *context);
+    void *context;
+} InformerHandler;
 
 typedef struct Reflector Reflector;
 
 typedef struct {
-    Cluster *cluster;
+    Client *client;
+    Store *store;
     const atomic_bool *stop;
-    /* Guards the survey's store and all that the callback touches. */
-    pthread_mutex_t lock;
-    pthread_cond_t news;
-    /* Called with the lock held, after an object was put and before one is removed. */
-    void (*touched)(const Stored *object, void *context);
-    void *context;
+    InformerHandler handler;
+    pthread_mutex_t lock;   /* Guards the store and everything that the callbacks use. */
+    pthread_cond_t changed; /* Signalled when an object or the state of a kind may have changed. */
     Reflector **reflectors;
     size_t reflector_count;
 } Informer;
 
-/* All but informer_close() need the lock. */
+/* The informer borrows the client and the store. Its threads end when `stop` becomes true. */
+void informer_init(Informer *informer, Client *client, Store *store, const atomic_bool *stop,
+                   InformerHandler handler);
+/* Wait for the threads to end. Call it without the lock, after `stop` has become true. */
+void informer_close(Informer *informer);
 
-/* Follow a kind, unless it is followed. */
+/* The caller of each function below must hold the lock. */
+
+/* Start to list and watch a kind, unless that is already being done. The target's apiVersion, kind
+ * and namespace are copied; its other strings must outlive the informer. */
 void informer_follow(Informer *informer, const Target *target);
 /* Whether the first list of some kind is still under way. */
 bool informer_is_loading(const Informer *informer);
-/* Whether a kind is out of reach for now. When that ends, every resource is touched. */
+/* Whether requests for a kind are failing in a way that may pass, as when the server is down. */
 bool informer_is_interrupted(const Informer *informer, const char *kind);
-/* What keeps each failing feed from being current, as an array of strings. */
+/* A new array that holds the error message of each kind that is not current. */
 json_t *informer_failures(const Informer *informer);
-/* After `stop` has come true. */
-void informer_close(Informer *informer);
 
 #endif

@@ -1,46 +1,47 @@
 #include "watch/workqueue.h"
 
-void workqueue_schedule(WorkQueue *queue, WorkItem *tracked, double due)
+void workqueue_schedule(WorkQueue *queue, WorkItem *item, double due)
 {
-    if (!table_get(&queue->pending, tracked->key) || due < tracked->due)
-        tracked->due = due;
-    table_set(&queue->pending, tracked->key, tracked);
+    if (!table_get(&queue->pending, item->key) || due < item->due)
+        item->due = due;
+    table_set(&queue->pending, item->key, item);
 }
 
-static WorkItem *find_tracked(const WorkQueue *queue, const char *kind, const char *namespace,
-                              const char *name)
+static WorkItem *find_item(const WorkQueue *queue, const char *kind, const char *namespace,
+                           const char *name)
 {
     char *key = result_key(queue->inventory->context, kind, namespace, name);
-    WorkItem *tracked = table_get(&queue->tracked, key);
+    WorkItem *item = table_get(&queue->items, key);
     free(key);
-    return tracked;
+    return item;
 }
 
-static WorkItem *track(WorkQueue *queue, const Operator *operator_, const Stored *resource)
+static WorkItem *find_or_add_item(WorkQueue *queue, const Operator *operator_,
+                                  const Stored *resource)
 {
-    WorkItem *tracked = find_tracked(queue, resource->kind, resource->namespace, resource->name);
-    if (tracked)
-        return tracked;
-    tracked = xcalloc(1, sizeof *tracked);
-    *tracked = (WorkItem){
+    WorkItem *item = find_item(queue, resource->kind, resource->namespace, resource->name);
+    if (item)
+        return item;
+    item = xcalloc(1, sizeof *item);
+    *item = (WorkItem){
         .key = result_key(queue->inventory->context, resource->kind, resource->namespace,
                           resource->name),
         .operator_ = operator_,
         .namespace = xstrdup(resource->namespace),
         .name = xstrdup(resource->name),
     };
-    table_set(&queue->tracked, tracked->key, tracked);
-    return tracked;
+    table_set(&queue->items, item->key, item);
+    return item;
 }
 
 /* An empty name or namespace stands for all. */
-static void touch_interested(WorkQueue *queue, const char *kind, const char *namespace,
-                             const char *name)
+static void schedule_dependents(WorkQueue *queue, const char *kind, const char *namespace,
+                                const char *name)
 {
     char *key = result_key("", kind, namespace, name);
-    const Table *interested = table_get(&queue->interests, key);
-    void **all = interested ? table_values(interested) : NULL;
-    for (size_t i = 0; all && i < interested->count; i++)
+    const Table *dependents = table_get(&queue->dependents, key);
+    void **all = dependents ? table_values(dependents) : NULL;
+    for (size_t i = 0; all && i < dependents->count; i++)
         workqueue_schedule(queue, all[i], 0);
     free(all);
     free(key);
@@ -51,17 +52,17 @@ void workqueue_touch(WorkQueue *queue, const Stored *object)
     const Operator *operator_ =
         catalog_find(queue->inventory->catalog, object->api_version, object->kind);
     if (operator_)
-        workqueue_schedule(queue, track(queue, operator_, object), 0);
+        workqueue_schedule(queue, find_or_add_item(queue, operator_, object), 0);
     for (size_t i = 0; i < object->owner_count; i++) {
         const OwnerReference *owner = &object->owners[i];
-        WorkItem *tracked = find_tracked(queue, owner->kind, object->namespace, owner->name);
-        tracked = tracked ? tracked : find_tracked(queue, owner->kind, "", owner->name);
-        if (tracked)
-            workqueue_schedule(queue, tracked, 0);
+        WorkItem *item = find_item(queue, owner->kind, object->namespace, owner->name);
+        item = item ? item : find_item(queue, owner->kind, "", owner->name);
+        if (item)
+            workqueue_schedule(queue, item, 0);
     }
-    touch_interested(queue, object->kind, object->namespace, object->name);
-    touch_interested(queue, object->kind, object->namespace, "");
-    touch_interested(queue, object->kind, "", "");
+    schedule_dependents(queue, object->kind, object->namespace, object->name);
+    schedule_dependents(queue, object->kind, object->namespace, "");
+    schedule_dependents(queue, object->kind, "", "");
 }
 
 WorkItem **workqueue_take_due(WorkQueue *queue, double now)
@@ -78,28 +79,28 @@ WorkItem **workqueue_take_due(WorkQueue *queue, double now)
     return list;
 }
 
-static void drop_interests(WorkQueue *queue, WorkItem *tracked)
+static void drop_dependencies(WorkQueue *queue, WorkItem *item)
 {
     size_t i;
     const json_t *key;
-    json_array_foreach (tracked->interests, i, key) {
-        Table *interested = table_get(&queue->interests, json_string_value(key));
-        if (!interested)
+    json_array_foreach (item->dependencies, i, key) {
+        Table *dependents = table_get(&queue->dependents, json_string_value(key));
+        if (!dependents)
             continue;
-        table_remove(interested, tracked->key);
-        if (interested->count == 0) {
-            table_remove(&queue->interests, json_string_value(key));
-            free(interested);
+        table_remove(dependents, item->key);
+        if (dependents->count == 0) {
+            table_remove(&queue->dependents, json_string_value(key));
+            free(dependents);
         }
     }
-    json_decref(tracked->interests);
-    tracked->interests = NULL;
+    json_decref(item->dependencies);
+    item->dependencies = NULL;
 }
 
-void workqueue_set_needs(WorkQueue *queue, WorkItem *tracked, const json_t *needs)
+void workqueue_set_needs(WorkQueue *queue, WorkItem *item, const json_t *needs)
 {
-    drop_interests(queue, tracked);
-    tracked->interests = json_array();
+    drop_dependencies(queue, item);
+    item->dependencies = json_array();
     size_t i;
     const json_t *need;
     json_array_foreach (needs, i, need) {
@@ -107,32 +108,32 @@ void workqueue_set_needs(WorkQueue *queue, WorkItem *tracked, const json_t *need
             continue;
         char *key = result_key("", text_at(need, "kind"), text_at(need, "namespace"),
                                text_at(need, "name"));
-        Table *interested = table_get(&queue->interests, key);
-        if (!interested)
-            table_set(&queue->interests, key, interested = xcalloc(1, sizeof *interested));
-        table_set(interested, tracked->key, tracked);
-        json_array_append_new(tracked->interests, json_string_nocheck(key));
+        Table *dependents = table_get(&queue->dependents, key);
+        if (!dependents)
+            table_set(&queue->dependents, key, dependents = xcalloc(1, sizeof *dependents));
+        table_set(dependents, item->key, item);
+        json_array_append_new(item->dependencies, json_string_nocheck(key));
         free(key);
     }
 }
 
-void workqueue_forget(WorkQueue *queue, WorkItem *tracked)
+void workqueue_forget(WorkQueue *queue, WorkItem *item)
 {
-    drop_interests(queue, tracked);
-    table_remove(&queue->pending, tracked->key);
-    table_remove(&queue->tracked, tracked->key);
-    json_decref(tracked->patched);
-    free(tracked->key);
-    free(tracked->namespace);
-    free(tracked->name);
-    free(tracked->verdict);
-    free(tracked);
+    drop_dependencies(queue, item);
+    table_remove(&queue->pending, item->key);
+    table_remove(&queue->items, item->key);
+    json_decref(item->patched);
+    free(item->key);
+    free(item->namespace);
+    free(item->name);
+    free(item->verdict);
+    free(item);
 }
 
 void workqueue_free(WorkQueue *queue)
 {
-    void **all = table_values(&queue->tracked);
-    for (size_t i = queue->tracked.count; i > 0; i--)
+    void **all = table_values(&queue->items);
+    for (size_t i = queue->items.count; i > 0; i--)
         workqueue_forget(queue, all[i - 1]);
     free(all);
 }

@@ -18,20 +18,20 @@ static const char *due_after(Stored changed)
     return kept_text(buffer_take(&names));
 }
 
-static WorkItem *track(Stored resource)
+static WorkItem *add_resource(Stored resource)
 {
     workqueue_touch(&queue, &resource);
     WorkItem **due = workqueue_take_due(&queue, 0);
-    WorkItem *tracked = *due;
+    WorkItem *item = *due;
     free(due);
     json_t *needs;
     const json_t *whole =
         yaml("{apiVersion: %s, kind: %s, metadata: {name: %s, namespace: '%s'}, spec: {}}",
              resource.api_version, resource.kind, resource.name, resource.namespace);
-    assert_int_equal(specdrift_needs(&needs, tracked->operator_->spec, whole, NULL, NULL),
+    assert_int_equal(specdrift_needs(&needs, item->operator_->spec, whole, NULL, NULL),
                      SPECDRIFT_OK);
-    workqueue_set_needs(&queue, tracked, kept(needs));
-    return tracked;
+    workqueue_set_needs(&queue, item, kept(needs));
+    return item;
 }
 
 static Stored devfile(const char *name)
@@ -47,8 +47,8 @@ static Stored deployment(const char *namespace, const char *name)
 static void only_the_resource_concerned_is_due(void **state)
 {
     (void)state;
-    track(devfile("a"));
-    WorkItem *b = track(devfile("b"));
+    add_resource(devfile("a"));
+    WorkItem *b = add_resource(devfile("b"));
     assert_string_equal(due_after(devfile("a")), "a;");
     assert_string_equal(due_after(deployment("books", "b-devfile-registry")), "b;");
     assert_string_equal(due_after(deployment("films", "b-devfile-registry")), "");
@@ -66,7 +66,7 @@ static void only_the_resource_concerned_is_due(void **state)
 static void an_input_outside_any_namespace_counts(void **state)
 {
     (void)state;
-    track((Stored){"imageregistry.operator.openshift.io/v1", "Config", "", "cluster"});
+    add_resource((Stored){"imageregistry.operator.openshift.io/v1", "Config", "", "cluster"});
     assert_string_equal(due_after((Stored){"v1", "Node", "", "worker"}), "cluster;");
     assert_string_equal(due_after((Stored){"config.openshift.io/v1", "Proxy", "", "cluster"}),
                         "cluster;");

@@ -1,0 +1,59 @@
+/* Checks the resources and CRDs of one cluster, allowing for kinds that could not be read. */
+#include "audit/cluster_inspection.h"
+
+/* Whether the verdict had to be withdrawn. */
+static bool withdraw_in_sync_verdict(const Cluster *cluster, json_t *entry)
+{
+    size_t i;
+    const json_t *object;
+    json_array_foreach (json_at(entry, "objects"), i, object) {
+        const char *kind = text_at(object, "kind");
+        if (!equal(text_at(entry, "verdict"), "in-sync") || !cluster_is_unreadable(cluster, kind))
+            continue;
+        json_object_set_new(entry, "verdict", json_string("error"));
+        json_object_set_new(entry, "reason", json_sprintf("its %s could not be read", kind));
+        return true;
+    }
+    return false;
+}
+
+Inspection cluster_inspect(const Cluster *cluster, const Stored *resource)
+{
+    Inspection inspection = inspect(&cluster->inventory, resource);
+    withdraw_in_sync_verdict(cluster, inspection.entry);
+    return inspection;
+}
+
+void cluster_inspect_all(const Cluster *cluster, Matches resources)
+{
+    inspect_all(&cluster->inventory, resources, cluster->results);
+    for (size_t i = 0; json_array_size(cluster->inventory.unreadable_kinds) && i < resources.count;
+         i++) {
+        char *key = cluster_key(cluster, resources.items[i]);
+        json_t *entry = result_entry(table_get(&cluster->results->table, key));
+        if (withdraw_in_sync_verdict(cluster, entry))
+            results_put(cluster->results, entry);
+        json_decref(entry);
+        free(key);
+    }
+}
+
+void cluster_inspect_crds(const Cluster *cluster)
+{
+    const Catalog *catalog = cluster->inventory.catalog;
+    for (size_t i = 0; i < catalog->count; i++) {
+        const Operator *operator_ = &catalog->operators[i];
+        Target target;
+        Failure ignored;
+        if (cluster_resources_target(cluster, operator_, &target, &ignored) != KIND_SERVED)
+            continue;
+        char *name = xprintf("%s.%s", target.plural, operator_->group);
+        target = (Target){"apiextensions.k8s.io/v1", "CustomResourceDefinition",
+                          "customresourcedefinitions", NULL, name};
+        json_t *crd = NULL;
+        if (client_get(cluster->client, &target, &crd, &ignored) == REPLY_OK)
+            inspect_crd(operator_, crd, cluster->inventory.context, cluster->results);
+        json_decref(crd);
+        free(name);
+    }
+}

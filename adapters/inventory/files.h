@@ -1,0 +1,13 @@
+/* Declares how an inventory is filled from manifest files. */
+#ifndef ADAPTERS_INVENTORY_FILES_H
+#define ADAPTERS_INVENTORY_FILES_H
+
+#include "inventory/inventory.h"
+
+/* Read files into a new store. Each problem is added to the results as an error. */
+Store *load_files(Words paths, Results *results);
+/* The selected resources that have a spec. If there are none, the results get an error. */
+Matches resources_in_files(const Inventory *inventory, const Selection *selection,
+                           Results *results);
+
+#endif

@@ -1,0 +1,100 @@
+/* Finds and parses the stored objects that one resource needs for its check. */
+#include "inventory/gather.h"
+
+static void add_source(Matches *sources, const Stored *stored)
+{
+    for (size_t i = 0; i < sources->count; i++)
+        if (sources->items[i] == stored)
+            return;
+    if (stored)
+        *APPEND(sources->items, sources->count) = stored;
+}
+
+/* In files, either side may leave its namespace out. */
+static void find_needed(const Store *store, ObjectName wanted, bool anywhere, Matches *found)
+{
+    const Stored *exact = wanted.name ? store_find(store, wanted) : NULL;
+    if (exact) {
+        *APPEND(found->items, found->count) = exact;
+        return;
+    }
+    if (!wanted.name && *wanted.namespace)
+        store_select(store, wanted, found);
+    if (wanted.name && !anywhere) {
+        wanted.namespace = "";
+        add_source(found, store_find(store, wanted));
+        return;
+    }
+    wanted.namespace = anywhere || !*wanted.namespace ? NULL : "";
+    store_select(store, wanted, found);
+}
+
+static void find_sources(CheckInput *input, const Store *store, const Stored *resource)
+{
+    const char *namespace = text_at(input->resource, "metadata.namespace");
+    bool anywhere = !*namespace && !*input->operator_->objects_in;
+    Matches owned = {0};
+    store_owned_by(store, resource->kind, *namespace ? namespace : NULL, resource->name, &owned);
+    if (*namespace)
+        store_owned_by(store, resource->kind, "", resource->name, &owned);
+    size_t i;
+    const json_t *need;
+    json_array_foreach (input->needs, i, need) {
+        Matches found = {0};
+        bool by_owner = equal(text_at(need, "role"), "owned");
+        if (!by_owner)
+            find_needed(store, name_in(need), anywhere, &found);
+        for (size_t j = 0; j < found.count; j++)
+            add_source(&input->sources, found.items[j]);
+        for (size_t j = 0; by_owner && j < owned.count; j++)
+            if (equal(owned.items[j]->kind, text_at(need, "kind")))
+                add_source(&input->sources, owned.items[j]);
+        free(found.items);
+    }
+    free(owned.items);
+}
+
+bool failed_on_input(Failure *failure, const CheckInput *input, const Stored *resource,
+                     const specdrift_error *error)
+{
+    for (size_t i = 0; !*error->pointer && i < input->sources.count; i++) {
+        const Stored *source = input->sources.items[i];
+        char *label = xprintf("%s %s: ", source->kind, source->name);
+        resource = has_prefix(error->message, label) ? source : resource;
+        free(label);
+    }
+    return failed_in_file(failure, resource->file, resource->position, error);
+}
+
+bool check_input_gather(CheckInput *input, const Inventory *inventory, const Stored *resource,
+                        Failure *failure)
+{
+    const Operator *operator_ =
+        catalog_find(inventory->catalog, resource->api_version, resource->kind);
+    *input = (CheckInput){.operator_ = operator_, .objects = json_array()};
+    if (!(input->resource = store_parse(resource, inventory->memo, false, failure)))
+        return false;
+    if (inventory->namespace && !*resource->namespace && !*operator_->objects_in)
+        json_object_set_new(json_at(input->resource, "metadata"), "namespace",
+                            json_of_text(inventory->namespace));
+    specdrift_options options = inventory_options(inventory, operator_);
+    specdrift_error error;
+    if (specdrift_needs(&input->needs, operator_->spec, input->resource, &options, &error))
+        return failed_on_input(failure, input, resource, &error);
+    find_sources(input, inventory->store, resource);
+    for (size_t i = 0; i < input->sources.count; i++) {
+        json_t *object = store_parse(input->sources.items[i], inventory->memo, false, failure);
+        if (!object)
+            return false;
+        json_array_append_new(input->objects, object);
+    }
+    return true;
+}
+
+void check_input_free(CheckInput *input)
+{
+    json_decref(input->resource);
+    json_decref(input->needs);
+    json_decref(input->objects);
+    free(input->sources.items);
+}

@@ -1,0 +1,40 @@
+/* Answers the questions about an inventory that are the same for files and for a cluster. */
+#include "inventory/inventory.h"
+
+Matches inventory_resources(const Inventory *inventory)
+{
+    Matches resources = {0};
+    for (size_t i = 0; i < inventory->catalog->count; i++) {
+        const Operator *operator_ = &inventory->catalog->operators[i];
+        store_select(inventory->store, (ObjectName){operator_->api_version, operator_->kind},
+                     &resources);
+    }
+    return resources;
+}
+
+void require_names(Words names, Matches resources, const char *prefix, const char *where,
+                   Results *results)
+{
+    for (size_t i = 0; i < names.count; i++) {
+        size_t at = 0;
+        while (at < resources.count && !equal(resources.items[at]->name, names.items[i]))
+            at++;
+        if (at == resources.count)
+            results_add_error(results, "%sno selected resource%s is named \"%s\"", prefix, where,
+                              names.items[i]);
+    }
+}
+
+ObjectName name_in(const json_t *entry)
+{
+    return (ObjectName){text_at(entry, "apiVersion"), text_at(entry, "kind"),
+                        text_at(entry, "namespace"), json_string_value(json_at(entry, "name"))};
+}
+
+specdrift_options inventory_options(const Inventory *inventory, const Operator *operator_)
+{
+    specdrift_options options = catalog_options(inventory->catalog, operator_);
+    options.complete = inventory->complete;
+    options.unreadable_kinds = inventory->unreadable_kinds;
+    return options;
+}

@@ -1,0 +1,12 @@
+/* Searches a list of strings. */
+#include "support/words.h"
+
+#include "support/support.h"
+
+bool has_word(Words words, const char *word)
+{
+    for (size_t i = 0; i < words.count; i++)
+        if (equal(words.items[i], word))
+            return true;
+    return false;
+}
