@@ -62,7 +62,7 @@ static json_t *diff_one(const Inventory *live, const Stored *wanted, Failure *fa
     if (found)
         json_array_append_new(objects, store_parse(found, NULL, true, failure));
     if (!*failure->message && !(entry = compare_pair(live, desired, objects, &error))) {
-        const Stored *at_fault = found && has_prefix(error.message, found->kind) ? found : wanted;
+        const Stored *at_fault = found && is_live_object_error(&error, NULL) ? found : wanted;
         failed_in_file(failure, at_fault->file, at_fault->position, &error);
     }
     json_decref(objects);

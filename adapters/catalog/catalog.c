@@ -2,12 +2,25 @@
 
 #include "support/spelling.h"
 
+#define LIVE_POINTER "/live/"
+
+bool is_live_object_error(const specdrift_error *error, size_t *index)
+{
+    if (!has_prefix(error->pointer, LIVE_POINTER))
+        return false;
+    if (index)
+        *index = strtoul(error->pointer + strlen(LIVE_POINTER), NULL, 10);
+    return true;
+}
+
 bool failed_in_file(Failure *failure, const char *path, Position start,
                     const specdrift_error *error)
 {
     if (!*path)
         return failed(failure, "%s", error->message);
-    Position at = document_locate(path, start, error->pointer, error->offset);
+    /* The pointer of a live object picks the object, and names no place inside it. */
+    const char *pointer = is_live_object_error(error, NULL) ? "" : error->pointer;
+    Position at = document_locate(path, start, pointer, error->offset);
     return failed(failure, "%s:%d:%d: %s", path, at.line ? at.line : 1, at.column ? at.column : 1,
                   error->message);
 }

@@ -46,6 +46,9 @@ specdrift_spec *spec_load_file(const char *path, Failure *failure);
 /* "FILE:LINE:COLUMN: cause", for a fault that the library found in what starts at `start`. */
 bool failed_in_file(Failure *failure, const char *path, Position start,
                     const specdrift_error *error);
+/* Whether a library error is about a live object. If so, `index` gets that object's place among
+ * those passed to the library. `index` may be NULL. */
+bool is_live_object_error(const specdrift_error *error, size_t *index);
 /* Whether an apiVersion is of a group; "" is the core group. */
 bool is_in_group(const char *api_version, const char *group);
 

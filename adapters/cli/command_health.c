@@ -37,8 +37,8 @@ static void judge_registry(const Cluster *cluster, const Stored *resource, json_
     if (!inspection.report)
         results_add_error(cluster->results, "%s %s: %s", resource->kind, resource->name,
                           text_at(inspection.entry, "reason"));
-    if (inspection.resource)
-        judge(inspection.resource, verdicts);
+    if (inspection.input.resource)
+        judge(inspection.input.resource, verdicts);
     size_t i;
     const json_t *entry;
     json_array_foreach (json_at(inspection.entry, "objects"), i, entry) {

@@ -57,13 +57,11 @@ static void find_sources(CheckInput *input, const Store *store, const Stored *re
 bool failed_on_input(Failure *failure, const CheckInput *input, const Stored *resource,
                      const specdrift_error *error)
 {
-    for (size_t i = 0; !*error->pointer && i < input->sources.count; i++) {
-        const Stored *source = input->sources.items[i];
-        char *label = xprintf("%s %s: ", source->kind, source->name);
-        resource = has_prefix(error->message, label) ? source : resource;
-        free(label);
-    }
-    return failed_in_file(failure, resource->file, resource->position, error);
+    size_t index;
+    const Stored *at_fault = is_live_object_error(error, &index) && index < input->sources.count
+                                 ? input->sources.items[index]
+                                 : resource;
+    return failed_in_file(failure, at_fault->file, at_fault->position, error);
 }
 
 bool check_input_gather(CheckInput *input, const Inventory *inventory, const Stored *resource,
