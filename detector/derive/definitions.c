@@ -1,5 +1,9 @@
-/* The names that a spec's expressions can use: the given ones, inputs, lets and fragments. */
+/*
+ * Declares and compiles the names that a spec's expressions can use: the predefined ones, and the
+ * spec's own inputs, lets and fragments.
+ */
 #include "derive/derivation.h"
+#include "derive/spec_keys.h"
 #include "expression/functions.h"
 #include "expression/scanner.h"
 
@@ -60,8 +64,7 @@ static void declare(specdrift_spec *spec, Part section, Definition prototype)
 
 static void define_input(specdrift_spec *spec, const Scope *scope, Part part)
 {
-    part_allow_keys(part, (const char *[]){"apiVersion", "kind", "name", "namespace",
-                                           "clusterScoped", "metadataOnly", NULL});
+    part_allow_keys(part, spec_keys[SECTION_INPUT].keys);
     if (scope->owner->arity)
         part_fail(part, "an input takes no arguments");
     Input input = {spec_read_address(scope, part, part), scope->owner};
@@ -114,14 +117,14 @@ static const char *const *read_params(Part params)
     return names;
 }
 
-static void declare_given_names(specdrift_spec *spec, Part document)
+static void declare_predefined_names(specdrift_spec *spec, Part document)
 {
     spec->params = read_params(part_field(document, "params"));
-    for (const Definition *given = given_names; given->name; given++) {
+    for (const Definition *predefined = predefined_names; predefined->name; predefined++) {
         Definition *definition = PUSH(document.pool, spec->definitions, spec->definition_count);
-        *definition = *given;
+        *definition = *predefined;
         definition->slot = spec->definition_count - 1;
-        definition->fields = same_text(given->name, "params") ? spec->params : NULL;
+        definition->fields = same_text(predefined->name, "params") ? spec->params : NULL;
     }
 }
 
@@ -129,7 +132,7 @@ Scope spec_define_names(specdrift_spec *spec, Part document)
 {
     const Part sections[] = {part_field(document, "inputs"), part_field(document, "let"),
                              part_field(document, "fragments")};
-    declare_given_names(spec, document);
+    declare_predefined_names(spec, document);
     size_t slot = spec->definition_count;
     declare(spec, sections[0], (Definition){.compute = compute_input});
     declare(spec, sections[1], (Definition){.compute = compute_let});

@@ -1,3 +1,4 @@
+/* Applies a spec to one custom resource, to work out which objects the operator should create. */
 #include "derive/derivation.h"
 
 #include "expression/functions.h"
@@ -31,7 +32,7 @@ static const char *shared_namespace(const Derivation *derivation, bool owned_onl
     return found;
 }
 
-/* A resource from git often has no namespace. It is then wherever its objects are. */
+/* A resource from git often has no namespace, so it takes the namespace of its live objects. */
 static void adopt_namespace(Derivation *derivation)
 {
     Pool *pool = derivation->pool;
@@ -73,7 +74,10 @@ void derivation_assume_release(Derivation *derivation, const char *release)
     eval_reset(&derivation->eval, derivation->spec->definition_count);
 }
 
-/* Until its own condition holds, each release is assumed in turn. The first is the fallback. */
+/*
+ * Assumes each release in turn, and keeps the first whose condition holds under that assumption. If
+ * none holds, the first release in the list is used.
+ */
 void derivation_detect_release(Derivation *derivation)
 {
     Clauses releases = derivation->spec->releases;
@@ -86,7 +90,7 @@ void derivation_detect_release(Derivation *derivation)
         derivation_assume_release(derivation, releases.items[0].text);
 }
 
-static Value raised(Pool *pool, Value value)
+static Value fail_on_error(Pool *pool, Value value)
 {
     if (value.kind == VALUE_ERROR)
         value_raise(pool, value);
@@ -97,7 +101,7 @@ Value derivation_test(Derivation *derivation, const Expr *condition)
 {
     if (!condition)
         return value_bool(true);
-    return raised(derivation->pool, eval_condition(&derivation->eval, condition, NULL));
+    return fail_on_error(derivation->pool, eval_condition(&derivation->eval, condition, NULL));
 }
 
 static Value expand_name(Derivation *derivation, const Template *template, const Frame *frame)
@@ -107,7 +111,7 @@ static Value expand_name(Derivation *derivation, const Template *template, const
     if (is_unset(name) || (name.kind == VALUE_TEXT && name.count == 0))
         return value_made_from(pool, NULL_VALUE, name);
     if (!is_settled(name))
-        return spread(name);
+        return propagate(name);
     return name.kind == VALUE_TEXT ? name : value_wrong_type(pool, name, "a string");
 }
 
@@ -119,11 +123,11 @@ Identity derivation_locate(Derivation *derivation, const Address *address, const
     *name = address->name ? expand_name(derivation, address->name, frame) : NULL_VALUE;
     if (address->namespace) {
         Value namespace = expand_name(derivation, address->namespace, frame);
-        bool is_in_doubt = namespace.kind != VALUE_TEXT && !is_unset(namespace);
-        if (namespace.kind == VALUE_ERROR || (is_in_doubt && identity.namespace))
+        bool is_unknown = namespace.kind != VALUE_TEXT && !is_unset(namespace);
+        if (namespace.kind == VALUE_ERROR || (is_unknown && identity.namespace))
             *name = namespace;
         if (!is_unset(namespace))
-            identity.namespace = is_in_doubt ? NULL : namespace.text;
+            identity.namespace = is_unknown ? NULL : namespace.text;
     }
     identity.name = name->kind == VALUE_TEXT ? name->text : NULL;
     return identity;
@@ -144,25 +148,26 @@ bool derivation_sees_all(const Derivation *derivation, const char *kind)
            !has_text_item(derivation->options->unreadable_kinds, kind);
 }
 
-static void look_at(Derivation *derivation, bool paired, const json_t *live)
+/* Sets which object `live` means in the spec's expressions. */
+static void set_current_object(Derivation *derivation, bool has_current_object, const json_t *live)
 {
-    derivation->paired = paired;
+    derivation->has_current_object = has_current_object;
     derivation->live = live;
 }
 
 bool derivation_owns(Derivation *derivation, const json_t *object)
 {
-    Identity place = identity_of(object);
-    if (place.namespace && derivation->namespace &&
-        !same_text(place.namespace, derivation->namespace))
+    Identity identity = identity_of(object);
+    if (identity.namespace && derivation->namespace &&
+        !same_text(identity.namespace, derivation->namespace))
         return false;
     if (is_owned_by(object, derivation->resource))
         return true;
-    if (!derivation->spec->owns || derivation->paired)
+    if (!derivation->spec->owns || derivation->has_current_object)
         return false;
-    look_at(derivation, true, object);
+    set_current_object(derivation, true, object);
     bool owned = is_true(derivation_test(derivation, derivation->spec->owns));
-    look_at(derivation, false, NULL);
+    set_current_object(derivation, false, NULL);
     return owned;
 }
 
@@ -171,14 +176,14 @@ static void add_object(Derivation *derivation, DerivedObjects *objects, DerivedO
     Pool *pool = derivation->pool;
     Value name;
     const Expr *condition = object.template->condition;
-    object.wanted = condition
-                        ? raised(pool, eval_condition(&derivation->eval, condition, object.frame))
-                        : value_bool(true);
+    object.wanted =
+        condition ? fail_on_error(pool, eval_condition(&derivation->eval, condition, object.frame))
+                  : value_bool(true);
     object.identity = derivation_locate(derivation, &object.template->address, object.frame, &name);
     bool unwanted = object.wanted.kind == VALUE_BOOL && !object.wanted.boolean;
     if (unwanted && !object.identity.name)
         return;
-    if (raised(pool, name).kind == VALUE_NULL)
+    if (fail_on_error(pool, name).kind == VALUE_NULL)
         value_raise(pool, value_error(pool, name, "the %s gets no name", object.identity.kind));
     object.wanted = object.identity.name ? value_made_from(pool, object.wanted, name) : name;
     object.live = derivation_find(derivation, object.identity);
@@ -191,10 +196,10 @@ static void add_each_object(Derivation *derivation, DerivedObjects *objects, Der
     const Address *address = &object.template->address;
     Value range = eval_range(&derivation->eval, object.template->range, NULL);
     if (range.kind != VALUE_LIST) {
-        bool is_beside_it = !address->cluster_scoped && !address->namespace;
+        bool in_same_namespace = !address->cluster_scoped && !address->namespace;
         object.identity = (Identity){address->api_version, address->kind,
-                                     is_beside_it ? derivation->namespace : NULL};
-        object.wanted = raised(derivation->pool, range);
+                                     in_same_namespace ? derivation->namespace : NULL};
+        object.wanted = fail_on_error(derivation->pool, range);
         *PUSH(derivation->pool, objects->items, objects->count) = object;
     }
     for (size_t i = 0; range.kind == VALUE_LIST && i < range.count; i++) {
@@ -218,10 +223,10 @@ DerivedObjects derive_objects(Derivation *derivation)
 
 Value derive_body(Derivation *derivation, const DerivedObject *object)
 {
-    look_at(derivation, true, object->live);
+    set_current_object(derivation, true, object->live);
     Value body = template_expand(&derivation->eval, object->template->body, object->frame);
-    look_at(derivation, false, NULL);
-    return raised(derivation->pool, body);
+    set_current_object(derivation, false, NULL);
+    return fail_on_error(derivation->pool, body);
 }
 
 bool derive_restart_loses_data(Derivation *derivation, const DerivedObject *object)
@@ -229,8 +234,8 @@ bool derive_restart_loses_data(Derivation *derivation, const DerivedObject *obje
     const Expr *condition = object->template->restart_loses_data;
     if (!condition)
         return false;
-    look_at(derivation, true, object->live);
+    set_current_object(derivation, true, object->live);
     Value loses = eval_condition(&derivation->eval, condition, object->frame);
-    look_at(derivation, false, NULL);
+    set_current_object(derivation, false, NULL);
     return loses.kind != VALUE_BOOL || loses.boolean;
 }

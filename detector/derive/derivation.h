@@ -1,4 +1,4 @@
-/* One spec applied to one resource. */
+/* A derivation applies one spec to one custom resource, and gives the objects that should exist. */
 #ifndef SPECDRIFT_DERIVATION_H
 #define SPECDRIFT_DERIVATION_H
 
@@ -13,9 +13,10 @@ typedef struct {
     const json_t *resource;
     const json_t *objects;
     Value root;
-    const char *namespace; /* Of the derived objects; NULL if it is not known. */
+    const char *namespace; /* Where the derived objects go; NULL if that is not known. */
     const char *release;
-    bool paired; /* Whether an object is being looked at, so that `live` has a meaning. */
+    /* Whether expressions are being evaluated for one object. Only then is `live` meaningful. */
+    bool has_current_object;
     const json_t *live;
 } Derivation;
 
@@ -23,7 +24,7 @@ typedef struct {
     const ObjectTemplate *template;
     const Frame *frame;
     Identity identity; /* Its name is NULL if that is not known. */
-    Value wanted;      /* True, false or unknown. */
+    Value wanted;      /* Whether it should exist: true, false or unknown. */
     const json_t *live;
 } DerivedObject;
 
@@ -35,28 +36,31 @@ typedef struct {
 /* Checks that the resource is of the spec's kind. `objects` may be NULL. */
 Derivation *derivation_start(Pool *pool, const specdrift_spec *spec, const json_t *resource,
                              const json_t *objects, const specdrift_options *options);
-/* Tell the operator's release from the live objects. */
+/* Works out from the live objects which release of the operator is running. */
 void derivation_detect_release(Derivation *derivation);
 void derivation_assume_release(Derivation *derivation, const char *release);
 
-/* True, false or unknown; a NULL condition is true. An error fails the pool. */
+/* Evaluates a condition to true, false or unknown. NULL is true. An error fails the pool. */
 Value derivation_test(Derivation *derivation, const Expr *condition);
 /* Every object that the spec names, wanted or not, each with its live counterpart. */
 DerivedObjects derive_objects(Derivation *derivation);
 Value derive_body(Derivation *derivation, const DerivedObject *object);
-/* When in doubt, it does. */
+/* Whether restarting the object's pods loses data. If that cannot be known, the answer is yes. */
 bool derive_restart_loses_data(Derivation *derivation, const DerivedObject *object);
 
-/* Evaluate an address. `*name` is text, null for none, or what stands in the way. */
+/*
+ * Works out which object an address means. `*name` receives the name as text, null if there is no
+ * name, or else the unknown value or error that kept it from being worked out.
+ */
 Identity derivation_locate(Derivation *derivation, const Address *address, const Frame *frame,
                            Value *name);
 const json_t *derivation_find(const Derivation *derivation, Identity identity);
-/* Whether an object of this kind that was not given can be taken not to exist. */
+/* Whether the caller gave every object of this kind, so that one not given does not exist. */
 bool derivation_sees_all(const Derivation *derivation, const char *kind);
 bool derivation_owns(Derivation *derivation, const json_t *object);
 
-/* spec, metadata, params and the like. It ends with an empty row. */
-extern const Definition given_names[];
+/* The names that every spec can use, such as spec and params. The table ends with an empty row. */
+extern const Definition predefined_names[];
 Value compute_input(Eval *eval, const Definition *definition, const Frame *frame);
 /* Fail on a param that the spec does not declare. */
 void derivation_check_params(const Derivation *derivation);

@@ -1,3 +1,7 @@
+/*
+ * Checks a spec against its CRD, for fields that the CRD lacks and fields that the spec never
+ * reads.
+ */
 #include "derive/lint.h"
 
 void lint_report(Lint *lint, const char *severity, const char *pointer, int offset,
@@ -24,14 +28,16 @@ static const char *nearest_property(Pool *pool, const json_t *properties, const 
     return suggestion(pool, key, names);
 }
 
-Reach lint_step(Lint *lint, Reach from, const char *key, const char *pointer, int offset)
+SchemaField lint_step(Lint *lint, SchemaField from, const char *key, const char *pointer,
+                      int offset)
 {
     Pool *pool = lint->pool;
     const json_t *properties = dig(from.schema, "properties");
     const json_t *others = dig(from.schema, key ? "additionalProperties" : "items");
-    Reach to = {key ? path_to_field(pool, from.path, key) : format_text(pool, "%s[*]", from.path),
-                key && field_of(properties, key) ? field_of(properties, key) : others};
-    /* A CRD does not describe metadata, which is the same for every kind. */
+    SchemaField to = {key ? path_to_field(pool, from.path, key)
+                          : format_text(pool, "%s[*]", from.path),
+                      key && field_of(properties, key) ? field_of(properties, key) : others};
+    /* A CRD does not describe metadata, because that is the same for every kind. */
     if (same_text(to.path, "metadata") || !json_is_object(to.schema))
         to.schema = NULL;
     if (key && from.schema && !others && !field_of(properties, key) && *from.path &&
@@ -46,11 +52,11 @@ static void follow_listed_fields(Lint *lint, Clauses clauses, bool counts_as_rea
 {
     for (size_t i = 0; i < clauses.count; i++) {
         const Clause *clause = &clauses.items[i];
-        Reach reach = {"", lint->schema};
+        SchemaField field = {"", lint->schema};
         for (size_t j = 0; j < clause->path.count; j++)
-            reach = lint_step(lint, reach, clause->path.steps[j], clause->pointer, -1);
+            field = lint_step(lint, field, clause->path.steps[j], clause->pointer, -1);
         if (counts_as_read)
-            put(lint->pool, lint->read, reach.path, json_true());
+            put(lint->pool, lint->read, field.path, json_true());
     }
 }
 
@@ -64,24 +70,24 @@ static bool is_read_below(const Lint *lint, const char *path)
     return false;
 }
 
-static void report_unread(Lint *lint, Reach reach)
+static void report_unread(Lint *lint, SchemaField field)
 {
     Pool *pool = lint->pool;
-    if (json_is_true(json_object_get(lint->read, reach.path)))
+    if (json_is_true(json_object_get(lint->read, field.path)))
         return;
-    if (!is_read_below(lint, reach.path)) {
+    if (!is_read_below(lint, field.path)) {
         lint_report(
             lint, "warning", "/objects", -1,
             format_text(pool, "%s reaches nothing: read it, or list it under ignored or unchecked",
-                        reach.path));
+                        field.path));
         return;
     }
     const char *key;
     const json_t *schema;
-    EACH_FIELD (key, schema, dig(reach.schema, "properties"))
-        report_unread(lint, (Reach){path_to_field(pool, reach.path, key), schema});
-    if (dig(reach.schema, "items.properties"))
-        report_unread(lint, lint_step(lint, reach, NULL, "", -1));
+    EACH_FIELD (key, schema, dig(field.schema, "properties"))
+        report_unread(lint, (SchemaField){path_to_field(pool, field.path, key), schema});
+    if (dig(field.schema, "items.properties"))
+        report_unread(lint, lint_step(lint, field, NULL, "", -1));
 }
 
 static const json_t *schema_of_version(Lint *lint, const json_t *crd, const char *name)
@@ -114,7 +120,7 @@ static void lint_against(Lint *lint, const json_t *schema)
     follow_listed_fields(lint, lint->spec->unchecked, true);
     follow_listed_fields(lint, lint->spec->sensitive_fields, false);
     if (dig(schema, "properties.spec.properties"))
-        report_unread(lint, (Reach){"spec", dig(schema, "properties.spec")});
+        report_unread(lint, (SchemaField){"spec", dig(schema, "properties.spec")});
 }
 
 typedef struct {

@@ -1,4 +1,6 @@
-/* Following a spec's expressions without running them, to see which fields they can read. */
+/*
+ * The linter follows a spec's expressions without running them, to see which fields they can read.
+ */
 #ifndef SPECDRIFT_LINT_H
 #define SPECDRIFT_LINT_H
 
@@ -6,32 +8,40 @@
 
 /* A field of the resource. */
 typedef struct {
-    const char *path;     /* With [*] for any item or key. */
-    const json_t *schema; /* NULL where the CRD does not say, or there is none. */
-} Reach;
+    const char *path;     /* [*] stands for any item or key. */
+    const json_t *schema; /* NULL if there is no CRD, or it does not describe the field. */
+} SchemaField;
 
-/* The fields that a value may be. */
+/* The fields that an expression may evaluate to: `c ? spec.a : spec.b` gives spec.a and spec.b. */
 typedef struct {
-    Reach *fields;
+    SchemaField *fields;
     size_t count;
-    bool is_list; /* It is a list of the spec's own making, and these are its items. */
+    bool is_list; /* The value is a list that map() built, and the fields are its items. */
     bool nullable;
-} Reaches;
+} FieldSet;
 
 typedef struct {
     Pool *pool;
     const specdrift_spec *spec;
     const json_t *schema; /* Of the whole resource. */
     json_t *problems;
-    json_t *read; /* The paths that are read, as keys: true if with all below them. */
+    /*
+     * Its keys are the paths that the spec reads. A value is true if everything below the path is
+     * read too.
+     */
+    json_t *read;
     long steps;
 } Lint;
 
 void lint_report(Lint *lint, const char *severity, const char *pointer, int offset,
                  const char *message);
-/* One step down, with an error if the CRD lacks it. A NULL key is any item or key. */
-Reach lint_step(Lint *lint, Reach from, const char *key, const char *pointer, int offset);
-/* Visit all that the spec can evaluate. */
+/*
+ * Goes from a field to its child `key`, and reports an error if the CRD has no such child. A NULL
+ * key stands for any item or key.
+ */
+SchemaField lint_step(Lint *lint, SchemaField from, const char *key, const char *pointer,
+                      int offset);
+/* Follows every expression that the spec can evaluate, and records what it reads. */
 void lint_follow_spec(Lint *lint);
 
 #endif

@@ -1,10 +1,11 @@
+/* Walks a spec's expressions and templates, and records which fields of the resource they read. */
 #include "derive/lint.h"
 #include "expression/functions.h"
 
 enum { MAX_LINT_STEPS = 1000000, MAX_FIELDS = 64, MAX_LINT_DEPTH = 256 };
 
 typedef struct Binding {
-    Reaches reaches;
+    FieldSet set;
     const struct Binding *outer;
 } Binding;
 
@@ -14,73 +15,76 @@ typedef struct {
     int depth;
 } Walk;
 
-static Reaches follow(Walk walk, const Expr *expr);
-static Reaches follow_template(Walk walk, const Template *template);
+static FieldSet follow(Walk walk, const Expr *expr);
+static FieldSet follow_template(Walk walk, const Template *template);
 
-static void add_reach(Pool *pool, Reaches *reaches, Reach reach)
+static void add_field(Pool *pool, FieldSet *set, SchemaField field)
 {
-    for (size_t i = 0; i < reaches->count; i++)
-        if (same_text(reaches->fields[i].path, reach.path))
+    for (size_t i = 0; i < set->count; i++)
+        if (same_text(set->fields[i].path, field.path))
             return;
-    if (reaches->count < MAX_FIELDS)
-        *PUSH(pool, reaches->fields, reaches->count) = reach;
+    if (set->count < MAX_FIELDS)
+        *PUSH(pool, set->fields, set->count) = field;
 }
 
-static Reaches merged(Pool *pool, Reaches a, Reaches b)
+static FieldSet merged(Pool *pool, FieldSet a, FieldSet b)
 {
-    Reaches both = {.is_list = a.is_list || b.is_list, .nullable = a.nullable || b.nullable};
+    FieldSet both = {.is_list = a.is_list || b.is_list, .nullable = a.nullable || b.nullable};
     for (size_t i = 0; i < a.count + b.count; i++)
-        add_reach(pool, &both, i < a.count ? a.fields[i] : b.fields[i - a.count]);
+        add_field(pool, &both, i < a.count ? a.fields[i] : b.fields[i - a.count]);
     return both;
 }
 
-/* Asking whether a map is there does not read what is in it. */
-static void mark_read(Lint *lint, Reaches reaches, bool whole)
+/*
+ * Records the fields as read. `whole` is false for a use such as has(spec.tls), which asks whether
+ * a map exists without reading what is in it.
+ */
+static void mark_read(Lint *lint, FieldSet set, bool whole)
 {
-    for (size_t i = 0; i < reaches.count; i++)
-        if (whole || !json_object_get(lint->read, reaches.fields[i].path))
-            put(lint->pool, lint->read, reaches.fields[i].path, json_boolean(whole));
+    for (size_t i = 0; i < set.count; i++)
+        if (whole || !json_object_get(lint->read, set.fields[i].path))
+            put(lint->pool, lint->read, set.fields[i].path, json_boolean(whole));
 }
 
-static void consume(Walk walk, const Expr *expr)
+static void read_whole(Walk walk, const Expr *expr)
 {
     if (expr)
         mark_read(walk.lint, follow(walk, expr), true);
 }
 
-static Reaches step_down(Walk walk, Reaches from, const char *key, const Expr *at)
+static FieldSet step_down(Walk walk, FieldSet from, const char *key, const Expr *at)
 {
     Pool *pool = walk.lint->pool;
-    Reaches to = {.nullable = from.count > 0};
+    FieldSet to = {.nullable = from.count > 0};
     if (from.is_list)
-        return key ? to : merged(pool, to, (Reaches){from.fields, from.count});
+        return key ? to : merged(pool, to, (FieldSet){from.fields, from.count});
     for (size_t i = 0; i < from.count; i++) {
         const char *name;
         const json_t *schema;
         const json_t *properties = key ? NULL : dig(from.fields[i].schema, "properties");
         EACH_FIELD (name, schema, properties)
-            add_reach(pool, &to, lint_step(walk.lint, from.fields[i], name, "", -1));
+            add_field(pool, &to, lint_step(walk.lint, from.fields[i], name, "", -1));
         if (!properties)
-            add_reach(pool, &to,
+            add_field(pool, &to,
                       lint_step(walk.lint, from.fields[i], key, at->pointer, at->offset));
     }
     return to;
 }
 
-/* A field that only some of the alternatives have is no mistake. */
-static Reaches select_field(Walk walk, Reaches from, const char *key, const Expr *at)
+/* When `from` may be several fields, it is enough that one of them has the key. */
+static FieldSet select_field(Walk walk, FieldSet from, const char *key, const Expr *at)
 {
-    Reaches having = {0};
+    FieldSet having = {0};
     for (size_t i = 0; key && i < from.count; i++)
         if (field_of(dig(from.fields[i].schema, "properties"), key))
-            add_reach(walk.lint->pool, &having, from.fields[i]);
-    Reaches to = step_down(walk, having.count && !from.is_list ? having : from, key, at);
+            add_field(walk.lint->pool, &having, from.fields[i]);
+    FieldSet to = step_down(walk, having.count && !from.is_list ? having : from, key, at);
     if (to.count == 1 && same_text(to.fields[0].path, "metadata.name"))
         to.nullable = false;
     return to;
 }
 
-static Reaches follow_definition(Walk walk, const Expr *expr)
+static FieldSet follow_definition(Walk walk, const Expr *expr)
 {
     Lint *lint = walk.lint;
     const Definition *definition = expr->definition;
@@ -92,15 +96,15 @@ static Reaches follow_definition(Walk walk, const Expr *expr)
         return follow(walk, definition->expression);
     if (definition->fragment)
         return follow_template(walk, definition->fragment);
-    Reaches reaches = {0};
+    FieldSet set = {0};
     if (is_one_of(definition->name, (const char *[]){"spec", "metadata", "status", NULL}))
-        add_reach(lint->pool, &reaches,
-                  lint_step(lint, (Reach){"", lint->schema}, definition->name, "", -1));
-    return reaches;
+        add_field(lint->pool, &set,
+                  lint_step(lint, (SchemaField){"", lint->schema}, definition->name, "", -1));
+    return set;
 }
 
 /* An absent field is null, which is not 0, "" or false, and is neither less nor more than 1. */
-static void check_comparison(Lint *lint, const Expr *expr, Reaches field, const Expr *other)
+static void check_comparison(Lint *lint, const Expr *expr, FieldSet field, const Expr *other)
 {
     const char *name = expr->function->name;
     if (!field.nullable || !field.count || other->kind != EXPR_LITERAL)
@@ -118,14 +122,14 @@ static void check_comparison(Lint *lint, const Expr *expr, Reaches field, const 
                                 field.fields[0].path, name));
 }
 
-static Reaches follow_function(Walk walk, const Expr *expr)
+static FieldSet follow_function(Walk walk, const Expr *expr)
 {
     static const char *const comparisons[] = {"==", "!=", "<", "<=", ">", ">=", NULL};
     const char *name = expr->function->name;
     bool compares = is_one_of(name, comparisons);
-    Reaches result = {0};
+    FieldSet result = {0};
     for (size_t i = 0; i < expr->count; i++) {
-        Reaches operand = follow(walk, expr->operands[i]);
+        FieldSet operand = follow(walk, expr->operands[i]);
         if (compares)
             check_comparison(walk.lint, expr, operand, expr->operands[1 - i]);
         if (same_text(name, "last"))
@@ -133,62 +137,62 @@ static Reaches follow_function(Walk walk, const Expr *expr)
         if (!same_text(name, "first"))
             mark_read(walk.lint, operand, !compares && !same_text(name, "size"));
         else
-            result = merged(walk.lint->pool, (Reaches){result.fields, result.count}, operand);
+            result = merged(walk.lint->pool, (FieldSet){result.fields, result.count}, operand);
     }
     return result;
 }
 
-static Binding item_of(Walk walk, Reaches range, const Expr *at)
+static Binding item_of(Walk walk, FieldSet range, const Expr *at)
 {
     Binding item = {step_down(walk, range, NULL, at), walk.locals};
-    item.reaches.nullable = false;
+    item.set.nullable = false;
     return item;
 }
 
 static Binding bind_item(Walk walk, const Expr *range, bool copies_items)
 {
-    Reaches list = range ? follow(walk, range) : (Reaches){0};
+    FieldSet list = range ? follow(walk, range) : (FieldSet){0};
     mark_read(walk.lint, list, copies_items);
     return item_of(walk, list, range);
 }
 
-static Reaches follow_loop(Walk walk, const Expr *expr)
+static FieldSet follow_loop(Walk walk, const Expr *expr)
 {
-    Reaches range = follow(walk, expr->operands[0]);
+    FieldSet range = follow(walk, expr->operands[0]);
     mark_read(walk.lint, range, false);
     Binding item = item_of(walk, range, expr);
     walk.locals = &item;
     if (expr->kind != EXPR_TRANSFORM) {
-        consume(walk, expr->operands[1]);
-        return expr->kind == EXPR_FILTER ? range : (Reaches){0};
+        read_whole(walk, expr->operands[1]);
+        return expr->kind == EXPR_FILTER ? range : (FieldSet){0};
     }
-    Reaches items = follow(walk, expr->operands[1]);
-    return (Reaches){items.fields, items.count, .is_list = true};
+    FieldSet items = follow(walk, expr->operands[1]);
+    return (FieldSet){items.fields, items.count, .is_list = true};
 }
 
-static Reaches follow_member(Walk walk, const Expr *expr)
+static FieldSet follow_member(Walk walk, const Expr *expr)
 {
     const Expr *index = expr->kind == EXPR_INDEX ? expr->operands[1] : NULL;
     const char *key = !index ? expr->key
                       : index->kind == EXPR_LITERAL && index->literal.kind == VALUE_TEXT
                           ? index->literal.text
                           : NULL;
-    consume(walk, index);
-    Reaches field = select_field(walk, follow(walk, expr->operands[0]), key, expr);
+    read_whole(walk, index);
+    FieldSet field = select_field(walk, follow(walk, expr->operands[0]), key, expr);
     if (expr->kind != EXPR_HAS)
         return field;
     mark_read(walk.lint, field, false);
-    return (Reaches){0};
+    return (FieldSet){0};
 }
 
-static Reaches follow_local(Walk walk, const Expr *expr)
+static FieldSet follow_local(Walk walk, const Expr *expr)
 {
     for (size_t i = 0; walk.locals && i < expr->distance; i++)
         walk.locals = walk.locals->outer;
-    return walk.locals ? walk.locals->reaches : (Reaches){0};
+    return walk.locals ? walk.locals->set : (FieldSet){0};
 }
 
-static Reaches follow(Walk walk, const Expr *expr)
+static FieldSet follow(Walk walk, const Expr *expr)
 {
     if (++walk.lint->steps > MAX_LINT_STEPS || ++walk.depth > MAX_LINT_DEPTH)
         pool_fail_at(walk.lint->pool, expr->pointer, expr->offset, "it is too intricate to lint");
@@ -203,33 +207,33 @@ static Reaches follow(Walk walk, const Expr *expr)
     if (expr->kind >= EXPR_ALL)
         return follow_loop(walk, expr);
     for (size_t i = 0; i < (expr->kind == EXPR_CHOICE ? 1 : expr->count); i++)
-        consume(walk, expr->operands[i]);
+        read_whole(walk, expr->operands[i]);
     if (expr->kind != EXPR_CHOICE)
-        return (Reaches){0};
+        return (FieldSet){0};
     return merged(walk.lint->pool, follow(walk, expr->operands[1]),
                   follow(walk, expr->operands[2]));
 }
 
-static void consume_template(Walk walk, const Template *template)
+static void read_whole_template(Walk walk, const Template *template)
 {
     if (template)
         mark_read(walk.lint, follow_template(walk, template), true);
 }
 
-static Reaches follow_template(Walk walk, const Template *template)
+static FieldSet follow_template(Walk walk, const Template *template)
 {
     if (template->kind == TEMPLATE_EXPRESSION)
         return follow(walk, template->expr);
     if (template->kind == TEMPLATE_EACH) {
         Binding item = bind_item(walk, template->expr, template->count == 0);
         walk.locals = &item;
-        consume_template(walk, template->count ? template->children[0] : NULL);
-        return (Reaches){0};
+        read_whole_template(walk, template->count ? template->children[0] : NULL);
+        return (FieldSet){0};
     }
-    consume(walk, template->expr);
+    read_whole(walk, template->expr);
     for (size_t i = 0; i < template->count; i++)
-        consume_template(walk, template->children[i]);
-    return (Reaches){0};
+        read_whole_template(walk, template->children[i]);
+    return (FieldSet){0};
 }
 
 void lint_follow_spec(Lint *lint)
@@ -240,18 +244,18 @@ void lint_follow_spec(Lint *lint)
     Walk walk = {.lint = lint};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (size_t j = 0; j < lists[i].count; j++)
-            consume(walk, lists[i].items[j].condition);
-    consume(walk, spec->owns);
+            read_whole(walk, lists[i].items[j].condition);
+    read_whole(walk, spec->owns);
     for (size_t i = 0; i < spec->input_count; i++) {
-        consume_template(walk, spec->inputs[i].address.name);
-        consume_template(walk, spec->inputs[i].address.namespace);
+        read_whole_template(walk, spec->inputs[i].address.name);
+        read_whole_template(walk, spec->inputs[i].address.namespace);
     }
     for (size_t i = 0; i < spec->object_count; i++) {
         const ObjectTemplate *object = &spec->objects[i];
         Binding item = bind_item(walk, object->range, false);
         Walk inner = {lint, object->range ? &item : NULL};
-        consume(inner, object->condition);
-        consume(inner, object->restart_loses_data);
-        consume_template(inner, object->body);
+        read_whole(inner, object->condition);
+        read_whole(inner, object->restart_loses_data);
+        read_whole_template(inner, object->body);
     }
 }

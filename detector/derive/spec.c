@@ -1,20 +1,24 @@
+/* Loads a spec: checks its document and compiles it into a specdrift_spec. */
 #include "derive/spec.h"
+
+#include "derive/spec_keys.h"
 
 static Clause read_clause(const Scope *scope, Part entry, const char *text_key, bool needs_if)
 {
-    part_allow_keys(entry, (const char *[]){"if", text_key, NULL});
     Part condition = needs_if ? part_required(entry, "if") : part_field(entry, "if");
     return (Clause){.condition = compile_expression(scope, condition),
                     .text = part_required_text(entry, text_key)};
 }
 
-static Clause read_refusal(const Scope *scope, Part entry)
+static Clause read_skip_or_refuse(const Scope *scope, Part entry)
 {
+    part_allow_keys(entry, spec_keys[SECTION_SKIP_OR_REFUSE].keys);
     return read_clause(scope, entry, "reason", true);
 }
 
 static Clause read_release(const Scope *scope, Part entry)
 {
+    part_allow_keys(entry, spec_keys[SECTION_RELEASE].keys);
     return read_clause(scope, entry, "name", false);
 }
 
@@ -28,7 +32,7 @@ static Clause read_ignored(const Scope *scope, Part entry)
 {
     if (!json_is_object(entry.json))
         return read_field(scope, entry);
-    part_allow_keys(entry, (const char *[]){"path", "if", "reason", NULL});
+    part_allow_keys(entry, spec_keys[SECTION_IGNORED_OR_UNCHECKED].keys);
     Clause clause = read_field(scope, part_required(entry, "path"));
     clause.condition = compile_expression(scope, part_field(entry, "if"));
     clause.text = part_text(part_field(entry, "reason"));
@@ -105,8 +109,7 @@ static void read_objects(specdrift_spec *spec, const Scope *scope, Part document
 
 static void read_resource(specdrift_spec *spec, Part resource)
 {
-    part_allow_keys(resource,
-                    (const char *[]){"group", "kind", "plural", "versions", "objectsIn", NULL});
+    part_allow_keys(resource, spec_keys[SECTION_RESOURCE].keys);
     spec->group = part_required_text(resource, "group");
     spec->kind = part_required_text(resource, "kind");
     part_required_text(resource, "plural");
@@ -119,11 +122,7 @@ static void read_resource(specdrift_spec *spec, Part resource)
 static void read_heading(specdrift_spec *spec, Part document)
 {
     part_check_format(document);
-    part_allow_keys(document, (const char *[]){
-                                  "specdrift",  "name",      "description", "verified",  "resource",
-                                  "managers",   "params",    "inputs",      "releases",  "skip",
-                                  "refuse",     "sensitive", "ignored",     "unchecked", "owns",
-                                  "exhaustive", "let",       "fragments",   "objects",   NULL});
+    part_allow_keys(document, spec_keys[SECTION_SPEC].keys);
     spec->name = part_required_text(document, "name");
     if (spec->name[strspn(spec->name, "abcdefghijklmnopqrstuvwxyz0123456789-")])
         part_fail(part_field(document, "name"), "use only lower-case letters, digits and -");
@@ -139,8 +138,8 @@ static void compile_spec(specdrift_spec *spec, const json_t *json)
     read_heading(spec, document);
     Scope scope = spec_define_names(spec, document);
     spec->releases = read_clauses(&scope, part_field(document, "releases"), read_release);
-    spec->skips = read_clauses(&scope, part_field(document, "skip"), read_refusal);
-    spec->refusals = read_clauses(&scope, part_field(document, "refuse"), read_refusal);
+    spec->skips = read_clauses(&scope, part_field(document, "skip"), read_skip_or_refuse);
+    spec->refusals = read_clauses(&scope, part_field(document, "refuse"), read_skip_or_refuse);
     spec->ignored = read_clauses(&scope, part_field(document, "ignored"), read_ignored);
     spec->unchecked = read_clauses(&scope, part_field(document, "unchecked"), read_ignored);
     spec->sensitive_fields = read_clauses(&scope, part_field(document, "sensitive"), read_field);

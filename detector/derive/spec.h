@@ -1,14 +1,19 @@
-/* A compiled spec. docs/specs.md describes the file. */
+/* A spec after it has been compiled. docs/specs.md describes the file that it comes from. */
 #ifndef SPECDRIFT_SPEC_H
 #define SPECDRIFT_SPEC_H
 
 #include "derive/template.h"
 
-/* An entry of skip, refuse, releases, ignored or unchecked. */
+/*
+ * One entry in a list of the spec. Entries of skip, refuse and releases use `condition` and `text`.
+ * Entries of sensitive use `field`, `pointer` and `path`. Entries of ignored and unchecked may use
+ * all five.
+ */
 typedef struct {
-    const Expr *condition; /* NULL always holds. */
+    const Expr *condition; /* The entry's `if`. NULL means that it always applies. */
     const char *text;      /* The reason, or the release's name. */
-    const char *field;     /* Of an ignored field, as written. */
+    const char *field;     /* The field's path, as the spec writes it. */
+    /* Where that path stands in the spec, as a JSON Pointer. */
     const char *pointer;
     Path path;
 } Clause;
@@ -18,7 +23,7 @@ typedef struct {
     size_t count;
 } Clauses;
 
-/* How to name a derived object or an input. */
+/* Which object is meant by a derived object or an input. Its name may be a template. */
 typedef struct {
     const char *api_version;
     const char *kind;
@@ -48,7 +53,7 @@ struct specdrift_spec {
     const char *group;
     const char *kind;
     const json_t *versions;
-    const char *namespace; /* Where the objects of a cluster-scoped resource lie. */
+    const char *namespace; /* The namespace that holds a cluster-scoped resource's objects. */
     const json_t *managers;
     const json_t *exhaustive;
     const char *const *params;
@@ -63,11 +68,12 @@ struct specdrift_spec {
     size_t object_count;
 };
 
-/* Declare and compile the spec's inputs, lets and fragments, and give the scope that has them. */
+/* Compiles the spec's inputs, lets and fragments, and returns a scope that has their names. */
 Scope spec_define_names(specdrift_spec *spec, Part document);
+/* Reads apiVersion and kind from `object`, and name and namespace from `naming`. */
 Address spec_read_address(const Scope *scope, Part object, Part naming);
 
-/* Generated from specs/. It ends with an empty row. */
+/* The built-in specs, which the build generates from specs/. The table ends with an empty row. */
 typedef struct {
     const char *name;
     const unsigned char *json;

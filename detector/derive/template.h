@@ -1,4 +1,4 @@
-/* A manifest with holes in it. */
+/* A template is a manifest that may contain ${...} expressions and directives such as $if. */
 #ifndef SPECDRIFT_TEMPLATE_H
 #define SPECDRIFT_TEMPLATE_H
 
@@ -11,10 +11,10 @@ typedef enum {
     TEMPLATE_TEXT,
     TEMPLATE_JSON,
     TEMPLATE_LIST,
-    TEMPLATE_MAP,    /* Keys and values take turns. */
-    TEMPLATE_LAYERS, /* Maps, from the lowest to the highest. */
-    TEMPLATE_IF,     /* The branch for true, and maybe one for false. */
-    TEMPLATE_EACH,   /* Maybe a body, which sees each item as a local. */
+    TEMPLATE_MAP,    /* The children are key, value, key, value and so on. */
+    TEMPLATE_LAYERS, /* The children are $base, the map's own keys and $overlay. Later ones win. */
+    TEMPLATE_IF,     /* The children are the branch for true and, optionally, the one for false. */
+    TEMPLATE_EACH,   /* The optional child is a body, which sees each item as a local. */
 } TemplateKind;
 
 typedef struct Template {
@@ -27,9 +27,9 @@ typedef struct Template {
 } Template;
 
 const Template *template_compile(const Scope *scope, Part part);
-/* Compile a map as if it lacked the keys in a list that ends with NULL. */
+/* Compiles a map, leaving out the given keys. The list of keys ends with NULL. */
 const Template *template_compile_without(const Scope *scope, Part map, const char *const *keys);
-/* A bare expression, as after $if. NULL if the part is absent. */
+/* Compiles an expression written without ${...}, as after $if. NULL if the part is absent. */
 const Expr *compile_expression(const Scope *scope, Part part);
 
 Value template_expand(Eval *eval, const Template *template, const Frame *frame);

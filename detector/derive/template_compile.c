@@ -1,3 +1,4 @@
+/* Compiles the manifests in a spec into trees of Template nodes. */
 #include "derive/template.h"
 
 static const char *const directives[] = {"$if",   "$then",    "$else", "$each",    "$as",
@@ -23,7 +24,7 @@ static const Template *constant(const Scope *scope, Value value)
     return template;
 }
 
-/* A list or map with no holes is expanded once, here. */
+/* A list or map that contains no expressions is expanded once, now, into a constant. */
 static const Template *folded(const Scope *scope, const Template *template)
 {
     for (size_t i = 0; i < template->count; i++)

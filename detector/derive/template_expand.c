@@ -1,11 +1,13 @@
 /*
- * A branch that is not taken is expanded too, and marked absent. That is how a comparison knows
- * which entries must not be there. Errors in such a branch are never raised.
+ * Expands a compiled template into a value.
+ *
+ * A branch of $if that is not taken is expanded too, and marked absent. That is how a comparison
+ * knows which entries must not be there. Errors in such a branch are never raised.
  */
 #include "derive/template.h"
 #include "expression/functions.h"
 
-enum { OPENNESS = MARK_COPIED | MARK_OPEN };
+enum { OPEN_MARKS = MARK_COPIED | MARK_OPEN };
 
 static Value expand_text(Eval *eval, const Template *template, const Frame *frame)
 {
@@ -27,7 +29,7 @@ static Value expand_text(Eval *eval, const Template *template, const Frame *fram
             continue;
         }
         list_add(&parts, value_built(&text));
-        list_add(&parts, part.kind == VALUE_PATTERN ? spread(part) : part);
+        list_add(&parts, part.kind == VALUE_PATTERN ? propagate(part) : part);
         text = (Text){.pool = pool};
     }
     Value result = value_built(&text);
@@ -49,7 +51,7 @@ static Value expand_map(Eval *eval, const Template *template, const Frame *frame
         Value value = template_expand(eval, template->children[i + 1], frame);
         keys = trace_join(pool, keys, value_trace(pool, key));
         if (!is_settled(key))
-            return spread(key);
+            return propagate(key);
         if (key.kind == VALUE_TEXT)
             map_set(&map, key.text, value);
         else if (!is_unset(key))
@@ -76,20 +78,21 @@ static void lay_over(MapBuilder *map, Value layer)
 static Value expand_layers(Eval *eval, const Template *template, const Frame *frame)
 {
     MapBuilder map = {.pool = eval->pool};
-    Value openness = NULL_VALUE;
+    Value open_marks = NULL_VALUE;
     for (size_t i = 0; i < template->count; i++) {
         Value layer = template_expand(eval, template->children[i], frame);
         if (layer.kind != VALUE_MAP && !is_unset(layer))
-            return is_settled(layer) ? value_wrong_type(eval->pool, layer, "a map") : spread(layer);
+            return is_settled(layer) ? value_wrong_type(eval->pool, layer, "a map")
+                                     : propagate(layer);
         eval_spend(eval, layer.count * (map.count + layer.count) / 16);
         lay_over(&map, layer);
-        if (layer.marks & OPENNESS) {
-            openness.marks = MARK_OPEN;
-            openness = value_made_from(eval->pool, openness, layer);
+        if (layer.marks & OPEN_MARKS) {
+            open_marks.marks = MARK_OPEN;
+            open_marks = value_made_from(eval->pool, open_marks, layer);
         }
     }
-    Value result = value_because(eval->pool, map_finish(&map), openness.because);
-    result.marks = openness.marks;
+    Value result = value_because(eval->pool, map_finish(&map), open_marks.because);
+    result.marks = open_marks.marks;
     return result;
 }
 
@@ -99,10 +102,13 @@ static Value marked(Value value, int marks)
     return value;
 }
 
-/* What only the other branch holds is absent from the chosen one. */
+/*
+ * Adds to the chosen branch whatever only the other branch has, marked absent. With {a: 1} chosen
+ * over {b: 2}, the result says that a is 1 and that b must not be there.
+ */
 static Value with_absences(Pool *pool, Value chosen, Value other)
 {
-    chosen.marks |= other.marks & OPENNESS;
+    chosen.marks |= other.marks & OPEN_MARKS;
     if (chosen.kind != other.kind || (chosen.kind != VALUE_MAP && chosen.kind != VALUE_LIST))
         return chosen;
     ListBuilder list = {.pool = pool};
@@ -130,7 +136,10 @@ static Value expand_if(Eval *eval, const Template *template, const Frame *frame)
         return condition;
     Value result = template_expand(eval, template->children[0], frame);
     if (condition.kind != VALUE_BOOL) {
-        /* Only a map is worth keeping: as an entry of a list, it still has its key. */
+        /*
+         * The condition is unknown. A map with no $else is kept and marked undecided, because as an
+         * entry of a list it still has the key that identifies it. Anything else becomes unknown.
+         */
         if (template->count > 1 || result.kind != VALUE_MAP)
             return condition;
         result.marks |= MARK_UNDECIDED;
@@ -144,7 +153,10 @@ static Value expand_if(Eval *eval, const Template *template, const Frame *frame)
     return value_because(eval->pool, result, condition.because);
 }
 
-/* Items on their way into a list, with what the $if and $each around them add. */
+/*
+ * The list that items are being added to, and the marks and trace that the enclosing $if and $each
+ * put on each item.
+ */
 typedef struct {
     ListBuilder *list;
     Value *whole; /* Gathers the marks and the trace of the list itself. */
@@ -159,7 +171,7 @@ static void add_item(Splice into, Value item)
     list_add(into.list, marked(value_because(into.list->pool, item, into.because), into.marks));
 }
 
-/* After $then and $else, a list stands for its items. */
+/* A list after $then or $else adds its items to the outer list, instead of nesting in it. */
 static void splice_body(Eval *eval, Splice into, const Template *body, const Frame *frame)
 {
     if (body->kind == TEMPLATE_LIST)
@@ -195,7 +207,7 @@ static void splice_each(Eval *eval, Splice into, const Template *template, const
         add_item(into, range);
         return;
     }
-    if (range.marks & OPENNESS)
+    if (range.marks & OPEN_MARKS)
         *into.whole = marked(value_made_from(eval->pool, *into.whole, range), MARK_OPEN);
     for (size_t i = 0; i < range.count; i++) {
         eval_spend(eval, 1);

@@ -38,11 +38,11 @@ static Value eval_constant(Eval *eval, const Definition *definition)
     Memo *memo = &eval->memos[definition->slot];
     if (memo->known)
         return memo->value;
-    bool was_fleeting = eval->fleeting;
-    eval->fleeting = false;
+    bool outer_depends_on_live = eval->depends_on_live;
+    eval->depends_on_live = false;
     Value value = definition->compute(eval, definition, NULL);
-    *memo = (Memo){!eval->fleeting, value};
-    eval->fleeting |= was_fleeting;
+    *memo = (Memo){!eval->depends_on_live, value};
+    eval->depends_on_live |= outer_depends_on_live;
     return value;
 }
 
@@ -113,7 +113,7 @@ static Value eval_index(Eval *eval, const Expr *expr, const Frame *frame)
     Value from = eval_expr(eval, expr->operands[0], frame);
     Value index = eval_expr(eval, expr->operands[1], frame);
     if (!is_settled(from) || !is_settled(index))
-        return spread(is_settled(from) ? index : from);
+        return propagate(is_settled(from) ? index : from);
     bool names_no_member = is_unset(index) || index.kind == VALUE_TEXT;
     Value found = can_be_key(index) ? value_select(eval->pool, from, index.text)
                   : names_no_member ? NULL_VALUE
@@ -140,7 +140,7 @@ static Value eval_map(Eval *eval, const Expr *expr, const Frame *frame)
         Value key = eval_expr(eval, expr->operands[i], frame);
         Value value = eval_expr(eval, expr->operands[i + 1], frame);
         if (!is_settled(key) || value.kind == VALUE_ERROR)
-            return spread(is_settled(key) ? value : key);
+            return propagate(is_settled(key) ? value : key);
         if (key.kind != VALUE_TEXT)
             return value_wrong_type(eval->pool, key, "a string as a key");
         if (!can_be_key(key))
@@ -154,7 +154,7 @@ Value eval_condition(Eval *eval, const Expr *expr, const Frame *frame)
 {
     Value value = eval_expr(eval, expr, frame);
     if (!is_settled(value))
-        return spread(value);
+        return propagate(value);
     if (value.kind != VALUE_BOOL && !is_unset(value))
         return value_wrong_type(eval->pool, value, "a boolean");
     return value_made_from(eval->pool, value_bool(!is_unset(value) && value.boolean), value);
@@ -203,7 +203,7 @@ Value eval_range(Eval *eval, const Expr *expr, const Frame *frame)
 {
     Value range = eval_expr(eval, expr, frame);
     if (!is_settled(range))
-        return spread(range);
+        return propagate(range);
     if (range.kind == VALUE_LIST && !is_unset(range))
         return range;
     if (range.kind != VALUE_MAP && !is_unset(range))

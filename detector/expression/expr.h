@@ -51,7 +51,7 @@ typedef struct Eval {
     struct Memo *memos;
     long steps;
     int depth;
-    bool fleeting; /* Set by a definition whose value differs from one object to the next. */
+    bool depends_on_live; /* Set by a definition whose value differs from one object to the next. */
     void *host;
 } Eval;
 

@@ -32,7 +32,7 @@ const char *const *function_names(Pool *pool)
     return names;
 }
 
-Value spread(Value obstacle)
+Value propagate(Value obstacle)
 {
     if (obstacle.kind == VALUE_ERROR)
         return obstacle;
@@ -68,7 +68,7 @@ static Value check_arguments(Eval *eval, const char *signature, Value *arguments
         const Value *obstacle = value_obstacle(&arguments[i]);
         if (!obstacle)
             arguments[i] = as_type(eval->pool, arguments[i], *signature);
-        Value found = obstacle ? spread(*obstacle) : arguments[i];
+        Value found = obstacle ? propagate(*obstacle) : arguments[i];
         if (found.kind == VALUE_ERROR)
             return found;
         hole = obstacle && hole.kind == VALUE_NULL ? found : hole;

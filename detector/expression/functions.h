@@ -38,7 +38,7 @@ Value function_call(Eval *eval, const Function *function, Value *arguments, size
 /* Negative, zero or positive. Both are numbers, strings or booleans. */
 int compare_scalars(Value a, Value b);
 /* What an operation on this hole or error gives. */
-Value spread(Value obstacle);
+Value propagate(Value obstacle);
 
 /* Keys are C strings, so text with a NUL in it cannot be one. */
 static inline bool can_be_key(Value value)

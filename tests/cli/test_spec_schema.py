@@ -2,12 +2,12 @@
 
 import copy
 import json
-import re
+import subprocess
 
 import jsonschema
 import pytest
 import yaml
-from program import ROOT, run
+from program import PROGRAM, ROOT, run
 from shelves import write
 
 SCHEMA = json.loads((ROOT / "specs/spec.schema.json").read_text())
@@ -48,17 +48,38 @@ EVERY_KEY = {
         }
     ],
 }
-CLOSED_MAPS = [
-    (),
-    ("resource",),
-    ("inputs", "theme"),
-    *((key, 0) for key in ["releases", "skip", "refuse", "ignored", "unchecked"]),
-]
+# Each map that allows only certain keys, and the section of the loader's table that lists them.
+CLOSED_MAPS = {
+    (): "spec",
+    ("resource",): "resource",
+    ("inputs", "theme"): "input",
+    ("releases", 0): "release",
+    ("skip", 0): "skip or refuse",
+    ("refuse", 0): "skip or refuse",
+    ("ignored", 0): "ignored or unchecked",
+    ("unchecked", 0): "ignored or unchecked",
+}
 MAPS = [*CLOSED_MAPS, ("objects", 0)]
 
 
 def at(spec, path):
     return at(spec[path[0]], path[1:]) if path else spec
+
+
+def schema_at(schema, path):
+    if "$ref" in schema:
+        schema = at(SCHEMA, schema["$ref"].split("/")[1:])
+    if not path:
+        return schema
+    if isinstance(path[0], int):
+        return schema_at(schema["items"], path[1:])
+    inner = schema.get("properties", {}).get(path[0], schema["additionalProperties"])
+    return schema_at(inner, path[1:])
+
+
+@pytest.fixture(scope="module")
+def loader_keys():
+    return json.loads(subprocess.check_output([PROGRAM.parent / "tests/spec_keys_probe"]))
 
 
 def name_of(path):
@@ -89,13 +110,19 @@ def test_real_specs_validate(path):
     VALIDATOR.validate(yaml.safe_load(path.read_text()))
 
 
-def test_both_know_the_same_keys():
+def test_both_accept_every_key():
     assert verdicts(EVERY_KEY) == (True, True)
-    sources = "".join(path.read_text() for path in ROOT.glob("detector/derive/*.c"))
-    lists = " ".join(re.findall(r"part_allow_keys\([^;]*;", sources))
-    sampled = {key for path in CLOSED_MAPS for key in at(EVERY_KEY, path)}
-    assert set(re.findall(r'"(\w+)"', lists)) == sampled
-    assert SCHEMA["properties"].keys() == EVERY_KEY.keys()
+
+
+def test_every_section_of_the_loader_is_compared(loader_keys):
+    assert loader_keys.keys() == set(CLOSED_MAPS.values())
+
+
+@pytest.mark.parametrize("path", CLOSED_MAPS, ids=name_of)
+def test_both_know_the_same_keys(path, loader_keys):
+    allowed = sorted(loader_keys[CLOSED_MAPS[path]])
+    assert sorted(schema_at(SCHEMA, path)["properties"]) == allowed
+    assert sorted(at(EVERY_KEY, path)) == allowed
 
 
 @pytest.mark.parametrize("path", MAPS, ids=name_of)

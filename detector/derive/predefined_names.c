@@ -1,4 +1,6 @@
-/* The names that every spec has, and the values of its inputs. */
+/*
+ * Computes the names that every spec can use (spec, params, live and so on), and a spec's inputs.
+ */
 #include "derive/derivation.h"
 #include "expression/functions.h"
 
@@ -81,7 +83,7 @@ static Value compute_live(Eval *eval, const Definition *definition, const Frame 
 {
     (void)definition, (void)frame;
     const Derivation *derivation = eval->host;
-    eval->fleeting = true;
+    eval->depends_on_live = true;
     if (!derivation->live)
         return value_unknown(eval->pool, "it is read from the live object, and there is none");
     return visible_part(eval->pool, derivation->live, false);
@@ -119,15 +121,16 @@ static const char *find_reference(const json_t *json, const char *prefix, int de
     return NULL;
 }
 
+/* referenced(prefix) is the first name with that prefix that a live object's spec refers to. */
 static Value compute_referenced(Eval *eval, const Definition *definition, const Frame *frame)
 {
     (void)definition;
     const Derivation *derivation = eval->host;
     Value prefix = frame->value;
-    eval->fleeting = true;
+    eval->depends_on_live = true;
     if (prefix.kind != VALUE_TEXT)
         return is_settled(prefix) ? value_wrong_type(eval->pool, prefix, "a string")
-                                  : spread(prefix);
+                                  : propagate(prefix);
     eval_spend(eval, 100);
     const char *name = find_reference(dig(derivation->live, "spec"), prefix.text, 0);
     const json_t *object;
@@ -142,7 +145,7 @@ static Value compute_referenced(Eval *eval, const Definition *definition, const 
                                                  prefix.text));
 }
 
-const Definition given_names[] = {
+const Definition predefined_names[] = {
     {.name = "spec", .compute = compute_resource_part},
     {.name = "metadata", .compute = compute_resource_part},
     {.name = "status", .compute = compute_resource_part},
@@ -172,7 +175,10 @@ static Value all_of_kind(const Derivation *derivation, const Address *address, I
     EACH_ITEM (object, derivation->objects)
         if (identity_matches(identity, object))
             list_add(&all, visible_part(derivation->pool, object, address->metadata_only));
-    /* With more to come, exists() can still say yes, but not no. */
+    /*
+     * There may be objects that we were not given, so the list ends with an unknown item. Then
+     * exists() can still be true, but is unknown where it would have been false.
+     */
     if (!derivation_sees_all(derivation, identity.kind))
         list_add(&all, unread_input(derivation, identity));
     return list_finish(&all);
