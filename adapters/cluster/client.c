@@ -1,4 +1,6 @@
-/* Opening a client, and requests for single objects. */
+/* Opens and closes a client, and gets or patches single objects. */
+#include "cluster/client.h"
+
 #include "cluster/encoding.h"
 #include "cluster/kubeconfig.h"
 #include "cluster/metadata_only.h"
@@ -57,12 +59,12 @@ static Deadline deadline_of(const ClientOptions *options)
     return (Deadline){seconds < MAX_TIMEOUT_SECONDS ? seconds : MAX_TIMEOUT_SECONDS, options->stop};
 }
 
-static bool open_keyring(Client *client, Failure *failure)
+static bool open_credentials(Client *client, Failure *failure)
 {
     if (!client->endpoint.uses_tls)
         return true;
-    client->keyring = keyring_open(&client->profile, client->deadline, failure);
-    return client->keyring != NULL;
+    client->credentials = credential_cache_open(&client->rest_config, client->deadline, failure);
+    return client->credentials != NULL;
 }
 
 Client *client_open(const ClientOptions *options, Failure *failure)
@@ -70,9 +72,9 @@ Client *client_open(const ClientOptions *options, Failure *failure)
     Client *client = xcalloc(1, sizeof *client);
     client->deadline = deadline_of(options);
     if (!choose_page_size(client, failure) ||
-        !profile_load(&client->profile, options->kubeconfig, options->context, failure) ||
-        !endpoint_open(&client->endpoint, &client->profile, failure) ||
-        !open_keyring(client, failure)) {
+        !rest_config_load(&client->rest_config, options->kubeconfig, options->context, failure) ||
+        !endpoint_open(&client->endpoint, &client->rest_config, failure) ||
+        !open_credentials(client, failure)) {
         make_printable(failure->message);
         client_close(client);
         return NULL;
@@ -86,20 +88,20 @@ void client_close(Client *client)
     if (!client)
         return;
     transport_free(client->transport);
-    keyring_close(client->keyring);
+    credential_cache_close(client->credentials);
     endpoint_free(&client->endpoint);
-    profile_free(&client->profile);
+    rest_config_free(&client->rest_config);
     free(client);
 }
 
 const char *client_context(const Client *client)
 {
-    return client->profile.context;
+    return client->rest_config.context;
 }
 
 const char *client_namespace(const Client *client)
 {
-    return client->profile.namespace;
+    return client->rest_config.namespace;
 }
 
 static Reply request_target(Client *client, Request request, const char *query, json_t **object,

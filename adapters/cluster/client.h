@@ -1,7 +1,9 @@
-/* Requests to one Kubernetes API server. Threads may share a client. */
+/* The client for one Kubernetes API server, which several threads may share. */
 #ifndef ADAPTERS_CLIENT_H
 #define ADAPTERS_CLIENT_H
 
+#include "cluster/deadline.h"
+#include "cluster/types.h"
 #include "manifest/list_stream.h"
 
 #include <stdatomic.h>
@@ -10,7 +12,8 @@ typedef struct Client Client;
 
 /* Every member may be NULL or 0. */
 typedef struct {
-    const char *kubeconfig; /* Else $KUBECONFIG, ~/.kube/config, or the pod's service account. */
+    /* If not given: $KUBECONFIG, ~/.kube/config, or the pod's service account. */
+    const char *kubeconfig;
     const char *context;
     double request_timeout;  /* Seconds for one request; 60 by default. */
     bool verbose;            /* Log each request's method, URL, status and time to stderr. */
@@ -27,26 +30,6 @@ const char *client_context(const Client *client);
 /* The context's or the pod's namespace, or "default". */
 const char *client_namespace(const Client *client);
 
-/* A collection, or with a name one object. Optional members are NULL or "". */
-typedef struct {
-    const char *api_version;
-    const char *kind;
-    const char *plural;
-    const char *namespace;
-    const char *name; /* A list or a watch selects it by field. */
-    const char *label_selector;
-    bool metadata_only;
-} Target;
-
-typedef enum {
-    REPLY_OK,
-    REPLY_NOT_FOUND,
-    REPLY_FORBIDDEN, /* The message names the right that is needed. */
-    REPLY_STALE,     /* A guard of a patch failed, or the version to watch from has expired. */
-    REPLY_REFUSED,   /* The server understood and said no. The message never quotes the object. */
-    REPLY_FAILED,    /* Unreachable, unauthorised or broken, after any retries. */
-} Reply;
-
 /*
  * The resources that the server has, subresources aside, as an array of {"apiVersion", "kind",
  * "plural", "singular", "shortNames", "namespaced"}; of one group, the preferred version first.
@@ -61,9 +44,9 @@ Reply client_patch(Client *client, const Target *target, const char *patch, bool
                    json_t **patched, Failure *failure);
 
 typedef struct {
-    /* May see an object again, when a page is retried. */
+    /* Is called for each object, and again for the same one if its page is retried. */
     ObjectHandler handle;
-    /* The list starts over: forget its objects so far. May be NULL. */
+    /* Is called when the list starts over, to discard the objects so far. May be NULL. */
     void (*restart)(void *context);
     void *context;
 } ListHandler;
@@ -79,13 +62,11 @@ typedef struct {
 } WatchHandler;
 
 /*
- * Watch from `*version`, and keep it current. REPLY_OK: the stream ended or went silent, so watch
- * again. REPLY_STALE: list again first. It makes one attempt, so the caller backs off.
+ * Watch from the resourceVersion `*version`, which is updated with each event. REPLY_OK means that
+ * the stream ended or went silent, so watch again. REPLY_STALE means that the caller must list
+ * again first. There are no retries here, so the caller must back off.
  */
 Reply client_watch(Client *client, const Target *target, const WatchHandler *handler,
                    char **version, Failure *failure);
-
-/* Sleep, unless `stop` comes true: then return false. `stop` may be NULL. */
-bool pause_unless(const atomic_bool *stop, double seconds);
 
 #endif

@@ -1,12 +1,14 @@
+/* Gets credentials from the kubeconfig, its files or an exec plugin, and renews them. */
 #include "cluster/credentials.h"
 
+#include "cluster/credential_files.h"
 #include "cluster/encoding.h"
 #include "cluster/exec_plugin.h"
 
 #include <pthread.h>
 
-struct Keyring {
-    const Profile *profile;
+struct CredentialCache {
+    const RestConfig *rest_config;
     Deadline plugin_deadline;
     bool uses_plugin;
 
@@ -34,12 +36,12 @@ static bool same_or_both_absent(const char *a, const char *b)
     return a == b || equal(a, b);
 }
 
-static void adopt(Keyring *keyring, Credentials fresh)
+static void adopt(CredentialCache *cache, Credentials fresh)
 {
-    Credentials *current = &keyring->current;
+    Credentials *current = &cache->current;
     bool same = same_or_both_absent(fresh.authorization, current->authorization) &&
                 same_or_both_absent(fresh.certificate, current->certificate);
-    fresh.edition = current->edition + !same;
+    fresh.generation = current->generation + !same;
     credentials_free(current);
     *current = fresh;
 }
@@ -93,97 +95,102 @@ static bool read_certificate(Credentials *credentials, const json_t *user, Failu
     return credentials->key != NULL;
 }
 
-static bool renew_from_settings(Keyring *keyring, Failure *failure)
+static bool renew_from_settings(CredentialCache *cache, Failure *failure)
 {
-    const json_t *user = keyring->profile->user;
+    const json_t *user = cache->rest_config->user;
     Credentials fresh = {0};
     bool ok = read_authorization(&fresh, user, failure) && read_certificate(&fresh, user, failure);
     if (ok)
-        adopt(keyring, fresh);
+        adopt(cache, fresh);
     else
         credentials_free(&fresh);
     return ok;
 }
 
-/* Files rotate, and cost little to read. While one is unreadable, its last content serves. */
-static void reread_files(Keyring *keyring)
+/*
+ * Token and certificate files get rotated and are cheap to read, so each request rereads them.
+ * While one is unreadable, the previous credentials stay in use.
+ */
+static void reread_files(CredentialCache *cache)
 {
-    renew_from_settings(keyring, &(Failure){0});
+    renew_from_settings(cache, &(Failure){0});
 }
 
 /* ---- Credentials from a plugin ---- */
 
-static bool renew_from_plugin(Keyring *keyring, Failure *failure)
+static bool renew_from_plugin(CredentialCache *cache, Failure *failure)
 {
-    json_t *status =
-        exec_plugin_run(keyring->profile, keyring->plugin_deadline, &keyring->expiry, failure);
+    const json_t *exec = json_at(cache->rest_config->user, "exec");
+    json_t *status = exec_plugin_run(exec, cache->rest_config->cluster, cache->plugin_deadline,
+                                     &cache->expiry, failure);
     Credentials fresh = {0};
     bool ok = status && set_token(&fresh, text_at(status, "token"), failure);
     if (ok) {
         fresh.certificate = copy_if_given(text_at(status, "clientCertificateData"));
         fresh.key = copy_if_given(text_at(status, "clientKeyData"));
-        adopt(keyring, fresh);
+        adopt(cache, fresh);
     }
-    keyring->plugin_is_due = !ok;
+    cache->plugin_is_due = !ok;
     json_decref(status);
     return ok;
 }
 
-/* ---- The keyring ---- */
+/* ---- The cache ---- */
 
-Keyring *keyring_open(const Profile *profile, Deadline plugin_deadline, Failure *failure)
+CredentialCache *credential_cache_open(const RestConfig *rest_config, Deadline plugin_deadline,
+                                       Failure *failure)
 {
-    Keyring *keyring = xcalloc(1, sizeof *keyring);
-    keyring->profile = profile;
-    keyring->plugin_deadline = plugin_deadline;
-    pthread_mutex_init(&keyring->lock, NULL);
-    if (!renew_from_settings(keyring, failure)) {
-        keyring_close(keyring);
+    CredentialCache *cache = xcalloc(1, sizeof *cache);
+    cache->rest_config = rest_config;
+    cache->plugin_deadline = plugin_deadline;
+    pthread_mutex_init(&cache->lock, NULL);
+    if (!renew_from_settings(cache, failure)) {
+        credential_cache_close(cache);
         return NULL;
     }
     /* As in kubectl, any credential in the kubeconfig itself keeps the plugin from running. */
-    keyring->uses_plugin = json_at(profile->user, "exec") && !keyring->current.authorization &&
-                           !keyring->current.certificate;
-    keyring->plugin_is_due = keyring->uses_plugin;
-    return keyring;
+    cache->uses_plugin = json_at(rest_config->user, "exec") && !cache->current.authorization &&
+                         !cache->current.certificate;
+    cache->plugin_is_due = cache->uses_plugin;
+    return cache;
 }
 
-void keyring_close(Keyring *keyring)
+void credential_cache_close(CredentialCache *cache)
 {
-    if (!keyring)
+    if (!cache)
         return;
-    credentials_free(&keyring->current);
-    pthread_mutex_destroy(&keyring->lock);
-    free(keyring);
+    credentials_free(&cache->current);
+    pthread_mutex_destroy(&cache->lock);
+    free(cache);
 }
 
-bool keyring_get(Keyring *keyring, Credentials *credentials, Failure *failure)
+bool credential_cache_get(CredentialCache *cache, Credentials *credentials, Failure *failure)
 {
     bool ok = true;
-    pthread_mutex_lock(&keyring->lock);
-    if (!keyring->uses_plugin)
-        reread_files(keyring);
-    else if (keyring->plugin_is_due || (keyring->expiry && time(NULL) >= keyring->expiry))
-        ok = renew_from_plugin(keyring, failure);
+    pthread_mutex_lock(&cache->lock);
+    if (!cache->uses_plugin)
+        reread_files(cache);
+    else if (cache->plugin_is_due || (cache->expiry && time(NULL) >= cache->expiry))
+        ok = renew_from_plugin(cache, failure);
     if (ok)
         *credentials = (Credentials){
-            .authorization = copy_if_given(keyring->current.authorization),
-            .certificate = copy_if_given(keyring->current.certificate),
-            .key = copy_if_given(keyring->current.key),
-            .edition = keyring->current.edition,
+            .authorization = copy_if_given(cache->current.authorization),
+            .certificate = copy_if_given(cache->current.certificate),
+            .key = copy_if_given(cache->current.key),
+            .generation = cache->current.generation,
         };
-    pthread_mutex_unlock(&keyring->lock);
+    pthread_mutex_unlock(&cache->lock);
     return ok;
 }
 
-bool keyring_reject(Keyring *keyring, unsigned edition)
+bool credential_cache_reject(CredentialCache *cache, unsigned generation)
 {
-    pthread_mutex_lock(&keyring->lock);
-    if (!keyring->uses_plugin)
-        reread_files(keyring);
-    else if (edition == keyring->current.edition)
-        keyring->plugin_is_due = true;
-    bool may_differ = keyring->uses_plugin || edition != keyring->current.edition;
-    pthread_mutex_unlock(&keyring->lock);
+    pthread_mutex_lock(&cache->lock);
+    if (!cache->uses_plugin)
+        reread_files(cache);
+    else if (generation == cache->current.generation)
+        cache->plugin_is_due = true;
+    bool may_differ = cache->uses_plugin || generation != cache->current.generation;
+    pthread_mutex_unlock(&cache->lock);
     return may_differ;
 }

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-/* No wait goes longer than this without a look at the stop flag. */
+/* Every wait checks the stop flag at least this often. */
 enum { STOP_CHECK_MS = 50 };
 
 typedef struct {
@@ -17,5 +17,8 @@ static inline bool is_stopped(const atomic_bool *stop)
 {
     return stop && atomic_load(stop);
 }
+
+/* Sleep, unless `stop` comes true: then return false. `stop` may be NULL. */
+bool pause_unless(const atomic_bool *stop, double seconds);
 
 #endif

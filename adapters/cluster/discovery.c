@@ -1,4 +1,8 @@
-/* Which resources a server has: in two requests if it can, else in one per group version. */
+/*
+ * Finds out which resources a server has. Aggregated discovery takes two requests; older servers
+ * need one more for each group version.
+ */
+#include "cluster/client.h"
 #include "cluster/request.h"
 #include "cluster/target.h"
 
@@ -21,7 +25,10 @@ typedef struct {
 
 static void add_served_resource(json_t *resources, const ServedResource *served)
 {
-    /* A subresource is "pods/log" in the legacy form, and may have a parent with no kind. */
+    /*
+     * Skip subresources, which legacy discovery names like "pods/log", and entries with no kind,
+     * which aggregated discovery lists only as the parents of subresources.
+     */
     if (!*served->kind || strchr(served->plural, '/'))
         return;
     char *singular = xstrdup(*served->singular ? served->singular : served->kind);
@@ -42,7 +49,7 @@ static void add_unavailable(json_t *resources, const char *api_version)
                           json_pack("{s:s, s:b}", "apiVersion", api_version, "unavailable", true));
 }
 
-/* ---- The aggregated form, whose versions come in order of preference ---- */
+/* ---- Aggregated discovery, which lists versions in order of preference ---- */
 
 static void add_aggregated_version(json_t *resources, const char *group, const json_t *version)
 {
@@ -76,7 +83,7 @@ static void add_aggregated_groups(json_t *resources, const json_t *answer)
             add_aggregated_version(resources, text_at(group, "metadata.name"), version);
 }
 
-/* ---- The legacy form ---- */
+/* ---- Legacy discovery ---- */
 
 static void add_legacy_version(Client *client, json_t *resources, const char *api_version)
 {
@@ -143,7 +150,7 @@ static bool add_legacy_groups(Client *client, json_t *resources, const json_t *a
     return ok && (!is_stopped(client->deadline.stop) || failed(failure, "interrupted"));
 }
 
-/* ---- Either ---- */
+/* ---- Choosing by the server's answer ---- */
 
 static bool add_groups(Client *client, json_t *resources, const json_t *answer, Failure *failure)
 {

@@ -1,3 +1,4 @@
+/* Implements base64, percent-encoding, RFC 3339 times and the checks for control characters. */
 #include "cluster/encoding.h"
 
 #include <ctype.h>

@@ -1,4 +1,4 @@
-/* The spellings that values take in kubeconfigs, URLs, headers and messages. */
+/* Encodes and decodes the text in kubeconfigs, URLs, headers and messages. */
 #ifndef ADAPTERS_ENCODING_H
 #define ADAPTERS_ENCODING_H
 
@@ -12,7 +12,7 @@ static inline bool is_given(const char *text)
 }
 
 bool has_control_character(const char *text);
-/* Replace control characters, so that another program's words cannot steer a terminal. */
+/* Replace control characters with spaces, so that another program's text is safe to print. */
 void make_printable(char *text);
 
 void buffer_add_percent_encoded(Buffer *buffer, const char *text);

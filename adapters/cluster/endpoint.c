@@ -1,5 +1,7 @@
+/* Turns a kubeconfig's cluster and user into libcurl's URL, proxy, TLS options and headers. */
 #include "cluster/endpoint.h"
 
+#include "cluster/credential_files.h"
 #include "cluster/encoding.h"
 #include "cluster/proxy.h"
 
@@ -51,7 +53,7 @@ static bool add_impersonation(Endpoint *endpoint, const json_t *user, Failure *f
 {
     const char *name = text_at(user, "as");
     const char *uid = text_at(user, "as-uid");
-    /* The server takes a blank name for none, and would act as the real user. */
+    /* The server ignores a blank name, so the request would run with the real user's rights. */
     if (*name && !name[strspn(name, " ")])
         return failed(failure, "the user to impersonate is blank");
     bool ok = (!*name || impersonate(endpoint, "Impersonate-User", name, failure)) &&
@@ -69,7 +71,7 @@ static bool add_impersonation(Endpoint *endpoint, const json_t *user, Failure *f
     return ok;
 }
 
-/* ---- The route ---- */
+/* ---- The URL and the proxy ---- */
 
 static bool is_host_name(const char *name)
 {
@@ -78,7 +80,10 @@ static bool is_host_name(const char *name)
     return !name[strspn(name, allowed)];
 }
 
-/* libcurl verifies the URL's host, so the URL names that one and the connection goes elsewhere. */
+/*
+ * Apply tls-server-name. libcurl checks the certificate against the URL's host, so that name goes
+ * in the URL, and CURLOPT_CONNECT_TO sends the connection to the real server.
+ */
 static bool route_under_name(Endpoint *endpoint, const Url *server, const char *name,
                              Failure *failure)
 {
@@ -111,9 +116,9 @@ static bool choose_route(Endpoint *endpoint, const Url *server, const json_t *cl
     return true;
 }
 
-bool endpoint_open(Endpoint *endpoint, const Profile *profile, Failure *failure)
+bool endpoint_open(Endpoint *endpoint, const RestConfig *rest_config, Failure *failure)
 {
-    const json_t *cluster = profile->cluster;
+    const json_t *cluster = rest_config->cluster;
     endpoint->skips_verification = json_is_true(json_at(cluster, "insecure-skip-tls-verify"));
     endpoint->compresses = !json_is_true(json_at(cluster, "disable-compression"));
     Url server;
@@ -121,7 +126,7 @@ bool endpoint_open(Endpoint *endpoint, const Profile *profile, Failure *failure)
                   ? choose_route(endpoint, &server, cluster, failure)
                   : failed(failure, "server: %s", failure->message);
     url_free(&server);
-    if (!ok || !add_impersonation(endpoint, profile->user, failure))
+    if (!ok || !add_impersonation(endpoint, rest_config->user, failure))
         return false;
     if (!endpoint->uses_tls || !has_pem(cluster, "certificate-authority"))
         return true;
@@ -141,7 +146,10 @@ void endpoint_free(Endpoint *endpoint)
 
 /* ---- TLS ---- */
 
-/* libcurl keeps the options for a server apart from those for an https proxy; kubectl does not. */
+/*
+ * kubectl uses the same TLS settings for the server and for an https proxy. libcurl has separate
+ * options for each, so both sets are filled in.
+ */
 typedef struct {
     CURLoption verify_peer, verify_host, authority, file, folder;
 } TrustOptions;
@@ -176,7 +184,7 @@ static bool set_trust(const Endpoint *endpoint, const TrustOptions *options, CUR
         set_from_variable(curl, options->folder, "SSL_CERT_DIR");
         return true;
     }
-    /* Giving a CA does not by itself end trust in the system's. */
+    /* libcurl would trust the system's CAs beside the given one, unless these are cleared. */
     curl_easy_setopt(curl, options->file, NULL);
     curl_easy_setopt(curl, options->folder, NULL);
     return set_pem(curl, options->authority, endpoint->authority);
@@ -184,7 +192,7 @@ static bool set_trust(const Endpoint *endpoint, const TrustOptions *options, CUR
 
 static bool set_certificate(const Credentials *credentials, CURL *curl)
 {
-    /* With a password given, an encrypted key fails and does not prompt. */
+    /* An empty password makes an encrypted key fail, where it would otherwise prompt. */
     curl_easy_setopt(curl, CURLOPT_KEYPASSWD, "");
     return set_pem(curl, CURLOPT_SSLCERT_BLOB, credentials->certificate) &&
            set_pem(curl, CURLOPT_SSLKEY_BLOB, credentials->key);

@@ -1,4 +1,4 @@
-/* How to reach one server: what all requests to it have in common. */
+/* The settings that all requests to one server share: its URL, proxy, TLS and headers. */
 #ifndef ADAPTERS_ENDPOINT_H
 #define ADAPTERS_ENDPOINT_H
 
@@ -7,7 +7,7 @@
 #include <curl/curl.h>
 
 typedef struct {
-    char *shown_url;   /* Fit for messages. */
+    char *shown_url;   /* Holds no password, so messages may show it. */
     char *request_url; /* What libcurl gets, before a request's path. It may hold a password. */
     char *proxy;
     char *authority; /* The only CA to trust, as PEM; NULL for the system's. */
@@ -19,10 +19,10 @@ typedef struct {
 } Endpoint;
 
 /* Fills a zeroed endpoint, which must be freed after a failure too. */
-bool endpoint_open(Endpoint *endpoint, const Profile *profile, Failure *failure);
+bool endpoint_open(Endpoint *endpoint, const RestConfig *rest_config, Failure *failure);
 void endpoint_free(Endpoint *endpoint);
 
-/* Set a handle's route and TLS. The credentials must outlive its transfer. */
+/* Set a libcurl handle's proxy and TLS options. The credentials must outlive its transfer. */
 bool endpoint_configure(const Endpoint *endpoint, const Credentials *credentials, CURL *curl,
                         Failure *failure);
 

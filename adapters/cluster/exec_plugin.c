@@ -1,5 +1,7 @@
+/* Speaks client-go's ExecCredential protocol with a credential plugin. */
 #include "cluster/exec_plugin.h"
 
+#include "cluster/credential_files.h"
 #include "cluster/encoding.h"
 #include "cluster/subprocess.h"
 
@@ -24,7 +26,7 @@ bool exec_plugin_check(const json_t *exec, Failure *failure)
            failed(failure, "exec.interactiveMode must be Never, IfAvailable or Always");
 }
 
-/* ---- What the plugin is told ---- */
+/* ---- The plugin's arguments and environment ---- */
 
 static json_t *plugin_extension(const json_t *cluster)
 {
@@ -56,14 +58,13 @@ static json_t *describe_cluster(const json_t *cluster)
     return description;
 }
 
-static char *exec_info(const Profile *profile, bool interactive)
+static char *exec_info(const json_t *exec, const json_t *cluster, bool interactive)
 {
-    const json_t *exec = json_at(profile->user, "exec");
     bool wants_cluster = json_is_true(json_at(exec, "provideClusterInfo"));
-    json_t *info = json_pack("{s:s, s:s, s:{s:o*, s:b}}", "kind", "ExecCredential", "apiVersion",
-                             text_at(exec, "apiVersion"), "spec", "cluster",
-                             wants_cluster ? describe_cluster(profile->cluster) : NULL,
-                             "interactive", interactive);
+    json_t *info =
+        json_pack("{s:s, s:s, s:{s:o*, s:b}}", "kind", "ExecCredential", "apiVersion",
+                  text_at(exec, "apiVersion"), "spec", "cluster",
+                  wants_cluster ? describe_cluster(cluster) : NULL, "interactive", interactive);
     char *text = json_dumps(info, JSON_COMPACT);
     json_decref(info);
     return text ? text : xstrdup("");
@@ -73,21 +74,21 @@ static char *exec_info(const Profile *profile, bool interactive)
 typedef struct {
     char **items;
     size_t count;
-} Words;
+} StringList;
 
-static void add_word(Words *words, char *word)
+static void add_string(StringList *list, char *string)
 {
-    *APPEND(words->items, words->count) = word;
+    *APPEND(list->items, list->count) = string;
 }
 
-static void free_words(Words *words)
+static void free_strings(StringList *list)
 {
-    for (size_t i = 0; i < words->count; i++)
-        free(words->items[i]);
-    free(words->items);
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i]);
+    free(list->items);
 }
 
-static void set_variable(Words *environment, const char *name, const char *value)
+static void set_variable(StringList *environment, const char *name, const char *value)
 {
     char *assignment = xprintf("%s=%s", name, value);
     for (size_t i = 0; i < environment->count; i++) {
@@ -97,43 +98,42 @@ static void set_variable(Words *environment, const char *name, const char *value
             return;
         }
     }
-    add_word(environment, assignment);
+    add_string(environment, assignment);
 }
 
-static Words plugin_environment(const Profile *profile, bool interactive)
+static StringList plugin_environment(const json_t *exec, const json_t *cluster, bool interactive)
 {
-    Words environment = {0};
+    StringList environment = {0};
     for (char **inherited = environ; *inherited; inherited++)
-        add_word(&environment, xstrdup(*inherited));
+        add_string(&environment, xstrdup(*inherited));
     size_t index;
     json_t *variable;
-    json_array_foreach (json_at(profile->user, "exec.env"), index, variable)
+    json_array_foreach (json_at(exec, "env"), index, variable)
         set_variable(&environment, text_at(variable, "name"), text_at(variable, "value"));
-    char *info = exec_info(profile, interactive);
+    char *info = exec_info(exec, cluster, interactive);
     set_variable(&environment, "KUBERNETES_EXEC_INFO", info);
     free(info);
-    add_word(&environment, NULL);
+    add_string(&environment, NULL);
     return environment;
 }
 
-static Words plugin_arguments(const json_t *exec)
+static StringList plugin_arguments(const json_t *exec)
 {
-    Words arguments = {0};
-    add_word(&arguments, xstrdup(text_at(exec, "command")));
+    StringList arguments = {0};
+    add_string(&arguments, xstrdup(text_at(exec, "command")));
     size_t index;
     json_t *argument;
     json_array_foreach (json_at(exec, "args"), index, argument)
-        add_word(&arguments, xstrdup(json_string_value(argument)));
-    add_word(&arguments, NULL);
+        add_string(&arguments, xstrdup(json_string_value(argument)));
+    add_string(&arguments, NULL);
     return arguments;
 }
 
 /* ---- Running it ---- */
 
-static bool capture_reply(const Profile *profile, Deadline deadline, Buffer *output,
-                          Failure *failure)
+static bool capture_reply(const json_t *exec, const json_t *cluster, Deadline deadline,
+                          Buffer *output, Failure *failure)
 {
-    const json_t *exec = json_at(profile->user, "exec");
     const char *mode = text_at(exec, "interactiveMode");
     bool interactive = !equal(mode, "Never") && isatty(STDIN_FILENO);
     if (equal(mode, "Always") && !interactive)
@@ -141,12 +141,12 @@ static bool capture_reply(const Profile *profile, Deadline deadline, Buffer *out
     if (interactive && deadline.seconds < INTERACTIVE_SECONDS)
         deadline.seconds = INTERACTIVE_SECONDS;
 
-    Words arguments = plugin_arguments(exec);
-    Words environment = plugin_environment(profile, interactive);
+    StringList arguments = plugin_arguments(exec);
+    StringList environment = plugin_environment(exec, cluster, interactive);
     Subprocess plugin = {arguments.items, environment.items, interactive, deadline};
     SubprocessEnd end = subprocess_run(&plugin, output, failure);
-    free_words(&arguments);
-    free_words(&environment);
+    free_strings(&arguments);
+    free_strings(&environment);
     if (end == SUBPROCESS_NOT_FOUND) {
         const char *hint = text_at(exec, "installHint");
         failed(failure, "it is not installed%s%s", *hint ? ". " : "", hint);
@@ -173,19 +173,19 @@ static bool check_reply(const json_t *reply, const char *version, time_t *expiry
            failed(failure, "its expirationTimestamp is not an RFC 3339 time");
 }
 
-json_t *exec_plugin_run(const Profile *profile, Deadline deadline, time_t *expiry, Failure *failure)
+json_t *exec_plugin_run(const json_t *exec, const json_t *cluster, Deadline deadline,
+                        time_t *expiry, Failure *failure)
 {
     Buffer output = {0};
     json_t *status = NULL;
-    if (capture_reply(profile, deadline, &output, failure)) {
+    if (capture_reply(exec, cluster, deadline, &output, failure)) {
         json_t *reply = json_loadb(output.bytes, output.length, 0, NULL);
-        if (check_reply(reply, text_at(profile->user, "exec.apiVersion"), expiry, failure))
+        if (check_reply(reply, text_at(exec, "apiVersion"), expiry, failure))
             status = json_incref(json_at(reply, "status"));
         json_decref(reply);
     }
     buffer_free(&output);
     if (!status)
-        failed(failure, "credential plugin %s: %s", text_at(profile->user, "exec.command"),
-               failure->message);
+        failed(failure, "credential plugin %s: %s", text_at(exec, "command"), failure->message);
     return status;
 }

@@ -1,9 +1,9 @@
-/* Credential plugins: the programs that a kubeconfig's user names under "exec". */
+/* Runs credential plugins, the programs that a kubeconfig's user names under "exec". */
 #ifndef ADAPTERS_EXEC_PLUGIN_H
 #define ADAPTERS_EXEC_PLUGIN_H
 
 #include "cluster/deadline.h"
-#include "cluster/profile.h"
+#include "support/support.h"
 
 #include <time.h>
 
@@ -11,11 +11,11 @@
 bool exec_plugin_check(const json_t *exec, Failure *failure);
 
 /*
- * Run the profile's plugin. Gives its ExecCredential's status, which holds a "token", or
- * "clientCertificateData" and "clientKeyData", or all three; `expiry` is 0 for never.
- * NULL on failure.
+ * Run the plugin that a user's `exec` settings name; `cluster` is the kubeconfig's entry. Returns
+ * the status of its ExecCredential, which holds a "token", or "clientCertificateData" and
+ * "clientKeyData", or all three. `expiry` is 0 if they never expire. NULL on failure.
  */
-json_t *exec_plugin_run(const Profile *profile, Deadline deadline, time_t *expiry,
-                        Failure *failure);
+json_t *exec_plugin_run(const json_t *exec, const json_t *cluster, Deadline deadline,
+                        time_t *expiry, Failure *failure);
 
 #endif

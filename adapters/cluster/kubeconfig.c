@@ -1,3 +1,4 @@
+/* Reads kubeconfig files, checks the types of their fields, and merges them. */
 #include "cluster/kubeconfig.h"
 
 #include "cluster/encoding.h"
@@ -8,7 +9,7 @@
 
 /* ---- Types of fields ---- */
 
-/* Text with a NUL in it would be read as less than it says. */
+/* A string that holds a NUL is rejected, because C would silently cut it short. */
 static bool is_text(const json_t *value)
 {
     return json_is_string(value) && strlen(json_string_value(value)) == json_string_length(value);
@@ -64,7 +65,10 @@ typedef struct {
     const char *fields[24];
 } FieldType;
 
-/* By their paths from an entry of "clusters", "users" or "contexts". Others are ignored. */
+/*
+ * Each field is named by its path within an entry of "clusters", "users" or "contexts". Fields that
+ * are not listed here are ignored.
+ */
 static const FieldType field_types[] = {
     {is_map, "a map", {"cluster", "context", "user", "user.exec", "user.auth-provider"}},
     {is_text,
@@ -157,7 +161,7 @@ static bool merge_section(json_t *config, const Section *section, const json_t *
         return true;
     json_t *named = json_object();
     bool ok = index_by_name(named, section, entries, file, failure);
-    /* The first file to name an entry wins whole. */
+    /* If two files have an entry of the same name, the first is used and the second ignored. */
     json_object_update(named, json_at(config, section->list));
     if (json_object_size(named))
         json_object_set(config, section->list, named);

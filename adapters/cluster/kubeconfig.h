@@ -11,7 +11,10 @@
 /* Read `path`, else $KUBECONFIG, else ~/.kube/config. Empty if there is none; NULL on failure. */
 json_t *kubeconfig_load(const char *path, Failure *failure);
 
-/* Add the document of one file, which `path` only names. What `config` has already wins. */
+/*
+ * Merge one file's document into `config`, whose own entries win. `path` is not read: it serves for
+ * messages and to resolve relative paths.
+ */
 bool kubeconfig_merge(json_t *config, const char *path, const json_t *document, Failure *failure);
 
 #endif

@@ -1,4 +1,5 @@
-/* Lists: page after page, each streamed to the handler as it arrives. */
+/* Lists a collection page by page, and streams each page's objects to the handler. */
+#include "cluster/client.h"
 #include "cluster/metadata_only.h"
 #include "cluster/request.h"
 #include "cluster/target.h"
@@ -10,7 +11,7 @@ typedef struct {
     const ListHandler *handler;
     Request request;
 
-    char *token; /* Leads to the next page; "" before the first and after the last. */
+    char *token; /* The continue token; "" before the first page and after the last. */
     char *version;
     size_t earlier_objects;
 
@@ -58,7 +59,7 @@ static bool finish_page(Listing *listing, Failure *failure)
 {
     if (!list_stream_finish(listing->page, failure))
         return false;
-    /* Whatever else answers 200 must not pass for an empty list. */
+    /* A 200 from something else, such as a login page, must not count as an empty list. */
     const json_t *metadata = list_stream_metadata(listing->page);
     if (!metadata)
         return failed(failure, "the answer is not a list");
@@ -79,7 +80,7 @@ static Reply read_page(Listing *listing, const char *first_url, Failure *failure
     Request request = listing->request;
     request.http.path = url.bytes;
     HttpResponse response = request_send(listing->client, &request, failure);
-    Reply reply = request_judge(listing->client, &request, &response, failure);
+    Reply reply = request_classify(listing->client, &request, &response, failure);
     if (reply == REPLY_OK && !finish_page(listing, failure))
         reply = request_failed(&request, REPLY_FAILED, failure);
     buffer_free(&response.body);
@@ -91,7 +92,7 @@ static Reply read_all_pages(Listing *listing, const char *first_url, Failure *fa
 {
     replace_text(&listing->token, "");
     listing->earlier_objects = 0;
-    /* A page may be empty and still lead on, so only the token tells the end. */
+    /* An empty page may have more after it, so only an empty token ends the list. */
     for (int pages = 0; pages < MAX_PAGES; pages++) {
         Reply reply = read_page(listing, first_url, failure);
         if (reply != REPLY_OK || !*listing->token)
@@ -101,7 +102,10 @@ static Reply read_all_pages(Listing *listing, const char *first_url, Failure *fa
     return request_failed(&listing->request, REPLY_FAILED, failure);
 }
 
-/* The server offers a way on from an expired token, but it would mix two snapshots. */
+/*
+ * When a continue token expires, the list starts over. The server offers a new token to go on with,
+ * but the result would mix two snapshots.
+ */
 static Reply read_one_snapshot(Listing *listing, const char *first_url, Failure *failure)
 {
     Reply reply = read_all_pages(listing, first_url, failure);

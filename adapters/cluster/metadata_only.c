@@ -1,6 +1,7 @@
+/* Asks for PartialObjectMetadata, and gives each answer its real kind back. */
 #include "cluster/metadata_only.h"
 
-/* An aggregated server may know only the second form. */
+/* Plain JSON is the fallback, because an aggregated API server may support nothing else. */
 #define ACCEPT_AS(kind) "application/json;as=" kind ";g=meta.k8s.io;v=v1,application/json"
 
 const char *accept_for_object(const Target *target)
@@ -29,7 +30,7 @@ bool deliver_object(const Target *target, const RawObject *object, ObjectHandler
 {
     if (!target->metadata_only)
         return handle(object, context, failure);
-    /* The text calls itself a PartialObjectMetadata, so it has to be written anew. */
+    /* The JSON text has the kind PartialObjectMetadata, so it is rebuilt with the real one. */
     json_t *partial = raw_object_parse(object, true, failure);
     if (!partial)
         return false;

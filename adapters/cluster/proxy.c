@@ -1,3 +1,4 @@
+/* Picks the proxy from a cluster's proxy-url, or from HTTPS_PROXY, HTTP_PROXY and NO_PROXY. */
 #include "cluster/proxy.h"
 
 #include "cluster/encoding.h"
@@ -22,7 +23,7 @@ static Address address_of(const char *host)
     return address;
 }
 
-/* `length` is that of the network's prefix; NULL for a single address. */
+/* `length` is the prefix length, such as "8" for 10.0.0.0/8, or NULL for a single address. */
 static bool is_in_network(const char *host, const char *network, const char *length)
 {
     Address address = address_of(host);
@@ -44,7 +45,9 @@ static bool is_loopback(const char *host)
            is_in_network(host, "::1", NULL);
 }
 
-/* "example.com" covers itself and what is under it; ".example.com" and "*.example.com" the latter.
+/*
+ * "example.com" matches that host and its subdomains. ".example.com" and "*.example.com" match only
+ * the subdomains.
  */
 static bool is_in_domain(const char *host, const char *domain)
 {
@@ -55,7 +58,7 @@ static bool is_in_domain(const char *host, const char *domain)
     return strcasecmp(tail, domain) == 0 && (tail == host || *domain == '.' || tail[-1] == '.');
 }
 
-/* One entry of NO_PROXY, which this cuts up. */
+/* Whether one entry of NO_PROXY matches the server. This modifies `entry`. */
 static bool exempts(char *entry, const Url *server)
 {
     if (equal(entry, "*"))
@@ -101,7 +104,7 @@ static const char *proxy_from_environment(const Url *server)
                                           : either_variable("HTTP_PROXY", "http_proxy");
 }
 
-/* libcurl would quote a URL that it cannot use, password and all, so it gets only sound ones. */
+/* libcurl's error for a bad URL would quote its password, so it is given only valid ones. */
 static char *spell_for_curl(const Url *proxy, Failure *failure)
 {
     /* Go lets a SOCKS proxy resolve names, which libcurl calls socks5h. */

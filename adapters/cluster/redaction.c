@@ -1,3 +1,4 @@
+/* Finds the values in a server's message, and drops them or replaces them with "...". */
 #include "cluster/redaction.h"
 
 #include <ctype.h>
@@ -42,7 +43,10 @@ static size_t length_of_value_label(const char *text)
     return length_of_any_prefix(text, labels);
 }
 
-/* Quoted words that come from the schema or the server's setup, with their introduction. */
+/*
+ * The length of a phrase such as `unknown field "x"` at the start of the text, or 0. What it quotes
+ * comes from the schema or the server's setup, so it is safe to show.
+ */
 static size_t length_of_harmless_quote(const char *text)
 {
     static const char *const introductions[] = {"unknown field ", "duplicate field ", "webhook ",
@@ -78,7 +82,7 @@ static size_t length_of_known_value(const char *text, const json_t *json)
     return longest;
 }
 
-/* Add the next word, sign or value, and give what follows it. */
+/* Append the next word or punctuation mark, or hide the next value. Returns the rest. */
 static const char *redact_next(Buffer *buffer, const char *text, const json_t *patch)
 {
     size_t label = length_of_value_label(text);

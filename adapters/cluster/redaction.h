@@ -1,11 +1,13 @@
-/* Takes values out of the API server's messages, which can quote a whole object with its secrets.
- */
+/* Removes values from the API server's messages, which can quote a whole object and its secrets. */
 #ifndef ADAPTERS_REDACTION_H
 #define ADAPTERS_REDACTION_H
 
 #include "support/support.h"
 
-/* Add the cause that a message gives. `patch`, which may be NULL, has more values to hide. */
+/*
+ * Append the message without its values. Strings that occur in `patch`, which may be NULL, are
+ * hidden too.
+ */
 void buffer_add_redacted(Buffer *buffer, const char *message, const json_t *patch);
 
 #endif

@@ -1,37 +1,25 @@
+/* Retries requests with backoff, renews credentials after a 401, and reports what failed. */
 #include "cluster/request.h"
 
 #include "cluster/encoding.h"
-#include "cluster/refusal.h"
+#include "cluster/status_error.h"
 #include "cluster/target.h"
 #include "manifest/json_text.h"
 
-#include <poll.h>
-
 enum { USUAL_ATTEMPTS = 6, UNREACHABLE_ATTEMPTS = 3 };
 static const double first_backoff_seconds = 0.25;
-
-bool pause_unless(const atomic_bool *stop, double seconds)
-{
-    double end = seconds_now() + seconds;
-    while (!is_stopped(stop)) {
-        double milliseconds = (end - seconds_now()) * 1000;
-        if (milliseconds <= 0)
-            return true;
-        poll(NULL, 0, milliseconds < STOP_CHECK_MS ? (int)milliseconds + 1 : STOP_CHECK_MS);
-    }
-    return false;
-}
 
 /* A 401 is tried once more if there may be newer credentials. */
 static HttpResponse send_authenticated(Client *client, const HttpRequest *http, Failure *failure)
 {
     for (bool renewed = false;; renewed = true) {
         Credentials credentials = {0};
-        if (client->keyring && !keyring_get(client->keyring, &credentials, failure))
+        if (client->credentials &&
+            !credential_cache_get(client->credentials, &credentials, failure))
             return (HttpResponse){.end = EXCHANGE_FAILED};
         HttpResponse response = transport_send(client->transport, http, &credentials, failure);
-        bool may_renew = response.status == 401 && client->keyring &&
-                         keyring_reject(client->keyring, credentials.edition);
+        bool may_renew = response.status == 401 && client->credentials &&
+                         credential_cache_reject(client->credentials, credentials.generation);
         credentials_free(&credentials);
         if (!may_renew || renewed)
             return response;
@@ -39,7 +27,7 @@ static HttpResponse send_authenticated(Client *client, const HttpRequest *http, 
     }
 }
 
-/* A patch is as safe to resend as a read, because its guards fail once it has been applied. */
+/* A patch is as safe to resend as a read: once it is applied, its "test" operations fail. */
 static bool is_transient(const HttpResponse *response)
 {
     if (response->end != EXCHANGE_ANSWERED)
@@ -62,7 +50,8 @@ HttpResponse request_send(Client *client, const Request *request, Failure *failu
         http.seconds = client->deadline.seconds;
     int max_attempts = request->max_attempts ? request->max_attempts : USUAL_ATTEMPTS;
     double last_start = seconds_now() + client->deadline.seconds;
-    bool was_reached = false; /* Then it may be restarting, which is worth a longer wait. */
+    /* A server that was reached once may be restarting, so it gets more attempts. */
+    bool was_reached = false;
 
     for (int attempts = 1;; attempts++) {
         HttpResponse response = send_authenticated(client, &http, failure);
@@ -90,22 +79,22 @@ Reply request_failed(const Request *request, Reply reply, Failure *failure)
     return reply;
 }
 
-Reply request_judge(const Client *client, const Request *request, const HttpResponse *response,
-                    Failure *failure)
+Reply request_classify(const Client *client, const Request *request, const HttpResponse *response,
+                       Failure *failure)
 {
     if (response->end != EXCHANGE_ANSWERED)
         return request_failed(request, REPLY_FAILED, failure);
     if (is_success_status(response->status))
         return REPLY_OK;
-    Refusal refusal = {
+    StatusError error = {
         .code = response->status,
         .body = response->body.bytes,
         .length = response->body.length,
         .verb = request->verb,
-        .user = client->profile.user_name,
+        .user = client->rest_config.user_name,
         .patch = request->http.patch,
     };
-    return request_failed(request, refusal_explain(&refusal, failure), failure);
+    return request_failed(request, status_error_explain(&error, failure), failure);
 }
 
 static json_t *parse_answer(const Buffer *body, Failure *failure)
@@ -121,7 +110,7 @@ static json_t *parse_answer(const Buffer *body, Failure *failure)
 Reply request_object(Client *client, const Request *request, json_t **object, Failure *failure)
 {
     HttpResponse response = request_send(client, request, failure);
-    Reply reply = request_judge(client, request, &response, failure);
+    Reply reply = request_classify(client, request, &response, failure);
     *object = reply == REPLY_OK ? parse_answer(&response.body, failure) : NULL;
     buffer_free(&response.body);
     return reply == REPLY_OK && !*object ? request_failed(request, REPLY_FAILED, failure) : reply;

@@ -1,3 +1,4 @@
+/* Spawns a child process and collects its output, within limits on time and size. */
 #include "cluster/subprocess.h"
 
 #include <errno.h>
@@ -54,7 +55,9 @@ static bool read_some(struct pollfd *source, int milliseconds, Buffer *output)
     return length > 0;
 }
 
-/* The child's exit ends this, not the pipe's closing: a daemon that it started may hold the pipe.
+/*
+ * Wait until the child exits, rather than until the pipe closes, because a daemon that the child
+ * started may keep the pipe open.
  */
 static bool await_exit(pid_t child, int source_fd, const Deadline *deadline, Buffer *output,
                        int *status, Failure *failure)

@@ -1,4 +1,4 @@
-/* Runs a program, with no shell, for what it prints. */
+/* Runs a program without a shell, and captures its standard output. */
 #ifndef ADAPTERS_SUBPROCESS_H
 #define ADAPTERS_SUBPROCESS_H
 
@@ -8,7 +8,7 @@
 typedef struct {
     char **arguments; /* Both end with NULL. The first argument is found on PATH. */
     char **environment;
-    bool keeps_stdin; /* It always shares our stderr. */
+    bool keeps_stdin; /* Whether it inherits our stdin. It always inherits our stderr. */
     Deadline deadline;
 } Subprocess;
 

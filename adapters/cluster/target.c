@@ -1,8 +1,9 @@
+/* Builds API paths and queries, with every name checked and escaped. */
 #include "cluster/target.h"
 
 #include "cluster/encoding.h"
 
-/* The server decodes a path before it routes it, so encoding alone would not do. */
+/* The server decodes a path before routing it, so escaping "/" or ".." would not make it safe. */
 static bool add_segment(Buffer *url, const char *what, const char *name, Failure *failure)
 {
     if (!is_given(name) || equal(name, ".") || equal(name, "..") || strpbrk(name, "/%"))

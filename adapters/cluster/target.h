@@ -1,13 +1,14 @@
-/* A target as a URL, and as words. */
+/* Builds the URL of a Target, and its description for messages. */
 #ifndef ADAPTERS_TARGET_H
 #define ADAPTERS_TARGET_H
 
-#include "cluster/client.h"
+#include "cluster/types.h"
+#include "support/support.h"
 
-/* These add to a path, and fail on a name that would lead somewhere else. */
+/* These append to a URL's path. They fail on a name, such as "..", that would change the route. */
 bool url_add_group_version(Buffer *url, const char *api_version, Failure *failure);
 bool url_add_object(Buffer *url, const Target *target, Failure *failure);
-/* With the target's selectors. */
+/* This one adds the target's field and label selectors too. */
 bool url_add_collection(Buffer *url, const Target *target, Failure *failure);
 
 /* Does nothing if the value is NULL or "". */

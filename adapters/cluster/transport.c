@@ -1,3 +1,4 @@
+/* Performs HTTP requests with libcurl, over a pool of connections. */
 #include "cluster/transport.h"
 
 #include "specdrift.h"
@@ -6,7 +7,10 @@
 
 enum { MAX_ANSWER_MIB = 16, CONNECT_SECONDS = 10, RECEIVE_BUFFER_BYTES = 256 << 10 };
 
-/* A multi handle owns its open connection, and unlike curl_easy_perform() can be stopped. */
+/*
+ * Each connection is a libcurl multi handle, because that keeps its socket open and, unlike
+ * curl_easy_perform(), lets a transfer be interrupted.
+ */
 typedef struct Connection {
     CURLM *multi;
     struct Connection *next;
@@ -177,7 +181,10 @@ static ExchangeEnd end_of_exchange(CURLcode code, const Transfer *transfer)
     case CURLE_PARTIAL_FILE:
     case CURLE_RECV_ERROR:
     case CURLE_SEND_ERROR:
-        /* A proxy's refusal, and TLS 1.3's of a client certificate, look like a drop. */
+        /*
+         * libcurl also gives these codes when a proxy rejects CONNECT, or a TLS 1.3 server rejects
+         * the client certificate. Only its message tells those from a lost connection.
+         */
         return strstr(transfer->curl_message, "CONNECT") || strstr(transfer->curl_message, "alert")
                    ? EXCHANGE_UNREACHABLE
                    : EXCHANGE_DROPPED;

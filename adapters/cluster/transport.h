@@ -1,4 +1,4 @@
-/* One HTTP exchange at a time per thread, over connections that are kept for reuse. */
+/* Sends HTTP requests, one at a time in each thread, and keeps the connections for reuse. */
 #ifndef ADAPTERS_TRANSPORT_H
 #define ADAPTERS_TRANSPORT_H
 
@@ -15,24 +15,24 @@ typedef struct {
     const char *path; /* Encoded, with its query. */
     const char *accept;
     const char *patch; /* Makes it a PATCH; else it is a GET. */
-    BodySink sink;     /* With none, the body is kept in the response. */
+    BodySink sink;     /* If there is no sink, the body is kept in the response. */
     double seconds;
 } HttpRequest;
 
 typedef enum {
-    EXCHANGE_ANSWERED, /* Whole, with any status. */
+    EXCHANGE_ANSWERED, /* A complete response came, with any status. */
     EXCHANGE_UNREACHABLE,
     EXCHANGE_DROPPED,
     EXCHANGE_TIMED_OUT,
     EXCHANGE_STOPPED,
-    EXCHANGE_FAILED, /* In a way that another try would not mend. */
+    EXCHANGE_FAILED, /* A retry would not help. */
 } ExchangeEnd;
 
 typedef struct {
     ExchangeEnd end;
     long status; /* 0 if none came. */
     double retry_after;
-    Buffer body; /* What no sink took. The caller frees it. */
+    Buffer body; /* The body, unless a sink took it. The caller frees it. */
 } HttpResponse;
 
 typedef struct Transport Transport;

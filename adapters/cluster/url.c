@@ -1,3 +1,4 @@
+/* Parses URLs with libcurl's parser. */
 #include "cluster/url.h"
 
 #include <curl/curl.h>

@@ -1,7 +1,8 @@
-/* Watches: one stream of events, from a version that is kept current. */
+/* Runs one watch request, hands its events to the handler, and tracks the resourceVersion. */
+#include "cluster/client.h"
 #include "cluster/metadata_only.h"
-#include "cluster/refusal.h"
 #include "cluster/request.h"
+#include "cluster/status_error.h"
 #include "cluster/target.h"
 #include "cluster/watch_framing.h"
 #include "manifest/outline.h"
@@ -23,7 +24,7 @@ static bool deliver_event(const Watching *watching, const WatchEvent *event, Fai
     const WatchHandler *handler = watching->handler;
     ObjectHandler handle = event->type == EVENT_DELETED ? handler->deleted : handler->changed;
     JsonScanner scanner = {0};
-    json_scanner_read(&scanner, event->object, event->length); /* The framing found it sound. */
+    json_scanner_read(&scanner, event->object, event->length); /* It is known to be valid JSON. */
     Identity identity = identity_read(&scanner);
     bool ok = deliver_object(watching->target, &identity.object, handle, handler->context, failure);
     identity_free(&identity);
@@ -35,14 +36,14 @@ static bool on_event(const WatchEvent *event, void *context, Failure *failure)
 {
     Watching *watching = context;
     if (event->type == EVENT_ERROR) {
-        Refusal refusal = {.body = event->object,
-                           .length = event->length,
-                           .verb = "watch",
-                           .user = watching->client->profile.user_name};
-        watching->error = refusal_explain(&refusal, failure);
+        StatusError error = {.body = event->object,
+                             .length = event->length,
+                             .verb = "watch",
+                             .user = watching->client->rest_config.user_name};
+        watching->error = status_error_explain(&error, failure);
         return false;
     }
-    /* A bookmark's object is hollow: only its version means anything. */
+    /* A bookmark's object holds nothing but a resourceVersion. */
     if (event->type != EVENT_BOOKMARK && !deliver_event(watching, event, failure))
         return false;
     if (*event->version) {
@@ -57,7 +58,7 @@ static bool take_events(void *framing, const char *bytes, size_t length, Failure
     return watch_framing_feed(framing, bytes, length, failure);
 }
 
-/* A stream that began and then broke off has lost nothing: the next resumes from the version. */
+/* A stream that breaks off loses no event, as the next resumes from the last resourceVersion. */
 static bool may_resume(const HttpResponse *response)
 {
     return response->end == EXCHANGE_STOPPED ||
@@ -84,7 +85,7 @@ static Reply follow_stream(Watching *watching, Request request, Buffer *url, Fai
     if (watching->error != REPLY_OK)
         reply = request_failed(&request, watching->error, failure);
     else if (!may_resume(&response))
-        reply = request_judge(client, &request, &response, failure);
+        reply = request_classify(client, &request, &response, failure);
     buffer_free(&response.body);
     return reply;
 }

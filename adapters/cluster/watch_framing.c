@@ -1,3 +1,4 @@
+/* Buffers a watch's bytes into lines, and reads each event's type and resourceVersion. */
 #include "cluster/watch_framing.h"
 
 #include "manifest/outline.h"

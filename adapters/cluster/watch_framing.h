@@ -1,6 +1,6 @@
 /*
- * Cuts a watch's stream into events, one a line. It parses no object, so one that jansson cannot
- * read does not block those behind it.
+ * Splits a watch's stream into events, one for each line. It leaves the objects as text, so one
+ * that jansson cannot parse does not block the events after it.
  */
 #ifndef ADAPTERS_WATCH_FRAMING_H
 #define ADAPTERS_WATCH_FRAMING_H
@@ -9,7 +9,7 @@
 
 typedef enum { EVENT_CHANGED, EVENT_DELETED, EVENT_BOOKMARK, EVENT_ERROR } WatchEventType;
 
-/* It lasts only for the call. */
+/* An event's pointers are valid only during the call to the handler. */
 typedef struct {
     WatchEventType type;
     const char *object; /* JSON text: a Status for an error. */
@@ -24,7 +24,7 @@ typedef struct {
     JsonScanner scanner;
 } WatchFraming;
 
-/* Pieces may end anywhere. */
+/* Feed the next bytes of the stream, which may end in the middle of an event. */
 bool watch_framing_feed(WatchFraming *framing, const char *bytes, size_t length, Failure *failure);
 void watch_framing_free(WatchFraming *framing);
 

@@ -16,15 +16,15 @@ static void require_single_lines(const struct curl_slist *headers)
 static void follow_current_context(const json_t *config)
 {
     Failure failure;
-    Profile profile = {0};
+    RestConfig rest_config = {0};
     Endpoint endpoint = {0};
-    if (profile_choose(&profile, config, NULL, &failure)) {
-        json_object_del(profile.cluster, "certificate-authority"); /* It names a file. */
-        if (endpoint_open(&endpoint, &profile, &failure))
+    if (rest_config_from_context(&rest_config, config, NULL, &failure)) {
+        json_object_del(rest_config.cluster, "certificate-authority"); /* It names a file. */
+        if (endpoint_open(&endpoint, &rest_config, &failure))
             require_single_lines(endpoint.headers);
     }
     endpoint_free(&endpoint);
-    profile_free(&profile);
+    rest_config_free(&rest_config);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

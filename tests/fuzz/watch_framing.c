@@ -1,6 +1,6 @@
 /* A watch's stream must give the same events however it is cut. Its errors are explained too. */
 #include "cluster/watch_framing.h"
-#include "cluster/refusal.h"
+#include "cluster/status_error.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -9,8 +9,8 @@ static bool record_event(const WatchEvent *event, void *log, Failure *failure)
     buffer_printf(log, "%d %s ", (int)event->type, event->version);
     buffer_add(log, event->object, event->length);
     if (event->type == EVENT_ERROR) {
-        Refusal refusal = {0, event->object, event->length, "watch", "user", "[\"value\"]"};
-        if (refusal_explain(&refusal, failure) == REPLY_OK)
+        StatusError error = {0, event->object, event->length, "watch", "user", "[\"value\"]"};
+        if (status_error_explain(&error, failure) == REPLY_OK)
             abort();
     }
     return true;

@@ -1,8 +1,8 @@
 /* Merging kubeconfigs, choosing a context and a proxy, and their encodings. */
 #include "cluster/encoding.h"
 #include "cluster/kubeconfig.h"
-#include "cluster/profile.h"
 #include "cluster/proxy.h"
+#include "cluster/rest_config.h"
 #include "manifest/document.h"
 
 #include <setjmp.h>
@@ -34,13 +34,13 @@ static void the_first_file_to_name_an_entry_wins_whole(void **state)
     assert_true(merge_text(config, "b", WITH_USER("token: second, as: bob, odd: 1"), &failure));
     assert_true(merge_text(config, "c", "current-context: later\nusers: null", &failure));
 
-    Profile profile = {0};
-    assert_true(profile_choose(&profile, config, NULL, &failure));
-    assert_string_equal(profile.context, "c");
-    assert_string_equal(profile.namespace, "default");
-    assert_string_equal(text_at(profile.user, "token"), "first");
-    assert_null(json_at(profile.user, "as"));
-    profile_free(&profile);
+    RestConfig rest_config = {0};
+    assert_true(rest_config_from_context(&rest_config, config, NULL, &failure));
+    assert_string_equal(rest_config.context, "c");
+    assert_string_equal(rest_config.namespace, "default");
+    assert_string_equal(text_at(rest_config.user, "token"), "first");
+    assert_null(json_at(rest_config.user, "as"));
+    rest_config_free(&rest_config);
     json_decref(config);
 }
 
@@ -93,13 +93,13 @@ static void mistakes_are_named_and_secrets_are_not(void **state)
     (void)state;
     for (size_t i = 0; i < LENGTH_OF(cases); i++) {
         Failure failure;
-        Profile profile = {0};
+        RestConfig rest_config = {0};
         json_t *config = json_object();
         assert_false(merge_text(config, "file", cases[i][0], &failure) &&
-                     profile_choose(&profile, config, NULL, &failure));
+                     rest_config_from_context(&rest_config, config, NULL, &failure));
         if (!strstr(failure.message, cases[i][1]) || strstr(failure.message, "hunter2"))
             fail_msg("wanted \"%s\", got \"%s\"", cases[i][1], failure.message);
-        profile_free(&profile);
+        rest_config_free(&rest_config);
         json_decref(config);
     }
 }

@@ -1,6 +1,6 @@
-/* What a server's refusals mean, and that their words hold no value. */
+/* Tests how a server's errors are classified, and that their messages quote no value. */
 #include "cluster/redaction.h"
-#include "cluster/refusal.h"
+#include "cluster/status_error.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -38,7 +38,7 @@ static void values_are_taken_out(void **state)
     json_decref(patch);
 }
 
-static void each_refusal_has_its_reply(void **state)
+static void each_error_has_its_reply(void **state)
 {
     static const struct {
         long code;
@@ -66,9 +66,9 @@ static void each_refusal_has_its_reply(void **state)
     (void)state;
     for (size_t i = 0; i < LENGTH_OF(cases); i++) {
         Failure failure;
-        Refusal refusal = {cases[i].code, cases[i].body, strlen(cases[i].body),
-                           "act",         "me",          cases[i].patch};
-        assert_int_equal(refusal_explain(&refusal, &failure), cases[i].reply);
+        StatusError error = {cases[i].code, cases[i].body, strlen(cases[i].body),
+                             "act",         "me",          cases[i].patch};
+        assert_int_equal(status_error_explain(&error, &failure), cases[i].reply);
         if (!strstr(failure.message, cases[i].words) || strstr(failure.message, "hunter2"))
             fail_msg("wanted \"%s\", got \"%s\"", cases[i].words, failure.message);
     }
@@ -78,7 +78,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_are_taken_out),
-        cmocka_unit_test(each_refusal_has_its_reply),
+        cmocka_unit_test(each_error_has_its_reply),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

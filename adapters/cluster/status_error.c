@@ -1,11 +1,15 @@
-#include "cluster/refusal.h"
+/* Classifies the Status that the API server sends with an error, and describes its cause. */
+#include "cluster/status_error.h"
 
 #include "cluster/redaction.h"
 #include "manifest/json_text.h"
 
 enum { MAX_CAUSES_SHOWN = 4 };
 
-/* Most messages begin `deployments.apps "name" is forbidden: `, which we say ourselves. */
+/*
+ * Skip an opening such as `deployments.apps "name" is forbidden: `, because our own message already
+ * names the object.
+ */
 static const char *after_subject(const char *message)
 {
     static const char *const verdicts[] = {" is forbidden: ", " is invalid: "};
@@ -21,13 +25,19 @@ static const char *after_subject(const char *message)
     return message;
 }
 
-/* An authorizer's sentence names the user, the verb, the resource and the scope. */
+/*
+ * Whether the authorizer wrote the message. It then names only the user, the verb, the resource and
+ * the scope, so it is safe to show.
+ */
 static bool is_about_rights(const char *message)
 {
     return has_prefix(message, "User \"") && strstr(message, "\" cannot ");
 }
 
-/* Where the name of a webhook or a policy that said no ends, and its free text begins. */
+/*
+ * In a denial by an admission webhook or policy, the point where its name ends and its free text
+ * begins. NULL for any other message.
+ */
 static const char *end_of_denial(const char *message)
 {
     bool is_admission = has_prefix(message, "admission webhook ") ||
@@ -49,16 +59,16 @@ static void add_causes(Buffer *text, const json_t *causes, const json_t *patch)
 }
 
 /* A body that is not a Status could hold anything, so none of it is shown. */
-static void state_cause(const Refusal *refusal, const json_t *status, Failure *failure)
+static void state_cause(const StatusError *error, const json_t *status, Failure *failure)
 {
-    json_t *patch = refusal->patch ? json_loads(refusal->patch, JSON_ALLOW_NUL, NULL) : NULL;
+    json_t *patch = error->patch ? json_loads(error->patch, JSON_ALLOW_NUL, NULL) : NULL;
     const json_t *causes = json_at(status, "details.causes");
     Buffer cause = {0};
     if (json_array_size(causes))
         add_causes(&cause, causes, patch);
     else
         buffer_add_redacted(&cause, after_subject(text_at(status, "message")), patch);
-    failed(failure, "the server answered %ld%s%s", refusal->code, cause.length ? ": " : "",
+    failed(failure, "the server answered %ld%s%s", error->code, cause.length ? ": " : "",
            cause.length ? cause.bytes : "");
     buffer_free(&cause);
     json_decref(patch);
@@ -70,16 +80,16 @@ static bool is_version_too_new(const json_t *status)
     return equal(text_at(cause, "reason"), "ResourceVersionTooLarge");
 }
 
-static Reply kind_of_refusal(const Refusal *refusal, const json_t *status)
+static Reply classify_error(const StatusError *error, const json_t *status)
 {
-    long code = refusal->code;
+    long code = error->code;
     if (code == 404)
         return REPLY_NOT_FOUND;
     /* Admission answers 403 too, as when a volume may not grow. More rights would not help. */
     if (code == 403)
-        return refusal->patch && status ? REPLY_REFUSED : REPLY_FORBIDDEN;
-    /* A failed guard names no cause, and a failed validation always does. */
-    if (code == 422 && refusal->patch && !json_array_size(json_at(status, "details.causes")))
+        return error->patch && status ? REPLY_REFUSED : REPLY_FORBIDDEN;
+    /* A patch's failed "test" gives a 422 with no causes; a failed validation always has some. */
+    if (code == 422 && error->patch && !json_array_size(json_at(status, "details.causes")))
         return REPLY_STALE;
     if (code == 409 || code == 410 || is_version_too_new(status))
         return REPLY_STALE;
@@ -87,7 +97,7 @@ static Reply kind_of_refusal(const Refusal *refusal, const json_t *status)
     return is_final ? REPLY_REFUSED : REPLY_FAILED;
 }
 
-static Reply explain_status(const Refusal *refusal, const json_t *status, Failure *failure)
+static Reply explain_status(const StatusError *error, const json_t *status, Failure *failure)
 {
     const char *message = after_subject(text_at(status, "message"));
     const char *denial = end_of_denial(message);
@@ -96,36 +106,36 @@ static Reply explain_status(const Refusal *refusal, const json_t *status, Failur
                (int)(denial - message), message);
         return REPLY_REFUSED;
     }
-    if (refusal->code == 403 && is_about_rights(message)) {
+    if (error->code == 403 && is_about_rights(message)) {
         failed(failure, "forbidden: %s", message);
         return REPLY_FORBIDDEN;
     }
 
-    Reply reply = kind_of_refusal(refusal, status);
+    Reply reply = classify_error(error, status);
     if (reply == REPLY_FORBIDDEN)
-        failed(failure, "forbidden: user \"%s\" needs the right to %s it", refusal->user,
-               refusal->verb);
+        failed(failure, "forbidden: user \"%s\" needs the right to %s it", error->user,
+               error->verb);
     else if (reply == REPLY_NOT_FOUND)
         failed(failure, "not found");
-    else if (reply == REPLY_STALE && refusal->patch)
+    else if (reply == REPLY_STALE && error->patch)
         failed(failure, "it has changed since it was read");
-    else if (refusal->code == 401)
+    else if (error->code == 401)
         failed(failure, "the server did not accept the credentials (401 Unauthorized)");
-    else if (refusal->code / 100 == 3)
-        failed(failure, "the server answered %ld, and redirects are not followed", refusal->code);
+    else if (error->code / 100 == 3)
+        failed(failure, "the server answered %ld, and redirects are not followed", error->code);
     else
-        state_cause(refusal, status, failure);
+        state_cause(error, status, failure);
     return reply;
 }
 
-Reply refusal_explain(const Refusal *refusal, Failure *failure)
+Reply status_error_explain(const StatusError *error, Failure *failure)
 {
     const char *unreadable;
-    json_t *body = refusal->length
-                       ? json_text_parse(refusal->body, refusal->length, LAST_KEY_WINS, &unreadable)
+    json_t *body = error->length
+                       ? json_text_parse(error->body, error->length, LAST_KEY_WINS, &unreadable)
                        : NULL;
     const json_t *status = equal(text_at(body, "kind"), "Status") ? body : NULL;
-    Refusal coded = *refusal;
+    StatusError coded = *error;
     if (!coded.code)
         coded.code = (long)json_integer_value(json_at(status, "code"));
     Reply reply = explain_status(&coded, status, failure);

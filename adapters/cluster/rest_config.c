@@ -1,96 +1,14 @@
-#include "cluster/profile.h"
+/* Picks a kubeconfig's context or the in-cluster settings, and rejects contradictory ones. */
+#include "cluster/rest_config.h"
 
+#include "cluster/credential_files.h"
 #include "cluster/encoding.h"
 #include "cluster/exec_plugin.h"
 #include "cluster/kubeconfig.h"
 
-#include <ctype.h>
-#include <errno.h>
-
 #define SERVICE_ACCOUNT_DIR "/var/run/secrets/kubernetes.io/serviceaccount"
 
-enum { MAX_FILE_MIB = 4 };
-
-/* ---- The files that a profile names ---- */
-
-static bool read_file(Buffer *text, const char *path, Failure *failure)
-{
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return failed(failure, "%s", strerror(errno));
-    char piece[4096];
-    size_t length;
-    while (text->length <= MAX_FILE_MIB << 20 && (length = fread(piece, 1, sizeof piece, file)))
-        buffer_add(text, piece, length);
-    int error = ferror(file) ? errno : 0;
-    fclose(file);
-    if (error)
-        return failed(failure, "%s", strerror(error));
-    return text->length <= MAX_FILE_MIB << 20 || failed(failure, "it is over %d MiB", MAX_FILE_MIB);
-}
-
-static char *trimmed_copy(const char *text, size_t length)
-{
-    while (length && isspace((unsigned char)text[length - 1]))
-        length--;
-    for (; length && isspace((unsigned char)*text); length--)
-        text++;
-    return length ? xstrndup(text, length) : NULL;
-}
-
-char *read_trimmed_file(const char *path, Failure *failure)
-{
-    Buffer text = {0};
-    char *trimmed = NULL;
-    if (!read_file(&text, path, failure))
-        failed(failure, "cannot read %s: %s", path, failure->message);
-    else if (!(trimmed = trimmed_copy(text.bytes, text.length)))
-        failed(failure, "%s is empty", path);
-    buffer_free(&text);
-    return trimmed;
-}
-
-static const char *inline_data(const json_t *settings, const char *key)
-{
-    char data_key[64];
-    snprintf(data_key, sizeof data_key, "%s-data", key);
-    return text_at(settings, data_key);
-}
-
-bool has_pem(const json_t *settings, const char *key)
-{
-    return *text_at(settings, key) || *inline_data(settings, key);
-}
-
-char *load_pem(const json_t *settings, const char *key, Failure *failure)
-{
-    const char *path = text_at(settings, key);
-    /* PEM pasted in place of a path must not come back in a message. */
-    if (strstr(path, "-----BEGIN") || strstr(path, "LS0tLS1CRUdJT")) {
-        failed(failure, "%s must name a file; base64 of its content goes in %s-data", key, key);
-        return NULL;
-    }
-    char *pem =
-        *path ? read_trimmed_file(path, failure) : base64_decoded(inline_data(settings, key));
-    if (pem && strstr(pem, "-----BEGIN"))
-        return pem;
-    if (!*path)
-        failed(failure, "%s-data is not base64 of PEM text", key);
-    else if (pem)
-        failed(failure, "%s: %s holds no PEM text", key, path);
-    else
-        failed(failure, "%s: %s", key, failure->message);
-    free(pem);
-    return NULL;
-}
-
 /* ---- Settings that contradict each other ---- */
-
-static bool check_one_source(const json_t *settings, const char *key, Failure *failure)
-{
-    return !*text_at(settings, key) || !*inline_data(settings, key) ||
-           failed(failure, "it has both %s and %s-data", key, key);
-}
 
 static bool check_cluster(const json_t *cluster, Failure *failure)
 {
@@ -99,7 +17,7 @@ static bool check_cluster(const json_t *cluster, Failure *failure)
     if (has_pem(cluster, "certificate-authority") &&
         json_is_true(json_at(cluster, "insecure-skip-tls-verify")))
         return failed(failure, "it has both a certificate authority and insecure-skip-tls-verify");
-    return check_one_source(cluster, "certificate-authority", failure);
+    return check_one_pem_source(cluster, "certificate-authority", failure);
 }
 
 static bool check_auth_provider(const json_t *user, Failure *failure)
@@ -125,8 +43,8 @@ static bool check_user(const json_t *user, Failure *failure)
         (*text_at(user, "as-uid") || json_array_size(json_at(user, "as-groups")) ||
          json_object_size(json_at(user, "as-user-extra"))))
         return failed(failure, "as-uid, as-groups and as-user-extra need a user in \"as\"");
-    return check_one_source(user, "client-certificate", failure) &&
-           check_one_source(user, "client-key", failure) &&
+    return check_one_pem_source(user, "client-certificate", failure) &&
+           check_one_pem_source(user, "client-key", failure) &&
            (!json_at(user, "auth-provider") || check_auth_provider(user, failure)) &&
            (!json_at(user, "exec") || exec_plugin_check(json_at(user, "exec"), failure));
 }
@@ -138,7 +56,8 @@ static json_t *entry_named(const json_t *config, const char *section, const char
     return json_object_get(json_at(config, section), name);
 }
 
-bool profile_choose(Profile *profile, const json_t *config, const char *context, Failure *failure)
+bool rest_config_from_context(RestConfig *rest_config, const json_t *config, const char *context,
+                              Failure *failure)
 {
     const char *name = is_given(context) ? context : text_at(config, "current-context");
     const json_t *chosen = entry_named(config, "contexts", name);
@@ -150,20 +69,21 @@ bool profile_choose(Profile *profile, const json_t *config, const char *context,
     const char *cluster = text_at(chosen, "cluster");
     const char *user = text_at(chosen, "user");
     const char *namespace = text_at(chosen, "namespace");
-    *profile = (Profile){
+    *rest_config = (RestConfig){
         .context = xstrdup(name),
         .namespace = xstrdup(*namespace ? namespace : "default"),
         .user_name = xstrdup(user),
         .cluster = json_incref(entry_named(config, "clusters", cluster)),
         .user = json_incref(entry_named(config, "users", user)),
     };
-    if (!profile->cluster)
+    if (!rest_config->cluster)
         return failed(failure, "the kubeconfig has no cluster named \"%s\"", cluster);
-    if (!profile->user && *user && has_prefix(text_at(profile->cluster, "server"), "https:"))
+    if (!rest_config->user && *user &&
+        has_prefix(text_at(rest_config->cluster, "server"), "https:"))
         return failed(failure, "the kubeconfig has no user named \"%s\"", user);
-    if (!check_cluster(profile->cluster, failure))
+    if (!check_cluster(rest_config->cluster, failure))
         return failed(failure, "kubeconfig cluster \"%s\": %s", cluster, failure->message);
-    return check_user(profile->user, failure) ||
+    return check_user(rest_config->user, failure) ||
            failed(failure, "kubeconfig user \"%s\": %s", user, failure->message);
 }
 
@@ -190,7 +110,7 @@ static void set_and_free(json_t *settings, const char *key, char *text)
     free(text);
 }
 
-static bool profile_of_pod(Profile *profile, Failure *failure)
+static bool in_cluster_config(RestConfig *rest_config, Failure *failure)
 {
     const char *host = getenv("KUBERNETES_SERVICE_HOST");
     const char *port = getenv("KUBERNETES_SERVICE_PORT");
@@ -199,37 +119,38 @@ static bool profile_of_pod(Profile *profile, Failure *failure)
                       "no cluster is configured: found no kubeconfig in %s, and this is "
                       "not a pod; name one with --kubeconfig",
                       is_given(getenv("KUBECONFIG")) ? "$KUBECONFIG" : "~/.kube/config");
-    *profile = (Profile){
+    *rest_config = (RestConfig){
         .context = xstrdup(""),
         .namespace = namespace_of_pod(),
         .user_name = xstrdup("the pod's service account"),
         .cluster = json_object(),
         .user = json_object(),
     };
-    set_and_free(profile->cluster, "server",
+    set_and_free(rest_config->cluster, "server",
                  xprintf(strchr(host, ':') ? "https://[%s]:%s" : "https://%s:%s", host, port));
-    set_and_free(profile->cluster, "certificate-authority", service_account_file("ca.crt"));
-    set_and_free(profile->user, "tokenFile", service_account_file("token"));
+    set_and_free(rest_config->cluster, "certificate-authority", service_account_file("ca.crt"));
+    set_and_free(rest_config->user, "tokenFile", service_account_file("token"));
     return true;
 }
 
-bool profile_load(Profile *profile, const char *kubeconfig, const char *context, Failure *failure)
+bool rest_config_load(RestConfig *rest_config, const char *kubeconfig, const char *context,
+                      Failure *failure)
 {
     json_t *config = kubeconfig_load(kubeconfig, failure);
     if (!config)
         return false;
     bool unconfigured = !json_object_size(config) && !is_given(kubeconfig) && !is_given(context);
-    bool ok = unconfigured ? profile_of_pod(profile, failure)
-                           : profile_choose(profile, config, context, failure);
+    bool ok = unconfigured ? in_cluster_config(rest_config, failure)
+                           : rest_config_from_context(rest_config, config, context, failure);
     json_decref(config);
     return ok;
 }
 
-void profile_free(Profile *profile)
+void rest_config_free(RestConfig *rest_config)
 {
-    free(profile->context);
-    free(profile->namespace);
-    free(profile->user_name);
-    json_decref(profile->cluster);
-    json_decref(profile->user);
+    free(rest_config->context);
+    free(rest_config->namespace);
+    free(rest_config->user_name);
+    json_decref(rest_config->cluster);
+    json_decref(rest_config->user);
 }

@@ -1,8 +1,9 @@
-/* Reads a server's "no": which kind it is, and its cause in words that are safe to print. */
-#ifndef ADAPTERS_REFUSAL_H
-#define ADAPTERS_REFUSAL_H
+/* Turns a server's error response into a Reply and a message that is safe to print. */
+#ifndef ADAPTERS_STATUS_ERROR_H
+#define ADAPTERS_STATUS_ERROR_H
 
-#include "cluster/client.h"
+#include "cluster/types.h"
+#include "support/support.h"
 
 typedef struct {
     long code;        /* 0 to take it from the body, as for an error within a watch. */
@@ -11,8 +12,8 @@ typedef struct {
     const char *verb;
     const char *user;  /* Named if the server does not say who we are. */
     const char *patch; /* The one that was sent, or NULL. */
-} Refusal;
+} StatusError;
 
-Reply refusal_explain(const Refusal *refusal, Failure *failure);
+Reply status_error_explain(const StatusError *error, Failure *failure);
 
 #endif
