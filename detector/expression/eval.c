@@ -1,3 +1,4 @@
+/* Evaluates a parsed expression to a value. */
 #include "expression/functions.h"
 
 enum { MAX_STEPS = 2000000, MAX_CALL_DEPTH = 256 };
@@ -33,6 +34,7 @@ static Value eval_local(Eval *eval, const Expr *expr, const Frame *frame)
     return frame->value;
 }
 
+/* A name without arguments is computed once and cached, unless it depends on the live object. */
 static Value eval_constant(Eval *eval, const Definition *definition)
 {
     Memo *memo = &eval->memos[definition->slot];
@@ -65,7 +67,11 @@ static Value eval_function(Eval *eval, const Expr *expr, const Frame *frame)
     return function_call(eval, expr->function, arguments, expr->count);
 }
 
-/* Nil-safety would read `Headless: true` as a resource that says nothing of it. */
+/*
+ * Finds a key that differs from `key` only in case. A missing field is null, not an error, so
+ * without this a resource that says `Headless: true` would pass for one that leaves `headless`
+ * unset.
+ */
 static const Value *find_miscased(Value from, const char *key)
 {
     const char *map = from.source ? from.source->key : NULL;
@@ -160,7 +166,10 @@ Value eval_condition(Eval *eval, const Expr *expr, const Frame *frame)
     return value_made_from(eval->pool, value_bool(!is_unset(value) && value.boolean), value);
 }
 
-/* One more operand of && or ||. A deciding operand settles it, whatever the others are. */
+/*
+ * Adds one operand to the result of && or ||. An operand equal to `deciding` (false for &&, true
+ * for ||) settles the result, even if the others are unknown or errors.
+ */
 static Value combine(Pool *pool, Value so_far, Value next, bool deciding)
 {
     if (next.kind == VALUE_BOOL && next.boolean == deciding)
@@ -229,7 +238,7 @@ static Value eval_quantifier(Eval *eval, const Expr *expr, const Frame *frame)
         if (result.kind == VALUE_BOOL && result.boolean == deciding)
             return result;
     }
-    /* No one item is the reason, so the list is. */
+    /* No single item decided the result, so it is traced to the list as a whole. */
     return result.kind == VALUE_BOOL ? value_made_from(eval->pool, value_bool(!deciding), range)
                                      : result;
 }
@@ -280,7 +289,10 @@ Value eval_expr(Eval *eval, const Expr *expr, const Frame *frame)
         pool_fail(eval->pool, "the spec's expressions nest more than %d deep", MAX_CALL_DEPTH);
     Value value = evaluators[expr->kind](eval, expr, frame);
     eval->depth--;
-    /* With no field to blame, the fault is the spec's, so say where. */
+    /*
+     * An error that no field of the resource caused is a fault of the spec, so say where in the
+     * spec it is.
+     */
     if (value.kind == VALUE_ERROR && !value.source && !starts_with(value.text, "the spec"))
         value =
             value_error(eval->pool, value, "the spec fails at %s: %s", expr->pointer, value.text);

@@ -1,4 +1,7 @@
-/* Expressions: a nil-safe subset of CEL. docs/specs.md describes the language. */
+/*
+ * Parses and evaluates a spec's expressions, which are a subset of CEL in which a missing field is
+ * null instead of an error. docs/specs.md describes the language.
+ */
 #ifndef SPECDRIFT_EXPR_H
 #define SPECDRIFT_EXPR_H
 
@@ -10,16 +13,16 @@ typedef enum {
     EXPR_LITERAL,
     EXPR_LOCAL,
     EXPR_DEFINITION,
-    EXPR_FUNCTION, /* An operator too. A method's receiver is its first operand. */
+    EXPR_FUNCTION, /* A function or an operator. In x.f(y), x is the first operand. */
     EXPR_SELECT,
     EXPR_HAS,
     EXPR_INDEX,
     EXPR_LIST,
-    EXPR_MAP, /* Keys and values take turns. */
+    EXPR_MAP, /* The operands are key, value, key, value and so on. */
     EXPR_AND,
     EXPR_OR,
     EXPR_CHOICE,
-    EXPR_ALL, /* In these four, the second operand sees each item of the first as a local. */
+    EXPR_ALL, /* From here on, the second operand is evaluated for each item of the first. */
     EXPR_EXISTS,
     EXPR_FILTER,
     EXPR_TRANSFORM,
@@ -28,19 +31,20 @@ typedef enum {
 typedef struct Expr {
     ExprKind kind;
     int height;
-    const char *pointer; /* Where it stands in the spec. */
+    const char *pointer; /* Where it stands in the spec, as a JSON Pointer. */
     int offset;
     const struct Expr **operands;
     size_t count;
     union {
         Value literal;
-        size_t distance; /* How many locals were bound after this one. */
+        size_t distance; /* For a local: how many frames outwards its value is. */
         const char *key;
         const struct Definition *definition;
         const struct Function *function;
     };
 } Expr;
 
+/* The value of one local (a loop item or an argument), linked to those bound before it. */
 typedef struct Frame {
     Value value;
     const struct Frame *outer;
@@ -51,11 +55,13 @@ typedef struct Eval {
     struct Memo *memos;
     long steps;
     int depth;
-    bool depends_on_live; /* Set by a definition whose value differs from one object to the next. */
+    /* Set when a value differs from one live object to the next, and so must not be cached. */
+    bool depends_on_live;
+    /* Passed through to the compute functions of definitions. */
     void *host;
 } Eval;
 
-/* A name that a spec or its host defines. Its arguments arrive as locals. */
+/* A name that is predefined or that the spec defines. Its arguments are passed as locals. */
 typedef struct Definition {
     const char *name;
     const char **parameters;
@@ -64,7 +70,7 @@ typedef struct Definition {
     Value (*compute)(Eval *eval, const struct Definition *definition, const Frame *frame);
     const Expr *expression;
     const struct Template *fragment;
-    const char *const *fields; /* If given, the only fields that it has. */
+    const char *const *fields; /* If not NULL, selecting any other field is a parse error. */
     const struct Definition **uses;
     size_t use_count;
 } Definition;
@@ -88,14 +94,17 @@ const Expr *expr_parse(const Scope *scope, const char *text, const char *pointer
 const Expr *expr_parse_embedded(const Scope *scope, const char *text, size_t *offset,
                                 const char *pointer);
 
-/* Start, or start again with nothing remembered. */
+/* Prepares for evaluation, and forgets any cached values. */
 void eval_reset(Eval *eval, size_t definition_count);
 Value eval_expr(Eval *eval, const Expr *expr, const Frame *frame);
-/* True or false, with null as false; or else what stands in the way. */
+/* Evaluates to true or false, with null as false. The result may also be unknown or an error. */
 Value eval_condition(Eval *eval, const Expr *expr, const Frame *frame);
-/* What a loop goes over: a list's items, a map's keys or nothing; or what stands in the way. */
+/*
+ * Evaluates to the list that a loop goes over: a list's items, a map's keys, or an empty list for
+ * null. The result may also be unknown or an error.
+ */
 Value eval_range(Eval *eval, const Expr *expr, const Frame *frame);
-/* Count work against the limit of one evaluation. */
+/* Counts steps of work, and fails the pool once an evaluation has taken too many. */
 void eval_spend(Eval *eval, size_t steps);
 
 #endif

@@ -1,3 +1,4 @@
+/* Finds a function by its name, checks its arguments and calls it. */
 #include "expression/functions.h"
 
 static const Function *const tables[] = {operators, text_functions, value_functions};
@@ -32,12 +33,12 @@ const char *const *function_names(Pool *pool)
     return names;
 }
 
-Value propagate(Value obstacle)
+Value propagate(Value unresolved)
 {
-    if (obstacle.kind == VALUE_ERROR)
-        return obstacle;
-    return (Value){.kind = obstacle.kind == VALUE_ANY ? VALUE_ANY : VALUE_UNKNOWN,
-                   .because = obstacle.because};
+    if (unresolved.kind == VALUE_ERROR)
+        return unresolved;
+    return (Value){.kind = unresolved.kind == VALUE_ANY ? VALUE_ANY : VALUE_UNKNOWN,
+                   .because = unresolved.because};
 }
 
 static Value as_type(Pool *pool, Value argument, char type)
@@ -59,22 +60,23 @@ static Value as_type(Pool *pool, Value argument, char type)
     return argument;
 }
 
-/* Gives the first error among the arguments, else their first hole, else null. */
+/* Returns the first error among the arguments, else the first unresolved value, else null. */
 static Value check_arguments(Eval *eval, const char *signature, Value *arguments, size_t count)
 {
-    Value hole = NULL_VALUE;
+    Value first_unresolved = NULL_VALUE;
     for (size_t i = 0; i < count; i++, signature++) {
         signature += *signature == '.' || *signature == '|';
-        const Value *obstacle = value_obstacle(&arguments[i]);
-        if (!obstacle)
+        const Value *unresolved = value_obstacle(&arguments[i]);
+        if (!unresolved)
             arguments[i] = as_type(eval->pool, arguments[i], *signature);
-        Value found = obstacle ? propagate(*obstacle) : arguments[i];
+        Value found = unresolved ? propagate(*unresolved) : arguments[i];
         if (found.kind == VALUE_ERROR)
             return found;
-        hole = obstacle && hole.kind == VALUE_NULL ? found : hole;
+        first_unresolved =
+            unresolved && first_unresolved.kind == VALUE_NULL ? found : first_unresolved;
         eval_spend(eval, (arguments[i].count + arguments[i].weight) / 4);
     }
-    return hole;
+    return first_unresolved;
 }
 
 Value function_call(Eval *eval, const Function *function, Value *arguments, size_t count)

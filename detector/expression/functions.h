@@ -15,9 +15,10 @@ typedef struct {
 typedef struct Function {
     const char *name;
     /*
-     * A letter for each argument. Null stands in for each type but the integer.
+     * One letter for each argument. Null is accepted for every type but the integer.
      *   s  string   i  integer   l  list   v  any known value   *  any value, unchecked
      * A leading dot makes it a method, and what follows a | is optional.
+     * For example, ".si|i" is text.substring(from) or text.substring(from, to).
      */
     const char *signature;
     Value (*apply)(const Call *call);
@@ -28,17 +29,22 @@ extern const Function operators[];
 extern const Function text_functions[];
 extern const Function value_functions[];
 
-/* NULL if no function of that name takes that many arguments in that way. */
+/*
+ * NULL if no function (or method, if `method` is set) has that name and takes that many arguments.
+ */
 const Function *function_find(const char *name, bool method, size_t count);
 /* The names of all functions, ending with NULL. */
 const char *const *function_names(Pool *pool);
 /* Checks the arguments, applies the function and traces the result. */
 Value function_call(Eval *eval, const Function *function, Value *arguments, size_t count);
 
-/* Negative, zero or positive. Both are numbers, strings or booleans. */
+/* Orders two numbers, two strings or two booleans, with a result like that of strcmp(). */
 int compare_scalars(Value a, Value b);
-/* What an operation on this hole or error gives. */
-Value propagate(Value obstacle);
+/*
+ * The result of any operation on a value that is not settled. An error stays that error, any()
+ * stays any(), and everything else becomes unknown.
+ */
+Value propagate(Value unresolved);
 
 /* Keys are C strings, so text with a NUL in it cannot be one. */
 static inline bool can_be_key(Value value)

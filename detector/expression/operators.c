@@ -1,4 +1,4 @@
-/* The operators that evaluate all of their operands. */
+/* Implements the operators that evaluate all of their operands. &&, || and ?: are in eval.c. */
 #include "expression/functions.h"
 
 static Value mismatch(const Call *call)

@@ -1,4 +1,4 @@
-/* A recursive-descent parser that resolves every name as it goes. */
+/* Parses an expression by recursive descent, and resolves every name as it goes. */
 #include "expression/functions.h"
 #include "expression/scanner.h"
 
@@ -221,7 +221,7 @@ static const Expr *parse_unary(Parser *parser)
     return resolve_function(parser, expr, sign, false);
 }
 
-/* From the loosest to the tightest. */
+/* The binary operators, from the lowest precedence to the highest. */
 static const char *const precedence[][8] = {
     {"||"}, {"&&"}, {"==", "!=", "<=", ">=", "<", ">", "in"}, {"+", "-"}, {"*", "/", "%"},
 };

@@ -1,3 +1,4 @@
+/* Reads the symbols, names, numbers and strings of an expression. */
 #include "expression/scanner.h"
 
 #include <errno.h>
@@ -83,11 +84,11 @@ static Value scan_number(Scanner *scanner)
 static uint32_t scan_escape(Scanner *scanner)
 {
     static const char letters[] = "nrt\\'\"";
-    static const char meanings[] = "\n\r\t\\'\"";
+    static const char characters[] = "\n\r\t\\'\"";
     const char *letter = *scanner->at ? strchr(letters, *scanner->at) : NULL;
     if (letter) {
         scanner->at++;
-        return (uint32_t)meanings[letter - letters];
+        return (uint32_t)characters[letter - letters];
     }
     if (*scanner->at == 'u' && strspn(scanner->at + 1, "0123456789abcdefABCDEF") >= 4) {
         unsigned long code = strtoul(copy_bytes(scanner->pool, scanner->at + 1, 4), NULL, 16);

@@ -1,4 +1,4 @@
-/* The words and literals of an expression. */
+/* The scanner reads the text of an expression one token at a time, for the parser. */
 #ifndef SPECDRIFT_SCANNER_H
 #define SPECDRIFT_SCANNER_H
 
@@ -15,6 +15,7 @@ _Noreturn void scan_fail(const Scanner *scanner, int offset, const char *format,
     PRINTF_LIKE(3);
 /* Skips space, and gives the offset of what follows. */
 int scan_offset(Scanner *scanner);
+/* Steps past the symbol if it comes next, and says whether it did. */
 bool scan_symbol(Scanner *scanner, const char *symbol);
 void scan_require(Scanner *scanner, const char *symbol);
 /* NULL if no name follows. */

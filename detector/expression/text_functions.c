@@ -1,4 +1,4 @@
-/* Functions on strings. Positions count characters, as in CEL. */
+/* Implements the functions on strings. Positions count characters, not bytes, as in CEL. */
 #include "base/quantity.h"
 #include "expression/functions.h"
 
@@ -35,7 +35,7 @@ static const char *character_at(Value text, int64_t position)
     return at;
 }
 
-/* Where CEL fails for a position past the end, this stops at the end. */
+/* A position past the end of the string means the end. In CEL it would be an error. */
 static Value apply_substring(const Call *call)
 {
     Value text = call->arguments[0];
@@ -98,7 +98,7 @@ static const struct {
     {"ms", MILLISECOND}, {"s", SECOND},       {"m", 60LL * SECOND},     {"h", 3600LL * SECOND},
 };
 
-/* Nanoseconds, or -1. */
+/* Returns the duration in nanoseconds, or -1 if it is not valid. */
 static int64_t parse_duration(Pool *pool, const char *at)
 {
     Quantity total = 0;
@@ -146,7 +146,7 @@ static void add_duration(Text *text, int64_t nanoseconds)
         add_in_unit(text, nanoseconds, 1, "ns");
 }
 
-/* As Go prints a duration: 90s is 1m30s. CEL's own duration() prints seconds only. */
+/* Rewrites a duration as Go prints it: 90s becomes 1m30s. CEL's duration() prints only seconds. */
 static Value apply_go_duration(const Call *call)
 {
     const char *given = call->arguments[0].text;

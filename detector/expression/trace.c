@@ -1,6 +1,7 @@
+/* Builds traces, and turns them into the paths of the fields that they name. */
 #include "expression/trace.h"
 
-/* A trace is a graph whose parts are shared, so walking it needs a bound. */
+/* Traces share their parts, so a walk could visit a part very many times. These limit it. */
 enum { MAX_VISITS = 4096, MAX_PATHS = 32 };
 
 void sensitive_add(Pool *pool, Sensitive *root, Path path)

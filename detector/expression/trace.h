@@ -1,4 +1,7 @@
-/* Which fields of the resource a value was made from. Joining two traces takes constant time. */
+/*
+ * A trace records which fields of the resource a value was made from, so that a finding can name
+ * them. Joining two traces takes constant time.
+ */
 #ifndef SPECDRIFT_TRACE_H
 #define SPECDRIFT_TRACE_H
 
@@ -7,7 +10,8 @@
 
 /* A tree of the paths that a spec calls sensitive. */
 typedef struct Sensitive {
-    const char *step; /* NULL for any. */
+    const char *step; /* NULL matches any key or item. */
+    /* A sensitive path ends at this step. */
     bool ends;
     struct Sensitive *children;
     size_t child_count;
@@ -19,18 +23,22 @@ typedef enum { TRACE_FIELD, TRACE_JOIN, TRACE_DOUBT } TraceKind;
 typedef struct Trace {
     TraceKind kind;
     bool secret;
-    const struct Trace *left; /* A field's parent. */
+    /* For a field, its parent. For a join, the first of the two traces. */
+    const struct Trace *left;
     const struct Trace *right;
     const char *key; /* A field's key; NULL for an item of a list. */
     size_t index;
     const Sensitive *sensitive;
-    const char *doubt; /* Why something that the value rests on is unknown. */
+    const char *doubt; /* Why the value, or something that it was made from, is unknown. */
 } Trace;
 
 void sensitive_add(Pool *pool, Sensitive *root, Path path);
 
 const Trace *trace_root(Pool *pool, const Sensitive *sensitive);
-/* The trace of a field, or with a NULL key of an item. NULL if the parent is. */
+/*
+ * The trace of the parent's field `key`, or of its item `index` if `key` is NULL. Returns NULL if
+ * the parent is NULL.
+ */
 const Trace *trace_child(Pool *pool, const Trace *parent, const char *key, size_t index);
 const Trace *trace_doubt(Pool *pool, const char *reason);
 const Trace *trace_join(Pool *pool, const Trace *a, const Trace *b);
@@ -39,7 +47,7 @@ const char *trace_path(Pool *pool, const Trace *field);
 const char *trace_pointer(Pool *pool, const Trace *field);
 /* The first field of a trace, or NULL. */
 const Trace *trace_first_field(const Trace *trace);
-/* The paths of a trace's fields, each once, without those that only lead to another. */
+/* The paths of a trace's fields, each once. spec.a is left out if spec.a.b is there too. */
 json_t *trace_paths(Pool *pool, const Trace *trace);
 
 #endif

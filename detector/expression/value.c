@@ -1,3 +1,4 @@
+/* Builds, converts and compares values. */
 #include "expression/value.h"
 
 #include <inttypes.h>
@@ -61,9 +62,9 @@ void value_raise(Pool *pool, Value error)
 typedef struct {
     uint32_t weight;
     unsigned depth;
-} Bulk;
+} Size;
 
-static inline void add_bulk(Pool *pool, Bulk *outer, const Value *inner)
+static inline void add_size(Pool *pool, Size *outer, const Value *inner)
 {
     if (inner->depth >= MAX_NESTING)
         pool_fail(pool, "a value is nested more than %d levels deep", MAX_NESTING);
@@ -75,20 +76,20 @@ static inline void add_bulk(Pool *pool, Bulk *outer, const Value *inner)
 
 Value value_list(Pool *pool, const Value *items, size_t count)
 {
-    Bulk bulk = {0};
+    Size size = {0};
     for (size_t i = 0; i < count; i++)
-        add_bulk(pool, &bulk, &items[i]);
-    return (Value){VALUE_LIST,      0,           (uint8_t)bulk.depth,
-                   (uint32_t)count, bulk.weight, .items = items};
+        add_size(pool, &size, &items[i]);
+    return (Value){VALUE_LIST,      0,           (uint8_t)size.depth,
+                   (uint32_t)count, size.weight, .items = items};
 }
 
 Value value_map(Pool *pool, const Member *members, size_t count)
 {
-    Bulk bulk = {0};
+    Size size = {0};
     for (size_t i = 0; i < count; i++)
-        add_bulk(pool, &bulk, &members[i].value);
-    return (Value){VALUE_MAP,       0,           (uint8_t)bulk.depth,
-                   (uint32_t)count, bulk.weight, .members = members};
+        add_size(pool, &size, &members[i].value);
+    return (Value){VALUE_MAP,       0,           (uint8_t)size.depth,
+                   (uint32_t)count, size.weight, .members = members};
 }
 
 void list_add(ListBuilder *list, Value item)
@@ -122,7 +123,7 @@ typedef struct {
     int depth;
 } Conversion;
 
-/* Each of these fills in a zeroed value where it lies, which is much faster than copying one. */
+/* These functions fill in a zeroed value in place, which is much faster than returning a copy. */
 static void convert(Conversion *conversion, const json_t *json, const Trace *source, Value *value);
 
 static void convert_items(Conversion *conversion, const json_t *json, const Trace *source,
@@ -353,10 +354,10 @@ const Value *value_obstacle(const Value *value)
     const Value *first = NULL;
     const Value *child;
     for (size_t i = 0; !value->source && (child = child_at(value, i)); i++) {
-        const Value *obstacle = value_obstacle(child);
-        if (obstacle && obstacle->kind == VALUE_ERROR)
-            return obstacle;
-        first = first ? first : obstacle;
+        const Value *unresolved = value_obstacle(child);
+        if (unresolved && unresolved->kind == VALUE_ERROR)
+            return unresolved;
+        first = first ? first : unresolved;
     }
     return first;
 }

@@ -1,4 +1,4 @@
-/* Functions that choose, convert and measure values, and those on lists. */
+/* Implements the functions that choose, convert and measure values, and those on lists. */
 #include "base/quantity.h"
 #include "expression/functions.h"
 
@@ -16,7 +16,10 @@ static Value apply_first(const Call *call)
         else
             chosen = argument;
     }
-    /* What an earlier resource supplied may remain, whichever argument is chosen today. */
+    /*
+     * An earlier version of the resource may have chosen another argument, and left its entries in
+     * the live object. So the result takes these marks from every argument.
+     */
     for (size_t i = 0; i < call->count; i++)
         chosen.marks |= call->arguments[i].marks & (MARK_COPIED | MARK_OPEN);
     chosen.because = trace_join(call->pool, skipped, chosen.because);
