@@ -1,3 +1,4 @@
+/* Reads the parts of a document that a user wrote, and checks their types and keys. */
 #include "base/document.h"
 
 Part part_root(Pool *pool, const json_t *json, const char *name)

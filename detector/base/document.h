@@ -1,10 +1,11 @@
-/* Reading a document that a user wrote, with errors that point to the place. */
+/* Helps to read a document that a user wrote, with errors that say where in it the fault is. */
 #ifndef SPECDRIFT_DOCUMENT_H
 #define SPECDRIFT_DOCUMENT_H
 
 #include "base/json.h"
 #include "base/path.h"
 
+/* One value in a document, together with where it stands, as a JSON Pointer. */
 typedef struct {
     Pool *pool;
     const json_t *json; /* NULL if absent or null. */
@@ -27,7 +28,7 @@ bool part_flag(Part part, bool if_absent);
 Part part_required(Part map, const char *key);
 const char *part_required_text(Part map, const char *key);
 Path part_path(Part part);
-/* Refuse any key outside a list that ends with NULL. */
+/* Fails if the map has a key that is not in `keys`, a list that ends with NULL. */
 void part_allow_keys(Part map, const char *const *keys);
 /* Refuse a document whose "specdrift" key is not a format version that this release reads. */
 void part_check_format(Part document);

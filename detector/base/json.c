@@ -1,3 +1,4 @@
+/* Looks up, builds, parses and prints JSON values that belong to a pool. */
 #include "base/json.h"
 
 json_t *dig(const json_t *json, const char *path)
@@ -88,7 +89,7 @@ json_t *new_integer(Pool *pool, int64_t number)
     return pool_keep(pool, json_integer(number));
 }
 
-/* json_deep_copy() can return part of an object when an allocation fails. */
+/* We avoid json_deep_copy(), which can return part of an object when an allocation fails. */
 static json_t *copy_at_depth(Pool *pool, const json_t *json, int depth)
 {
     const char *key;
@@ -144,7 +145,10 @@ json_t *parse_json(Pool *pool, const char *text, size_t length, json_error_t *pr
     json_t *json = json_loadb(text, length, JSON_DECODE_ANY | JSON_ALLOW_NUL, problem);
     if (json)
         return pool_keep(pool, json);
-    /* jansson often reports a failed allocation as a syntax error, or as none. */
+    /*
+     * jansson often reports a failed allocation as a syntax error, or with no message. So we try an
+     * allocation of our own to tell the two apart.
+     */
     void *probe = heap_alloc(length + 1);
     heap_free(probe);
     if (!probe || !problem->text[0] || json_error_code(problem) == json_error_out_of_memory)

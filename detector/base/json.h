@@ -1,4 +1,7 @@
-/* jansson with a pool: what these make belongs to the pool, and nothing steals a reference. */
+/*
+ * Wraps jansson so that callers need not count references: whatever these functions make belongs to
+ * the pool, and none of them steals a reference.
+ */
 #ifndef SPECDRIFT_JSON_H
 #define SPECDRIFT_JSON_H
 
@@ -13,7 +16,7 @@
                      (value) = json_object_iter_value(key##_at));                                  \
          key##_at = json_object_iter_next((json_t *)(object), key##_at))
 
-/* The value at a path of keys parted by dots. NULL if it is absent or null at any depth. */
+/* The value at a dotted path, such as "metadata.name". NULL if any step is absent or null. */
 json_t *dig(const json_t *json, const char *path);
 const char *dig_text(const json_t *json, const char *path);
 /* The same, with "" for what is absent or is not a string. */
@@ -32,7 +35,7 @@ json_t *new_text(Pool *pool, const char *text);
 json_t *new_bytes(Pool *pool, const char *bytes, size_t length);
 json_t *new_integer(Pool *pool, int64_t number);
 json_t *deep_copy(Pool *pool, const json_t *json);
-/* json_pack(). Use "O", not "o". */
+/* Like json_pack(). Use "O" for a JSON value, because "o" would steal the pool's reference. */
 json_t *pack(Pool *pool, const char *format, ...);
 
 /* These do nothing with a NULL value. */
@@ -46,11 +49,11 @@ json_t *parse_json(Pool *pool, const char *text, size_t length, json_error_t *pr
 const char *encode_json(Pool *pool, const json_t *json);
 void text_add_quoted(Text *text, const char *bytes, size_t length);
 
-/* A JSON Pointer that is one step longer. */
+/* These return the JSON Pointer with one more step: "/spec" and "a" give "/spec/a". */
 const char *pointer_to_key(Pool *pool, const char *pointer, const char *key);
 const char *pointer_to_index(Pool *pool, const char *pointer, size_t index);
 
-/* Whether two apiVersions are of one API group. */
+/* Whether two apiVersions have the same API group, as apps/v1 and apps/v1beta1 do. */
 bool same_group(const char *a, const char *b);
 const char *group_of(Pool *pool, const char *api_version);
 

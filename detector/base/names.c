@@ -1,11 +1,13 @@
+/* Implements the table from names to positions, as a hash table with linear probing. */
 #include "base/names.h"
 
-/* In so small a table, a name's first letter is hash enough. */
+/* In a table with at most this many slots, a name's first letter is a good enough hash. */
 enum { FEW_SLOTS = 8 };
 
 typedef struct NameSlot {
     const char *name;
-    uint32_t hash; /* Spares a look at the names of others, which lie far apart in memory. */
+    /* Comparing hashes first avoids reading other names, which is a likely cache miss. */
+    uint32_t hash;
     uint32_t position;
 } NameSlot;
 

@@ -1,4 +1,4 @@
-/* A table from names to positions, which keeps the pairing of long lists linear. */
+/* A hash table from names to positions, so that two long lists can be paired in linear time. */
 #ifndef SPECDRIFT_NAMES_H
 #define SPECDRIFT_NAMES_H
 
@@ -11,9 +11,9 @@ typedef struct {
     size_t mask;
 } Names;
 
-/* A table for at most `capacity` names, which it borrows. */
+/* Makes a table for at most `capacity` names. It points to the names instead of copying them. */
 Names names_new(Pool *pool, size_t capacity);
-/* Whether the name was there already. */
+/* Sets the position of a name, and returns whether the name was there already. */
 bool names_set(Names names, const char *name, size_t position);
 /* NOWHERE if the name is not there. */
 size_t names_get(Names names, const char *name);

@@ -1,3 +1,4 @@
+/* Reads and matches the identity and the owner references of Kubernetes objects. */
 #include "base/object.h"
 
 static const char *set_text(const json_t *map, const char *key)

@@ -1,4 +1,4 @@
-/* What every Kubernetes object has: a name, and owners. */
+/* Reads what every Kubernetes object has: its identity and its owners. */
 #ifndef SPECDRIFT_OBJECT_H
 #define SPECDRIFT_OBJECT_H
 
@@ -6,7 +6,7 @@
 
 #define LAST_APPLIED "kubectl.kubernetes.io/last-applied-configuration"
 
-/* What is not set is NULL. */
+/* What identifies an object. A field that is absent or empty is NULL. */
 typedef struct {
     const char *api_version;
     const char *kind;
@@ -17,13 +17,19 @@ typedef struct {
 Identity identity_of(const json_t *object);
 /* Fails, calling the object `what`, unless it has an apiVersion, a kind and a name. */
 Identity identity_require(Pool *pool, const json_t *object, const char *what);
-/* The version does not count, nor a name or namespace that one side leaves out. */
+/*
+ * Whether the object has this identity. The API version is ignored (its group is not), and so is a
+ * name that `identity` leaves out or a namespace that either side leaves out.
+ */
 bool identity_matches(Identity identity, const json_t *object);
 json_t *identity_json(Pool *pool, Identity identity);
 
-/* By uid where both sides have one, else by kind and name. */
+/* Whether an owner reference matches `owner`: by uid if both have one, else by kind and name. */
 bool is_owned_by(const json_t *object, const json_t *owner);
-/* The name of another owner of the same kind, if the object has that instead; else NULL. */
+/*
+ * If the object is owned by another resource of `owner`'s kind, and not by `owner`, returns the
+ * name of that resource. Otherwise returns NULL.
+ */
 const char *rival_owner(const json_t *object, const json_t *owner);
 
 #endif

@@ -1,3 +1,4 @@
+/* Parses, matches and prints the paths of fields. */
 #include "base/path.h"
 
 #include "base/json.h"

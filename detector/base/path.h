@@ -1,4 +1,7 @@
-/* The one grammar of paths: spec.containers[server].ports[53/UDP], annotations["a.b/c"]. */
+/*
+ * Paths name fields in the same syntax everywhere, such as spec.containers[server].ports[53/UDP] or
+ * annotations["a.b/c"].
+ */
 #ifndef SPECDRIFT_PATH_H
 #define SPECDRIFT_PATH_H
 
@@ -9,7 +12,7 @@ typedef struct {
     size_t count;
 } Path;
 
-/* Returns NULL, or what is wrong with the text. */
+/* Returns NULL on success, or else a message that says what is wrong with the text. */
 const char *path_parse(Pool *pool, const char *text, Path *path);
 bool path_step_matches(const char *step, const char *name);
 bool path_equal(Path a, Path b);

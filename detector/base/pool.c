@@ -1,3 +1,4 @@
+/* Implements the pool: an arena allocator whose failures leave by longjmp(). */
 #include "base/pool.h"
 
 #include <stdarg.h>
@@ -192,7 +193,7 @@ void *pool_grow(Pool *pool, void *items, size_t count, size_t size)
 
 json_t *pool_keep(Pool *pool, json_t *json)
 {
-    /* Room for the record is made here, where a failure can still release the value. */
+    /* Make room for the record first, while a failure can still release `json` and not leak it. */
     if (!json || (pool->room <= sizeof(Kept) && !add_block(pool, BLOCK_BYTES))) {
         json_decref(json);
         pool_out_of_memory(pool);

@@ -1,9 +1,9 @@
 /*
- * The memory and the error exit of one library call.
+ * A pool holds the memory of one library call, and is how that call fails.
  *
- * Everything that a call allocates belongs to its pool and goes when the pool does. A failure,
- * of an allocation too, unwinds to pool_try(). So code below that point neither checks
- * allocations nor cleans up, and it must hold no resource that the pool does not know of.
+ * Everything that a call allocates belongs to its pool and is freed with it. Any failure, even of
+ * an allocation, jumps back to pool_try(). So code below that point neither checks allocations nor
+ * cleans up, and it must hold no resource that the pool does not know of.
  */
 #ifndef SPECDRIFT_POOL_H
 #define SPECDRIFT_POOL_H
@@ -30,11 +30,11 @@ typedef struct Pool {
 
 typedef void (*PoolJob)(Pool *pool, void *context);
 
-/* Run a job in a pool that outlives it. A zeroed Pool is empty. */
+/* Runs a job in the caller's pool, which stays alive afterwards. A zeroed Pool is empty. */
 specdrift_status pool_try(Pool *pool, PoolJob job, void *context, specdrift_error *error);
 void pool_release(Pool *pool);
 
-/* Run a job in a pool of its own. */
+/* Runs a job in a new pool, and releases that pool afterwards. */
 specdrift_status pool_run(PoolJob job, void *context, specdrift_error *error);
 
 /* The same for a job that makes JSON, which the caller then owns. */
@@ -61,13 +61,13 @@ void *pool_alloc(Pool *pool, size_t count, size_t size) __attribute__((returns_n
 void *pool_grow(Pool *pool, void *items, size_t count, size_t size)
     __attribute__((returns_nonnull));
 
-/* Take over a new reference. NULL is a failed allocation. */
+/* Makes the pool the owner of a new reference. NULL is taken for a failed allocation. */
 json_t *pool_keep(Pool *pool, json_t *json) __attribute__((returns_nonnull));
 
 /* Memory that outlives the pool, from jansson's allocator. */
 void *heap_alloc(size_t size);
 void heap_free(void *memory);
-/* Report that it could not be had. */
+/* Fills in the error for a failed heap_alloc(), and returns its status. */
 specdrift_status no_memory(specdrift_error *error);
 
 #endif

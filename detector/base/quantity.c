@@ -1,3 +1,4 @@
+/* Parses and rounds Kubernetes quantities, such as 500m and 2Gi, without floating point. */
 #include "base/quantity.h"
 
 #include "base/text.h"
@@ -8,9 +9,9 @@
 
 enum { MAX_DIGITS = 64, SPARE_DIGITS = 20, MAX_EXPONENT = 1000 };
 
-/* Decimal digits times a power of ten, so that no spelling loses precision. */
+/* A number as decimal digits times a power of ten, which is exact however it was written. */
 typedef struct {
-    unsigned char digits[SPARE_DIGITS + MAX_DIGITS]; /* Starts with zeros, to take carries. */
+    unsigned char digits[SPARE_DIGITS + MAX_DIGITS]; /* Leading zeros leave room for carries. */
     int count;
     int exponent;
 } Decimal;

@@ -1,3 +1,4 @@
+/* Builds, searches and compares strings, with memory from a pool. */
 #include "base/text.h"
 
 #include <math.h>
@@ -64,7 +65,7 @@ void text_add_real(Text *text, double number, int limit)
     if (exponent >= -4 && exponent < limit)
         snprintf(printed, sizeof printed, "%.*f", decimals > exponent ? decimals - exponent : 0,
                  number);
-    char *comma = strchr(printed, ','); /* The host's locale may write one. */
+    char *comma = strchr(printed, ','); /* Some locales write a decimal comma. */
     if (comma)
         *comma = '.';
     text_add(text, printed);
@@ -150,7 +151,7 @@ static size_t smaller(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-/* Blind to case, and to all but the start of a long name. */
+/* Ignores case, and looks only at the first 64 bytes of each name. */
 size_t edit_distance(Pool *pool, const char *a, const char *b)
 {
     size_t rows = strnlen(a, 64);

@@ -1,4 +1,4 @@
-/* Building and inspecting text in a pool. */
+/* Builds and inspects strings, with memory from a pool. */
 #ifndef SPECDRIFT_TEXT_H
 #define SPECDRIFT_TEXT_H
 
@@ -7,7 +7,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-/* Growing text. Start with {.pool = pool}. */
+/* A string builder. Start with {.pool = pool}. */
 typedef struct {
     Pool *pool;
     char *bytes;
@@ -21,7 +21,10 @@ void text_add_format(Text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_add_code_point(Text *text, uint32_t code_point);
 /* Add the string, after the separator unless it is the first. */
 void text_add_listed(Text *text, const char *separator, const char *string);
-/* The fewest digits that read back the same, with an exponent from 10^`limit` up, as Go does. */
+/*
+ * Adds a number as Go prints it: with the fewest digits that parse back to the same value, and with
+ * an exponent if it is 10^`limit` or more, or less than 0.0001.
+ */
 void text_add_real(Text *text, double number, int limit);
 const char *text_string(const Text *text);
 
@@ -29,7 +32,7 @@ char *copy_bytes(Pool *pool, const char *bytes, size_t length);
 const char *format_text(Pool *pool, const char *format, ...) PRINTF_LIKE(2);
 const char *format_list(Pool *pool, const char *format, va_list arguments);
 
-/* NULL equals nothing. */
+/* Whether two strings are equal. NULL is equal to no string, and not to NULL either. */
 static inline bool same_text(const char *a, const char *b)
 {
     return a && b && a[0] == b[0] && (!a[0] || (a[1] == b[1] && strcmp(a, b) == 0));
@@ -64,7 +67,10 @@ const char *find_bytes(const char *text, size_t length, const char *part, size_t
 uint32_t next_code_point(const char **cursor);
 size_t count_code_points(const char *text, size_t length);
 size_t edit_distance(Pool *pool, const char *a, const char *b);
-/* ` (did you mean "x"?)` for the nearest of a list that ends with NULL; "" if none is near. */
+/*
+ * Returns ` (did you mean "x"?)` for the choice that is nearest to `typed`, or "" if none is near.
+ * The list of choices ends with NULL.
+ */
 const char *suggestion(Pool *pool, const char *typed, const char *const *choices);
 
 #endif
