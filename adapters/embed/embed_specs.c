@@ -1,4 +1,7 @@
-/* A step of the build: prints the given spec files as C, in JSON for the library and as written. */
+/*
+ * A build tool that prints spec files as C arrays, so that they can be compiled in. It prints
+ * compact JSON for the library, or with --as-written the original text for the command line.
+ */
 #include "manifest/document.h"
 
 enum { BYTES_PER_LINE = 24 };

@@ -1,3 +1,4 @@
+/* Checks that a document is a CRD, and collects each version's schema and subresources. */
 #include "crd/crd.h"
 
 #include "base/document.h"
@@ -17,7 +18,7 @@ static void require_definition(Part root)
                   api_versions[0], api_version);
 }
 
-/* Every walk of a schema relies on this for its own depth. */
+/* The depth is limited once here, so the code that recurses over a schema need not check it. */
 static void require_shallow(Part schema, const json_t *json, int depth)
 {
     const char *key;

@@ -1,4 +1,4 @@
-/* A CustomResourceDefinition, with the differences between v1 and v1beta1 smoothed over. */
+/* Reads a CustomResourceDefinition into one form, whether it is v1 or v1beta1. */
 #ifndef SPECDRIFT_CRD_H
 #define SPECDRIFT_CRD_H
 
@@ -8,11 +8,14 @@ typedef struct {
     const char *name;
     bool served;
     bool has_status_subresource;
-    bool lacks_schema; /* It needs one, so no server would accept the CRD. */
+    bool lacks_schema; /* A schema is required but missing, so no server accepts the CRD. */
     const json_t *schema;
     SchemaNode node;
     const json_t *subresources;
-    /* Places in the CRD, for patches. `pointer` is NULL for v1beta1's lone spec.version. */
+    /*
+     * JSON Pointers into the CRD, for patches. `pointer` is NULL if a v1beta1 CRD has only
+     * spec.version and no list of versions.
+     */
     const char *pointer;
     const char *schema_pointer;
     const char *subresources_pointer;
@@ -28,7 +31,7 @@ typedef struct {
     bool converts_by_webhook;
 } Crd;
 
-/* Fails on what is not a CRD. `title` is what to call it in an error. */
+/* Fails if the JSON is not a CRD. Errors call the document by `title`. */
 Crd crd_read(Pool *pool, const json_t *json, const char *title);
 /* NULL if the CRD does not list it. */
 const CrdVersion *crd_version(const Crd *crd, const char *name);

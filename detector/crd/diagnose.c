@@ -1,22 +1,22 @@
-/* Decides which problems each version of a CRD has. */
+/* Decides which problems each version of a CRD has, and attaches the patches that fix them. */
 #include "crd/problems.h"
 #include "crd/schema_faults.h"
 
 typedef struct {
     const json_t *crd;
     const json_t *shipped;
-} Question;
+} Arguments;
 
-/* One version under examination. */
+/* The version that is being diagnosed, and the problems found in it so far. */
 typedef struct {
     Pool *pool;
     const Crd *crd;
     const CrdVersion *version;
     const CrdVersion *shipped; /* The same version in the operator's own CRD, or NULL. */
     json_t *problems;
-} Examination;
+} Diagnosis;
 
-/* A patch reaches its version by index, so it first makes sure of the name there. */
+/* A patch addresses its version by index, so it begins by testing that version's name. */
 static json_t *guarded_patch(Pool *pool, const CrdVersion *target, const json_t *operations)
 {
     json_t *patch = new_array(pool);
@@ -35,30 +35,32 @@ static json_t *guarded_patch(Pool *pool, const CrdVersion *target, const json_t 
     return patch;
 }
 
-static json_t *report(const Examination *exam, Problem problem, const char *paths)
+static json_t *report(const Diagnosis *diagnosis, Problem problem, const char *paths)
 {
-    ProblemDetails details = {exam->version->name, exam->crd->storage->name, paths};
-    json_t *json = crd_describe_problem(exam->pool, problem, details);
-    append(exam->pool, exam->problems, json);
+    ProblemDetails details = {diagnosis->version->name, diagnosis->crd->storage->name, paths};
+    json_t *json = crd_describe_problem(diagnosis->pool, problem, details);
+    append(diagnosis->pool, diagnosis->problems, json);
     return json;
 }
 
-static void report_with_patch(const Examination *exam, Problem problem, const json_t *operation)
+static void report_with_patch(const Diagnosis *diagnosis, Problem problem, const json_t *operation)
 {
-    Pool *pool = exam->pool;
-    json_t *json = report(exam, problem, "");
+    Pool *pool = diagnosis->pool;
+    json_t *json = report(diagnosis, problem, "");
     if (operation)
-        put(pool, json, "patch", guarded_patch(pool, exam->version, pack(pool, "[O]", operation)));
+        put(pool, json, "patch",
+            guarded_patch(pool, diagnosis->version, pack(pool, "[O]", operation)));
 }
 
-static void report_spots(const Examination *exam, Problem problem, const FaultyFields *fields,
-                         const CrdVersion *target)
+static void report_fields(const Diagnosis *diagnosis, Problem problem, const FaultyFields *fields,
+                          const CrdVersion *target)
 {
     if (fields->count == 0)
         return;
-    json_t *json = report(exam, problem, crd_list_faulty_fields(exam->pool, fields));
-    if (!fields->unmendable)
-        put(exam->pool, json, "patch", guarded_patch(exam->pool, target, fields->operations));
+    json_t *json = report(diagnosis, problem, crd_list_faulty_fields(diagnosis->pool, fields));
+    if (!fields->unfixable)
+        put(diagnosis->pool, json, "patch",
+            guarded_patch(diagnosis->pool, target, fields->operations));
 }
 
 static bool drops_status(const CrdVersion *version)
@@ -66,7 +68,11 @@ static bool drops_status(const CrdVersion *version)
     return schema_field(version->node, "status").dropped;
 }
 
-/* The server allows few keywords at the root beside the subresource, and creates with no status. */
+/*
+ * Whether the status subresource can be added safely. With it, the server forbids these keywords at
+ * the schema's root. It also drops the status on create, so a required status would make every
+ * create fail.
+ */
 static bool can_take_subresource(const json_t *schema)
 {
     static const char *const obstacles[] = {
@@ -90,70 +96,72 @@ static const json_t *add_subresource(Pool *pool, const CrdVersion *version)
                              new_object(pool));
 }
 
-static void examine_subresource(const Examination *exam)
+static void check_subresource(const Diagnosis *diagnosis)
 {
-    bool installed = exam->version->has_status_subresource;
-    if (exam->shipped ? exam->shipped->has_status_subresource == installed : installed)
+    bool installed = diagnosis->version->has_status_subresource;
+    if (diagnosis->shipped ? diagnosis->shipped->has_status_subresource == installed : installed)
         return;
     if (installed)
-        report(exam, PROBLEM_UNEXPECTED_SUBRESOURCE, "");
+        report(diagnosis, PROBLEM_UNEXPECTED_SUBRESOURCE, "");
     else
-        report_with_patch(exam,
-                          exam->shipped ? PROBLEM_OUTDATED_SUBRESOURCE : PROBLEM_NO_SUBRESOURCE,
-                          add_subresource(exam->pool, exam->version));
+        report_with_patch(
+            diagnosis, diagnosis->shipped ? PROBLEM_OUTDATED_SUBRESOURCE : PROBLEM_NO_SUBRESOURCE,
+            add_subresource(diagnosis->pool, diagnosis->version));
 }
 
-static const json_t *declare_status(const Examination *exam)
+static const json_t *declare_status(const Diagnosis *diagnosis)
 {
-    Pool *pool = exam->pool;
-    const json_t *schema = exam->shipped ? dig(exam->shipped->schema, "properties.status") : NULL;
-    const char *pointer = pointer_to_key(pool, exam->version->schema_pointer, "properties");
+    Pool *pool = diagnosis->pool;
+    const json_t *schema =
+        diagnosis->shipped ? dig(diagnosis->shipped->schema, "properties.status") : NULL;
+    const char *pointer = pointer_to_key(pool, diagnosis->version->schema_pointer, "properties");
     if (!schema)
         schema = pack(pool, "{ss sb}", "type", "object", PRESERVE_UNKNOWN_FIELDS, true);
-    if (!field_of(exam->version->schema, "properties"))
+    if (!field_of(diagnosis->version->schema, "properties"))
         return crd_add_operation(pool, pointer, pack(pool, "{sO}", "status", schema));
     return crd_add_operation(pool, pointer_to_key(pool, pointer, "status"), schema);
 }
 
-static void examine_status_schema(const Examination *exam)
+static void check_status_schema(const Diagnosis *diagnosis)
 {
-    const CrdVersion *version = exam->version;
-    bool statusless_by_design =
-        exam->shipped && drops_status(exam->shipped) && !exam->shipped->has_status_subresource;
+    const CrdVersion *version = diagnosis->version;
+    bool statusless_by_design = diagnosis->shipped && drops_status(diagnosis->shipped) &&
+                                !diagnosis->shipped->has_status_subresource;
     if (version->lacks_schema)
-        report(exam, PROBLEM_NO_SCHEMA, "");
+        report(diagnosis, PROBLEM_NO_SCHEMA, "");
     if (drops_status(version) && !statusless_by_design)
-        report_with_patch(exam, PROBLEM_STATUS_PRUNED, declare_status(exam));
-    StatusFaults faults = crd_find_status_faults(exam->pool, version);
-    report_spots(exam, PROBLEM_STATUS_EMPTIED, &faults.emptied, version);
-    report_spots(exam, PROBLEM_EMPTY_MAP, &faults.markers, version);
-    report_spots(exam, PROBLEM_REQUIRED_FIELD_PRUNED, &faults.unsatisfiable, version);
-    report_spots(exam, PROBLEM_VALIDATION_RULES, &faults.rules, version);
-    report_spots(exam, PROBLEM_UNREADABLE_PATTERN, &faults.patterns, version);
+        report_with_patch(diagnosis, PROBLEM_STATUS_PRUNED, declare_status(diagnosis));
+    StatusFaults faults = crd_find_status_faults(diagnosis->pool, version);
+    report_fields(diagnosis, PROBLEM_STATUS_EMPTIED, &faults.emptied, version);
+    report_fields(diagnosis, PROBLEM_EMPTY_MAP, &faults.markers, version);
+    report_fields(diagnosis, PROBLEM_REQUIRED_FIELD_PRUNED, &faults.unsatisfiable, version);
+    report_fields(diagnosis, PROBLEM_VALIDATION_RULES, &faults.rules, version);
+    report_fields(diagnosis, PROBLEM_UNREADABLE_PATTERN, &faults.patterns, version);
 }
 
-static void examine_storage(const Examination *exam)
+static void check_storage(const Diagnosis *diagnosis)
 {
-    const CrdVersion *storage = exam->crd->storage;
-    if (crd_needs_webhook(exam->crd, exam->version)) {
-        report(exam, PROBLEM_CONVERSION_WEBHOOK, "");
-    } else if (exam->version != storage) {
-        Gaps gaps = crd_find_gaps(exam->pool, exam->version, storage);
-        report_spots(exam, PROBLEM_STORAGE_PRUNES_STATUS, &gaps.dropped_status, storage);
-        report_spots(exam, PROBLEM_STORAGE_PRUNES_SPEC, &gaps.dropped_spec, storage);
+    const CrdVersion *storage = diagnosis->crd->storage;
+    if (crd_needs_webhook(diagnosis->crd, diagnosis->version)) {
+        report(diagnosis, PROBLEM_CONVERSION_WEBHOOK, "");
+    } else if (diagnosis->version != storage) {
+        Gaps gaps = crd_find_gaps(diagnosis->pool, diagnosis->version, storage);
+        report_fields(diagnosis, PROBLEM_STORAGE_PRUNES_STATUS, &gaps.dropped_status, storage);
+        report_fields(diagnosis, PROBLEM_STORAGE_PRUNES_SPEC, &gaps.dropped_spec, storage);
     }
 }
 
-static void examine_against_shipped(const Examination *exam)
+static void check_against_shipped(const Diagnosis *diagnosis)
 {
-    Gaps gaps = crd_find_gaps(exam->pool, exam->shipped, exam->version);
-    if (!drops_status(exam->version))
-        report_spots(exam, PROBLEM_STATUS_FIELDS_MISSING, &gaps.dropped_status, exam->version);
-    report_spots(exam, PROBLEM_SPEC_FIELDS_MISSING, &gaps.dropped_spec, exam->version);
-    report_spots(exam, PROBLEM_VALUES_REFUSED, &gaps.refused, exam->version);
+    Gaps gaps = crd_find_gaps(diagnosis->pool, diagnosis->shipped, diagnosis->version);
+    if (!drops_status(diagnosis->version))
+        report_fields(diagnosis, PROBLEM_STATUS_FIELDS_MISSING, &gaps.dropped_status,
+                      diagnosis->version);
+    report_fields(diagnosis, PROBLEM_SPEC_FIELDS_MISSING, &gaps.dropped_spec, diagnosis->version);
+    report_fields(diagnosis, PROBLEM_VALUES_REFUSED, &gaps.refused, diagnosis->version);
 }
 
-/* The call that gets a status into storage. */
+/* Which client call stores a status at this version: "updateStatus", "update" or "none". */
 static const char *status_write(const Crd *crd, const CrdVersion *version)
 {
     if (!version->served || drops_status(version) ||
@@ -165,26 +173,26 @@ static const char *status_write(const Crd *crd, const CrdVersion *version)
 static json_t *diagnose_version(Pool *pool, const Crd *crd, const CrdVersion *version,
                                 const CrdVersion *shipped)
 {
-    Examination exam = {pool, crd, version, shipped && shipped->served ? shipped : NULL,
-                        new_array(pool)};
+    Diagnosis diagnosis = {pool, crd, version, shipped && shipped->served ? shipped : NULL,
+                           new_array(pool)};
     if (version->served) {
-        examine_subresource(&exam);
-        examine_status_schema(&exam);
-        examine_storage(&exam);
-        if (exam.shipped)
-            examine_against_shipped(&exam);
-    } else if (exam.shipped) {
-        report(&exam, PROBLEM_VERSION_MISSING, "");
+        check_subresource(&diagnosis);
+        check_status_schema(&diagnosis);
+        check_storage(&diagnosis);
+        if (diagnosis.shipped)
+            check_against_shipped(&diagnosis);
+    } else if (diagnosis.shipped) {
+        report(&diagnosis, PROBLEM_VERSION_MISSING, "");
     }
     return pack(pool, "{sO ss sO}", "name", new_text(pool, version->name), "statusWrite",
-                status_write(crd, version), "problems", exam.problems);
+                status_write(crd, version), "problems", diagnosis.problems);
 }
 
 static json_t *diagnose(Pool *pool, const void *context)
 {
-    const Question *question = context;
-    Crd crd = crd_read(pool, question->crd, "CRD");
-    Crd shipped = question->shipped ? crd_read(pool, question->shipped, "shipped CRD") : (Crd){0};
+    const Arguments *arguments = context;
+    Crd crd = crd_read(pool, arguments->crd, "CRD");
+    Crd shipped = arguments->shipped ? crd_read(pool, arguments->shipped, "shipped CRD") : (Crd){0};
     if (shipped.name && !same_text(shipped.name, crd.name))
         pool_fail_at(pool, "/metadata/name", -1, "metadata.name: the shipped CRD is %s, not %s",
                      shipped.name, crd.name);
@@ -205,5 +213,5 @@ static json_t *diagnose(Pool *pool, const void *context)
 specdrift_status specdrift_crd_diagnose(json_t **out, const json_t *crd, const json_t *shipped,
                                         specdrift_error *error)
 {
-    return pool_run_json(out, diagnose, &(Question){crd, shipped}, error);
+    return pool_run_json(out, diagnose, &(Arguments){crd, shipped}, error);
 }

@@ -1,6 +1,6 @@
 /*
- * Replays the server's handling of one status write. The object is taken to exist already, as
- * the resource gives it but without the status.
+ * Predicts what the API server does with one status write. It assumes that the object already
+ * exists, and equals the given resource without its status.
  */
 #include "base/document.h"
 #include "crd/crd.h"
@@ -12,7 +12,7 @@ enum { CANNOT_TELL = 0, HTTP_OK = 200, HTTP_NOT_FOUND = 404, HTTP_UNPROCESSABLE 
 typedef struct {
     const json_t *crd;
     const json_t *resource;
-} Question;
+} Arguments;
 
 typedef struct {
     Pool *pool;
@@ -91,8 +91,8 @@ static Validity validate_status(const Write *write, const json_t *object)
                            status_of(object), &(Location){.key = "status"});
 }
 
-/* Whether the root of the schema has keywords that may look into the status. */
-static bool root_judges_status(const json_t *schema)
+/* Whether the schema's root has keywords that could also constrain the status. */
+static bool root_constrains_status(const json_t *schema)
 {
     static const char *const keywords[] = {VALIDATION_RULES, "allOf", "anyOf", "oneOf", "not"};
     for (size_t i = 0; i < COUNT_OF(keywords); i++)
@@ -101,19 +101,24 @@ static bool root_judges_status(const json_t *schema)
     return false;
 }
 
-/* What may refuse the write from outside the status, although the rest does not change. */
-static const char *doubt_about_the_rest(const Write *write, const json_t *object, bool is_update)
+/*
+ * Why the fields outside the status might get the write rejected although they do not change, or
+ * NULL. Update validates the whole object, and only servers with validation ratcheting let an
+ * unchanged invalid field pass.
+ */
+static const char *uncertainty_outside_status(const Write *write, const json_t *object,
+                                              bool is_update)
 {
     const json_t *schema = write->version->schema;
     json_t *whole = shallow_copy(write->pool, object);
     put(write->pool, whole, "metadata", new_object(write->pool));
     Validity validity = schema_validate(write->pool, schema, whole, NULL);
-    if (validity.refusal && is_update)
+    if (validity.error && is_update)
         return format_text(write->pool, "%s, and only some servers excuse what has not changed",
-                           validity.refusal);
-    if (validity.doubt && root_judges_status(schema))
-        return validity.doubt;
-    return validity.lasting_doubt;
+                           validity.error);
+    if (validity.uncertainty && root_constrains_status(schema))
+        return validity.uncertainty;
+    return validity.uncertainty_if_unchanged;
 }
 
 static const char *describe_success(const Write *write, const Outcome *outcome)
@@ -133,7 +138,7 @@ static const char *describe_success(const Write *write, const Outcome *outcome)
     return status_of(write->sent) ? "the status is stored" : "there is no status to store";
 }
 
-/* Validate and store an object whose status the chosen call has settled. */
+/* Validate and store the object that results from an Update or an UpdateStatus. */
 static Outcome submit(const Write *write, const json_t *object, bool is_update)
 {
     Pool *pool = write->pool;
@@ -143,16 +148,20 @@ static Outcome submit(const Write *write, const json_t *object, bool is_update)
         return cannot_tell(pool, "the status embeds a resource, whose metadata is not evaluated",
                            write->lost_status);
     Validity status = validate_status(write, object);
-    if (status.refusal)
+    if (status.error)
         return (Outcome){HTTP_UNPROCESSABLE,
-                         format_text(pool, "the write is refused: %s", status.refusal),
+                         format_text(pool, "the write is refused: %s", status.error),
                          write->existing, false, write->lost_status};
-    const char *doubt =
-        status.doubt ? status.doubt : doubt_about_the_rest(write, object, is_update);
-    if (doubt)
-        return cannot_tell(pool, doubt, write->lost_status);
+    const char *uncertainty = status.uncertainty
+                                  ? status.uncertainty
+                                  : uncertainty_outside_status(write, object, is_update);
+    if (uncertainty)
+        return cannot_tell(pool, uncertainty, write->lost_status);
     json_t *pruned = shallow_copy(pool, write->lost_status);
-    /* The generation is settled before storage prunes, so it can rise with nothing stored. */
+    /*
+     * The server bumps the generation before the storage version prunes the object, so it can rise
+     * even if the stored object does not change.
+     */
     Outcome outcome = {HTTP_OK, NULL, store_and_read(write, object, pruned),
                        is_update && !same_json(object, write->existing), pruned};
     outcome.message = describe_success(write, &outcome);
@@ -240,9 +249,9 @@ static const char *version_name(Part resource, const Crd *crd)
 
 static json_t *predict(Pool *pool, const void *context)
 {
-    const Question *question = context;
-    Crd crd = crd_read(pool, question->crd, "CRD");
-    const char *name = version_name(part_root(pool, question->resource, "resource"), &crd);
+    const Arguments *arguments = context;
+    Crd crd = crd_read(pool, arguments->crd, "CRD");
+    const char *name = version_name(part_root(pool, arguments->resource, "resource"), &crd);
     const CrdVersion *version = crd_version(&crd, name);
     if (!version || !version->served) {
         Outcome both = {HTTP_NOT_FOUND, format_text(pool, "version %s is not served", name)};
@@ -252,7 +261,7 @@ static json_t *predict(Pool *pool, const void *context)
         Outcome both = cannot_tell(pool, "the CRD lacks a schema, so no server accepts it", NULL);
         return prediction(pool, both, both, NULL);
     }
-    Write write = prepare(pool, &crd, version, question->resource);
+    Write write = prepare(pool, &crd, version, arguments->resource);
     Outcome by_update = update(&write);
     return prediction(pool, by_update, update_status(&write), write.lost_elsewhere);
 }
@@ -260,5 +269,5 @@ static json_t *predict(Pool *pool, const void *context)
 specdrift_status specdrift_status_predict(json_t **out, const json_t *crd, const json_t *resource,
                                           specdrift_error *error)
 {
-    return pool_run_json(out, predict, &(Question){crd, resource}, error);
+    return pool_run_json(out, predict, &(Arguments){crd, resource}, error);
 }

@@ -1,3 +1,4 @@
+/* Holds the code, severity, message and remedy of each problem that a CRD can have. */
 #include "crd/problems.h"
 
 #define HELM "Helm installs the CRDs in a chart's crds/ folder once and never upgrades them"
@@ -105,23 +106,23 @@ static const struct {
          "Try the write with kubectl's --dry-run=server."},
 };
 
-static const char *fill_holes(Pool *pool, const char *words, ProblemDetails details)
+static const char *fill_placeholders(Pool *pool, const char *words, ProblemDetails details)
 {
     const struct {
-        const char *mark, *filling;
-    } holes[] = {
+        const char *mark, *value;
+    } placeholders[] = {
         {"{version}", details.version},
         {"{storage}", details.storage},
         {"{paths}", details.paths},
     };
     Text text = {.pool = pool};
     while (*words) {
-        size_t hole = 0;
-        while (hole < COUNT_OF(holes) && !starts_with(words, holes[hole].mark))
-            hole++;
-        if (hole < COUNT_OF(holes)) {
-            text_add(&text, holes[hole].filling);
-            words += strlen(holes[hole].mark);
+        size_t i = 0;
+        while (i < COUNT_OF(placeholders) && !starts_with(words, placeholders[i].mark))
+            i++;
+        if (i < COUNT_OF(placeholders)) {
+            text_add(&text, placeholders[i].value);
+            words += strlen(placeholders[i].mark);
         } else {
             text_add_bytes(&text, words++, 1);
         }
@@ -134,7 +135,7 @@ json_t *crd_describe_problem(Pool *pool, Problem problem, ProblemDetails details
     json_t *json = new_object(pool);
     put_text(pool, json, "code", problems[problem].code);
     put_text(pool, json, "severity", problems[problem].severity);
-    put_text(pool, json, "message", fill_holes(pool, problems[problem].message, details));
-    put_text(pool, json, "remedy", fill_holes(pool, problems[problem].remedy, details));
+    put_text(pool, json, "message", fill_placeholders(pool, problems[problem].message, details));
+    put_text(pool, json, "remedy", fill_placeholders(pool, problems[problem].remedy, details));
     return json;
 }

@@ -1,4 +1,4 @@
-/* The problems that a CRD can have, in the words that the user reads. */
+/* Lists the problems that a CRD can have, and describes them for the user. */
 #ifndef SPECDRIFT_PROBLEMS_H
 #define SPECDRIFT_PROBLEMS_H
 
@@ -24,14 +24,14 @@ typedef enum {
     PROBLEM_UNREADABLE_PATTERN
 } Problem;
 
-/* What fills the holes in a problem's words. */
+/* The values for {version}, {storage} and {paths} in a problem's message and remedy. */
 typedef struct {
     const char *version;
     const char *storage;
     const char *paths;
 } ProblemDetails;
 
-/* {"code", "severity", "message", "remedy"}. */
+/* Returns an object with the keys "code", "severity", "message" and "remedy". */
 json_t *crd_describe_problem(Pool *pool, Problem problem, ProblemDetails details);
 
 #endif

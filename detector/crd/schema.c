@@ -1,13 +1,13 @@
-/* Finding the way through a schema. */
+/* Finds the schema of a field or a list's items, and tells whether pruning keeps the field. */
 #include "crd/schema.h"
 
 #include "base/path.h"
 
-static void add_place(Text *path, const Location *location)
+static void add_location(Text *path, const Location *location)
 {
     if (!location)
         return;
-    add_place(path, location->parent);
+    add_location(path, location->parent);
     if (location->key)
         path_add_field(path, location->key);
     else if (location->index == EVERY_ENTRY)
@@ -19,11 +19,11 @@ static void add_place(Text *path, const Location *location)
 const char *schema_path(Pool *pool, const Location *location)
 {
     Text path = {.pool = pool};
-    add_place(&path, location);
+    add_location(&path, location);
     return location ? text_string(&path) : "the object";
 }
 
-static SchemaNode shape_of(const json_t *schema)
+static SchemaNode node_of(const json_t *schema)
 {
     return (SchemaNode){.schema = json_is_object(schema) ? schema : NULL,
                         .keeps_unknown = json_is_true(field_of(schema, PRESERVE_UNKNOWN_FIELDS)),
@@ -32,7 +32,7 @@ static SchemaNode shape_of(const json_t *schema)
 
 SchemaNode schema_root(const json_t *schema)
 {
-    SchemaNode root = shape_of(schema);
+    SchemaNode root = node_of(schema);
     root.is_resource = true;
     return root;
 }
@@ -48,21 +48,24 @@ SchemaNode schema_field(SchemaNode map, const char *key)
     if (map.is_resource && is_one_of(key, implied))
         return schema_anything();
     const json_t *declared = field_of(field_of(map.schema, "properties"), key);
-    return declared ? shape_of(declared) : schema_other_fields(map);
+    return declared ? node_of(declared) : schema_other_fields(map);
 }
 
-/* "additionalProperties: true" keeps a key but declares nothing below it, so maps are emptied. */
+/*
+ * "additionalProperties: true" keeps every key but declares nothing below it, so {"a": {"b": 1}} is
+ * pruned to {"a": {}}.
+ */
 SchemaNode schema_other_fields(SchemaNode map)
 {
     const json_t *additional = field_of(map.schema, "additionalProperties");
     if (additional)
-        return shape_of(additional);
+        return node_of(additional);
     return map.keeps_unknown ? schema_anything() : (SchemaNode){.dropped = true};
 }
 
 SchemaNode schema_items(SchemaNode list)
 {
-    SchemaNode items = shape_of(field_of(list.schema, "items"));
+    SchemaNode items = node_of(field_of(list.schema, "items"));
     items.keeps_unknown |= list.keeps_unknown;
     return items;
 }

@@ -1,4 +1,4 @@
-/* What the API server does to a value by its structural schema: prune, default and validate. */
+/* Prunes, defaults and validates a value by its structural schema, as the API server does. */
 #ifndef SPECDRIFT_SCHEMA_H
 #define SPECDRIFT_SCHEMA_H
 
@@ -8,9 +8,12 @@
 #define EMBEDDED_RESOURCE "x-kubernetes-embedded-resource"
 #define VALIDATION_RULES "x-kubernetes-validations"
 
-/* ---- Places ---- */
+/* ---- Locations ---- */
 
-/* A place in a value. It lives on the stack, and is spelled out only if it must be reported. */
+/*
+ * The path to a field, as a chain of steps on the stack. It becomes text only if it has to be
+ * reported.
+ */
 typedef struct Location {
     const struct Location *parent; /* NULL at the top of the resource. */
     const char *key;               /* NULL in a list. */
@@ -26,14 +29,14 @@ const char *schema_path(Pool *pool, const Location *location);
 typedef struct {
     const json_t *schema; /* NULL if nothing is declared here. */
     bool keeps_unknown;
-    bool is_resource; /* It keeps apiVersion, kind and metadata undeclared. */
+    bool is_resource; /* apiVersion, kind and metadata are kept even if undeclared. */
     bool dropped;     /* The key that leads here is pruned. */
 } SchemaNode;
 
 SchemaNode schema_root(const json_t *schema);
 SchemaNode schema_anything(void);
 SchemaNode schema_field(SchemaNode map, const char *key);
-/* What becomes of the keys that "properties" does not name. */
+/* The node for any key that "properties" does not list. */
 SchemaNode schema_other_fields(SchemaNode map);
 SchemaNode schema_items(SchemaNode list);
 
@@ -52,16 +55,19 @@ typedef struct {
     size_t size;
 } Coercion;
 
-/* A copy of a resource, less its metadata, as it is left by pruning and perhaps defaulting. */
+/* A pruned copy of a resource, without its metadata. It is defaulted too if `defaults` is set. */
 json_t *schema_coerce(Coercion *coercion, SchemaNode root, const json_t *resource);
 
 /* ---- Validation ---- */
 
 typedef struct {
-    const char *refusal; /* Why the server refuses the value, if it surely does. */
-    const char *doubt;   /* Why it might, if that cannot be told. */
-    /* A doubt that stands even for a value that was accepted before and has not changed. */
-    const char *lasting_doubt;
+    const char *error;       /* Why the server is certain to reject the value, or NULL. */
+    const char *uncertainty; /* Why the outcome cannot be predicted, or NULL. */
+    /*
+     * Like `uncertainty`, but it holds even for a value that was accepted before and has not
+     * changed, as with a CEL rule that reads oldSelf.
+     */
+    const char *uncertainty_if_unchanged;
 } Validity;
 
 Validity schema_validate(Pool *pool, const json_t *schema, const json_t *value,

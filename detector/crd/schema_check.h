@@ -1,4 +1,4 @@
-/* What the parts of validation share. */
+/* Declares what the files that validate numbers, strings, lists and maps have in common. */
 #ifndef SPECDRIFT_SCHEMA_CHECK_H
 #define SPECDRIFT_SCHEMA_CHECK_H
 
@@ -7,12 +7,12 @@
 
 typedef struct {
     Pool *pool;
-    int64_t work; /* The steps that are left. */
+    int64_t work; /* The steps left in the budget, which bounds the time that validation takes. */
     struct CompiledPattern *patterns;
     size_t pattern_count;
 } Validator;
 
-/* One value against one schema. */
+/* The validation of one value against one schema. */
 typedef struct {
     Validator *validator;
     const json_t *schema;
@@ -21,12 +21,15 @@ typedef struct {
     Validity *validity;
 } Check;
 
-/* Each takes the words that follow the value's path, and keeps only the first that it is told. */
-void schema_refuse(const Check *check, const char *format, ...) PRINTF_LIKE(2);
-void schema_doubt(const Check *check, const char *format, ...) PRINTF_LIKE(2);
-/* Take steps from the budget. False, with a doubt, once it is spent. */
+/*
+ * Record that the value is invalid, or that its validity is unknown. The message is put after the
+ * value's path, as in "status.phase is not ...". Only the first of each sort is kept.
+ */
+void schema_invalid(const Check *check, const char *format, ...) PRINTF_LIKE(2);
+void schema_uncertain(const Check *check, const char *format, ...) PRINTF_LIKE(2);
+/* Take steps from the budget. Once it is spent, this records an uncertainty and returns false. */
 bool schema_spend(const Check *check, size_t steps);
-/* Hold a size against two keywords such as minItems and maxItems. */
+/* Check a size against a pair of keywords, such as minItems and maxItems. */
 void schema_check_size(const Check *check, size_t size, const char *least, const char *most);
 
 void schema_check_number(const Check *check);

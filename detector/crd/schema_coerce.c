@@ -1,7 +1,7 @@
-/* Pruning and defaulting, which the server does to every object that it decodes. */
+/* Prunes and defaults an object, as the server does to every object that it decodes. */
 #include "crd/schema.h"
 
-/* Defaults within defaults multiply, so a small input can ask for a vast object. */
+/* Nested defaults multiply, so a small input could expand to a huge object without a limit. */
 enum { MAX_SIZE = 32 << 20, SIZE_OF_A_VALUE = 64 };
 
 static json_t *coerce(Coercion *coercion, SchemaNode node, const json_t *value,

@@ -1,4 +1,4 @@
-/* Looks through the schema of a status for places where a write is lost or cannot be judged. */
+/* Searches the schema of a status for fields where a write is lost or cannot be predicted. */
 #include "crd/schema_faults.h"
 
 #include "regex/regex.h"
@@ -15,7 +15,7 @@ void crd_add_faulty_field(Pool *pool, FaultyFields *fields, const Location *loca
     if (fields->count <= MAX_LISTED_PATHS)
         text_add_listed(&fields->paths, ", ", schema_path(pool, location));
     append(pool, fields->operations, operation);
-    fields->unmendable |= !operation;
+    fields->unfixable |= !operation;
 }
 
 const char *crd_list_faulty_fields(Pool *pool, const FaultyFields *fields)
@@ -42,7 +42,7 @@ typedef struct {
     Pool *pool;
     bool prunes;
     StatusFaults found;
-} Surveyor;
+} FaultSearch;
 
 static void compile_pattern(Pool *pool, void *context)
 {
@@ -51,7 +51,7 @@ static void compile_pattern(Pool *pool, void *context)
         pool_fail(pool, "the pattern cannot be evaluated");
 }
 
-/* In a pool of its own, since a schema may have any number of patterns. */
+/* Each pattern is compiled in a pool that is freed at once, as a schema may have very many. */
 static bool can_evaluate(Pool *pool, json_t *pattern)
 {
     specdrift_status status = pool_run(compile_pattern, pattern, NULL);
@@ -74,65 +74,66 @@ static bool has_unreadable_pattern(Pool *pool, const json_t *schema)
     return schema && has_unreadable_pattern(pool, field_of(schema, "not"));
 }
 
-static void look_for_doubts(Surveyor *surveyor, const json_t *schema, const Location *location)
+static void find_unevaluated_rules(FaultSearch *search, const json_t *schema,
+                                   const Location *location)
 {
     if (json_array_size(field_of(schema, VALIDATION_RULES)) > 0)
-        crd_add_faulty_field(surveyor->pool, &surveyor->found.rules, location, NULL);
-    if (has_unreadable_pattern(surveyor->pool, schema))
-        crd_add_faulty_field(surveyor->pool, &surveyor->found.patterns, location, NULL);
+        crd_add_faulty_field(search->pool, &search->found.rules, location, NULL);
+    if (has_unreadable_pattern(search->pool, schema))
+        crd_add_faulty_field(search->pool, &search->found.patterns, location, NULL);
 }
 
-static void look_for_losses(Surveyor *surveyor, SchemaNode map, const Location *location,
-                            const char *pointer)
+static void find_pruned_fields(FaultSearch *search, SchemaNode map, const Location *location,
+                               const char *pointer)
 {
-    Pool *pool = surveyor->pool;
+    Pool *pool = search->pool;
     const json_t *name;
     if (json_is_true(field_of(map.schema, "additionalProperties")))
         crd_add_faulty_field(
-            pool, &surveyor->found.emptied, &(Location){location, NULL, EVERY_ENTRY},
+            pool, &search->found.emptied, &(Location){location, NULL, EVERY_ENTRY},
             crd_add_operation(
                 pool, pointer_to_key(pool, pointer, "additionalProperties"),
                 pack(pool, "{sb sb}", PRESERVE_UNKNOWN_FIELDS, true, "nullable", true)));
     else if (schema_other_fields(map).dropped &&
              json_object_size(field_of(map.schema, "properties")) == 0)
         crd_add_faulty_field(pool,
-                             location->parent ? &surveyor->found.markers : &surveyor->found.emptied,
+                             location->parent ? &search->found.markers : &search->found.emptied,
                              location, crd_preserve_operation(pool, pointer));
     EACH_ITEM (name, field_of(map.schema, "required"))
         if (json_is_string(name) && schema_field(map, json_string_value(name)).dropped)
-            crd_add_faulty_field(pool, &surveyor->found.unsatisfiable,
+            crd_add_faulty_field(pool, &search->found.unsatisfiable,
                                  &(Location){location, json_string_value(name)}, NULL);
 }
 
-static void faults(Surveyor *surveyor, SchemaNode node, const Location *location,
-                   const char *pointer)
+static void find_faults(FaultSearch *search, SchemaNode node, const Location *location,
+                        const char *pointer)
 {
-    Pool *pool = surveyor->pool;
+    Pool *pool = search->pool;
     const Location entries = {location, NULL, EVERY_ENTRY};
     const char *key;
     const json_t *child;
     if (!node.schema)
         return;
-    look_for_doubts(surveyor, node.schema, location);
-    if (surveyor->prunes && schema_has_type(node.schema, "object"))
-        look_for_losses(surveyor, node, location, pointer);
+    find_unevaluated_rules(search, node.schema, location);
+    if (search->prunes && schema_has_type(node.schema, "object"))
+        find_pruned_fields(search, node, location, pointer);
     EACH_FIELD (key, child, field_of(node.schema, "properties"))
-        faults(surveyor, schema_field(node, key), &(Location){location, key},
-               pointer_to_key(pool, pointer_to_key(pool, pointer, "properties"), key));
+        find_faults(search, schema_field(node, key), &(Location){location, key},
+                    pointer_to_key(pool, pointer_to_key(pool, pointer, "properties"), key));
     if (field_of(node.schema, "additionalProperties"))
-        faults(surveyor, schema_other_fields(node), &entries,
-               pointer_to_key(pool, pointer, "additionalProperties"));
+        find_faults(search, schema_other_fields(node), &entries,
+                    pointer_to_key(pool, pointer, "additionalProperties"));
     if (field_of(node.schema, "items"))
-        faults(surveyor, schema_items(node), &entries, pointer_to_key(pool, pointer, "items"));
+        find_faults(search, schema_items(node), &entries, pointer_to_key(pool, pointer, "items"));
 }
 
 StatusFaults crd_find_status_faults(Pool *pool, const CrdVersion *version)
 {
-    Surveyor surveyor = {pool, .prunes = version->node.schema != NULL};
-    look_for_doubts(&surveyor, version->schema, NULL);
+    FaultSearch search = {pool, .prunes = version->node.schema != NULL};
+    find_unevaluated_rules(&search, version->schema, NULL);
     if (dig(version->schema, "properties.status"))
-        faults(&surveyor, schema_field(schema_root(version->schema), "status"),
-               &(Location){.key = "status"},
-               format_text(pool, "%s/properties/status", version->schema_pointer));
-    return surveyor.found;
+        find_faults(&search, schema_field(schema_root(version->schema), "status"),
+                    &(Location){.key = "status"},
+                    format_text(pool, "%s/properties/status", version->schema_pointer));
+    return search.found;
 }

@@ -1,4 +1,4 @@
-/* Walks two schemas side by side, for what the first lets through and the second does not. */
+/* Compares two schemas, to find what the first accepts and the second prunes or rejects. */
 #include "crd/schema_faults.h"
 
 enum { MAX_STEPS = 5 * 1000 * 1000 };
@@ -118,7 +118,7 @@ static void compare_maps(Finder *finder, Pair map)
     EACH_FIELD (key, child, field_of(map.actual.schema, "properties"))
         if (!json_object_get(wanted, key))
             compare_field(finder, map, key);
-    /* An open root keeps a status that it does not name. */
+    /* A root that preserves unknown fields keeps a status even if it does not declare one. */
     if (!map.location && !field_of(wanted, "status") &&
         !dig(map.actual.schema, "properties.status"))
         compare_field(finder, map, "status");
@@ -133,7 +133,7 @@ static void compare(Finder *finder, Pair pair)
         return;
     if (refuses_values(finder, pair.wanted.schema, pair.actual.schema))
         crd_add_faulty_field(finder->pool, &finder->found.refused, pair.location, NULL);
-    /* Where any value is wanted, it is taken to be of the type that the other side declares. */
+    /* If `wanted` accepts any type here, assume the type that `actual` declares. */
     bool untyped = pair.wanted.keeps_unknown && !dig_text(pair.wanted.schema, "type");
     const json_t *typed = untyped ? pair.actual.schema : pair.wanted.schema;
     if (schema_has_type(typed, "object") || (untyped && !typed))
@@ -147,7 +147,7 @@ static void compare(Finder *finder, Pair pair)
 Gaps crd_find_gaps(Pool *pool, const CrdVersion *wanted, const CrdVersion *actual)
 {
     Finder finder = {pool};
-    /* A CRD that prunes nothing still tells, by its schema, which fields it has. */
+    /* Even if the wanted CRD prunes nothing, its schema says which fields the operator uses. */
     SchemaNode fields = wanted->schema ? schema_root(wanted->schema) : (SchemaNode){0};
     compare(&finder, (Pair){fields, actual->node, NULL, actual->schema_pointer});
     return finder.found;

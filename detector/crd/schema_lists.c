@@ -1,9 +1,9 @@
-/* The lists that may hold no entry twice: x-kubernetes-list-type set and map. */
+/* Checks that a list whose x-kubernetes-list-type is set or map has no duplicate entries. */
 #include "crd/schema_check.h"
 
 #include "base/names.h"
 
-/* What tells an entry from the others, as text. */
+/* The text that must be unique: the entry's key fields in a map list, or all of it in a set. */
 static const char *identity_of(const Check *check, const json_t *keys, const json_t *item)
 {
     Pool *pool = check->validator->pool;
@@ -18,7 +18,10 @@ static const char *identity_of(const Check *check, const json_t *keys, const jso
     return text_string(&identity);
 }
 
-/* The text of a map depends on the order of its keys, so such entries are compared in pairs. */
+/*
+ * Equal maps give different text if their keys are in another order, so an entry that holds a map
+ * is compared with each earlier entry.
+ */
 static bool repeats_earlier(const Check *check, size_t index, size_t size)
 {
     const json_t *item = json_array_get(check->value, index);
@@ -44,8 +47,8 @@ void schema_check_unique_items(const Check *check)
         bool holds_maps = !keys && !json_is_string(item) && strchr(identity, '{');
         if (names_get(seen, identity) != NOWHERE ||
             (holds_maps && repeats_earlier(check, item_index, strlen(identity)))) {
-            schema_refuse(check, "repeats %s at index %zu", keys ? "a key" : "an entry",
-                          item_index);
+            schema_invalid(check, "repeats %s at index %zu", keys ? "a key" : "an entry",
+                           item_index);
             return;
         }
         names_set(seen, identity, item_index);

@@ -1,4 +1,7 @@
-/* The keywords for numbers. The server mixes integers and floats, so the edges are doubted. */
+/*
+ * Validates numbers against minimum, maximum, multipleOf and format. The server converts between
+ * integers and floats, so a case that depends on rounding is reported as uncertain.
+ */
 #include "crd/schema_check.h"
 
 #include <float.h>
@@ -42,13 +45,13 @@ static void check_bound(const Check *check, const char *keyword, const char *exc
         return;
     double bound = json_number_value(setting);
     double excess = side * (json_number_value(check->value) - bound);
-    /* Against an integer, the server casts the bound to one. */
+    /* For an integer value the server truncates the bound, so a minimum of 1.5 may allow 1. */
     bool cast_matters = schema_is_whole(check->value) && !is_whole(bound) &&
                         (magnitude(excess) < 1 || magnitude(bound) > exact_limit);
     if (cast_matters || !is_representable(check, bound))
-        schema_doubt(check, "has a %s that the server may round or reject", keyword);
+        schema_uncertain(check, "has a %s that the server may round or reject", keyword);
     else if (excess > 0 || (excess == 0 && json_is_true(field_of(check->schema, exclusive))))
-        schema_refuse(check, "is %s for its %s", side > 0 ? "too large" : "too small", keyword);
+        schema_invalid(check, "is %s for its %s", side > 0 ? "too large" : "too small", keyword);
 }
 
 static void check_multiple(const Check *check)
@@ -61,16 +64,16 @@ static void check_multiple(const Check *check)
     bool exact = is_whole(value) && is_whole(factor) && is_representable(check, factor);
     if (factor > 0 && exact) {
         if ((int64_t)value % (int64_t)factor != 0)
-            schema_refuse(check, "breaks its multipleOf");
+            schema_invalid(check, "breaks its multipleOf");
         return;
     }
-    /* With fractions the server allows for rounding, so only a wide miss is sure. */
+    /* The server tolerates rounding errors in fractions, so only a clear miss is surely invalid. */
     double times = factor > 0 && !is_whole(value) ? magnitude(value / factor) : DBL_MAX;
     double miss = times < 1e6 ? times - (double)(int64_t)times : -1;
     if (miss > 0.01 && miss < 0.99)
-        schema_refuse(check, "breaks its multipleOf");
+        schema_invalid(check, "breaks its multipleOf");
     else if (miss != 0 || times == 0)
-        schema_doubt(check, "has a multipleOf whose outcome depends on rounding");
+        schema_uncertain(check, "has a multipleOf whose outcome depends on rounding");
 }
 
 void schema_check_number(const Check *check)
@@ -79,7 +82,8 @@ void schema_check_number(const Check *check)
     bool plain_integer = json_is_integer(check->value) && magnitude(value) > exact_limit &&
                          !same_text(dig_text(check->schema, "format"), "int32");
     if (!plain_integer && !is_representable(check, value))
-        schema_doubt(check, "is outside the range of its format, which only some servers check");
+        schema_uncertain(check,
+                         "is outside the range of its format, which only some servers check");
     check_bound(check, "minimum", "exclusiveMinimum", -1);
     check_bound(check, "maximum", "exclusiveMaximum", 1);
     check_multiple(check);

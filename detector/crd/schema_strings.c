@@ -1,4 +1,4 @@
-/* The keywords for strings: lengths, patterns and formats. */
+/* Validates strings against minLength, maxLength, pattern and format. */
 #include "crd/schema_check.h"
 
 enum { MAX_PATTERNS = 100 };
@@ -8,7 +8,10 @@ typedef struct CompiledPattern {
     Regex *regex;
 } CompiledPattern;
 
-/* A string that matches `surely` is valid, and one that does not match `possibly` is not. */
+/*
+ * Two patterns approximate the server's check of a format. A string that matches `surely` is valid,
+ * one that does not match `possibly` is invalid, and any other is uncertain.
+ */
 typedef struct {
     const char *name; /* Without dashes, which the server ignores. */
     const char *surely;
@@ -111,9 +114,9 @@ static void check_pattern(const Check *check)
     const char *source = json_string_value(pattern);
     Answer answer = source ? matches(check, source, json_string_length(pattern)) : ANSWER_YES;
     if (answer == ANSWER_NO)
-        schema_refuse(check, "does not match the pattern %s", source);
+        schema_invalid(check, "does not match the pattern %s", source);
     else if (answer == ANSWER_CANNOT_TELL)
-        schema_doubt(check, "has a pattern that cannot be evaluated, %s", source);
+        schema_uncertain(check, "has a pattern that cannot be evaluated, %s", source);
 }
 
 static void check_format(const Check *check)
@@ -126,9 +129,9 @@ static void check_format(const Check *check)
     /* Where the type is not "string", some servers drop the format. */
     if (schema_has_type(check->schema, "string") &&
         matches(check, format->possibly, strlen(format->possibly)) == ANSWER_NO)
-        schema_refuse(check, "is not in the format %s", name);
+        schema_invalid(check, "is not in the format %s", name);
     else
-        schema_doubt(check, "has the format %s, which is only partly evaluated", name);
+        schema_uncertain(check, "has the format %s, which is only partly evaluated", name);
 }
 
 void schema_check_string(const Check *check)

@@ -1,4 +1,4 @@
-/* The walk of validation, and the keywords for maps, lists and values of any type. */
+/* Walks a value to validate it, and checks the keywords for maps, lists and all types. */
 #include "crd/schema_check.h"
 
 enum { MAX_WORK = 20 * 1000 * 1000, STEPS_PER_VALUE = 20 };
@@ -15,19 +15,19 @@ static void keep_first(const Check *check, const char **slot, const char *format
     check->validator->work -= (int64_t)strlen(*slot);
 }
 
-void schema_refuse(const Check *check, const char *format, ...)
+void schema_invalid(const Check *check, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    keep_first(check, &check->validity->refusal, format, arguments);
+    keep_first(check, &check->validity->error, format, arguments);
     va_end(arguments);
 }
 
-void schema_doubt(const Check *check, const char *format, ...)
+void schema_uncertain(const Check *check, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    keep_first(check, &check->validity->doubt, format, arguments);
+    keep_first(check, &check->validity->uncertainty, format, arguments);
     va_end(arguments);
 }
 
@@ -35,7 +35,7 @@ bool schema_spend(const Check *check, size_t steps)
 {
     check->validator->work -= (int64_t)steps;
     if (check->validator->work <= 0)
-        schema_doubt(check, "takes too much work to validate");
+        schema_uncertain(check, "takes too much work to validate");
     return check->validator->work > 0;
 }
 
@@ -44,9 +44,9 @@ void schema_check_size(const Check *check, size_t size, const char *least, const
     const json_t *minimum = field_of(check->schema, least);
     const json_t *maximum = field_of(check->schema, most);
     if (json_is_number(minimum) && (double)size < json_number_value(minimum))
-        schema_refuse(check, "has a size of %zu, below its %s", size, least);
+        schema_invalid(check, "has a size of %zu, below its %s", size, least);
     if (json_is_number(maximum) && (double)size > json_number_value(maximum))
-        schema_refuse(check, "has a size of %zu, above its %s", size, most);
+        schema_invalid(check, "has a size of %zu, above its %s", size, most);
 }
 
 static bool is_of_type(const json_t *value, const char *type)
@@ -69,14 +69,17 @@ static void check_type(const Check *check)
     bool formatted = schema_knows_format(dig_text(check->schema, "format"));
     bool fits = !type || is_of_type(value, type) || (either && json_is_string(value)) ||
                 (json_is_null(value) && json_is_true(field_of(check->schema, "nullable")));
-    /* Beside a format, the server lets some wrong types through, and refuses some untyped. */
+    /*
+     * If the schema has a string format, the server accepts some values of the wrong type, and
+     * rejects some non-strings although no type is declared.
+     */
     bool erratic =
         type ? !fits && (json_is_string(value) || json_is_array(value)) : !json_is_string(value);
     if (formatted && erratic)
-        schema_doubt(check, "is %s, and has a format for strings", json_kind_name(value));
+        schema_uncertain(check, "is %s, and has a format for strings", json_kind_name(value));
     else if (!fits)
-        schema_refuse(check, "is %s, and must be of type %s%s", json_kind_name(value), type,
-                      either ? " or string" : "");
+        schema_invalid(check, "is %s, and must be of type %s%s", json_kind_name(value), type,
+                       either ? " or string" : "");
 }
 
 /* The server casts a value to each choice's Go type: 1.5 may pass for 1, and 65 for "A". */
@@ -97,15 +100,16 @@ static void check_enum(const Check *check)
     if (json_array_size(choices) == 0 || !schema_spend(check, json_array_size(choices)))
         return;
     EACH_ITEM (choice, choices) {
-        /* Null is in no enum, even one that lists it. */
+        /* The server never matches null against an enum, even one that lists it. */
         if (!json_is_null(choice) && same_json(choice, check->value))
             return;
         castable |= may_be_cast_to(check->value, choice);
     }
     if (castable)
-        schema_doubt(check, "is not in its enum, but the server may cast it to a value that is");
+        schema_uncertain(check,
+                         "is not in its enum, but the server may cast it to a value that is");
     else
-        schema_refuse(check, "is not one of the values in its enum");
+        schema_invalid(check, "is not one of the values in its enum");
 }
 
 static void check_child(const Check *parent, const json_t *schema, const json_t *value,
@@ -113,7 +117,7 @@ static void check_child(const Check *parent, const json_t *schema, const json_t 
 {
     Check child = {parent->validator, schema, value, &location, parent->validity};
     if (json_is_false(schema))
-        schema_refuse(&child, "is not an allowed field");
+        schema_invalid(&child, "is not an allowed field");
     else
         validate(&child);
 }
@@ -128,7 +132,7 @@ static void check_map(const Check *check)
     schema_check_size(check, json_object_size(check->value), "minProperties", "maxProperties");
     EACH_ITEM (child, required)
         if (json_is_string(child) && !json_object_get(check->value, json_string_value(child)))
-            schema_refuse(check, "lacks the required field \"%s\"", json_string_value(child));
+            schema_invalid(check, "lacks the required field \"%s\"", json_string_value(child));
     EACH_FIELD (key, child, check->value)
         check_child(check, schema_of_key(check->schema, key), child,
                     (Location){check->location, key});
@@ -142,26 +146,29 @@ static void check_list(const Check *check)
         return;
     schema_check_size(check, json_array_size(check->value), "minItems", "maxItems");
     if (json_is_array(items))
-        schema_doubt(check, "has a schema for each position, which is not evaluated");
+        schema_uncertain(check, "has a schema for each position, which is not evaluated");
     EACH_ITEM (item, check->value)
         check_child(check, items, item, (Location){check->location, NULL, item_index});
     schema_check_unique_items(check);
 }
 
-/* How many of some alternatives the value fits: surely, and for all that is known. */
+/*
+ * How many of the schemas in an allOf, anyOf, oneOf or not the value is certain to match, and how
+ * many it may match.
+ */
 typedef struct {
     size_t surely, possibly;
-    const char *doubt;
+    const char *uncertainty;
 } Fits;
 
 static void try_alternative(const Check *check, const json_t *schema, Fits *fits)
 {
     Validity validity = {0};
     validate(&(Check){check->validator, schema, check->value, check->location, &validity});
-    fits->surely += !validity.refusal && !validity.doubt;
-    fits->possibly += !validity.refusal;
-    if (!validity.refusal && validity.doubt)
-        fits->doubt = validity.doubt;
+    fits->surely += !validity.error && !validity.uncertainty;
+    fits->possibly += !validity.error;
+    if (!validity.error && validity.uncertainty)
+        fits->uncertainty = validity.uncertainty;
 }
 
 static void check_alternatives(const Check *check, const char *keyword, size_t least, size_t most)
@@ -176,9 +183,9 @@ static void check_alternatives(const Check *check, const char *keyword, size_t l
     EACH_ITEM (alternative, alternatives)
         try_alternative(check, alternative, &fits);
     if (fits.possibly < least || fits.surely > most)
-        schema_refuse(check, "breaks the \"%s\" of its schema", keyword);
-    else if ((fits.surely < least || fits.possibly > most) && !check->validity->doubt)
-        check->validity->doubt = fits.doubt;
+        schema_invalid(check, "breaks the \"%s\" of its schema", keyword);
+    else if ((fits.surely < least || fits.possibly > most) && !check->validity->uncertainty)
+        check->validity->uncertainty = fits.uncertainty;
 }
 
 static void check_logic(const Check *check)
@@ -189,7 +196,10 @@ static void check_logic(const Check *check)
     check_alternatives(check, "not", 0, 0);
 }
 
-/* A rule that reads oldSelf may refuse an unchanged value, unless it asks for just that. */
+/*
+ * A CEL rule that reads oldSelf may reject even an unchanged value, as "self > oldSelf" does. The
+ * usual rule for an immutable field never does.
+ */
 static bool may_refuse_unchanged(const char *rule)
 {
     static const char *const immutability[] = {"self == oldSelf", "oldSelf == self",
@@ -197,7 +207,7 @@ static bool may_refuse_unchanged(const char *rule)
     return strstr(rule, "oldSelf") && !is_one_of(rule, immutability);
 }
 
-static void doubt_rules(const Check *check)
+static void note_cel_rules(const Check *check)
 {
     Pool *pool = check->validator->pool;
     const json_t *entry;
@@ -205,22 +215,22 @@ static void doubt_rules(const Check *check)
         const char *rule = dig_text_or_empty(entry, "rule");
         if (!schema_spend(check, 1 + strlen(rule)))
             return;
-        schema_doubt(check, "has validation rules (CEL), which are not evaluated");
-        if (!check->validity->lasting_doubt && may_refuse_unchanged(rule))
-            check->validity->lasting_doubt =
+        schema_uncertain(check, "has validation rules (CEL), which are not evaluated");
+        if (!check->validity->uncertainty_if_unchanged && may_refuse_unchanged(rule))
+            check->validity->uncertainty_if_unchanged =
                 format_text(pool, "%s has a validation rule on oldSelf, which is not evaluated",
                             schema_path(pool, check->location));
     }
 }
 
-static void doubt_foreign_keywords(const Check *check)
+static void note_unsupported_keywords(const Check *check)
 {
     static const char *const keywords[] = {"$ref", "patternProperties", "dependencies",
                                            "additionalItems", "uniqueItems"};
     for (size_t i = 0; i < COUNT_OF(keywords); i++) {
         const json_t *setting = field_of(check->schema, keywords[i]);
         if (setting && !json_is_false(setting))
-            schema_doubt(check, "has \"%s\", which a structural schema may not", keywords[i]);
+            schema_uncertain(check, "has \"%s\", which a structural schema may not", keywords[i]);
     }
 }
 
@@ -231,15 +241,15 @@ static void validate(const Check *check)
         [JSON_STRING] = schema_check_string, [JSON_INTEGER] = schema_check_number,
         [JSON_REAL] = schema_check_number,
     };
-    if (!json_is_object(check->schema) || check->validity->refusal ||
+    if (!json_is_object(check->schema) || check->validity->error ||
         !schema_spend(check, STEPS_PER_VALUE))
         return;
     check_type(check);
     check_enum(check);
     if (json_is_null(check->value))
         return;
-    doubt_rules(check);
-    doubt_foreign_keywords(check);
+    note_cel_rules(check);
+    note_unsupported_keywords(check);
     if (check_by_type[json_typeof(check->value)])
         check_by_type[json_typeof(check->value)](check);
     check_logic(check);

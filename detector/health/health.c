@@ -1,4 +1,4 @@
-/* The rules that hold for every kind, and the worst of several verdicts. */
+/* Applies the health rules that hold for every kind, and picks the worst result of a list. */
 #include "health/health.h"
 
 enum { MAX_MESSAGE_CHARACTERS = 400 };
@@ -6,7 +6,7 @@ enum { MAX_MESSAGE_CHARACTERS = 400 };
 typedef struct {
     const json_t *object;
     int64_t now;
-} Question;
+} Arguments;
 
 bool health_condition_is(const json_t *condition, const char *type, const char *status)
 {
@@ -44,7 +44,7 @@ static Health malformed(const HealthInput *input, const char *path, const json_t
                                                 json_kind_name(found), expected)};
 }
 
-/* Each of the next checks gives no message if it leaves the verdict to those after it. */
+/* The checks below run in order. One that returns this passes the decision on to the next. */
 static const Health undecided = {HEALTH_CURRENT, NULL};
 
 static Health check_deletion(const HealthInput *input)
@@ -74,7 +74,7 @@ static Health check_generation(const HealthInput *input)
                                 json_integer_value(observed), json_integer_value(latest))};
 }
 
-static Health check_shape_of_condition(const HealthInput *input, size_t index)
+static Health check_condition_types(const HealthInput *input, size_t index)
 {
     static const char *const keys[] = {"type", "status", "reason", "message"};
     const json_t *condition = json_array_get(input->conditions, index);
@@ -91,7 +91,7 @@ static Health check_shape_of_condition(const HealthInput *input, size_t index)
     return undecided;
 }
 
-static Health check_shape(const HealthInput *input)
+static Health check_status_types(const HealthInput *input)
 {
     if (input->status && !json_is_object(input->status))
         return malformed(input, "status", input->status, "a map");
@@ -99,7 +99,7 @@ static Health check_shape(const HealthInput *input)
         return malformed(input, "status.conditions", input->conditions, "a list");
     Health health = undecided;
     for (size_t i = 0; i < json_array_size(input->conditions) && !health.message; i++)
-        health = check_shape_of_condition(input, i);
+        health = check_condition_types(input, i);
     return health;
 }
 
@@ -115,10 +115,10 @@ static Health check_standard_conditions(const HealthInput *input)
     return undecided;
 }
 
-static Health judge(Pool *pool, const json_t *object, int64_t now)
+static Health health_of_object(Pool *pool, const json_t *object, int64_t now)
 {
-    static Health (*const checks[])(const HealthInput *) = {check_deletion, check_generation,
-                                                            check_shape, check_standard_conditions};
+    static Health (*const checks[])(const HealthInput *) = {
+        check_deletion, check_generation, check_status_types, check_standard_conditions};
     if (!json_is_object(object))
         pool_fail(pool, "object: expected a map, found %s", json_kind_name(object));
     const json_t *status = field_of(object, "status");
@@ -131,21 +131,22 @@ static Health judge(Pool *pool, const json_t *object, int64_t now)
     return health_by_kind(&input);
 }
 
-static Health judge_all(Pool *pool, const json_t *objects, int64_t now)
+static Health worst_health(Pool *pool, const json_t *objects, int64_t now)
 {
     Health worst = {HEALTH_CURRENT, "there are no objects"};
-    const json_t *culprit = NULL;
+    const json_t *worst_object = NULL;
     const json_t *object;
     EACH_ITEM (object, objects) {
-        Health health = judge(pool, object, now);
-        if (!culprit || health.level > worst.level) {
+        Health health = health_of_object(pool, object, now);
+        if (!worst_object || health.level > worst.level) {
             worst = health;
-            culprit = object;
+            worst_object = object;
         }
     }
-    if (culprit)
-        worst.message = format_text(pool, "%s/%s: %s", dig_text_or_empty(culprit, "kind"),
-                                    dig_text_or_empty(culprit, "metadata.name"), worst.message);
+    if (worst_object)
+        worst.message =
+            format_text(pool, "%s/%s: %s", dig_text_or_empty(worst_object, "kind"),
+                        dig_text_or_empty(worst_object, "metadata.name"), worst.message);
     return worst;
 }
 
@@ -162,17 +163,17 @@ static const char *one_short_line(Pool *pool, const char *message)
     return *end ? format_text(pool, "%s...", line) : line;
 }
 
-static json_t *answer(Pool *pool, const void *context)
+static json_t *health_json(Pool *pool, const void *context)
 {
     static const char *const names[] = {
         [HEALTH_CURRENT] = "Current", [HEALTH_IN_PROGRESS] = "InProgress",
         [HEALTH_UNKNOWN] = "Unknown", [HEALTH_TERMINATING] = "Terminating",
         [HEALTH_FAILED] = "Failed",
     };
-    const Question *question = context;
-    Health health = json_is_array(question->object)
-                        ? judge_all(pool, question->object, question->now)
-                        : judge(pool, question->object, question->now);
+    const Arguments *arguments = context;
+    Health health = json_is_array(arguments->object)
+                        ? worst_health(pool, arguments->object, arguments->now)
+                        : health_of_object(pool, arguments->object, arguments->now);
     json_t *result = new_object(pool);
     put_text(pool, result, "status", names[health.level]);
     put_text(pool, result, "message", one_short_line(pool, health.message));
@@ -182,5 +183,5 @@ static json_t *answer(Pool *pool, const void *context)
 specdrift_status specdrift_health(json_t **out, const json_t *object, int64_t now,
                                   specdrift_error *error)
 {
-    return pool_run_json(out, answer, &(Question){object, now}, error);
+    return pool_run_json(out, health_json, &(Arguments){object, now}, error);
 }

@@ -1,4 +1,4 @@
-/* Whether an object has reached the state that it asks for, by the rules of kstatus. */
+/* Decides whether an object has reached its desired state, by the rules of kstatus. */
 #ifndef SPECDRIFT_HEALTH_H
 #define SPECDRIFT_HEALTH_H
 
@@ -31,7 +31,7 @@ typedef struct {
 bool health_condition_is(const json_t *condition, const char *type, const char *status);
 /* The first such condition, or NULL. */
 const json_t *health_condition(const HealthInput *input, const char *type, const char *status);
-/* A verdict in the words of the condition that decides it. */
+/* A result of the given level, whose message quotes the condition. */
 Health health_from_condition(const HealthInput *input, HealthLevel level, const json_t *condition);
 
 Health health_by_kind(const HealthInput *input);

@@ -1,4 +1,4 @@
-/* Which rule judges which kind, and the short rules. */
+/* Maps each kind to its health rule, and holds the rules that are too short for their own file. */
 #include "health/health.h"
 
 static Health of_job(const HealthInput *job)
@@ -32,7 +32,7 @@ static Health of_claim(const HealthInput *claim)
     return (Health){HEALTH_IN_PROGRESS, "it is not bound to a volume"};
 }
 
-static Health of_definition(const HealthInput *crd)
+static Health of_crd(const HealthInput *crd)
 {
     const json_t *condition;
     EACH_ITEM (condition, crd->conditions) {
@@ -67,7 +67,7 @@ static Health by_ready_condition(const HealthInput *input)
 
 static const struct {
     const char *kind;
-    const char *api_version; /* Only its group counts. */
+    const char *api_version; /* Only the group is compared, so any version matches. */
     Health (*rule)(const HealthInput *);
 } rules[] = {
     {"Deployment", "apps/v1", health_of_deployment},
@@ -81,7 +81,7 @@ static const struct {
     {"Job", "batch/v1", of_job},
     {"Service", "v1", of_service},
     {"PersistentVolumeClaim", "v1", of_claim},
-    {"CustomResourceDefinition", "apiextensions.k8s.io/v1", of_definition},
+    {"CustomResourceDefinition", "apiextensions.k8s.io/v1", of_crd},
     {"ConfigMap", "v1", by_existing},
     {"Secret", "v1", by_existing},
     {"CronJob", "batch/v1", by_existing},

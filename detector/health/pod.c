@@ -1,10 +1,10 @@
-/* The health of a Pod, the one kind whose verdict depends on the time. */
+/* Decides the health of a Pod, the only kind whose result depends on the current time. */
 #include "health/health.h"
 
 /* The scheduler may still find room for a Pod that is younger than this. */
 enum { SCHEDULING_GRACE_SECONDS = 15 };
 
-/* Whether the text starts as the layout does, in which 0 stands for any digit. */
+/* Whether the text starts with the layout, where 0 is any digit: "12:30" follows "00:00". */
 static bool follows_layout(const char *text, const char *layout)
 {
     for (; *layout; text++, layout++)

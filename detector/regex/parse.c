@@ -1,4 +1,4 @@
-/* The structure of a pattern: choices, sequences, groups and repeats. */
+/* Parses a pattern's alternatives, sequences, groups and repeats into a tree. */
 #include "regex/syntax.h"
 
 enum { MAX_REPEAT = 1000 };
@@ -19,13 +19,13 @@ static Term *new_term(PatternReader *reader, Term term)
     return copy;
 }
 
-static void adopt(Term *parent, Term *child)
+static void add_child(Term *parent, Term *child)
 {
     child->previous = parent->last_child;
     parent->last_child = child;
 }
 
-/* RE2 does not take a number with a leading zero for a count. */
+/* In RE2, a number with a leading zero is not a count, so a{01} is literal text. */
 static bool read_count(PatternReader *reader, int *count)
 {
     if (!is_digit(reader->at[0]) || (reader->at[0] == '0' && is_digit(reader->at[1])))
@@ -49,8 +49,8 @@ static bool read_braces(PatternReader *reader, Term *repeat)
     if (!take(&ahead, "}"))
         return false;
     reader->at = ahead.at;
-    reader->refused |= repeat->least > MAX_REPEAT || repeat->most > MAX_REPEAT ||
-                       (repeat->most != REGEX_UNBOUNDED && repeat->most < repeat->least);
+    reader->failed |= repeat->least > MAX_REPEAT || repeat->most > MAX_REPEAT ||
+                      (repeat->most != REGEX_UNBOUNDED && repeat->most < repeat->least);
     return true;
 }
 
@@ -74,12 +74,12 @@ static Term *read_group(PatternReader *reader, int depth)
         const char *name = reader->at;
         while (is_name_character(*reader->at))
             reader->at++;
-        reader->refused |= reader->at == name || !take(reader, ">");
+        reader->failed |= reader->at == name || !take(reader, ">");
     } else {
         take(reader, "?:");
     }
     Term *group = read_choice(reader, depth + 1);
-    reader->refused |= !take(reader, ")");
+    reader->failed |= !take(reader, ")");
     return group;
 }
 
@@ -100,17 +100,17 @@ static Term *read_atom(PatternReader *reader, int depth)
 static Term *read_sequence(PatternReader *reader, int depth)
 {
     Term *sequence = new_term(reader, (Term){.kind = TERM_SEQUENCE});
-    while (!reader->refused && *reader->at && *reader->at != '|' && *reader->at != ')') {
-        /* A repeat of nothing, which is also how the flags in (?i) end up refused. */
+    while (!reader->failed && *reader->at && *reader->at != '|' && *reader->at != ')') {
+        /* A repeat needs something before it. This also rejects flags, such as the ? in (?i). */
         if (read_repeat(reader)) {
-            reader->refused = true;
+            reader->failed = true;
             break;
         }
         Term *atom = read_atom(reader, depth);
         Term *repeat = read_repeat(reader);
         if (repeat)
-            adopt(repeat, atom);
-        adopt(sequence, repeat ? repeat : atom);
+            add_child(repeat, atom);
+        add_child(sequence, repeat ? repeat : atom);
     }
     return sequence;
 }
@@ -118,9 +118,9 @@ static Term *read_sequence(PatternReader *reader, int depth)
 static Term *read_choice(PatternReader *reader, int depth)
 {
     Term *choice = new_term(reader, (Term){.kind = TERM_CHOICE});
-    reader->refused |= depth > MAX_NESTING;
+    reader->failed |= depth > MAX_NESTING;
     do
-        adopt(choice, read_sequence(reader, depth));
+        add_child(choice, read_sequence(reader, depth));
     while (take(reader, "|"));
     return choice;
 }
@@ -129,5 +129,5 @@ const Term *regex_parse(Pool *pool, const char *pattern)
 {
     PatternReader reader = {pool, pattern};
     const Term *tree = read_choice(&reader, 0);
-    return reader.refused || *reader.at ? NULL : tree;
+    return reader.failed || *reader.at ? NULL : tree;
 }

@@ -1,4 +1,4 @@
-/* Thompson's construction: a pattern becomes states, and a search follows all of them at once. */
+/* Compiles a pattern to an NFA by Thompson's construction, and runs all its states in step. */
 #include "regex/regex.h"
 
 #include "regex/syntax.h"
@@ -6,7 +6,7 @@
 enum { MAX_PATTERN_BYTES = 16 << 10, MAX_EXPANDED_TERMS = 20000, ACCEPT = 0, NO_CHARACTER = -1 };
 
 typedef struct {
-    const Term *term; /* A set or an anchor. With neither, the state forks to both others. */
+    const Term *term; /* A set or an anchor. If NULL, the state forks to `next` and `other`. */
     uint32_t next, other;
 } State;
 
@@ -16,7 +16,7 @@ struct Regex {
     size_t count;
     size_t expanded_terms;
     uint32_t start;
-    /* Room for a search: the states to try at this position, and those for the next. */
+    /* Scratch space for a search: the states to try at this position and at the next. */
     uint32_t *pending, *advanced;
     uint64_t *tried_at;
     uint64_t position;
@@ -50,7 +50,10 @@ static uint32_t build_repeat(Regex *regex, const Term *repeat, uint32_t next)
     return start;
 }
 
-/* States are built from the end backwards, so each knows the one after it. Gives the first. */
+/*
+ * Build a term's states and return the first. A pattern is built from its end backwards, so that
+ * the state that follows, `next`, always exists already.
+ */
 static uint32_t build(Regex *regex, const Term *term, uint32_t next)
 {
     regex->expanded_terms++;
@@ -107,7 +110,7 @@ static bool anchor_holds(const Search *search, char anchor)
     return boundary == (anchor == 'b');
 }
 
-/* Carry every live state over the next character. True if a match ends before it. */
+/* Advance every live state by one character. True if a match ends before that character. */
 static bool step(Search *search)
 {
     Regex *regex = search->regex;

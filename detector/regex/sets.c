@@ -1,4 +1,4 @@
-/* The parts of a pattern that stand for one character. */
+/* Parses the parts of a pattern that match one character: literals, escapes and classes. */
 #include "regex/syntax.h"
 
 enum { LAST_CODE_POINT = 0x10FFFF };
@@ -64,14 +64,14 @@ static uint32_t read_hexadecimal(PatternReader *reader)
     reader->at += braced;
     size_t digits = strspn(reader->at, "0123456789abcdefABCDEF");
     if (braced ? digits == 0 || digits > 6 || reader->at[digits] != '}' : digits < 2) {
-        reader->refused = true;
+        reader->failed = true;
         return 0;
     }
     uint32_t value = 0;
     for (size_t i = 0; i < (braced ? digits : 2); i++, reader->at++)
         value = value * 16 + (is_digit(*reader->at) ? 0U : 9U) + (*reader->at & 0xFU);
     reader->at += braced;
-    reader->refused |= value > LAST_CODE_POINT;
+    reader->failed |= value > LAST_CODE_POINT;
     return value;
 }
 
@@ -83,7 +83,7 @@ static uint32_t read_character(PatternReader *reader)
     reader->at += escaped;
     char first = *reader->at;
     if (!first) {
-        reader->refused = true;
+        reader->failed = true;
         return 0;
     }
     uint32_t character = next_code_point(&reader->at);
@@ -94,20 +94,20 @@ static uint32_t read_character(PatternReader *reader)
     const char *letter = strchr(letters, first);
     if (letter)
         return controls[letter - letters];
-    reader->refused |= is_letter(first) || is_digit(first) || character > 0x7F;
+    reader->failed |= is_letter(first) || is_digit(first) || character > 0x7F;
     return character;
 }
 
 static void read_range(PatternReader *reader, CharacterSet *set)
 {
-    reader->refused |= starts_with(reader->at, "[:");
+    reader->failed |= starts_with(reader->at, "[:");
     uint32_t first = read_character(reader);
     uint32_t last = first;
     if (reader->at[0] == '-' && reader->at[1] != ']') {
         reader->at++;
         last = read_character(reader);
     }
-    reader->refused |= last < first;
+    reader->failed |= last < first;
     add_range(reader->pool, set, first, last);
 }
 
@@ -119,8 +119,8 @@ static void read_brackets(PatternReader *reader, CharacterSet *set)
     do {
         if (!read_named_class(reader, set))
             read_range(reader, set);
-    } while (!reader->refused && *reader->at != ']');
-    reader->at += !reader->refused;
+    } while (!reader->failed && *reader->at != ']');
+    reader->at += !reader->failed;
 }
 
 CharacterSet regex_read_set(PatternReader *reader)

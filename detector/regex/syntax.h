@@ -1,4 +1,4 @@
-/* A pattern as a tree. */
+/* Defines the syntax tree of a pattern, and the parser's state. */
 #ifndef SPECDRIFT_SYNTAX_H
 #define SPECDRIFT_SYNTAX_H
 
@@ -30,7 +30,7 @@ typedef struct Term {
 typedef struct {
     Pool *pool;
     const char *at;
-    bool refused;
+    bool failed;
 } PatternReader;
 
 /* NULL if the pattern cannot be read. */
