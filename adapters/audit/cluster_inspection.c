@@ -1,7 +1,7 @@
 /* Checks the resources and CRDs of one cluster, allowing for kinds that could not be read. */
 #include "audit/cluster_inspection.h"
 
-/* Whether the verdict had to be withdrawn. */
+/* Turn "in-sync" into "error" if an object's kind was unreadable. Returns whether it did. */
 static bool withdraw_in_sync_verdict(const Cluster *cluster, json_t *entry)
 {
     size_t i;

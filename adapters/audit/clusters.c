@@ -1,3 +1,4 @@
+/* Audits each cluster, waits for the operators to settle, and checks what had drifted again. */
 #include "audit/clusters.h"
 
 #include "support/terminal.h"
@@ -59,7 +60,7 @@ void wait_to_settle(double seconds)
     show_progress("%s", "");
 }
 
-/* A resource that is to be looked at again. */
+/* A resource that was drifted or blocked in the first pass. */
 typedef struct {
     char *key;
     json_int_t generation;
@@ -150,7 +151,10 @@ static void remove_deleted(const Cluster *cluster, const Table *rechecks)
     free(all);
 }
 
-/* A second look that sees less than the first clears nobody. */
+/*
+ * If a kind became unreadable since the first pass, the first verdicts stand: objects that can't be
+ * seen are no proof that the drift is gone.
+ */
 static void second_pass(Cluster *cluster, const Table *rechecks)
 {
     size_t list_failures = cluster->list_failures;

@@ -1,4 +1,4 @@
-/* An audit of one or more clusters. */
+/* Declares the audit of one or more clusters. */
 #ifndef ADAPTERS_CLUSTERS_H
 #define ADAPTERS_CLUSTERS_H
 
@@ -7,7 +7,7 @@
 typedef struct {
     const Catalog *catalog;
     ClientOptions client;
-    Words contexts; /* None for the current one. */
+    Words contexts; /* If empty, the current context is used. */
     bool all_contexts;
     Selection selection;
     double settle;
@@ -19,12 +19,15 @@ typedef struct {
     size_t count;
 } Clusters;
 
-/* A cluster that does not answer is an error of the results, and does not stop the others. */
+/* A cluster that does not answer adds an error to the results, and the others are still opened. */
 Clusters clusters_open(const ClustersOptions *options, Results *results);
 void clusters_close(Clusters *clusters);
 Cluster *clusters_find(const Clusters *clusters, const char *context);
 
-/* Check all, and after one wait check again what had drifted. */
+/*
+ * Check every resource. If some are drifted or blocked, wait `settle` seconds once for all
+ * clusters, and check those again.
+ */
 void clusters_audit(const Clusters *clusters, double settle);
 void wait_to_settle(double seconds);
 

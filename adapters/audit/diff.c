@@ -3,7 +3,10 @@
 
 #include "support/terminal.h"
 
-/* Either side may leave its namespace out. NULL with an empty message if there is none. */
+/*
+ * Either object may omit its namespace. Returns NULL if there is no match, and also fills in
+ * `failure` if there are several.
+ */
 static const Stored *find_live_object(const Inventory *live, const Stored *desired,
                                       Failure *failure)
 {
@@ -49,7 +52,7 @@ static json_t *compare_pair(const Inventory *live, const json_t *desired, const 
     return entry;
 }
 
-/* NULL on failure. */
+/* Returns the report entry for one desired object, or NULL on failure. */
 static json_t *diff_one(const Inventory *live, const Stored *wanted, Failure *failure)
 {
     const Stored *found = find_live_object(live, wanted, failure);
@@ -70,7 +73,10 @@ static json_t *diff_one(const Inventory *live, const Stored *wanted, Failure *fa
     return entry;
 }
 
-/* Two groups may have a kind of one name, as Kubernetes and Knative have Service. */
+/*
+ * The key includes the apiVersion because two groups may share a kind's name, as Kubernetes and
+ * Knative do with Service.
+ */
 static void put_compared(Results *results, const json_t *entry, const Stored *desired)
 {
     char *shared = entry_key(entry);

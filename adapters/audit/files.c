@@ -1,3 +1,4 @@
+/* Audits the resources and CRDs that were loaded from files. */
 #include "audit/files.h"
 
 #include "inventory/files.h"

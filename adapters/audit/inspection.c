@@ -1,3 +1,4 @@
+/* Runs the library's check on resources, and turns its reports into entries for the user. */
 #include "audit/inspection.h"
 
 #include "support/terminal.h"
@@ -8,7 +9,7 @@
 
 enum { MAX_WORKERS = 4, RESOURCES_PER_WORKER = 50 };
 
-/* In files, either side may leave its namespace out. */
+/* In files, either side may omit its namespace, and they still match. */
 static bool is_same_object(ObjectName a, ObjectName b)
 {
     return equal(a.kind, b.kind) && equal(a.name, b.name) && equal(a.api_version, b.api_version) &&
@@ -76,7 +77,7 @@ static void add_health(json_t *entry, const json_t *subject)
         json_object_set_new_nocheck(entry, "health", health);
 }
 
-/* A copy deep enough to take the health of the resource and of each object. */
+/* Copy a report just deeply enough to add "health" to it and to each of its objects. */
 static json_t *with_own_entries(const json_t *report)
 {
     json_t *copy = json_copy((json_t *)report);

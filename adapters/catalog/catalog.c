@@ -1,3 +1,4 @@
+/* Loads the specs, their params and the ignore rules, and finds the spec for a kind. */
 #include "catalog/catalog.h"
 
 #include "support/spelling.h"

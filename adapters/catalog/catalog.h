@@ -1,4 +1,4 @@
-/* The specs in use, with the settings that apply to every check. */
+/* Declares the catalog: the specs in use, and the settings that apply to every check. */
 #ifndef ADAPTERS_CATALOG_H
 #define ADAPTERS_CATALOG_H
 
@@ -11,8 +11,9 @@ typedef struct {
     const char *name;
     const char *group;
     const char *kind;
-    const char *objects_in; /* "" unless its resource is cluster-scoped. */
-    char *api_version;      /* Of its first version. */
+    /* The namespace of the derived objects if the resource is cluster-scoped; otherwise "". */
+    const char *objects_in;
+    char *api_version; /* The group with the first version that the spec lists. */
     bool built_in;
     json_t *params;
 } Operator;
@@ -20,36 +21,41 @@ typedef struct {
 typedef struct {
     Operator *operators;
     size_t count;
-    json_t *rules; /* All the rules files as one; NULL if there is none. */
+    json_t *rules; /* All rules files merged, or NULL if none was given. */
     bool strict;
     const char *manager;
     bool show_secrets;
 } Catalog;
 
 bool catalog_add_built_in(Catalog *catalog, Failure *failure);
-/* It replaces a built-in spec of the same name or for the same kind. */
+/* Add a spec from a file. It replaces a built-in spec that has the same name or kind. */
 bool catalog_add_file(Catalog *catalog, const char *path, Failure *failure);
-/* SPEC.PARAM=VALUE */
+/* Apply one --set value, which has the form SPEC.PARAM=VALUE. */
 bool catalog_set_param(Catalog *catalog, const char *assignment, Failure *failure);
 bool catalog_add_rules(Catalog *catalog, const char *path, Failure *failure);
 void catalog_free(Catalog *catalog);
 
 const Operator *catalog_find(const Catalog *catalog, const char *api_version, const char *kind);
 const Operator *catalog_named(const Catalog *catalog, const char *name);
-/* Says that no spec has this name, and which is nearest. Returns false. */
+/* Report that no spec has this name, and suggest the nearest one. Returns false. */
 bool failed_on_spec_name(Failure *failure, const Catalog *catalog, const char *name);
-/* `operator` may be NULL. */
+/* The library options for an operator. With a NULL operator they have no params. */
 specdrift_options catalog_options(const Catalog *catalog, const Operator *operator_);
 
-/* NULL on failure. */
+/* Load a spec without adding it to a catalog. Returns NULL on failure. */
 specdrift_spec *spec_load_file(const char *path, Failure *failure);
-/* "FILE:LINE:COLUMN: cause", for a fault that the library found in what starts at `start`. */
+/*
+ * Describe a library error as "FILE:LINE:COLUMN: cause". `start` is where the document at fault
+ * begins in the file. Returns false.
+ */
 bool failed_in_file(Failure *failure, const char *path, Position start,
                     const specdrift_error *error);
-/* Whether a library error is about a live object. If so, `index` gets that object's place among
- * those passed to the library. `index` may be NULL. */
+/*
+ * Whether a library error is about a live object. If so, `index` gets that object's place among
+ * those passed to the library. `index` may be NULL.
+ */
 bool is_live_object_error(const specdrift_error *error, size_t *index);
-/* Whether an apiVersion is of a group; "" is the core group. */
+/* Whether an apiVersion belongs to an API group. The core group is "". */
 bool is_in_group(const char *api_version, const char *group);
 
 #endif

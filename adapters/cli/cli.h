@@ -1,4 +1,4 @@
-/* The command line. Parsing, help, the man page and completions all come from two tables. */
+/* Declares the tables of commands and flags that drive parsing, help, man page and completions. */
 #ifndef ADAPTERS_CLI_H
 #define ADAPTERS_CLI_H
 
@@ -11,12 +11,12 @@ typedef struct {
     Words operands;
     Words files, contexts, specs, params, rules, fail_on;
     const char *kubeconfig, *namespace, *selector, *manager, *output, *output_file, *crd, *expect;
-    double settle, request_timeout, wait; /* Negative if not given. */
+    double settle, request_timeout, wait; /* In seconds; negative if not given. */
     bool all_namespaces, all_contexts, complete, strict, show_secrets, exit_zero, verbose, watch,
         yes, dry_run, allow_data_loss, update, help;
 } Arguments;
 
-/* One bit for each command, so that an option can say which take it. */
+/* Each command has a bit, so that an option can list the commands that accept it. */
 enum {
     AUDIT = 1 << 0,
     FIX = 1 << 1,
@@ -35,9 +35,9 @@ typedef struct Command {
     unsigned bit;
     const char *operands;
     size_t least_operands, most_operands;
-    const char *formats; /* Parted by spaces; the first is the default. */
+    const char *formats; /* Separated by spaces; the first is the default. */
     const char *summary;
-    const char *examples; /* One to a line. */
+    const char *examples; /* One example on each line. */
     int (*run)(const Arguments *arguments);
 } Command;
 
@@ -47,18 +47,18 @@ typedef enum { SWITCH, TEXT, LIST, DURATION } OptionType;
 typedef struct {
     const char *name;
     char letter;
-    const char *value; /* What help calls its value. */
+    const char *value; /* The value's placeholder in help, such as FILE. */
     OptionType type;
-    size_t offset; /* In Arguments. */
+    size_t offset; /* Where in Arguments the value is stored. */
     unsigned commands;
     const char *help;
 } Option;
 
-/* Each ends with an empty row. */
+/* Each table ends with an empty row. */
 extern const Command commands[];
 extern const Option options[];
 
-/* Free the result even after a failure. */
+/* Call arguments_free() afterwards, even after a failure. */
 bool parse_arguments(int argc, char **argv, Arguments *arguments, Failure *failure);
 void arguments_free(Arguments *arguments);
 const Command *command_named(const char *name);

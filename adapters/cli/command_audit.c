@@ -1,4 +1,4 @@
-/* audit and diff. */
+/* Implements the audit and diff commands. */
 #include "audit/diff.h"
 #include "audit/files.h"
 #include "cli/job.h"

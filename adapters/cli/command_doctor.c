@@ -1,3 +1,4 @@
+/* Implements the doctor command, which tells what a CRD does to status writes. */
 #include "cli/job.h"
 #include "inventory/lookup.h"
 #include "report/diagnosis.h"
@@ -7,7 +8,7 @@
 
 typedef struct {
     Job *job;
-    json_t *shipped; /* By name. */
+    json_t *shipped; /* The CRDs from --expect, by name. */
     json_t *crds;
     json_t *others;
     json_t *origins; /* The file, line and column of each object, by its key. */
@@ -71,7 +72,7 @@ static void fetch_crd(Doctor *doctor, const Cluster *cluster, const char *name)
     free(operand);
 }
 
-/* With -n or -A, the resources that are there show what a write of their status would do. */
+/* With -n or -A, the existing resources are used to predict what a status write would do. */
 static void fetch_resources(Doctor *doctor, const Cluster *cluster)
 {
     size_t i;

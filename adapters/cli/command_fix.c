@@ -1,3 +1,4 @@
+/* Implements the fix command, which audits, asks for confirmation and applies the patches. */
 #include "cli/job.h"
 #include "fix/fix.h"
 

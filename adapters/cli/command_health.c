@@ -1,3 +1,4 @@
+/* Implements the health command, which tells whether objects have reached their desired state. */
 #include "cli/job.h"
 #include "inventory/lookup.h"
 
@@ -14,7 +15,7 @@ static void add_verdict(json_t *verdicts, const char *kind, const char *namespac
                                     status, "message", json_of_text(message)));
 }
 
-static void judge(const json_t *object, json_t *verdicts)
+static void add_health(const json_t *object, json_t *verdicts)
 {
     json_t *health;
     specdrift_error error;
@@ -25,20 +26,20 @@ static void judge(const json_t *object, json_t *verdicts)
     json_decref(health);
 }
 
-static void judge_visited(json_t *object, const RawObject *raw, void *verdicts)
+static void add_visited_health(json_t *object, const RawObject *raw, void *verdicts)
 {
     (void)raw;
-    judge(object, verdicts);
+    add_health(object, verdicts);
 }
 
-static void judge_registry(const Cluster *cluster, const Stored *resource, json_t *verdicts)
+static void add_resource_health(const Cluster *cluster, const Stored *resource, json_t *verdicts)
 {
     Inspection inspection = inspect(&cluster->inventory, resource);
     if (!inspection.report)
         results_add_error(cluster->results, "%s %s: %s", resource->kind, resource->name,
                           text_at(inspection.entry, "reason"));
     if (inspection.input.resource)
-        judge(inspection.input.resource, verdicts);
+        add_health(inspection.input.resource, verdicts);
     size_t i;
     const json_t *entry;
     json_array_foreach (json_at(inspection.entry, "objects"), i, entry) {
@@ -53,15 +54,15 @@ static void judge_registry(const Cluster *cluster, const Stored *resource, json_
     inspection_free(&inspection);
 }
 
-static void judge_cluster(const Job *job, Cluster *cluster, json_t *verdicts)
+static void read_cluster_health(const Job *job, Cluster *cluster, json_t *verdicts)
 {
     Words operands = job->arguments->operands;
     json_array_clear(verdicts);
     for (size_t i = 0; i < operands.count; i++) {
         const char *operand = operands.items[i];
-        if (visit_cluster(cluster, operand, judge_visited, verdicts))
+        if (visit_cluster(cluster, operand, add_visited_health, verdicts))
             continue;
-        /* Whoever waits for an object expects it to appear. */
+        /* With --wait, a missing object is no error, since it may still appear. */
         char *kind = xstrndup(operand, strcspn(operand, "/"));
         if (job->arguments->wait > 0)
             add_verdict(verdicts, kind,
@@ -73,7 +74,7 @@ static void judge_cluster(const Job *job, Cluster *cluster, json_t *verdicts)
     }
     Matches resources = operands.count ? (Matches){0} : cluster_list(cluster, NULL);
     for (size_t i = 0; i < resources.count; i++)
-        judge_registry(cluster, resources.items[i], verdicts);
+        add_resource_health(cluster, resources.items[i], verdicts);
     free(resources.items);
 }
 
@@ -93,13 +94,13 @@ static bool are_all_current(const json_t *verdicts)
            count_status(verdicts, "Current") == json_array_size(verdicts);
 }
 
-static void judge_until_current(Job *job, json_t *verdicts)
+static void poll_until_current(Job *job, json_t *verdicts)
 {
     ClustersOptions settings = job_clusters_options(job);
     Clusters clusters = clusters_open(&settings, &job->results);
     double deadline = seconds_now() + job->arguments->wait;
     while (clusters.count) {
-        judge_cluster(job, clusters.items, verdicts);
+        read_cluster_health(job, clusters.items, verdicts);
         if (are_all_current(verdicts) || count_status(verdicts, "Failed") ||
             json_array_size(job->results.errors) || seconds_now() >= deadline)
             break;
@@ -137,9 +138,9 @@ static int health(Job *job)
     json_t *verdicts = json_array();
     json_t *report = json_pack("{so}", "objects", verdicts);
     if (arguments->files.count)
-        visit_files(arguments->files, &job->results, judge_visited, verdicts);
+        visit_files(arguments->files, &job->results, add_visited_health, verdicts);
     else
-        judge_until_current(job, verdicts);
+        poll_until_current(job, verdicts);
     int status = job_conclude_with(job, report, write_verdicts, !are_all_current(verdicts));
     json_decref(report);
     return status;

@@ -1,9 +1,13 @@
+/* Implements the lint command, which checks a spec for mistakes. */
 #include "cli/job.h"
 #include "manifest/manifest.h"
 
 #include <sys/stat.h>
 
-/* The one for the spec's kind, or else the first, which lint will then find fault with. */
+/*
+ * Load the CRD for the spec's kind. If the file has none, take its first CRD, so that lint reports
+ * the mismatch.
+ */
 static json_t *load_crd(const char *path, const specdrift_spec *spec, Failure *failure)
 {
     json_t *objects = manifest_load(path, failure);

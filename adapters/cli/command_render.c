@@ -1,3 +1,4 @@
+/* Implements the render command, which prints the objects that a resource should derive. */
 #include "cli/job.h"
 #include "inventory/files.h"
 #include "inventory/gather.h"
@@ -19,7 +20,7 @@ static void print_notes(const Stored *resource, const json_t *rendering)
     }
 }
 
-/* Gives whether the operator refuses it. */
+/* Returns whether the resource is blocked, meaning that its operator would refuse it. */
 static bool render_resource(Job *job, const Inventory *inventory, const Stored *resource,
                             json_t *objects)
 {

@@ -1,3 +1,4 @@
+/* Implements the specs command, which lists the specs or prints one. */
 #include "cli/job.h"
 #include "cli/spec_sources.h"
 

@@ -1,10 +1,11 @@
+/* Implements the test command, which runs fixtures and can update their expectations. */
 #include "cli/job.h"
 #include "fixtures/fixtures.h"
 #include "manifest/fault.h"
 #include "manifest/source.h"
 #include "report/junit.h"
 
-/* Its opening comments and its settings stay. */
+/* An expect.yaml that --update rewrites. Its comment lines and its settings are kept. */
 typedef struct {
     Buffer comments;
     json_t *document;

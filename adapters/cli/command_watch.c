@@ -1,11 +1,11 @@
-/* --watch, for audit and fix. */
+/* Implements --watch for the audit and fix commands. */
 #include "cli/job.h"
 #include "watch/loop.h"
 
 #include <signal.h>
 #include <time.h>
 
-/* A signal handler can reach nothing but a global. */
+/* This is global because a signal handler can reach nothing else. */
 static atomic_bool stop;
 
 static void ask_to_stop(int number)

@@ -1,3 +1,4 @@
+/* Implements the completion command, which prints shell completions or the man page. */
 #include "cli/cli.h"
 #include "report/output.h"
 #include "support/terminal.h"

@@ -1,4 +1,4 @@
-/* Help and the man page. */
+/* Writes the help texts and the man page from the tables of commands and flags. */
 #include "cli/cli.h"
 
 #define PURPOSE "find drift between Kubernetes custom resources and what operators derive from them"

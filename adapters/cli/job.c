@@ -1,3 +1,4 @@
+/* Does the steps that commands share: validates flags, loads specs, and writes the report. */
 #include "cli/job.h"
 
 #include <curl/curl.h>
@@ -43,7 +44,7 @@ static bool parse_fail_on(FailOn *fail_on, Words values, Failure *failure)
     return ok;
 }
 
-/* A file given without -f would send the command to the cluster. */
+/* Catch a file name given without -f, which would otherwise be looked for in the cluster. */
 static bool check_names(const Arguments *arguments, Failure *failure)
 {
     for (size_t i = 0; i < arguments->operands.count; i++) {

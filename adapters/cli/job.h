@@ -1,4 +1,4 @@
-/* What the commands share: the specs, the cluster's settings, and the report at the end. */
+/* Declares what the commands share: the specs, the cluster settings, and the final report. */
 #ifndef ADAPTERS_JOB_H
 #define ADAPTERS_JOB_H
 
@@ -24,14 +24,17 @@ typedef struct {
 /* Check the flags against each other, load the specs and rules, and run the work. */
 int run_job(const Arguments *arguments, int (*work)(Job *job));
 
-/* It also readies libcurl, which a job on files never pays for. */
+/* This also initialises libcurl, so that a job on files avoids that cost. */
 ClustersOptions job_clusters_options(const Job *job);
 bool job_write_report(const Job *job, const Results *results);
-/* Write the report, and give the exit status. */
+/* Write the report, and return the exit status. */
 int job_conclude(const Job *job);
-/* For a command with a report of its own: as JSON if that was asked for, else through `write`. */
+/*
+ * The same for a command that has its own kind of report. It is written as JSON if the user asked
+ * for that, and otherwise through `write`.
+ */
 int job_conclude_with(const Job *job, const json_t *report, Writer write, bool found);
-/* Run `audit --watch`, or with `fix` `fix --watch`. */
+/* Run `audit --watch`, or `fix --watch` if `fix` is not NULL. */
 struct FixOptions;
 int job_watch(Job *job, const struct FixOptions *fix);
 

@@ -1,3 +1,4 @@
+/* Starts the program: sets up signals, parses the arguments and runs the command. */
 #include "cli/cli.h"
 #include "report/output.h"
 #include "support/json_allocator.h"
@@ -40,7 +41,9 @@ int main(int argc, char **argv)
 {
     json_allocator_install();
     json_object_seed(0);
-    /* A closed pipe or a full quota then shows as a failed write, with a message. */
+    /*
+     * With these ignored, a closed pipe or a file size limit becomes a write error that we report.
+     */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGINT, give_up);

@@ -1,3 +1,4 @@
+/* Parses the command line against the tables of commands and flags. */
 #include "cli/cli.h"
 #include "support/spelling.h"
 
@@ -100,11 +101,13 @@ static bool use_option(Parser *parser, const char *name, bool is_letter, const c
     if (!option->name)
         return failed_on_option(parser->failure, parser->arguments->command, name);
     *APPEND(parser->used, parser->used_count) = option;
-    /* After a letter that is a switch come more letters. */
+    /* A short flag that takes no value may be followed by more short flags, as in -Av. */
     if (is_letter && option->type == SWITCH && **value != '=')
         return set_option(parser->arguments, option, NULL, parser->failure);
     const char *given = !is_letter ? *value : **value ? *value + (**value == '=') : NULL;
-    /* A flag in the place of a value means that the value was left out, as an unset $VARIABLE is.
+    /*
+     * A flag where a value should be means that the value is missing, as happens with an unset
+     * shell variable.
      */
     if (!given && option->type != SWITCH && *parser->next && !is_flag(*parser->next))
         given = *parser->next++;
@@ -112,7 +115,10 @@ static bool use_option(Parser *parser, const char *name, bool is_letter, const c
     return set_option(parser->arguments, option, given, parser->failure);
 }
 
-/* Else -namespace, as Go's flags spell it, would mean the namespace "amespace". */
+/*
+ * Reject a long flag with one dash, as Go programs accept it. Otherwise -namespace would be read as
+ * -n with the value "amespace".
+ */
 static bool check_dashes(const char *word, Failure *failure)
 {
     size_t length = strcspn(word + 1, "=");

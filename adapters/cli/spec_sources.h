@@ -1,4 +1,4 @@
-/* The built-in specs as they were written, comments and all. Generated from specs/. */
+/* Declares the source text of the built-in specs, which the build generates from specs/. */
 #ifndef ADAPTERS_SPEC_SOURCES_H
 #define ADAPTERS_SPEC_SOURCES_H
 
@@ -10,7 +10,7 @@ typedef struct {
     size_t length;
 } SpecSource;
 
-/* Ends with an empty row. */
+/* The table ends with an empty row. */
 extern const SpecSource spec_sources[];
 
 #endif

@@ -1,3 +1,4 @@
+/* Lists every command and flag. A new one starts with a row here. */
 #include "cli/cli.h"
 
 #include <stddef.h>

@@ -1,3 +1,4 @@
+/* Plans the patches for an audit's results, sends them, and reads the objects back. */
 #include "fix/fix.h"
 
 #include "fix/traffic.h"
@@ -18,7 +19,7 @@ typedef struct {
     bool has_written;
 } Fix;
 
-/* Revise the entry of each drifted resource. */
+/* Let `update` change the entry of each drifted resource, and store the entry again. */
 static void update_drifted(Fix *fix, void (*update)(Fix *, json_t *entry))
 {
     const Result **list = results_list(fix->results);
@@ -78,7 +79,10 @@ void fix_cancel(Results *results)
     update_drifted(&(Fix){.results = results}, cancel_resource);
 }
 
-/* The resource as it is now. `failure` says why not to patch for it, or is empty. */
+/*
+ * Read and check the resource again. `failure` gets the reason not to patch for it, or an empty
+ * message if there is none.
+ */
 static Inspection inspect_afresh(Cluster *cluster, const json_t *entry, Failure *failure)
 {
     const Stored *resource = NULL;
@@ -129,7 +133,10 @@ static const char *reason_to_stop(const Fix *fix, const Inspection *now, const j
     return reason;
 }
 
-/* False if a guard failed, so that the patch has to be computed again. */
+/*
+ * Returns false if the object changed or vanished since it was read, so that the patch has to be
+ * computed again.
+ */
 static bool patch_object(Fix *fix, Cluster *cluster, const Inspection *now, json_t *object)
 {
     Failure failure;
@@ -164,7 +171,10 @@ static void take_verdict(json_t *entry, const Inspection *now)
             json_object_del(entry, keys[i]);
 }
 
-/* An object whose guard fails stays planned, unless this is the last round. */
+/*
+ * Try each planned patch once. An object that changed under its patch stays planned for the next
+ * round, unless this is the last one.
+ */
 static void patch_round(Fix *fix, Cluster *cluster, json_t *entry, bool is_last)
 {
     Failure failure;

@@ -1,4 +1,4 @@
-/* One object's patch: whether to send it, and sending it. */
+/* Decides whether one object's patch is safe to send, and sends it. */
 #include "fix/fix.h"
 #include "fix/traffic.h"
 
@@ -145,7 +145,10 @@ Reply send_patch(const Cluster *cluster, const json_t *object_entry, bool dry_ru
     return reply;
 }
 
-/* A removal leaves no trace of its author, so then the latest entry is the best there is. */
+/*
+ * managedFields does not record who removed a field, so for a removal the most recent writer is the
+ * best guess.
+ */
 const char *last_other_writer(const json_t *object_entry, const json_t *live)
 {
     size_t i;

@@ -1,3 +1,4 @@
+/* Detects a Service or NetworkPolicy patch that relies on labels or ports that the pods lack. */
 #include "fix/traffic.h"
 
 #define SELECTOR "spec.selector"

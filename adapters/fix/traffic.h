@@ -1,4 +1,4 @@
-/* Patches that steer traffic, and so must not run ahead of the pods that are to take it. */
+/* Declares the checks that keep a patch from sending traffic to pods that can't take it yet. */
 #ifndef ADAPTERS_TRAFFIC_H
 #define ADAPTERS_TRAFFIC_H
 

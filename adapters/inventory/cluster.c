@@ -1,3 +1,4 @@
+/* Connects to one cluster, resolves kinds through API discovery, and rereads single objects. */
 #include "inventory/cluster.h"
 
 #include "inventory/gather.h"
@@ -76,7 +77,7 @@ Availability cluster_resolve(const Cluster *cluster, Target *target, Failure *fa
     return availability;
 }
 
-/* The first version of the spec's that the cluster serves. */
+/* The apiVersion of the first version in the spec that the cluster serves. */
 static const char *served_version(const Cluster *cluster, const Operator *operator_)
 {
     size_t i;
@@ -105,7 +106,7 @@ Availability cluster_resources_target(const Cluster *cluster, const Operator *op
         .name = selection->names.count == 1 ? selection->names.items[0] : NULL,
         .label_selector = selection->selector,
     };
-    /* A cluster-scoped resource counts as being where its objects are. */
+    /* For -n, a cluster-scoped resource belongs to the namespace of its derived objects. */
     if (*operator_->objects_in && selection->namespace &&
         !equal(selection->namespace, operator_->objects_in))
         return KIND_ABSENT;
@@ -183,7 +184,7 @@ bool cluster_refresh(Cluster *cluster, ObjectName name, const Stored **resource,
     return ok;
 }
 
-/* A namespace that does not exist lists like an empty one. */
+/* Listing in a namespace that does not exist gives an empty list, so it has to be asked for. */
 bool cluster_check_namespace(const Cluster *cluster)
 {
     Target target = {"v1", "Namespace", "namespaces", NULL, cluster->selection.namespace};

@@ -81,8 +81,8 @@ static void check_derived_kind(const Operator *known, const Stored *object, Resu
 }
 
 /*
- * Else an object with a slip in its kind or group would be passed over in silence. One that has a
- * uid came from a server, so its kind is real.
+ * Report a kind or group that looks like a typo, since the object would otherwise be ignored
+ * silently. An object with a uid came from a server, so its kind is real.
  */
 static void check_for_typo(const Catalog *catalog, const Stored *object, Results *results)
 {
@@ -92,7 +92,7 @@ static void check_for_typo(const Catalog *catalog, const Stored *object, Results
     }
 }
 
-/* One that leaves its namespace out may stand for the same object as one that names it. */
+/* A resource without a namespace may be a second copy of one that has a namespace. */
 static bool has_duplicate(const Store *store, const Stored *object, const char *namespace,
                           Results *results)
 {

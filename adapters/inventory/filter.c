@@ -1,3 +1,4 @@
+/* Remembers which objects are needed in a bit set of fixed size: a Bloom filter with one hash. */
 #include "inventory/filter.h"
 
 enum { BIT_COUNT = 1 << 22 };
@@ -31,7 +32,7 @@ void filter_add(Filter *filter, const json_t *need)
         filter->bits[bit / 8] |= (uint8_t)(1U << bit % 8);
 }
 
-/* A need that leaves the name or the namespace out is for any. */
+/* A need without a name or a namespace matches any, so all four combinations are tried. */
 static bool is_named(const Filter *filter, const RawObject *object)
 {
     for (int left_out = 0; left_out < 4; left_out++) {

@@ -1,6 +1,6 @@
 /*
- * Tells the objects that some resource may need from the rest of a cluster's, in fixed memory.
- * It lets a few unneeded ones through, and holds no needed one back.
+ * Declares a filter that keeps the objects that some resource may need, using fixed memory. It lets
+ * a few unneeded objects through, but never rejects a needed one.
  */
 #ifndef ADAPTERS_FILTER_H
 #define ADAPTERS_FILTER_H

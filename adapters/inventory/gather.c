@@ -10,7 +10,7 @@ static void add_source(Matches *sources, const Stored *stored)
         *APPEND(sources->items, sources->count) = stored;
 }
 
-/* In files, either side may leave its namespace out. */
+/* In files, the resource or the object may omit its namespace, and they still match. */
 static void find_needed(const Store *store, ObjectName wanted, bool anywhere, Matches *found)
 {
     const Stored *exact = wanted.name ? store_find(store, wanted) : NULL;

@@ -1,6 +1,7 @@
 /*
- * Two rounds of lists, each with all its kinds at once: the resources, then what they need. A list
- * that no further resource could widen starts at once, beside the first round.
+ * Lists the selected resources of a cluster, and then the objects that they need. Each of these two
+ * rounds lists its kinds in parallel. Once a kind is needed in full and in all namespaces, no later
+ * resource can widen its list, so that list starts during the first round.
  */
 #include "inventory/cluster.h"
 #include "inventory/filter.h"
@@ -10,7 +11,10 @@ enum { MAX_RESOURCES = 50000, MAX_STORED_MIB = 128 };
 
 #define NARROW_IT "take one namespace at a time"
 
-/* The narrowest list that holds all that is needed of one kind. "" stands for all. */
+/*
+ * The narrowest list request that covers all needed objects of one kind. An empty namespace or name
+ * means all.
+ */
 typedef struct {
     char *api_version;
     char *kind;
@@ -28,7 +32,7 @@ typedef struct {
     Filter *filter;
     atomic_bool knows_all_needs;
     atomic_size_t resource_count;
-    pthread_mutex_t lock; /* For the rest, and for adding to the sieve. */
+    pthread_mutex_t lock; /* Guards the members below, and additions to the filter. */
     NeededKind *needed_kinds;
     size_t needed_count;
     Listing **listings;
@@ -38,8 +42,12 @@ typedef struct {
 struct Listing {
     Lister *lister;
     Target target;
-    const Operator *operator_; /* If it lists resources. */
-    bool may_be_stored; /* It lists resources that others derive, some of which are selected too. */
+    const Operator *operator_; /* NULL unless this lists an operator's custom resources. */
+    /*
+     * True if this kind is needed by other resources and also has a spec of its own, so that the
+     * first round may have stored some of its objects already.
+     */
+    bool may_be_stored;
     bool is_too_large;
     size_t count;
     pthread_t thread;
@@ -134,7 +142,7 @@ static bool is_worth_keeping(const Listing *listing, const RawObject *object)
     ObjectName name = {object->api_version, object->kind, object->namespace, object->name};
     if (listing->operator_)
         return is_selected_resource(lister, name.kind, name.namespace, name.name);
-    /* Putting a selected resource again would move it. */
+    /* Storing a selected resource again would invalidate the pointer that we hold to it. */
     if (listing->may_be_stored && store_find(lister->cluster->inventory.store, name))
         return false;
     return !lister->knows_all_needs || filter_passes(lister->filter, object);
@@ -166,7 +174,7 @@ static void *run_listing(void *context)
     return NULL;
 }
 
-/* Takes over the listing. Without a thread, it runs when it is waited for. */
+/* Takes ownership of the listing. If no thread can be started, wait_for() runs it instead. */
 static void start(Listing *listing, Availability availability)
 {
     Lister *lister = listing->lister;
@@ -221,7 +229,7 @@ static void read_resources(Lister *lister)
     lister->knows_all_needs = true;
 }
 
-/* Checking what came before a limit could take as much memory again. */
+/* Drop a kind whose list hit a limit. Checking the part that was read could double the memory. */
 static void drop_kind(Store *store, const Target *target)
 {
     Matches stored = {0};
@@ -259,7 +267,10 @@ static Matches read_needed_kinds(Lister *lister)
             start_needed(lister, &lister->needed_kinds[i]);
     finish_listings(lister);
     Matches resources = inventory_resources(inventory);
-    /* What is left searches the store, so each goes alone. */
+    /*
+     * The remaining lists look objects up in the store while they fill it, so they run one at a
+     * time.
+     */
     for (size_t i = 0; i < lister->needed_count; i++)
         if (!lister->needed_kinds[i].is_listed) {
             start_needed(lister, &lister->needed_kinds[i]);

@@ -1,3 +1,4 @@
+/* Visits objects of any kind in files or in a cluster, for the doctor and health commands. */
 #include "inventory/lookup.h"
 
 #include "manifest/manifest.h"
@@ -8,7 +9,7 @@ typedef struct {
     Results *results;
     ObjectVisitor visit;
     void *context;
-    Table seen; /* A page that is retried repeats its objects. */
+    Table seen; /* Needed because a retried page repeats its objects. */
     bool may_repeat;
 } Visit;
 

@@ -1,3 +1,4 @@
+/* Writes the doctor command's findings about CRDs and status writes as text. */
 #include "report/diagnosis.h"
 
 #include "report/formats.h"

@@ -1,10 +1,10 @@
-/* The doctor's report, as text. */
+/* Declares the text form of the doctor command's report. */
 #ifndef ADAPTERS_DIAGNOSIS_H
 #define ADAPTERS_DIAGNOSIS_H
 
 #include "support/support.h"
 
-/* `report` is the JSON of docs/doctor.md. */
+/* `report` is the JSON that docs/doctor.md describes. */
 void write_diagnosis(FILE *out, const void *report);
 
 #endif

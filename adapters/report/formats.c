@@ -1,3 +1,4 @@
+/* Maps the name of each output format to the function that writes it. */
 #include "report/formats.h"
 
 static const struct {

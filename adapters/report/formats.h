@@ -1,4 +1,7 @@
-/* The forms that a report can take. A new one is a function here and a row in formats.c. */
+/*
+ * Declares the output formats. To add one, declare its function here, give it a row in formats.c,
+ * and list its name in cli/tables.c.
+ */
 #ifndef ADAPTERS_FORMATS_H
 #define ADAPTERS_FORMATS_H
 
@@ -6,14 +9,14 @@
 
 typedef struct {
     bool verbose;
-    bool shows_health; /* Of every resource that is not healthy, not only of failed ones. */
+    bool shows_health; /* Show every unhealthy resource, not only the failed ones. */
     const char *how_to_patch;
     const char *output_file; /* May be NULL. */
 } ReportStyle;
 
 typedef void (*Format)(FILE *out, const Results *results, const ReportStyle *style);
 
-/* NULL if there is none of that name. */
+/* Returns NULL if no format has that name. */
 Format format_named(const char *name);
 
 void write_text(FILE *out, const Results *results, const ReportStyle *style);
@@ -22,14 +25,14 @@ void write_kubectl(FILE *out, const Results *results, const ReportStyle *style);
 void write_junit(FILE *out, const Results *results, const ReportStyle *style);
 void write_prometheus(FILE *out, const Results *results, const ReportStyle *style);
 
-/* One resource in full, as in the text report. */
+/* Write one resource in full, as the text report does. */
 void write_text_entry(FILE *out, const json_t *entry, const ReportStyle *style);
-/* One line for a watch. */
+/* Write one resource as a single line, for --watch. */
 void write_event_line(FILE *out, const json_t *entry);
 
-/* "Kind namespace/name", which the caller frees. */
+/* Returns "Kind namespace/name", which the caller frees. */
 char *label_of(const json_t *entry);
-/* JSON that is safe on a terminal, and a newline. `flags` are jansson's. */
+/* Write JSON and a newline, with control characters escaped. `flags` are those of json_dumps(). */
 void put_json(FILE *out, const json_t *json, size_t flags);
 
 #endif

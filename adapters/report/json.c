@@ -1,7 +1,11 @@
+/* Writes the results as JSON. */
 #include "report/formats.h"
 #include "support/terminal.h"
 
-/* jansson escapes every other control character, and put_visible()'s escapes are JSON's own. */
+/*
+ * put_line() escapes the control characters that jansson leaves alone, and its escapes are valid
+ * JSON.
+ */
 void put_json(FILE *out, const json_t *json, size_t flags)
 {
     char *text = must(json_dumps(json, flags | JSON_ENCODE_ANY));
@@ -18,7 +22,7 @@ static void put_member(FILE *out, const char *key, const json_t *value)
     free(text);
 }
 
-/* One resource to a line, straight from its packed text. */
+/* Each resource takes one line, copied from its stored text without being parsed again. */
 void write_json(FILE *out, const Results *results, const ReportStyle *style)
 {
     (void)style;

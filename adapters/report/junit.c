@@ -1,3 +1,4 @@
+/* Writes JUnit XML, with one test case for each resource. */
 #include "report/junit.h"
 
 #include "report/formats.h"

@@ -1,4 +1,4 @@
-/* JUnit XML. */
+/* Declares the JUnit XML writer that the audit report and the test command share. */
 #ifndef ADAPTERS_JUNIT_H
 #define ADAPTERS_JUNIT_H
 

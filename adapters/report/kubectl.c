@@ -1,3 +1,4 @@
+/* Writes patches as kubectl commands that are safe to paste into a shell. */
 #include "report/kubectl.h"
 
 #include "report/formats.h"
@@ -31,7 +32,7 @@ static void put_argument(FILE *out, const char *flag, const char *value)
     buffer_free(&quoted);
 }
 
-/* As kind.group/name, which no name can turn into a flag. */
+/* Name the object as kind.group/name, a form in which no name can be mistaken for a flag. */
 static char *target_of(const json_t *object)
 {
     const char *api_version = text_at(object, "apiVersion");

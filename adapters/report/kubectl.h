@@ -1,10 +1,13 @@
-/* Commands for a POSIX shell. */
+/* Declares how one patch is written as a kubectl command for a POSIX shell. */
 #ifndef ADAPTERS_KUBECTL_H
 #define ADAPTERS_KUBECTL_H
 
 #include "support/support.h"
 
-/* A kubectl command that patches the object with this "apiVersion", "kind", "name" and so on. */
+/*
+ * Write the command that patches `object`, which has "apiVersion", "kind", "name" and perhaps
+ * "namespace".
+ */
 void put_patch_command(FILE *out, const char *context, const json_t *object, const json_t *patch);
 
 #endif

@@ -1,3 +1,4 @@
+/* Writes output to standard output, or replaces a file with it atomically. */
 #include "report/output.h"
 
 #include "support/terminal.h"
@@ -17,7 +18,7 @@ bool flush_stdout(void)
     return false;
 }
 
-/* Gives 0 or an errno, and closes the descriptor. */
+/* Returns 0 or an errno value, and closes the descriptor. */
 static int write_to(int descriptor, bool syncs, Writer write, const void *context)
 {
     FILE *out = descriptor < 0 ? NULL : fdopen(descriptor, "w");
@@ -39,7 +40,10 @@ static mode_t mode_for(const char *path, bool is_private)
     return stat(path, &existing) == 0 ? existing.st_mode & 0777 : 0666 & ~mask;
 }
 
-/* Signals wait until the file is in place or gone, so that none leaves a part of it behind. */
+/*
+ * Signals are blocked until the temporary file is renamed or removed, so that none can leave it
+ * behind.
+ */
 static int replace_file(const char *path, bool is_private, Writer write, const void *context)
 {
     sigset_t all;
@@ -67,7 +71,7 @@ bool write_output(const char *path, bool is_private, Writer write, const void *c
         return flush_stdout();
     }
     struct stat existing;
-    char *target = realpath(path, NULL); /* A symbolic link stays one. */
+    char *target = realpath(path, NULL); /* Replace a symbolic link's target, not the link. */
     int cause = stat(path, &existing) == 0 && !S_ISREG(existing.st_mode)
                     ? write_to(open(path, O_WRONLY | O_CLOEXEC), false, write, context)
                     : replace_file(target ? target : path, is_private, write, context);

@@ -1,4 +1,4 @@
-/* Where a report goes: standard output, or a file that is replaced whole or not at all. */
+/* Declares where a report goes: to standard output, or to a file that is replaced atomically. */
 #ifndef ADAPTERS_OUTPUT_H
 #define ADAPTERS_OUTPUT_H
 
@@ -6,9 +6,12 @@
 
 typedef void (*Writer)(FILE *out, const void *context);
 
-/* A NULL path is standard output. A private file is for its owner alone. Says why it failed. */
+/*
+ * A NULL path means standard output. A private file is readable only by its owner. A failure is
+ * explained on standard error.
+ */
 bool write_output(const char *path, bool is_private, Writer write, const void *context);
-/* Whether all that was written to standard output has arrived. Says why not. */
+/* Flush standard output. Returns false, with a message on standard error, if any write failed. */
 bool flush_stdout(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* Prometheus's text format, for node_exporter's textfile collector or a Pushgateway. */
+/* Writes Prometheus metrics, for node_exporter's textfile collector or a Pushgateway. */
 #include "report/formats.h"
 #include "support/terminal.h"
 
@@ -29,7 +29,7 @@ static void put_label(FILE *out, const char *opening, const char *value)
     fputc('"', out);
 }
 
-/* The labels are written once for each resource, and used for each of its metrics. */
+/* The labels are formatted once for each resource, and reused for each of its metrics. */
 static char *labels_of(const Result *result)
 {
     json_t *entry = result_entry(result);
@@ -63,7 +63,7 @@ static void put_resources(FILE *out, const Results *results)
         for (size_t i = 0; list[i]; i++) {
             const Counts *counts = &list[i]->counts;
             const size_t values[] = {counts->drifted, counts->blocked, counts->unhealthy};
-            /* What was not judged has no sample: 0 would say that it is clean. */
+            /* A resource that was not compared gets no sample, since 0 would call it clean. */
             if (!counts->in_sync && !counts->drifted && !counts->blocked)
                 continue;
             labels[i] = labels[i] ? labels[i] : labels_of(list[i]);
@@ -76,7 +76,10 @@ static void put_resources(FILE *out, const Results *results)
     free(list);
 }
 
-/* A run that fails keeps the time that the file already holds. 0 if there is none. */
+/*
+ * Read the time of the last success from the existing file, so that a failed run can keep it.
+ * Returns 0 if there is none.
+ */
 static long long earlier_success(const char *path)
 {
     struct stat status;

@@ -1,3 +1,4 @@
+/* Stores each resource's report entry in compressed form, and counts the verdicts. */
 #include "report/results.h"
 
 #include "support/terminal.h"

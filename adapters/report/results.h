@@ -1,4 +1,4 @@
-/* The outcome of a run, held as packed text so that a whole fleet's fits in little memory. */
+/* Declares the results of a run, kept compressed so that many clusters fit in little memory. */
 #ifndef ADAPTERS_RESULTS_H
 #define ADAPTERS_RESULTS_H
 
@@ -11,14 +11,14 @@ typedef struct {
     size_t resources, in_sync, drifted, blocked, skipped, errors, unchecked;
     size_t not_compared; /* Resources of which nothing could be compared. */
     size_t objects;
-    size_t notes; /* Of all types. */
+    size_t notes; /* Notes of every type. */
     size_t unhealthy;
 } Counts;
 
 typedef struct {
     Compressed *text;
     Counts counts;
-    bool is_quiet; /* In sync and with nothing to say, unless asked. */
+    bool is_quiet; /* In sync, with nothing to show unless the user asks for more. */
     char key[];
 } Result;
 
@@ -26,7 +26,7 @@ typedef struct {
     pthread_mutex_t lock;
     Compressor *compressor;
     Table table;
-    json_t *errors;     /* What went wrong apart from any one resource, as strings. */
+    json_t *errors;     /* Messages of the errors that belong to no single resource. */
     json_t *warnings;   /* CRDs that lose status writes. */
     char *empty_reason; /* Why there are no resources. */
 } Results;
@@ -34,20 +34,20 @@ typedef struct {
 void results_init(Results *results);
 void results_free(Results *results);
 
-/* These four are safe from any thread. Putting replaces the entry with the same key. */
+/* These four are thread-safe. Putting an entry replaces the one with the same key. */
 void results_put(Results *results, const json_t *entry);
 void results_put_as(Results *results, const char *key, const json_t *entry);
 void results_remove(Results *results, const char *key);
-/* Also says it on standard error, once. */
+/* Also prints the error on standard error. A repeated message is dropped. */
 void results_add_error(Results *results, const char *format, ...) FORMATTED(2);
 
-/* The caller frees it. Keys sort by context, namespace, name and kind. */
+/* The caller frees the key. Keys sort by context, namespace, name and kind. */
 char *result_key(const char *context, const char *kind, const char *namespace, const char *name);
 char *entry_key(const json_t *entry);
-/* All of them in order, ending with NULL. The caller frees the array. */
+/* All results in key order, ending with NULL. The caller frees the array. */
 const Result **results_list(const Results *results);
 json_t *result_entry(const Result *result);
-/* The errors include those apart from any resource. */
+/* The count of errors includes those that belong to no single resource. */
 Counts results_count(const Results *results);
 
 #endif

@@ -1,3 +1,4 @@
+/* Writes the text report: the resources that need attention, CRD warnings, and a summary. */
 #include "report/formats.h"
 #include "support/terminal.h"
 

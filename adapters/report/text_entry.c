@@ -1,4 +1,4 @@
-/* One resource, for a reader: which field asks for what, what is there, and what to do. */
+/* Writes one resource as text: what was expected and why, what was found, and what to do. */
 #include "report/formats.h"
 #include "support/terminal.h"
 

@@ -13,7 +13,7 @@ static void announce(const Fixer *fixer, const json_t *entry)
         *fixer->stop = true;
 }
 
-/* A copy of the resource's entry, in which `shown` is the object's. */
+/* Copy the resource's entry, and point `shown` at the object's entry inside the copy. */
 static json_t *copy_entry(const Inspection *now, const json_t *object, json_t **shown)
 {
     json_t *entry = json_deep_copy(now->entry);
@@ -31,7 +31,7 @@ static void announce_outcome(const Fixer *fixer, const Inspection *now, const js
     json_decref(entry);
 }
 
-/* An object needs its patch again: wait longer each time, so as not to fight without end. */
+/* Another writer undid our patch. Wait longer each time, so that the two don't fight forever. */
 static void back_off(const Fixer *fixer, WorkItem *item, const Inspection *now,
                      const json_t *object)
 {
@@ -51,7 +51,10 @@ static void back_off(const Fixer *fixer, WorkItem *item, const Inspection *now,
     free(reason);
 }
 
-/* The resource's stream may lag behind the object's, and no guard of the patch would tell. */
+/*
+ * The watch on the resource may lag behind the one on the object. The patch's test operations guard
+ * only the object, so first confirm that the resource has not changed.
+ */
 static Reply send_if_still_wanted(const Fixer *fixer, const Inspection *now, const json_t *object,
                                   Failure *failure)
 {
@@ -63,7 +66,7 @@ static Reply send_if_still_wanted(const Fixer *fixer, const Inspection *now, con
     return reply;
 }
 
-/* `reason` is why to withhold the patch, or NULL. */
+/* Send the patch, or withhold it if there is a `reason`, and remember the attempt. */
 static void send_and_record(const Fixer *fixer, WorkItem *item, const Inspection *now,
                             const json_t *object, const char *key, const char *reason)
 {
@@ -71,7 +74,7 @@ static void send_and_record(const Fixer *fixer, WorkItem *item, const Inspection
     Failure failure;
     Reply reply = reason ? REPLY_REFUSED : send_if_still_wanted(fixer, now, object, &failure);
     if (reply == REPLY_STALE || reply == REPLY_NOT_FOUND)
-        return; /* An event is on its way. */
+        return; /* A watch event for the change will bring us back here. */
     if (reply == REPLY_OK)
         announce_outcome(fixer, now, object, options->dry_run ? "accepted" : "applied", NULL);
     else
@@ -92,7 +95,7 @@ static bool is_same_patch(const json_t *attempt, const json_t *object)
     return json_equal(json_at(attempt, "object.patch"), json_at(object, "patch"));
 }
 
-/* True if the server has accepted the object's present patch. */
+/* Returns true if the server has accepted the object's current patch. */
 static bool fix_object(const Fixer *fixer, WorkItem *item, const Inspection *now,
                        const json_t *object, const json_t *accepted)
 {
@@ -102,7 +105,10 @@ static bool fix_object(const Fixer *fixer, WorkItem *item, const Inspection *now
     const char *reason =
         reason_to_withhold(specdrift_report_json(now->report), object, accepted, options);
     bool may_send_now = json_is_true(json_at(last, "withheld")) && !reason;
-    /* The same guards mean that the event of the last patch has not come yet. */
+    /*
+     * An identical patch, test operations included, means that the watch has not yet delivered the
+     * result of the last one.
+     */
     bool is_tried = is_same_patch(last, object);
     if (!is_tried && json_is_true(json_at(last, "accepted")) && !options->dry_run &&
         shares_finding(json_at(last, "object"), object)) {

@@ -1,26 +1,29 @@
+/* Lists and watches kinds into a store, and retries with backoff when a request fails. */
 #include "watch/informer.h"
 
 #include "support/terminal.h"
 
 #include <math.h>
 
-/* In seconds. */
+/* These times are in seconds. */
 #define SHORTEST_WATCH 0.5
 #define FIRST_DELAY 0.25
 #define LONGEST_DELAY 8.0
 
+/* As in client-go, a reflector lists and watches one kind. */
 struct Reflector {
     Informer *informer;
     Target target;
-    json_t *strings; /* Keeps the target's strings alive. */
+    json_t *strings; /* Owns the strings that the target points to. */
     pthread_t thread;
     bool has_thread;
     bool was_dropped;
-    bool has_listed;         /* Or has failed to. */
-    size_t first_sequence;   /* Of the list in progress: older objects were not in it. */
-    bool is_watch_forbidden; /* Then its lists are all that keeps it current. */
+    bool has_listed; /* True once the first list has ended, even in failure. */
+    /* Objects stored before this sequence number were not in the current list. */
+    size_t first_sequence;
+    bool is_watch_forbidden; /* If so, only repeated lists keep the kind current. */
     Reply state;
-    Failure failure; /* Unless the state is REPLY_OK. */
+    Failure failure; /* Valid unless the state is REPLY_OK. */
 };
 
 static void notify_changed(Informer *informer, const Stored *object)
@@ -39,7 +42,7 @@ static bool on_changed(const RawObject *object, void *context, Failure *failure)
     pthread_mutex_lock(&informer->lock);
     const Stored *stored = store_find(
         store, (ObjectName){object->api_version, object->kind, object->namespace, object->name});
-    if (stored && stored->owner_count) /* Its old owner is concerned too. */
+    if (stored && stored->owner_count) /* The previous owner is affected too. */
         notify_changed(informer, stored);
     stored = store_put(store, object);
     if (stored->sequence < reflector->first_sequence)
@@ -73,6 +76,7 @@ static void on_restart(void *context)
     ((Reflector *)context)->first_sequence = SIZE_MAX;
 }
 
+/* Objects that the new list did not contain were deleted while no watch was open. */
 static void drop_unlisted(const Reflector *reflector)
 {
     const Target *target = &reflector->target;
@@ -123,7 +127,10 @@ static Reply list(Reflector *reflector, char **version)
     return reply;
 }
 
-/* A dropped stream is resumed. After a second failure, a list tells when the server is back. */
+/*
+ * A dropped stream is resumed from the last resourceVersion. If it fails again without progress,
+ * the kind is listed afresh, which shows when the server is back.
+ */
 static Reply watch(Reflector *reflector, char **version)
 {
     Informer *informer = reflector->informer;
@@ -158,7 +165,7 @@ static void *run_reflector(void *context)
         double started = seconds_now();
         if (reply == REPLY_OK)
             reply = watch(reflector, &version);
-        /* A server that ends each stream at once must not be asked again at once. */
+        /* Back off even after a success if the server ends each stream immediately. */
         bool was_healthy = reply == REPLY_OK && seconds_now() - started > SHORTEST_WATCH;
         delay = was_healthy ? FIRST_DELAY : fmin(delay * 2, LONGEST_DELAY);
         pause_unless(reflector->informer->stop, was_healthy ? 0 : delay);

@@ -10,13 +10,17 @@
 
 /* The callbacks run with the informer's lock held. Any of them may be NULL. */
 typedef struct {
-    /* Called after an object is stored and before it is removed. An object that has owners is also
-     * reported before it is replaced, since its owners may change. */
+    /*
+     * Called after an object is stored and before it is removed. An object that has owners is also
+     * reported before it is replaced, since its owners may change.
+     */
     void (*object_changed)(const Stored *object, void *context);
     /* Called after each attempt to list a kind. */
     void (*kind_listed)(const Target *kind, bool succeeded, void *context);
-    /* Called when a kind starts to fail, fails in another way, or recovers. REPLY_OK means that it
-     * is current; any other new state comes with a `failure`. */
+    /*
+     * Called when a kind starts to fail, fails in another way, or recovers. REPLY_OK means that it
+     * is current; any other new state comes with a `failure`.
+     */
     void (*kind_state_changed)(const Target *kind, Reply before, Reply after,
                                const Failure *failure, void *context);
     void *context;
@@ -43,8 +47,10 @@ void informer_close(Informer *informer);
 
 /* The caller of each function below must hold the lock. */
 
-/* Start to list and watch a kind, unless that is already being done. The target's apiVersion, kind
- * and namespace are copied; its other strings must outlive the informer. */
+/*
+ * Start to list and watch a kind, unless that is already being done. The target's apiVersion, kind
+ * and namespace are copied; its other strings must outlive the informer.
+ */
 void informer_follow(Informer *informer, const Target *target);
 /* Whether the first list of some kind is still under way. */
 bool informer_is_loading(const Informer *informer);

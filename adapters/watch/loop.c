@@ -1,3 +1,4 @@
+/* Runs the reconcile loop: checks each resource when its objects change, and publishes results. */
 #include "watch/loop.h"
 
 #include "support/terminal.h"
@@ -7,7 +8,7 @@
 
 #include <time.h>
 
-/* In seconds. */
+/* These times are in seconds. */
 #define TICK 0.1
 #define PUBLISH_GAP 1.0
 #define PUBLISH_ANYWAY 30.0
@@ -33,8 +34,10 @@ static void on_kind_listed(const Target *kind, bool succeeded, void *context)
     cluster_mark_unreadable(((Loop *)context)->cluster, kind->kind, !succeeded);
 }
 
-/* Any verdict may depend on the kind, so every resource is checked again. The user hears when the
- * kind starts to fail and when it recovers, and nothing in between. */
+/*
+ * Any verdict may depend on the kind, so every resource is checked again. The user hears when the
+ * kind starts to fail and when it recovers, and nothing in between.
+ */
 static void on_kind_state_changed(const Target *kind, Reply before, Reply after,
                                   const Failure *failure, void *context)
 {
@@ -73,7 +76,7 @@ static void follow(Loop *loop, const Target *target, Availability availability,
         note_unreadable(loop, target->kind, failure);
 }
 
-/* Kinds are followed only once a resource needs them. */
+/* A kind is watched only once some resource needs it. */
 static void follow_needs(Loop *loop, const json_t *needs)
 {
     size_t i;
@@ -149,7 +152,7 @@ static void forget(Loop *loop, WorkItem *item)
     workqueue_forget(&loop->queue, item);
 }
 
-/* While the server is away a verdict stands, and the errors of the report say so. */
+/* While the server is unreachable the last verdict stands, and the report's errors say so. */
 static bool is_unreachable(const Loop *loop, const WorkItem *item, const json_t *needs)
 {
     size_t i;
@@ -193,7 +196,10 @@ static void reconcile(Loop *loop, WorkItem *item)
     inspection_free(&now);
 }
 
-/* False if there was nothing to do. A first list needs the lock, so all else waits for it. */
+/*
+ * Returns false if nothing was due. No resource is checked while a kind's first list is under way,
+ * because that list needs the lock.
+ */
 static bool reconcile_due(Loop *loop)
 {
     if (informer_is_loading(&loop->informer))
@@ -220,7 +226,7 @@ static void publish(Loop *loop, bool is_last)
         json_array_append(errors, error);
     loop->has_changes |= !json_equal(errors, results->errors);
     if (is_last) {
-        json_decref(errors); /* Stopping makes the feeds fail. */
+        json_decref(errors); /* Stopping interrupts the watches, which is no error. */
     } else {
         json_decref(results->errors);
         results->errors = errors;

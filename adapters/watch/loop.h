@@ -1,4 +1,4 @@
-/* The reconcile loop of --watch. */
+/* Declares the reconcile loop behind --watch. */
 #ifndef ADAPTERS_LOOP_H
 #define ADAPTERS_LOOP_H
 
@@ -6,15 +6,18 @@
 
 typedef struct {
     double settle;
-    const FixOptions *fix; /* NULL to patch nothing. */
-    /* A verdict has changed, or an object has an outcome. Returning false ends the loop. */
+    const FixOptions *fix; /* If NULL, nothing is patched. */
+    /* Called when a verdict changes or a patch has an outcome. Returning false ends the loop. */
     bool (*announce)(const json_t *entry, void *context);
-    /* The results have changed, or have been the same for a while. The same goes for false. */
+    /*
+     * Called when the results change, and periodically when they don't. Returning false ends the
+     * loop.
+     */
     bool (*publish)(const Results *results, void *context);
     void *context;
 } WatchOptions;
 
-/* Runs until `stop` comes true or a callback fails, and then sets `stop`. */
+/* Run until `stop` becomes true. A callback that fails sets `stop` too. */
 void watch_cluster(Cluster *cluster, const WatchOptions *options, atomic_bool *stop);
 
 #endif

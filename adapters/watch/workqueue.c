@@ -1,3 +1,4 @@
+/* Works out which resources a changed object affects, and queues them for a check. */
 #include "watch/workqueue.h"
 
 void workqueue_schedule(WorkQueue *queue, WorkItem *item, double due)
@@ -34,7 +35,10 @@ static WorkItem *find_or_add_item(WorkQueue *queue, const Operator *operator_,
     return item;
 }
 
-/* An empty name or namespace stands for all. */
+/*
+ * Schedule the resources that need this object. An empty name or namespace selects those that need
+ * all names or all namespaces.
+ */
 static void schedule_dependents(WorkQueue *queue, const char *kind, const char *namespace,
                                 const char *name)
 {

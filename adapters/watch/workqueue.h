@@ -1,9 +1,10 @@
-/* The resources that a watch knows of, what each depends on, and which are due for a check. */
+/* Declares the queue of a watch: its resources, what each depends on, and when each is due. */
 #ifndef ADAPTERS_WORKQUEUE_H
 #define ADAPTERS_WORKQUEUE_H
 
 #include "inventory/inventory.h"
 
+/* What a watch remembers about one custom resource. Times are those of seconds_now(). */
 typedef struct {
     char *key;
     const Operator *operator_;
@@ -11,9 +12,9 @@ typedef struct {
     char *name;
     json_t *dependencies; /* The keys of the objects that it needs. */
     double due;
-    char *verdict; /* As last announced; NULL before that. */
+    char *verdict; /* The last verdict announced, or NULL before the first. */
     json_int_t generation;
-    double drifted_since; /* 0 while it is in order. */
+    double drifted_since; /* 0 unless it is drifted or blocked. */
     double patched_at;
     double next_patch_at;
     int reverts;
@@ -24,14 +25,16 @@ typedef struct {
     const Inventory *inventory;
     Table items;
     Table pending;
-    Table dependents; /* From an object's key to a Table of the Tracked that need it. */
+    Table dependents; /* Maps an object's key to a Table of the items that need it. */
 } WorkQueue;
 
-/* Make each resource that this object concerns due now. */
+/* Make each resource that a change to this object affects due now. */
 void workqueue_touch(WorkQueue *queue, const Stored *object);
+/* Queue an item. If it is queued already, the earlier time wins. */
 void workqueue_schedule(WorkQueue *queue, WorkItem *item, double due);
-/* Take those that are due off the agenda. The array ends with NULL, and the caller frees it. */
+/* Remove and return the items that are due. The caller frees the array, which ends with NULL. */
 WorkItem **workqueue_take_due(WorkQueue *queue, double now);
+/* Replace an item's dependencies with those in a result of specdrift_needs(). */
 void workqueue_set_needs(WorkQueue *queue, WorkItem *item, const json_t *needs);
 void workqueue_forget(WorkQueue *queue, WorkItem *item);
 void workqueue_free(WorkQueue *queue);

@@ -1,4 +1,4 @@
-/* Which resources a watch checks again when an object changes. */
+/* Tests which resources a watch checks again when an object changes. */
 #include "support/testing.h"
 #include "watch/workqueue.h"
 
