@@ -45,6 +45,16 @@ static void compare_absent(Comparison *comparison, const Place *place)
     compare_unmentioned(comparison, &open);
 }
 
+static void (*const comparators[])(Comparison *comparison, const Place *place) = {
+    [COMPARE_BY_STRUCTURE] = compare_by_structure,
+    [COMPARE_WHOLE] = compare_whole,
+    [COMPARE_MEMBERS] = compare_members,
+    [COMPARE_ENTRIES] = compare_entries,
+    [COMPARE_ENV] = compare_env,
+    [COMPARE_STRATEGY] = compare_strategy,
+    [COMPARE_CLAIM_SIZE] = compare_claim_size,
+};
+
 void compare_place(Comparison *comparison, const Place *place)
 {
     const Value *desired = place->desired;
@@ -59,7 +69,7 @@ void compare_place(Comparison *comparison, const Place *place)
     else if (desired->kind == VALUE_UNKNOWN || (desired->marks & MARK_UNDECIDED))
         add_note(comparison, place, "unchecked", value_doubt(*desired));
     else if (desired->kind != VALUE_ANY)
-        place->shape->compare(comparison, place);
+        comparators[place->shape->comparator](comparison, place);
 }
 
 static void note_unsure(Comparison *comparison, const Place *place)
@@ -151,7 +161,7 @@ static void compare_each_member(Comparison *comparison, const Place *place)
 
 void compare_members(Comparison *comparison, const Place *place)
 {
-    bool is_a_unit = place->shape->kind != SHAPE_MAP && !place->shape->transparent &&
+    bool is_a_unit = place->shape->kind != SHAPE_MAP && !place->shape->only_groups_fields &&
                      !(place->desired->marks & MARK_PARTIAL);
     if (!place->live && is_a_unit && equality_at(comparison, place) == DIFFERENT)
         report_difference(comparison, place);

@@ -88,7 +88,7 @@ static void apply_immutability(const Comparison *comparison, Finding *finding)
     unsigned flags = place_inherited_flags(finding->place);
     bool is_frozen = json_is_true(field_of(comparison->live, "immutable")) &&
                      !place_within(finding->place, &metadata_map_shape);
-    if (flags & FIELD_PINNED)
+    if (flags & FIELD_IMMUTABLE_STORAGE)
         withhold(finding, REMEDY_MANUAL, "a claim cannot change this; move its data to a new one");
     else if ((flags & FIELD_IMMUTABLE) || is_frozen)
         withhold(finding, REMEDY_RECREATE, "this field cannot change once the object exists");

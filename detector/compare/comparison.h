@@ -43,7 +43,7 @@ typedef struct {
     bool lacks_managed_fields;
 } CompareContext;
 
-struct Comparison {
+typedef struct {
     Pool *pool;
     CompareContext *context;
     Identity identity;
@@ -55,8 +55,8 @@ struct Comparison {
     Edit *edits;
     size_t edit_count;
     json_t *notes;
-    size_t searches;
-};
+    size_t searches; /* Counts the work of find_same_item(), which has a limit. */
+} Comparison;
 
 /* The pointer of an error about this live object, such as "/live/2"; "" for NULL. */
 const char *live_error_pointer(const CompareContext *context, const json_t *live);

@@ -82,7 +82,7 @@ static Value spell_out(Pool *pool, const Place *place, Value map)
     if (place->shape == &pod_spec_shape && (found = value_member(map, "serviceAccount")) &&
         !states_member(map, "serviceAccountName"))
         return value_with(pool, map, "serviceAccountName", *found);
-    if (place->shape->compare == compare_strategy && states_member(map, "rollingUpdate") &&
+    if (place->shape->comparator == COMPARE_STRATEGY && states_member(map, "rollingUpdate") &&
         !states_member(map, "type") && !(map.marks & MARK_PARTIAL))
         return value_with(pool, map, "type", value_text("RollingUpdate"));
     if (!place->parent && shape_field(place->shape, "stringData") &&
@@ -96,7 +96,7 @@ static Value spell_out(Pool *pool, const Place *place, Value map)
 static bool conforms(const Shape *shape, const Value *value)
 {
     bool is_scalar = value->kind >= VALUE_BOOL && value->kind <= VALUE_TEXT;
-    return !shape->compare ||
+    return shape->comparator == COMPARE_NONE ||
            (is_scalar && shape->kind != SHAPE_QUANTITY && shape != &image_shape &&
             shape != &base64_shape && !shape_mismatch(shape, value->kind));
 }
@@ -123,7 +123,7 @@ static Value conform_members(Comparison *comparison, const Place *place, const V
     Value conformed = {VALUE_MAP,   map->marks,         map->depth,  (uint32_t)count,
                        map->weight, .members = members, map->source, map->because};
     bool may_imply = place->shape == &env_var_shape || place->shape == &pod_spec_shape ||
-                     place->shape->compare == compare_strategy || !place->parent;
+                     place->shape->comparator == COMPARE_STRATEGY || !place->parent;
     return may_imply ? spell_out(comparison->pool, place, conformed) : conformed;
 }
 

@@ -1,7 +1,7 @@
 #include "compare/equality.h"
 
-#include "compare/image.h"
 #include "compare/pattern.h"
+#include "kinds/image.h"
 
 /* Pairing the items of a set takes quadratic time. */
 enum { MAX_SEARCHES = 4000000 };
@@ -31,8 +31,12 @@ static bool is_zero(Value value)
 static Value default_of(Pool *pool, const Place *place)
 {
     const Field *field = place->field;
-    if (field && field->compute_default)
-        return field->compute_default(pool, place);
+    if (field && field->compute_default) {
+        const Place *parent = place->parent;
+        DefaultInput input = {parent->desired, parent->live, parent->key, parent->copied,
+                              place->live};
+        return field->compute_default(pool, &input);
+    }
     if (!field || !field->default_value)
         return NULL_VALUE;
     if (field->shape->kind == SHAPE_BOOLEAN)

@@ -89,7 +89,7 @@ static void compare_by_writer(Comparison *comparison, const Place *place)
     if (writers == WRITER_OPERATOR || goes_whole ||
         (writers == WRITER_OTHER && is_outdated_default(comparison, place)))
         report_extra(comparison, place);
-    else if (place_flags(place) & FIELD_ADMITTED)
+    else if (place_flags(place) & FIELD_SET_BY_ADMISSION)
         return;
     else if (writers == WRITER_OTHER)
         note_foreign(comparison, place);
@@ -104,7 +104,7 @@ static bool goes_by_parts(const Comparison *comparison, const Place *place)
     const Shape *shape = place->shape;
     if (place->is_item || !(json_is_object(place->live) || shape->kind == SHAPE_KEYED))
         return false;
-    return shape->transparent || (shape->kind == SHAPE_MAP && !shape->whole) ||
+    return shape->only_groups_fields || (shape->kind == SHAPE_MAP && !shape->whole) ||
            shape->kind == SHAPE_KEYED ||
            rules_waive_below(&comparison->context->rules, comparison->identity, place);
 }
@@ -113,8 +113,9 @@ void compare_unmentioned(Comparison *comparison, const Place *place)
 {
     const Value *parent = place->parent->desired;
     bool is_only_a_way = (parent->marks & MARK_PARTIAL) && parent->count && !place->desired;
-    bool is_certain = !is_only_a_way && (place->exact || (comparison->context->options->strict &&
-                                                          !(place_flags(place) & FIELD_ADMITTED)));
+    bool is_certain =
+        !is_only_a_way && (place->exact || (comparison->context->options->strict &&
+                                            !(place_flags(place) & FIELD_SET_BY_ADMISSION)));
     if (!is_certain && !place->copied && !(parent->marks & MARK_OPEN))
         return;
     if (is_at_default(comparison, place))

@@ -100,7 +100,7 @@ bool place_is_ignored(const Place *place)
     const Shape *parent = place->parent ? place->parent->shape : NULL;
     if (parent == &metadata_map_shape || parent == &pod_labels_shape)
         return is_reserved(place);
-    return !place->shape->compare || (place_flags(place) & FIELD_IGNORED);
+    return place->shape->comparator == COMPARE_NONE || (place_flags(place) & FIELD_IGNORED);
 }
 
 const Place *place_within(const Place *place, const Shape *shape)

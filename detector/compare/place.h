@@ -5,6 +5,8 @@
 #include "base/names.h"
 #include "kinds/shape.h"
 
+typedef struct Place Place;
+
 struct Place {
     const Place *parent;
     const Shape *shape;

@@ -1,7 +1,7 @@
 #include "compare/rules.h"
 
 #include "base/document.h"
-#include "compare/image.h"
+#include "kinds/image.h"
 
 #define RULES_ANNOTATION "specdrift/ignore"
 

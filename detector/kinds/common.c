@@ -1,27 +1,30 @@
-/* The shapes that many kinds share. */
-#include "compare/comparators.h"
+/* Defines the shapes that many kinds share, and answers questions about a shape. */
+#include "kinds/tables.h"
 
-const Shape loose_shape = {SHAPE_LOOSE, compare_by_structure, .item = &loose_shape};
-const Shape whole_shape = {SHAPE_LOOSE, compare_whole, .item = &loose_shape, .whole = true};
-const Shape schemaless_shape = {SHAPE_LOOSE, compare_by_structure, .item = &schemaless_shape,
+const Shape ignored_shape = {SHAPE_LOOSE, COMPARE_NONE};
+const Shape loose_shape = {SHAPE_LOOSE, COMPARE_BY_STRUCTURE, .item = &loose_shape};
+const Shape whole_shape = {SHAPE_LOOSE, COMPARE_WHOLE, .item = &loose_shape, .whole = true};
+const Shape schemaless_shape = {SHAPE_LOOSE, COMPARE_BY_STRUCTURE, .item = &schemaless_shape,
                                 .keeps_empty = true};
 
-const Shape text_shape = {SHAPE_TEXT, compare_whole};
-const Shape image_shape = {SHAPE_TEXT, compare_whole};
-const Shape base64_shape = {SHAPE_TEXT, compare_whole};
-const Shape integer_shape = {SHAPE_INTEGER, compare_whole};
-const Shape boolean_shape = {SHAPE_BOOLEAN, compare_whole};
-const Shape quantity_shape = {SHAPE_QUANTITY, compare_whole};
-const Shape rounded_quantity_shape = {SHAPE_QUANTITY, compare_whole};
+/* Shapes with equal contents are still distinct: the comparators tell them apart by address. */
+const Shape text_shape = {SHAPE_TEXT, COMPARE_WHOLE};
+const Shape image_shape = {SHAPE_TEXT, COMPARE_WHOLE};
+const Shape base64_shape = {SHAPE_TEXT, COMPARE_WHOLE};
+const Shape integer_shape = {SHAPE_INTEGER, COMPARE_WHOLE};
+const Shape boolean_shape = {SHAPE_BOOLEAN, COMPARE_WHOLE};
+const Shape quantity_shape = {SHAPE_QUANTITY, COMPARE_WHOLE};
+const Shape rounded_quantity_shape = {SHAPE_QUANTITY, COMPARE_WHOLE};
 
 const Shape text_list_shape = LIST_OF(&text_shape);
-const Shape text_map_shape = {SHAPE_MAP, compare_members, .item = &text_shape};
-const Shape whole_text_map_shape = {SHAPE_MAP, compare_whole, .item = &text_shape, .whole = true};
-/* Labels and annotations. */
-const Shape metadata_map_shape = {SHAPE_MAP, compare_members, .item = &text_shape};
-const Shape pod_labels_shape = {SHAPE_MAP, compare_members, .item = &text_shape};
+const Shape text_map_shape = {SHAPE_MAP, COMPARE_MEMBERS, .item = &text_shape};
+const Shape whole_text_map_shape = {SHAPE_MAP, COMPARE_WHOLE, .item = &text_shape, .whole = true};
+/* These two are for labels and annotations. */
+const Shape metadata_map_shape = {SHAPE_MAP, COMPARE_MEMBERS, .item = &text_shape};
+const Shape pod_labels_shape = {SHAPE_MAP, COMPARE_MEMBERS, .item = &text_shape};
+const Shape metadata_shape = METADATA(0);
 
-const Shape resource_list_shape = {SHAPE_MAP, compare_members, .item = &rounded_quantity_shape};
+const Shape resource_list_shape = {SHAPE_MAP, COMPARE_MEMBERS, .item = &rounded_quantity_shape};
 
 const Shape resources_shape =
     STRUCT_OF({"limits", &resource_list_shape}, {"requests", &resource_list_shape},
@@ -30,6 +33,11 @@ const Shape resources_shape =
 const Shape claim_spec_shape = STRUCT_OF(
     {"resources", &resources_shape}, {"volumeMode", &text_shape, "Filesystem"},
     {"storageClassName", &text_shape}, {"selector", &whole_shape}, {"dataSource", &whole_shape});
+
+Value json_default(Pool *pool, const char *json)
+{
+    return value_from_json(pool, parse_json(pool, json, strlen(json), NULL), NULL);
+}
 
 const Field *shape_field(const Shape *shape, const char *name)
 {
@@ -52,7 +60,7 @@ bool holds_users_keys(const Shape *shape, const char *name)
     return shape->kind == SHAPE_MAP || (shape == &loose_shape && is_one_of(name, maps));
 }
 
-/* These are pointers in Kubernetes' Go types. */
+/* These fields are pointers in Kubernetes' Go types, so a zero in them differs from unset. */
 static const char *const pointer_fields[] = {
     "activeDeadlineSeconds",
     "allocateLoadBalancerNodePorts",

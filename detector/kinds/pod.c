@@ -1,6 +1,6 @@
-/* A pod template. A struct with alternatives lists one of them first. */
-#include "compare/comparators.h"
-#include "compare/image.h"
+/* Describes the fields of a pod template. */
+#include "kinds/image.h"
+#include "kinds/tables.h"
 
 /* clang-format off */
 static const Shape field_ref = WHOLE_OF({"apiVersion", &text_shape, "v1"});
@@ -8,19 +8,19 @@ static const Shape resource_field_ref = WHOLE_OF({"divisor", &quantity_shape, "0
 static const Shape key_ref = WHOLE_OF({"name", &text_shape}, {"key", &text_shape});
 
 static const Shape env_source = {
-    SHAPE_STRUCT, compare_members, .only_choices = true,
+    SHAPE_STRUCT, COMPARE_MEMBERS, .only_choices = true,
     FIELDS({"secretKeyRef", &key_ref, .flags = FIELD_CHOICE},
            {"configMapKeyRef", &key_ref, .flags = FIELD_CHOICE},
            {"fieldRef", &field_ref, .flags = FIELD_CHOICE},
            {"resourceFieldRef", &resource_field_ref, .flags = FIELD_CHOICE})};
 
 const Shape env_var_shape = {
-    SHAPE_STRUCT, compare_members, .default_choice = "value",
+    SHAPE_STRUCT, COMPARE_MEMBERS, .default_choice = "value",
     FIELDS({"value", &text_shape, .flags = FIELD_CHOICE},
            {"name", &text_shape},
            {"valueFrom", &env_source, .flags = FIELD_CHOICE})};
 
-static const Shape env = {SHAPE_KEYED, compare_env, .item = &env_var_shape, .key = "name"};
+static const Shape env = {SHAPE_KEYED, COMPARE_ENV, .item = &env_var_shape, .key = "name"};
 
 static const Shape port = STRUCT_OF(
     {"containerPort", &integer_shape},
@@ -29,7 +29,7 @@ static const Shape port = STRUCT_OF(
     {"hostPort", &integer_shape});
 
 static const Shape ports = {
-    SHAPE_KEYED, compare_entries, .item = &port, .key = "containerPort", .second_key = "protocol"};
+    SHAPE_KEYED, COMPARE_ENTRIES, .item = &port, .key = "containerPort", .second_key = "protocol"};
 
 const Shape mount_shape = STRUCT_OF(
     {"subPath", &text_shape, .flags = FIELD_CHOICE},
@@ -54,10 +54,10 @@ static const Shape probe = STRUCT_OF(
     {"grpc", &loose_shape, .flags = FIELD_CHOICE});
 
 static const Shape hook = {
-    SHAPE_STRUCT, compare_members, .only_choices = true,
+    SHAPE_STRUCT, COMPARE_MEMBERS, .only_choices = true,
     FIELDS({"httpGet", &http_get, .flags = FIELD_CHOICE})};
 
-/* A profile's other field goes with its type. */
+/* A localhostProfile is valid with only one type of profile, so each is replaced whole. */
 static const Shape security = STRUCT_OF(
     {"seccompProfile", &whole_shape},
     {"appArmorProfile", &whole_shape});
@@ -65,13 +65,13 @@ static const Shape security = STRUCT_OF(
 static const Shape lifecycle = STRUCT_OF({"postStart", &hook}, {"preStop", &hook});
 /* clang-format on */
 
-/* It follows the desired image, or the live one where that is not known. */
-static Value default_pull_policy(Pool *pool, const Place *place)
+/* The default depends on the desired image, or on the live one if the desired one is unknown. */
+static Value default_pull_policy(Pool *pool, const DefaultInput *input)
 {
-    const Place *owner = place->parent;
-    const Value *desired = owner->desired ? value_member(*owner->desired, "image") : NULL;
+    const Value *desired =
+        input->parent_desired ? value_member(*input->parent_desired, "image") : NULL;
     bool is_stated = desired && desired->kind == VALUE_TEXT && !is_unset(*desired);
-    const char *image = is_stated ? desired->text : dig_text_or_empty(owner->live, "image");
+    const char *image = is_stated ? desired->text : dig_text_or_empty(input->parent_live, "image");
     return value_text(image_pull_policy(pool, image));
 }
 
@@ -105,7 +105,7 @@ static const Shape projection = STRUCT_OF(
     {"serviceAccountToken", &(const Shape)STRUCT_OF({"expirationSeconds", &integer_shape, "3600"})},
     {"downwardAPI", &(const Shape)STRUCT_OF({"items", &downward_items})});
 
-/* The four sources that hold files. */
+/* The configMap, secret, projected and downwardAPI volume sources share this shape. */
 static const Shape files = STRUCT_OF(
     {"defaultMode", &integer_shape, "420"},
     {"name", &text_shape},
@@ -134,7 +134,7 @@ static const Shape empty_dir = STRUCT_OF({"sizeLimit", &quantity_shape});
 static const Shape claim_ref = STRUCT_OF({"claimName", &text_shape});
 
 const Shape volume_shape = {
-    SHAPE_STRUCT, compare_members, .default_choice = "emptyDir", .only_choices = true,
+    SHAPE_STRUCT, COMPARE_MEMBERS, .default_choice = "emptyDir", .only_choices = true,
     FIELDS({"name", &text_shape},
            {"emptyDir", &empty_dir, .flags = FIELD_CHOICE},
            {"configMap", &files, .flags = FIELD_CHOICE},
@@ -149,7 +149,7 @@ const Shape volume_shape = {
            {"scaleIO", &scale_io, .flags = FIELD_CHOICE})};
 
 static const Shape spread_constraints = {
-    SHAPE_KEYED, compare_entries, .key = "topologyKey", .second_key = "whenUnsatisfiable",
+    SHAPE_KEYED, COMPARE_ENTRIES, .key = "topologyKey", .second_key = "whenUnsatisfiable",
     .item = &(const Shape)STRUCT_OF({"labelSelector", &whole_shape})};
 
 static const Shape affinity = STRUCT_OF(
@@ -166,9 +166,9 @@ const Shape pod_spec_shape = STRUCT_OF(
     {"serviceAccountName", &text_shape},
     {"serviceAccount", &text_shape, .flags = FIELD_IGNORED},
     {"initContainers", &(const Shape){
-        SHAPE_KEYED, compare_entries, .item = &container, .key = "name", .ordered = true}},
+        SHAPE_KEYED, COMPARE_ENTRIES, .item = &container, .key = "name", .ordered = true}},
     {"imagePullSecrets", &(const Shape){
-        SHAPE_KEYED, compare_entries, .item = &loose_shape, .key = "name", .skips_keyless = true}},
+        SHAPE_KEYED, COMPARE_ENTRIES, .item = &loose_shape, .key = "name", .skips_keyless = true}},
     {"hostAliases", &(const Shape)KEYED_BY("ip", &loose_shape)},
     {"resourceClaims", &(const Shape)KEYED_BY("name", &loose_shape)},
     {"schedulingGates", &(const Shape)KEYED_BY("name", &loose_shape)},
@@ -183,10 +183,10 @@ const Shape pod_spec_shape = STRUCT_OF(
     {"runtimeClassName", &text_shape});
 
 static const Shape pod_metadata = {
-    SHAPE_STRUCT, compare_members, .transparent = true,
+    SHAPE_STRUCT, COMPARE_MEMBERS, .only_groups_fields = true,
     FIELDS({"labels", &pod_labels_shape}, {"annotations", &metadata_map_shape})};
 
 const Shape pod_template_shape = {
-    SHAPE_STRUCT, compare_members, .transparent = true,
+    SHAPE_STRUCT, COMPARE_MEMBERS, .only_groups_fields = true,
     FIELDS({"metadata", &pod_metadata}, {"spec", &pod_spec_shape})};
 /* clang-format on */

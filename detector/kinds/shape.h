@@ -1,68 +1,96 @@
-/* What is known of Kubernetes' kinds: each place's type, comparator and default. */
+/* Describes Kubernetes kinds as trees of shapes: each field's type, comparator and default. */
 #ifndef SPECDRIFT_SHAPE_H
 #define SPECDRIFT_SHAPE_H
 
 #include "expression/value.h"
 
-typedef struct Comparison Comparison;
-typedef struct Place Place;
-
 typedef enum {
-    SHAPE_LOOSE, /* Whatever the value is. */
+    SHAPE_LOOSE, /* The value may have any type. */
     SHAPE_TEXT,
     SHAPE_INTEGER,
     SHAPE_BOOLEAN,
     SHAPE_QUANTITY,
     SHAPE_STRUCT,
-    SHAPE_MAP,   /* Users choose the keys. */
-    SHAPE_KEYED, /* A list whose entries pair by key. */
+    SHAPE_MAP,   /* A map whose keys users choose, such as labels. */
+    SHAPE_KEYED, /* A list whose entries are paired by a key, as containers are by name. */
     SHAPE_LIST,
 } ShapeKind;
 
+/* A table in compare/comparators.c gives the function for each of these. */
+typedef enum {
+    COMPARE_NONE, /* The field is never compared. */
+    COMPARE_WHOLE,
+    COMPARE_MEMBERS,
+    COMPARE_ENTRIES,
+    COMPARE_ENV,
+    COMPARE_STRATEGY,
+    COMPARE_CLAIM_SIZE,
+    COMPARE_BY_STRUCTURE,
+} Comparator;
+
 enum {
     FIELD_IGNORED = 1 << 0,
-    FIELD_IMMUTABLE = 1 << 1, /* Changing it means making the object anew. */
-    FIELD_PINNED = 1 << 2,    /* Immutable, on an object that holds data. */
-    FIELD_CHOICE = 1 << 3,    /* One of a struct's alternatives. */
-    FIELD_ASSIGNED = 1 << 4,  /* The cluster fills it in, and it cannot be taken out again. */
-    FIELD_ADMITTED = 1 << 5,  /* The cluster may fill it in, under no manager's name. */
+    /* To change it, the object must be deleted and created again. */
+    FIELD_IMMUTABLE = 1 << 1,
+    /* It is immutable, and recreating the object would lose data, so a person must act. */
+    FIELD_IMMUTABLE_STORAGE = 1 << 2,
+    /* It is one of several fields that exclude each other, like a probe's httpGet and exec. */
+    FIELD_CHOICE = 1 << 3,
+    /* The cluster fills it in, like a nodePort, and it cannot be removed afterwards. */
+    FIELD_ASSIGNED = 1 << 4,
+    /* Admission may fill it in, like an ingressClassName, and no field manager then owns it. */
+    FIELD_SET_BY_ADMISSION = 1 << 5,
+    /* An empty value equals an absent one here, even though keeps_zero() lists the name. */
     FIELD_OMITS_EMPTY = 1 << 6,
     FIELD_SECRET = 1 << 7,
 };
+
+/* What a computed default may depend on. The parent is the struct that holds the field. */
+typedef struct {
+    const Value *parent_desired; /* NULL if the desired object does not mention the parent. */
+    const json_t *parent_live;
+    const char *parent_key;
+    bool parent_is_complete; /* A field that `parent_desired` lacks is meant to be unset. */
+    const json_t *live;      /* The field's own live value, or NULL. */
+} DefaultInput;
 
 typedef struct Field {
     const char *name;
     const struct Shape *shape;
     const char *default_value; /* The server's default, as text. */
     unsigned flags;
-    Value (*compute_default)(Pool *pool, const Place *place);
+    /* Gives a default that depends on other fields, or that is not a scalar. */
+    Value (*compute_default)(Pool *pool, const DefaultInput *input);
 } Field;
 
 typedef struct Shape {
     ShapeKind kind;
-    void (*compare)(Comparison *comparison, const Place *place);
-    const Field *fields;      /* Ends with an empty row. */
-    const struct Shape *item; /* Of items, of a map's values, or of a struct's other fields. */
-    const char *key;
-    const char *second_key;
-    const char *default_choice; /* The alternative that holds when none is set. */
-    bool only_choices;          /* Every field that is not listed is an alternative. */
-    bool whole;                 /* One manager owns all of it, so it is replaced whole. */
-    bool ordered;
-    bool is_set;
-    bool skips_keyless; /* An entry with no key is stored, and means nothing. */
-    bool keeps_empty;   /* No schema drops a zero or an empty value. */
-    bool transparent;   /* Never reported whole: it only holds other things. */
+    Comparator comparator;
+    const Field
+        *fields; /* Ends with an empty row. If there are choices, see shape_has_choices(). */
+    /* The shape of a list's items, of a map's values, or of the fields that a struct leaves out. */
+    const struct Shape *item;
+    const char *key;            /* The field that identifies an entry of a keyed list. */
+    const char *second_key;     /* A further such field, like a port's protocol. */
+    const char *default_choice; /* The FIELD_CHOICE that the server assumes when none is set. */
+    bool only_choices;          /* Every field that is not listed counts as a FIELD_CHOICE. */
+    bool whole;                 /* One field manager owns all of it, so it is replaced whole. */
+    bool ordered;               /* The order of this keyed list matters. */
+    bool is_set;                /* The order of this plain list does not matter. */
+    bool skips_keyless;         /* The server stores an entry with no key, but it has no effect. */
+    bool keeps_empty;           /* The server stores zeros and empty values as they are given. */
+    bool only_groups_fields;    /* Like `spec`, it is never a finding itself; its fields are. */
 } Shape;
 
-/* The shape of a whole object. */
+/* Gives the shape of a whole object. A kind that we do not know gets a generic one. */
 const Shape *shape_of_kind(const char *api_version, const char *kind);
 bool is_workload_kind(const char *kind);
 const Field *shape_field(const Shape *shape, const char *name);
+/* This looks at `only_choices` and the first field alone, so list a FIELD_CHOICE first. */
 bool shape_has_choices(const Shape *shape);
-/* Whether it is a map of names that users choose. `name` is that of its field, or NULL. */
+/* Whether it is a map whose keys users choose. `name` is the name of its field, or NULL. */
 bool holds_users_keys(const Shape *shape, const char *name);
-/* Whether the server tells false, 0, "" or {} from absent in a field of this name. */
+/* Whether the server stores false, 0, "" or {} in a field of this name instead of dropping it. */
 bool keeps_zero(const char *name);
 
 extern const Shape loose_shape, schemaless_shape, text_shape, integer_shape, boolean_shape,
@@ -70,31 +98,5 @@ extern const Shape loose_shape, schemaless_shape, text_shape, integer_shape, boo
     text_map_shape, whole_text_map_shape, metadata_map_shape, pod_labels_shape, resources_shape,
     resource_list_shape, claim_spec_shape, pod_template_shape, pod_spec_shape, env_var_shape,
     volume_shape, mount_shape;
-
-/* Rows for the tables. */
-#define FIELDS(...)                                                                                \
-    .fields = (const Field[])                                                                      \
-    {                                                                                              \
-        __VA_ARGS__,                                                                               \
-        {                                                                                          \
-            0                                                                                      \
-        }                                                                                          \
-    }
-#define STRUCT_OF(...)                                                                             \
-    {                                                                                              \
-        SHAPE_STRUCT, compare_members, FIELDS(__VA_ARGS__)                                         \
-    }
-#define WHOLE_OF(...)                                                                              \
-    {                                                                                              \
-        SHAPE_STRUCT, compare_whole, FIELDS(__VA_ARGS__), .whole = true                            \
-    }
-#define LIST_OF(shape)                                                                             \
-    {                                                                                              \
-        SHAPE_LIST, compare_whole, .item = (shape), .whole = true                                  \
-    }
-#define KEYED_BY(first, shape)                                                                     \
-    {                                                                                              \
-        SHAPE_KEYED, compare_entries, .item = (shape), .key = (first)                              \
-    }
 
 #endif

@@ -1,6 +1,7 @@
-#include "compare/image.h"
+/* Takes a container image reference apart into its registry, repository and tag. */
+#include "kinds/image.h"
 
-/* Where the tag's colon is, or NULL. A colon before the last slash belongs to a port. */
+/* Finds the tag's colon, or gives NULL. A colon before the last slash belongs to a port. */
 static const char *find_tag(const char *image)
 {
     const char *tag = NULL;
@@ -9,7 +10,7 @@ static const char *find_tag(const char *image)
     return tag;
 }
 
-/* The repository's path, after any registry. */
+/* Skips any registry: quay.io/team/app:1 gives team/app:1. */
 static const char *repository_of(const char *image)
 {
     size_t first = strcspn(image, "/");

@@ -1,0 +1,12 @@
+/* Interprets container image references. */
+#ifndef SPECDRIFT_IMAGE_H
+#define SPECDRIFT_IMAGE_H
+
+#include "base/text.h"
+
+/* Spells out the default registry and tag: nginx becomes docker.io/library/nginx:latest. */
+const char *image_in_full(Pool *pool, const char *image);
+/* Gives the imagePullPolicy that the server chooses for this image when none is set. */
+const char *image_pull_policy(Pool *pool, const char *image);
+
+#endif
