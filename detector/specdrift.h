@@ -71,7 +71,7 @@ SPECDRIFT_API const char *specdrift_builtin_name(size_t index);
 SPECDRIFT_API const json_t *specdrift_spec_document(const specdrift_spec *spec);
 
 /**
- * Look for mistakes in a spec: against its CustomResourceDefinition too, unless `crd` is NULL.
+ * Look for mistakes in a spec. Unless `crd` is NULL, also check the spec against that CRD.
  * Gives an array of {"severity": "error" | "warning", "message", "pointer", "offset"}.
  */
 SPECDRIFT_API specdrift_status specdrift_spec_lint(json_t **out, const specdrift_spec *spec,
@@ -109,7 +109,7 @@ SPECDRIFT_API specdrift_status specdrift_expect(specdrift_expectations *expectat
 typedef struct {
     unsigned version;
     bool strict;   /**< Every extra entry is a finding with a patch, whoever wrote it. */
-    bool complete; /**< The objects are all there are: one not among them is missing. */
+    bool complete; /**< No objects exist but those given, so any other is missing. */
     /** An array of kinds that `complete` does not cover, because they could not be read. */
     const json_t *unreadable_kinds;
     const char *manager;  /**< The operator's field manager, beside any that the spec names. */
@@ -135,7 +135,7 @@ typedef struct specdrift_report specdrift_report;
 
 /**
  * Compare a custom resource with an array of live objects, which may hold unrelated ones.
- * With a comparator in `options`, `spec` may be NULL: every object is then judged by it alone.
+ * With a comparator in `options`, `spec` may be NULL: that comparator alone then decides.
  */
 SPECDRIFT_API specdrift_status specdrift_check(specdrift_report **out, const specdrift_spec *spec,
                                                const json_t *resource, const json_t *objects,
@@ -153,9 +153,9 @@ SPECDRIFT_API specdrift_status specdrift_compare(specdrift_report **out, const j
 
 /**
  * What to fetch for specdrift_check(): an array of {"apiVersion", "kind", "namespace", "name",
- * "role"}. The role is "derived", "input" or "owned". With no "name", an entry stands for all
- * objects of its kind, in any namespace if that is ""; for the role "owned", those with an owner
- * reference to the resource do.
+ * "role"}. The role is "derived", "input" or "owned". An entry with no "name" stands for all
+ * objects of its kind, in any namespace if its "namespace" is "". For the role "owned", only the
+ * objects with an owner reference to the resource are needed.
  * "metadataOnly": true says that an object's metadata is enough. With a NULL `resource`, it gives
  * every kind that any resource could need, without names.
  */
@@ -200,7 +200,8 @@ SPECDRIFT_API void specdrift_report_free(specdrift_report *report);
 
 /**
  * A patch as the body of a request. Use this and not json_dumps(): the API server compares the
- * text of a guard, so it must be escaped as Go does. Release it with specdrift_text_free().
+ * values of `test` operations as text, so they must be escaped as Go escapes them.
+ * Release it with specdrift_text_free().
  */
 SPECDRIFT_API specdrift_status specdrift_patch_encode(char **out, const json_t *patch,
                                                       specdrift_error *error);
@@ -208,8 +209,9 @@ SPECDRIFT_API specdrift_status specdrift_patch_encode(char **out, const json_t *
 /* ---- Fixture pairs ---- */
 
 /**
- * Hold a resource and its objects against the JSON form of an expect.yaml, and prove that the
- * patches converge. Gives {"failures": [text], "actual": the expectation that would pass}.
+ * Check a resource and its objects against the JSON form of an expect.yaml, and verify that once
+ * the patches are applied, no further patch is needed.
+ * Gives {"failures": [text], "actual": the expectation that would pass}.
  */
 SPECDRIFT_API specdrift_status specdrift_fixture_run(json_t **out, const specdrift_spec *spec,
                                                      const json_t *resource, const json_t *objects,

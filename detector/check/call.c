@@ -1,4 +1,4 @@
-/* The library through JSON text. */
+/* Implements specdrift_call(), which offers the library's functions through JSON text. */
 #include "check/check.h"
 
 typedef struct {
@@ -13,7 +13,10 @@ static const json_t *argument(const Request *request, const char *name)
     return field_of(request->request, name);
 }
 
-/* The patches come as text too, ready to send, since a caller's encoder may escape otherwise. */
+/*
+ * The answer also holds each patch as text that is ready to send, because the caller's JSON encoder
+ * may escape characters differently from the API server.
+ */
 static json_t *answer_with_report(const Request *request, const ReportBuilder *builder)
 {
     Pool *pool = request->pool;
@@ -143,7 +146,7 @@ typedef struct {
     const specdrift_spec *spec;
     const char *request;
     size_t length;
-    const json_t *json; /* To encode, if there is no request. */
+    const json_t *json; /* The value to encode when there is no request. */
 } TextCall;
 
 static void text_job(Pool *pool, void *context)

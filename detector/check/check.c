@@ -1,4 +1,4 @@
-/* A resource against its objects. */
+/* Implements specdrift_check(), which compares a custom resource with its live objects. */
 #include "check/check.h"
 
 #include "check/expectations.h"
@@ -13,7 +13,10 @@ typedef struct {
     Comparison **comparisons; /* For each object; NULL where there is nothing to compare. */
 } Check;
 
-/* Templates may derive one name in turn. The last that is wanted counts. */
+/*
+ * Several templates may derive the same object. A wanted one wins over an undecided one, and that
+ * over an unwanted one. Among equals, the last wins.
+ */
 static bool is_superseded(DerivedObjects objects, size_t index)
 {
     const DerivedObject *object = &objects.items[index];
@@ -61,7 +64,10 @@ static Comparison *compare_derived(Check *check, const DerivedObject *object)
     return comparison;
 }
 
-/* Which field of a Service must wait for this unpatched finding in a workload; else NULL. */
+/*
+ * If this workload finding cannot be patched, gives the field of a Service that must then stay
+ * unpatched too; else NULL.
+ */
 static const char *service_field_held_by(const Finding *finding)
 {
     const Place *list = finding->place->parent;
@@ -84,7 +90,7 @@ static void hold_services(const Check *check, const char *field)
     }
 }
 
-/* A Service must not run ahead of pods that keep their old labels or lack a new container. */
+/* Patching a Service would cut it off from pods that keep their old labels or lack a container. */
 static void keep_services_connected(const Check *check)
 {
     for (size_t i = 0; i < check->objects.count; i++) {
@@ -99,9 +105,9 @@ static void keep_services_connected(const Check *check)
 
 static void add_unwanted(const Check *check, const DerivedObject *object)
 {
-    bool is_nobodys = !dig(object->live, "metadata.ownerReferences");
+    bool has_no_owner = !dig(object->live, "metadata.ownerReferences");
     if (derivation_owns(check->derivation, object->live) ||
-        (is_nobodys && check->derivation->options->strict && !check->derivation->spec->owns))
+        (has_no_owner && check->derivation->options->strict && !check->derivation->spec->owns))
         report_add_left_over(check->builder, object->live, object->wanted.because);
     else
         report_add_noted(check->builder, identity_of(object->live), "foreign",
@@ -134,7 +140,10 @@ static void add_derived(const Check *check, const DerivedObject *object, Compari
                                "is, use --complete");
 }
 
-/* Gives the fields behind the names of its kind, through `because`. */
+/*
+ * Whether the resource owns this object but no longer derives it. `because` receives the resource's
+ * fields that decide the names of such objects.
+ */
 static bool is_left_over(const Check *check, const json_t *live, const Trace **because)
 {
     Identity identity = identity_of(live);

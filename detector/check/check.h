@@ -1,4 +1,4 @@
-/* The jobs behind the public functions, for those that build on one another. */
+/* Declares the internals of the public functions, so that these can build on one another. */
 #ifndef SPECDRIFT_CHECK_H
 #define SPECDRIFT_CHECK_H
 
@@ -7,8 +7,8 @@
 
 typedef struct {
     const specdrift_spec *spec;
-    const json_t *resource; /* Or the desired object. */
-    const json_t *objects;  /* Or the live object. */
+    const json_t *resource; /* For compare_objects(), the desired object. */
+    const json_t *objects;  /* For compare_objects(), the one live object. */
     const specdrift_options *options;
     bool masked;
 } CheckInput;
@@ -21,7 +21,10 @@ typedef struct {
     const char *reason;
 } EarlyVerdict;
 
-/* Notes the conditions that cannot be decided, and the fields that the operator ignores. */
+/*
+ * Finds whether the operator skips or refuses the resource. It adds a note for each condition that
+ * cannot be decided, and for each field that is set but ignored or unchecked.
+ */
 EarlyVerdict find_early_verdict(Derivation *derivation, json_t *notes);
 
 #endif

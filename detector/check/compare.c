@@ -1,4 +1,4 @@
-/* A desired object against the live one, with no spec. */
+/* Implements specdrift_compare(), which compares a desired object with a live one. */
 #include "check/check.h"
 #include "check/expectations.h"
 
@@ -7,7 +7,7 @@ static const char *either(const char *a, const char *b)
     return a ? a : b;
 }
 
-/* A typed object often has no kind, so each side may lend the other what it lacks. */
+/* A typed Go object often has no kind, so what one side lacks is taken from the other. */
 static Identity shared_identity(Pool *pool, const json_t *desired, const json_t *live)
 {
     if (!json_is_object(desired) || (live && !json_is_object(live)))

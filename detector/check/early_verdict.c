@@ -1,7 +1,7 @@
-/* What the operator does with the resource as a whole: skip it, refuse it, or ignore parts. */
+/* Decides whether the operator skips a resource, refuses it, or ignores some of its fields. */
 #include "check/check.h"
 
-static const char *first_holding(Derivation *derivation, Clauses clauses, json_t *notes)
+static const char *first_true_clause(Derivation *derivation, Clauses clauses, json_t *notes)
 {
     Pool *pool = derivation->pool;
     for (size_t i = 0; i < clauses.count; i++) {
@@ -46,9 +46,9 @@ EarlyVerdict find_early_verdict(Derivation *derivation, json_t *notes)
     const char *reason;
     if (dig(derivation->resource, "metadata.deletionTimestamp"))
         return (EarlyVerdict){"skipped", "it is being deleted"};
-    if ((reason = first_holding(derivation, derivation->spec->skips, notes)))
+    if ((reason = first_true_clause(derivation, derivation->spec->skips, notes)))
         return (EarlyVerdict){"skipped", reason};
-    if ((reason = first_holding(derivation, derivation->spec->refusals, notes)))
+    if ((reason = first_true_clause(derivation, derivation->spec->refusals, notes)))
         return (EarlyVerdict){"blocked", reason};
     note_fields(derivation, derivation->spec->ignored, notes, "ignored",
                 "the operator accepts this field and never acts on it");

@@ -1,3 +1,4 @@
+/* Implements specdrift_expect(), which merges what a comparator expects into the desired object. */
 #include "check/expectations.h"
 
 #include <stdlib.h>
@@ -17,7 +18,8 @@ typedef struct {
     Value value;
 } Expectation;
 
-static Value lay(Pool *pool, const Expectation *expectation, const Place *place, size_t depth);
+static Value merge_expectation(Pool *pool, const Expectation *expectation, const Place *place,
+                               size_t depth);
 
 static Value partial(Value value)
 {
@@ -25,7 +27,7 @@ static Value partial(Value value)
     return value;
 }
 
-/* The entry that a key such as "server" or "53/UDP" names, with nothing else in it. */
+/* Builds a list entry that holds only its key, from text such as "server" or "53/UDP". */
 static Value bare_entry(Pool *pool, const Shape *list, const char *key)
 {
     const char *slash = list->second_key ? strrchr(key, '/') : NULL;
@@ -39,8 +41,11 @@ static Value bare_entry(Pool *pool, const Shape *list, const char *key)
                  : entry;
 }
 
-/* An expected entry need not repeat its key, and an absent one is known only by it. */
-static Value keyed(Pool *pool, Value bare, Value entry)
+/*
+ * Adds the key's fields to an entry. A comparator need not repeat them, and an entry that should be
+ * absent has nothing else to identify it.
+ */
+static Value with_key_fields(Pool *pool, Value bare, Value entry)
 {
     if (entry.kind == VALUE_NULL) {
         bare.marks = MARK_ABSENT;
@@ -52,7 +57,8 @@ static Value keyed(Pool *pool, Value bare, Value entry)
     return entry;
 }
 
-static Value lay_entry(Pool *pool, const Expectation *expectation, const Place *list, size_t depth)
+static Value merge_into_entry(Pool *pool, const Expectation *expectation, const Place *list,
+                              size_t depth)
 {
     Value bare = bare_entry(pool, list->shape, expectation->path.steps[depth]);
     const char *key = desired_entry_key(pool, list->shape, bare);
@@ -68,14 +74,15 @@ static Value lay_entry(Pool *pool, const Expectation *expectation, const Place *
             list_add(&items, old.items[i]);
     }
     Place child = place_of_item(list, key, 0, &entry, NULL);
-    entry = keyed(pool, bare, lay(pool, expectation, &child, depth + 1));
+    entry = with_key_fields(pool, bare, merge_expectation(pool, expectation, &child, depth + 1));
     *(at == NOWHERE ? PUSH(pool, items.items, items.count) : &items.items[at]) = entry;
     Value result = value_made_from(pool, list_finish(&items), old);
     result.marks = old.marks & ~MARK_ABSENT;
     return result;
 }
 
-static Value lay(Pool *pool, const Expectation *expectation, const Place *place, size_t depth)
+static Value merge_expectation(Pool *pool, const Expectation *expectation, const Place *place,
+                               size_t depth)
 {
     if (depth == expectation->path.count)
         return expectation->value;
@@ -85,14 +92,14 @@ static Value lay(Pool *pool, const Expectation *expectation, const Place *place,
         pool_fail(pool, "%s: %s can only be expected whole", expectation->path_text,
                   place_path(pool, place));
     if (place->shape->kind == SHAPE_KEYED)
-        return lay_entry(pool, expectation, place, depth);
+        return merge_into_entry(pool, expectation, place, depth);
     Value map = *place->desired;
     if (map.kind != VALUE_MAP || is_unset(map))
         map = partial(NULL_VALUE);
     const Value *member = value_member(map, step);
     Place child = place_of_member(place, step, member ? member : &NULL_VALUE, NULL);
     map.source = NULL;
-    return value_with(pool, map, step, lay(pool, expectation, &child, depth + 1));
+    return value_with(pool, map, step, merge_expectation(pool, expectation, &child, depth + 1));
 }
 
 static Path checked_path(Pool *pool, const char *text)
@@ -124,10 +131,10 @@ static void expect_job(Pool *pool, void *context)
     if (expectation->because)
         expectation->value.because = trace_of_path(pool, expectation->because);
     Place root = comparison_root(all->comparison, &all->desired);
-    all->desired = lay(pool, expectation, &root, 0);
+    all->desired = merge_expectation(pool, expectation, &root, 0);
 }
 
-/* A failure must not unwind through the embedder's function, so it is kept for later. */
+/* A failure must not longjmp through the embedder's code, so it is stored and raised afterwards. */
 specdrift_status specdrift_expect(specdrift_expectations *expectations, const char *path,
                                   const json_t *value, const char *because)
 {

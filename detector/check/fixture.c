@@ -1,4 +1,4 @@
-/* Holding a fixture pair against its expectation. docs/fixtures.md describes the format. */
+/* Checks a fixture pair against its expect.yaml, whose format docs/fixtures.md describes. */
 #include "check/check.h"
 #include "compare/patch.h"
 #include "compare/secrets.h"
@@ -47,7 +47,7 @@ static const char *label_of(Pool *pool, const json_t *object)
     return format_text(pool, "%s/%s", dig_text(object, "kind"), dig_text(object, "name"));
 }
 
-/* The report, in the words of an expect.yaml. */
+/* Converts a report to the form of an expect.yaml. */
 static json_t *as_expectation(Pool *pool, const json_t *report)
 {
     json_t *findings = new_array(pool);

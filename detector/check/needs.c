@@ -1,4 +1,4 @@
-/* Which objects a resource needs fetched. */
+/* Implements specdrift_needs(), which lists the objects to fetch for checking a resource. */
 #include "check/check.h"
 
 typedef struct {
@@ -56,7 +56,7 @@ static void add_every_kind(Needs *needs, const specdrift_spec *spec)
     }
 }
 
-/* A name may follow from an object that is yet to be fetched. Then any of its kind could be it. */
+/* A name may depend on an object that is not fetched yet. Then all of its kind are needed. */
 static void add_named(Needs *needs, Derivation *derivation)
 {
     const specdrift_spec *spec = derivation->spec;

@@ -1,4 +1,4 @@
-/* What a resource should derive. */
+/* Implements specdrift_render(), which gives the objects that a resource should derive. */
 #include "check/check.h"
 #include "compare/desired.h"
 #include "compare/secrets.h"

@@ -1,3 +1,4 @@
+/* Implements the public report type: its accessors and its masked form. */
 #include "check/report.h"
 
 #include "compare/secrets.h"

@@ -1,4 +1,4 @@
-/* Building the report on one resource. */
+/* Declares how the report on one resource is built. */
 #ifndef SPECDRIFT_REPORT_H
 #define SPECDRIFT_REPORT_H
 
@@ -9,8 +9,8 @@ typedef struct {
     json_t *json;
     json_t *notes;
     json_t *objects;
-    size_t compared; /* Objects of which something is known. */
-    size_t unseen;
+    size_t compared; /* Counts the objects that were compared, or found missing or left over. */
+    size_t not_compared;
     bool needs_updating;
 } ReportBuilder;
 
@@ -25,7 +25,7 @@ void report_add_missing(ReportBuilder *builder, Identity identity, const Trace *
 void report_add_left_over(ReportBuilder *builder, const json_t *live, const Trace *because);
 void report_add_noted(ReportBuilder *builder, Identity identity, const char *type,
                       const char *message);
-/* With a NULL verdict, the objects decide it. */
+/* Finishes the report. If `verdict` is NULL, it follows from the objects that were added. */
 void report_conclude(ReportBuilder *builder, const char *verdict, const char *reason);
 
 typedef ReportBuilder *(*ReportJob)(Pool *pool, const void *context);

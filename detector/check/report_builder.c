@@ -1,3 +1,4 @@
+/* Builds a report's JSON from comparisons, and decides each action and the verdict. */
 #include "check/report.h"
 #include "compare/patch.h"
 #include "compare/safety.h"
@@ -118,14 +119,14 @@ void report_add_noted(ReportBuilder *builder, Identity identity, const char *typ
     Pool *pool = builder->context.pool;
     Comparison *comparison = comparison_new(&builder->context, identity, NULL);
     append(pool, comparison->notes, new_note(pool, type, "", message));
-    builder->unseen++;
+    builder->not_compared++;
     add_entry(builder, comparison, "none", false);
 }
 
 void report_conclude(ReportBuilder *builder, const char *verdict, const char *reason)
 {
     Pool *pool = builder->context.pool;
-    if (!verdict && builder->unseen && !builder->compared) {
+    if (!verdict && builder->not_compared && !builder->compared) {
         verdict = "unchecked";
         reason = "none of its objects could be compared";
     }

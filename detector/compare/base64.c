@@ -1,3 +1,4 @@
+/* Encodes and normalises base64 data the way the API server does. */
 #include "compare/base64.h"
 
 Value base64_unwrapped(Pool *pool, Value base64)

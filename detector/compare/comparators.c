@@ -1,3 +1,4 @@
+/* Chooses the comparator for each field, and holds those for scalars, structs and maps. */
 #include "compare/comparators.h"
 
 #include "compare/desired.h"
@@ -104,7 +105,10 @@ static void remove_other_choices(Comparison *comparison, Finding *finding, const
     }
 }
 
-/* Two alternatives cannot stand together, so one finding swaps them, whoever wrote the old one. */
+/*
+ * The server refuses two alternatives together, such as a volume's emptyDir and configMap. So one
+ * finding removes the old and adds the new, whoever wrote the old one.
+ */
 static bool swap_choice(Comparison *comparison, const Place *place)
 {
     const char *wanted = shape_has_choices(place->shape) ? desired_choice(place) : NULL;
@@ -125,7 +129,10 @@ static bool swap_choice(Comparison *comparison, const Place *place)
     return true;
 }
 
-/* The server fills each of the two names from the other, so an old object may have just one. */
+/*
+ * The server copies serviceAccount and serviceAccountName to each other, so an old object may have
+ * only the first.
+ */
 static void find_service_account(Place *place)
 {
     if (!place->live && place->parent->shape == &pod_spec_shape &&
@@ -141,7 +148,7 @@ static void compare_each_member(Comparison *comparison, const Place *place)
         const Member *member = &place->desired->members[i];
         const json_t *live = json_object_get(place->live, member->key);
         unpaired -= live != NULL;
-        if (is_spelled_alike(&member->value, live))
+        if (is_identical_scalar(&member->value, live))
             continue;
         Place child = place_of_member(place, member->key, &member->value, live);
         find_service_account(&child);
@@ -161,9 +168,9 @@ static void compare_each_member(Comparison *comparison, const Place *place)
 
 void compare_members(Comparison *comparison, const Place *place)
 {
-    bool is_a_unit = place->shape->kind != SHAPE_MAP && !place->shape->only_groups_fields &&
-                     !(place->desired->marks & MARK_PARTIAL);
-    if (!place->live && is_a_unit && equality_at(comparison, place) == DIFFERENT)
+    bool is_reported_whole = place->shape->kind != SHAPE_MAP && !place->shape->only_groups_fields &&
+                             !(place->desired->marks & MARK_PARTIAL);
+    if (!place->live && is_reported_whole && equality_at(comparison, place) == DIFFERENT)
         report_difference(comparison, place);
     else
         compare_each_member(comparison, place);
@@ -176,7 +183,9 @@ void compare_by_structure(Comparison *comparison, const Place *place)
     (are_maps ? compare_members : compare_whole)(comparison, place);
 }
 
-/* The server refuses rollingUpdate beside any other type, so a new type replaces it all. */
+/*
+ * The server allows rollingUpdate only with that type, so a new type replaces the whole strategy.
+ */
 void compare_strategy(Comparison *comparison, const Place *place)
 {
     Place type = place_at_key(place, "type");

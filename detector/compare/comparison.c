@@ -1,3 +1,4 @@
+/* Runs the comparison of one object, and records its findings, edits and notes. */
 #include "compare/comparison.h"
 
 #include "compare/comparators.h"
@@ -49,7 +50,7 @@ void comparison_run(Comparison *comparison, Value desired)
         withhold_unsafe_edits(comparison);
 }
 
-/* In a list that is replaced whole, the items that the live one lacks are the reason. */
+/* When a list is replaced whole, the cause lies in the items that the live list lacks. */
 static const Trace *trace_of_new_items(Comparison *comparison, const Place *list)
 {
     const Trace *trace = NULL;
@@ -68,13 +69,13 @@ static const Trace *trace_of_desired(Comparison *comparison, const Place *place)
         const Trace *items = trace_of_new_items(comparison, place);
         own = items ? items : own;
     }
-    /* What made a whole container appear says more than all that is in it. */
+    /* For a whole container, the field that switched it on explains more than all those in it. */
     if (own && (is_unset(desired) || desired.depth > 1 || desired.kind == VALUE_LIST))
         return own;
     return value_deep_trace(comparison->pool, desired);
 }
 
-/* The fields behind the place itself, or else behind the nearest above it that has any. */
+/* Lists the resource's fields that decide this place, or else its nearest parent that has any. */
 static json_t *because_of(Comparison *comparison, const Place *place)
 {
     const Trace *trace = place->desired ? trace_of_desired(comparison, place) : NULL;
@@ -139,16 +140,17 @@ void withhold(Finding *finding, Remedy remedy, const char *message)
 void edit_to_desired(Comparison *comparison, Finding *finding, const Place *place)
 {
     Rendering rendering = desired_json(comparison, place);
-    if (rendering.doubt)
-        withhold(finding, REMEDY_MANUAL,
-                 format_text(comparison->pool, "part of it is unknown: %s", rendering.doubt));
+    if (rendering.unknown_reason)
+        withhold(
+            finding, REMEDY_MANUAL,
+            format_text(comparison->pool, "part of it is unknown: %s", rendering.unknown_reason));
     else
         add_edit(comparison, finding, (Edit){EDIT_SET, place, rendering.json});
 }
 
 Finding *report_difference(Comparison *comparison, const Place *place)
 {
-    /* An empty variable is stored with no value, but it is there. */
+    /* The server stores an empty env var with no `value`, so that is changed, not missing. */
     bool exists = place->live || (place->parent && place->parent->shape == &env_var_shape);
     Finding *finding = add_finding(comparison, place, exists ? "changed" : "missing");
     edit_to_desired(comparison, finding, place);

@@ -1,4 +1,4 @@
-/* The comparison of one desired object with one live object. */
+/* Declares the comparison of one desired object with one live object, and its results. */
 #ifndef SPECDRIFT_COMPARISON_H
 #define SPECDRIFT_COMPARISON_H
 
@@ -20,12 +20,15 @@ typedef struct {
 
 typedef enum { EDIT_SET, EDIT_REMOVE, EDIT_MOVE } EditKind;
 
-/* Places are those of the live object, so any finding's edits can be left out of the patch. */
+/*
+ * One change that a patch makes. Its place refers to the unpatched live object, so the edits of any
+ * finding can be left out without disturbing the others.
+ */
 typedef struct {
     EditKind kind;
     const Place *place;
     const json_t *value;
-    size_t from, to; /* A move within the list at `place`, after the list's other edits. */
+    size_t from, to; /* Indexes of a move in the list at `place`, after its other edits. */
     Finding *finding;
     size_t sequence;
 } Edit;
@@ -36,7 +39,7 @@ typedef struct {
     const specdrift_options *options;
     Rules rules;
     const json_t *live_objects; /* The caller's array; NULL if it gave a single object. */
-    json_t *managers;           /* The operator's; empty to tell them from each live object. */
+    json_t *managers;           /* The operator's field managers; if empty, they are inferred. */
     bool desired_is_complete;
     json_t *secrets;           /* Every secret text that the report holds, as the keys of a map. */
     bool has_sensitive_values; /* Whether the resource sets any sensitive field. */
@@ -63,18 +66,18 @@ const char *live_error_pointer(const CompareContext *context, const json_t *live
 
 Comparison *comparison_new(CompareContext *context, Identity identity, const json_t *live);
 Place comparison_root(const Comparison *comparison, const Value *desired);
-/* Check the desired object's types, settle its lists, and compare. */
+/* Checks and normalises the desired object, then compares it with the live one. */
 void comparison_run(Comparison *comparison, Value desired);
 
-/* NULL if a waiver covers it. It has no edit yet. */
+/* Adds a finding that has no edit yet. If a waiver covers it, adds a note and gives NULL. */
 Finding *add_finding(Comparison *comparison, const Place *place, const char *type);
 void add_edit(Comparison *comparison, Finding *finding, Edit edit);
-/* A finding with its edit. Each gives the finding, or NULL. */
+/* Each of these adds a finding with the edit that fixes it, and gives NULL if it is waived. */
 Finding *report_difference(Comparison *comparison, const Place *place);
 Finding *report_extra(Comparison *comparison, const Place *place);
-/* Make the place what is desired as part of a finding, if all of that is known. */
+/* Adds an edit that sets the desired value, or withholds the finding if part of that is unknown. */
 void edit_to_desired(Comparison *comparison, Finding *finding, const Place *place);
-/* Take a finding out of the patch, and say why. Accepts NULL. */
+/* Keeps a finding's edits out of the patch, and records why. Accepts NULL. */
 void withhold(Finding *finding, Remedy remedy, const char *message);
 
 json_t *new_note(Pool *pool, const char *type, const char *path, const char *message);

@@ -1,3 +1,4 @@
+/* Checks a desired object against its shape, and normalises it as the server would. */
 #include "compare/base64.h"
 #include "compare/comparators.h"
 #include "compare/desired.h"
@@ -24,7 +25,7 @@ const char *shape_mismatch(const Shape *shape, int kind)
     return accepted[shape->kind].kinds & (1U << kind) ? NULL : accepted[shape->kind].name;
 }
 
-/* Blame the resource's field if there is one, and else the desired object. */
+/* The error names the resource's field that the value came from, or else the desired object. */
 static _Noreturn void refuse(const Comparison *comparison, const Place *place, Value error)
 {
     if (error.source)
@@ -46,7 +47,10 @@ static Value conform_scalar(Comparison *comparison, const Place *place, Value va
     Pool *pool = comparison->pool;
     const Shape *shape = place->shape;
     Quantity quantity;
-    /* Nobody means a number as an image, nor a resource's boolean as text. */
+    /*
+     * Scalars in a text field become text. Two cases stay errors, as they are surely mistakes: a
+     * number as an image, and a boolean taken from the resource.
+     */
     if (shape->kind == SHAPE_TEXT && shape != &image_shape && (is_number(value) || !value.source))
         value = value_as_text(pool, value);
     if (shape->kind == SHAPE_INTEGER && value.kind == VALUE_REAL && is_whole_real(value.real))
@@ -71,8 +75,8 @@ bool states_member(Value map, const char *key)
     return value && !is_unset(*value) && (value->kind != VALUE_TEXT || value->count);
 }
 
-/* Say outright what the server would make of the struct. */
-static Value spell_out(Pool *pool, const Place *place, Value map)
+/* Adds what the server would infer, such as type RollingUpdate beside a rollingUpdate. */
+static Value add_implied_fields(Pool *pool, const Place *place, Value map)
 {
     const Value *found = value_member(map, "value");
     if (place->shape == &env_var_shape && !(map.marks & MARK_PARTIAL) &&
@@ -109,7 +113,7 @@ static Value conform_members(Comparison *comparison, const Place *place, const V
         const Member *member = &map->members[i];
         bool is_null = member->value.kind == VALUE_NULL && !member->value.marks &&
                        comparison->context->desired_is_complete;
-        /* Typed Go objects say null where they mean nothing. In a map, the server stores a zero. */
+        /* Go writes null for an unset field. Only in a map does the server store it, as a zero. */
         if (is_null && place->shape->kind != SHAPE_MAP)
             continue;
         Place child = place_of_member(place, member->key, &member->value, NULL);
@@ -122,23 +126,26 @@ static Value conform_members(Comparison *comparison, const Place *place, const V
     }
     Value conformed = {VALUE_MAP,   map->marks,         map->depth,  (uint32_t)count,
                        map->weight, .members = members, map->source, map->because};
-    bool may_imply = place->shape == &env_var_shape || place->shape == &pod_spec_shape ||
-                     place->shape->comparator == COMPARE_STRATEGY || !place->parent;
-    return may_imply ? spell_out(comparison->pool, place, conformed) : conformed;
+    bool may_imply_fields = place->shape == &env_var_shape || place->shape == &pod_spec_shape ||
+                            place->shape->comparator == COMPARE_STRATEGY || !place->parent;
+    return may_imply_fields ? add_implied_fields(comparison->pool, place, conformed) : conformed;
 }
 
-static int firmness(Value entry)
+static int presence_rank(Value entry)
 {
     return entry.marks & MARK_ABSENT ? 0 : entry.marks & MARK_UNDECIDED ? 1 : 2;
 }
 
-/* Stated beats absent, and a later entry replaces an earlier one in its place. */
+/*
+ * When a key repeats, a present entry wins over an absent one, and otherwise the later entry takes
+ * the earlier one's position.
+ */
 static void add_entry(ListBuilder *list, Names names, const char *key, Value entry)
 {
     size_t at = names_get(names, key);
-    if (at != NOWHERE && firmness(entry) == 0)
+    if (at != NOWHERE && presence_rank(entry) == 0)
         return;
-    if (at != NOWHERE && firmness(list->items[at]) > 0) {
+    if (at != NOWHERE && presence_rank(list->items[at]) > 0) {
         list->items[at] = entry;
         return;
     }
@@ -159,7 +166,9 @@ static Value conform_entries(Comparison *comparison, const Place *place, Value l
         Place child = place_of_item(place, key, i, &list.items[i], NULL);
         Value entry = desired_conform(comparison, &child);
         const Value *name = value_member(entry, place->shape->key);
-        /* A computed key may have been another one before. */
+        /*
+         * This key comes from the resource, so an older value of it may have left an entry behind.
+         */
         if (name && !entry.source && (name->source || name->because)) {
             list.marks |= MARK_OPEN;
             list.because = trace_join(pool, list.because, value_trace(pool, *name));
@@ -191,7 +200,10 @@ static Value conform_items(Comparison *comparison, const Place *place, Value lis
     return retyped(list, list_finish(&items));
 }
 
-/* Others may have added to a map or a keyed list, so only the spec's own entries are absent. */
+/*
+ * Marks each entry as absent, instead of the whole map or keyed list, because the entries that
+ * others added to it must stay.
+ */
 static Value with_absent_entries(Pool *pool, Value value)
 {
     ListBuilder items = {.pool = pool};

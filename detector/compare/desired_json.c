@@ -1,19 +1,20 @@
+/* Turns a desired value into JSON, for findings, patches and rendered objects. */
 #include "compare/desired.h"
 #include "compare/pattern.h"
 
 typedef struct {
     Comparison *comparison;
     bool takes_notes;
-    const char *doubt;
+    const char *unknown_reason;
 } Renderer;
 
 static json_t *render(Renderer *renderer, const Place *place);
 
-static void note_doubt(Renderer *renderer, const Place *place, const char *doubt)
+static void note_unknown(Renderer *renderer, const Place *place, const char *unknown_reason)
 {
-    renderer->doubt = renderer->doubt ? renderer->doubt : doubt;
+    renderer->unknown_reason = renderer->unknown_reason ? renderer->unknown_reason : unknown_reason;
     if (renderer->takes_notes)
-        add_note(renderer->comparison, place, "unchecked", doubt);
+        add_note(renderer->comparison, place, "unchecked", unknown_reason);
 }
 
 static json_t *render_members(Renderer *renderer, const Place *place)
@@ -55,24 +56,24 @@ static json_t *render_pattern(Renderer *renderer, const Place *place)
     Value live = value_from_json(pool, place->live, NULL);
     if (place->live && pattern_equality(pool, *place->desired, live) != DIFFERENT)
         return (json_t *)place->live;
-    const char *doubt = NULL;
-    Value text = pattern_fill(pool, *place->desired, &doubt);
-    if (doubt)
-        note_doubt(renderer, place, doubt);
+    const char *unknown_reason = NULL;
+    Value text = pattern_fill(pool, *place->desired, &unknown_reason);
+    if (unknown_reason)
+        note_unknown(renderer, place, unknown_reason);
     return value_scalar_json(pool, text);
 }
 
-/* Where any value will do, the live one stays. */
-static json_t *render_hole(Renderer *renderer, const Place *place)
+/* Renders a value that is "any" or unknown. Where any value will do, the live one stays. */
+static json_t *render_unsettled(Renderer *renderer, const Place *place)
 {
-    Value hole = *place->desired;
-    bool is_decided = !(hole.marks & MARK_UNDECIDED);
-    if (is_decided && hole.kind == VALUE_ANY && place->live)
+    Value value = *place->desired;
+    bool is_decided = !(value.marks & MARK_UNDECIDED);
+    if (is_decided && value.kind == VALUE_ANY && place->live)
         return (json_t *)place->live;
-    if (is_decided && hole.count)
-        return value_scalar_json(renderer->comparison->pool, hole.items[0]);
-    if (!is_decided || hole.kind == VALUE_UNKNOWN || place->is_item)
-        note_doubt(renderer, place, value_doubt(hole));
+    if (is_decided && value.count)
+        return value_scalar_json(renderer->comparison->pool, value.items[0]);
+    if (!is_decided || value.kind == VALUE_UNKNOWN || place->is_item)
+        note_unknown(renderer, place, value_doubt(value));
     return NULL;
 }
 
@@ -82,7 +83,7 @@ static json_t *render(Renderer *renderer, const Place *place)
     if (value.kind == VALUE_PATTERN && !(value.marks & MARK_UNDECIDED))
         return render_pattern(renderer, place);
     if (!is_settled(value))
-        return render_hole(renderer, place);
+        return render_unsettled(renderer, place);
     if (value.kind == VALUE_MAP)
         return render_members(renderer, place);
     if (value.kind == VALUE_LIST)
@@ -93,7 +94,7 @@ static json_t *render(Renderer *renderer, const Place *place)
 static Rendering rendered(Renderer renderer, const Place *place)
 {
     json_t *json = render(&renderer, place);
-    return (Rendering){json, renderer.doubt};
+    return (Rendering){json, renderer.unknown_reason};
 }
 
 Rendering desired_json(Comparison *comparison, const Place *place)

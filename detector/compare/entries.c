@@ -1,3 +1,4 @@
+/* Compares keyed lists, such as containers or ports, by pairing their entries. */
 #include "compare/entries.h"
 
 #include "compare/comparators.h"
@@ -40,7 +41,10 @@ static Place live_entry(const Pairing *pairing, size_t index, const Value *desir
                          json_array_get(pairing->list->live, index));
 }
 
-/* Of entries with one key the last counts. Correcting it must not leave the hidden ones. */
+/*
+ * When env vars share a name, the last one counts and hides the earlier ones. A patch that corrects
+ * it also removes those, so that none of them takes effect instead.
+ */
 static void compare_paired(const Pairing *pairing, const Place *entry, const size_t *earlier)
 {
     Comparison *comparison = pairing->comparison;
@@ -53,13 +57,13 @@ static void compare_paired(const Pairing *pairing, const Place *entry, const siz
     }
 }
 
-/* Two env vars of one name are one. Two aliases of one address, or ports of one number, are two. */
+/* A repeated env var overrides the earlier one. Repeated host aliases or ports all count. */
 static bool hides_repeats(const Pairing *pairing)
 {
     return pairing->list->shape->item == &env_var_shape;
 }
 
-/* For each live entry, the one before it that it hides. */
+/* Gives, for each live entry, the index of an earlier entry that it hides, or NOWHERE. */
 static const size_t *link_repeats(const Pairing *pairing)
 {
     Pool *pool = pairing->comparison->pool;
@@ -77,7 +81,10 @@ static const size_t *link_repeats(const Pairing *pairing)
     return earlier;
 }
 
-/* Whether a comparator's way ends in anything but absences. An entry's own key does not count. */
+/*
+ * Whether a custom comparator expects anything to be present in this value. The key that only
+ * identifies an entry does not count.
+ */
 static bool expects_something(Value value)
 {
     if (!(value.marks & MARK_PARTIAL))
@@ -108,18 +115,18 @@ static size_t find_live(const Pairing *pairing, const char *key, size_t likelies
     return is_there ? likeliest : names_get(pairing->live, key);
 }
 
-/* Gives the reason why some entry is not known, or NULL. */
+/* Compares each desired entry. If the key of one is unknown, gives the reason; else NULL. */
 static const char *compare_desired_entries(const Pairing *pairing, const size_t *earlier)
 {
     const Place *list = pairing->list;
-    const char *doubt = NULL;
+    const char *unknown_reason = NULL;
     /* A new entry goes after its nearest preceding desired sibling. */
     size_t next = list->desired->marks & MARK_PARTIAL ? pairing->live_count : 0;
     for (size_t i = 0; i < list->desired->count; i++) {
         const Value *desired = &list->desired->items[i];
         const char *key = pairing->desired_keys[i];
         if (!key && !is_unset(*desired))
-            doubt = value_doubt(*value_obstacle(desired));
+            unknown_reason = value_doubt(*value_obstacle(desired));
         if (!key || (pairing->has_repeats && names_get(pairing->desired, key) != i))
             continue;
         size_t index = find_live(pairing, key, next);
@@ -134,7 +141,7 @@ static const char *compare_desired_entries(const Pairing *pairing, const size_t 
         if (index != NOWHERE && !is_unset(*desired) && !(list->desired->marks & MARK_PARTIAL))
             next = index + 1;
     }
-    return doubt;
+    return unknown_reason;
 }
 
 static bool is_stated_as(Pool *pool, Value entry, const char *key, const json_t *live)
@@ -159,7 +166,7 @@ static bool ports_clash(const Pairing *pairing, size_t index, const json_t *live
             !(states_member(desired, "name") && *dig_text_or_empty(live, "name")));
 }
 
-/* A desired port displaces one that is in its way, whoever wrote that. */
+/* A live port that clashes with a desired one must be removed, whoever wrote it. */
 static bool is_displaced(const Pairing *pairing, const json_t *live)
 {
     const Value *list = pairing->list->desired;
@@ -205,9 +212,9 @@ void compare_entries(Comparison *comparison, const Place *place)
         return;
     }
     const size_t *earlier = link_repeats(&pairing);
-    const char *doubt = compare_desired_entries(&pairing, earlier);
-    if (doubt)
-        add_note(comparison, place, "unchecked", doubt);
+    const char *unknown_reason = compare_desired_entries(&pairing, earlier);
+    if (unknown_reason)
+        add_note(comparison, place, "unchecked", unknown_reason);
     else
         compare_other_entries(&pairing, earlier);
     correct_order(&pairing);

@@ -1,4 +1,4 @@
-/* A keyed list, with its two sides paired. */
+/* Declares the pairing of a keyed list's desired entries with its live ones. */
 #ifndef SPECDRIFT_ENTRIES_H
 #define SPECDRIFT_ENTRIES_H
 
@@ -10,19 +10,19 @@ typedef struct {
     const char **desired_keys; /* NULL for an entry whose key is not known. */
     const char **live_keys;
     size_t live_count;
-    Names desired; /* Where a key repeats, these give the last. */
+    Names desired; /* These map a key to its index: the last, if the key repeats. */
     Names live;
     size_t first_edit;
-    bool *is_paired;  /* For each live entry, once the desired ones are compared. */
-    bool has_repeats; /* On either side. Without any, most look-ups are spared. */
+    bool *is_paired;  /* Set for each live entry that matched a desired one. */
+    bool has_repeats; /* Whether a key repeats on either side. If not, look-ups are saved. */
 } Pairing;
 
 Pairing pair_entries(Comparison *comparison, const Place *list);
-/* The finding and its moves, where the entries would stand in an order that acts differently. */
+/* Adds findings and moves where the order of the patched list would change behaviour. */
 void correct_order(const Pairing *pairing);
 /* Step to the next $(NAME) in an env var's value, and give the name; NULL at the end. */
 const char *next_reference(Pool *pool, const char **cursor);
-/* An env var's value, or "". */
+/* Gives an env var's literal value, or "" if it has none. */
 const char *env_text(Value variable);
 bool has_references(Value variables);
 

@@ -1,4 +1,4 @@
-/* Env vars, whose meaning can depend on their order: $(NAME) sees only earlier ones. */
+/* Compares env vars, whose order can matter because $(NAME) sees only earlier ones. */
 #include "compare/comparators.h"
 #include "compare/entries.h"
 #include "compare/equality.h"
@@ -24,7 +24,7 @@ const char *next_reference(Pool *pool, const char **cursor)
     return NULL;
 }
 
-/* As in PATH=/a, PATH=$(PATH):/b, where the hidden entry is still read. */
+/* Whether a repeated name's earlier value is still used, as in PATH=/a, PATH=$(PATH):/b. */
 static bool reads_hidden_entry(const Pairing *pairing)
 {
     Pool *pool = pairing->comparison->pool;
@@ -41,7 +41,7 @@ static bool reads_hidden_entry(const Pairing *pairing)
     return false;
 }
 
-/* Pairing by name would lose that entry, so the desired variables are compared as a sequence. */
+/* Pairing by name would lose the earlier value, so the variables are compared as a sequence. */
 static void compare_sequence(const Pairing *pairing)
 {
     Comparison *comparison = pairing->comparison;

@@ -1,3 +1,4 @@
+/* Decides whether two values are equal, allowing for server defaults and other spellings. */
 #include "compare/equality.h"
 
 #include "compare/pattern.h"
@@ -11,7 +12,7 @@ static Equality worse(Equality a, Equality b)
     return a > b ? a : b;
 }
 
-/* In a list or a map every entry counts, even an empty one. */
+/* Whether the server stores an empty value here. In a list or a map it always does. */
 static bool keeps_empty(const Place *place)
 {
     if (place->is_item || place->shape->keeps_empty || place->shape->kind == SHAPE_QUANTITY)
@@ -53,7 +54,7 @@ bool is_dropped(const Place *place, Value value)
     return is_unset(value) || (is_zero(value) && !keeps_empty(place));
 }
 
-bool is_spelled_alike(const Value *desired, const json_t *live)
+bool is_identical_scalar(const Value *desired, const json_t *live)
 {
     if (!live || (desired->marks & (MARK_ABSENT | MARK_UNDECIDED)))
         return false;
@@ -82,7 +83,7 @@ static bool same_quantity(Pool *pool, const Place *place, Value desired, Value l
     return quantity_round_to_milli(a) == quantity_round_to_milli(b);
 }
 
-/* The desired image is already the mirror's. The original is as good. */
+/* The desired image was already rewritten for the mirror. A live one may use either name. */
 static bool same_image(const Comparison *comparison, const char *desired, const char *live)
 {
     Pool *pool = comparison->pool;
@@ -114,11 +115,11 @@ const char *desired_choice(const Place *place)
         Place child = place_of_member(place, member->key, &member->value, NULL);
         if (!place_is_choice(&child) || is_unset(member->value))
             continue;
-        bool is_hole = !is_settled(member->value) && member->value.kind != VALUE_PATTERN;
+        bool is_unsettled = !is_settled(member->value) && member->value.kind != VALUE_PATTERN;
         /* The server drops value: "" beside a valueFrom. */
-        if (!is_hole && (member->value.kind != VALUE_TEXT || member->value.count))
+        if (!is_unsettled && (member->value.kind != VALUE_TEXT || member->value.count))
             return member->key;
-        choice = is_hole ? NULL : member->key;
+        choice = is_unsettled ? NULL : member->key;
     }
     return choice;
 }
@@ -235,7 +236,7 @@ bool is_at_default(Comparison *comparison, const Place *place)
     if (json_is_array(place->live) && json_array_size(place->live) == 0)
         return !keeps_empty(place);
     Value default_value = default_of(comparison->pool, place);
-    return is_spelled_alike(&default_value, place->live) ||
+    return is_identical_scalar(&default_value, place->live) ||
            equality_to(comparison, place, default_value) == SAME;
 }
 

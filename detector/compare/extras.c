@@ -1,4 +1,4 @@
-/* What the live object has and the desired one does not: a leftover, or somebody's addition? */
+/* Decides whether something that only the live object has is drift or somebody's addition. */
 #include "compare/comparators.h"
 #include "compare/equality.h"
 #include "compare/owners.h"
@@ -40,7 +40,10 @@ static unsigned writers_of_children(Comparison *comparison, const Place *place)
     return writers;
 }
 
-/* The operator owns an empty struct even when all that is in it came from others. */
+/*
+ * The writers of the contents come first, because the operator may own a struct that it wrote empty
+ * and that others filled.
+ */
 static unsigned writers_within(Comparison *comparison, const Place *place)
 {
     unsigned writers = is_divisible(place) ? writers_of_children(comparison, place) : 0;
@@ -58,35 +61,40 @@ static void note_foreign(Comparison *comparison, const Place *place)
 static void compare_unattributed(Comparison *comparison, const Place *place)
 {
     const Shape *parent = place->parent->shape;
-    const char *doubt = json_array_size(dig(comparison->live, "metadata.managedFields"))
-                            ? "its managedFields do not tell whether the operator wrote it; "
-                              "name the operator with --manager, or use --strict"
-                            : "without managedFields it may be a leftover or somebody's "
-                              "addition; " HOW_TO_KNOW;
+    const char *unknown_reason =
+        json_array_size(dig(comparison->live, "metadata.managedFields"))
+            ? "its managedFields do not tell whether the operator wrote it; "
+              "name the operator with --manager, or use --strict"
+            : "without managedFields it may be a leftover or somebody's "
+              "addition; " HOW_TO_KNOW;
     if (parent == &metadata_map_shape || parent == &pod_labels_shape)
-        add_note(comparison, place, "unchecked", doubt);
+        add_note(comparison, place, "unchecked", unknown_reason);
     else
-        withhold(add_finding(comparison, place, "extra"), REMEDY_MANUAL, doubt);
+        withhold(add_finding(comparison, place, "extra"), REMEDY_MANUAL, unknown_reason);
 }
 
-/* After an apply nobody owns a default, and it stays though what it was worked out from changes. */
+/*
+ * After a server-side apply, nobody owns a defaulted field, and it keeps its value when the field
+ * that it came from changes. For example, imagePullPolicy stays Always when the tag stops being
+ * "latest". Such a value is the default of the live object, but not of the desired one.
+ */
 static bool is_outdated_default(Comparison *comparison, const Place *place)
 {
     if (!place->field || !place->field->compute_default ||
         json_array_size(managers_of(comparison, place)))
         return false;
-    Place as_it_is = *place->parent;
-    as_it_is.desired = NULL;
-    Place field = place_of_member(&as_it_is, place->key, NULL, place->live);
+    Place live_parent = *place->parent;
+    live_parent.desired = NULL;
+    Place field = place_of_member(&live_parent, place->key, NULL, place->live);
     return is_at_default(comparison, &field);
 }
 
 static void compare_by_writer(Comparison *comparison, const Place *place)
 {
     unsigned writers = writers_within(comparison, place);
-    /* Part of a probe is no probe. */
-    bool goes_whole = (writers & WRITER_OPERATOR) && shape_has_choices(place->shape);
-    if (writers == WRITER_OPERATOR || goes_whole ||
+    /* Removing only the operator's part of something like a probe would leave it invalid. */
+    bool is_removed_whole = (writers & WRITER_OPERATOR) && shape_has_choices(place->shape);
+    if (writers == WRITER_OPERATOR || is_removed_whole ||
         (writers == WRITER_OTHER && is_outdated_default(comparison, place)))
         report_extra(comparison, place);
     else if (place_flags(place) & FIELD_SET_BY_ADMISSION)
@@ -99,7 +107,7 @@ static void compare_by_writer(Comparison *comparison, const Place *place)
         compare_with_empty(comparison, place);
 }
 
-static bool goes_by_parts(const Comparison *comparison, const Place *place)
+static bool is_compared_by_parts(const Comparison *comparison, const Place *place)
 {
     const Shape *shape = place->shape;
     if (place->is_item || !(json_is_object(place->live) || shape->kind == SHAPE_KEYED))
@@ -112,15 +120,16 @@ static bool goes_by_parts(const Comparison *comparison, const Place *place)
 void compare_unmentioned(Comparison *comparison, const Place *place)
 {
     const Value *parent = place->parent->desired;
-    bool is_only_a_way = (parent->marks & MARK_PARTIAL) && parent->count && !place->desired;
-    bool is_certain =
-        !is_only_a_way && (place->exact || (comparison->context->options->strict &&
-                                            !(place_flags(place) & FIELD_SET_BY_ADMISSION)));
+    bool is_outside_expectations =
+        (parent->marks & MARK_PARTIAL) && parent->count && !place->desired;
+    bool is_certain = !is_outside_expectations &&
+                      (place->exact || (comparison->context->options->strict &&
+                                        !(place_flags(place) & FIELD_SET_BY_ADMISSION)));
     if (!is_certain && !place->copied && !(parent->marks & MARK_OPEN))
         return;
     if (is_at_default(comparison, place))
         return;
-    if (goes_by_parts(comparison, place))
+    if (is_compared_by_parts(comparison, place))
         compare_with_empty(comparison, place);
     else if (is_certain)
         report_extra(comparison, place);

@@ -1,4 +1,4 @@
-/* Order counts only where it changes behaviour: init containers, $(NAME), and $ordered lists. */
+/* Corrects list order where it matters: init containers, $(NAME) references, and $ordered lists. */
 #include "compare/entries.h"
 
 typedef struct {
@@ -6,19 +6,19 @@ typedef struct {
     Finding *added_by; /* NULL for an entry that is live already. */
 } Slot;
 
-/* The list as the patch so far leaves it. */
+/* The list as it will be once the edits made so far are applied. */
 typedef struct {
     const Pairing *pairing;
     Slot *slots;
     size_t count;
     Names positions;
-} Outcome;
+} PatchedList;
 
-static void index_slots(Outcome *outcome, size_t from)
+static void index_slots(PatchedList *patched, size_t from)
 {
-    for (size_t i = from; i < outcome->count; i++)
-        if (outcome->slots[i].key)
-            names_set(outcome->positions, outcome->slots[i].key, i);
+    for (size_t i = from; i < patched->count; i++)
+        if (patched->slots[i].key)
+            names_set(patched->positions, patched->slots[i].key, i);
 }
 
 static bool edits_entry(const Pairing *pairing, const Edit *edit)
@@ -27,7 +27,7 @@ static bool edits_entry(const Pairing *pairing, const Edit *edit)
            edit->place->is_item && place_depth(edit->place) == place_depth(pairing->list) + 1;
 }
 
-static Outcome foresee(const Pairing *pairing)
+static PatchedList list_after_edits(const Pairing *pairing)
 {
     const Comparison *comparison = pairing->comparison;
     Pool *pool = comparison->pool;
@@ -44,16 +44,16 @@ static Outcome foresee(const Pairing *pairing)
         else if (gap && !edit->place->live)
             *PUSH(pool, gap->added, gap->count) = (Slot){edit->place->key, edit->finding};
     }
-    Outcome outcome = {.pairing = pairing};
+    PatchedList patched = {.pairing = pairing};
     for (size_t i = 0; i <= pairing->live_count; i++) {
         for (size_t j = 0; j < gaps[i].count; j++)
-            *PUSH(pool, outcome.slots, outcome.count) = gaps[i].added[j];
+            *PUSH(pool, patched.slots, patched.count) = gaps[i].added[j];
         if (i < pairing->live_count && !gaps[i].is_next_removed)
-            *PUSH(pool, outcome.slots, outcome.count) = (Slot){pairing->live_keys[i], NULL};
+            *PUSH(pool, patched.slots, patched.count) = (Slot){pairing->live_keys[i], NULL};
     }
-    outcome.positions = names_new(pool, outcome.count);
-    index_slots(&outcome, 0);
-    return outcome;
+    patched.positions = names_new(pool, patched.count);
+    index_slots(&patched, 0);
+    return patched;
 }
 
 static Finding *report_order(const Pairing *pairing, const char *key, const char *before)
@@ -70,22 +70,22 @@ static Finding *report_order(const Pairing *pairing, const char *key, const char
 }
 
 /* Move the entry `key` to just after `before`, unless it follows that already. */
-static void keep_after(Outcome *outcome, const char *key, const char *before)
+static void keep_after(PatchedList *patched, const char *key, const char *before)
 {
-    size_t from = names_get(outcome->positions, key);
-    size_t to = names_get(outcome->positions, before);
+    size_t from = names_get(patched->positions, key);
+    size_t to = names_get(patched->positions, before);
     if (from == NOWHERE || to == NOWHERE || from >= to)
         return;
-    Slot moved = outcome->slots[from];
-    Finding *finding = moved.added_by ? moved.added_by : outcome->slots[to].added_by;
-    finding = finding ? finding : report_order(outcome->pairing, key, before);
+    Slot moved = patched->slots[from];
+    Finding *finding = moved.added_by ? moved.added_by : patched->slots[to].added_by;
+    finding = finding ? finding : report_order(patched->pairing, key, before);
     if (!finding)
         return;
-    add_edit(outcome->pairing->comparison, finding,
-             (Edit){EDIT_MOVE, outcome->pairing->list, .from = from, .to = to});
-    memmove(&outcome->slots[from], &outcome->slots[from + 1], (to - from) * sizeof moved);
-    outcome->slots[to] = moved;
-    index_slots(outcome, from);
+    add_edit(patched->pairing->comparison, finding,
+             (Edit){EDIT_MOVE, patched->pairing->list, .from = from, .to = to});
+    memmove(&patched->slots[from], &patched->slots[from + 1], (to - from) * sizeof moved);
+    patched->slots[to] = moved;
+    index_slots(patched, from);
 }
 
 typedef struct {
@@ -93,7 +93,7 @@ typedef struct {
     size_t count;
 } Predecessors;
 
-static bool counts(const Pairing *pairing, size_t index)
+static bool is_effective_entry(const Pairing *pairing, size_t index)
 {
     const char *key = index == NOWHERE ? NULL : pairing->desired_keys[index];
     return key && names_get(pairing->desired, key) == index &&
@@ -101,7 +101,10 @@ static bool counts(const Pairing *pairing, size_t index)
            is_settled(pairing->list->desired->items[index]);
 }
 
-/* A reference to a later variable stays unexpanded. Only a complete object is sure to mean that. */
+/*
+ * Records that a variable must follow those that it refers to. A reference to a later variable
+ * stays unexpanded; that order is kept only for a complete desired object, which surely intends it.
+ */
 static bool link_references(const Pairing *pairing, size_t index, Predecessors *links)
 {
     Pool *pool = pairing->comparison->pool;
@@ -109,7 +112,7 @@ static bool link_references(const Pairing *pairing, size_t index, Predecessors *
     bool linked = false;
     for (const char *name; (name = next_reference(pool, &cursor));) {
         size_t source = names_get(pairing->desired, name);
-        if (!counts(pairing, source) || source == index)
+        if (!is_effective_entry(pairing, source) || source == index)
             continue;
         if (source < index)
             *PUSH(pool, links[index].keys, links[index].count) = name;
@@ -120,7 +123,7 @@ static bool link_references(const Pairing *pairing, size_t index, Predecessors *
     return linked;
 }
 
-/* For each desired entry, those that it must follow. NULL if the order is free. */
+/* Gives, for each desired entry, the entries that it must follow. NULL if any order will do. */
 static const Predecessors *find_predecessors(const Pairing *pairing)
 {
     const Place *list = pairing->list;
@@ -132,7 +135,7 @@ static const Predecessors *find_predecessors(const Pairing *pairing)
     Predecessors *links = NEW_ARRAY(pool, Predecessors, list->desired->count);
     bool linked = is_ordered;
     for (size_t i = 0, previous = NOWHERE; i < list->desired->count; i++) {
-        if (!counts(pairing, i))
+        if (!is_effective_entry(pairing, i))
             continue;
         if (is_ordered && previous != NOWHERE)
             *PUSH(pool, links[i].keys, links[i].count) = pairing->desired_keys[previous];
@@ -147,8 +150,8 @@ void correct_order(const Pairing *pairing)
     const Predecessors *links = find_predecessors(pairing);
     if (!links)
         return;
-    Outcome outcome = foresee(pairing);
+    PatchedList patched = list_after_edits(pairing);
     for (size_t i = 0; i < pairing->list->desired->count; i++)
         for (size_t j = 0; j < links[i].count; j++)
-            keep_after(&outcome, pairing->desired_keys[i], links[i].keys[j]);
+            keep_after(&patched, pairing->desired_keys[i], links[i].keys[j]);
 }

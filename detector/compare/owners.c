@@ -1,10 +1,14 @@
+/* Reads managedFields to tell whether the operator or somebody else wrote a field. */
 #include "compare/owners.h"
 
 #include "compare/equality.h"
 
 #define OWN_MANAGER "specdrift"
 
-/* As in k:{"containerPort":53,"protocol":"TCP"}. Each list's two keys are in sorted order. */
+/*
+ * Gives an entry's name in fieldsV1, such as k:{"containerPort":53,"protocol":"TCP"}. The server
+ * sorts these keys, and every shape's `key` sorts before its `second_key`.
+ */
 static const char *entry_field_key(Pool *pool, const Place *entry)
 {
     const Shape *list = entry->parent->shape;
@@ -15,7 +19,7 @@ static const char *entry_field_key(Pool *pool, const Place *entry)
     return format_text(pool, "k:%s", encode_json(pool, key));
 }
 
-/* The keys that lead to a place in fieldsV1, as far as managers own parts separately. */
+/* Gives the keys that lead to a place in fieldsV1. They stop at a value that is owned whole. */
 static json_t *field_keys(Pool *pool, const Place *place)
 {
     if (!place->parent)
@@ -31,7 +35,10 @@ static json_t *field_keys(Pool *pool, const Place *place)
     return keys;
 }
 
-/* With `itself`, one who owns only a field of an entry does not count. */
+/*
+ * Lists the managers of the field at `keys`. With `itself`, a manager must own the entry itself,
+ * not just a field inside it.
+ */
 static json_t *find_managers(Comparison *comparison, const json_t *keys, bool itself)
 {
     json_t *managers = new_array(comparison->pool);
@@ -57,7 +64,7 @@ json_t *managers_of(Comparison *comparison, const Place *place)
     return find_managers(comparison, field_keys(comparison->pool, place), false);
 }
 
-/* specdrift writes for the operator, and so is no clue to who that is. */
+/* Lists the managers of a field, except specdrift, whose fixes do not show who the operator is. */
 static json_t *writers_of(Comparison *comparison, const char *outer, const char *inner)
 {
     Pool *pool = comparison->pool;
@@ -72,7 +79,7 @@ static json_t *writers_of(Comparison *comparison, const char *outer, const char 
     return writers;
 }
 
-/* A Service's selector can be edited, and then belongs to its editor. */
+/* A Service's selector can be edited, and its manager is then the editor, not the operator. */
 static bool has_original_selector(Comparison *comparison)
 {
     Place root = comparison_root(comparison, &comparison->desired);
@@ -92,7 +99,10 @@ static bool has_controller(const json_t *object)
     return false;
 }
 
-/* With no spec to name it, the operator is whoever set the controller, the selector or an owner. */
+/*
+ * When nothing names the operator's field manager, it is taken to be whoever wrote the controller
+ * reference, else the selector, else any owner reference, else the object's only manager.
+ */
 static const json_t *infer_operator(Comparison *comparison)
 {
     const json_t *of_owners = writers_of(comparison, "f:metadata", "f:ownerReferences");
@@ -123,7 +133,7 @@ static bool is_operator(Comparison *comparison, const char *manager)
 
 static unsigned classify(Comparison *comparison, const char *manager)
 {
-    /* The server files writes whose author it has lost under these names. */
+    /* The server uses these manager names for writes whose author it does not know. */
     static const char *const nameless[] = {"ancient-changes", "before-first-apply", NULL};
     if (is_operator(comparison, manager))
         return WRITER_OPERATOR;
@@ -142,7 +152,7 @@ unsigned writer_of(Comparison *comparison, const Place *place)
     const json_t *manager;
     EACH_ITEM (manager, managers)
         writers |= classify(comparison, json_string_value(manager));
-    /* What another manager shares, that manager wants. */
+    /* A field that another manager also owns is one that it wants, so it is not a leftover. */
     if (!writers || (writers & WRITER_OTHER))
         return WRITER_OTHER;
     return writers & WRITER_OPERATOR ? WRITER_OPERATOR : WRITER_UNKNOWN;

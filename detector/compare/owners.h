@@ -1,4 +1,4 @@
-/* Who wrote a place, as the live object's managedFields tell. */
+/* Declares how to find who wrote a field, from the live object's managedFields. */
 #ifndef SPECDRIFT_OWNERS_H
 #define SPECDRIFT_OWNERS_H
 
@@ -6,11 +6,11 @@
 
 enum { WRITER_OPERATOR = 1 << 0, WRITER_OTHER = 1 << 1, WRITER_UNKNOWN = 1 << 2 };
 
-/* One of the three. A place that nobody owns came from a webhook, which is another writer. */
+/* Gives one WRITER_ value. A field that nobody owns came from a webhook, so it is WRITER_OTHER. */
 unsigned writer_of(Comparison *comparison, const Place *place);
 /* The names of the managers that own the place or something in it. */
 json_t *managers_of(Comparison *comparison, const Place *place);
-/* The one of them to name in a report: a stranger before the operator. NULL if there is none. */
+/* Picks the manager to name in a report, preferring one that is not the operator. May be NULL. */
 const char *likeliest_manager(Comparison *comparison, const json_t *managers);
 
 #endif

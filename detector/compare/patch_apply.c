@@ -1,3 +1,4 @@
+/* Applies a JSON Patch to a copy of an object, to see what the patch would do. */
 #include "compare/patch.h"
 
 #include <stdlib.h>

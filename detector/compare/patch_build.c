@@ -1,3 +1,4 @@
+/* Turns the edits of a comparison into a JSON Patch. */
 #include "compare/patch.h"
 
 #include <stdlib.h>
@@ -73,7 +74,7 @@ static void set_child(Pool *pool, json_t *parent, const Place *place, const json
         put(pool, parent, place->key, value);
 }
 
-/* The value that the patch adds for a place that the live object lacks. */
+/* Gives the map or list that the patch adds for a missing parent, creating it on first use. */
 static json_t *created_parent(Builder *builder, const Place *place, bool is_list)
 {
     Pool *pool = builder->pool;
@@ -109,8 +110,8 @@ static void emit_set(Builder *builder, const Edit *edit)
              edit->value);
 }
 
-/* The server would restore serviceAccountName from its older twin. */
-static void remove_service_account_twin(Builder *builder, const Edit *edit)
+/* The server would restore a removed serviceAccountName from the deprecated serviceAccount. */
+static void remove_deprecated_service_account(Builder *builder, const Edit *edit)
 {
     const Place *pod = edit->place->parent;
     if (pod->shape == &pod_spec_shape && same_text(edit->place->key, "serviceAccountName") &&
@@ -133,7 +134,7 @@ static void emit_edit(Builder *builder, const Edit *edit)
     } else if (is_written(edit->place)) {
         emit(builder, "remove", pointer, NULL);
     }
-    remove_service_account_twin(builder, edit);
+    remove_deprecated_service_account(builder, edit);
 }
 
 static void guard_entries(Builder *builder, const Place *place, json_t *guarded)
@@ -151,7 +152,10 @@ static void guard_entries(Builder *builder, const Place *place, json_t *guarded)
     put(builder->pool, guarded, pointer, json_true());
 }
 
-/* Labels do not move the generation, so making their map could overwrite a new one unseen. */
+/*
+ * Whether the patch creates metadata.labels. A change of labels does not raise the generation, so
+ * that guard alone would let the patch overwrite labels that somebody has just added.
+ */
 static bool makes_labels(const Edit *edits, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -162,7 +166,7 @@ static bool makes_labels(const Edit *edits, size_t count)
     return false;
 }
 
-/* A status write moves the resourceVersion but not the generation, so that is the better guard. */
+/* The generation is the better guard, because every status write changes the resourceVersion. */
 static void emit_guards(Builder *builder, const json_t *live, const Edit *edits, size_t count)
 {
     const json_t *uid = dig(live, "metadata.uid");

@@ -1,22 +1,23 @@
+/* Matches live text against desired text in which some parts are wildcards. */
 #include "compare/pattern.h"
 
-/* A character that Unicode promises never to assign. It marks a hole, and survives JSON. */
-#define HOLE "\xEF\xB7\x90"
+/* This marks a wildcard. Unicode will never assign the character, and it is valid in JSON. */
+#define WILDCARD "\xEF\xB7\x90"
 
 static bool matches(const char *pattern, const char *text)
 {
-    const char *hole = strstr(pattern, HOLE);
-    if (!hole)
+    const char *wildcard = strstr(pattern, WILDCARD);
+    if (!wildcard)
         return same_text(pattern, text);
-    if (strncmp(pattern, text, (size_t)(hole - pattern)) != 0)
+    if (strncmp(pattern, text, (size_t)(wildcard - pattern)) != 0)
         return false;
-    text += hole - pattern;
-    for (pattern = hole + strlen(HOLE); (hole = strstr(pattern, HOLE));
-         pattern = hole + strlen(HOLE)) {
-        const char *found = find_bytes(text, strlen(text), pattern, (size_t)(hole - pattern));
+    text += wildcard - pattern;
+    for (pattern = wildcard + strlen(WILDCARD); (wildcard = strstr(pattern, WILDCARD));
+         pattern = wildcard + strlen(WILDCARD)) {
+        const char *found = find_bytes(text, strlen(text), pattern, (size_t)(wildcard - pattern));
         if (!found)
             return false;
-        text = found + (hole - pattern);
+        text = found + (wildcard - pattern);
     }
     return strlen(text) >= strlen(pattern) &&
            same_text(text + strlen(text) - strlen(pattern), pattern);
@@ -57,7 +58,7 @@ Equality pattern_equality(Pool *pool, Value desired, Value live)
     Text pattern = {.pool = pool};
     text_add(&pattern, desired.kind == VALUE_TEXT ? desired.text : "");
     for (size_t i = 0; desired.kind == VALUE_PATTERN && i < desired.count; i++) {
-        text_add(&pattern, desired.items[i].kind == VALUE_TEXT ? desired.items[i].text : HOLE);
+        text_add(&pattern, desired.items[i].kind == VALUE_TEXT ? desired.items[i].text : WILDCARD);
         if_matched = desired.items[i].kind == VALUE_UNKNOWN ? UNSURE : if_matched;
     }
     const char *text = live.kind == VALUE_TEXT ? live.text : "";
@@ -65,13 +66,13 @@ Equality pattern_equality(Pool *pool, Value desired, Value live)
     return matched ? if_matched : DIFFERENT;
 }
 
-Value pattern_fill(Pool *pool, Value pattern, const char **doubt)
+Value pattern_fill(Pool *pool, Value pattern, const char **unknown_reason)
 {
     Text text = {.pool = pool};
     for (size_t i = 0; i < pattern.count; i++) {
         Value part = pattern.items[i];
         if (part.kind != VALUE_TEXT && part.count == 0) {
-            *doubt = value_doubt(part);
+            *unknown_reason = value_doubt(part);
             text_add(&text, "...");
             continue;
         }

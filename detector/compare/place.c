@@ -1,3 +1,4 @@
+/* Steps from a field to its children, and gives each field's path, flags and key. */
 #include "compare/place.h"
 
 #include "base/object.h"
@@ -7,7 +8,7 @@ static const Shape *item_shape(const Shape *shape)
     return shape->item ? shape->item : &loose_shape;
 }
 
-/* One literal, since a place is made for every field and amending it would cost a copy. */
+/* This runs for every field, so it builds the Place in one literal and avoids a copy. */
 static inline Place child_of(const Place *parent, const Field *field, const char *key, size_t index,
                              const Value *desired, const json_t *live, bool is_item)
 {
@@ -90,7 +91,7 @@ static bool is_reserved(const Place *place)
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (place->key[0] == prefixes[i][0] && starts_with(place->key, prefixes[i]))
             return true;
-    /* A Job's older labels, which come with their prefixed twins. */
+    /* These are a Job's legacy labels, but only when the prefixed label is there too. */
     return (same_text(place->key, "job-name") || same_text(place->key, "controller-uid")) &&
            field_of(place->parent->live, "batch.kubernetes.io/job-name");
 }

@@ -1,4 +1,4 @@
-/* One place in an object, with what is desired there and what is live. */
+/* Declares Place: one field or list item of an object, with its desired and live values. */
 #ifndef SPECDRIFT_PLACE_H
 #define SPECDRIFT_PLACE_H
 
@@ -16,24 +16,24 @@ struct Place {
     const Value *desired; /* NULL if it is not mentioned. */
     const json_t *live;   /* NULL if it is absent or null. */
     bool is_item;
-    bool copied; /* It lies in a subtree whose names the resource may supply. */
-    bool exact;  /* It lies in a subtree that is owned whole. */
+    bool copied; /* The resource may supply keys here, so an extra may be a leftover. */
+    bool exact;  /* It is inside a value that is owned whole, so any extra is drift. */
 };
 
 Place place_of_member(const Place *parent, const char *key, const Value *desired,
                       const json_t *live);
-/* The member with whatever each side of the parent has under that key. */
+/* Like place_of_member(), but it looks up the desired and live values in the parent. */
 Place place_at_key(const Place *parent, const char *key);
 Place place_of_item(const Place *list, const char *key, size_t index, const Value *desired,
                     const json_t *live);
-/* A copy that outlives the stack. */
+/* Copies a place and its parents into the pool, so that it outlives the stack frame. */
 const Place *place_keep(Pool *pool, const Place *place);
 
 unsigned place_flags(const Place *place);
 /* The flags of this place and of all above it. */
 unsigned place_inherited_flags(const Place *place);
 bool place_is_choice(const Place *place);
-/* Whether it is the server's business or Kubernetes' own, and so never drift. */
+/* Whether the field is one that Kubernetes manages for itself, and so is never drift. */
 bool place_is_ignored(const Place *place);
 /* This place or the nearest above it that has the shape; else NULL. */
 const Place *place_within(const Place *place, const Shape *shape);

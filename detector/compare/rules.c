@@ -1,3 +1,4 @@
+/* Reads waivers and image rewrites, and finds those that apply to a field or an image. */
 #include "compare/rules.h"
 
 #include "base/document.h"
@@ -29,7 +30,7 @@ static void read_waiver(Rules *rules, Part entry, Identity resource)
     };
     if (!path.json && !waiver.manager && !waiver.kind)
         part_fail(entry, "a waiver needs a path, a manager or a kind");
-    /* All the entries of a list are the list. */
+    /* A trailing wildcard changes nothing: waiving env[*] is waiving env. */
     while (waiver.path.count > 1 && !waiver.path.steps[waiver.path.count - 1])
         waiver.path.count--;
     const char *namespace = optional_text(entry, "namespace");
@@ -93,7 +94,7 @@ specdrift_status specdrift_rules_validate(const json_t *rules, specdrift_error *
 }
 
 /* Whether the waiver's path and the place's agree for as far as both go. */
-static bool runs_along(const Waiver *waiver, Identity object, const Place *place)
+static bool path_overlaps(const Waiver *waiver, Identity object, const Place *place)
 {
     for (size_t depth = place_depth(place); depth > 0; depth--, place = place->parent)
         if (depth <= waiver->path.count &&
@@ -107,7 +108,7 @@ const Waiver *rules_waiver(const Rules *rules, Identity object, const Place *pla
 {
     for (size_t i = 0; i < rules->waiver_count; i++) {
         const Waiver *waiver = &rules->waivers[i];
-        if (waiver->path.count <= place_depth(place) && runs_along(waiver, object, place) &&
+        if (waiver->path.count <= place_depth(place) && path_overlaps(waiver, object, place) &&
             (!waiver->manager || has_text_item(managers, waiver->manager)))
             return waiver;
     }
@@ -118,7 +119,7 @@ bool rules_waive_below(const Rules *rules, Identity object, const Place *place)
 {
     for (size_t i = 0; i < rules->waiver_count; i++)
         if (rules->waivers[i].path.count > place_depth(place) &&
-            runs_along(&rules->waivers[i], object, place))
+            path_overlaps(&rules->waivers[i], object, place))
             return true;
     return false;
 }

@@ -1,11 +1,11 @@
-/* What users have declared to be fine: waivers, and image mirrors. */
+/* Declares the rules with which users accept differences: waivers and image rewrites. */
 #ifndef SPECDRIFT_RULES_H
 #define SPECDRIFT_RULES_H
 
 #include "base/object.h"
 #include "compare/place.h"
 
-/* What is NULL or empty matches anything. */
+/* A member that is NULL or empty matches anything. */
 typedef struct {
     Path path;
     const char *manager;
@@ -26,7 +26,9 @@ typedef struct {
     size_t rewrite_count;
 } Rules;
 
-/* Those of a rules document and of a resource's annotation that apply to it. Each may be NULL. */
+/*
+ * Reads the rules for this resource from a rules document and its annotation. Either may be NULL.
+ */
 Rules rules_read(Pool *pool, const json_t *document, const json_t *resource);
 
 /* The waiver that covers a place whose writers are the array `managers`, or NULL. */
@@ -34,7 +36,7 @@ const Waiver *rules_waiver(const Rules *rules, Identity object, const Place *pla
                            const json_t *managers);
 /* Whether a waiver names something below this place. */
 bool rules_waive_below(const Rules *rules, Identity object, const Place *place);
-/* The image as its mirror names it. */
+/* Gives the image's name on its mirror, or the image itself if no rewrite applies. */
 const char *rules_rewrite(Pool *pool, const Rules *rules, const char *image);
 
 #endif

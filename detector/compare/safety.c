@@ -1,3 +1,4 @@
+/* Keeps edits out of a patch when the server would refuse the patched object. */
 #include "compare/safety.h"
 
 #include "compare/equality.h"

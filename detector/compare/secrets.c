@@ -1,3 +1,4 @@
+/* Recognises secret values, and masks them in reports. */
 #include "compare/secrets.h"
 
 #define MASK "***"

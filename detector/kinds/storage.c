@@ -8,7 +8,8 @@ static const Shape claim_requests = {
 
 const Shape claim_shape = OBJECT_WITH_SPEC(
     {"resources", &(const Shape)STRUCT_OF(
-        {"requests", &claim_requests}, {"limits", &resource_list_shape, .flags = FIELD_IMMUTABLE_STORAGE})},
+        {"requests", &claim_requests},
+        {"limits", &resource_list_shape, .flags = FIELD_IMMUTABLE_STORAGE})},
     {"accessModes", &text_list_shape, .flags = FIELD_IMMUTABLE_STORAGE},
     {"volumeMode", &text_shape, "Filesystem", FIELD_IMMUTABLE_STORAGE},
     {"storageClassName", &text_shape, .flags = FIELD_IMMUTABLE_STORAGE | FIELD_ASSIGNED},

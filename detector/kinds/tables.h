@@ -26,12 +26,15 @@ Value json_default(Pool *pool, const char *json);
 
 /* Only the labels and annotations of an object's metadata are compared. */
 #define METADATA(label_flags)                                                                      \
-    {SHAPE_STRUCT, COMPARE_MEMBERS, .only_groups_fields = true, .item = &ignored_shape,                         \
-     FIELDS({"labels", &metadata_map_shape, .flags = (label_flags)}, {"annotations", &metadata_map_shape})}
+    {SHAPE_STRUCT, COMPARE_MEMBERS, .only_groups_fields = true, .item = &ignored_shape,            \
+     FIELDS({"labels", &metadata_map_shape, .flags = (label_flags)},                               \
+            {"annotations", &metadata_map_shape})}
 
-#define IGNORED_FIELDS {"apiVersion", &ignored_shape}, {"kind", &ignored_shape}, {"status", &ignored_shape}
+#define IGNORED_FIELDS                                                                             \
+    {"apiVersion", &ignored_shape}, {"kind", &ignored_shape}, {"status", &ignored_shape}
 #define OBJECT_FIELDS {"metadata", &metadata_shape}, IGNORED_FIELDS
-#define SPEC_OF(...) {SHAPE_STRUCT, COMPARE_MEMBERS, .only_groups_fields = true, FIELDS(__VA_ARGS__)}
+#define SPEC_OF(...)                                                                               \
+    {SHAPE_STRUCT, COMPARE_MEMBERS, .only_groups_fields = true, FIELDS(__VA_ARGS__)}
 #define OBJECT_WITH_SPEC(...) STRUCT_OF({"spec", &(const Shape)SPEC_OF(__VA_ARGS__)}, OBJECT_FIELDS)
 /* clang-format on */
 
