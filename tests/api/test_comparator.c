@@ -1,4 +1,4 @@
-/* Comparators of an embedder's own. */
+/* Tests the custom comparators that an embedding program can supply. */
 #include "support/testing.h"
 
 #define INDEX "spec.template.spec.containers[devfile-registry]"

@@ -7,7 +7,7 @@ typedef struct {
     const char *findings;
 } Case;
 
-/* Each case must also converge. */
+/* Checks each case's findings, and that its patch leaves nothing more to patch. */
 static void check_cases(const Case *cases, size_t count, json_t *(*make)(const char *))
 {
     for (const Case *each = cases; each < cases + count; each++) {

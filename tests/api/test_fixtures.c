@@ -1,4 +1,4 @@
-/* The fixture folders, through the library. */
+/* Runs the fixture pairs in tests/fixtures through the library. */
 #include "support/testing.h"
 
 static json_t *run(const Pair *pair, const json_t *expectation)

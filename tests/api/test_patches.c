@@ -1,4 +1,4 @@
-/* Who wrote what, waivers, and the patches that follow. */
+/* Tests how field managers and waivers decide the findings and their patches. */
 #include "support/testing.h"
 
 #define POD "/spec/template/spec"

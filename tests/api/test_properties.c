@@ -136,7 +136,7 @@ typedef struct {
     size_t judged;
 } Subject;
 
-/* Only what names an object or an entry may be missed, and then with a message. */
+/* A check may fail only for lack of a field that names an object or entry, and must say why. */
 static void judge(Subject *subject, const char *changed)
 {
     specdrift_options options = SPECDRIFT_OPTIONS_INIT;

@@ -1,4 +1,4 @@
-/* The library through JSON text. */
+/* Tests the library's calls that take and return JSON as text. */
 #include "support/testing.h"
 
 #define MAP(data)                                                                                  \

@@ -1,4 +1,4 @@
-"""The ways in which a registry drifts. Each spoils its objects, given by kind, and names one."""
+"""Ways to make a registry drift. Each edits its objects, keyed by kind, and names one."""
 
 
 def index_container(objects):

@@ -1,4 +1,4 @@
-"""What the rows share: the programs, a scratch folder, and a server whose fleet only grows."""
+"""What the benchmarks share: the programs, a scratch folder, and a server with the fleet."""
 
 import json
 import os

@@ -18,7 +18,7 @@ def pages(cluster, api_version, kind):
 
 
 def page_urls(cluster):
-    """Their tokens last for five minutes or more."""
+    """The URL of every page. Their continue tokens stay valid for at least five minutes."""
     return [cluster.url + path for kind in KINDS for path, _ in pages(cluster, *kind)]
 
 

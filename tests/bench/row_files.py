@@ -37,7 +37,7 @@ def dump(lab):
 
 
 def moved(text, copy):
-    """Into other namespaces, with other UIDs."""
+    """A copy of the text whose objects have other namespaces and UIDs."""
     text = text.replace(NAMESPACE_PREFIX, f"{NAMESPACE_PREFIX}{copy}")
     return text.replace('"uid":"', f'"uid":"{copy}')
 

@@ -44,7 +44,7 @@ def example(lab):
 
 @cache
 def example_files(lab):
-    """Desired; the same with the server's defaults, which DeepEqual needs; and live."""
+    """The example as desired, with the server's defaults (which DeepEqual needs), and live."""
     desired = example(lab)
     live = lab.cluster.request("GET", path_of(lab.cluster, desired))
     forms = {"desired": desired, "defaulted": desired | {"spec": live["spec"]}, "live": live}

@@ -34,7 +34,7 @@ def mend_service(cluster, registry):
 
 
 def come_and_go(cluster, registry, stamp):
-    """Objects whose names never return, to catch whatever is kept by name."""
+    """Objects whose names are never reused, to expose memory that is kept for each name."""
     namespace, _ = registry.key
     for number in range(SCRATCH_OBJECTS):
         metadata = {"name": f"scratch-{stamp}-{number}", "namespace": namespace}

@@ -1,4 +1,4 @@
-"""Holds what the program said against what the generator planted."""
+"""Checks that the program reported exactly the drift that the generator planted."""
 
 from fleet import key_of
 

@@ -1,3 +1,5 @@
+"""Isolates each test of the command line from the machine and from any cluster."""
+
 import os
 
 import pytest

@@ -44,7 +44,7 @@ def shelf(name="books", namespace="library", **spec):
 
 
 def deployment(name="books", namespace="library", **env):
-    """As a shelf with no other fields derives it, but for `env`."""
+    """The Deployment that a Shelf with no other fields derives, apart from `env`."""
     variables = [{"name": key, "value": value} for key, value in {"TITLE": "Books", **env}.items()]
     container = {"name": "server", "image": "shelf:1", "env": variables}
     return {

@@ -1,3 +1,5 @@
+"""Tests how the command line is parsed, and how mistakes in it are explained."""
+
 import pytest
 from program import HEADLESS, run
 from shelves import write

@@ -1,3 +1,5 @@
+"""Tests `specdrift diff`, which compares desired objects with live ones."""
+
 import json
 
 import pytest

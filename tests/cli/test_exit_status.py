@@ -1,3 +1,5 @@
+"""Tests that the exit status matches the verdict, in every output format."""
+
 import pytest
 from program import FORMATS
 from shelves import audit, deployment, save, shelf, with_spec

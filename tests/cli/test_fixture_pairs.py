@@ -1,4 +1,4 @@
-"""`specdrift test`."""
+"""Tests `specdrift test`, which runs a user's fixture pairs."""
 
 import xml.etree.ElementTree as xml
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""Tests `specdrift lint`, which finds mistakes in a spec."""
+
 import pytest
 from program import ROOT, run
 from shelves import SPEC, save, write

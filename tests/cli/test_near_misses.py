@@ -1,4 +1,4 @@
-"""A near miss gives file, line and cause, and the other resources are still judged."""
+"""Slightly wrong input is reported with file, line and cause, and the rest is still checked."""
 
 import json
 import re

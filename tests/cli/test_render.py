@@ -1,3 +1,5 @@
+"""Tests `specdrift render`, which prints the objects that a resource derives."""
+
 import yaml
 from program import HEADLESS, run
 from shelves import deployment, save, shelf, with_spec, write

@@ -1,3 +1,5 @@
+"""Tests how specs are listed, printed and replaced by a user's own."""
+
 import pytest
 import yaml
 from program import HEADLESS, ROOT, run

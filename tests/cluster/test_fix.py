@@ -1,4 +1,4 @@
-"""`specdrift fix`."""
+"""Tests `specdrift fix` against a real API server."""
 
 import itertools
 

@@ -314,7 +314,7 @@ def test_no_prediction_is_wrong_for_any_keyword(cluster, doctor, install):
 
 
 def faulty_definitions():
-    """Each has the problem that it is keyed by."""
+    """Faulty CRDs, each keyed by the problem that it has."""
     sound = record(spec=PAIR, status=record(nodes=typed("object", additionalProperties=PAIR)))
 
     def changed(**fields):

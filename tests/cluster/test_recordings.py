@@ -137,7 +137,7 @@ def has_patch(entry):
 
 
 def is_unbound_claim(entry):
-    """The server refuses to resize one."""
+    """The server refuses to resize a claim that is not bound yet."""
     return entry["kind"] == "PersistentVolumeClaim" and entry["health"]["status"] == "InProgress"
 
 

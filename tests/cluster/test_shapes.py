@@ -108,7 +108,7 @@ def test_every_volume_source_has_a_sample(cluster):
 
 ZEROS = {"integer": 0, "boolean": False}
 ASSIGNED = ("nodePort", "healthCheckNodePort")  # The server picks another each time.
-# The server keeps this false, but its name is that of many that it drops, and it means the same.
+# The server stores this false, unlike other readOnly fields, but it means the same as absent.
 SAME_AS_ABSENT = "csi.readOnly"
 # The server drops it whatever its value, and with the feature gate on it refuses a zero.
 GATED_OFF = ("StatefulSet", "maxUnavailable")

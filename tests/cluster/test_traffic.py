@@ -1,4 +1,4 @@
-"""A Service's patch does not run ahead of its workload's."""
+"""Tests that a Service is not patched before the workload that it sends traffic to."""
 
 import json
 

@@ -1,4 +1,4 @@
-/* Any text, as an expression. */
+/* Fuzzes the expression language with arbitrary text. */
 #include "expression/expr.h"
 #include "support/support.h"
 

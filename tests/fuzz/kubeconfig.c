@@ -1,4 +1,4 @@
-/* From a kubeconfig's text to a route and its headers. It reads no file and runs no plugin. */
+/* Fuzzes kubeconfigs, as far as the URL and headers. It reads no file and runs no plugin. */
 #include "cluster/kubeconfig.h"
 #include "cluster/encoding.h"
 #include "cluster/endpoint.h"

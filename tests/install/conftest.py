@@ -1,3 +1,5 @@
+"""Fixtures that install specdrift in a temporary prefix, away from the checkout."""
+
 import os
 
 import pytest
@@ -6,7 +8,7 @@ from commands import make
 
 @pytest.fixture(scope="session", autouse=True)
 def own_environment(tmp_path_factory):
-    """No way to a cluster, and nothing of the make that runs the tests: a DESTDIR, say."""
+    """Hide any cluster, and the variables of the make that runs the tests, such as DESTDIR."""
     inherited = ("KUBERNETES_", "MAKE", "MFLAGS", "BUILD", "DESTDIR", "PREFIX", "GIT_")
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith(inherited)]:

@@ -1,3 +1,5 @@
+"""Tests `make install` and `make uninstall`."""
+
 from commands import ROOT, assert_audits, files_under, make, output_of
 
 INSTALLED = {

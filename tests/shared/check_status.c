@@ -1,4 +1,4 @@
-/* Holds health and status writes against recorded verdicts and real CRDs: check_status FOLDER */
+/* Checks health and status writes against recorded verdicts and real CRDs: check_status FOLDER */
 #include "manifest/manifest.h"
 #include "specdrift.h"
 
@@ -126,7 +126,7 @@ static json_t *first_version(const json_t *crd, const json_t *shipped)
     return version;
 }
 
-/* The story's problem, if the version has it and tells it in the story's words. */
+/* The problem that the story expects, if the version reports it with the expected words. */
 static const json_t *told(const json_t *version, const Story *story)
 {
     size_t index;

@@ -1,4 +1,4 @@
-/* Holds the manifest reader against what kubectl made of each text in data/yaml/cases.jsonl. */
+/* Checks the manifest reader against what kubectl made of each text in data/yaml/cases.jsonl. */
 #include "manifest/manifest.h"
 
 static bool collect(const RawObject *object, void *objects, Failure *failure)

@@ -1,3 +1,4 @@
+/* Gives jansson an allocator that fails on demand and counts blocks, to find leaks. */
 #include "support/allocations.h"
 
 #include "support/testing.h"

@@ -4,7 +4,7 @@
 
 #include "specdrift.h"
 
-/* It releases whatever it makes. */
+/* The call under test. It must free whatever it allocates. */
 typedef specdrift_status (*Attempt)(const void *context, specdrift_error *error);
 
 /*

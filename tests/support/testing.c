@@ -1,3 +1,4 @@
+/* Implements the helpers that the cmocka tests share. */
 #include "support/testing.h"
 
 #include "compare/patch.h"

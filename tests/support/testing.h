@@ -14,7 +14,7 @@ json_t *yaml(const char *format, ...) FORMATTED(1);
 /* Parse JSON that has ' for ". The caller owns the result. */
 json_t *quoted_json(const char *format, ...) FORMATTED(1);
 json_t *kept(json_t *json);
-/* Text that lasts as long. */
+/* Takes over the text, and frees it in release_kept(). */
 const char *kept_text(char *text);
 int release_kept(void **state);
 #define TEST(name) cmocka_unit_test_teardown(name, release_kept)

@@ -1,3 +1,4 @@
+/* Tests the health rules of each kind. */
 #include "base/json.h"
 #include "support/allocations.h"
 #include "support/testing.h"

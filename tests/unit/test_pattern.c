@@ -1,3 +1,4 @@
+/* Tests the regular expressions that match a schema's "pattern". */
 #include "regex/regex.h"
 #include "support/allocations.h"
 

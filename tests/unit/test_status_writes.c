@@ -1,3 +1,4 @@
+/* Tests the prediction of status writes, and the diagnosis of CRDs. */
 #include "base/json.h"
 #include "support/allocations.h"
 #include "support/testing.h"
@@ -58,7 +59,7 @@ static json_t *diagnose(json_t *crd, json_t *shipped)
     return diagnosis;
 }
 
-/* Maps may have more keys than are expected, and a message more words. */
+/* A partial match: the actual maps may have extra keys, and a message extra words. */
 static bool resembles(const json_t *actual, const json_t *expected)
 {
     const char *key;
@@ -274,7 +275,7 @@ static void v1beta1_prunes_only_when_told_to(void **state)
         quoted_json("{'versions':[{'problems':[{'patch':[{'path':'/spec/subresources'}]}]}]}"));
 }
 
-/* Of the first version. `shipped` may be NULL. */
+/* Looks at the CRD's first version only. `shipped` may be NULL. */
 static void assert_problems(const char *spec, const char *shipped, const char *call,
                             const char *problems)
 {
