@@ -1,3 +1,4 @@
+/* Skips white space in JSON text, and keeps count of lines and columns. */
 #include "manifest/cursor.h"
 
 #include <limits.h>

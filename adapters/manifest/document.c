@@ -1,3 +1,4 @@
+/* Reads a file that holds a single YAML or JSON document. */
 #include "manifest/document.h"
 
 #include "manifest/json_text.h"
@@ -5,7 +6,7 @@
 
 #include <errno.h>
 
-/* NULL unless the whole text is JSON. The YAML reader then takes it, or says what is wrong. */
+/* Returns NULL unless the whole text is JSON. The caller then tries YAML, which explains errors. */
 static json_t *read_json(Source *source, RepeatedKeys repeats)
 {
     if (!source_looks_like_json(source))

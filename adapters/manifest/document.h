@@ -1,4 +1,4 @@
-/* One YAML or JSON document that is not a manifest: a spec, rules, an expect.yaml, a kubeconfig. */
+/* Reads and writes single documents that are not manifests, such as specs and kubeconfigs. */
 #ifndef ADAPTERS_DOCUMENT_H
 #define ADAPTERS_DOCUMENT_H
 
@@ -22,13 +22,14 @@ typedef struct {
 } Position;
 
 /*
- * Where a JSON Pointer leads in a file, or its nearest ancestor that is there. It starts from the
- * first map that begins at `start`, or from the first document if that is {0, 0}. An `offset` of
- * 0 or more is a byte within that string. Gives `start` if the file cannot be read again.
+ * Find the line and column of the value that a JSON Pointer names in a file, or of its nearest
+ * ancestor that exists. The pointer is relative to the map that begins at `start`, or to the first
+ * document if `start` is {0, 0}. If the value is a string, an `offset` of 0 or more picks a byte
+ * within it. Returns `start` if the file cannot be read again.
  */
 Position document_locate(const char *path, Position start, const char *pointer, int offset);
 
-/* Block-style YAML that reads back as the same JSON, with no "---" before it. */
+/* Write block-style YAML that reads back as the same JSON, with no "---" before it. */
 void document_write(FILE *out, const json_t *json);
 
 #endif

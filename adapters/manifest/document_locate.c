@@ -1,4 +1,8 @@
-/* Positions are wanted only for messages, so none are kept: the file is read again instead. */
+/*
+ * Finds the line and column of a value in a file.
+ *
+ * Only messages need positions, so parsing keeps none and the file is read again here.
+ */
 #include "manifest/document.h"
 
 #include "manifest/yaml_events.h"
@@ -9,13 +13,13 @@
 typedef struct {
     YamlEvents events;
     int depth;
-    Position found; /* A member is found at its key. */
-    char *string;   /* If the pointer leads all the way to a scalar. */
+    Position found; /* For a member of a map, this is the position of its key. */
+    char *string;   /* The value, if the pointer names a scalar. */
     Position string_start;
     yaml_scalar_style_t string_style;
 } Search;
 
-/* Reads a file a byte at a time, knowing where it is. */
+/* Reads a file a byte at a time, and counts lines and columns. */
 typedef struct {
     Source source;
     Position position;
@@ -48,7 +52,7 @@ static void walk_to_line(Walk *walk, int line)
     }
 }
 
-/* The column of an object counts bytes, as the JSON scanner does. */
+/* Here a column counts bytes and not characters, because the JSON scanner's columns do. */
 static void walk_to_object(Walk *walk, Position start)
 {
     walk_to_line(walk, start.line);
@@ -100,7 +104,7 @@ static void search_children(Search *search, const char *pointer)
     }
 }
 
-/* Passes over the value at the current event. A NULL pointer leads nowhere in it. */
+/* Read past the value at the current event, looking for `pointer` in it unless that is NULL. */
 static void search_value(Search *search, const char *pointer)
 {
     const yaml_event_t *event = &search->events.event;
@@ -148,7 +152,10 @@ static void walk_into_string(Walk *walk, Position start, yaml_scalar_style_t sty
         pass_byte(walk);
 }
 
-/* Folding and indentation change white space, so only the other bytes are matched to the file. */
+/*
+ * Find a byte of a string in the file. YAML's folding and indentation change the white space, so
+ * only the other bytes are matched.
+ */
 static Position locate_in_string(const Search *search, FILE *file, int offset)
 {
     Walk walk = {{.file = file}, {1, 1}};
@@ -169,7 +176,7 @@ static Position locate_in_string(const Search *search, FILE *file, int offset)
 
 Position document_locate(const char *path, Position start, const char *pointer, int offset)
 {
-    /* Opening a pipe again could wait for ever. */
+    /* Only a regular file is read again, because opening a pipe could block for ever. */
     struct stat status;
     FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
     if (!file)

@@ -1,3 +1,4 @@
+/* Writes a JSON value as YAML, quoting each string that a reader could take for something else. */
 #include "manifest/document.h"
 
 #include "manifest/yaml_scalar.h"
@@ -5,7 +6,7 @@
 
 #include <ctype.h>
 
-/* Readers other than kubectl take these for dates, times or operators. */
+/* Some YAML readers, though not kubectl, take such text for a date, a time or a special key. */
 static bool is_special_elsewhere(const char *text)
 {
     size_t digits = strspn(text, "0123456789");
@@ -13,7 +14,7 @@ static bool is_special_elsewhere(const char *text)
     return date || (digits > 0 && text[digits] == ':') || equal(text, "=");
 }
 
-/* An unusual line break, or a mark that turns the direction of the text. */
+/* Whether the text holds a non-ASCII control character, line break or mark of text direction. */
 static bool has_wide_control(const char *text)
 {
     unsigned code_point;
@@ -23,7 +24,9 @@ static bool has_wide_control(const char *text)
     return false;
 }
 
-/* libyaml takes marks of direction for printable. They stand in double quotes, so can be escaped.
+/*
+ * libyaml writes the marks of text direction as they are, which could mislead on a terminal.
+ * style_of() has put them in double quotes, so they can be escaped here.
  */
 static int write_visibly(void *out, unsigned char *bytes, size_t size)
 {

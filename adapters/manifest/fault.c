@@ -1,3 +1,4 @@
+/* Records the first fault that a reader finds. */
 #include "manifest/fault.h"
 
 #include <stdarg.h>

@@ -1,4 +1,4 @@
-/* What can be wrong with input, and how much of it the readers take. */
+/* Defines the readers' limits on input, and the record of a fault found in it. */
 #ifndef ADAPTERS_FAULT_H
 #define ADAPTERS_FAULT_H
 
@@ -6,9 +6,9 @@
 
 enum {
     MIB = 1024 * 1024,
-    MAX_OBJECT_SIZE = 8 * MIB, /* An API server takes 3 MiB. */
+    MAX_OBJECT_SIZE = 8 * MIB, /* An API server accepts at most 3 MiB. */
     MAX_NESTING = 200,
-    MAX_VALUES = 400000, /* Parsed, each can take 300 bytes. */
+    MAX_VALUES = 400000, /* Each value can take 300 bytes once it is parsed. */
 };
 
 #define TOO_LARGE "larger than the limit of 8 MiB for one object or document"
@@ -25,7 +25,7 @@ typedef struct {
     char cause[256];
 } Fault;
 
-/* Keeps the first fault, and returns false. */
+/* Record a fault, unless one is recorded already. Always returns false. */
 bool fault_at(Fault *fault, Position position, const char *format, ...) FORMATTED(3);
 
 static inline bool is_faulty(const Fault *fault)

@@ -1,8 +1,9 @@
+/* Follows JSON text from document to document and from item to item, as its pieces arrive. */
 #include "manifest/json_reader.h"
 
-enum { MAX_FRUITLESS_SIZE = 64 * MIB };
+enum { MAX_SIZE_WITHOUT_OBJECT = 64 * MIB };
 
-#define TOO_MUCH_FRUITLESS "more than the limit of 64 MiB went by without an object"
+#define TOO_MUCH_WITHOUT_OBJECT "more than the limit of 64 MiB went by without an object"
 
 static void note_malformed(JsonReader *reader, const char *cause)
 {
@@ -15,7 +16,7 @@ static ScannerResult scan(JsonReader *reader, JsonScanner *scanner, Position sta
     if (result == SCANNER_MALFORMED)
         note_malformed(reader, scanner->cause);
     if (result == SCANNER_OVER_LIMIT)
-        delivery_stop(reader->delivery, start, scanner->cause);
+        sink_stop(reader->sink, start, scanner->cause);
     return result;
 }
 
@@ -28,17 +29,20 @@ static void begin_document(JsonReader *reader)
     json_scanner_reset(&reader->document);
     reader->document.pauses_at_items = true;
     reader->has_items = false;
-    reader->place = IN_DOCUMENT;
+    reader->state = IN_DOCUMENT;
 }
 
 static void begin_items(JsonReader *reader)
 {
-    /* Only the last of a repeated key counts, but the earlier items are handed over by now. */
+    /*
+     * If `items` is repeated, only the last should count. The earlier items have been passed on by
+     * now, so the list has to be refused.
+     */
     if (reader->has_items)
-        delivery_stop(reader->delivery, cursor_position(&reader->cursor), ITEMS_REPEATED);
+        sink_stop(reader->sink, cursor_position(&reader->cursor), ITEMS_REPEATED);
     reader->has_items = true;
-    delivery_begin_list(reader->delivery, &reader->document);
-    reader->place = BEFORE_FIRST_ITEM;
+    sink_begin_list(reader->sink, &reader->document);
+    reader->state = BEFORE_FIRST_ITEM;
 }
 
 static void continue_document(JsonReader *reader)
@@ -47,8 +51,8 @@ static void continue_document(JsonReader *reader)
     if (result == SCANNER_AT_ITEMS) {
         begin_items(reader);
     } else if (result == SCANNER_DONE) {
-        delivery_add_document(reader->delivery, &reader->document, reader->document_position);
-        reader->place = BEFORE_DOCUMENT;
+        sink_add_document(reader->sink, &reader->document, reader->document_position);
+        reader->state = BEFORE_DOCUMENT;
     }
 }
 
@@ -56,23 +60,23 @@ static void continue_item(JsonReader *reader)
 {
     if (scan(reader, &reader->item, reader->item_position) != SCANNER_DONE)
         return;
-    delivery_add_item(reader->delivery, &reader->item, reader->item_position);
-    reader->place = AFTER_ITEM;
+    sink_add_item(reader->sink, &reader->item, reader->item_position);
+    reader->state = AFTER_ITEM;
 }
 
-/* The closing bracket is left to the document's scanner, which thus sees an empty array. */
+/* The closing bracket is left for the document's scanner, which therefore sees an empty array. */
 static void continue_between_items(JsonReader *reader)
 {
     char next = *reader->cursor.at;
-    if (next == ']' && reader->place != BEFORE_ITEM) {
-        reader->place = IN_DOCUMENT;
-    } else if (reader->place != AFTER_ITEM) {
+    if (next == ']' && reader->state != BEFORE_ITEM) {
+        reader->state = IN_DOCUMENT;
+    } else if (reader->state != AFTER_ITEM) {
         reader->item_position = cursor_position(&reader->cursor);
         json_scanner_reset(&reader->item);
-        reader->place = IN_ITEM;
+        reader->state = IN_ITEM;
     } else if (next == ',') {
         reader->cursor.at++;
-        reader->place = BEFORE_ITEM;
+        reader->state = BEFORE_ITEM;
     } else {
         note_malformed(reader, "expected ',' or ']'");
     }
@@ -80,32 +84,32 @@ static void continue_between_items(JsonReader *reader)
 
 static void advance(JsonReader *reader)
 {
-    if (reader->place == IN_DOCUMENT)
+    if (reader->state == IN_DOCUMENT)
         continue_document(reader);
-    else if (reader->place == IN_ITEM)
+    else if (reader->state == IN_ITEM)
         continue_item(reader);
     else if (!cursor_skip_space(&reader->cursor))
         return;
-    else if (reader->place == BEFORE_DOCUMENT)
+    else if (reader->state == BEFORE_DOCUMENT)
         begin_document(reader);
     else
         continue_between_items(reader);
 }
 
-static void limit_fruitless_text(JsonReader *reader)
+static void limit_text_without_object(JsonReader *reader)
 {
     size_t offset = cursor_offset(&reader->cursor);
-    if (reader->objects_seen != reader->delivery->objects) {
-        reader->objects_seen = reader->delivery->objects;
-        reader->fruitful_offset = offset;
+    if (reader->objects_seen != reader->sink->objects) {
+        reader->objects_seen = reader->sink->objects;
+        reader->latest_object_offset = offset;
     }
-    if (offset - reader->fruitful_offset > MAX_FRUITLESS_SIZE)
-        delivery_stop(reader->delivery, cursor_position(&reader->cursor), TOO_MUCH_FRUITLESS);
+    if (offset - reader->latest_object_offset > MAX_SIZE_WITHOUT_OBJECT)
+        sink_stop(reader->sink, cursor_position(&reader->cursor), TOO_MUCH_WITHOUT_OBJECT);
 }
 
 static bool can_go_on(const JsonReader *reader)
 {
-    return !reader->delivery->stopped && !is_faulty(&reader->malformed);
+    return !reader->sink->stopped && !is_faulty(&reader->malformed);
 }
 
 bool json_reader_feed(JsonReader *reader, const char *bytes, size_t length)
@@ -118,7 +122,7 @@ bool json_reader_feed(JsonReader *reader, const char *bytes, size_t length)
     cursor->end_offset += length;
     while (cursor->at < cursor->end && can_go_on(reader)) {
         advance(reader);
-        limit_fruitless_text(reader);
+        limit_text_without_object(reader);
     }
     cursor->at = cursor->end = NULL;
     return can_go_on(reader);
@@ -127,13 +131,13 @@ bool json_reader_feed(JsonReader *reader, const char *bytes, size_t length)
 void json_reader_finish(JsonReader *reader)
 {
     if (is_faulty(&reader->malformed)) {
-        delivery_stop(reader->delivery, reader->malformed.position, reader->malformed.cause);
-    } else if (reader->place != BEFORE_DOCUMENT) {
+        sink_stop(reader->sink, reader->malformed.position, reader->malformed.cause);
+    } else if (reader->state != BEFORE_DOCUMENT) {
         const char *excess =
-            json_scanner_excess(reader->place == IN_ITEM ? &reader->item : &reader->document);
+            json_scanner_excess(reader->state == IN_ITEM ? &reader->item : &reader->document);
         Position end = cursor_position(&reader->cursor);
         end.line -= end.column == 1;
-        delivery_stop(reader->delivery, end, excess ? excess : CUT_SHORT);
+        sink_stop(reader->sink, end, excess ? excess : CUT_SHORT);
     }
 }
 

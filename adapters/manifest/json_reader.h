@@ -1,8 +1,8 @@
-/* Cuts JSON text into documents, and the lists among them into items. */
+/* Splits JSON text into documents, and each list among them into its items. */
 #ifndef ADAPTERS_JSON_READER_H
 #define ADAPTERS_JSON_READER_H
 
-#include "manifest/delivery.h"
+#include "manifest/object_sink.h"
 
 typedef enum {
     BEFORE_DOCUMENT,
@@ -11,28 +11,28 @@ typedef enum {
     BEFORE_ITEM,
     IN_ITEM,
     AFTER_ITEM,
-} JsonPlace;
+} JsonReaderState;
 
-/* Start from {.delivery = ...}. */
+/* Initialize it with {.sink = ...}. */
 typedef struct {
-    Delivery *delivery;
-    Fault malformed; /* Not reported, since the caller may try the document as YAML. */
+    ObjectSink *sink;
+    Fault malformed; /* It is not reported yet, since the caller may try the text as YAML. */
     Position document_position;
     size_t document_offset;
 
     Cursor cursor;
-    JsonPlace place;
-    JsonScanner document; /* Of a list it sees all but the items. */
+    JsonReaderState state;
+    JsonScanner document; /* For a list, it scans everything but the items. */
     bool has_items;
     JsonScanner item;
     Position item_position;
     size_t objects_seen;
-    size_t fruitful_offset; /* Where the latest object was noticed. */
+    size_t latest_object_offset; /* The offset at which the latest object was noticed. */
 } JsonReader;
 
-/* False once the text is malformed or the delivery has stopped. */
+/* Returns false once the text is malformed or the sink has stopped. */
 bool json_reader_feed(JsonReader *reader, const char *bytes, size_t length);
-/* Stops the delivery if the text was malformed or unfinished. */
+/* Call this at the end of the text. It stops the sink if the text was malformed or unfinished. */
 void json_reader_finish(JsonReader *reader);
 void json_reader_free(JsonReader *reader);
 

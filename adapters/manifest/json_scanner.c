@@ -1,3 +1,4 @@
+/* Implements the JSON scanner as a state machine that can pause at any byte. */
 #include "manifest/json_scanner.h"
 
 #include <ctype.h>
@@ -6,7 +7,7 @@
 #define DIGITS "0123456789"
 #define EVERY_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
-/* The size limit is checked once for each stride. */
+/* The text is scanned in strides of this many bytes, and the size limit is checked after each. */
 enum { STRIDE = 64 * 1024 };
 
 static uint32_t compact_offset(const JsonScanner *scanner, const char *at)
@@ -20,7 +21,7 @@ static void copy_up_to(JsonScanner *scanner, const char *at)
     scanner->uncopied = at;
 }
 
-/* From here on, a function that returns text returns where the scanning goes on. */
+/* Each function below that returns a `const char *` returns the place where scanning continues. */
 static const char *refuse(JsonScanner *scanner, const char *at, const char *cause)
 {
     scanner->result = SCANNER_MALFORMED;

@@ -1,7 +1,9 @@
 /*
- * Finds the end of one JSON value in text that comes in pieces. It checks the syntax, drops the
- * white space and outlines the top levels, all without building a tree. Whether strings are UTF-8
- * and numbers are in range is left to the parser.
+ * Finds the end of one JSON value in text that arrives in pieces, without building a tree.
+ *
+ * It checks the syntax, makes a compact copy without white space, and records a span for each value
+ * in the top levels. It leaves the parser to check that strings are UTF-8 and that numbers are in
+ * range.
  */
 #ifndef ADAPTERS_JSON_SCANNER_H
 #define ADAPTERS_JSON_SCANNER_H
@@ -10,11 +12,11 @@
 #include "manifest/fault.h"
 
 enum {
-    OUTLINE_DEPTH = 4,        /* Reaches metadata.ownerReferences[].uid. */
+    OUTLINE_DEPTH = 4,        /* Deep enough for metadata.ownerReferences[].uid. */
     MAX_FRAMED_DEPTH = 10240, /* An API server stores objects up to 10,000 levels deep. */
 };
 
-/* Where a value lies in the compact text. Its children are the spans that follow it. */
+/* Where a value lies in the compact text. The spans of its descendants come right after it. */
 typedef struct {
     uint32_t key; /* The opening quote of its key, if it is in an object. */
     uint32_t start;
@@ -42,7 +44,7 @@ typedef enum {
     SCANNER_OVER_LIMIT,
 } ScannerResult;
 
-/* Start from {0}. */
+/* Initialize it with {0}. */
 typedef struct {
     bool pauses_at_items; /* Stop after the "[" of a top-level "items". */
     Buffer text;
@@ -55,20 +57,20 @@ typedef struct {
 
     ScannerResult result;
     ScannerState state;
-    const char *uncopied; /* Text is copied in runs, from one white space to the next. */
+    const char *uncopied; /* The start of what has been scanned but not yet copied to `text`. */
     bool in_key;
     int hex_digits_due;
-    uint32_t token_start; /* Of the latest key or word. */
+    uint32_t token_start; /* Where the latest key, number, true, false or null starts. */
     uint32_t open_spans[OUTLINE_DEPTH + 1];
     size_t depth;
     char closers[MAX_FRAMED_DEPTH];
 } JsonScanner;
 
-/* Moves the cursor past what it takes, or to the byte that is wrong. */
+/* Scan on from the cursor. It ends up after what was scanned, or at the byte that is wrong. */
 ScannerResult json_scanner_feed(JsonScanner *scanner, Cursor *cursor);
-/* Scan a whole text afresh. */
+/* Reset the scanner and scan a text that is in one piece. */
 ScannerResult json_scanner_read(JsonScanner *scanner, const char *text, size_t length);
-/* Which limit the value is over so far, or NULL. */
+/* The message for a limit that the value has exceeded so far, or NULL. */
 const char *json_scanner_excess(const JsonScanner *scanner);
 /* Get ready for another value. */
 void json_scanner_reset(JsonScanner *scanner);

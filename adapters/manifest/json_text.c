@@ -1,3 +1,4 @@
+/* Converts between JSON text and jansson's values, within the readers' limits. */
 #include "manifest/json_text.h"
 
 static size_t count_byte(const char *text, size_t length, char byte)
@@ -8,7 +9,7 @@ static size_t count_byte(const char *text, size_t length, char byte)
     return count;
 }
 
-/* Which limit the text is over, or NULL. Most texts are too small to need a close look. */
+/* The message for a limit that the text exceeds, or NULL. A small text needs no scan. */
 static const char *excess_of(const char *text, size_t length)
 {
     if (length <= 2 * MAX_VALUES &&
@@ -61,7 +62,7 @@ bool json_text_outline(JsonScanner *scanner, const json_t *json)
 {
     Buffer text = {0};
     json_dump_callback(json, add_piece, &text, JSON_COMPACT | JSON_ENCODE_ANY);
-    buffer_add_text(&text, "\n"); /* Without it, a bare number might not be over. */
+    buffer_add_text(&text, "\n"); /* The scanner knows a number has ended only at the next byte. */
     ScannerResult result = json_scanner_read(scanner, text.bytes, text.length);
     buffer_free(&text);
     return result == SCANNER_DONE;

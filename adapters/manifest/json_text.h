@@ -1,12 +1,12 @@
-/* jansson's parser, held to the readers' limits and kept from quoting its input. */
+/* Wraps jansson's parser to apply the readers' limits, with errors that never quote the input. */
 #ifndef ADAPTERS_JSON_TEXT_H
 #define ADAPTERS_JSON_TEXT_H
 
 #include "manifest/json_scanner.h"
 
-/* An object or array. NULL, with the cause, on failure. */
+/* Parse an object or an array. On failure, return NULL and set `cause`. */
 json_t *json_text_parse(const char *text, size_t length, RepeatedKeys repeats, const char **cause);
-/* Write any value as text and scan that. False if it is over one of the scanner's limits. */
+/* Serialize any value and scan the text. Returns false if it exceeds a limit of the scanner. */
 bool json_text_outline(JsonScanner *scanner, const json_t *json);
 
 #endif

@@ -1,3 +1,4 @@
+/* Connects a JSON reader to an object handler, for text that the caller feeds in pieces. */
 #include "manifest/list_stream.h"
 
 #include "manifest/json_reader.h"
@@ -6,7 +7,7 @@ struct ListStream {
     char *file;
     char *api_version;
     char *kind;
-    Delivery delivery;
+    ObjectSink sink;
     JsonReader reader;
 };
 
@@ -17,13 +18,13 @@ ListStream *list_stream_new(const char *file, const char *api_version, const cha
     stream->file = xstrdup(file ? file : "");
     stream->api_version = xstrdup(api_version ? api_version : "");
     stream->kind = xstrdup(kind ? kind : "");
-    stream->delivery = (Delivery){
+    stream->sink = (ObjectSink){
         .file = stream->file,
         .reader = {.handle = handle, .context = context},
         .default_api_version = stream->api_version,
         .default_kind = stream->kind,
     };
-    stream->reader.delivery = &stream->delivery;
+    stream->reader.sink = &stream->sink;
     return stream;
 }
 
@@ -35,14 +36,14 @@ bool list_stream_feed(ListStream *stream, const char *bytes, size_t length, Fail
 bool list_stream_finish(ListStream *stream, Failure *failure)
 {
     json_reader_finish(&stream->reader);
-    if (stream->delivery.stopped)
-        *failure = stream->delivery.failure;
-    return !stream->delivery.stopped;
+    if (stream->sink.stopped)
+        *failure = stream->sink.failure;
+    return !stream->sink.stopped;
 }
 
 const json_t *list_stream_metadata(const ListStream *stream)
 {
-    return stream->delivery.list_metadata;
+    return stream->sink.list_metadata;
 }
 
 void list_stream_free(ListStream *stream)
@@ -50,7 +51,7 @@ void list_stream_free(ListStream *stream)
     if (!stream)
         return;
     json_reader_free(&stream->reader);
-    delivery_free(&stream->delivery);
+    sink_free(&stream->sink);
     free(stream->file);
     free(stream->api_version);
     free(stream->kind);

@@ -14,7 +14,10 @@ typedef struct {
     const char *uid;
 } OwnerReference;
 
-/* One object, unparsed. No string is NULL: an absent one is "". All last only for the call. */
+/*
+ * One object, unparsed. No string is NULL; an absent one is "". The strings are valid only during
+ * the call of the handler.
+ */
 typedef struct {
     const char *api_version; /* From the object, else from its list or the stream's defaults. */
     const char *kind;
@@ -42,14 +45,14 @@ ListStream *list_stream_new(const char *file, const char *api_version, const cha
 bool list_stream_feed(ListStream *stream, const char *bytes, size_t length, Failure *failure);
 /* Fails if the text ended in the middle of a value. */
 bool list_stream_finish(ListStream *stream, Failure *failure);
-/* The metadata of the latest list, as soon as it has been read; else NULL. Borrowed. */
+/* The metadata of the latest list, or NULL until it has been read. The stream owns it. */
 const json_t *list_stream_metadata(const ListStream *stream);
 void list_stream_free(ListStream *stream);
 
-/* Hand a parsed object to a handler. */
+/* Serialize a parsed object, and pass it to a handler as a RawObject. */
 bool raw_object_of(const json_t *object, ObjectHandler handle, void *context, Failure *failure);
 
-/* Parse one, with its kind and apiVersion filled in. NULL on failure. */
+/* Parse an object, and fill in its kind and apiVersion if it lacks them. NULL on failure. */
 json_t *raw_object_parse(const RawObject *object, bool with_managed_fields, Failure *failure);
 /* The same through a memo, which may be NULL. */
 json_t *raw_object_parse_sharing(const RawObject *object, JsonMemo *memo, bool with_managed_fields,

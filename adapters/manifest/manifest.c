@@ -1,3 +1,4 @@
+/* Walks files and folders, and reads each manifest as JSON or as YAML. */
 #include "manifest/manifest.h"
 
 #include "manifest/json_reader.h"
@@ -7,13 +8,13 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-/* One call's reading, over any number of files. */
+/* The state of one call of manifest_read(), which may cover many files. */
 typedef struct {
     const ManifestReader *reader;
     size_t objects;
     size_t complaints;
     bool refused;
-    json_t *folders_seen; /* A set, which ends loops of symbolic links. */
+    json_t *folders_seen; /* A set of folders, so that a loop of symbolic links ends. */
 } Reading;
 
 static void complain(Reading *reading, const char *message)
@@ -29,18 +30,21 @@ static void complain_unreadable(Reading *reading, const char *path, const char *
     complain(reading, failure.message);
 }
 
-/* A leading "{" does not prove JSON: like kubectl, go on in YAML from a document that is not. */
-static void read_json_or_yaml(Source *source, Delivery *delivery)
+/*
+ * Text that starts with "{" may still be YAML. Like kubectl, switch to YAML at the first document
+ * that is not valid JSON.
+ */
+static void read_json_or_yaml(Source *source, ObjectSink *sink)
 {
-    JsonReader reader = {.delivery = delivery};
+    JsonReader reader = {.sink = sink};
     for (Slice text; (text = source_peek(source, 1)).length;) {
         source->offset += text.length;
         if (!json_reader_feed(&reader, text.bytes, text.length))
             break;
     }
     if (is_faulty(&reader.malformed) && source_rewind(source, reader.document_offset)) {
-        delivery_repeat_document(delivery);
-        yaml_reader_run(source, reader.document_position, delivery);
+        sink_repeat_document(sink);
+        yaml_reader_run(source, reader.document_position, sink);
     } else {
         json_reader_finish(&reader);
     }
@@ -49,23 +53,23 @@ static void read_json_or_yaml(Source *source, Delivery *delivery)
 
 static void read_source(Reading *reading, const char *name, Source *source)
 {
-    Delivery delivery = {.file = name, .reader = *reading->reader};
+    ObjectSink sink = {.file = name, .reader = *reading->reader};
     if (source_looks_like_json(source))
-        read_json_or_yaml(source, &delivery);
+        read_json_or_yaml(source, &sink);
     else
-        yaml_reader_run(source, (Position){1, 1}, &delivery);
+        yaml_reader_run(source, (Position){1, 1}, &sink);
 
-    Failure *failure = &delivery.failure;
-    if (delivery.refused && !strstr(failure->message, name))
-        failed(failure, "%s:%d: %s", name, delivery.latest.line, failure->message);
+    Failure *failure = &sink.failure;
+    if (sink.refused && !strstr(failure->message, name))
+        failed(failure, "%s:%d: %s", name, sink.latest.line, failure->message);
     if (source->error)
         complain_unreadable(reading, name, strerror(source->error));
-    else if (delivery.stopped)
+    else if (sink.stopped)
         complain(reading, failure->message);
-    reading->objects += delivery.objects;
-    reading->complaints += delivery.complaints;
-    reading->refused = delivery.refused;
-    delivery_free(&delivery);
+    reading->objects += sink.objects;
+    reading->complaints += sink.complaints;
+    reading->refused = sink.refused;
+    sink_free(&sink);
     source_free(source);
 }
 

@@ -1,4 +1,4 @@
-/* Kubernetes objects from files, folders and standard input, read as kubectl reads them. */
+/* Reads Kubernetes objects from files, folders and standard input, as kubectl does. */
 #ifndef ADAPTERS_MANIFEST_H
 #define ADAPTERS_MANIFEST_H
 
@@ -6,7 +6,7 @@
 
 typedef struct {
     ObjectHandler handle;
-    /* Told of each fault, as "FILE:LINE: cause". The reading goes on with whatever it still can. */
+    /* It is called with "FILE:LINE: cause" for each fault. Reading then continues where it can. */
     void (*complain)(const char *message, void *context);
     void *context;
 } ManifestReader;
@@ -20,7 +20,7 @@ bool manifest_read(const char *path, const ManifestReader *reader);
 bool manifest_read_bytes(const char *name, const char *bytes, size_t length,
                          const ManifestReader *reader);
 
-/* The same into an array of parsed objects. NULL, with the first complaint, if there was one. */
+/* Read likewise into an array of parsed objects. Any complaint makes it fail, with the first. */
 json_t *manifest_load(const char *path, Failure *failure);
 
 #endif

@@ -1,3 +1,4 @@
+/* Looks up values in a scanner's spans, and reads an object's names and owners from them. */
 #include "manifest/outline.h"
 
 #include "manifest/json_text.h"
@@ -24,7 +25,7 @@ char outline_type(Outline value)
     return *text_of(value);
 }
 
-/* The child after `previous`, or the first if that is NULL. The parent may still be open. */
+/* The child after `previous`, or the first if that is NULL. The parent may be partly scanned. */
 static const Span *next_child(Outline parent, const Span *previous)
 {
     const Span *spans = parent.scanner->spans;

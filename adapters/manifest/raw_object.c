@@ -1,4 +1,4 @@
-/* From a parsed object to a raw one, and back. */
+/* Converts between parsed objects and RawObjects. */
 #include "manifest/json_text.h"
 #include "manifest/outline.h"
 
@@ -20,7 +20,10 @@ bool raw_object_of(const json_t *object, ObjectHandler handle, void *context, Fa
     return handled;
 }
 
-/* managedFields are half of a typical object, and the parser is the slowest step of an audit. */
+/*
+ * Parse an object without its managedFields. They are half of a typical object's text, and parsing
+ * is the slowest step of an audit.
+ */
 static json_t *parse_around_managed_fields(const RawObject *object, JsonMemo *memo,
                                            const char **cause)
 {

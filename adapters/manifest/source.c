@@ -1,3 +1,4 @@
+/* Reads a file in blocks, and decodes them into a window of UTF-8 text. */
 #include "manifest/source.h"
 
 #include <errno.h>
@@ -50,7 +51,10 @@ static size_t valid_utf8_prefix(const unsigned char *bytes, size_t length)
     return at;
 }
 
-/* The decoders return how much they used. They leave what the next read may complete. */
+/*
+ * Each decoder returns how many bytes it used. It leaves the last few if they may be the start of a
+ * character that the next read completes.
+ */
 static size_t decode_utf8(Source *source, const unsigned char *bytes, size_t length)
 {
     for (size_t at = 0;; at++) {

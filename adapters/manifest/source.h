@@ -1,6 +1,7 @@
 /*
- * A window that slides over a file and shows it as valid UTF-8 with no byte order mark.
- * As in kubectl, UTF-16 is known by its mark, and a byte that makes no character becomes U+FFFD.
+ * Reads a file through a sliding window, as valid UTF-8 with no byte order mark.
+ *
+ * As in kubectl, UTF-16 is recognized by its byte order mark, and an invalid byte becomes U+FFFD.
  */
 #ifndef ADAPTERS_SOURCE_H
 #define ADAPTERS_SOURCE_H
@@ -9,7 +10,7 @@
 
 typedef enum { ENCODING_UNKNOWN, ENCODING_UTF8, ENCODING_UTF16_LE, ENCODING_UTF16_BE } Encoding;
 
-/* Start from {.file = ...}, or from {.memory = ..., .memory_length = ...}. */
+/* Initialize it with {.file = ...}, or with {.memory = ..., .memory_length = ...}. */
 typedef struct {
     FILE *file;
     const char *memory;
@@ -21,7 +22,7 @@ typedef struct {
     size_t undecoded_length;
     Buffer window;
     size_t window_offset;
-    size_t offset; /* Of the next byte. Add to it to move past what was peeked. */
+    size_t offset; /* The offset of the next byte. Add to it to consume what was peeked. */
 } Source;
 
 typedef struct {
@@ -31,7 +32,7 @@ typedef struct {
 
 /* The text ahead: at least `wanted` bytes, unless the file ends first. */
 Slice source_peek(Source *source, size_t wanted);
-/* The text behind, as far as it is still in the window: half a MiB or more. */
+/* The text already consumed that is still in the window, which keeps at least half a MiB. */
 Slice source_behind(const Source *source);
 /* Go back to an earlier offset, even in a pipe. False if it has left the window. */
 bool source_rewind(Source *source, size_t offset);

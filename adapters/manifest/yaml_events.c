@@ -1,3 +1,4 @@
+/* Feeds libyaml one section of text at a time, and explains its errors. */
 #include "manifest/yaml_events.h"
 
 #include <limits.h>
@@ -5,7 +6,7 @@
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define NO_BREAK_SPACE "\xC2\xA0"
 
-/* libyaml compares each %TAG directive with all before it. */
+/* libyaml compares each %TAG directive with all before it, so many would take quadratic time. */
 enum { MAX_TAG_DIRECTIVES = 100 };
 
 static bool is_separator(const char *line)
@@ -13,13 +14,13 @@ static bool is_separator(const char *line)
     return has_prefix(line, "---") && strchr(" \t\r\n", line[3]);
 }
 
-/* Takes up to one line, and nothing at the end of the section. */
+/* Consume at most one line of the source. At the end of the section, the result is empty. */
 static Slice take_text(YamlEvents *events, size_t room)
 {
     Source *source = events->source;
     Slice text = source_peek(source, sizeof BYTE_ORDER_MARK "---");
     if (!events->mid_line) {
-        /* Files that were joined have a mark each. */
+        /* Files that were concatenated may each start with a byte order mark. */
         size_t mark = has_prefix(text.bytes, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
         if (source->offset > events->section_offset && is_separator(text.bytes + mark))
             return (Slice){"", 0};
@@ -34,7 +35,7 @@ static Slice take_text(YamlEvents *events, size_t room)
     if (line_end)
         text.length = (size_t)(line_end + 1 - text.bytes);
     source->offset += text.length;
-    /* kubectl ends the last line, which shows in a "|" scalar. */
+    /* Like kubectl, end the last line with a newline. That changes the value of a "|" scalar. */
     if (!text.length)
         text = (Slice){"\n", 1};
     events->mid_line = text.bytes[text.length - 1] != '\n';
@@ -81,7 +82,7 @@ Position yaml_events_position(const YamlEvents *events)
     return position_of(events, events->event.start_mark);
 }
 
-/* As much of a recent line as libyaml has seen. */
+/* The text of a recent line, as far as libyaml has been given it. */
 static Slice recent_line(const YamlEvents *events, int line)
 {
     Slice text = source_behind(events->source);
@@ -210,7 +211,7 @@ void yaml_events_close(YamlEvents *events)
     events->in_section = false;
 }
 
-/* False if there is no other. */
+/* Skip to the next section. Returns false if there is none. */
 static bool next_section(YamlEvents *events)
 {
     yaml_events_close(events);

@@ -1,3 +1,4 @@
+/* Decides whether a YAML scalar is null, a boolean, a number or a string. */
 #include "manifest/yaml_scalar.h"
 
 #include <errno.h>
@@ -5,7 +6,7 @@
 
 #define DIGITS "0123456789"
 
-/* `words` is parted by "|", with one at either end. */
+/* Whether the text is one of `words`, which are written as "|one|two|". */
 static bool is_among(const char *text, const char *words)
 {
     size_t length = strnlen(text, 6);
@@ -85,7 +86,7 @@ static json_t *read_number(const char *text)
     return number;
 }
 
-/* NULL if the text is none of null, a boolean and a number. */
+/* Read null, a boolean or a number. Returns NULL for any other text. */
 static json_t *read_typed(const char *text)
 {
     if (is_among(text, "||~|null|Null|NULL|"))

@@ -1,4 +1,4 @@
-/* What a YAML scalar means to kubectl, which follows YAML 1.1 for the most part. */
+/* Reads YAML scalars as kubectl does, which follows YAML 1.1 for the most part. */
 #ifndef ADAPTERS_YAML_SCALAR_H
 #define ADAPTERS_YAML_SCALAR_H
 
@@ -6,7 +6,7 @@
 
 #include <yaml.h>
 
-/* The value of a scalar event. NULL, with the cause, if JSON has none for it. */
+/* The JSON value of a scalar event. If it has none, return NULL and set `cause`. */
 json_t *yaml_scalar_value(const yaml_event_t *event, const char **cause);
 /* Whether the text would be read as a string if it were written without quotes. */
 bool yaml_scalar_stays_text(const char *text);

@@ -1,8 +1,12 @@
+/* Builds JSON values from YAML events, expanding aliases and merge keys. */
 #include "manifest/yaml_tree.h"
 
 #include "manifest/yaml_scalar.h"
 
-/* The allowance grows with the document, since a long list may use an alias in every item. */
+/*
+ * The limit on what aliases expand to grows with the document, since a long list may use an alias
+ * in every item.
+ */
 enum { FREE_ALIASED_VALUES = 100000, ALIASED_PER_WRITTEN_VALUE = 10 };
 
 #define TOO_MANY_ALIASES                                                                           \
@@ -10,8 +14,8 @@ enum { FREE_ALIASED_VALUES = 100000, ALIASED_PER_WRITTEN_VALUE = 10 };
 
 static void read_member(YamlTree *tree, json_t *map, json_t *written);
 
-/* A fault that spoils one object but lets the reading go on. */
-static json_t *spoil(YamlTree *tree, Position position, const char *cause)
+/* Record a fault that invalidates the current object but lets the reading continue. */
+static json_t *invalid_value(YamlTree *tree, Position position, const char *cause)
 {
     fault_at(&tree->events->fault, position, "%s", cause);
     return json_null();
@@ -42,11 +46,11 @@ static json_t *read_alias(YamlTree *tree)
     const char *name = (const char *)tree->events->event.data.alias.anchor;
     const json_t *index = json_object_get(tree->anchor_indexes, name);
     if (!index)
-        return spoil(tree, position,
-                     "an alias with no anchor before it; quote text that starts with *");
+        return invalid_value(tree, position,
+                             "an alias with no anchor before it; quote text that starts with *");
     const Anchor *anchor = &tree->anchors[json_integer_value(index)];
     if (!anchor->value)
-        return spoil(tree, position, "an alias is inside its own anchor");
+        return invalid_value(tree, position, "an alias is inside its own anchor");
     tree->aliased_values += anchor->weight.values;
     bool allowed = tree->aliased_values <=
                        FREE_ALIASED_VALUES + ALIASED_PER_WRITTEN_VALUE * tree->written_values ||
@@ -63,7 +67,7 @@ static json_t *read_scalar(YamlTree *tree)
         return json_null();
     const char *cause = NULL;
     json_t *value = yaml_scalar_value(event, &cause);
-    return value ? value : spoil(tree, yaml_events_position(tree->events), cause);
+    return value ? value : invalid_value(tree, yaml_events_position(tree->events), cause);
 }
 
 static json_t *read_collection(YamlTree *tree)
@@ -140,7 +144,7 @@ static bool is_merge_key(const yaml_event_t *event)
            equal((const char *)event->data.scalar.tag, "tag:yaml.org,2002:merge");
 }
 
-/* A merge overwrites the keys before it. Of several maps, the first wins. */
+/* A merge key (<<) overwrites the keys before it. If it lists several maps, the first wins. */
 static void merge(YamlTree *tree, json_t *map, Position position)
 {
     json_t *from = yaml_tree_value(tree);
@@ -148,7 +152,7 @@ static void merge(YamlTree *tree, json_t *map, Position position)
     for (size_t i = json_array_size(from); merged && i > 0; i--)
         merged = json_object_update(map, json_array_get(from, i - 1)) == 0;
     if (!merged)
-        spoil(tree, position, "<< can merge only a map or a list of maps");
+        invalid_value(tree, position, "<< can merge only a map or a list of maps");
     json_decref(from);
 }
 
@@ -171,13 +175,16 @@ static char *read_key(YamlTree *tree)
     json_t *key = yaml_tree_value(tree);
     const char *cause = what_is_wrong_with_key(key);
     if (cause)
-        spoil(tree, position, cause);
+        invalid_value(tree, position, cause);
     char *text = yaml_scalar_spelling(key);
     json_decref(key);
     return text;
 }
 
-/* `written` holds the keys that the map spells out: overriding a merged one is no repeat. */
+/*
+ * `written` is the set of keys written in the map itself, or NULL if keys may repeat. Overriding a
+ * merged key does not count as repeating it.
+ */
 static void read_member(YamlTree *tree, json_t *map, json_t *written)
 {
     Position position = yaml_events_position(tree->events);
@@ -188,7 +195,8 @@ static void read_member(YamlTree *tree, json_t *map, json_t *written)
     }
     char *key = read_key(tree);
     if (json_object_get(written, key))
-        spoil(tree, position, "this key is repeated; it is already set above in the same map");
+        invalid_value(tree, position,
+                      "this key is repeated; it is already set above in the same map");
     if (written)
         json_object_set_new_nocheck(written, key, json_true());
     yaml_events_next(tree->events);

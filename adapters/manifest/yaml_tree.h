@@ -1,4 +1,4 @@
-/* Builds JSON from YAML events: keys, anchors and merges as kubectl has them, within limits. */
+/* Builds JSON from YAML events, treating keys, anchors and merges as kubectl does. */
 #ifndef ADAPTERS_YAML_TREE_H
 #define ADAPTERS_YAML_TREE_H
 
@@ -15,17 +15,17 @@ typedef struct {
     int height;
 } Anchor;
 
-/* Start from {.events = ..., .repeats = ...}. Faults are noted in the events. */
+/* Initialize it with {.events = ..., .repeats = ...}. Faults are recorded in `events`. */
 typedef struct {
     YamlEvents *events;
     RepeatedKeys repeats;
-    Weight weight; /* Of what was built since the caller cleared it. */
+    Weight weight; /* The size of what was built since the caller cleared this. */
     int depth;
     int deepest;
     Anchor *anchors;
     size_t anchor_count;
-    json_t *anchor_indexes; /* By name. */
-    size_t written_values;  /* In this document, as is the next. */
+    json_t *anchor_indexes; /* Maps an anchor's name to its index in `anchors`. */
+    size_t written_values;  /* This and the next count within the current document. */
     size_t aliased_values;
 } YamlTree;
 
@@ -33,7 +33,7 @@ typedef struct {
 json_t *yaml_tree_value(YamlTree *tree);
 /* Read the key at the current event, and its value, into a map. */
 void yaml_tree_member(YamlTree *tree, json_t *map);
-/* Anchors end with their document. This frees all that the tree holds. */
+/* Free all that the tree holds, including the anchors, which last for only one document. */
 void yaml_tree_end_document(YamlTree *tree);
 
 #endif

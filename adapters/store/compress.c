@@ -1,26 +1,32 @@
 /*
- * A packed text is a run of steps. Each is a count of literal bytes, those bytes, and a length and
- * offset to copy from the samples; a length of 0 ends the run.
+ * Compresses a text by replacing its stretches with references to earlier, similar texts.
+ *
+ * Some texts are kept whole, as samples. A compressed text is a series of steps. Each step holds a
+ * count of literal bytes, those bytes, and then the length and offset of a stretch to copy from the
+ * samples. A length of 0 ends the series.
  */
 #include "store/compress.h"
 
 enum {
     SAMPLES_SIZE = 512 * 1024,
     LARGEST_SAMPLE = 64 * 1024,
-    KEY_SIZE = 16,   /* The bytes that the index hashes. */
-    KEY_SPACING = 4, /* Not every place is indexed, since matches are also grown backwards. */
+    KEY_SIZE = 16,   /* How many bytes the index hashes at each place. */
+    KEY_SPACING = 4, /* Every fourth place is enough, as matches also extend backwards. */
     CANDIDATES = 12,
     SHORTEST_MATCH = 8,
     GOOD_MATCH = 64,
     SMALL_ENOUGH = 96,
 };
 
-/* Index entry n stands for the key at offset (n - 1) * KEY_SPACING, and 0 for none. */
+/*
+ * A hash index finds where some bytes occur in the samples. Its entry n stands for the bytes at
+ * offset (n - 1) * KEY_SPACING, and entry 0 means none.
+ */
 struct Compressor {
-    Buffer samples; /* End to end. They only grow, so that packed texts stay valid. */
+    Buffer samples; /* All samples, joined. It only grows, so old offsets stay valid. */
     uint32_t *buckets;
     uint32_t *earlier; /* For each entry, the one before it in its bucket. */
-    size_t capacity;   /* Of both; a power of two. */
+    size_t capacity;   /* The length of both arrays, which is a power of two. */
     uint32_t entries;
 };
 
@@ -102,7 +108,10 @@ static Match match_at(const Compressor *compressor, size_t offset, const char *t
     return (Match){offset, same};
 }
 
-/* After a changed digit or date, the text most likely goes on as its sample does: at `expected`. */
+/*
+ * Find the longest stretch of the samples that the text starts with. The offset `expected` is tried
+ * first, because after a changed digit or date a text usually continues as its sample does.
+ */
 static Match best_match(const Compressor *compressor, size_t expected, const char *text,
                         size_t length)
 {
@@ -118,7 +127,7 @@ static Match best_match(const Compressor *compressor, size_t expected, const cha
     return best;
 }
 
-/* Seven bits to a byte, the lowest first. */
+/* Write a varint: seven bits in each byte, the lowest first. */
 static void write_number(Buffer *steps, size_t number)
 {
     unsigned char bytes[10];
@@ -156,7 +165,10 @@ static void encode(const Compressor *compressor, const char *text, size_t length
     for (size_t at = 0; at < length;) {
         Match match = best_match(compressor, resume + (at - done), text + at, length - at);
         if (match.length < SHORTEST_MATCH) {
-            /* Hurry through novel text, in odd strides so as to meet indexed places. */
+            /*
+             * Skip faster through text that matches nothing. The stride is odd, so that it still
+             * meets the places that are indexed.
+             */
             at += at - done < 256 ? 1 : 7;
             continue;
         }
@@ -171,14 +183,18 @@ static void encode(const Compressor *compressor, const char *text, size_t length
     write_step(steps, text + done, length - done, (Match){0});
 }
 
-/* The fuller the samples, the more novel a text must be, which leaves room for late families. */
-static bool deserves_to_be_sample(const Compressor *compressor, size_t length, size_t packed_length)
+/*
+ * A text that compresses badly becomes a sample. The fuller the samples are, the worse it must
+ * compress, which leaves room for new sorts of object that arrive late.
+ */
+static bool deserves_to_be_sample(const Compressor *compressor, size_t length,
+                                  size_t compressed_length)
 {
     if (length > LARGEST_SAMPLE || compressor->samples.length + length > SAMPLES_SIZE)
         return false;
     double fullness = (double)compressor->samples.length / SAMPLES_SIZE;
     return length > SMALL_ENOUGH &&
-           (double)packed_length > SMALL_ENOUGH + (double)length * fullness * fullness / 2;
+           (double)compressed_length > SMALL_ENOUGH + (double)length * fullness * fullness / 2;
 }
 
 Compressed *compress_text(Compressor *compressor, const char *text, size_t length)

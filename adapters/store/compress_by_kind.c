@@ -1,3 +1,4 @@
+/* Keeps a reference-counted compressor for each kind, and compresses objects with it. */
 #include "store/compress_by_kind.h"
 
 #include "store/placeholders.h"
@@ -47,21 +48,21 @@ void kind_compressor_release(TreeNode **compressors, const char *kind)
 
 Compressed *compress_object(KindCompressor *of_kind, const RawObject *object)
 {
-    Buffer blanked = {0};
-    placeholders_insert(object, &blanked);
+    Buffer shortened = {0};
+    placeholders_insert(object, &shortened);
     pthread_mutex_lock(&of_kind->lock);
-    Compressed *compressed = compress_text(of_kind->compressor, blanked.bytes, blanked.length);
+    Compressed *compressed = compress_text(of_kind->compressor, shortened.bytes, shortened.length);
     pthread_mutex_unlock(&of_kind->lock);
-    buffer_free(&blanked);
+    buffer_free(&shortened);
     return compressed;
 }
 
 void decompress_object(const Compressed *compressed, const RawObject *object, Buffer *text)
 {
-    Buffer blanked = {0};
-    buffer_reserve(&blanked, object->length);
+    Buffer shortened = {0};
+    buffer_reserve(&shortened, object->length);
     buffer_reserve(text, object->length);
-    decompress_text(compressed, &blanked);
-    placeholders_expand(object, blanked.bytes, text);
-    buffer_free(&blanked);
+    decompress_text(compressed, &shortened);
+    placeholders_expand(object, shortened.bytes, text);
+    buffer_free(&shortened);
 }

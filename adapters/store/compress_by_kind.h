@@ -1,4 +1,4 @@
-/* The texts of one kind resemble each other, so each kind has a packer, and a lock for it. */
+/* Gives each kind its own compressor and lock, since objects of one kind resemble each other. */
 #ifndef ADAPTERS_COMPRESS_BY_KIND_H
 #define ADAPTERS_COMPRESS_BY_KIND_H
 
@@ -8,13 +8,16 @@
 
 typedef struct KindCompressor KindCompressor;
 
-/* A shelf lasts while it is held. The caller guards `shelves`, which starts as NULL. */
+/*
+ * Take or drop a reference to a kind's compressor, which is freed with the last reference. The tree
+ * `compressors` starts as NULL, and the caller must keep two threads from using it at once.
+ */
 KindCompressor *kind_compressor_hold(TreeNode **compressors, const char *kind);
 void kind_compressor_release(TreeNode **compressors, const char *kind);
 
-/* Any thread that holds the shelf may pack. */
+/* Any thread that holds a reference to the compressor may call this. */
 Compressed *compress_object(KindCompressor *of_kind, const RawObject *object);
-/* Adds the text to the buffer. `object` needs only its names, uid and owners. */
+/* Append the object's text to the buffer. Only the names, uid and owners of `object` are read. */
 void decompress_object(const Compressed *compressed, const RawObject *object, Buffer *text);
 
 #endif

@@ -1,3 +1,4 @@
+/* Builds, frees and parses the store's record of one object. */
 #include "store/entry.h"
 
 #include "store/compress_by_kind.h"

@@ -1,4 +1,4 @@
-/* One stored object, with its places in the store's two orders. */
+/* The store's record of one object, with its nodes in the indexes by name and by owner. */
 #ifndef ADAPTERS_ENTRY_H
 #define ADAPTERS_ENTRY_H
 
@@ -8,13 +8,16 @@
 
 typedef struct Entry Entry;
 
-/* The entry's place among the dependents of one of its owners. */
+/* An entry's node in the index by owner. It has one for each of its owner references. */
 typedef struct {
     TreeNode node;
     Entry *entry;
 } Ownership;
 
-/* One allocation: after the ownerships come as many owner references, and then the uid. */
+/*
+ * An entry is a single allocation. The ownerships are followed by the same number of owner
+ * references, and then by the uid.
+ */
 struct Entry {
     Stored stored;
     TreeNode node;
@@ -25,7 +28,7 @@ struct Entry {
     Ownership ownerships[];
 };
 
-/* The entry takes over `packed`. */
+/* The entry takes ownership of `compressed`. */
 Entry *entry_new(Interner *interner, const RawObject *object, Compressed *compressed);
 void entry_free(Interner *interner, Entry *entry);
 size_t entry_size(const Entry *entry);

@@ -1,3 +1,4 @@
+/* Keeps reference-counted strings in a search tree. */
 #include "store/interner.h"
 
 #include "support/support.h"

@@ -1,10 +1,10 @@
-/* Keeps one copy of each string for as long as somebody holds it. */
+/* Saves memory by sharing one reference-counted copy of each distinct string. */
 #ifndef ADAPTERS_INTERNER_H
 #define ADAPTERS_INTERNER_H
 
 #include "store/tree.h"
 
-/* Start from {0}. */
+/* Initialize it with {0}. */
 typedef struct {
     TreeNode *strings;
 } Interner;

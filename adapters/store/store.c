@@ -1,3 +1,4 @@
+/* Indexes the stored objects by name and by owner, and searches those indexes. */
 #include "store/store.h"
 
 #include "store/compress_by_kind.h"
@@ -7,7 +8,7 @@
 #include <stdatomic.h>
 
 struct Store {
-    pthread_mutex_t lock; /* Packing, the slow part of adding, is done outside it. */
+    pthread_mutex_t lock; /* Compression, the slow part of adding, is done outside it. */
     TreeNode *by_name;    /* Entries, by kind, namespace, name and group. */
     TreeNode *by_owner;   /* Ownerships, by the owner's kind and name, and then the namespace. */
     TreeNode *compressors;
@@ -16,7 +17,10 @@ struct Store {
     atomic_size_t size;
 };
 
-/* In both kinds of key, the first NULL ends the key, so that it is at a run of nodes. */
+/*
+ * A key in the index by owner. Here and in an ObjectName, the first NULL field ends the key, which
+ * then matches every node that agrees with the fields before it.
+ */
 typedef struct {
     const char *kind;
     const char *name;
@@ -114,7 +118,7 @@ static void discard_entry(Store *store, Entry *entry)
     free_entry(store, entry);
 }
 
-/* When all go, none needs taking out of the orders. */
+/* The whole store is going, so the entries need not be removed from the indexes. */
 static void free_entries(Store *store, TreeNode *node)
 {
     if (!node)
@@ -188,7 +192,7 @@ static int compare_sequences(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* Add what was found in the order stored, each once, and free the list. */
+/* Append `found` to `matches` in the order of storing and without duplicates, then free it. */
 static void add_in_order(Matches *matches, Matches found)
 {
     if (found.count)

@@ -1,6 +1,8 @@
 /*
- * Holds many objects in little memory, unparsed, and finds them by name, owner or kind.
- * Threads may add at once, or read at once, but not both.
+ * Holds many objects as compressed text, and finds them by name, owner or kind.
+ *
+ * Several threads may add at once, or several may read at once, but none may read while another
+ * adds.
  */
 #ifndef ADAPTERS_STORE_H
 #define ADAPTERS_STORE_H
@@ -9,7 +11,7 @@
 
 typedef struct Store Store;
 
-/* It stays at its address until it is replaced or removed. No string is NULL. */
+/* A stored object. Its address is valid until it is replaced or removed. No string is NULL. */
 typedef struct {
     const char *api_version;
     const char *kind;
@@ -23,13 +25,13 @@ typedef struct {
     size_t sequence; /* Grows with each object added. */
 } Stored;
 
-/* A list that the caller frees with free(items). Searches add to it, and it starts from {0}. */
+/* Search results. Initialize it with {0}; searches append to it, and the caller frees `items`. */
 typedef struct {
     const Stored **items;
     size_t count;
 } Matches;
 
-/* An object is known by the group of its apiVersion, its kind, namespace and name. */
+/* An object is identified by its API group, kind, namespace and name. The version is ignored. */
 typedef struct {
     const char *api_version;
     const char *kind;
@@ -42,17 +44,17 @@ ObjectName stored_name(const Stored *stored);
 Store *store_new(void);
 void store_free(Store *store);
 
-/* Add an object, or replace the one of its name. Memory of a replaced one is reused. */
+/* Add an object. If one with the same ObjectName is stored, that one is freed. */
 const Stored *store_put(Store *store, const RawObject *object);
 void store_remove(Store *store, const Stored *stored);
 
-/* About how many bytes it holds. It may be asked while threads add. */
+/* Roughly how many bytes the store holds. This may be called while other threads add. */
 size_t store_size(const Store *store);
 
 const Stored *store_find(const Store *store, ObjectName name);
-/* Those of a kind, in the order added. A NULL kind, namespace or name stands for any. */
+/* Find the objects that match, in the order added. A NULL kind, namespace or name matches any. */
 void store_select(const Store *store, ObjectName pattern, Matches *matches);
-/* Those with an owner reference of that kind and name, in a namespace or (NULL) in any. */
+/* Find the objects that have this owner. A NULL namespace matches any. */
 void store_owned_by(const Store *store, const char *kind, const char *namespace, const char *name,
                     Matches *matches);
 

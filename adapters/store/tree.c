@@ -1,15 +1,16 @@
+/* Implements the treap: a binary search tree that random priorities keep balanced. */
 #include "store/tree.h"
 
 #include <stdint.h>
 
-/* Higher ranks lie nearer the root. A scrambled address is random enough to keep it balanced. */
+/* A node of higher rank lies nearer the root. A hash of its address is random enough as a rank. */
 static uint64_t rank_of(const TreeNode *node)
 {
     uint64_t bits = (uintptr_t)node * UINT64_C(0x9E3779B97F4A7C15);
     return (bits ^ bits >> 32) * UINT64_C(0xD6E8FEB86659FD93);
 }
 
-/* Share a subtree out between the two sides of a new node. */
+/* Divide a subtree into the nodes before and after `key`, and make them the children of `node`. */
 static void split(TreeNode *subtree, TreeNode *node, const void *key, TreeOrder order)
 {
     TreeNode **before = &node->before;

@@ -1,3 +1,4 @@
+/* Measures how far a typed word is from a known one, by counting edits. */
 #include "support/spelling.h"
 
 #include <ctype.h>
@@ -9,7 +10,10 @@ static bool is_same_letter(char a, char b)
     return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-/* Edits from one word to the other, where swapping two neighbours is one and case is none. */
+/*
+ * The number of edits from one word to the other. Swapping two neighbouring letters counts as one
+ * edit, and case is ignored. A result above `allowed` is not exact.
+ */
 static size_t distance(const char *a, const char *b, size_t allowed)
 {
     while (*a && is_same_letter(*a, *b))

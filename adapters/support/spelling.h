@@ -1,4 +1,4 @@
-/* Telling a slip of the finger from another word. */
+/* Recognizes typos, for messages that ask "did you mean". */
 #ifndef ADAPTERS_SPELLING_H
 #define ADAPTERS_SPELLING_H
 
@@ -7,7 +7,10 @@
 /* Whether the words differ by no more than their case and one edit. */
 bool is_slip_for(const char *typed, const char *word);
 
-/* Start from {typed}, and consider each candidate. `best` stays NULL if none is near. */
+/*
+ * The known word that is nearest to a typed one. Initialize it with {typed}, then pass each
+ * candidate to guess_consider(). `best` stays NULL if none is near.
+ */
 typedef struct {
     const char *typed;
     const char *best;

@@ -1,3 +1,4 @@
+/* Implements the helpers for memory, text, JSON access and failure messages. */
 #include "support/support.h"
 
 #include <stdarg.h>
@@ -48,7 +49,7 @@ char *xprintf(const char *format, ...)
     return text;
 }
 
-/* The capacity is not stored: it is the next power of two. */
+/* The capacity need not be stored, because it is always the count rounded up to a power of two. */
 void *grow_array(void *items, size_t count, size_t size)
 {
     if (!items || (count & (count - 1)) == 0)

@@ -1,4 +1,4 @@
-/* What every adapter needs: memory, text, JSON access and a way to say what went wrong. */
+/* Helpers that every adapter uses for memory, text, JSON access and failure messages. */
 #ifndef ADAPTERS_SUPPORT_H
 #define ADAPTERS_SUPPORT_H
 
@@ -27,23 +27,26 @@ char *xvprintf(const char *format, va_list arguments) __attribute__((returns_non
     ((items) = grow_array(items, count, sizeof *(items)), &(items)[(count)++])
 void *grow_array(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 
-/* Growing bytes. Start from {0}; once anything was added, `bytes` ends with a NUL. */
+/*
+ * A growing run of bytes. Initialize it with {0}. Once anything has been added, `bytes` ends with a
+ * NUL.
+ */
 typedef struct {
     char *bytes;
     size_t length;
     size_t capacity;
 } Buffer;
 
-/* Make room for so many more bytes. */
+/* Make room for `length` more bytes. */
 void buffer_reserve(Buffer *buffer, size_t length);
 void buffer_add(Buffer *buffer, const char *bytes, size_t length);
 void buffer_add_text(Buffer *buffer, const char *text);
 void buffer_printf(Buffer *buffer, const char *format, ...) FORMATTED(2);
-/* Hand over the text, never NULL, and leave the buffer empty. */
+/* Return the text, which is never NULL and which the caller frees, and empty the buffer. */
 char *buffer_take(Buffer *buffer) __attribute__((returns_nonnull));
 void buffer_free(Buffer *buffer);
 
-/* One line for the user. It never holds a secret. */
+/* Why something failed, as one line for the user. It never holds a secret. */
 typedef struct {
     char message[1024];
 } Failure;
@@ -51,17 +54,17 @@ typedef struct {
 /* Fills in the failure and returns false. The arguments may include its old message. */
 bool failed(Failure *failure, const char *format, ...) FORMATTED(2);
 
-/* NULL equals nothing. */
+/* Whether two strings are equal. NULL is equal to nothing, not even to NULL. */
 bool equal(const char *a, const char *b);
 bool has_prefix(const char *text, const char *prefix);
-/* The value at a path of keys parted by dots; NULL if it is absent or null at any depth. */
+/* The value at a dotted path such as "metadata.name", or NULL if it is absent or null. */
 json_t *json_at(const json_t *json, const char *path);
-/* The string there, or "". */
+/* The string at a dotted path, or "" if there is none. */
 const char *text_at(const json_t *json, const char *path) __attribute__((returns_nonnull));
-/* A JSON string of any bytes: what is not UTF-8 becomes "?". */
+/* Make a JSON string of any text. If it is not valid UTF-8, each non-ASCII byte becomes "?". */
 json_t *json_of_text(const char *text);
 
-/* Seconds on a clock that never jumps. */
+/* The time in seconds on the monotonic clock. */
 double seconds_now(void);
 
 #endif

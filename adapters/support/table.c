@@ -1,3 +1,4 @@
+/* Implements the sorted table with the C library's tsearch() tree. */
 #include "support/table.h"
 
 #include <search.h>

@@ -1,4 +1,4 @@
-/* A sorted table from strings to pointers. Start from {0}. */
+/* A sorted map from strings to pointers. Initialize it with {0}. */
 #ifndef ADAPTERS_TABLE_H
 #define ADAPTERS_TABLE_H
 

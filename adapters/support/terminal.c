@@ -1,3 +1,4 @@
+/* Writes messages and progress lines, with control characters escaped. */
 #include "support/terminal.h"
 
 #include <stdarg.h>

@@ -1,18 +1,21 @@
-/* Text from users and servers, written so that a terminal shows it and does not obey it. */
+/* Writes text from users and servers so that a terminal cannot take it for escape sequences. */
 #ifndef ADAPTERS_TERMINAL_H
 #define ADAPTERS_TERMINAL_H
 
 #include "support/support.h"
 
-/* The length of the control or direction character that the text starts with; else 0. */
+/*
+ * If the text starts with a control character, or with one that changes the direction of writing,
+ * return its length in bytes and set `code_point`. Otherwise return 0.
+ */
 size_t control_length(const char *text, unsigned *code_point);
-/* Writes each such character as \uXXXX. */
+/* Write the text, with each such character escaped as \uXXXX. */
 void put_visible(FILE *out, const char *text);
-/* The same for a whole formatted line, and a newline. */
+/* Format a line, escape it likewise, and write it with a newline. */
 void put_line(FILE *out, const char *format, ...) FORMATTED(2);
-/* "specdrift: ..." on standard error. */
+/* Write a line that starts with "specdrift: " to standard error. */
 void complain(const char *format, ...) FORMATTED(1);
-/* A line on standard error that the next one replaces, if that is a terminal. "" clears it. */
+/* If standard error is a terminal, show a line there in place of the last one. "" clears it. */
 void show_progress(const char *format, ...) FORMATTED(1);
 bool wants_colour(FILE *out);
 /* "s" unless the count is 1. */

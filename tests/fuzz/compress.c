@@ -1,4 +1,4 @@
-/* Each line of the input is packed, and must come back after all the others have been. */
+/* Compresses each line of the input, then checks that every one decompresses unchanged. */
 #include "store/compress.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -1,5 +1,4 @@
-/* A server's answer gives the same objects however it is cut up, and jansson agrees on its syntax.
- */
+/* Checks that a list gives the same objects however it is split, and that jansson agrees. */
 #include "manifest/list_stream.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

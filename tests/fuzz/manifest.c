@@ -1,4 +1,4 @@
-/* Any bytes, as a manifest and as a document. What is read must also survive being written. */
+/* Reads any bytes as a manifest and as a document, and writes back what could be read. */
 #include "manifest/manifest.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

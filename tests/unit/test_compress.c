@@ -1,3 +1,4 @@
+/* Tests that compressed texts come back unchanged, and that similar ones take little room. */
 #include "store/compress.h"
 #include "support/testing.h"
 
@@ -29,7 +30,7 @@ static Buffer relative_of(const Buffer *text, uint64_t *seed)
 }
 
 /* Frees both. */
-static void assert_unpacks(Compressed *compressed, Buffer *expected)
+static void assert_decompresses(Compressed *compressed, Buffer *expected)
 {
     Buffer text = {0};
     buffer_add_text(&text, ">");
@@ -54,11 +55,11 @@ static void any_bytes_come_back_even_once_the_samples_are_full(void **state)
         compressed[i] = compress_text(compressor, texts[i].bytes, texts[i].length);
     }
     for (size_t i = 0; i < TEXTS; i++)
-        assert_unpacks(compressed[i], &texts[i]);
+        assert_decompresses(compressed[i], &texts[i]);
     compressor_free(compressor);
 }
 
-static void each_of_several_families_packs_small(void **state)
+static void each_of_several_families_compresses_well(void **state)
 {
     (void)state;
     uint64_t seed = 2;
@@ -69,7 +70,7 @@ static void each_of_several_families_packs_small(void **state)
             Buffer text = relative_of(&founder, &seed);
             Compressed *compressed = compress_text(compressor, text.bytes, text.length);
             assert_in_range(malloc_usable_size(compressed), 1, TEXT_SIZE / 50);
-            assert_unpacks(compressed, &text);
+            assert_decompresses(compressed, &text);
         }
         buffer_free(&founder);
     }
@@ -80,7 +81,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_bytes_come_back_even_once_the_samples_are_full),
-        cmocka_unit_test(each_of_several_families_packs_small),
+        cmocka_unit_test(each_of_several_families_compresses_well),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,3 +1,4 @@
+/* Tests reading, writing and locating values in single YAML and JSON documents. */
 #include "manifest/document.h"
 #include "support/testing.h"
 

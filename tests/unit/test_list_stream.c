@@ -1,3 +1,4 @@
+/* Tests splitting JSON lists into objects, when the text arrives in pieces. */
 #include "manifest/list_stream.h"
 #include "support/testing.h"
 

@@ -1,3 +1,4 @@
+/* Tests reading Kubernetes objects from YAML and JSON, and the messages for bad input. */
 #include "manifest/manifest.h"
 
 #include <ftw.h>

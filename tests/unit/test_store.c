@@ -1,3 +1,4 @@
+/* Tests adding, finding, replacing and removing objects in the store. */
 #include "store/store.h"
 
 #include <malloc.h>

@@ -1,4 +1,5 @@
-#include "manifest/near_miss.h"
+/* Checks the kind, apiVersion and name of an object in a file, and explains common mistakes. */
+#include "manifest/validate.h"
 
 typedef struct {
     Position position;
@@ -40,7 +41,7 @@ static bool check_type(Check check, Outline root)
                     "single value; is there a // comment, or a colon with no space after it?");
 }
 
-bool near_miss_check_object(Outline root, const RawObject *object, Fault *fault)
+bool validate_object(Outline root, const RawObject *object, Fault *fault)
 {
     Check check = {object->position, fault};
     if (json_scanner_excess(root.scanner))
@@ -61,9 +62,9 @@ bool near_miss_check_object(Outline root, const RawObject *object, Fault *fault)
            check_spelling(check, root, "spec");
 }
 
-bool near_miss_check_list(Outline root, Position position, Fault *fault)
+bool validate_list(Outline root, Position position, Fault *fault)
 {
-    /* kubectl writes a list's kind last, so its absence is all that shows of a lost tail. */
+    /* kubectl writes a list's kind last, so a missing kind is the only sign of a truncated file. */
     if (outline_type(outline_member(root, "kind")) == '"')
         return true;
     return check_optional_string((Check){position, fault}, root, "kind") &&
