@@ -1,4 +1,4 @@
-/* The allocator that the program gives to jansson. */
+/* Installs the allocator that the program uses for jansson and the library. */
 #ifndef ADAPTERS_JSON_ALLOCATOR_H
 #define ADAPTERS_JSON_ALLOCATOR_H
 
