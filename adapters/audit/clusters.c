@@ -70,7 +70,7 @@ typedef struct {
 static json_int_t generation_of(const Stored *resource)
 {
     Failure ignored;
-    json_t *parsed = store_parse(resource, NULL, false, &ignored);
+    json_t *parsed = store_parse(resource, false, &ignored);
     json_int_t generation = json_integer_value(json_at(parsed, "metadata.generation"));
     json_decref(parsed);
     return generation;

@@ -58,12 +58,12 @@ static json_t *diff_one(const Inventory *live, const Stored *wanted, Failure *fa
     const Stored *found = find_live_object(live, wanted, failure);
     if (!found && (*failure->message || !live->complete))
         return *failure->message ? NULL : unchecked_entry(wanted);
-    json_t *desired = store_parse(wanted, NULL, false, failure);
+    json_t *desired = store_parse(wanted, false, failure);
     json_t *objects = json_array();
     json_t *entry = NULL;
     specdrift_error error;
     if (found)
-        json_array_append_new(objects, store_parse(found, NULL, true, failure));
+        json_array_append_new(objects, store_parse(found, true, failure));
     if (!*failure->message && !(entry = compare_pair(live, desired, objects, &error))) {
         const Stored *at_fault = found && is_live_object_error(&error, NULL) ? found : wanted;
         failed_in_file(failure, at_fault->file, at_fault->position, &error);

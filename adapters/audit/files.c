@@ -10,7 +10,7 @@ static void inspect_crds_in_files(const Inventory *inventory, Results *results)
                  (ObjectName){"apiextensions.k8s.io/v1", "CustomResourceDefinition"}, &crds);
     for (size_t i = 0; i < crds.count; i++) {
         Failure ignored;
-        json_t *crd = store_parse(crds.items[i], NULL, false, &ignored);
+        json_t *crd = store_parse(crds.items[i], false, &ignored);
         char *api_version = xprintf("%s/", text_at(crd, "spec.group"));
         const Operator *operator_ =
             catalog_find(inventory->catalog, api_version, text_at(crd, "spec.names.kind"));

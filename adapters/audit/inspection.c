@@ -41,7 +41,7 @@ json_t *object_for_entry(const json_t *objects, const json_t *entry)
 }
 
 /* Half of an object's bytes are its managedFields, so they are parsed only where they matter. */
-static bool add_managed_fields(Inspection *inspection, JsonMemo *memo, Failure *failure)
+static bool add_managed_fields(Inspection *inspection, Failure *failure)
 {
     for (size_t i = 0; i < inspection->input.sources.count; i++) {
         const Stored *source = inspection->input.sources.items[i];
@@ -50,7 +50,7 @@ static bool add_managed_fields(Inspection *inspection, JsonMemo *memo, Failure *
         if (!json_array_size(json_at(entry, "findings")) &&
             !json_array_size(json_at(entry, "notes")))
             continue;
-        json_t *whole = store_parse(source, memo, true, failure);
+        json_t *whole = store_parse(source, true, failure);
         if (!whole)
             return false;
         json_array_set_new(inspection->input.objects, i, whole);
@@ -130,7 +130,7 @@ Inspection inspect(const Inventory *inventory, const Stored *resource)
     bool ok = check_input_gather(&inspection.input, inventory, resource, &failure) &&
               check(&inspection, inventory, resource, &failure);
     if (ok && specdrift_report_lacks_managed_fields(inspection.report))
-        ok = add_managed_fields(&inspection, inventory->memo, &failure) &&
+        ok = add_managed_fields(&inspection, &failure) &&
              check(&inspection, inventory, resource, &failure);
     if (ok) {
         inspection.entry =
@@ -164,11 +164,9 @@ typedef struct {
 static void *work(void *context)
 {
     Work *shared = context;
-    Inventory inventory = *shared->inventory;
-    inventory.memo = json_memo_new();
     for (size_t i; (i = shared->next++) < shared->resources.count;) {
         const Stored *resource = shared->resources.items[i];
-        Inspection inspection = inspect(&inventory, resource);
+        Inspection inspection = inspect(shared->inventory, resource);
         if (!inspection.report)
             complain("%s %s%s%s: %s", resource->kind, resource->namespace,
                      *resource->namespace ? "/" : "", resource->name,
@@ -178,7 +176,6 @@ static void *work(void *context)
         if (i % 500 == 499)
             show_progress("Checked %zu of %zu", i + 1, shared->resources.count);
     }
-    json_memo_free(inventory.memo);
     return NULL;
 }
 

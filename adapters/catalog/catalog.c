@@ -107,11 +107,12 @@ bool catalog_add_file(Catalog *catalog, const char *path, Failure *failure)
 
 bool failed_on_spec_name(Failure *failure, const Catalog *catalog, const char *name)
 {
-    Guess guess = {name};
+    Suggestion suggestion = {name};
     for (size_t i = 0; i < catalog->count; i++)
-        guess_consider(&guess, catalog->operators[i].name);
-    if (guess.best)
-        return failed(failure, "there is no spec \"%s\"; did you mean \"%s\"?", name, guess.best);
+        suggestion_consider(&suggestion, catalog->operators[i].name);
+    if (suggestion.best)
+        return failed(failure, "there is no spec \"%s\"; did you mean \"%s\"?", name,
+                      suggestion.best);
     return failed(failure, "there is no spec \"%s\"; `specdrift specs` lists them", name);
 }
 

@@ -12,24 +12,25 @@ const Command *command_named(const char *name)
 
 static bool failed_on_command(Failure *failure, const char *name)
 {
-    Guess guess = {name};
+    Suggestion suggestion = {name};
     for (const Command *command = commands; command->name; command++)
-        guess_consider(&guess, command->name);
-    if (guess.best)
-        return failed(failure, "unknown command \"%s\"; did you mean \"%s\"?", name, guess.best);
+        suggestion_consider(&suggestion, command->name);
+    if (suggestion.best)
+        return failed(failure, "unknown command \"%s\"; did you mean \"%s\"?", name,
+                      suggestion.best);
     return failed(failure, "unknown command \"%s\"; `specdrift --help` lists them", name);
 }
 
 static bool failed_on_option(Failure *failure, const Command *command, const char *name)
 {
-    Guess guess = {name};
+    Suggestion suggestion = {name};
     for (const Option *option = options; option->name; option++)
         if (!command || (option->commands & command->bit))
-            guess_consider(&guess, option->name);
+            suggestion_consider(&suggestion, option->name);
     if (!command)
-        guess_consider(&guess, "version");
-    if (guess.best && name[1])
-        return failed(failure, "unknown flag --%s; did you mean --%s?", name, guess.best);
+        suggestion_consider(&suggestion, "version");
+    if (suggestion.best && name[1])
+        return failed(failure, "unknown flag --%s; did you mean --%s?", name, suggestion.best);
     return failed(failure, "unknown flag -%s%s; --help lists the flags", name[1] ? "-" : "", name);
 }
 

@@ -14,7 +14,7 @@ typedef struct {
 static bool is_same_content(const Stored *earlier, const RawObject *object)
 {
     Failure ignored;
-    json_t *a = store_parse(earlier, NULL, false, &ignored);
+    json_t *a = store_parse(earlier, false, &ignored);
     json_t *b = raw_object_parse(object, false, &ignored);
     bool same = json_equal(a, b);
     json_decref(a);
@@ -55,7 +55,7 @@ Store *load_files(Words paths, Results *results)
 static void check_resource_kind(const Operator *known, const Stored *object, Results *results)
 {
     if (is_in_group(object->api_version, known->group)
-            ? is_slip_for(object->kind, known->kind)
+            ? is_typo_of(object->kind, known->kind)
             : strcasecmp(object->kind, known->kind) == 0 && !*known->objects_in)
         results_add_error(results, "%s:%d: no spec is for %s of %s; did you mean %s of %s?",
                           object->file, object->position.line, object->kind, object->api_version,
@@ -71,7 +71,7 @@ static void check_derived_kind(const Operator *known, const Stored *object, Resu
         const char *kind = text_at(derived, "kind");
         if (equal(object->kind, kind))
             return;
-        if (is_slip_for(object->kind, kind) &&
+        if (is_typo_of(object->kind, kind) &&
             equal(object->api_version, text_at(derived, "apiVersion")))
             meant = kind;
     }

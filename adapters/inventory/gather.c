@@ -70,7 +70,7 @@ bool check_input_gather(CheckInput *input, const Inventory *inventory, const Sto
     const Operator *operator_ =
         catalog_find(inventory->catalog, resource->api_version, resource->kind);
     *input = (CheckInput){.operator_ = operator_, .objects = json_array()};
-    if (!(input->resource = store_parse(resource, inventory->memo, false, failure)))
+    if (!(input->resource = store_parse(resource, false, failure)))
         return false;
     if (inventory->namespace && !*resource->namespace && !*operator_->objects_in)
         json_object_set_new(json_at(input->resource, "metadata"), "namespace",
@@ -81,7 +81,7 @@ bool check_input_gather(CheckInput *input, const Inventory *inventory, const Sto
         return failed_on_input(failure, input, resource, &error);
     find_sources(input, inventory->store, resource);
     for (size_t i = 0; i < input->sources.count; i++) {
-        json_t *object = store_parse(input->sources.items[i], inventory->memo, false, failure);
+        json_t *object = store_parse(input->sources.items[i], false, failure);
         if (!object)
             return false;
         json_array_append_new(input->objects, object);

@@ -13,7 +13,6 @@ typedef struct {
     const char *namespace; /* The default for a resource that names none. May be NULL. */
     bool complete;         /* Whether an object that is not in the store is known not to exist. */
     json_t *unreadable_kinds; /* The kinds that could not be listed. May be NULL. */
-    JsonMemo *memo;           /* May be NULL. With a memo, only one thread may use the inventory. */
 } Inventory;
 
 /* Which resources the user asked about. A member that is NULL or empty excludes nothing. */

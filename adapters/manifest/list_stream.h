@@ -6,7 +6,6 @@
 #define ADAPTERS_LIST_STREAM_H
 
 #include "manifest/document.h"
-#include "manifest/json_memo.h"
 
 typedef struct {
     const char *kind;
@@ -54,8 +53,5 @@ bool raw_object_of(const json_t *object, ObjectHandler handle, void *context, Fa
 
 /* Parse an object, and fill in its kind and apiVersion if it lacks them. NULL on failure. */
 json_t *raw_object_parse(const RawObject *object, bool with_managed_fields, Failure *failure);
-/* The same through a memo, which may be NULL. */
-json_t *raw_object_parse_sharing(const RawObject *object, JsonMemo *memo, bool with_managed_fields,
-                                 Failure *failure);
 
 #endif

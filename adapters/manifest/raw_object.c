@@ -24,8 +24,7 @@ bool raw_object_of(const json_t *object, ObjectHandler handle, void *context, Fa
  * Parse an object without its managedFields. They are half of a typical object's text, and parsing
  * is the slowest step of an audit.
  */
-static json_t *parse_around_managed_fields(const RawObject *object, JsonMemo *memo,
-                                           const char **cause)
+static json_t *parse_around_managed_fields(const RawObject *object, const char **cause)
 {
     size_t after = object->managed_fields_at + object->managed_fields_length;
     Buffer text = {0};
@@ -33,7 +32,7 @@ static json_t *parse_around_managed_fields(const RawObject *object, JsonMemo *me
     buffer_add(&text, object->text, object->managed_fields_at);
     buffer_add_text(&text, object->managed_fields_length ? "null" : "");
     buffer_add(&text, object->text + after, object->length - after);
-    json_t *json = json_memo_parse(memo, text.bytes, text.length, cause);
+    json_t *json = json_text_parse(text.bytes, text.length, LAST_KEY_WINS, cause);
     json_object_del(json_object_get(json, "metadata"), "managedFields");
     buffer_free(&text);
     return json;
@@ -45,12 +44,12 @@ static void fill_in(json_t *json, const char *key, const char *value)
         json_object_set_new(json, key, json_of_text(value));
 }
 
-json_t *raw_object_parse_sharing(const RawObject *object, JsonMemo *memo, bool with_managed_fields,
-                                 Failure *failure)
+json_t *raw_object_parse(const RawObject *object, bool with_managed_fields, Failure *failure)
 {
     const char *cause = NULL;
-    json_t *json = with_managed_fields ? json_memo_parse(memo, object->text, object->length, &cause)
-                                       : parse_around_managed_fields(object, memo, &cause);
+    json_t *json = with_managed_fields
+                       ? json_text_parse(object->text, object->length, LAST_KEY_WINS, &cause)
+                       : parse_around_managed_fields(object, &cause);
     if (json_is_object(json)) {
         fill_in(json, "apiVersion", object->api_version);
         fill_in(json, "kind", object->kind);
@@ -62,9 +61,4 @@ json_t *raw_object_parse_sharing(const RawObject *object, JsonMemo *memo, bool w
         failed(failure, "%s:%d: %s", object->file, object->position.line, failure->message);
     json_decref(json);
     return NULL;
-}
-
-json_t *raw_object_parse(const RawObject *object, bool with_managed_fields, Failure *failure)
-{
-    return raw_object_parse_sharing(object, NULL, with_managed_fields, failure);
 }

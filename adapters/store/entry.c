@@ -58,7 +58,7 @@ size_t entry_size(const Entry *entry)
            strlen(entry->stored.name);
 }
 
-json_t *entry_parse(const Entry *entry, JsonMemo *memo, bool with_managed_fields, Failure *failure)
+json_t *entry_parse(const Entry *entry, bool with_managed_fields, Failure *failure)
 {
     const Stored *stored = &entry->stored;
     RawObject object = {
@@ -79,7 +79,7 @@ json_t *entry_parse(const Entry *entry, JsonMemo *memo, bool with_managed_fields
     decompress_object(entry->compressed, &object, &text);
     object.text = text.bytes;
 
-    json_t *json = raw_object_parse_sharing(&object, memo, with_managed_fields, failure);
+    json_t *json = raw_object_parse(&object, with_managed_fields, failure);
     buffer_free(&text);
     return json;
 }

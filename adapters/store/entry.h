@@ -32,6 +32,6 @@ struct Entry {
 Entry *entry_new(Interner *interner, const RawObject *object, Compressed *compressed);
 void entry_free(Interner *interner, Entry *entry);
 size_t entry_size(const Entry *entry);
-json_t *entry_parse(const Entry *entry, JsonMemo *memo, bool with_managed_fields, Failure *failure);
+json_t *entry_parse(const Entry *entry, bool with_managed_fields, Failure *failure);
 
 #endif

@@ -238,8 +238,7 @@ void store_owned_by(const Store *store, const char *kind, const char *namespace,
     add_in_order(matches, found);
 }
 
-json_t *store_parse(const Stored *stored, JsonMemo *memo, bool with_managed_fields,
-                    Failure *failure)
+json_t *store_parse(const Stored *stored, bool with_managed_fields, Failure *failure)
 {
-    return entry_parse(ITEM_OF(stored, Entry, stored), memo, with_managed_fields, failure);
+    return entry_parse(ITEM_OF(stored, Entry, stored), with_managed_fields, failure);
 }

@@ -58,11 +58,7 @@ void store_select(const Store *store, ObjectName pattern, Matches *matches);
 void store_owned_by(const Store *store, const char *kind, const char *namespace, const char *name,
                     Matches *matches);
 
-/*
- * NULL on failure, with a message that names the object and, if it has one, its file and line.
- * `memo` may be NULL.
- */
-json_t *store_parse(const Stored *stored, JsonMemo *memo, bool with_managed_fields,
-                    Failure *failure);
+/* Parse an object. On failure, return NULL with a message that names it, and its file and line. */
+json_t *store_parse(const Stored *stored, bool with_managed_fields, Failure *failure);
 
 #endif

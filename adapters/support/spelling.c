@@ -29,16 +29,17 @@ static size_t distance(const char *a, const char *b, size_t allowed)
     return best;
 }
 
-bool is_slip_for(const char *typed, const char *word)
+bool is_typo_of(const char *typed, const char *word)
 {
     return distance(typed, word, 1) <= 1;
 }
 
-void guess_consider(Guess *guess, const char *candidate)
+void suggestion_consider(Suggestion *suggestion, const char *candidate)
 {
-    size_t cost = strlen(guess->typed) > 2 && has_prefix(candidate, guess->typed)
+    size_t cost = strlen(suggestion->typed) > 2 && has_prefix(candidate, suggestion->typed)
                       ? 1
-                      : distance(guess->typed, candidate, 2);
-    if (cost <= 2 && strlen(guess->typed) < LONGEST_WORD && (!guess->best || cost < guess->cost))
-        *guess = (Guess){guess->typed, candidate, cost};
+                      : distance(suggestion->typed, candidate, 2);
+    if (cost <= 2 && strlen(suggestion->typed) < LONGEST_WORD &&
+        (!suggestion->best || cost < suggestion->cost))
+        *suggestion = (Suggestion){suggestion->typed, candidate, cost};
 }

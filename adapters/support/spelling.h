@@ -5,18 +5,18 @@
 #include "support/support.h"
 
 /* Whether the words differ by no more than their case and one edit. */
-bool is_slip_for(const char *typed, const char *word);
+bool is_typo_of(const char *typed, const char *word);
 
 /*
  * The known word that is nearest to a typed one. Initialize it with {typed}, then pass each
- * candidate to guess_consider(). `best` stays NULL if none is near.
+ * candidate to suggestion_consider(). `best` stays NULL if none is near.
  */
 typedef struct {
     const char *typed;
     const char *best;
     size_t cost;
-} Guess;
+} Suggestion;
 
-void guess_consider(Guess *guess, const char *candidate);
+void suggestion_consider(Suggestion *suggestion, const char *candidate);
 
 #endif

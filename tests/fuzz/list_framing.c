@@ -9,19 +9,6 @@ static void require(bool condition)
         abort();
 }
 
-/* A memo learns a part when it sees it twice, and uses it the third time. */
-static void require_same_through_memo(const RawObject *object, const json_t *expected)
-{
-    Failure failure;
-    JsonMemo *memo = json_memo_new();
-    for (int i = 0; i < 3; i++) {
-        json_t *shared = raw_object_parse_sharing(object, memo, true, &failure);
-        require(expected ? json_equal(shared, expected) : !shared);
-        json_decref(shared);
-    }
-    json_memo_free(memo);
-}
-
 static bool log_object(const RawObject *object, void *log, Failure *failure)
 {
     buffer_printf(log, "%d:%d %s %s %zu ", object->position.line, object->position.column,
@@ -29,7 +16,6 @@ static bool log_object(const RawObject *object, void *log, Failure *failure)
     buffer_add(log, object->text, object->length);
     json_t *whole = raw_object_parse(object, true, failure);
     json_t *cut = raw_object_parse(object, false, failure);
-    require_same_through_memo(object, whole);
     json_object_del(json_object_get(whole, "metadata"), "managedFields");
     require(!whole || json_equal(whole, cut));
     json_decref(whole);

@@ -119,10 +119,10 @@ static void assert_parses_as_put(Store *store, ObjectName name, const char *owne
     json_t *expected = object_named(name, owner);
     const Stored *stored = store_find(store, name);
     assert_non_null(stored);
-    json_t *whole = store_parse(stored, NULL, true, &(Failure){0});
+    json_t *whole = store_parse(stored, true, &(Failure){0});
     assert_true(json_equal(whole, expected));
     json_object_del(json_at(expected, "metadata"), "managedFields");
-    json_t *cut = store_parse(stored, NULL, false, &(Failure){0});
+    json_t *cut = store_parse(stored, false, &(Failure){0});
     assert_true(json_equal(cut, expected));
     json_decref(cut);
     json_decref(whole);
@@ -154,7 +154,7 @@ static void a_failure_names_the_object_and_its_place(void **state)
                         .file = "f.json",
                         .position = {3, 1}};
     Failure failure;
-    assert_null(store_parse(store_put(*state, &object), NULL, false, &failure));
+    assert_null(store_parse(store_put(*state, &object), false, &failure));
     assert_string_equal(failure.message, "f.json:3: Pod n/p: a number is too large to be read");
 }
 
