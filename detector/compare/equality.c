@@ -175,8 +175,9 @@ size_t find_same_item(Comparison *comparison, const Place *list, const Value *it
     EACH_ITEM (live, list->live) {
         Place place = place_of_item(list, NULL, live_index, item, live);
         if (++comparison->searches > MAX_SEARCHES)
-            pool_fail(comparison->pool, "%s: the list is too long to compare",
-                      place_path(comparison->pool, list));
+            pool_fail_at(comparison->pool,
+                         live_error_pointer(comparison->context, comparison->live), -1,
+                         "%s: the list is too long to compare", place_path(comparison->pool, list));
         if (!(taken && taken[live_index]) && equality_at(comparison, &place) != DIFFERENT)
             return live_index;
     }
