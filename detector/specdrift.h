@@ -117,11 +117,17 @@ typedef struct {
     const json_t *rules;  /**< The JSON form of a rules file: waivers and image rewrites. */
     specdrift_comparator comparator;
     void *comparator_context;
+    /* The members from here on came with version 2. */
+    /** An array of CustomResourceDefinitions, which give custom kinds their keys and defaults. */
+    const json_t *crds;
+    bool keep_overrides; /**< Patches leave a hand edit alone unless the resource sets the field. */
+    bool allow_data_loss; /**< The plan does not withhold a step that could lose data. */
+    bool hide_values;     /**< The masked report shows paths, and no text from any object. */
 } specdrift_options;
 
 #define SPECDRIFT_OPTIONS_INIT                                                                     \
     {                                                                                              \
-        1, false, false, NULL, NULL, NULL, NULL, NULL, NULL                                        \
+        2, false, false, NULL, NULL, NULL, NULL, NULL, NULL, NULL, false, false, false             \
     }
 
 /** Check a rules document ahead of its use. */

@@ -111,13 +111,18 @@ static specdrift_options read_options(Part part)
     if (!part.json)
         return options;
     part_allow_keys(part, (const char *[]){"strict", "complete", "unreadableKinds", "manager",
-                                           "params", "rules", NULL});
+                                           "params", "rules", "crds", "keepOverrides",
+                                           "allowDataLoss", "hideValues", NULL});
     options.strict = part_flag(part_field(part, "strict"), false);
     options.complete = part_flag(part_field(part, "complete"), false);
     options.unreadable_kinds = part_as_text_list(part_field(part, "unreadableKinds")).json;
     options.manager = part_text(part_field(part, "manager"));
     options.params = dig(part.json, "params");
     options.rules = dig(part.json, "rules");
+    options.crds = dig(part.json, "crds");
+    options.keep_overrides = part_flag(part_field(part, "keepOverrides"), false);
+    options.allow_data_loss = part_flag(part_field(part, "allowDataLoss"), false);
+    options.hide_values = part_flag(part_field(part, "hideValues"), false);
     return options;
 }
 

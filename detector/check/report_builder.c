@@ -3,19 +3,6 @@
 #include "compare/patch.h"
 #include "compare/safety.h"
 
-const specdrift_options *checked_options(Pool *pool, const specdrift_options *options)
-{
-    static const specdrift_options defaults = SPECDRIFT_OPTIONS_INIT;
-    if (!options)
-        return &defaults;
-    if (options->version != defaults.version)
-        pool_fail(pool, "the options have version %u: start from SPECDRIFT_OPTIONS_INIT",
-                  options->version);
-    if (options->params && !json_is_object(options->params))
-        pool_fail(pool, "params: expected a map, found %s", json_kind_name(options->params));
-    return options;
-}
-
 ReportBuilder *report_builder_new(Pool *pool, const json_t *resource,
                                   const specdrift_options *options)
 {

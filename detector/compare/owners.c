@@ -117,11 +117,28 @@ static const json_t *infer_operator(Comparison *comparison)
     return json_array_size(of_anything) == 1 ? of_anything : new_array(comparison->pool);
 }
 
+/*
+ * A Go operator's field manager is the name of its program, so a spec's names may not be the ones
+ * in use. If none of them ever wrote to the object, the one who set its owner is the operator.
+ */
+static const json_t *named_operator(Comparison *comparison)
+{
+    const json_t *named = comparison->context->managers;
+    const char *chosen = comparison->context->options->manager;
+    const json_t *writers = writers_of(comparison, NULL, NULL);
+    const json_t *writer;
+    EACH_ITEM (writer, writers)
+        if (has_text_item(named, json_string_value(writer)))
+            return named;
+    const json_t *of_owners = writers_of(comparison, "f:metadata", "f:ownerReferences");
+    return json_array_size(of_owners) == 1 && !(chosen && *chosen) ? of_owners : named;
+}
+
 static const json_t *operator_managers(Comparison *comparison)
 {
     if (!comparison->managers)
         comparison->managers = json_array_size(comparison->context->managers)
-                                   ? comparison->context->managers
+                                   ? named_operator(comparison)
                                    : infer_operator(comparison);
     return comparison->managers;
 }
@@ -148,14 +165,20 @@ unsigned writer_of(Comparison *comparison, const Place *place)
     json_t *managers = find_managers(comparison, keys, place->is_item);
     if (json_array_size(dig(comparison->live, "metadata.managedFields")) == 0)
         return WRITER_UNKNOWN;
-    unsigned writers = 0;
-    const json_t *manager;
-    EACH_ITEM (manager, managers)
-        writers |= classify(comparison, json_string_value(manager));
+    unsigned writers = writers_among(comparison, managers);
     /* A field that another manager also owns is one that it wants, so it is not a leftover. */
     if (!writers || (writers & WRITER_OTHER))
         return WRITER_OTHER;
     return writers & WRITER_OPERATOR ? WRITER_OPERATOR : WRITER_UNKNOWN;
+}
+
+unsigned writers_among(Comparison *comparison, const json_t *managers)
+{
+    unsigned writers = 0;
+    const json_t *manager;
+    EACH_ITEM (manager, managers)
+        writers |= classify(comparison, json_string_value(manager));
+    return writers;
 }
 
 const char *likeliest_manager(Comparison *comparison, const json_t *managers)

@@ -12,5 +12,7 @@ unsigned writer_of(Comparison *comparison, const Place *place);
 json_t *managers_of(Comparison *comparison, const Place *place);
 /* Picks the manager to name in a report, preferring one that is not the operator. May be NULL. */
 const char *likeliest_manager(Comparison *comparison, const json_t *managers);
+/* The WRITER_ bits of an array of managers; 0 if it is empty. */
+unsigned writers_among(Comparison *comparison, const json_t *managers);
 
 #endif
