@@ -39,8 +39,13 @@ specdrift_status pool_try(Pool *pool, PoolJob job, void *context, specdrift_erro
     pool->escape = &escape;
     pool->error = error;
     pool->status = SPECDRIFT_OK;
+#ifdef RUN_UNTIL_LONGJMP
+    /* A target that has no setjmp(), such as WebAssembly, defines this in its <setjmp.h>. */
+    RUN_UNTIL_LONGJMP(escape, job, pool, context);
+#else
     if (setjmp(escape) == 0)
         job(pool, context);
+#endif
     pool->escape = outer;
     return pool->status;
 }
