@@ -2,12 +2,14 @@ specdrift: 1
 name: apicurio
 description: Apicurio Registry operator (Apicurio/apicurio-registry-operator)
 verified: [c82759c]
+trustOperator: true
 resource:
   group: registry.apicur.io
   kind: ApicurioRegistry
   plural: apicurioregistries
   versions: [v1]
 managers: [manager]
+revertAdvice: The operator puts old values back from its memory. Restart it, and then patch again.
 
 params:
   memImage: The operator's REGISTRY_IMAGE_MEM

@@ -2,6 +2,7 @@ specdrift: 1
 name: devfile
 description: Devfile registry operator (devfile/registry-operator)
 verified: [v0.1.0, v0.2.0, 383dd6b, 371776a]
+trustOperator: true
 resource:
   group: registry.devfile.io
   kind: DevfileRegistry
@@ -32,11 +33,15 @@ refuse:
 sensitive: [spec.telemetry.key, spec.telemetry.registryViewerWriteKey]
 
 ignored:
-  - spec.devfileIndex.memoryLimit
-  - spec.ociRegistry.memoryLimit
-  - spec.registryViewer.memoryLimit
+  - path: spec.devfileIndex.memoryLimit
+    intended: [{kind: Deployment, path: "spec.template.spec.containers[devfile-registry].resources.limits.memory"}]
+  - path: spec.ociRegistry.memoryLimit
+    intended: [{kind: Deployment, path: "spec.template.spec.containers[oci-registry].resources.limits.memory"}]
+  - path: spec.registryViewer.memoryLimit
+    intended: [{kind: Deployment, path: "spec.template.spec.containers[registry-viewer].resources.limits.memory"}]
   - spec.k8s.ingressClass
-  - spec.hostnameOverride
+  - path: spec.hostnameOverride
+    intended: [{kind: Ingress, path: spec.rules}, {kind: Ingress, path: spec.tls}]
 
 exhaustive: [Deployment, Service, ConfigMap, PersistentVolumeClaim, Ingress, Route]
 

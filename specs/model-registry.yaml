@@ -2,6 +2,7 @@ specdrift: 1
 name: model-registry
 description: Open Data Hub model registry operator (opendatahub-io/model-registry-operator)
 verified: [08f64eb]
+trustOperator: true
 resource:
   group: modelregistry.opendatahub.io
   kind: ModelRegistry

@@ -2,6 +2,7 @@ specdrift: 1
 name: openshift-image-registry
 description: OpenShift image registry operator (openshift/cluster-image-registry-operator)
 verified: [02bb5c2]
+trustOperator: true
 resource:
   group: imageregistry.operator.openshift.io
   kind: Config

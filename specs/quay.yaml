@@ -2,6 +2,7 @@ specdrift: 1
 name: quay
 description: Quay operator (quay/quay-operator)
 verified: [328d886]
+trustOperator: true
 resource:
   group: quay.redhat.com
   kind: QuayRegistry

@@ -187,8 +187,50 @@ static void check_objects(Check *check)
     EACH_ITEM (live, check->derivation->objects) {
         const Trace *because = NULL;
         if (is_left_over(check, live, &because))
-            report_add_left_over(check->builder, live, because);
+            report_add_left_over(check->builder, live, trace_as_hint(check->pool, because));
     }
+}
+
+static Trust trust_in(const Derivation *derivation)
+{
+    if (!derivation->spec->trusts_operator)
+        return TRUST_SPEC;
+    if (derivation->is_unknown_release)
+        return TRUST_UNVERIFIED;
+    return derivation->spec->version && !derivation->version ? TRUST_VERSION_NOT_SHOWN
+                                                             : TRUST_VERIFIED;
+}
+
+static void note_unverified(const ReportBuilder *builder, const Derivation *derivation)
+{
+    Pool *pool = derivation->pool;
+    const char *cause =
+        !derivation->is_unknown_release ? "some constants differ from the spec's"
+        : derivation->version
+            ? format_text(pool, "the spec does not know version %s", derivation->version)
+            : "the objects fit none that the spec knows";
+    append(pool, builder->notes,
+           new_note(pool, "unverified", "",
+                    format_text(pool,
+                                "this release of the operator is not verified (%s), so only what "
+                                "the resource asks for was checked",
+                                cause)));
+}
+
+/* A differing constant in any object shows that the release is not verified for all of them. */
+static void check_with_trust(ReportBuilder *builder, Derivation *derivation)
+{
+    Pool *pool = derivation->pool;
+    builder->context.trust = trust_in(derivation);
+    builder->context.intended = intended_places(derivation);
+    check_objects(&(Check){.pool = pool, .builder = builder, .derivation = derivation});
+    if (builder->context.constants_differ && builder->context.trust != TRUST_UNVERIFIED) {
+        builder->context.trust = TRUST_UNVERIFIED;
+        report_clear_objects(builder);
+        check_objects(&(Check){.pool = pool, .builder = builder, .derivation = derivation});
+    }
+    if (builder->context.trust == TRUST_UNVERIFIED)
+        note_unverified(builder, derivation);
 }
 
 static void check_by_spec(Pool *pool, ReportBuilder *builder, const CheckInput *input)
@@ -202,11 +244,12 @@ static void check_by_spec(Pool *pool, ReportBuilder *builder, const CheckInput *
     derivation_detect_release(derivation);
     put_text(pool, builder->json, "namespace", spec->namespace ? NULL : derivation->namespace);
     put_text(pool, builder->json, "spec", spec->name);
-    put_text(pool, builder->json, "release", derivation->release);
+    put_text(pool, builder->json, "release",
+             derivation->is_unknown_release && derivation->version ? NULL : derivation->release);
     secrets_collect_resource(&builder->context, derivation->root);
     EarlyVerdict early = find_early_verdict(derivation, builder->notes);
     if (!early.verdict)
-        check_objects(&(Check){.pool = pool, .builder = builder, .derivation = derivation});
+        check_with_trust(builder, derivation);
     report_conclude(builder, early.verdict, early.reason);
 }
 

@@ -17,7 +17,8 @@ ReportBuilder *check_resource(Pool *pool, const CheckInput *input);
 ReportBuilder *compare_objects(Pool *pool, const CheckInput *input);
 
 typedef struct {
-    const char *verdict; /* "skipped", "blocked", or NULL if the operator goes ahead. */
+    const char
+        *verdict; /* "skipped", "blocked", "unchecked", or NULL if the operator goes ahead. */
     const char *reason;
 } EarlyVerdict;
 
@@ -26,5 +27,7 @@ typedef struct {
  * cannot be decided, and for each field that is set but ignored or unchecked.
  */
 EarlyVerdict find_early_verdict(Derivation *derivation, json_t *notes);
+/* The places that the resource means to set through fields that the operator ignores. */
+Rules intended_places(Derivation *derivation);
 
 #endif

@@ -1,20 +1,48 @@
 /* Decides whether the operator skips a resource, refuses it, or ignores some of its fields. */
 #include "check/check.h"
 
-static const char *first_true_clause(Derivation *derivation, Clauses clauses, json_t *notes)
+static Value test_clause(Derivation *derivation, const Clause *clause, json_t *notes)
 {
     Pool *pool = derivation->pool;
-    for (size_t i = 0; i < clauses.count; i++) {
-        Value holds = derivation_test(derivation, clauses.items[i].condition);
-        if (is_true(holds))
-            return clauses.items[i].text;
-        if (holds.kind != VALUE_BOOL)
-            append(pool, notes,
-                   new_note(pool, "unchecked", "",
-                            format_text(pool, "cannot tell whether %s: %s", clauses.items[i].text,
-                                        value_doubt(holds))));
-    }
+    Value holds = derivation_test(derivation, clause->condition);
+    if (holds.kind != VALUE_BOOL)
+        append(pool, notes,
+               new_note(pool, "unchecked", "",
+                        format_text(pool, "cannot tell whether %s: %s", clause->text,
+                                    value_doubt(holds))));
+    return holds;
+}
+
+static const char *reason_to_skip(Derivation *derivation, json_t *notes)
+{
+    Clauses skips = derivation->spec->skips;
+    for (size_t i = 0; i < skips.count; i++)
+        if (is_true(test_clause(derivation, &skips.items[i], notes)))
+            return skips.items[i].text;
     return NULL;
+}
+
+/*
+ * A release that the spec does not know may accept what the known ones refuse. It is blocked for
+ * certain only if the cluster shows that, as in the resource's status.
+ */
+static EarlyVerdict find_refusal(Derivation *derivation, json_t *notes)
+{
+    Clauses refusals = derivation->spec->refusals;
+    bool may_accept = derivation->spec->trusts_operator && derivation->is_unknown_release;
+    EarlyVerdict uncertain = {NULL, NULL};
+    for (size_t i = 0; i < refusals.count; i++) {
+        Value holds = test_clause(derivation, &refusals.items[i], notes);
+        if (!is_true(holds))
+            continue;
+        if (!may_accept || (holds.because && (holds.because->origins & ORIGIN_CLUSTER)))
+            return (EarlyVerdict){"blocked", refusals.items[i].text};
+        uncertain = (EarlyVerdict){"unchecked",
+                                   format_text(derivation->pool,
+                                               "this release is not verified, and in others %s",
+                                               refusals.items[i].text)};
+    }
+    return uncertain;
 }
 
 static bool is_set(const json_t *json, Path path, size_t depth)
@@ -28,13 +56,37 @@ static bool is_set(const json_t *json, Path path, size_t depth)
     return path.steps[depth] && is_set(field_of(json, path.steps[depth]), path, depth + 1);
 }
 
+static bool applies(Derivation *derivation, const Clause *field)
+{
+    return is_set(derivation->resource, field->path, 0) &&
+           is_true(derivation_test(derivation, field->condition));
+}
+
+Rules intended_places(Derivation *derivation)
+{
+    Rules places = {0};
+    Clauses ignored = derivation->spec->ignored;
+    for (size_t i = 0; i < ignored.count; i++) {
+        const Clause *field = &ignored.items[i];
+        size_t count =
+            field->intended_count && applies(derivation, field) ? field->intended_count : 0;
+        for (const IntendedPlace *place = field->intended; count > 0; count--, place++)
+            *PUSH(derivation->pool, places.waivers, places.waiver_count) =
+                (Waiver){.path = place->path,
+                         .kind = place->kind,
+                         .reason = format_text(
+                             derivation->pool,
+                             "set by hand where the operator ignores %s, and kept", field->field)};
+    }
+    return places;
+}
+
 static void note_fields(Derivation *derivation, Clauses fields, json_t *notes, const char *type,
                         const char *usual_reason)
 {
     for (size_t i = 0; i < fields.count; i++) {
         const Clause *clause = &fields.items[i];
-        if (is_set(derivation->resource, clause->path, 0) &&
-            is_true(derivation_test(derivation, clause->condition)))
+        if (applies(derivation, clause))
             append(derivation->pool, notes,
                    new_note(derivation->pool, type, clause->field,
                             clause->text ? clause->text : usual_reason));
@@ -46,10 +98,11 @@ EarlyVerdict find_early_verdict(Derivation *derivation, json_t *notes)
     const char *reason;
     if (dig(derivation->resource, "metadata.deletionTimestamp"))
         return (EarlyVerdict){"skipped", "it is being deleted"};
-    if ((reason = first_true_clause(derivation, derivation->spec->skips, notes)))
+    if ((reason = reason_to_skip(derivation, notes)))
         return (EarlyVerdict){"skipped", reason};
-    if ((reason = first_true_clause(derivation, derivation->spec->refusals, notes)))
-        return (EarlyVerdict){"blocked", reason};
+    EarlyVerdict refusal = find_refusal(derivation, notes);
+    if (refusal.verdict)
+        return refusal;
     note_fields(derivation, derivation->spec->ignored, notes, "ignored",
                 "the operator accepts this field and never acts on it");
     note_fields(derivation, derivation->spec->unchecked, notes, "unchecked",

@@ -116,7 +116,7 @@ static const Trace *trace_of_path(Pool *pool, const char *text)
     Path path = checked_path(pool, text);
     const Trace *trace = trace_root(pool, NULL);
     for (size_t i = 0; i < path.count; i++)
-        trace = trace_child(pool, trace, path.steps[i] ? path.steps[i] : "*", 0);
+        trace = trace_child(pool, trace, path.steps[i] ? path.steps[i] : "*", 0, NULL);
     return trace;
 }
 
@@ -130,6 +130,7 @@ static void expect_job(Pool *pool, void *context)
         expectation->value.marks = MARK_ABSENT;
     if (expectation->because)
         expectation->value.because = trace_of_path(pool, expectation->because);
+    expectation->value = value_because(pool, expectation->value, &trace_of_user);
     Place root = comparison_root(all->comparison, &all->desired);
     all->desired = merge_expectation(pool, expectation, &root, 0);
 }

@@ -87,9 +87,9 @@ static json_t *needs_job(Pool *pool, const void *context)
     specdrift_options options = *checked_options(pool, input->options);
     options.complete = false;
     Derivation *derivation = derivation_start(pool, spec, input->resource, NULL, &options);
-    for (size_t i = 0; i == 0 || i < spec->releases.count; i++) {
-        derivation_assume_release(derivation,
-                                  spec->releases.count ? spec->releases.items[i].text : NULL);
+    /* The release is not known yet either, so the names of each one are needed. */
+    for (size_t i = 0; i == 0 || (i < spec->releases.count && derivation->has_read_release); i++) {
+        derivation_assume_release(derivation, i);
         add_named(&needs, derivation);
     }
     add_owned_kinds(&needs, spec, derivation->namespace);

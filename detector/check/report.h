@@ -25,6 +25,8 @@ void report_add_missing(ReportBuilder *builder, Identity identity, const Trace *
 void report_add_left_over(ReportBuilder *builder, const json_t *live, const Trace *because);
 void report_add_noted(ReportBuilder *builder, Identity identity, const char *type,
                       const char *message);
+/* Forgets the entries so far, so that the objects can be compared again. */
+void report_clear_objects(ReportBuilder *builder);
 /* Finishes the report. If `verdict` is NULL, it follows from the objects that were added. */
 void report_conclude(ReportBuilder *builder, const char *verdict, const char *reason);
 

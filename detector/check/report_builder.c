@@ -110,6 +110,14 @@ void report_add_noted(ReportBuilder *builder, Identity identity, const char *typ
     add_entry(builder, comparison, "none", false);
 }
 
+void report_clear_objects(ReportBuilder *builder)
+{
+    *builder = (ReportBuilder){.context = builder->context,
+                               .json = builder->json,
+                               .notes = builder->notes,
+                               .objects = new_array(builder->context.pool)};
+}
+
 void report_conclude(ReportBuilder *builder, const char *verdict, const char *reason)
 {
     Pool *pool = builder->context.pool;

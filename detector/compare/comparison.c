@@ -1,12 +1,14 @@
 /* Runs the comparison of one object, and records its findings, edits and notes. */
 #include "compare/comparison.h"
 
+#include "compare/basis.h"
 #include "compare/comparators.h"
 #include "compare/desired.h"
 #include "compare/equality.h"
 #include "compare/owners.h"
 #include "compare/safety.h"
 #include "compare/secrets.h"
+#include "compare/trust.h"
 
 enum { MAX_ITEMS_TRACED = 32 };
 
@@ -67,10 +69,11 @@ static const Trace *trace_of_desired(Comparison *comparison, const Place *place)
     const Trace *own = value_trace(comparison->pool, desired);
     if (desired.kind == VALUE_LIST && !is_unset(desired) && !desired.source && place->live) {
         const Trace *items = trace_of_new_items(comparison, place);
-        own = items ? items : own;
+        own = trace_has_field(items) ? items : own;
     }
     /* For a whole container, the field that switched it on explains more than all those in it. */
-    if (own && (is_unset(desired) || desired.depth > 1 || desired.kind == VALUE_LIST))
+    if (trace_has_field(own) &&
+        (is_unset(desired) || desired.depth > 1 || desired.kind == VALUE_LIST))
         return own;
     return value_deep_trace(comparison->pool, desired);
 }
@@ -79,7 +82,7 @@ static const Trace *trace_of_desired(Comparison *comparison, const Place *place)
 static json_t *because_of(Comparison *comparison, const Place *place)
 {
     const Trace *trace = place->desired ? trace_of_desired(comparison, place) : NULL;
-    for (place = place->parent; !trace && place; place = place->parent)
+    for (place = place->parent; !trace_has_field(trace) && place; place = place->parent)
         trace = place->desired ? value_trace(comparison->pool, *place->desired) : NULL;
     return trace_paths(comparison->pool, trace);
 }
@@ -105,8 +108,12 @@ Finding *add_finding(Comparison *comparison, const Place *place, const char *typ
         add_note(comparison, place, "waived", waiver->reason);
         return NULL;
     }
+    Basis basis = basis_of(comparison, place);
+    if (!counts_as_drift(comparison, place, basis, managers))
+        return NULL;
     Finding *finding = NEW(pool, Finding);
     *finding = (Finding){.type = type,
+                         .basis = basis,
                          .place = place_keep(pool, place),
                          .because = because_of(comparison, place),
                          .actual = place->live,

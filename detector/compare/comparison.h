@@ -6,8 +6,25 @@
 
 typedef enum { REMEDY_PATCH, REMEDY_MANUAL, REMEDY_RECREATE } Remedy;
 
+/* Why the desired object says what it says at a place. */
+typedef enum {
+    BASIS_CONSTANT,  /* It is the same for every resource. */
+    BASIS_DEFAULT,   /* It follows from a field that is not set, or from the cluster. */
+    BASIS_REQUESTED, /* The resource sets the value, or a switch of its turns the entry on or off.
+                      */
+} Basis;
+
+/* How far to believe the spec where the resource does not ask for anything. */
+typedef enum {
+    TRUST_SPEC, /* The spec does not set trustOperator, so every difference counts. */
+    TRUST_VERIFIED,
+    TRUST_VERSION_NOT_SHOWN, /* What all of the spec's releases agree on still counts. */
+    TRUST_UNVERIFIED,
+} Trust;
+
 typedef struct {
     const char *type;
+    Basis basis;
     const Place *place;
     json_t *because;
     const json_t *expected;
@@ -38,6 +55,9 @@ typedef struct {
     Pool *pool;
     const specdrift_options *options;
     Rules rules;
+    Rules intended; /* The places that ignored fields were meant for, where a hand edit stays. */
+    Trust trust;
+    bool constants_differ;      /* The operator wrote a constant other than the spec's. */
     const json_t *live_objects; /* The caller's array; NULL if it gave a single object. */
     json_t *managers;           /* The operator's field managers; if empty, they are inferred. */
     bool desired_is_complete;
@@ -69,7 +89,8 @@ Place comparison_root(const Comparison *comparison, const Value *desired);
 /* Checks and normalises the desired object, then compares it with the live one. */
 void comparison_run(Comparison *comparison, Value desired);
 
-/* Adds a finding that has no edit yet. If a waiver covers it, adds a note and gives NULL. */
+/* Adds a finding that has no edit yet. If it is waived or does not count, adds a note and gives
+ * NULL. */
 Finding *add_finding(Comparison *comparison, const Place *place, const char *type);
 void add_edit(Comparison *comparison, Finding *finding, Edit edit);
 /* Each of these adds a finding with the edit that fixes it, and gives NULL if it is waived. */

@@ -42,6 +42,20 @@ static void read_signature(Definition *definition, Part part)
         part_fail(part, "expected a name with at most %d arguments", MAX_ARGUMENTS);
 }
 
+/* Returns false if the name is in use, and cannot be taken from the definition that has it. */
+static bool free_name(specdrift_spec *spec, const char *name)
+{
+    for (size_t i = 0; i < spec->definition_count; i++) {
+        Definition *other = &spec->definitions[i];
+        if (!same_text(other->name, name))
+            continue;
+        if (!other->may_be_redefined)
+            return false;
+        other->name = "";
+    }
+    return true;
+}
+
 static void declare(specdrift_spec *spec, Part section, Definition prototype)
 {
     const char *key;
@@ -50,10 +64,8 @@ static void declare(specdrift_spec *spec, Part section, Definition prototype)
         Definition definition = prototype;
         Part part = part_field(section, key);
         read_signature(&definition, part);
-        bool taken = function_find(definition.name, false, definition.arity);
-        for (size_t i = 0; i < spec->definition_count; i++)
-            taken = taken || same_text(spec->definitions[i].name, definition.name);
-        if (taken)
+        if (function_find(definition.name, false, definition.arity) ||
+            !free_name(spec, definition.name))
             part_fail(part, "the name \"%s\" is already in use", definition.name);
         if (spec->definition_count == MAX_DEFINITIONS)
             part_fail(part, "a spec may define at most %d names", MAX_DEFINITIONS);

@@ -64,30 +64,8 @@ Derivation *derivation_start(Pool *pool, const specdrift_spec *spec, const json_
     if (!derivation->namespace)
         adopt_namespace(derivation);
     derivation_check_params(derivation);
-    derivation_assume_release(derivation, NULL);
+    derivation_assume_release(derivation, NOWHERE);
     return derivation;
-}
-
-void derivation_assume_release(Derivation *derivation, const char *release)
-{
-    derivation->release = release;
-    eval_reset(&derivation->eval, derivation->spec->definition_count);
-}
-
-/*
- * Assumes each release in turn, and keeps the first whose condition holds under that assumption. If
- * none holds, the first release in the list is used.
- */
-void derivation_detect_release(Derivation *derivation)
-{
-    Clauses releases = derivation->spec->releases;
-    for (size_t i = 0; i < releases.count; i++) {
-        derivation_assume_release(derivation, releases.items[i].text);
-        if (is_true(derivation_test(derivation, releases.items[i].condition)))
-            return;
-    }
-    if (releases.count)
-        derivation_assume_release(derivation, releases.items[0].text);
 }
 
 static Value fail_on_error(Pool *pool, Value value)
@@ -179,6 +157,7 @@ static void add_object(Derivation *derivation, DerivedObjects *objects, DerivedO
     object.wanted =
         condition ? fail_on_error(pool, eval_condition(&derivation->eval, condition, object.frame))
                   : value_bool(true);
+    object.wanted.because = trace_switch(pool, object.wanted.because);
     object.identity = derivation_locate(derivation, &object.template->address, object.frame, &name);
     bool unwanted = object.wanted.kind == VALUE_BOOL && !object.wanted.boolean;
     if (unwanted && !object.identity.name)

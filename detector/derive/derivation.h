@@ -2,6 +2,7 @@
 #ifndef SPECDRIFT_DERIVATION_H
 #define SPECDRIFT_DERIVATION_H
 
+#include "base/names.h"
 #include "base/object.h"
 #include "derive/spec.h"
 
@@ -14,7 +15,11 @@ typedef struct {
     const json_t *objects;
     Value root;
     const char *namespace; /* Where the derived objects go; NULL if that is not known. */
-    const char *release;
+    const char *release;   /* The name of the release whose rules apply; NULL if there is none. */
+    size_t release_index;
+    const char *version;     /* The operator's version as its objects show it, or NULL. */
+    bool is_unknown_release; /* No release fits, so the nearest is only assumed. */
+    bool has_read_release;   /* An expression has asked which release this is. */
     /* Whether expressions are being evaluated for one object. Only then is `live` meaningful. */
     bool has_current_object;
     const json_t *live;
@@ -38,7 +43,8 @@ Derivation *derivation_start(Pool *pool, const specdrift_spec *spec, const json_
                              const json_t *objects, const specdrift_options *options);
 /* Works out from the live objects which release of the operator is running. */
 void derivation_detect_release(Derivation *derivation);
-void derivation_assume_release(Derivation *derivation, const char *release);
+/* Applies the rules of the release at this index of the spec's list. */
+void derivation_assume_release(Derivation *derivation, size_t index);
 
 /* Evaluates a condition to true, false or unknown. NULL is true. An error fails the pool. */
 Value derivation_test(Derivation *derivation, const Expr *condition);

@@ -246,6 +246,7 @@ void lint_follow_spec(Lint *lint)
         for (size_t j = 0; j < lists[i].count; j++)
             read_whole(walk, lists[i].items[j].condition);
     read_whole(walk, spec->owns);
+    read_whole(walk, spec->version);
     for (size_t i = 0; i < spec->input_count; i++) {
         read_whole_template(walk, spec->inputs[i].address.name);
         read_whole_template(walk, spec->inputs[i].address.namespace);

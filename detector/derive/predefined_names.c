@@ -41,7 +41,7 @@ static Value param_value(const Derivation *derivation, const char *name)
                                    format_text(pool, PARAM_ANNOTATION "%s", name));
     value = value ? value : field_of(derivation->options->params, name);
     if (value)
-        return value_from_json(pool, value, NULL);
+        return value_because(pool, value_from_json(pool, value, NULL), &trace_of_user);
     return value_unknown(pool, format_text(pool,
                                            "it is set where the operator is installed; "
                                            "give it with --set %s.%s=VALUE",
@@ -60,14 +60,36 @@ static Value compute_params(Eval *eval, const Definition *definition, const Fram
 static Value compute_release(Eval *eval, const Definition *definition, const Frame *frame)
 {
     (void)definition, (void)frame;
-    const Derivation *derivation = eval->host;
-    return derivation->release ? value_text(derivation->release) : NULL_VALUE;
+    Derivation *derivation = eval->host;
+    derivation->has_read_release = true;
+    Value name = derivation->release ? value_text(derivation->release) : NULL_VALUE;
+    return value_because(eval->pool, name, &trace_of_release);
+}
+
+/* since(name) is true for that release and for every newer one. */
+static Value compute_since(Eval *eval, const Definition *definition, const Frame *frame)
+{
+    (void)definition;
+    Derivation *derivation = eval->host;
+    Clauses releases = derivation->spec->releases;
+    const char *name = frame->value.kind == VALUE_TEXT ? frame->value.text : "";
+    derivation->has_read_release = true;
+    for (size_t i = 0; i < releases.count; i++)
+        if (same_text(releases.items[i].text, name))
+            return value_because(eval->pool, value_bool(derivation->release_index <= i),
+                                 &trace_of_release);
+    return value_error(eval->pool, NULL_VALUE, "since(): there is no release \"%s\"", name);
+}
+
+static Value from_cluster(Pool *pool, Value value)
+{
+    return value_because(pool, value, &trace_of_cluster);
 }
 
 /* A spec cannot read a Secret's data, nor the annotation in which kubectl repeats it. */
 static Value visible_part(Pool *pool, const json_t *object, bool metadata_only)
 {
-    Value value = value_from_object(pool, object, NULL);
+    Value value = from_cluster(pool, value_from_object(pool, object, NULL));
     if (!metadata_only && !same_text(dig_text(object, "kind"), "Secret"))
         return value;
     Value metadata = value_select(pool, value, "metadata");
@@ -99,7 +121,7 @@ static Value compute_owned(Eval *eval, const Definition *definition, const Frame
         if (is_owned_by(object, derivation->resource) &&
             has_text_item(derivation->spec->exhaustive, dig_text(object, "kind")))
             list_add(&owned, visible_part(eval->pool, object, false));
-    return list_finish(&owned);
+    return from_cluster(eval->pool, list_finish(&owned));
 }
 
 static const char *find_reference(const json_t *json, const char *prefix, int depth)
@@ -138,7 +160,7 @@ static Value compute_referenced(Eval *eval, const Definition *definition, const 
         if (!name && is_owned_by(object, derivation->resource))
             name = find_reference(dig(object, "spec"), prefix.text, 0);
     if (name)
-        return value_text(name);
+        return from_cluster(eval->pool, value_text(name));
     return value_unknown(eval->pool, format_text(eval->pool,
                                                  "no live object shows the name that starts "
                                                  "with %s",
@@ -151,6 +173,7 @@ const Definition predefined_names[] = {
     {.name = "status", .compute = compute_resource_part},
     {.name = "params", .compute = compute_params},
     {.name = "release", .compute = compute_release},
+    {.name = "since", .compute = compute_since, .arity = 1, .may_be_redefined = true},
     {.name = "live", .compute = compute_live},
     {.name = "owned", .compute = compute_owned},
     {.name = "referenced", .compute = compute_referenced, .arity = 1},
@@ -181,7 +204,7 @@ static Value all_of_kind(const Derivation *derivation, const Address *address, I
      */
     if (!derivation_sees_all(derivation, identity.kind))
         list_add(&all, unread_input(derivation, identity));
-    return list_finish(&all);
+    return from_cluster(derivation->pool, list_finish(&all));
 }
 
 Value compute_input(Eval *eval, const Definition *definition, const Frame *frame)
@@ -201,5 +224,5 @@ Value compute_input(Eval *eval, const Definition *definition, const Frame *frame
                   : derivation_sees_all(derivation, identity.kind)
                       ? NULL_VALUE
                       : unread_input(derivation, identity);
-    return value_made_from(eval->pool, value, name);
+    return from_cluster(eval->pool, value_made_from(eval->pool, value, name));
 }

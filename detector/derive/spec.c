@@ -19,13 +19,25 @@ static Clause read_skip_or_refuse(const Scope *scope, Part entry)
 static Clause read_release(const Scope *scope, Part entry)
 {
     part_allow_keys(entry, spec_keys[SECTION_RELEASE].keys);
-    return read_clause(scope, entry, "name", false);
+    Clause release = read_clause(scope, entry, "name", false);
+    release.versions = part_as_text_list(part_field(entry, "versions")).json;
+    Part evidence = part_field(entry, "evidence");
+    if (evidence.json && !is_one_of(part_text(evidence), (const char *[]){"run", "read", NULL}))
+        part_fail(evidence, "expected run or read");
+    return release;
 }
 
 static Clause read_field(const Scope *scope, Part path)
 {
     (void)scope;
     return (Clause){.path = part_path(path), .field = part_text(path), .pointer = path.pointer};
+}
+
+static IntendedPlace read_intended_place(Part place)
+{
+    part_allow_keys(place, spec_keys[SECTION_INTENDED].keys);
+    return (IntendedPlace){part_required_text(place, "kind"),
+                           part_path(part_required(place, "path"))};
 }
 
 static Clause read_ignored(const Scope *scope, Part entry)
@@ -36,6 +48,10 @@ static Clause read_ignored(const Scope *scope, Part entry)
     Clause clause = read_field(scope, part_required(entry, "path"));
     clause.condition = compile_expression(scope, part_field(entry, "if"));
     clause.text = part_text(part_field(entry, "reason"));
+    Part intended = part_as_list(part_field(entry, "intended"));
+    for (size_t i = 0; i < json_array_size(intended.json); i++)
+        *PUSH(scope->pool, clause.intended, clause.intended_count) =
+            read_intended_place(part_item(intended, i));
     return clause;
 }
 
@@ -128,6 +144,9 @@ static void read_heading(specdrift_spec *spec, Part document)
         part_fail(part_field(document, "name"), "use only lower-case letters, digits and -");
     part_text(part_field(document, "description"));
     part_as_text_list(part_field(document, "verified"));
+    part_text(part_field(document, "revertAdvice"));
+    part_text(part_field(document, "readyCondition"));
+    spec->trusts_operator = part_flag(part_field(document, "trustOperator"), false);
     spec->managers = part_as_text_list(part_field(document, "managers")).json;
     read_resource(spec, part_required(document, "resource"));
 }
@@ -145,6 +164,7 @@ static void compile_spec(specdrift_spec *spec, const json_t *json)
     spec->sensitive_fields = read_clauses(&scope, part_field(document, "sensitive"), read_field);
     for (size_t i = 0; i < spec->sensitive_fields.count; i++)
         sensitive_add(&spec->pool, &spec->sensitive, spec->sensitive_fields.items[i].path);
+    spec->version = compile_expression(&scope, part_field(document, "version"));
     spec->owns = compile_expression(&scope, part_field(document, "owns"));
     read_objects(spec, &scope, document);
 }

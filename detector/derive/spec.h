@@ -7,7 +7,7 @@
 /*
  * One entry in a list of the spec. Entries of skip, refuse and releases use `condition` and `text`.
  * Entries of sensitive use `field`, `pointer` and `path`. Entries of ignored and unchecked may use
- * all five.
+ * the first five.
  */
 typedef struct {
     const Expr *condition; /* The entry's `if`. NULL means that it always applies. */
@@ -16,7 +16,15 @@ typedef struct {
     /* Where that path stands in the spec, as a JSON Pointer. */
     const char *pointer;
     Path path;
+    const json_t *versions;         /* Of a release: the prefixes of its version texts, or NULL. */
+    struct IntendedPlace *intended; /* Of an ignored field: where the resource means it to land. */
+    size_t intended_count;
 } Clause;
+
+typedef struct IntendedPlace {
+    const char *kind;
+    Path path;
+} IntendedPlace;
 
 typedef struct {
     Clause *items;
@@ -60,6 +68,8 @@ struct specdrift_spec {
     Sensitive sensitive;
     Clauses sensitive_fields, skips, refusals, releases, ignored, unchecked;
     const Expr *owns;
+    const Expr *version;
+    bool trusts_operator;
     Definition *definitions;
     size_t definition_count;
     Input *inputs;

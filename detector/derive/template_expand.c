@@ -58,7 +58,7 @@ static Value expand_map(Eval *eval, const Template *template, const Frame *frame
             return value_wrong_type(pool, key, "a string");
     }
     Value result = value_because(pool, map_finish(&map), keys);
-    result.marks = keys ? MARK_OPEN : 0;
+    result.marks = trace_has_field(keys) ? MARK_OPEN : 0;
     return result;
 }
 
@@ -102,30 +102,49 @@ static Value marked(Value value, int marks)
     return value;
 }
 
+static Value with_absences(Pool *pool, Value chosen, Value other, const Trace *condition);
+
+static Value members_with_absences(Pool *pool, Value chosen, Value other, const Trace *condition)
+{
+    MapBuilder map = {.pool = pool};
+    const Trace *switched = trace_switch(pool, condition);
+    for (size_t i = 0; i < chosen.count; i++) {
+        Member member = chosen.members[i];
+        const Value *theirs = value_member(other, member.key);
+        member.value = theirs ? with_absences(pool, member.value, *theirs, condition)
+                              : value_because(pool, member.value, switched);
+        *PUSH(pool, map.members, map.count) = member;
+    }
+    for (size_t i = 0; i < other.count; i++) {
+        Member member = other.members[i];
+        member.value = marked(value_because(pool, member.value, switched), MARK_ABSENT);
+        if (!value_member(chosen, member.key))
+            *PUSH(pool, map.members, map.count) = member;
+    }
+    return map_finish(&map);
+}
+
+static Value items_with_absences(Pool *pool, Value chosen, Value other, const Trace *condition)
+{
+    ListBuilder list = {.pool = pool};
+    for (size_t i = 0; i < chosen.count + other.count; i++)
+        list_add(&list, i < chosen.count ? chosen.items[i]
+                                         : marked(other.items[i - chosen.count], MARK_ABSENT));
+    return value_because(pool, list_finish(&list), condition);
+}
+
 /*
  * Adds to the chosen branch whatever only the other branch has, marked absent. With {a: 1} chosen
- * over {b: 2}, the result says that a is 1 and that b must not be there.
+ * over {b: 2}, the result says that a is 1 and that b must not be there. Each part in which the
+ * branches differ is traced to the condition.
  */
-static Value with_absences(Pool *pool, Value chosen, Value other)
+static Value with_absences(Pool *pool, Value chosen, Value other, const Trace *condition)
 {
     chosen.marks |= other.marks & OPEN_MARKS;
     if (chosen.kind != other.kind || (chosen.kind != VALUE_MAP && chosen.kind != VALUE_LIST))
-        return chosen;
-    ListBuilder list = {.pool = pool};
-    MapBuilder map = {.pool = pool};
-    for (size_t i = 0; chosen.kind == VALUE_LIST && i < chosen.count + other.count; i++)
-        list_add(&list, i < chosen.count ? chosen.items[i]
-                                         : marked(other.items[i - chosen.count], MARK_ABSENT));
-    for (size_t i = 0; chosen.kind == VALUE_MAP && i < chosen.count; i++)
-        *PUSH(pool, map.members, map.count) = chosen.members[i];
-    for (size_t i = 0; chosen.kind == VALUE_MAP && i < other.count; i++) {
-        Member member = other.members[i];
-        const Value *mine = value_member(chosen, member.key);
-        map_set(&map, member.key,
-                mine ? with_absences(pool, *mine, member.value)
-                     : marked(member.value, MARK_ABSENT));
-    }
-    Value merged = chosen.kind == VALUE_LIST ? list_finish(&list) : map_finish(&map);
+        return value_equal(chosen, other) ? chosen : value_because(pool, chosen, condition);
+    Value merged = (chosen.kind == VALUE_MAP ? members_with_absences
+                                             : items_with_absences)(pool, chosen, other, condition);
     return marked(value_made_from(pool, merged, chosen), chosen.marks);
 }
 
@@ -145,12 +164,13 @@ static Value expand_if(Eval *eval, const Template *template, const Frame *frame)
         result.marks |= MARK_UNDECIDED;
     } else if (template->count > 1) {
         Value otherwise = template_expand(eval, template->children[1], frame);
-        result = condition.boolean ? with_absences(eval->pool, result, otherwise)
-                                   : with_absences(eval->pool, otherwise, result);
+        result = condition.boolean
+                     ? with_absences(eval->pool, result, otherwise, condition.because)
+                     : with_absences(eval->pool, otherwise, result, condition.because);
     } else if (!condition.boolean) {
         result.marks |= MARK_ABSENT;
     }
-    return value_because(eval->pool, result, condition.because);
+    return value_because(eval->pool, result, trace_switch(eval->pool, condition.because));
 }
 
 /*
@@ -189,7 +209,11 @@ static void splice_if(Eval *eval, Splice into, const Template *template, const F
     Value condition = eval_condition(eval, template->expr, frame);
     if (condition.kind == VALUE_ERROR && !(into.marks & MARK_ABSENT))
         add_item(into, condition);
-    into.because = trace_join(eval->pool, into.because, condition.because);
+    into.because =
+        trace_join(eval->pool, into.because, trace_switch(eval->pool, condition.because));
+    /* With an $else, the condition also chooses between two contents. */
+    if (template->count > 1)
+        into.because = trace_join(eval->pool, into.because, condition.because);
     for (size_t i = 0; i < template->count; i++) {
         Splice branch = into;
         if (condition.kind != VALUE_BOOL)
@@ -209,6 +233,9 @@ static void splice_each(Eval *eval, Splice into, const Template *template, const
     }
     if (range.marks & OPEN_MARKS)
         *into.whole = marked(value_made_from(eval->pool, *into.whole, range), MARK_OPEN);
+    /* Items that exist because of what is in the cluster are no constants. */
+    if (range.because && (range.because->origins & ORIGIN_CLUSTER))
+        into.because = trace_join(eval->pool, into.because, &trace_of_cluster);
     for (size_t i = 0; i < range.count; i++) {
         eval_spend(eval, 1);
         if (template->count)

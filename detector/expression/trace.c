@@ -4,6 +4,10 @@
 /* Traces share their parts, so a walk could visit a part very many times. These limit it. */
 enum { MAX_VISITS = 4096, MAX_PATHS = 32 };
 
+const Trace trace_of_user = {TRACE_OUTSIDE, .origins = ORIGIN_SET_FIELD};
+const Trace trace_of_cluster = {TRACE_OUTSIDE, .origins = ORIGIN_CLUSTER};
+const Trace trace_of_release = {TRACE_OUTSIDE, .origins = ORIGIN_RELEASE};
+
 void sensitive_add(Pool *pool, Sensitive *root, Path path)
 {
     for (size_t i = 0; i < path.count; i++) {
@@ -21,16 +25,35 @@ void sensitive_add(Pool *pool, Sensitive *root, Path path)
 const Trace *trace_root(Pool *pool, const Sensitive *sensitive)
 {
     Trace *root = NEW(pool, Trace);
-    root->sensitive = sensitive;
+    *root = (Trace){.has_field = true, .origins = ORIGIN_UNSET_FIELD, .sensitive = sensitive};
     return root;
 }
 
-const Trace *trace_child(Pool *pool, const Trace *parent, const char *key, size_t index)
+static uint8_t origin_of_field(const Trace *parent, const char *key, const json_t *value)
+{
+    if (parent->origins == ORIGIN_CLUSTER || (!parent->left && same_text(key, "status")))
+        return ORIGIN_CLUSTER;
+    if (parent->origins ? !parent->left && same_text(key, "metadata")
+                        : !same_text(key, "labels") && !same_text(key, "annotations"))
+        return 0;
+    /* Searching a list in vain must not count as a request, so only its items count as set. */
+    bool is_set = value && !json_is_null(value) && !json_array_size(value) &&
+                  (!json_is_string(value) || json_string_length(value));
+    return is_set ? ORIGIN_SET_FIELD : ORIGIN_UNSET_FIELD;
+}
+
+const Trace *trace_child(Pool *pool, const Trace *parent, const char *key, size_t index,
+                         const json_t *value)
 {
     if (!parent)
         return NULL;
     Trace *child = NEW(pool, Trace);
-    *child = (Trace){.secret = parent->secret, .left = parent, .key = key, .index = index};
+    *child = (Trace){.secret = parent->secret,
+                     .has_field = true,
+                     .origins = origin_of_field(parent, key, value),
+                     .left = parent,
+                     .key = key,
+                     .index = index};
     for (size_t i = 0; parent->sensitive && i < parent->sensitive->child_count; i++) {
         const Sensitive *next = &parent->sensitive->children[i];
         if (!next->step || same_text(next->step, key)) {
@@ -48,6 +71,34 @@ const Trace *trace_doubt(Pool *pool, const char *reason)
     return trace;
 }
 
+const Trace *trace_switch(Pool *pool, const Trace *condition)
+{
+    if (!condition)
+        return NULL;
+    uint8_t origins = condition->origins | condition->switch_origins;
+    /* What only some releases have is not something that the resource alone turns on. */
+    if ((origins & ORIGIN_RELEASE) && origins != ORIGIN_RELEASE)
+        origins = ORIGIN_RELEASE | ORIGIN_CLUSTER;
+    Trace *trace = NEW(pool, Trace);
+    *trace = (Trace){.kind = TRACE_SWITCH,
+                     .secret = condition->secret,
+                     .has_field = condition->has_field,
+                     .switch_origins = origins,
+                     .left = condition,
+                     .doubt = condition->doubt};
+    return trace;
+}
+
+const Trace *trace_as_hint(Pool *pool, const Trace *fields)
+{
+    Trace *hint = NEW(pool, Trace);
+    *hint = (Trace){.kind = TRACE_SWITCH,
+                    .has_field = trace_has_field(fields),
+                    .origins = ORIGIN_UNSET_FIELD,
+                    .left = fields};
+    return hint;
+}
+
 const Trace *trace_join(Pool *pool, const Trace *a, const Trace *b)
 {
     if (!a || !b || a == b)
@@ -55,6 +106,9 @@ const Trace *trace_join(Pool *pool, const Trace *a, const Trace *b)
     Trace *join = NEW(pool, Trace);
     *join = (Trace){.kind = TRACE_JOIN,
                     .secret = a->secret || b->secret,
+                    .has_field = a->has_field || b->has_field,
+                    .origins = a->origins | b->origins,
+                    .switch_origins = a->switch_origins | b->switch_origins,
                     .left = a,
                     .right = b,
                     .doubt = a->doubt ? a->doubt : b->doubt};
@@ -99,9 +153,11 @@ const char *trace_pointer(Pool *pool, const Trace *field)
 
 const Trace *trace_first_field(const Trace *trace)
 {
-    while (trace && trace->kind == TRACE_JOIN)
-        trace = trace->left->kind == TRACE_DOUBT ? trace->right : trace->left;
-    return trace && trace->kind == TRACE_FIELD ? trace : NULL;
+    if (!trace_has_field(trace))
+        return NULL;
+    while (trace->kind != TRACE_FIELD)
+        trace = trace->left->has_field ? trace->left : trace->right;
+    return trace;
 }
 
 static json_t *collect_paths(Pool *pool, const Trace *trace)
@@ -110,8 +166,9 @@ static json_t *collect_paths(Pool *pool, const Trace *trace)
     const Trace **stack = NULL;
     size_t depth = 0;
     for (int visits = 0; trace && visits < MAX_VISITS; visits++) {
-        if (trace->kind == TRACE_JOIN) {
-            *PUSH(pool, stack, depth) = trace->right;
+        if (trace->kind != TRACE_FIELD && trace->has_field) {
+            if (trace->right)
+                *PUSH(pool, stack, depth) = trace->right;
             trace = trace->left;
             continue;
         }

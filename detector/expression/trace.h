@@ -17,13 +17,24 @@ typedef struct Sensitive {
     size_t child_count;
 } Sensitive;
 
-typedef enum { TRACE_FIELD, TRACE_JOIN, TRACE_DOUBT } TraceKind;
+typedef enum { TRACE_FIELD, TRACE_JOIN, TRACE_SWITCH, TRACE_DOUBT, TRACE_OUTSIDE } TraceKind;
+
+/* What a value can vary with. The resource's name and namespace never change, so they are none. */
+enum {
+    ORIGIN_SET_FIELD = 1 << 0, /* A field that the resource sets, or a value that the user gave. */
+    ORIGIN_UNSET_FIELD = 1 << 1,
+    ORIGIN_CLUSTER = 1 << 2, /* The resource's status, or another object. */
+    ORIGIN_RELEASE = 1 << 3,
+};
 
 /* NULL is the empty trace. */
 typedef struct Trace {
     TraceKind kind;
     bool secret;
-    /* For a field, its parent. For a join, the first of the two traces. */
+    bool has_field;
+    uint8_t origins;        /* Of the value. */
+    uint8_t switch_origins; /* Of the conditions that decide whether it is there at all. */
+    /* For a field, its parent. For a join, the first of two traces. For a switch, its condition. */
     const struct Trace *left;
     const struct Trace *right;
     const char *key; /* A field's key; NULL for an item of a list. */
@@ -32,14 +43,27 @@ typedef struct Trace {
     const char *doubt; /* Why the value, or something that it was made from, is unknown. */
 } Trace;
 
+/* The traces of what does not come from the resource. */
+extern const Trace trace_of_user, trace_of_cluster, trace_of_release;
+
+static inline bool trace_has_field(const Trace *trace)
+{
+    return trace && trace->has_field;
+}
+
 void sensitive_add(Pool *pool, Sensitive *root, Path path);
 
 const Trace *trace_root(Pool *pool, const Sensitive *sensitive);
 /*
- * The trace of the parent's field `key`, or of its item `index` if `key` is NULL. Returns NULL if
- * the parent is NULL.
+ * The trace of the parent's field `key`, or of its item `index` if `key` is NULL. `value` is what
+ * the resource has there, if anything. Returns NULL if the parent is NULL.
  */
-const Trace *trace_child(Pool *pool, const Trace *parent, const char *key, size_t index);
+const Trace *trace_child(Pool *pool, const Trace *parent, const char *key, size_t index,
+                         const json_t *value);
+/* The trace of a condition, for something that it turns on or off without deciding its content. */
+const Trace *trace_switch(Pool *pool, const Trace *condition);
+/* A trace that names these fields as a likely cause, without counting as a request of theirs. */
+const Trace *trace_as_hint(Pool *pool, const Trace *fields);
 const Trace *trace_doubt(Pool *pool, const char *reason);
 const Trace *trace_join(Pool *pool, const Trace *a, const Trace *b);
 

@@ -133,7 +133,8 @@ static void convert_items(Conversion *conversion, const json_t *json, const Trac
     size_t count = json_array_size(json);
     Value *items = NEW_ARRAY(pool, Value, count);
     for (size_t i = 0; i < count; i++)
-        convert(conversion, json_array_get(json, i), trace_child(pool, source, NULL, i), &items[i]);
+        convert(conversion, json_array_get(json, i),
+                trace_child(pool, source, NULL, i, json_array_get(json, i)), &items[i]);
     *list = value_list(pool, items, count);
 }
 
@@ -149,7 +150,8 @@ static void convert_members(Conversion *conversion, const json_t *json, const Tr
         if (child == conversion->left_out)
             continue;
         members[count].key = key;
-        convert(conversion, child, trace_child(pool, source, key, 0), &members[count++].value);
+        convert(conversion, child, trace_child(pool, source, key, 0, child),
+                &members[count++].value);
     }
     *map = value_map(pool, members, count);
 }
@@ -252,7 +254,8 @@ Value value_select(Pool *pool, Value from, const char *key)
     if (from.kind != VALUE_MAP && from.kind != VALUE_NULL)
         return value_wrong_type(pool, from, "a map");
     const Value *member = from.marks & MARK_ABSENT ? NULL : value_member(from, key);
-    Value field = member ? *member : (Value){.source = trace_child(pool, from.source, key, 0)};
+    Value field =
+        member ? *member : (Value){.source = trace_child(pool, from.source, key, 0, NULL)};
     field.marks |= from.marks & MARK_COPIED;
     return value_because(pool, field, from.because);
 }

@@ -14,6 +14,7 @@ SCHEMA = json.loads((ROOT / "specs/spec.schema.json").read_text())
 VALIDATOR = jsonschema.Draft7Validator(SCHEMA)
 NAMING = {"apiVersion": "v1", "kind": "ConfigMap"}
 FIELD = {"path": "spec.a", "if": "spec.b", "reason": "why"}
+PLACE = {"kind": "ConfigMap", "path": "data.a"}
 # No part uses another, so each can be changed alone.
 EVERY_KEY = {
     "specdrift": 1,
@@ -26,12 +27,16 @@ EVERY_KEY = {
     "inputs": {
         "theme": dict(NAMING, name="a", namespace="b", clusterScoped=False, metadataOnly=True)
     },
-    "releases": [{"name": "v1", "if": "spec.a"}],
+    "releases": [{"name": "v1", "if": "spec.a", "versions": ["1"], "evidence": "run"}],
+    "trustOperator": True,
+    "version": "status.version",
+    "readyCondition": "Available",
+    "revertAdvice": "text",
     "skip": [{"if": "spec.a", "reason": "why"}],
     "refuse": [{"if": "spec.a", "reason": "why"}],
     "sensitive": ["spec.a"],
-    "ignored": [dict(FIELD)],
-    "unchecked": [dict(FIELD)],
+    "ignored": [dict(FIELD, intended=[dict(PLACE)])],
+    "unchecked": [dict(FIELD, intended=[dict(PLACE)])],
     "owns": "spec.a",
     "exhaustive": [],
     "let": {"total": "spec.a"},
@@ -58,6 +63,7 @@ CLOSED_MAPS = {
     ("refuse", 0): "skip or refuse",
     ("ignored", 0): "ignored or unchecked",
     ("unchecked", 0): "ignored or unchecked",
+    ("ignored", 0, "intended", 0): "intended",
 }
 MAPS = [*CLOSED_MAPS, ("objects", 0)]
 

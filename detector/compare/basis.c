@@ -1,0 +1,141 @@
+/* Works out from a difference's traces whether the resource asks for it. */
+#include "compare/basis.h"
+
+#include "compare/equality.h"
+
+enum { FIELD_ORIGINS = ORIGIN_SET_FIELD | ORIGIN_UNSET_FIELD };
+
+static unsigned value_origins(const Trace *trace)
+{
+    return trace ? trace->origins : 0;
+}
+
+static unsigned switch_origins(const Trace *trace)
+{
+    return trace ? trace->switch_origins : 0;
+}
+
+static const Trace *own_trace(Pool *pool, const Place *place)
+{
+    return place->desired ? value_trace(pool, *place->desired) : NULL;
+}
+
+static bool is_stated(const Place *place)
+{
+    return place->desired && !is_unset(*place->desired);
+}
+
+static unsigned origins_of_difference(Comparison *comparison, const Place *place);
+
+static unsigned origins_of_members(Comparison *comparison, const Place *map)
+{
+    unsigned origins = 0;
+    for (size_t i = 0; i < map->desired->count; i++) {
+        Place child = place_at_key(map, map->desired->members[i].key);
+        if (equality_at(comparison, &child) == DIFFERENT)
+            origins |= origins_of_difference(comparison, &child);
+    }
+    return origins;
+}
+
+static unsigned origins_of_items(Comparison *comparison, const Place *list)
+{
+    unsigned origins = 0;
+    bool lines_up = json_array_size(list->live) == list->desired->count && !list->shape->is_set;
+    for (size_t i = 0; i < list->desired->count; i++) {
+        const Value *item = &list->desired->items[i];
+        Place child = place_of_item(list, NULL, i, item, json_array_get(list->live, i));
+        child.live = lines_up ? child.live : NULL;
+        if (lines_up ? equality_at(comparison, &child) == DIFFERENT
+                     : find_same_item(comparison, list, item, NULL) == NOWHERE)
+            origins |= origins_of_difference(comparison, &child);
+    }
+    return origins;
+}
+
+/*
+ * Only the parts that differ count. If args holds a port from the resource and a newer operator
+ * adds a flag, the resource does not ask for that difference.
+ */
+static unsigned origins_of_difference(Comparison *comparison, const Place *place)
+{
+    const Trace *own = own_trace(comparison->pool, place);
+    if (!is_stated(place))
+        return value_origins(own) | (switch_origins(own) & FIELD_ORIGINS ? ORIGIN_SET_FIELD : 0);
+    Value desired = *place->desired;
+    if (desired.source && desired.kind == VALUE_LIST && (value_origins(own) & FIELD_ORIGINS))
+        return ORIGIN_SET_FIELD;
+    if (desired.source || !(json_is_object(place->live) || json_is_array(place->live)))
+        return value_origins(value_deep_trace(comparison->pool, desired)) |
+               (!place->live && (switch_origins(own) & FIELD_ORIGINS) ? ORIGIN_SET_FIELD : 0);
+    /* An overlay's fields are in the map's own trace, though they may not touch what differs. */
+    unsigned origins = value_origins(own);
+    if ((desired.marks & MARK_OPEN) && (origins & ORIGIN_SET_FIELD))
+        origins = ORIGIN_UNSET_FIELD;
+    if (desired.kind == VALUE_MAP)
+        return origins | origins_of_members(comparison, place);
+    return origins | (desired.kind == VALUE_LIST ? origins_of_items(comparison, place) : 0);
+}
+
+/* The comparison visits the members of an absent map as if an empty one were desired. */
+static bool stands_for_absent(const Place *place)
+{
+    return place->desired && (place->desired->marks & MARK_PARTIAL) && !place->desired->count;
+}
+
+/*
+ * A map that is switched on or off as a whole may be reported member by member. Each member then
+ * shares the map's switch.
+ */
+static unsigned switches_above(Pool *pool, const Place *place)
+{
+    unsigned origins = 0;
+    for (const Place *above = place->parent; above; above = above->parent) {
+        bool is_empty = !json_object_size(above->live) && !json_array_size(above->live);
+        if (is_stated(place) ? !is_empty : !stands_for_absent(above))
+            break;
+        origins |= switch_origins(own_trace(pool, above));
+    }
+    return origins;
+}
+
+/*
+ * Whether this is an extra member of a map that the resource gives in full, such as resources.
+ * Labels and annotations do not count, since operators add their own to the user's.
+ */
+static bool is_beside_copied_members(const Place *place)
+{
+    const Place *map = place->parent;
+    while (map && stands_for_absent(map))
+        map = map->parent;
+    return !place->desired && !place->is_item && map && is_stated(map) &&
+           (value_origins(map->desired->source) & ORIGIN_SET_FIELD) &&
+           place->parent->shape != &metadata_map_shape && place->parent->shape != &pod_labels_shape;
+}
+
+Basis basis_of(Comparison *comparison, const Place *place)
+{
+    Pool *pool = comparison->pool;
+    if (comparison->context->desired_is_complete)
+        return place->desired ? BASIS_REQUESTED : BASIS_DEFAULT;
+    unsigned origins = origins_of_difference(comparison, place);
+    unsigned switches = switches_above(pool, place);
+    if ((origins & ORIGIN_SET_FIELD) || (switches & FIELD_ORIGINS) ||
+        is_beside_copied_members(place))
+        return BASIS_REQUESTED;
+    if (!is_stated(place) || !place->live)
+        switches |= switch_origins(own_trace(pool, place));
+    /* Where the resource may replace a constant, the live value may be from an earlier edit. */
+    for (const Place *above = place->parent; above; above = above->parent)
+        origins |= value_origins(own_trace(pool, above));
+    return (origins | switches) & ~(unsigned)ORIGIN_RELEASE ? BASIS_DEFAULT : BASIS_CONSTANT;
+}
+
+bool depends_on_release(Comparison *comparison, const Place *place)
+{
+    Pool *pool = comparison->pool;
+    const Trace *trace = place->desired ? value_deep_trace(pool, *place->desired) : NULL;
+    for (place = place->parent; place; place = place->parent)
+        trace = trace_join(pool, trace, own_trace(pool, place));
+    return (value_origins(trace) | switch_origins(trace)) & ORIGIN_RELEASE;
+}

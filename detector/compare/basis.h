@@ -1,0 +1,12 @@
+/* Declares the basis of a difference: why the desired object says what it says there. */
+#ifndef SPECDRIFT_BASIS_H
+#define SPECDRIFT_BASIS_H
+
+#include "compare/comparison.h"
+
+/* Whether a place that differs is a constant, a default, or something the resource asks for. */
+Basis basis_of(Comparison *comparison, const Place *place);
+/* Whether the spec says different things about this place for different releases. */
+bool depends_on_release(Comparison *comparison, const Place *place);
+
+#endif

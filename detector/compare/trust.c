@@ -1,0 +1,69 @@
+/*
+ * Decides which differences count when a spec sets trustOperator. A spec restates some releases of
+ * an operator, and patching another release to look like those can break a healthy installation.
+ */
+#include "compare/trust.h"
+
+#include "compare/basis.h"
+#include "compare/owners.h"
+
+static bool dismiss(Comparison *comparison, const Place *place, const char *type, const char *why)
+{
+    add_note(comparison, place, type, why);
+    return false;
+}
+
+static unsigned writers_at(Comparison *comparison, const Place *place, const json_t *managers)
+{
+    /* A left-over object is reported only if it is the operator's. */
+    if (!place->parent)
+        return comparison->live ? WRITER_OPERATOR : 0;
+    if (place->live && !json_array_size(dig(comparison->live, "metadata.managedFields")))
+        return WRITER_UNKNOWN;
+    return writers_among(comparison, managers);
+}
+
+/* A missing workload is drift in any release, and --strict asks for every extra entry. */
+static bool always_counts(const Comparison *comparison, const Place *place)
+{
+    if (!place->parent)
+        return !comparison->live && is_workload_kind(comparison->identity.kind);
+    return !place->desired && comparison->context->options->strict;
+}
+
+static bool counts_on_this_release(Comparison *comparison, const Place *place)
+{
+    Trust trust = comparison->context->trust;
+    if (trust == TRUST_UNVERIFIED)
+        return dismiss(comparison, place, "unchecked",
+                       "it differs from the spec, but the resource does not ask for it, and this "
+                       "release of the operator is not verified");
+    if (trust == TRUST_VERSION_NOT_SHOWN && depends_on_release(comparison, place))
+        return dismiss(comparison, place, "unchecked",
+                       "it depends on the operator's release, and no object shows the version");
+    return true;
+}
+
+bool counts_as_drift(Comparison *comparison, const Place *place, Basis basis,
+                     const json_t *managers)
+{
+    CompareContext *context = comparison->context;
+    unsigned writers = writers_at(comparison, place, managers);
+    const Waiver *intended = rules_waiver(&context->intended, comparison->identity, place, NULL);
+    if (intended && (writers & (WRITER_OTHER | WRITER_UNKNOWN)))
+        return dismiss(comparison, place, "foreign", intended->reason);
+    if (context->trust == TRUST_SPEC || basis == BASIS_REQUESTED ||
+        always_counts(comparison, place))
+        return true;
+    bool may_be_operators =
+        (writers & WRITER_UNKNOWN) && !(writers & WRITER_OTHER) && !context->options->strict;
+    if (basis != BASIS_CONSTANT || (writers != WRITER_OPERATOR && !may_be_operators))
+        return counts_on_this_release(comparison, place);
+    context->constants_differ = true;
+    if (may_be_operators)
+        return dismiss(comparison, place, "unchecked",
+                       "it differs from the spec, and only managedFields can tell whether the "
+                       "operator wrote it; export it with --show-managed-fields, or use --strict");
+    return dismiss(comparison, place, "trusted",
+                   "it differs from the spec, but the operator itself wrote it");
+}
