@@ -49,10 +49,13 @@ test-cluster: sanitized ## Run the tests against a real kube-apiserver and etcd 
 test-install: all ## Install, package and build from a tarball and a clone, outside the checkout
 	SPECDRIFT_BUILD=$(abspath $(BUILD)) $(PYTEST) -q -p no:cacheprovider tests/install
 
-test-threads: ## Share one spec between threads under ThreadSanitizer
+# setarch -R turns off address randomization, which ThreadSanitizer cannot cope with on newer kernels.
+test-threads: ## Run the library's and the program's threads under ThreadSanitizer
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' \
-		$(BUILD)/threads/tests/api/test_threads
+		$(BUILD)/threads/tests/api/test_threads $(BUILD)/threads/specdrift
 	setarch -R $(BUILD)/threads/tests/api/test_threads
+	SPECDRIFT_BUILD=$(abspath $(BUILD)/threads) setarch -R $(PYTEST) -q -p no:cacheprovider \
+		tests/cluster/test_threads.py
 
 test-shared: all sanitized ## Check against the recordings of real operators in $(SHARED)
 	for check in $(SHARED_CHECKS:$(BUILD)/%=$(SANITIZED)/%); do $$check $(SHARED) || exit; done
