@@ -1,5 +1,6 @@
 /* Implements specdrift_call(), which offers the library's functions through JSON text. */
 #include "check/check.h"
+#include "check/masked_report.h"
 
 typedef struct {
     Pool *pool;
@@ -30,7 +31,10 @@ static json_t *answer_with_report(const Request *request, const ReportBuilder *b
         append(pool, bodies,
                new_text(pool, dig(object, "patch") ? encode_json(pool, dig(object, "patch")) : ""));
     put(pool, answer, "patchBodies", bodies);
-    put(pool, answer, "masked", mask_report(pool, builder->json, builder->context.secrets));
+    put(pool, answer, "masked",
+        request->options.hide_values
+            ? report_without_values(pool, builder->json)
+            : report_without_secrets(pool, builder->json, builder->context.secrets));
     return answer;
 }
 

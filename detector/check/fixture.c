@@ -1,13 +1,13 @@
 /* Checks a fixture pair against its expect.yaml, whose format docs/fixtures.md describes. */
 #include "check/check.h"
 #include "compare/patch.h"
-#include "compare/secrets.h"
+#include "secrets/mask.h"
 
 typedef struct {
     Pool *pool;
     CheckInput input;
     Part expectation;
-    const json_t *secrets;
+    Masker masker;
     json_t *failures;
 } Fixture;
 
@@ -141,8 +141,7 @@ static const json_t *entry_for(const json_t *report, const json_t *live)
 
 static const char *shown(const Fixture *fixture, const json_t *patch)
 {
-    return patch ? encode_json(fixture->pool, secrets_mask(fixture->pool, fixture->secrets, patch))
-                 : "[]";
+    return patch ? encode_json(fixture->pool, mask_value(&fixture->masker, patch)) : "[]";
 }
 
 /* Patches agree if they have the same effect, so an expectation need not spell out the guards. */
@@ -199,11 +198,11 @@ static json_t *fixture_job(Pool *pool, const void *context)
 {
     const FixtureCall *call = context;
     Fixture fixture = {pool, call->input, part_root(pool, call->expectation, "the expectation"),
-                       NULL, new_array(pool)};
+                       .failures = new_array(pool)};
     specdrift_options options = read_options(fixture.expectation);
     fixture.input.options = &options;
     const ReportBuilder *builder = check_resource(pool, &fixture.input);
-    fixture.secrets = builder->context.secrets;
+    fixture.masker = masker_new(pool, builder->context.secrets);
     json_t *actual = as_expectation(pool, builder->json);
     Part findings = part_as_list(part_field(fixture.expectation, "findings"));
     Part patch = part_field(fixture.expectation, "patch");

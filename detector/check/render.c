@@ -2,6 +2,7 @@
 #include "check/check.h"
 #include "compare/desired.h"
 #include "compare/secrets.h"
+#include "secrets/mask.h"
 
 static void add_notes(ReportBuilder *builder, Identity identity, const json_t *notes)
 {
@@ -21,7 +22,7 @@ static json_t *with_namespace(Pool *pool, json_t *object, const char *namespace)
 }
 
 static void render_object(ReportBuilder *builder, Derivation *derivation,
-                          const DerivedObject *object, bool masked)
+                          const DerivedObject *object)
 {
     Pool *pool = builder->context.pool;
     Comparison *comparison = comparison_new(&builder->context, object->identity, NULL);
@@ -33,8 +34,17 @@ static void render_object(ReportBuilder *builder, Derivation *derivation,
     if (!json)
         return;
     secrets_collect(comparison, &root, with_namespace(pool, json, object->identity.namespace));
-    append(pool, builder->objects,
-           masked ? secrets_mask(pool, builder->context.secrets, json) : json);
+    append(pool, builder->objects, json);
+}
+
+static void mask_rendering(const ReportBuilder *builder, json_t *rendering)
+{
+    Pool *pool = builder->context.pool;
+    Masker masker = masker_new(pool, builder->context.secrets);
+    put(pool, rendering, "objects", mask_value(&masker, builder->objects));
+    json_t *note;
+    EACH_ITEM (note, builder->notes)
+        put(pool, note, "message", mask_message(&masker, field_of(note, "message")));
 }
 
 static json_t *render_job(Pool *pool, const void *context)
@@ -52,10 +62,12 @@ static json_t *render_job(Pool *pool, const void *context)
     DerivedObjects objects = early.verdict ? (DerivedObjects){0} : derive_objects(derivation);
     for (size_t i = 0; i < objects.count; i++)
         if (objects.items[i].wanted.kind != VALUE_BOOL || objects.items[i].wanted.boolean)
-            render_object(builder, derivation, &objects.items[i], input->masked);
+            render_object(builder, derivation, &objects.items[i]);
     json_t *result = pack(pool, "{sOsO}", "objects", builder->objects, "notes", builder->notes);
     put_text(pool, result, "verdict", early.verdict);
     put_text(pool, result, "reason", early.reason);
+    if (input->masked)
+        mask_rendering(builder, result);
     return result;
 }
 

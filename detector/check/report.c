@@ -1,12 +1,13 @@
 /* Implements the public report type: its accessors and its masked form. */
 #include "check/report.h"
 
-#include "compare/secrets.h"
+#include "check/masked_report.h"
 
 struct specdrift_report {
     json_t *json;
     json_t *secrets;
     bool lacks_managed_fields;
+    bool hides_values;
 };
 
 typedef struct {
@@ -23,7 +24,8 @@ static void report_job(Pool *pool, void *context)
     if (!report)
         pool_out_of_memory(pool);
     *report = (specdrift_report){json_incref(builder->json), json_incref(builder->context.secrets),
-                                 builder->context.lacks_managed_fields};
+                                 builder->context.lacks_managed_fields,
+                                 builder->context.options->hide_values};
     *call->out = report;
 }
 
@@ -58,44 +60,11 @@ void specdrift_report_free(specdrift_report *report)
     heap_free(report);
 }
 
-static bool holds_secret(Pool *pool, const json_t *patch, const json_t *secrets)
-{
-    const json_t *operation;
-    EACH_ITEM (operation, patch) {
-        const json_t *value = field_of(operation, "value");
-        if (!same_text(dig_text(operation, "op"), "test") &&
-            secrets_mask(pool, secrets, value) != value)
-            return true;
-    }
-    return false;
-}
-
-static void mask_object(Pool *pool, json_t *object, const json_t *secrets)
-{
-    json_t *finding;
-    EACH_ITEM (finding, field_of(object, "findings")) {
-        put(pool, finding, "expected", secrets_mask(pool, secrets, field_of(finding, "expected")));
-        put(pool, finding, "actual", secrets_mask(pool, secrets, field_of(finding, "actual")));
-    }
-    if (holds_secret(pool, field_of(object, "patch"), secrets)) {
-        json_object_del(object, "patch");
-        put(pool, object, "patchWithheld", json_true());
-    }
-}
-
-json_t *mask_report(Pool *pool, const json_t *report, const json_t *secrets)
-{
-    json_t *masked = deep_copy(pool, report);
-    json_t *object;
-    EACH_ITEM (object, field_of(masked, "objects"))
-        mask_object(pool, object, secrets);
-    return masked;
-}
-
 static json_t *mask_job(Pool *pool, const void *context)
 {
     const specdrift_report *report = context;
-    return mask_report(pool, report->json, report->secrets);
+    return report->hides_values ? report_without_values(pool, report->json)
+                                : report_without_secrets(pool, report->json, report->secrets);
 }
 
 specdrift_status specdrift_report_masked(json_t **out, const specdrift_report *report,

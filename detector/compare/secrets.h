@@ -1,4 +1,4 @@
-/* Declares how the secret values of a report are collected and masked. */
+/* Declares how the secret values of a report are collected. */
 #ifndef SPECDRIFT_SECRETS_H
 #define SPECDRIFT_SECRETS_H
 
@@ -8,7 +8,5 @@
 void secrets_collect(Comparison *comparison, const Place *place, const json_t *expected);
 /* Add the values of the resource's sensitive fields. */
 void secrets_collect_resource(CompareContext *context, Value resource);
-/* `json` itself if it holds no secret; else a copy in which they are hidden. */
-const json_t *secrets_mask(Pool *pool, const json_t *secrets, const json_t *json);
 
 #endif

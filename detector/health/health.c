@@ -1,6 +1,9 @@
 /* Applies the health rules that hold for every kind, and picks the worst result of a list. */
 #include "health/health.h"
 
+#include "secrets/in_text.h"
+#include "secrets/mask.h"
+
 enum { MAX_MESSAGE_CHARACTERS = 400 };
 
 typedef struct {
@@ -33,7 +36,7 @@ Health health_from_condition(const HealthInput *input, HealthLevel level, const 
     if (*reason)
         text_add_format(&text, " (%s)", reason);
     if (*message)
-        text_add_listed(&text, ": ", message);
+        text_add_listed(&text, ": ", message_holds_secret(message) ? MASK : message);
     return (Health){level, text_string(&text)};
 }
 

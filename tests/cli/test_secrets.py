@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from program import FORMATS, run
-from shelves import as_yaml, audit, deployment, save, shelf, with_spec, write, written_by
+from shelves import ENV, as_yaml, audit, deployment, save, shelf, with_spec, write, written_by
 
 NEW, OLD = "hunter2new", "hunter2old"
 
@@ -96,6 +96,172 @@ def test_the_argument_after_a_telling_flag_is_hidden():
     shown = result.objects[0]["findings"][0]["expected"]
     assert shown == ["--no-token", "--password", "***", "--password-file", "/run/a"]
     assert_hidden(result)
+
+
+def encoded(text):
+    return base64.b64encode(text.encode()).decode()
+
+
+def changed_variables(variables):
+    """The expected values that `diff` shows, once every variable differs from the live one."""
+    desired = save("a.yaml", deployment(**variables))
+    live = save("b.yaml", deployment(**dict.fromkeys(variables, "unset")))
+    (entry,) = run("diff", desired, live, "-o", "json").objects
+    names = [finding["path"].rpartition("[")[2].partition("]")[0] for finding in entry["findings"]]
+    return dict(zip(names, [finding["expected"] for finding in entry["findings"]], strict=True))
+
+
+def shown_texts(texts):
+    shown = changed_variables({f"V{i}": text for i, text in enumerate(texts)})
+    return [shown[f"V{i}"] for i in range(len(texts))]
+
+
+PRIVATE_KEY = "-----BEGIN RSA PRIVATE KEY-----\nMIIB\n-----END RSA PRIVATE KEY-----\n"
+CERTIFICATE = "-----BEGIN CERTIFICATE-----\nMIIB\n-----END CERTIFICATE-----\n"
+DOCKER_CONFIG = json.dumps({"auths": {"quay.io": {"auth": encoded(f"me:{NEW}")}}})
+
+SECRET_TEXTS = [
+    *(f"postgres://me:a{character}b@db/shelf" for character in "/?#@:% \"'&;,$\\["),
+    "postgres://me:1234/ab@db/shelf",
+    "postgres://me:&ab@db/shelf",
+    "redis://:abc@cache:6379",
+    "smtp://me@example.com:abc@mail:25",
+    f"https://{NEW}@git.example.com/a.git",
+    "me:a/b@tcp(db:3306)/shelf",
+    "me:12/b@tcp(db:3306)/shelf",
+    "jdbc:oracle:thin:scott/tiger@db:1521:x",
+    "jdbc:postgresql://db/shelf?user=me&password=abc",
+    "jdbc:sqlserver://db;user=me;password={a;b}",
+    "host=db user=me password='a b' sslmode=require",
+    'password="&abc"',
+    "password=$ecret",
+    "Server=db;Uid=me;Pwd=abc;",
+    "AccountName=a;AccountKey=abc==;",
+    f"https://a.blob.example.com/b?sv=2024&sig={NEW}",
+    "Authorization: Basic bWU6YWJj",
+    "Authorization=Bearer abc",
+    "authorization: Token abc",
+    f"Bearer {NEW}",
+    f"Basic {encoded('me:abcdef')}",
+    "curl -H 'X-Api-Key: abc' https://example.com",
+    "serve --port 80 --password abc",
+    "serve \\\n  --client-secret \\\n  'abc'",
+    'OPTS="--token abc" serve',
+    "java -Djavax.net.ssl.keyStorePassword=abc -jar a.jar",
+    "mysql -h db -pabc",
+    "/usr/bin/redis-cli -h cache -a abc ping",
+    "curl -s -u me:abc https://example.com",
+    "skopeo copy --src-creds me:abc a b",
+    "port 6379\nrequirepass abc\n",
+    f"machine example.com login me password {NEW}",
+    "CREATE USER me WITH PASSWORD 'abc';",
+    PRIVATE_KEY,
+    PRIVATE_KEY.replace("RSA ", "OPENSSH "),
+    encoded(PRIVATE_KEY),
+    f"client-key-data: {encoded(PRIVATE_KEY)}",
+    "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln",
+    *(prefix + "aB3" * 12 for prefix in ["ghp_", "glpat-", "xoxb-", "sk-", "sha256~", "hvs."]),
+    "https://hooks.slack.com/services/T0/B0/abc",
+    "me:$2y$05$abc",
+    DOCKER_CONFIG,
+    encoded(DOCKER_CONFIG),
+    '{"db": {"password" : "abc"}}',
+    "{'clientSecret': 'abc'}",
+    json.dumps({"config": json.dumps({"token": "abc"})}),
+    "db:\n  password: abc\n",
+    "db:\n  password:\n    abc\n",
+    "tokens:\n- abc\n",
+    "<db><password>abc</password></db>",
+    json.dumps(deployment(DB_PASSWORD="abc")),
+    as_yaml(deployment(DB_PASSWORD="abc")),
+    json.dumps({"kind": "Secret", "data": {"a": "YWJj"}}),
+    as_yaml({"kind": "Secret", "data": {"a": "YWJj"}}),
+]
+
+HARMLESS_TEXTS = [
+    "postgres://me@db:5432/shelf",
+    "postgres://me:$(PASSWORD)@db/shelf",
+    "ssh://git@example.com:22/a.git",
+    "git@example.com:team/a.git",
+    "https://example.com:8443/users/@me",
+    "http://shelf:8080/?to=me@example.com",
+    "http://shelf:8080 me@example.com",
+    "mailto:me@example.com",
+    '{"owner":"me@example.com"}',
+    "registry:5000/team/shelf:1@sha256:" + "ab12" * 16,
+    "docker://registry:5000/shelf@sha256:" + "ab12" * 16,
+    "quay.io/team/secret:1.2",
+    "jdbc:oracle:thin:@db:1521:x",
+    "jdbc:postgresql://db:5432/shelf?user=me&ssl=true",
+    "serve --password $PASSWORD --token ${token} --secret=$(SECRET)",
+    "serve --password-file /run/a --no-token run --use-token true",
+    "serve --signing-key=/etc/keys/a.pem --authorization-mode RBAC",
+    'curl -H "Authorization: Bearer $TOKEN" https://example.com',
+    "mysql -h db && mkdir -p /data",
+    "run --user 1000:1000 -p 80:80",
+    "Send a Bearer token, or use Basic authentication with a password of your own.",
+    "topologyKey: zone\nauth: oidc\nmax_tokens: 4096\nsecretName: tls\n",
+    "secret:\n  name: tls\n",
+    "sk-shelf-7d9f8b6c5-abcde npm_config_registry",
+    CERTIFICATE,
+    encoded(CERTIFICATE),
+    as_yaml(deployment(MODE="fast")),
+]
+
+
+def test_each_form_of_secret_is_hidden_in_a_text():
+    assert [text for text in shown_texts(SECRET_TEXTS) if text != "***"] == []
+
+
+def test_what_only_resembles_one_is_shown():
+    assert shown_texts(HARMLESS_TEXTS) == HARMLESS_TEXTS
+
+
+def test_names_that_tell_and_names_that_do_not():
+    telling = ["CLIENTSECRET", "API_TOKENS", "API_KEYS", "DBPASS", "REDIS_AUTH", "HASH_SALT"]
+    telling += ["AVERYLONGNAMEFORTHEDATABASEADMINISTRATORPASSWORD", "accesstoken"]
+    secret = {name: f"{NEW}{i}" for i, name in enumerate(telling)}
+    harmless = {"MAX_TOKENS": "4096", "AUTH": "oidc", "USE_TOKEN": "true", "BYPASS": "cache1234"}
+    harmless |= {"IMAGE_PULL_SECRETS": "quay", "SECRET_NAME": "tls", "TOKENIZER": "bert"}
+    assert changed_variables(secret | harmless) == dict.fromkeys(secret, "***") | harmless
+
+
+def test_a_known_secret_is_found_inside_any_other_value():
+    """The secrets overlap, so a search that starts afresh after a near miss would pass them by."""
+    secrets = {"A_TOKEN": "abcabd", "B_TOKEN": "bcabcx", "C_TOKEN": "cabe", "D_TOKEN": "xy"}
+    holding = {"A": "abcabcabd", "B": "-abcabcx-", "C": "abcabe", "D": "xy"}
+    free = {"E": "abcabcab", "F": "xyz"}
+    shown = changed_variables(secrets | holding | free)
+    assert shown == dict.fromkeys(secrets | holding, "***") | free
+
+
+def test_no_annotation_of_a_secret_gives_its_data_away():
+    secret = {"apiVersion": "v1", "kind": "Secret", "data": {"a": encoded(NEW)}}
+    annotations = {
+        "older": json.dumps({"data": {"a": OLD}}),
+        "packed": "H4sI" + "A" * 200,
+        "quoted": f"it is {NEW}",
+        "remark": "rotated on Monday",
+    }
+    desired = save("a.yaml", secret | {"metadata": {"name": "keys"}})
+    live = save("b.yaml", secret | {"metadata": {"name": "keys", "annotations": annotations}})
+    result = run("diff", desired, live, "--strict", "-o", "json")
+    shown = [finding["actual"] for finding in result.objects[0]["findings"]]
+    assert shown == ["***", "***", "***", "rotated on Monday"]
+
+
+def test_a_message_that_quotes_one_is_hidden():
+    def messages(text):
+        live = deployment(TITLE="Maps")
+        live["status"] = {"conditions": [{"type": "Stalled", "status": "True", "message": text}]}
+        waiver = {"path": f"{ENV}[TITLE]", "reason": text}
+        rules = save("rules.yaml", {"specdrift": 1, "waivers": [waiver]})
+        (entry,) = audit([shelf(), live], "--ignore", rules, "-o", "json").objects
+        return entry["health"]["message"], entry["notes"][0]["message"]
+
+    assert messages(f"cannot reach postgres://me:{NEW}@db") == ("Stalled is True: ***", "***")
+    harmless = 'cannot get token: secret "keys" not found'
+    assert messages(harmless) == (f"Stalled is True: {harmless}", harmless)
 
 
 def test_render_hides_it():

@@ -1,0 +1,77 @@
+/* Copies a report without its secrets, or without any value at all. */
+#include "check/masked_report.h"
+
+#include "secrets/mask.h"
+
+/*
+ * The keys that hold a name, a path, a flag, a word of a fixed set, or more such keys. Any other is
+ * taken to quote an object, so a new key is hidden until it is listed here.
+ */
+static const char *const keys_without_values[] = {
+    "apiVersion",    "kind",    "namespace", "name",         "spec",     "verdict",
+    "needsUpdating", "objects", "action",    "restartsPods", "findings", "notes",
+    "type",          "path",    "because",   "destructive",  NULL};
+
+/* A guard on one of these quotes the server's bookkeeping, which may equal a secret by chance. */
+static const char *const harmless_guards[] = {"/metadata/uid", "/metadata/generation",
+                                              "/metadata/resourceVersion", NULL};
+
+static bool patch_holds_secret(const Masker *masker, const json_t *patch)
+{
+    const json_t *operation;
+    EACH_ITEM (operation, patch) {
+        const json_t *value = field_of(operation, "value");
+        if (!is_one_of(dig_text_or_empty(operation, "path"), harmless_guards) &&
+            mask_value(masker, value) != value)
+            return true;
+    }
+    return false;
+}
+
+static json_t *copy_part(Pool *pool, const Masker *masker, const json_t *part);
+
+static void copy_member(Pool *pool, const Masker *masker, json_t *copy, const char *key,
+                        const json_t *value)
+{
+    bool is_patch = same_text(key, "patch");
+    if (is_one_of(key, keys_without_values))
+        put(pool, copy, key, copy_part(pool, masker, value));
+    else if (is_patch && (!masker || patch_holds_secret(masker, value)))
+        put(pool, copy, "patchWithheld", json_true());
+    else if (!masker)
+        return;
+    else if (is_patch)
+        put(pool, copy, key, deep_copy(pool, value));
+    else if (same_text(key, "expected") || same_text(key, "actual"))
+        put(pool, copy, key, deep_copy(pool, mask_value(masker, value)));
+    else if (same_text(key, "message") || same_text(key, "reason"))
+        put(pool, copy, key, deep_copy(pool, mask_message(masker, value)));
+    else
+        put(pool, copy, key, copy_part(pool, masker, value));
+}
+
+/* Without a masker, every value is left out. */
+static json_t *copy_part(Pool *pool, const Masker *masker, const json_t *part)
+{
+    if (!json_is_object(part) && !json_is_array(part))
+        return deep_copy(pool, part);
+    json_t *copy = json_is_object(part) ? new_object(pool) : new_array(pool);
+    const char *key;
+    const json_t *child;
+    EACH_FIELD (key, child, part)
+        copy_member(pool, masker, copy, key, child);
+    EACH_ITEM (child, part)
+        append(pool, copy, copy_part(pool, masker, child));
+    return copy;
+}
+
+json_t *report_without_secrets(Pool *pool, const json_t *report, const json_t *secrets)
+{
+    Masker masker = masker_new(pool, secrets);
+    return copy_part(pool, &masker, report);
+}
+
+json_t *report_without_values(Pool *pool, const json_t *report)
+{
+    return copy_part(pool, NULL, report);
+}

@@ -1,0 +1,94 @@
+/* Recognises a secret by the word before it, as in a command line or an HTTP header. */
+#include "secrets/forms.h"
+
+#define SPACE " \t\r\n"
+
+/* The short flag with which a program takes a password. To other programs it means other things. */
+static const struct {
+    const char *program;
+    const char *flag;
+} password_flags[] = {
+    {"mysql", "-p"},  {"mysqladmin", "-p"}, {"mysqldump", "-p"},  {"mariadb", "-p"},
+    {"mongo", "-p"},  {"mongosh", "-p"},    {"mongodump", "-p"},  {"sshpass", "-p"},
+    {"login", "-p"},  {"redis-cli", "-a"},  {"valkey-cli", "-a"}, {"curl", "-u"},
+    {"sqlcmd", "-P"}, {"ldapsearch", "-w"},
+};
+
+static const char *password_flag_of(Span word)
+{
+    Span program = {word.end, word.end};
+    while (program.start > word.start && !is_among(program.start[-1], "/\"'("))
+        program.start--;
+    for (size_t i = 0; i < COUNT_OF(password_flags); i++)
+        if (span_is(program, password_flags[i].program))
+            return password_flags[i].flag;
+    return NULL;
+}
+
+static bool has_character(Span span, const char *character)
+{
+    return find_bytes(span.start, span_length(span), character, 1);
+}
+
+static bool follows_secret_flag(const CommandLine *line, Span value)
+{
+    Span flag = line->previous;
+    if (*flag.start != '-' || has_character(flag, "=") || starts_with(flag.start, "--no-"))
+        return false;
+    if (line->password_flag && span_is(flag, line->password_flag))
+        return true;
+    bool takes_login =
+        span_is(flag, "--user") || span_is(flag, "--proxy-user") || span_ends_with(flag, "-creds");
+    /* To a container runtime, --user 1000:1000 is a user and a group. */
+    return takes_login ? has_character(value, ":") && !is_digit(*value.start)
+                       : is_secret_setting(flag, value);
+}
+
+/* As in "Bearer x", in `password x` of a .netrc file, and in SQL's PASSWORD 'x'. */
+static bool follows_secret_word(Span previous, Span word, Span value)
+{
+    if (span_ends_with(previous, "Bearer") || span_ends_with(previous, "bearer"))
+        return looks_generated(value) || span_length(value) > strlen("authentication");
+    if (span_ends_with(previous, "Basic") || span_is(previous, "password"))
+        return looks_generated(value) || (*word.start == '\'' && *previous.start == 'p');
+    if (span_is(previous, "PASSWORD") || span_is(previous, "BY"))
+        return *word.start == '\'';
+    return span_is(previous, "requirepass") || span_is(previous, "masterauth");
+}
+
+/* As in mysql -px. */
+static bool is_joined_to_flag(const CommandLine *line, Span word)
+{
+    return line->password_flag && span_length(word) > 2 &&
+           starts_with(word.start, line->password_flag) && span_length(literal_at(word.start + 2));
+}
+
+bool command_line_takes_secret(CommandLine *line, Span word)
+{
+    Span value = literal_at(word.start);
+    bool is_secret =
+        is_joined_to_flag(line, word) ||
+        (span_length(line->previous) && span_length(value) && *word.start != '-' &&
+         (follows_secret_flag(line, value) || follows_secret_word(line->previous, word, value)));
+    bool ends_command = span_is(word, "&&") || span_is(word, "|") || span_ends_with(word, ";");
+    const char *flag = password_flag_of(word);
+    line->password_flag = flag || ends_command ? flag : line->password_flag;
+    line->previous = word;
+    return is_secret;
+}
+
+bool has_secret_argument(const char *text)
+{
+    CommandLine line = {0};
+    for (const char *at = text; *(at += strspn(at, SPACE));) {
+        Span word = {at, at + strcspn(at, SPACE)};
+        at = word.end;
+        /* The quote of OPTS="--password x" belongs to the shell. A backslash continues the line. */
+        const char *flag = find_bytes(word.start, span_length(word), "\"--", 3);
+        flag = flag ? flag : find_bytes(word.start, span_length(word), "'--", 3);
+        word.start = flag ? flag + 1 : word.start;
+        if (!span_is(word, "\\") && !span_is(word, "-") && command_line_takes_secret(&line, word))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,74 @@
+/* Looks for each form of secret in a text, and in the base64 that the text holds. */
+#include "secrets/forms.h"
+
+#define BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+
+enum { SHORTEST_ENCODED = 16 };
+
+const char *decode_base64_text(Pool *pool, Span base64)
+{
+    static const char alphabet[] = BASE64;
+    Text text = {.pool = pool};
+    uint32_t bits = 0;
+    int count = 0;
+    for (const char *at = base64.start; at < base64.end && *at != '='; at++) {
+        if (!is_among(*at, alphabet))
+            return NULL;
+        bits = (bits & 0xFF) << 6 | (uint32_t)(strchr(alphabet, *at) - alphabet);
+        if ((count += 6) < 8)
+            continue;
+        char c = (char)(bits >> (count -= 8) & 0xFF);
+        if ((c < ' ' || c > '~') && !is_among(c, "\t\r\n"))
+            return NULL;
+        text_add_bytes(&text, &c, 1);
+    }
+    return text.length ? text_string(&text) : NULL;
+}
+
+static bool has_any_form(const char *text, bool colons)
+{
+    return has_address_with_secret(text) || has_secret_setting(text, colons) ||
+           has_secret_argument(text) || has_known_credential(text);
+}
+
+/*
+ * A manifest of a Secret, in JSON or YAML, gives its data away under any key. Tools keep such
+ * copies in annotations.
+ */
+static bool is_secret_manifest(const char *text)
+{
+    static const char *const kinds[] = {"kind: Secret\n", "\"kind\":\"Secret\"",
+                                        "\"kind\": \"Secret\""};
+    bool is_secret = false;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        is_secret |= strstr(text, kinds[i]) != NULL;
+    return strstr(text, "stringData\":") || strstr(text, "stringData:") ||
+           (is_secret &&
+            (strstr(text, "\"data\":") || strstr(text, "\ndata:") || strstr(text, " data:")));
+}
+
+static bool plainly_holds_secret(const char *text)
+{
+    return has_any_form(text, true) || is_secret_manifest(text);
+}
+
+/* Private keys, kubeconfigs and Docker configurations often travel as base64. */
+bool text_holds_secret(Pool *pool, const char *text)
+{
+    if (plainly_holds_secret(text))
+        return true;
+    for (const char *at = text; (at = strpbrk(at, BASE64));) {
+        Span run = {at, at + strspn(at, BASE64)};
+        const char *decoded =
+            span_length(run) >= SHORTEST_ENCODED ? decode_base64_text(pool, run) : NULL;
+        if (decoded && plainly_holds_secret(decoded))
+            return true;
+        at = run.end;
+    }
+    return false;
+}
+
+bool message_holds_secret(const char *message)
+{
+    return has_any_form(message, false);
+}
