@@ -94,7 +94,7 @@ json_t *entry_of_report(const Catalog *catalog, const specdrift_report *report,
                         const json_t *objects)
 {
     json_t *entry = NULL;
-    if (catalog->show_secrets || !specdrift_report_needs_updating(report))
+    if (catalog->show_secrets)
         entry = with_own_entries(specdrift_report_json(report));
     else
         specdrift_report_masked(&entry, report, NULL);

@@ -33,6 +33,5 @@ void report_conclude(ReportBuilder *builder, const char *verdict, const char *re
 typedef ReportBuilder *(*ReportJob)(Pool *pool, const void *context);
 specdrift_status report_run(specdrift_report **out, ReportJob job, const void *context,
                             specdrift_error *error);
-json_t *mask_report(Pool *pool, const json_t *report, const json_t *secrets);
 
 #endif
