@@ -1,0 +1,383 @@
+/* What has happened in one trial: the objects as last written, and the operator's requests. */
+#include "sandbox/journal.h"
+
+#include "support/table.h"
+
+#include <ctype.h>
+#include <pthread.h>
+
+enum {
+    LOOP_CHANGES = 20,  /* So many changes to one object in one wait are a loop. */
+    MAX_STATUSES = 60,  /* A status that changes more often than this holds a counter. */
+    EVENT_SECONDS = 10, /* An event that takes longer than this will not come. */
+};
+
+typedef struct {
+    char *path;
+    char *resource;
+    json_t *object; /* NULL once it is deleted. */
+    long long version;
+    ObjectOrigin origin;
+    size_t changes;
+    size_t rewrites;
+} Record;
+
+/* The operator's watches on one resource. */
+typedef struct {
+    int count;
+    int count_of_all; /* Those with no selector, which are sure to hear of each write. */
+    double last_event;
+    double last_write;
+} Watches;
+
+struct Journal {
+    pthread_mutex_t lock;
+    json_t *custom_resources; /* These three are sets: only their keys matter. */
+    json_t *deleted_uids;
+    json_t *statuses; /* Those written during this wait, without their times. */
+    json_t *refusals;
+    Table records;
+    Table watches;
+    size_t open_requests;
+    Activity activity;
+};
+
+Journal *journal_new(const json_t *crds)
+{
+    Journal *journal = xcalloc(1, sizeof *journal);
+    *journal = (Journal){.custom_resources = json_object(),
+                         .deleted_uids = json_object(),
+                         .statuses = json_object(),
+                         .refusals = json_object()};
+    pthread_mutex_init(&journal->lock, NULL);
+    size_t i;
+    const json_t *crd;
+    json_array_foreach (crds, i, crd)
+        json_object_set_new(journal->custom_resources, text_at(crd, "metadata.name"), json_true());
+    return journal;
+}
+
+static void free_watches(Journal *journal)
+{
+    void **all = table_values(&journal->watches);
+    for (size_t i = 0; i < journal->watches.count; i++)
+        free(all[i]);
+    free(all);
+    table_clear(&journal->watches);
+}
+
+void journal_free(Journal *journal)
+{
+    Record **records = (Record **)table_values(&journal->records);
+    for (size_t i = 0; i < journal->records.count; i++) {
+        free(records[i]->path);
+        free(records[i]->resource);
+        json_decref(records[i]->object);
+        free(records[i]);
+    }
+    free(records);
+    table_clear(&journal->records);
+    free_watches(journal);
+    json_decref(journal->custom_resources);
+    json_decref(journal->deleted_uids);
+    json_decref(journal->statuses);
+    json_decref(journal->refusals);
+    pthread_mutex_destroy(&journal->lock);
+    free(journal);
+}
+
+/* ---- Requests of the operator ---- */
+
+static Watches *watches_on(Journal *journal, const char *resource)
+{
+    Watches *watches = table_get(&journal->watches, resource);
+    if (!watches)
+        table_set(&journal->watches, resource, watches = xcalloc(1, sizeof *watches));
+    return watches;
+}
+
+void journal_begin_request(Journal *journal, const Route *route)
+{
+    pthread_mutex_lock(&journal->lock);
+    journal->open_requests++;
+    journal->activity.requests++;
+    if (json_object_get(journal->custom_resources, route->resource))
+        journal->activity.has_started = true;
+    pthread_mutex_unlock(&journal->lock);
+}
+
+void journal_end_request(Journal *journal)
+{
+    pthread_mutex_lock(&journal->lock);
+    journal->open_requests--;
+    pthread_mutex_unlock(&journal->lock);
+}
+
+void journal_count_watch(Journal *journal, const Route *route, int change)
+{
+    pthread_mutex_lock(&journal->lock);
+    Watches *watches = watches_on(journal, route->resource);
+    watches->count += change;
+    watches->count_of_all += route->has_selector ? 0 : change;
+    watches->last_event = seconds_now();
+    pthread_mutex_unlock(&journal->lock);
+}
+
+void journal_note_event(Journal *journal, const Route *route)
+{
+    journal_count_watch(journal, route, 0);
+}
+
+void journal_forget_operator(Journal *journal)
+{
+    pthread_mutex_lock(&journal->lock);
+    free_watches(journal);
+    journal->activity.has_started = false;
+    pthread_mutex_unlock(&journal->lock);
+}
+
+/* ---- Telling one write from another ---- */
+
+static bool is_time(const char *text)
+{
+    for (const char *form = "0000-00-00T00:00"; *form; form++, text++)
+        if (*form == '0' ? !isdigit((unsigned char)*text) : *form != *text)
+            return false;
+    return true;
+}
+
+static json_t *without_times(const json_t *value)
+{
+    if (json_is_string(value) && is_time(json_string_value(value)))
+        return json_null();
+    json_t *copy = value ? json_copy((json_t *)value) : json_null();
+    const char *key;
+    size_t i;
+    json_t *part;
+    json_object_foreach ((json_t *)value, key, part)
+        json_object_set_new(copy, key, without_times(part));
+    json_array_foreach (value, i, part)
+        json_array_set_new(copy, i, without_times(part));
+    return copy;
+}
+
+/* The object without its status, and without the metadata that any write moves. */
+static json_t *content_of(json_t *object)
+{
+    json_t *content = json_copy(object);
+    json_t *metadata = json_copy(json_at(object, "metadata"));
+    json_object_del(metadata, "managedFields");
+    json_object_del(metadata, "resourceVersion");
+    json_object_del(metadata, "generation");
+    json_object_set_new(content, "metadata", without_times(metadata));
+    json_object_del(content, "status");
+    json_decref(metadata);
+    return content;
+}
+
+static bool has_same_content(json_t *a, json_t *b)
+{
+    json_t *first = content_of(a), *second = content_of(b);
+    bool is_same = json_equal(first, second);
+    json_decref(first);
+    json_decref(second);
+    return is_same;
+}
+
+/* A new status is progress. One that only moves a time, or comes round again, is not. */
+static bool is_new_status(Journal *journal, const json_t *object)
+{
+    json_t *status = without_times(json_at(object, "status"));
+    char *text = must(json_dumps(status, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY));
+    bool is_new = json_object_size(journal->statuses) < MAX_STATUSES &&
+                  !json_object_get(journal->statuses, text);
+    if (is_new)
+        json_object_set_new(journal->statuses, text, json_true());
+    free(text);
+    json_decref(status);
+    return is_new;
+}
+
+/* ---- Writes ---- */
+
+static char *key_of(const Route *route, const char *name)
+{
+    return xprintf("%s %s %s", route->resource, route->namespace, name);
+}
+
+static Record *record_of(Journal *journal, const Route *route, const char *name)
+{
+    char *key = key_of(route, name);
+    Record *record = table_get(&journal->records, key);
+    if (!record) {
+        record = xcalloc(1, sizeof *record);
+        *record = (Record){route_path(route, name), xstrdup(route->resource)};
+        table_set(&journal->records, key, record);
+    }
+    free(key);
+    return record;
+}
+
+static void forget_refusal(Journal *journal, const Route *route, const char *name)
+{
+    char *key = key_of(route, name);
+    json_object_del(journal->refusals, key);
+    free(key);
+}
+
+static void count_change(Journal *journal, Record *record)
+{
+    journal->activity.changes++;
+    journal->activity.is_looping |= ++record->changes >= LOOP_CHANGES;
+}
+
+static void count_operators_write(Journal *journal, Record *record, const Route *route,
+                                  json_t *object, bool is_newer)
+{
+    if (is_newer && (!record->object || !has_same_content(record->object, object))) {
+        count_change(journal, record);
+        forget_refusal(journal, route, text_at(object, "metadata.name"));
+    } else if (is_newer) {
+        journal->activity.changes += is_new_status(journal, object);
+    } else if (!*route->subresource) {
+        record->rewrites++;
+    }
+}
+
+void journal_store(Journal *journal, const Route *route, json_t *object, Writer writer, double sent)
+{
+    long long version = strtoll(text_at(object, "metadata.resourceVersion"), NULL, 10);
+    pthread_mutex_lock(&journal->lock);
+    Record *record = record_of(journal, route, text_at(object, "metadata.name"));
+    bool is_newer = version > record->version;
+    if (writer == WRITER_OPERATOR)
+        count_operators_write(journal, record, route, object, is_newer);
+    if (is_newer) {
+        if (!record->object)
+            record->origin = writer == WRITER_CALLER ? OBJECTS_GIVEN : OBJECTS_DERIVED;
+        json_decref(record->object);
+        record->object = json_incref(object);
+        record->version = version;
+        watches_on(journal, route->resource)->last_write = sent;
+    }
+    pthread_mutex_unlock(&journal->lock);
+}
+
+void journal_remove(Journal *journal, const Route *route, const char *name, Writer writer)
+{
+    pthread_mutex_lock(&journal->lock);
+    Record *record = record_of(journal, route, name);
+    if (record->object) {
+        const char *uid = text_at(record->object, "metadata.uid");
+        json_object_set_new(journal->deleted_uids, uid, json_true());
+        json_decref(record->object);
+        record->object = NULL;
+        journal->activity.changes += writer == WRITER_OPERATOR;
+        forget_refusal(journal, route, name);
+    }
+    pthread_mutex_unlock(&journal->lock);
+}
+
+void journal_refuse(Journal *journal, const Route *route, const json_t *status)
+{
+    const char *name = *route->name ? route->name : text_at(status, "details.name");
+    const char *kind = text_at(status, "details.kind");
+    char *key = key_of(route, name);
+    pthread_mutex_lock(&journal->lock);
+    const Record *record = table_get(&journal->records, key);
+    if (record && record->object)
+        kind = text_at(record->object, "kind");
+    json_object_set_new(journal->refusals, key,
+                        json_pack("{ssssss}", "kind", *kind ? kind : route->plural, "name", name,
+                                  "message", text_at(status, "message")));
+    pthread_mutex_unlock(&journal->lock);
+    free(key);
+}
+
+/* ---- Reading it ---- */
+
+Activity journal_activity(Journal *journal)
+{
+    pthread_mutex_lock(&journal->lock);
+    Activity activity = journal->activity;
+    activity.is_waiting = journal->open_requests > 0;
+    Watches **all = (Watches **)table_values(&journal->watches);
+    for (size_t i = 0; i < journal->watches.count; i++)
+        activity.is_waiting |= all[i]->count_of_all && all[i]->last_event < all[i]->last_write &&
+                               seconds_now() < all[i]->last_write + EVENT_SECONDS;
+    pthread_mutex_unlock(&journal->lock);
+    free(all);
+    return activity;
+}
+
+static bool is_orphaned(const Journal *journal, const json_t *object)
+{
+    const json_t *owners = json_at(object, "metadata.ownerReferences"), *owner;
+    size_t i;
+    json_array_foreach (owners, i, owner)
+        if (!json_object_get(journal->deleted_uids, text_at(owner, "uid")))
+            return false;
+    return json_array_size(owners) > 0;
+}
+
+json_t *journal_objects(Journal *journal)
+{
+    json_t *entries = json_array();
+    pthread_mutex_lock(&journal->lock);
+    Record **records = (Record **)table_values(&journal->records);
+    for (size_t i = 0; i < journal->records.count; i++) {
+        const Record *record = records[i];
+        if (record->object)
+            json_array_append_new(entries,
+                                  json_pack("{sssOsisbsb}", "path", record->path, "object",
+                                            record->object, "origin", record->origin, "watched",
+                                            watches_on(journal, record->resource)->count > 0,
+                                            "orphaned", is_orphaned(journal, record->object)));
+    }
+    pthread_mutex_unlock(&journal->lock);
+    free(records);
+    return entries;
+}
+
+void journal_note_wake_up(Journal *journal)
+{
+    pthread_mutex_lock(&journal->lock);
+    Record **records = (Record **)table_values(&journal->records);
+    for (size_t i = 0; i < journal->records.count; i++)
+        records[i]->rewrites = 0;
+    pthread_mutex_unlock(&journal->lock);
+    free(records);
+}
+
+static json_t *describe(const Record *record, size_t count)
+{
+    const char *kind = record->object ? text_at(record->object, "kind") : record->resource;
+    return json_pack("{sssssI}", "kind", kind, "name", strrchr(record->path, '/') + 1, "count",
+                     (json_int_t)count);
+}
+
+void journal_conclude(Journal *journal, TrialOutcome *outcome)
+{
+    outcome->refused = json_array();
+    outcome->looping = json_array();
+    outcome->rewritten = json_array();
+    pthread_mutex_lock(&journal->lock);
+    Record **records = (Record **)table_values(&journal->records);
+    for (size_t i = 0; i < journal->records.count; i++) {
+        Record *record = records[i];
+        if (record->changes >= LOOP_CHANGES)
+            json_array_append_new(outcome->looping, describe(record, record->changes));
+        if (record->rewrites)
+            json_array_append_new(outcome->rewritten, describe(record, record->rewrites));
+        record->changes = record->rewrites = 0;
+    }
+    const char *key;
+    json_t *refusal;
+    json_object_foreach (journal->refusals, key, refusal)
+        json_array_append(outcome->refused, refusal);
+    json_object_clear(journal->refusals);
+    json_object_clear(journal->statuses);
+    journal->activity.is_looping = false;
+    pthread_mutex_unlock(&journal->lock);
+    free(records);
+}

@@ -1,0 +1,59 @@
+/*
+ * What has happened in one trial: the objects as last written, and the operator's requests.
+ * Every write passes through here, so nothing needs to be listed or watched. It is thread-safe.
+ */
+#ifndef ADAPTERS_SANDBOX_JOURNAL_H
+#define ADAPTERS_SANDBOX_JOURNAL_H
+
+#include "sandbox/route.h"
+#include "sandbox/sandbox.h"
+
+typedef struct Journal Journal;
+
+typedef enum { WRITER_OPERATOR, WRITER_CALLER, WRITER_STAND_IN } Writer;
+
+/* `crds` tells which resources are custom ones. */
+Journal *journal_new(const json_t *crds);
+void journal_free(Journal *journal);
+
+/* ---- Requests of the operator ---- */
+
+void journal_begin_request(Journal *journal, const Route *route);
+void journal_end_request(Journal *journal);
+/* `change` is 1 when a watch opens, and -1 when it closes. */
+void journal_count_watch(Journal *journal, const Route *route, int change);
+void journal_note_event(Journal *journal, const Route *route);
+/* A new operator process has seen nothing yet. */
+void journal_forget_operator(Journal *journal);
+
+/* ---- Writes ---- */
+
+/* The server answered with this object to a request that was sent at `sent`. */
+void journal_store(Journal *journal, const Route *route, json_t *object, Writer writer,
+                   double sent);
+void journal_remove(Journal *journal, const Route *route, const char *name, Writer writer);
+/* The server refused a write of the operator with this Status. */
+void journal_refuse(Journal *journal, const Route *route, const json_t *status);
+
+/* ---- Reading it ---- */
+
+typedef struct {
+    bool has_started; /* The operator has asked for a custom resource. */
+    bool is_waiting;  /* The server owes it an answer, or an event. */
+    bool is_looping;
+    size_t requests; /* These two only grow. */
+    size_t changes;
+} Activity;
+
+Activity journal_activity(Journal *journal);
+/*
+ * Every object, as {"path", "object", "origin", "watched", "orphaned"}. The objects are shared,
+ * and must not be changed. An object is orphaned once all its owners have been deleted.
+ */
+json_t *journal_objects(Journal *journal);
+/* Writes that change nothing are counted from here on. */
+void journal_note_wake_up(Journal *journal);
+/* Fills in the outcome's arrays, and starts counting afresh. */
+void journal_conclude(Journal *journal, TrialOutcome *outcome);
+
+#endif

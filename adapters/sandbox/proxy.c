@@ -1,0 +1,242 @@
+/* Stands between one operator process and the API server. */
+#include "sandbox/proxy.h"
+
+#include "sandbox/writes.h"
+
+#include <microhttpd.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+enum { MAX_BODY_BYTES = 8 << 20, WATCH_BLOCK_BYTES = 32 << 10 };
+
+struct ApiProxy {
+    struct MHD_Daemon *daemon;
+    char *url_prefix;
+    const char *namespace;
+    Api *api;
+    Journal *journal;
+    int stopping; /* Becomes readable to end the watches. */
+};
+
+typedef struct {
+    char *target; /* The path and the query, as they were sent. */
+    Buffer body;
+    bool has_headers;
+} Incoming;
+
+static const char *header(struct MHD_Connection *connection, const char *name)
+{
+    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+}
+
+static enum MHD_Result queue(struct MHD_Connection *connection, const ApiResponse *head,
+                             struct MHD_Response *response)
+{
+    if (*head->content_type)
+        MHD_add_response_header(must(response), "Content-Type", head->content_type);
+    unsigned status = head->status ? (unsigned)head->status : MHD_HTTP_BAD_GATEWAY;
+    enum MHD_Result result = MHD_queue_response(connection, status, response);
+    MHD_destroy_response(response);
+    return result;
+}
+
+/* It takes over the answer's body. */
+static enum MHD_Result respond(struct MHD_Connection *connection, ApiResponse answer)
+{
+    return queue(connection, &answer,
+                 MHD_create_response_from_buffer(answer.body.length, answer.body.bytes,
+                                                 MHD_RESPMEM_MUST_FREE));
+}
+
+static ApiResponse own_answer(long status, const char *json)
+{
+    ApiResponse answer = {status, "application/json"};
+    buffer_add_text(&answer.body, json);
+    return answer;
+}
+
+/* ---- Watches ---- */
+
+typedef struct {
+    Journal *journal;
+    Route route;
+    ApiStream *stream;
+    int socket;
+} Watch;
+
+static ssize_t read_watch(void *context, uint64_t position, char *bytes, size_t limit)
+{
+    Watch *watch = context;
+    /* The headers are held back for the first event, but the client waits for them. Push them. */
+    if (position == 0)
+        setsockopt(watch->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    size_t length = api_stream_read(watch->stream, bytes, limit);
+    journal_note_event(watch->journal, &watch->route);
+    return length ? (ssize_t)length : MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+static void close_watch(void *context)
+{
+    Watch *watch = context;
+    journal_count_watch(watch->journal, &watch->route, -1);
+    api_stream_close(watch->stream);
+    free(watch);
+}
+
+static enum MHD_Result relay_watch(const ApiProxy *proxy, struct MHD_Connection *connection,
+                                   const ApiRequest *request, const Route *route)
+{
+    /* Java's fabric8 client tries a WebSocket first. A plain 200 makes it fall back to HTTP. */
+    if (header(connection, "Sec-WebSocket-Key"))
+        return respond(connection, own_answer(MHD_HTTP_OK, ""));
+    ApiResponse head;
+    Watch *watch = xcalloc(1, sizeof *watch);
+    *watch = (Watch){
+        proxy->journal, *route, api_stream_open(proxy->api, request, proxy->stopping, &head),
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd};
+    journal_count_watch(proxy->journal, route, 1);
+    return queue(connection, &head,
+                 MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, WATCH_BLOCK_BYTES, read_watch,
+                                                   watch, close_watch));
+}
+
+/* ---- Other requests ---- */
+
+/* A request for a resource in all namespaces becomes one for the trial's alone. */
+static char *narrow(const ApiProxy *proxy, const char *target, Route *route)
+{
+    if (!*route->plural || *route->namespace || *route->name)
+        return xstrdup(target);
+    json_t *resource = api_find_resource(proxy->api, route->api_version, "name", route->plural);
+    if (json_is_true(json_at(resource, "namespaced")))
+        snprintf(route->namespace, sizeof route->namespace, "%s", proxy->namespace);
+    json_decref(resource);
+    char *collection = route_path(route, NULL);
+    char *narrowed = xprintf("%s%s", collection, target + strcspn(target, "?"));
+    free(collection);
+    return narrowed;
+}
+
+static enum MHD_Result relay(const ApiProxy *proxy, struct MHD_Connection *connection,
+                             ApiRequest request, const Route *route)
+{
+    bool is_read = equal(request.method, "GET") || equal(request.method, "HEAD");
+    if (is_read && route->is_watch)
+        return relay_watch(proxy, connection, &request, route);
+    if (equal(request.method, "GET") && route->is_discovery)
+        return respond(connection, api_send_cached(proxy->api, &request));
+    if (is_read || route->is_dry_run || !*route->plural)
+        return respond(connection, api_send(proxy->api, &request));
+    /* Go clients send protobuf, which the journal cannot read. They accept JSON in return. */
+    if (!request.accept || !strstr(request.accept, "as=PartialObjectMetadata"))
+        request.accept = "application/json";
+    else
+        request.accept = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
+    return respond(connection, relay_write(proxy->api, proxy->journal, &request, route));
+}
+
+static enum MHD_Result serve(const ApiProxy *proxy, struct MHD_Connection *connection,
+                             ApiRequest request)
+{
+    Route route = route_parse(request.path);
+    /* Nobody reads Events here, and storing them would keep the server busy. */
+    if (equal(route.plural, "events") && request.length) {
+        char *event = xprintf("{\"apiVersion\":\"%s\",\"kind\":\"Event\",\"metadata\":{}}",
+                              route.api_version);
+        ApiResponse answer = own_answer(MHD_HTTP_CREATED, event);
+        free(event);
+        return respond(connection, answer);
+    }
+    /* A leader renews its Lease for ever, which is no sign of work. */
+    if (equal(route.resource, "leases.coordination.k8s.io") && !route.is_watch)
+        return respond(connection, api_send(proxy->api, &request));
+
+    journal_begin_request(proxy->journal, &route);
+    char *path = narrow(proxy, request.path, &route);
+    request.path = path;
+    enum MHD_Result result = relay(proxy, connection, request, &route);
+    free(path);
+    journal_end_request(proxy->journal);
+    return result;
+}
+
+/* ---- What libmicrohttpd calls ---- */
+
+static void *begin_incoming(void *context, const char *target, struct MHD_Connection *connection)
+{
+    (void)context, (void)connection;
+    Incoming *incoming = xcalloc(1, sizeof *incoming);
+    incoming->target = xstrdup(target);
+    return incoming;
+}
+
+static void end_incoming(void *context, struct MHD_Connection *connection, void **state,
+                         enum MHD_RequestTerminationCode code)
+{
+    (void)context, (void)connection, (void)code;
+    Incoming *incoming = *state;
+    if (!incoming)
+        return;
+    buffer_free(&incoming->body);
+    free(incoming->target);
+    free(incoming);
+    *state = NULL;
+}
+
+/* Called once for the headers, once for each piece of the body, and once more for the answer. */
+static enum MHD_Result handle(void *context, struct MHD_Connection *connection, const char *url,
+                              const char *method, const char *version, const char *piece,
+                              size_t *piece_length, void **state)
+{
+    (void)url, (void)version;
+    const ApiProxy *proxy = context;
+    Incoming *incoming = *state;
+    if (!incoming->has_headers || *piece_length) {
+        incoming->has_headers = true;
+        buffer_add(&incoming->body, piece, *piece_length);
+        *piece_length = 0;
+        return incoming->body.length <= MAX_BODY_BYTES ? MHD_YES : MHD_NO;
+    }
+    size_t prefix_length = strlen(proxy->url_prefix);
+    if (!has_prefix(incoming->target, proxy->url_prefix) || incoming->target[prefix_length] != '/')
+        return respond(connection, own_answer(MHD_HTTP_UNAUTHORIZED, ""));
+    return serve(proxy, connection,
+                 (ApiRequest){method, incoming->target + prefix_length,
+                              header(connection, "Accept"), header(connection, "Content-Type"),
+                              header(connection, "User-Agent"), incoming->body.bytes,
+                              incoming->body.length});
+}
+
+ApiProxy *api_proxy_start(int listener, const char *url_prefix, const char *namespace, Api *api,
+                          Journal *journal, Failure *failure)
+{
+    ApiProxy *proxy = xcalloc(1, sizeof *proxy);
+    *proxy =
+        (ApiProxy){NULL, xstrdup(url_prefix), namespace, api, journal, eventfd(0, EFD_CLOEXEC)};
+    unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
+    if (proxy->stopping >= 0)
+        proxy->daemon =
+            MHD_start_daemon(flags, 0, NULL, NULL, handle, proxy, MHD_OPTION_LISTEN_SOCKET,
+                             listener, MHD_OPTION_URI_LOG_CALLBACK, begin_incoming, NULL,
+                             MHD_OPTION_NOTIFY_COMPLETED, end_incoming, NULL, MHD_OPTION_END);
+    if (proxy->daemon)
+        return proxy;
+    failed(failure, "cannot start the sandbox's proxy: too many files or threads are open");
+    api_proxy_stop(proxy);
+    return NULL;
+}
+
+void api_proxy_stop(ApiProxy *proxy)
+{
+    if (!proxy)
+        return;
+    if (proxy->daemon) {
+        eventfd_write(proxy->stopping, 1);
+        MHD_stop_daemon(proxy->daemon);
+    }
+    close(proxy->stopping);
+    free(proxy->url_prefix);
+    free(proxy);
+}

@@ -1,0 +1,155 @@
+/* Opens and closes a sandbox. */
+#include "sandbox/trial.h"
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define CRDS_PATH "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+
+enum { CRD_SECONDS = 60, POLL_MICROSECONDS = 30000, TRIALS_PER_PROCESSOR = 5, MAX_TRIALS = 20 };
+
+/* The operator's conversion webhook cannot be reached, so all versions are served as they are. */
+static bool create_crd(Api *api, const json_t *crd, Failure *failure)
+{
+    const char *name = text_at(crd, "metadata.name");
+    if (!equal(text_at(crd, "apiVersion"), "apiextensions.k8s.io/v1"))
+        return failed(failure, "the CRD %s is an %s, which no current API server takes", name,
+                      text_at(crd, "apiVersion"));
+    json_t *spec = json_copy(json_at(crd, "spec"));
+    json_object_del(spec, "conversion");
+    json_t *body = json_pack("{sOsOs{sssO*sO*}so*}", "apiVersion", json_at(crd, "apiVersion"),
+                             "kind", json_at(crd, "kind"), "metadata", "name", name, "labels",
+                             json_at(crd, "metadata.labels"), "annotations",
+                             json_at(crd, "metadata.annotations"), "spec", spec);
+    json_t *stored = api_call(api, "POST", CRDS_PATH, body, failure);
+    bool ok = stored || failed(failure, "the CRD %s was refused: %s", name, failure->message);
+    json_decref(stored);
+    json_decref(body);
+    return ok;
+}
+
+static bool is_version_served(Api *api, const json_t *crd, const json_t *version)
+{
+    char *api_version = xprintf("%s/%s", text_at(crd, "spec.group"), text_at(version, "name"));
+    json_t *resource =
+        api_find_resource(api, api_version, "name", text_at(crd, "spec.names.plural"));
+    bool is_served = resource != NULL;
+    json_decref(resource);
+    free(api_version);
+    return is_served;
+}
+
+/* Clients that ask for all groups at once are answered from a list that is updated apart. */
+static bool is_in_aggregated_discovery(Api *api, const json_t *crd)
+{
+    const char *accept = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,"
+                         "application/json";
+    ApiResponse response = api_send(api, &(ApiRequest){"GET", "/apis", accept});
+    bool is_aggregated = strstr(response.content_type, "apidiscovery") != NULL;
+    char *name =
+        xprintf("\"%s\"", text_at(crd, is_aggregated ? "spec.names.plural" : "spec.group"));
+    bool is_listed = response.body.bytes && strstr(response.body.bytes, name);
+    free(name);
+    buffer_free(&response.body);
+    return is_listed;
+}
+
+static bool is_served(Api *api, const json_t *crd)
+{
+    const json_t *version;
+    size_t i;
+    json_array_foreach (json_at(crd, "spec.versions"), i, version)
+        if (json_is_true(json_at(version, "served")) &&
+            !(is_version_served(api, crd, version) && is_in_aggregated_discovery(api, crd)))
+            return false;
+    return true;
+}
+
+static bool install_crds(Api *api, const json_t *crds, Failure *failure)
+{
+    const json_t *crd;
+    size_t i;
+    json_array_foreach (crds, i, crd)
+        if (!create_crd(api, crd, failure))
+            return false;
+    double end = seconds_now() + CRD_SECONDS;
+    json_array_foreach (crds, i, crd) {
+        while (!is_served(api, crd)) {
+            if (*sandbox_stop_flag() || seconds_now() > end)
+                return failed(failure, "the CRD %s was not established",
+                              text_at(crd, "metadata.name"));
+            usleep(POLL_MICROSECONDS);
+        }
+    }
+    return true;
+}
+
+/* Of several with one name, the last counts, as it would with kubectl apply. */
+static json_t *crds_among(const json_t *objects)
+{
+    json_t *by_name = json_object(), *crds = json_array(), *object;
+    const char *name;
+    size_t i;
+    json_array_foreach (objects, i, object)
+        if (equal(text_at(object, "kind"), "CustomResourceDefinition"))
+            json_object_set(by_name, text_at(object, "metadata.name"), object);
+    json_object_foreach (by_name, name, object)
+        json_array_append(crds, object);
+    json_decref(by_name);
+    return crds;
+}
+
+/* Each watch of each trial takes a few files, which soon passes the usual soft limit. */
+static void allow_many_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+Sandbox *sandbox_open(const SandboxOptions *options, Failure *failure)
+{
+    defer_signals();
+    allow_many_files();
+    Sandbox *sandbox = xcalloc(1, sizeof *sandbox);
+    *sandbox = (Sandbox){*options, .namespaces = json_object()};
+    sandbox->options.crds = crds_among(options->crds);
+    pthread_mutex_init(&sandbox->lock, NULL);
+    pthread_cond_init(&sandbox->trial_closed, NULL);
+    if (servers_find(&sandbox->servers, failure) &&
+        isolation_prepare(&sandbox->isolation, &sandbox->options, &sandbox->folder, failure) &&
+        private_folder_make(&sandbox->folder, failure) &&
+        servers_start(&sandbox->servers, &sandbox->folder, failure) &&
+        install_crds(sandbox->servers.api, sandbox->options.crds, failure))
+        return sandbox;
+    sandbox_close(sandbox);
+    return NULL;
+}
+
+void sandbox_close(Sandbox *sandbox)
+{
+    if (!sandbox)
+        return;
+    servers_stop(&sandbox->servers);
+    private_folder_remove(&sandbox->folder);
+    isolation_free(&sandbox->isolation);
+    json_decref((json_t *)sandbox->options.crds);
+    json_decref(sandbox->namespaces);
+    pthread_cond_destroy(&sandbox->trial_closed);
+    pthread_mutex_destroy(&sandbox->lock);
+    free(sandbox);
+    deliver_signals();
+}
+
+/* A trial spends most of its time making sure that nothing more happens. */
+size_t sandbox_capacity(const Sandbox *sandbox)
+{
+    cpu_set_t processors;
+    if (sandbox->options.no_isolation || sched_getaffinity(0, sizeof processors, &processors) != 0)
+        return 1;
+    size_t capacity = (size_t)CPU_COUNT(&processors) * TRIALS_PER_PROCESSOR;
+    return capacity < MAX_TRIALS ? capacity : MAX_TRIALS;
+}

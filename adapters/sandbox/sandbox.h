@@ -1,0 +1,107 @@
+/*
+ * Runs an operator where it can do no harm: against a private kube-apiserver and etcd, in a network
+ * with only loopback, with stand-ins for the kubelet.
+ *
+ * A sandbox holds the servers. A trial is one namespace in it, with an operator process that sees
+ * only that namespace. Threads may share a sandbox, and each runs trials of its own.
+ */
+#ifndef ADAPTERS_SANDBOX_H
+#define ADAPTERS_SANDBOX_H
+
+#include "support/support.h"
+
+#include <stdatomic.h>
+
+typedef struct Sandbox Sandbox;
+typedef struct Trial Trial;
+
+/* All of it must outlive the sandbox. */
+typedef struct {
+    const json_t *crds;             /* An array. Objects of other kinds in it are passed over. */
+    const char *const *command;     /* The operator's program and its arguments, then NULL. */
+    const char *const *environment; /* NAME=VALUE, then NULL. May be NULL. */
+    const char *root;               /* An unpacked image to run in. NULL: the caller's files. */
+    bool no_isolation;
+} SandboxOptions;
+
+/*
+ * Starts the servers and installs the CRDs. NULL on failure. Only one may be open at a time, and
+ * the thread that opened it must also close it.
+ *
+ * While it is open, SIGINT, SIGTERM and SIGHUP only set the stop flag, which makes every call here
+ * fail soon. Closing the sandbox then raises the signal again, once nothing is left behind.
+ */
+Sandbox *sandbox_open(const SandboxOptions *options, Failure *failure);
+/* Close its trials first. Accepts NULL. */
+void sandbox_close(Sandbox *sandbox);
+const atomic_bool *sandbox_stop_flag(void);
+/* How many trials are worth running at once. Without isolation it is 1, as ports would clash. */
+size_t sandbox_capacity(const Sandbox *sandbox);
+
+/*
+ * Makes an empty namespace, with no operator yet. With a NULL name it makes one up, always of the
+ * same length. If another trial has that name, it waits for that trial to be closed.
+ */
+Trial *trial_open(Sandbox *sandbox, const char *namespace, Failure *failure);
+/* Accepts NULL. */
+void trial_close(Trial *trial);
+const char *trial_namespace(const Trial *trial);
+
+/* Starts the operator, in place of any that runs. It dies with the calling thread. */
+bool trial_start_operator(Trial *trial, Failure *failure);
+/* The CPU seconds that the operator used before it first looked at a custom resource. */
+double trial_startup_cost(Trial *trial);
+/*
+ * Deletes every object but keeps the operator, so that one that is slow to start can serve another
+ * trial. False if it did not come to rest: then close the trial.
+ */
+bool trial_reset(Trial *trial);
+
+/*
+ * Creates the object in the trial's namespace, without the uid, resourceVersion and managedFields
+ * of any earlier life. These three give the object as stored, or NULL with the server's reason.
+ */
+json_t *trial_create(Trial *trial, const json_t *object, Failure *failure);
+/* Sends a JSON merge patch to the object of that apiVersion, kind and name. */
+json_t *trial_patch(Trial *trial, const json_t *object, const json_t *patch, Failure *failure);
+json_t *trial_patch_status(Trial *trial, const json_t *object, const json_t *patch,
+                           Failure *failure);
+
+typedef enum {
+    TRIAL_QUIET,     /* The operator was woken and changed nothing. */
+    TRIAL_CRASHED,   /* Its process ended. */
+    TRIAL_LOOPING,   /* It changes some object again and again. */
+    TRIAL_TIMED_OUT, /* It never looked at a custom resource, or it never came to rest. */
+    TRIAL_STOPPED,   /* The stop flag is set, or a server died. */
+} TrialState;
+
+typedef struct {
+    TrialState state;
+    char *reason; /* A few words on any state but the first, such as "it exited with status 2". */
+    char *log;    /* The end of what the operator printed since the last wait. */
+    /* Each of these arrays holds {"kind", "name"}. */
+    json_t *refused;   /* The writes that the server still refuses, each with its "message". */
+    json_t *looping;   /* The objects that keep changing. */
+    json_t *rewritten; /* Those written to no effect after the last wake-up, with their "count". */
+} TrialOutcome;
+
+/*
+ * Plays the kubelet until the operator is quiet. `patience` is how many seconds it must stay idle
+ * after a wake-up. With 0 that is a fraction of a second, or longer if this operator has been seen
+ * to pause for longer. Time in which it waits for a processor or for the server does not count.
+ */
+TrialOutcome trial_wait(Trial *trial, double patience);
+void trial_outcome_free(TrialOutcome *outcome);
+
+typedef enum {
+    OBJECTS_DERIVED = 1, /* Those that the operator made. */
+    OBJECTS_GIVEN = 2,   /* Those from trial_create(), as the operator has left them. */
+} ObjectOrigin;
+
+/*
+ * The objects of these origins that exist now, with their managedFields, in a fixed order. Events
+ * and Leases are left out. The caller owns the array, and may change it.
+ */
+json_t *trial_objects(Trial *trial, unsigned origins);
+
+#endif

@@ -1,0 +1,95 @@
+/* Sends writes to the API server, and enters in the journal what came of them. */
+#include "sandbox/writes.h"
+
+#include <curl/curl.h>
+
+typedef struct {
+    Api *api;
+    Journal *journal;
+    const Route *route;
+    Writer writer;
+    double sent;
+} Write;
+
+/* The write that removes a deleted object's last finalizer gets the object as its answer. */
+static bool is_gone(const json_t *object)
+{
+    return json_at(object, "metadata.deletionTimestamp") &&
+           !json_array_size(json_at(object, "metadata.finalizers"));
+}
+
+static void enter_object(const Write *write, json_t *object)
+{
+    if (is_gone(object))
+        journal_remove(write->journal, write->route, text_at(object, "metadata.name"),
+                       write->writer);
+    else if (json_at(object, "metadata.resourceVersion"))
+        journal_store(write->journal, write->route, object, write->writer, write->sent);
+}
+
+/* For writes whose answer does not tell what became of the object. */
+static void look_again(const Write *write, const char *name)
+{
+    char *path = route_path(write->route, name);
+    json_t *object = api_call(write->api, "GET", path, NULL, &(Failure){0});
+    if (object)
+        enter_object(write, object);
+    else
+        journal_remove(write->journal, write->route, name, write->writer);
+    json_decref(object);
+    free(path);
+}
+
+static void enter_answer(const Write *write, const char *method, json_t *answer)
+{
+    const Route *route = write->route;
+    bool is_deletion = equal(method, "DELETE");
+    bool is_whole = !*route->subresource || equal(route->subresource, "status");
+    if (!is_deletion && is_whole && !equal(text_at(answer, "kind"), "PartialObjectMetadata")) {
+        enter_object(write, answer);
+    } else if (*route->name && (is_whole || equal(route->subresource, "scale"))) {
+        char *name = must(curl_easy_unescape(NULL, route->name, 0, NULL));
+        if (is_deletion && equal(text_at(answer, "kind"), "Status"))
+            journal_remove(write->journal, route, name, write->writer);
+        else
+            look_again(write, name);
+        curl_free(name);
+    } else {
+        size_t i;
+        const json_t *item;
+        json_array_foreach (json_at(answer, "items"), i, item)
+            look_again(write, text_at(item, "metadata.name"));
+    }
+}
+
+/* A conflict, or an object that is already there or already gone, is part of normal work. */
+static bool is_refusal(long status)
+{
+    return status == 400 || status == 403 || status == 413 || status == 422;
+}
+
+ApiResponse relay_write(Api *api, Journal *journal, const ApiRequest *request, const Route *route)
+{
+    Write write = {api, journal, route, WRITER_OPERATOR, seconds_now()};
+    ApiResponse response = api_send(api, request);
+    json_t *answer = api_response_json(&response);
+    if (response.status / 100 == 2)
+        enter_answer(&write, request->method, answer);
+    else if (is_refusal(response.status) && !equal(route->subresource, "status"))
+        journal_refuse(journal, route, answer);
+    if (equal(route->plural, "customresourcedefinitions"))
+        api_stop_caching(api);
+    json_decref(answer);
+    return response;
+}
+
+json_t *send_write(Api *api, Journal *journal, Writer writer, const char *method, const char *path,
+                   const json_t *body, Failure *failure)
+{
+    Route route = route_parse(path);
+    Write write = {api, journal, &route, writer, seconds_now()};
+    json_t *answer = api_call(api, method, path, body, failure);
+    if (answer)
+        enter_answer(&write, method, answer);
+    return answer;
+}
