@@ -16,7 +16,7 @@ TEST_LIBS = $(PROGRAM_LIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 RUN_PYTEST = SPECDRIFT_BUILD=$(abspath $(SANITIZED)) $(PYTEST) -q -p no:cacheprovider
 
 .PHONY: test test-cluster test-install test-threads test-shared fuzz sanitized test-programs unit-tests \
-	run-fuzzers coverage
+	run-fuzzers coverage test-sandbox
 
 $(BUILD)/everything.a: $(ADAPTERS) $(DETECTOR)
 	rm -f $@
@@ -45,6 +45,9 @@ test: sanitized ## Run the tests that need no cluster
 
 test-cluster: sanitized ## Run the tests against a real kube-apiserver and etcd on loopback
 	$(RUN_PYTEST) -ra tests/cluster
+
+test-sandbox: sanitized ## Run the tests that put an operator in the sandbox
+	$(RUN_PYTEST) -ra tests/sandbox
 
 test-install: all ## Install, package and build from a tarball and a clone, outside the checkout
 	SPECDRIFT_BUILD=$(abspath $(BUILD)) $(PYTEST) -q -p no:cacheprovider tests/install
