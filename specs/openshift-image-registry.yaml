@@ -1,7 +1,7 @@
 specdrift: 1
 name: openshift-image-registry
 description: OpenShift image registry operator (openshift/cluster-image-registry-operator)
-verified: [02bb5c2]
+verified: [ed0afa7, 1e3caa4, b04c7c1, 02bb5c2]
 trustOperator: true
 resource:
   group: imageregistry.operator.openshift.io
@@ -10,6 +10,18 @@ resource:
   versions: [v1]
   objectsIn: openshift-image-registry
 managers: [cluster-image-registry-operator]
+readyCondition: Available
+
+version: deployment.metadata.annotations['release.openshift.io/version']
+releases:
+  - {name: "4.23", evidence: run}
+  - {name: "4.22", evidence: read}
+  - {name: "4.21", evidence: read}
+  - {name: "4.20", evidence: run}
+  - {name: "4.19", evidence: read}
+  - {name: "4.18", evidence: run}
+  - {name: "4.17", evidence: read}
+  - {name: "4.16", evidence: run}
 
 params:
   image: The operator's IMAGE
@@ -19,6 +31,7 @@ inputs:
   home: {apiVersion: v1, kind: Namespace, name: openshift-image-registry, clusterScoped: true}
   clusterProxy: {apiVersion: config.openshift.io/v1, kind: Proxy, name: cluster, clusterScoped: true}
   nodes: {apiVersion: v1, kind: Node, clusterScoped: true, metadataOnly: true}
+  deployment: {apiVersion: apps/v1, kind: Deployment, name: image-registry}
   claim: {apiVersion: v1, kind: PersistentVolumeClaim, name: "${claimName}"}
 
 skip:
@@ -113,6 +126,8 @@ let:
 fragments:
   labels: {docker-registry: default}
   checksum: {imageregistry.operator.openshift.io/checksum: "${any()}"}
+  # What came with 4.23. A build that calls itself 4.22 may have it already.
+  newest(value): {$if: since('4.22'), $then: "${since('4.23') ? value : any()}"}
   ifSet(name, value): {$if: first(value) != null, name: "${name}", value: "${value}"}
   limitEnv(kind, limits):
     - $if: isLimited(limits)
@@ -153,9 +168,9 @@ fragments:
     maxSkew: 1
     whenUnsatisfiable: DoNotSchedule
     labelSelector: {matchLabels: "${labels}"}
-    matchLabelKeys: [pod-template-hash]
-    nodeAffinityPolicy: Honor
-    nodeTaintsPolicy: Honor
+    matchLabelKeys: ${newest(['pod-template-hash'])}
+    nodeAffinityPolicy: ${newest('Honor')}
+    nodeTaintsPolicy: ${newest('Honor')}
   usualSpread:
     - $if: unlessErased(spec.nodeSelector) == null
       $then:
@@ -183,7 +198,7 @@ objects:
         $overlay: ${overrides.annotations}
     spec:
       replicas: ${replicas}
-      progressDeadlineSeconds: 120
+      progressDeadlineSeconds: "${since('4.22') ? 120 : 60}"
       selector: {matchLabels: "${labels}"}
       strategy:
         type: ${first(spec.rolloutStrategy, 'RollingUpdate')}
@@ -248,6 +263,7 @@ objects:
                 - $each: limitEnv('WRITE', spec.requests.write)
                 - {name: REGISTRY_HTTP_TLS_CERTIFICATE, value: /etc/secrets/tls.crt}
                 - {name: REGISTRY_HTTP_TLS_KEY, value: /etc/secrets/tls.key}
+                # Only the releases that set these, from 4.22 on, fill in observedConfig.
                 - ${ifSet('REGISTRY_HTTP_TLS_MINVERSION', serving.minTLSVersion)}
                 - ${ifSet('OPENSHIFT_REGISTRY_HTTP_TLS_CIPHERSUITES', serving.cipherSuites.join(','))}
               resources: "${first(spec.resources, {'requests': {'cpu': '100m', 'memory': '256Mi'}})}"
@@ -263,7 +279,7 @@ objects:
               readinessProbe: ${probe(15)}
               lifecycle: {preStop: {exec: {command: [sleep, "25"]}}}
               terminationMessagePolicy: FallbackToLogsOnError
-              securityContext: {readOnlyRootFilesystem: true}
+              securityContext: {$if: since('4.20'), readOnlyRootFilesystem: true}
           volumes:
             - $if: local
               $then:
@@ -307,9 +323,9 @@ objects:
     spec:
       minAvailable: "${replicas > 1 ? 1 : 0}"
       selector: {matchLabels: "${labels}"}
-      unhealthyPodEvictionPolicy: AlwaysAllow
+      unhealthyPodEvictionPolicy: ${newest('AlwaysAllow')}
 
-  - $if: deployed
+  - $if: deployed && since('4.22')
     apiVersion: networking.k8s.io/v1
     kind: NetworkPolicy
     metadata: {name: image-registry-networkpolicy}
@@ -319,6 +335,10 @@ objects:
       ingress:
         - {ports: [{port: 5000}], from: ["${inNamespace('kubernetes.io/metadata.name', 'openshift-monitoring')}"]}
         - {ports: [{port: 5000}], from: ["${inNamespace('policy-group.network.openshift.io/ingress', '')}"]}
+        # Only some builds of 4.22 have this rule.
+        - $if: "!since('4.23') && live.spec.ingress.exists(rule, rule.from == [{'namespaceSelector': {}}])"
+          ports: [{port: 5000}]
+          from: [{namespaceSelector: {}}]
         - {ports: [{port: 5000}]}
       egress:
         - {}

@@ -1,7 +1,7 @@
 specdrift: 1
 name: quay
 description: Quay operator (quay/quay-operator)
-verified: [328d886]
+verified: [b47a5f1, eb03dac, c71f1ce, 3ba7ddc, 328d886]
 trustOperator: true
 resource:
   group: quay.redhat.com
@@ -9,6 +9,18 @@ resource:
   plural: quayregistries
   versions: [v1]
 managers: [quay-operator]
+readyCondition: Available
+
+version: >-
+  runningVersion != null && status.currentVersion != null && runningVersion != status.currentVersion
+  ? 'between ' + status.currentVersion + ' and ' + runningVersion
+  : first(runningVersion, status.currentVersion)
+releases:
+  - {name: "3.18", evidence: run}
+  - {name: "3.17", evidence: run}
+  - {name: "3.16", evidence: run}
+  - {name: "3.15", evidence: run}
+  - {name: "3.14", evidence: run}
 
 params:
   version: The operator's QUAY_VERSION
@@ -51,6 +63,12 @@ ignored:
   - path: spec.components[*].overrides.env
     if: overrides('quay').env.exists(e, e.name == 'QUAY_VERSION')
     reason: the operator sets QUAY_VERSION itself
+  - path: spec.components[*].overrides.volumeSize
+    if: "!since('3.18') && overrides('clair').volumeSize != null"
+    reason: before 3.18 it does not size Clair's own volume
+  - path: spec.components[*].overrides
+    if: "!since('3.18') && size(overrides('route').labels) + size(overrides('route').annotations) > 0"
+    reason: before 3.18 labels and annotations do not reach the Routes
 
 unchecked:
   - {path: spec.configBundleSecret, reason: "it reaches Secrets and host names, and no Secret's content is read"}
@@ -88,6 +106,17 @@ let:
   appSecrets: app.volumes.filter(v, v.name == 'config')[0].projected.sources.map(s, s.secret.name)
   current(prefix): first(appSecrets.filter(s, s.startsWith(prefix))[0], referenced(prefix))
   hashed(secret): current(name + '-' + secret + '-')
+  runningVersion: app.containers.filter(c, c.name == 'quay-app')[0].env.filter(e, e.name == 'QUAY_VERSION')[0].value
+
+  # Every build of 3.18 has what was backported. From the earliest release on, only the live object tells.
+  backportedTo(earliest, isThere): since('3.18') || (since(earliest) && isThere)
+  running: live.spec.template.spec
+  hasProbe(probe): backportedTo('3.17', running.containers.exists(c, c[probe] != null))
+  hasLayerVolume: backportedTo('3.16', running.volumes.exists(v, v.name == 'indexer-layer-storage'))
+  hasClairLogin: >-
+    backportedTo('3.14', running.containers.exists(c, c.env.exists(e,
+    e.valueFrom.secretKeyRef.name.contains('-clairpostgres-config-secret-'))))
+  overridesSince(earliest, kind): "since(earliest) ? overrides(kind) : null"
 
 fragments:
   takenBy:
@@ -95,9 +124,9 @@ fragments:
     affinity: [quay, clair, mirror]
     securityContext: [quay, mirror]
     volumeSize: [postgres, clair, clairpostgres]
-    storageClassName: [postgres, clair, clairpostgres]
+    storageClassName: [postgres, clairpostgres, "${since('3.18') ? 'clair' : null}"]
     env: [quay, clair, mirror, redis, postgres, clairpostgres]
-    resources: [quay, clair, mirror, redis, postgres, clairpostgres]
+    resources: [quay, clair, mirror, postgres, clairpostgres, "${since('3.16') ? 'redis' : null}"]
   fieldGroupOf:
     postgres: Database
     clair: SecurityScanner
@@ -111,7 +140,7 @@ fragments:
     quay-component: ${part}
     app: {$if: "part in ['quay', 'quay-app']", $then: quay}
   labels(kind, part):
-    $base: ${overrides(kind).labels}
+    $base: "${(kind == 'route' ? overridesSince('3.18', kind) : overrides(kind)).labels}"
     quay-operator/quayregistry: ${name}
     quay-component: ${part}
     app: "${kind == 'quay' ? 'quay' : any()}"
@@ -160,6 +189,7 @@ fragments:
     runAsNonRoot: true
     allowPrivilegeEscalation: false
     capabilities: {add: [NET_BIND_SERVICE], drop: [ALL]}
+  security(asked): {$if: since('3.17'), $then: "${first(asked, quaySecurity)}"}
   quayProbe(timeout):
     httpGet:
       $if: managed('tls')
@@ -192,10 +222,14 @@ fragments:
           - secret: {name: postgresql-ca, optional: true}
           - secret: {name: postgresql-client-certs, optional: true}
     - {name: postgres-certs-store, emptyDir: {sizeLimit: 5Mi}}
-  claim(kind, size):
+  claim(asked, size):
     accessModes: [ReadWriteOnce]
-    resources: {requests: {storage: "${first(overrides(kind).volumeSize, size)}"}}
-    storageClassName: ${overrides(kind).storageClassName}
+    resources: {requests: {storage: "${first(asked.volumeSize, size)}"}}
+    storageClassName: ${asked.storageClassName}
+  databaseLogin(kind, variable, key):
+    $if: kind == 'postgres' || hasClairLogin
+    $then: ${fromSecret(variable, kind + '-config-secret', key)}
+    $else: {name: "${variable}", value: postgres}
 
   databases:
     - {kind: postgres, part: postgres, suffix: quay-database, claim: quay-postgres-13, image: "${params.postgresImage}"}
@@ -259,7 +293,7 @@ objects:
                 - $each: overrides('quay').env
                 - {name: QUAY_VERSION, value: "${params.version}"}
               resources: ${first(overrides('quay').resources, sized('2', '8Gi', '2', '8Gi'))}
-              securityContext: ${first(overrides('quay').securityContext, quaySecurity)}
+              securityContext: ${security(overrides('quay').securityContext)}
               volumeMounts: ${quayMounts}
               livenessProbe: ${quayProbe(10)}
               readinessProbe: ${quayProbe(10)}
@@ -275,7 +309,11 @@ objects:
     spec:
       replicas: ${replicas('mirror')}
       selector: {matchLabels: "${selector('quay-mirror')}"}
-      strategy: {type: RollingUpdate, rollingUpdate: {maxUnavailable: 0, maxSurge: 1}}
+      # The builds of 3.16 and 3.17 differ in this.
+      strategy:
+        $if: since('3.18')
+        $then: {type: RollingUpdate, rollingUpdate: {maxUnavailable: 0, maxSurge: 1}}
+        $else: "${since('3.16') ? any() : {'type': 'Recreate'}}"
       template:
         metadata: ${podMetadata('mirror', 'quay-mirror')}
         spec:
@@ -288,7 +326,7 @@ objects:
               imagePullPolicy: ${any()}
               command: ${any()}
               env: [{name: QUAY_APP_SERVICE_HOST, value: "${name}-quay-app"}]
-              securityContext: ${quaySecurity}
+              securityContext: ${security(null)}
           containers:
             - name: quay-mirror
               image: ${params.quayImage}
@@ -301,7 +339,7 @@ objects:
                 - $each: proxyEnv
                 - $each: overrides('mirror').env
               resources: ${first(overrides('mirror').resources, sized('500m', '512Mi', '1', '2Gi'))}
-              securityContext: ${first(overrides('mirror').securityContext, quaySecurity)}
+              securityContext: ${security(overrides('mirror').securityContext)}
               volumeMounts: ${quayMounts}
 
   - $if: managed('clair')
@@ -337,8 +375,8 @@ objects:
                 - {name: config, mountPath: /clair/config.yaml, subPath: config.yaml}
                 - {name: config, mountPath: /clair/config.yaml.d/01_user_config.yaml, subPath: 01_user_config.yaml}
                 - {name: certificates, mountPath: /var/run/certs}
-                - {name: indexer-layer-storage, mountPath: /var/tmp}
-              livenessProbe: {httpGet: {path: /healthz, port: clair-intro}}
+                - {$if: hasLayerVolume, name: indexer-layer-storage, mountPath: /var/tmp}
+              livenessProbe: {$if: hasProbe('livenessProbe'), httpGet: {path: /healthz, port: clair-intro}}
               readinessProbe: {tcpSocket: {port: 8080}}
               startupProbe: {tcpSocket: {port: clair-intro}, failureThreshold: 300}
           volumes:
@@ -354,8 +392,9 @@ objects:
                   - secret: {name: "${hashed('quay-config-tls')}"}
                   - configMap: {name: "${name}-cluster-service-ca"}
                   - configMap: {name: "${name}-cluster-trusted-ca"}
-            - name: indexer-layer-storage
-              ephemeral: {volumeClaimTemplate: {spec: "${claim('clair', '20Gi')}"}}
+            - $if: hasLayerVolume
+              name: indexer-layer-storage
+              ephemeral: {volumeClaimTemplate: {spec: "${claim(overridesSince('3.18', 'clair'), '20Gi')}"}}
 
   - $if: managed('redis')
     apiVersion: apps/v1
@@ -402,10 +441,10 @@ objects:
               imagePullPolicy: ${any()}
               ports: [{containerPort: 5432}]
               env:
-                - ${fromSecret('POSTGRESQL_USER', db.kind + '-config-secret', 'database-username')}
-                - ${fromSecret('POSTGRESQL_DATABASE', db.kind + '-config-secret', 'database-name')}
-                - ${fromSecret('POSTGRESQL_ADMIN_PASSWORD', db.kind + '-config-secret', 'database-root-password')}
-                - ${fromSecret('POSTGRESQL_PASSWORD', db.kind + '-config-secret', 'database-password')}
+                - ${databaseLogin(db.kind, 'POSTGRESQL_USER', 'database-username')}
+                - ${databaseLogin(db.kind, 'POSTGRESQL_DATABASE', 'database-name')}
+                - ${databaseLogin(db.kind, 'POSTGRESQL_ADMIN_PASSWORD', 'database-root-password')}
+                - ${databaseLogin(db.kind, 'POSTGRESQL_PASSWORD', 'database-password')}
                 - {name: POSTGRESQL_SHARED_BUFFERS, value: 256MB}
                 - {name: POSTGRESQL_MAX_CONNECTIONS, value: "2000"}
                 - $each: overrides(db.kind).env
@@ -421,6 +460,7 @@ objects:
                   subPath: create-extensions.sh
                   readOnly: true
               readinessProbe:
+                $if: hasProbe('readinessProbe')
                 exec: {command: [/usr/libexec/check-container]}
                 initialDelaySeconds: 5
                 timeoutSeconds: 5
@@ -437,7 +477,7 @@ objects:
     apiVersion: v1
     kind: PersistentVolumeClaim
     metadata: {name: "${name}-${db.claim}", labels: "${selector(db.part)}", annotations: "${usualAnnotations}"}
-    spec: ${claim(db.kind, '50Gi')}
+    spec: ${claim(overrides(db.kind), '50Gi')}
 
   # An upgrade of PostgreSQL keeps the old claim as a backup.
   - $each: "['quay-database', 'clair-postgres-13']"
@@ -518,8 +558,8 @@ objects:
       labels: ${labels('route', route.part)}
       annotations:
         $base: ${usualAnnotations}
-        haproxy.router.openshift.io/timeout: 30m
-        $overlay: ${overrides('route').annotations}
+        haproxy.router.openshift.io/timeout: "${since('3.15') ? '30m' : any('30m')}"
+        $overlay: ${overridesSince('3.18', 'route').annotations}
     spec:
       to: {kind: Service, name: "${name}-quay-app"}
       port: {targetPort: "${route.port}"}

@@ -8,7 +8,29 @@ static json_t *summary_of(const Operator *operator_)
     json_t *summary = json_object();
     for (size_t i = 0; i < LENGTH_OF(keys); i++)
         json_object_set(summary, keys[i], json_at(operator_->document, keys[i]));
+    json_t *releases = json_array();
+    size_t i;
+    json_t *release;
+    json_array_foreach (json_at(operator_->document, "releases"), i, release)
+        json_array_append_new(releases, json_pack("{sOsO*}", "name", json_at(release, "name"),
+                                                  "evidence", json_at(release, "evidence")));
+    json_object_set_new(summary, "releases", releases);
     return summary;
+}
+
+/* Lists the releases with this evidence, oldest first, or nothing if there is none. */
+static void write_releases(FILE *out, const json_t *spec, const char *evidence, const char *label)
+{
+    const json_t *releases = json_at(spec, "releases");
+    Buffer names = {0};
+    for (size_t i = json_array_size(releases); i-- > 0;) {
+        const json_t *release = json_array_get(releases, i);
+        if (equal(text_at(release, "evidence"), evidence))
+            buffer_printf(&names, "%s%s", names.length ? ", " : "", text_at(release, "name"));
+    }
+    if (names.length)
+        put_line(out, "  releases  %s%s", names.bytes, label);
+    buffer_free(&names);
 }
 
 static void write_summary(FILE *out, const json_t *spec)
@@ -22,6 +44,9 @@ static void write_summary(FILE *out, const json_t *spec)
     put_line(out, "%s  %s", text_at(spec, "name"), text_at(spec, "description"));
     put_line(out, "  kind      %s.%s", text_at(spec, "resource.kind"),
              text_at(spec, "resource.group"));
+    write_releases(out, spec, "run", " (run)");
+    write_releases(out, spec, "read", " (only read in the source)");
+    write_releases(out, spec, "", "");
     if (revisions.length)
         put_line(out, "  verified  %s", revisions.bytes);
     json_object_foreach (json_at(spec, "params"), name, value)

@@ -48,6 +48,7 @@ static void count_notes(Result *result, const json_t *holder)
     const json_t *note;
     json_array_foreach (json_object_get(holder, "notes"), i, note) {
         result->counts.notes++;
+        result->counts.unverified += equal(text_at(note, "type"), "unverified");
         result->counts.unchecked += equal(text_at(note, "type"), "unchecked");
         result->is_quiet &= !equal(text_at(note, "type"), "ignored");
     }
@@ -163,6 +164,7 @@ Counts results_count(const Results *results)
         sum.objects += one->objects;
         sum.notes += one->notes;
         sum.unhealthy += one->unhealthy;
+        sum.unverified += one->unverified;
     }
     free(list);
     return sum;

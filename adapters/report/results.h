@@ -13,6 +13,7 @@ typedef struct {
     size_t objects;
     size_t notes; /* Notes of every type. */
     size_t unhealthy;
+    size_t unverified; /* Resources whose operator is a release that its spec does not know. */
 } Counts;
 
 typedef struct {

@@ -36,6 +36,41 @@ static void put_summary(FILE *out, const Results *results, const ReportStyle *st
     buffer_free(&line);
 }
 
+static void count_unverified(json_t *lines, const json_t *entry)
+{
+    size_t i;
+    const json_t *note;
+    json_array_foreach (json_at(entry, "notes"), i, note) {
+        if (!equal(text_at(note, "type"), "unverified"))
+            continue;
+        const char *message = text_at(note, "message");
+        char *line = xprintf("%s: %s", text_at(entry, "spec"),
+                             *message ? message : "this release of the operator is not verified");
+        json_object_set_new(lines, line,
+                            json_integer(json_integer_value(json_object_get(lines, line)) + 1));
+        free(line);
+    }
+}
+
+/* All of an operator's resources share its release, so one line speaks for them all. */
+static void put_unverified(FILE *out, const Result **results)
+{
+    json_t *lines = json_object();
+    for (; *results; results++) {
+        json_t *entry = (*results)->counts.unverified ? result_entry(*results) : NULL;
+        count_unverified(lines, entry);
+        json_decref(entry);
+    }
+    const char *line;
+    json_t *count;
+    json_object_foreach (lines, line, count) {
+        size_t resources = (size_t)json_integer_value(count);
+        put_line(out, "note      %s (%zu resource%s)", line, resources, plural_s(resources));
+        fputc('\n', out);
+    }
+    json_decref(lines);
+}
+
 void write_text(FILE *out, const Results *results, const ReportStyle *style)
 {
     const Result **list = results_list(results);
@@ -49,6 +84,7 @@ void write_text(FILE *out, const Results *results, const ReportStyle *style)
         fputc('\n', out);
         json_decref(entry);
     }
+    put_unverified(out, list);
     free(list);
     size_t i;
     const json_t *warning;

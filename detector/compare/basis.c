@@ -74,6 +74,9 @@ static unsigned origins_of_difference(Comparison *comparison, const Place *place
         origins = ORIGIN_UNSET_FIELD;
     if (desired.kind == VALUE_MAP)
         return origins | origins_of_members(comparison, place);
+    /* The items that are switched off have left only their switches, in the list's trace. */
+    if (switch_origins(own) & ~(unsigned)ORIGIN_RELEASE)
+        origins |= ORIGIN_UNSET_FIELD;
     return origins | (desired.kind == VALUE_LIST ? origins_of_items(comparison, place) : 0);
 }
 
@@ -125,6 +128,9 @@ Basis basis_of(Comparison *comparison, const Place *place)
         return BASIS_REQUESTED;
     if (!is_stated(place) || !place->live)
         switches |= switch_origins(own_trace(pool, place));
+    /* If the release alone rules it out, an operator that has it got it by a backport. */
+    if (!is_stated(place) && switches == ORIGIN_RELEASE)
+        return BASIS_CONSTANT;
     /* Where the resource may replace a constant, the live value may be from an earlier edit. */
     for (const Place *above = place->parent; above; above = above->parent)
         origins |= value_origins(own_trace(pool, above));

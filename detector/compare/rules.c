@@ -16,10 +16,21 @@ static const char *optional_text(Part map, const char *key)
     return part_field(map, key).json ? part_required_text(map, key) : NULL;
 }
 
+/* A key that is left out matches anything, so a blank one would waive more than was meant. */
+static void refuse_blank_keys(Part waiver)
+{
+    const char *key;
+    const json_t *value;
+    EACH_FIELD (key, value, waiver.json)
+        if (json_is_null(value))
+            part_fail(part_field(waiver, key), "it is blank; give it a value, or remove the key");
+}
+
 static void read_waiver(Rules *rules, Part entry, Identity resource)
 {
     part_allow_keys(entry, (const char *[]){"path", "manager", "kind", "name", "namespace",
                                             "resource", "reason", NULL});
+    refuse_blank_keys(entry);
     Part path = part_field(entry, "path");
     Waiver waiver = {
         .path = path.json ? part_path(path) : (Path){0},

@@ -40,7 +40,8 @@ static bool find_release(Derivation *derivation, const char *version)
     return false;
 }
 
-static Value shown_version(Derivation *derivation)
+/* Returns NULL if the objects that were given show no version. */
+static const char *shown_version(Derivation *derivation)
 {
     Pool *pool = derivation->pool;
     derivation_assume_release(derivation, 0);
@@ -50,18 +51,17 @@ static Value shown_version(Derivation *derivation)
         version = value_wrong_type(pool, version, "a version");
     if (version.kind == VALUE_ERROR)
         value_raise(pool, version);
-    return version.kind == VALUE_TEXT && !version.count ? NULL_VALUE : version;
+    return version.kind == VALUE_TEXT && version.count && !is_unset(version) ? version.text : NULL;
 }
 
 void derivation_detect_release(Derivation *derivation)
 {
-    Value version = derivation->spec->version ? shown_version(derivation) : NULL_VALUE;
-    derivation->version = version.kind == VALUE_TEXT ? version.text : NULL;
+    derivation->version = derivation->spec->version ? shown_version(derivation) : NULL;
     if (derivation->version && find_release(derivation, derivation->version))
         return;
     bool is_found = find_release(derivation, NULL);
     if (!is_found)
         derivation_assume_release(derivation, 0);
     derivation->is_unknown_release =
-        !is_unset(version) || (!is_found && derivation->spec->releases.count);
+        derivation->version || (!is_found && derivation->spec->releases.count);
 }
