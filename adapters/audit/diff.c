@@ -66,6 +66,7 @@ static json_t *diff_one(const Inventory *live, const Stored *wanted, Failure *fa
         json_array_append_new(objects, store_parse(found, true, failure));
     if (!*failure->message && !(entry = compare_pair(live, desired, objects, &error))) {
         const Stored *at_fault = found && is_live_object_error(&error, NULL) ? found : wanted;
+        catalog_hide_cause(live->catalog, &error);
         failed_in_file(failure, at_fault->file, at_fault->position, &error);
     }
     json_decref(objects);

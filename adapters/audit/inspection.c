@@ -64,10 +64,12 @@ static bool check(Inspection *inspection, const Inventory *inventory, const Stor
     specdrift_options options = inventory_options(inventory, inspection->input.operator_);
     specdrift_error error;
     specdrift_report_free(inspection->report);
-    return specdrift_check(&inspection->report, inspection->input.operator_->spec,
-                           inspection->input.resource, inspection->input.objects, &options,
-                           &error) == SPECDRIFT_OK ||
-           failed_on_input(failure, &inspection->input, resource, &error);
+    if (specdrift_check(&inspection->report, inspection->input.operator_->spec,
+                        inspection->input.resource, inspection->input.objects, &options,
+                        &error) == SPECDRIFT_OK)
+        return true;
+    catalog_hide_cause(inventory->catalog, &error);
+    return failed_on_input(failure, &inspection->input, resource, &error);
 }
 
 static void add_health(json_t *entry, const json_t *subject)

@@ -26,6 +26,21 @@ bool failed_in_file(Failure *failure, const char *path, Position start,
                   error->message);
 }
 
+/* Only two steps of the pointer are shown, because it may go on into the text of an annotation. */
+void catalog_hide_cause(const Catalog *catalog, specdrift_error *error)
+{
+    const char *place = is_live_object_error(error, NULL) ? "a live object"
+                        : *error->pointer                 ? error->pointer
+                                                          : "it";
+    size_t length = 0;
+    for (int step = 0; step < 2 && place[length]; step++)
+        length += 1 + strcspn(place + length + 1, "/");
+    if (catalog->hide_values)
+        snprintf(error->message, sizeof error->message,
+                 "%.*s cannot be checked; a run without --hide-values gives the cause", (int)length,
+                 place);
+}
+
 bool is_in_group(const char *api_version, const char *group)
 {
     const char *slash = strchr(api_version, '/');

@@ -25,6 +25,7 @@ typedef struct {
     bool strict;
     const char *manager;
     bool show_secrets;
+    bool hide_values;
 } Catalog;
 
 bool catalog_add_built_in(Catalog *catalog, Failure *failure);
@@ -50,6 +51,8 @@ specdrift_spec *spec_load_file(const char *path, Failure *failure);
  */
 bool failed_in_file(Failure *failure, const char *path, Position start,
                     const specdrift_error *error);
+/* With --hide-values, reword a library error about an object so that it gives only the place. */
+void catalog_hide_cause(const Catalog *catalog, specdrift_error *error);
 /*
  * Whether a library error is about a live object. If so, `index` gets that object's place among
  * those passed to the library. `index` may be NULL.

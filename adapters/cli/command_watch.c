@@ -1,5 +1,6 @@
 /* Implements --watch for the audit and fix commands. */
 #include "cli/job.h"
+#include "report/hidden_values.h"
 #include "watch/loop.h"
 
 #include <signal.h>
@@ -22,18 +23,21 @@ typedef struct {
 static bool announce(const json_t *entry, void *context)
 {
     Watching *watching = context;
+    json_t *shown = watching->job->arguments->hide_values ? entry_without_values(entry)
+                                                          : json_incref((json_t *)entry);
     char stamp[32];
     struct tm parts;
     strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &parts));
     if (equal(watching->job->arguments->output, "json")) {
         json_t *line = json_pack("{ss}", "time", stamp);
-        json_object_update(line, (json_t *)entry);
+        json_object_update(line, shown);
         put_json(stdout, line, JSON_COMPACT);
         json_decref(line);
     } else {
         printf("%s ", stamp);
-        write_event_line(stdout, entry);
+        write_event_line(stdout, shown);
     }
+    json_decref(shown);
     watching->has_failed |= !flush_stdout();
     return !watching->has_failed;
 }

@@ -1,6 +1,8 @@
 /* Does the steps that commands share: validates flags, loads specs, and writes the report. */
 #include "cli/job.h"
 
+#include "report/hidden_values.h"
+
 #include <curl/curl.h>
 #include <unistd.h>
 
@@ -71,6 +73,8 @@ static bool check_flags(const Arguments *arguments, Failure *failure)
                       cluster_flag_in_use(arguments));
     if (arguments->all_contexts && arguments->contexts.count)
         return failed(failure, "give --context or --all-contexts, not both");
+    if (arguments->hide_values && arguments->show_secrets)
+        return failed(failure, "give --hide-values or --show-secrets, not both");
     if (has_many_contexts && (arguments->watch || !(arguments->command->bit & (AUDIT | FIX))))
         return failed(failure, "%s takes one context",
                       arguments->watch ? "--watch" : arguments->command->name);
@@ -90,7 +94,8 @@ static bool load_catalog(Catalog *catalog, const Arguments *arguments, Failure *
 {
     *catalog = (Catalog){.strict = arguments->strict,
                          .manager = arguments->manager,
-                         .show_secrets = arguments->show_secrets};
+                         .show_secrets = arguments->show_secrets,
+                         .hide_values = arguments->hide_values};
     return (arguments->command->bit == DIFF || catalog_add_built_in(catalog, failure)) &&
            add_each(catalog, arguments->specs, catalog_add_file, failure) &&
            add_each(catalog, arguments->params, catalog_set_param, failure) &&
@@ -144,6 +149,14 @@ ClustersOptions job_clusters_options(const Job *job)
     };
 }
 
+void job_write_as(const Job *job, FILE *out, Format write, const Results *results)
+{
+    if (job->arguments->hide_values)
+        write_without_values(out, write, results, &job->style);
+    else
+        write(out, results, &job->style);
+}
+
 typedef struct {
     const Job *job;
     const Results *results;
@@ -152,8 +165,8 @@ typedef struct {
 static void write_report(FILE *out, const void *context)
 {
     const Reporting *reporting = context;
-    format_named(reporting->job->arguments->output)(out, reporting->results,
-                                                    &reporting->job->style);
+    job_write_as(reporting->job, out, format_named(reporting->job->arguments->output),
+                 reporting->results);
 }
 
 bool job_write_report(const Job *job, const Results *results)

@@ -26,6 +26,8 @@ int run_job(const Arguments *arguments, int (*work)(Job *job));
 
 /* This also initialises libcurl, so that a job on files avoids that cost. */
 ClustersOptions job_clusters_options(const Job *job);
+/* Every report passes through here, which is where --hide-values takes effect. */
+void job_write_as(const Job *job, FILE *out, Format write, const Results *results);
 bool job_write_report(const Job *job, const Results *results);
 /* Write the report, and return the exit status. */
 int job_conclude(const Job *job);

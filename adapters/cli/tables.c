@@ -99,6 +99,8 @@ const Option options[] = {
      "Replace this file with the output, whole or not at all"},
     {"show-secrets", 0, NULL, SWITCH, AT(show_secrets), COMPARING | RENDER,
      "Show secret values, and the patches that hold them"},
+    {"hide-values", 0, NULL, SWITCH, AT(hide_values), COMPARING,
+     "Show names and paths, but no value, patch or message that could quote an object"},
     {"fail-on", 0, "WHAT", LIST, AT(fail_on), AUDIT | FIX,
      "Exit with 1 for these too: health, status-writes, unchecked"},
     {"exit-zero", 0, NULL, SWITCH, AT(exit_zero), COMPARING | DOCTOR | HEALTH,

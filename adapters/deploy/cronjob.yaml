@@ -23,8 +23,9 @@ spec:
           containers:
             - name: specdrift
               image: specdrift
-              # The Job fails only if the audit could not be done in full.
-              args: [audit, --all-namespaces, --exit-zero]
+              # The Job fails only if the audit could not be done in full. Many people can read
+              # a pod's log, so the report shows no values.
+              args: [audit, --all-namespaces, --exit-zero, --hide-values]
               resources:
                 requests: {cpu: 100m, memory: 64Mi}
                 limits: {memory: 256Mi}

@@ -77,8 +77,10 @@ bool check_input_gather(CheckInput *input, const Inventory *inventory, const Sto
                             json_of_text(inventory->namespace));
     specdrift_options options = inventory_options(inventory, operator_);
     specdrift_error error;
-    if (specdrift_needs(&input->needs, operator_->spec, input->resource, &options, &error))
+    if (specdrift_needs(&input->needs, operator_->spec, input->resource, &options, &error)) {
+        catalog_hide_cause(inventory->catalog, &error);
         return failed_on_input(failure, input, resource, &error);
+    }
     find_sources(input, inventory->store, resource);
     for (size_t i = 0; i < input->sources.count; i++) {
         json_t *object = store_parse(input->sources.items[i], false, failure);

@@ -68,7 +68,7 @@ static void put_finding(FILE *out, const json_t *finding, const ReportStyle *sty
     put_word(out, "    ", text_at(finding, "type"));
     put_line(out, "%s", *path ? path : "the whole object");
     put_because(out, finding);
-    if (*path) {
+    if (*path && (json_at(finding, "expected") || json_at(finding, "actual"))) {
         put_value(out, "wants", expected, actual, "", style->verbose);
         put_value(out, "has", actual, expected, text_at(finding, "manager"), style->verbose);
     }
@@ -84,10 +84,12 @@ static void put_notes(FILE *out, const char *indent, const json_t *holder, bool 
     const json_t *note;
     json_array_foreach (json_at(holder, "notes"), i, note) {
         const char *path = text_at(note, "path");
+        const char *message = text_at(note, "message");
         if (!all && !equal(text_at(note, "type"), "ignored"))
             continue;
         put_word(out, indent, text_at(note, "type"));
-        put_line(out, "%s%s%s", path, *path ? ": " : "", text_at(note, "message"));
+        put_line(out, "%s%s%s", *path || *message ? path : "the whole object",
+                 *path && *message ? ": " : "", message);
     }
 }
 
@@ -153,7 +155,8 @@ static void put_object(FILE *out, const json_t *object, const ReportStyle *style
     put_notes(out, "    ", object, style->verbose);
     if (shows_health) {
         put_word(out, "    ", "health");
-        put_line(out, "%s: %s", health, text_at(object, "health.message"));
+        const char *message = text_at(object, "health.message");
+        put_line(out, "%s%s%s", health, *message ? ": " : "", message);
     }
     put_next_step(out, object, style);
 }
