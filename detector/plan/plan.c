@@ -1,0 +1,84 @@
+/* Puts the repairs of a report's objects in order, and says which must wait or be left out. */
+#include "plan/plan.h"
+
+#include "plan/references.h"
+#include "plan/traffic.h"
+
+/*
+ * Each stage relies only on those before it, so a step never waits for a later one. Deletions
+ * follow in the opposite order.
+ */
+typedef enum { STAGE_INPUTS, STAGE_WORKLOADS, STAGE_SERVICES, STAGE_ENTRANCES, STAGE_COUNT } Stage;
+
+static Stage stage_of(const Step *step)
+{
+    if (step_is_for_workload(step))
+        return STAGE_WORKLOADS;
+    if (steers_traffic(step) || step_is_for(step, "HorizontalPodAutoscaler") ||
+        step_is_for(step, "PodDisruptionBudget"))
+        return STAGE_SERVICES;
+    return step_is_for(step, "Ingress") || step_is_for(step, "Route") ? STAGE_ENTRANCES
+                                                                      : STAGE_INPUTS;
+}
+
+static size_t turn_of(const Step *step)
+{
+    return step->action == ACTION_DELETE ? 2 * STAGE_COUNT - 1 - stage_of(step) : stage_of(step);
+}
+
+static void find_dependencies(Step *step, Step *steps, size_t count)
+{
+    for (Step *other = steps; other < steps + count; other++) {
+        if (other == step || !share_namespace(step, other))
+            continue;
+        if (step->action == ACTION_DELETE) {
+            wait_until_unused(step, other);
+            wait_until_drained(step, other);
+        } else if (other->action != ACTION_NONE && turn_of(other) < turn_of(step)) {
+            wait_for_what_is_named(step, other);
+        }
+    }
+    if (steers_traffic(step) && step->action != ACTION_DELETE)
+        wait_for_pods(step, steps, count);
+}
+
+/* A finding that is left to a person is no part of the step. */
+static bool loses_data(const Comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->finding_count; i++)
+        if (comparison->findings[i]->destructive &&
+            comparison->findings[i]->remedy != REMEDY_MANUAL)
+            return true;
+    return false;
+}
+
+static json_t *step_json(Pool *pool, Step *step)
+{
+    Comparison *comparison = step->comparison;
+    bool is_destructive = loses_data(comparison);
+    if (step->action == ACTION_MANUAL && !step_has_patch(step))
+        step_withhold(step, format_text(pool, "no patch can mend this: %s",
+                                        comparison->findings[0]->message));
+    if (is_destructive && !comparison->context->options->allow_data_loss)
+        step_withhold(step, "it could lose data, which takes --allow-data-loss");
+    json_t *json = pack(pool, "{sIsO}", "object", (json_int_t)step->index, "waitsFor",
+                        step->waits_for ? step->waits_for : new_array(pool));
+    put_text(pool, json, "withheld", step->withheld);
+    put(pool, json, "losesData", is_destructive ? json_true() : NULL);
+    return json;
+}
+
+json_t *plan_build(Pool *pool, Comparison *const *comparisons, size_t count)
+{
+    Step *steps = NEW_ARRAY(pool, Step, count);
+    for (size_t i = 0; i < count; i++)
+        steps[i] = step_of(comparisons[i], i);
+    json_t *plan = new_array(pool);
+    for (size_t turn = 0; turn < 2 * (size_t)STAGE_COUNT; turn++)
+        for (Step *step = steps; step < steps + count; step++)
+            if (step->action != ACTION_NONE && turn_of(step) == turn) {
+                find_dependencies(step, steps, count);
+                append(pool, plan, step_json(pool, step));
+            }
+    return plan;
+}

@@ -1,0 +1,179 @@
+/* Orders the steps of objects that name one another, as a pod names its Secrets. */
+#include "plan/references.h"
+
+#include "compare/safety.h"
+
+/* The fields that name another object: with a string, a map that has a `name`, or a list of maps. */
+static const struct {
+    const char *field;
+    const char *kind;
+} naming_fields[] = {
+    {"claimName", "PersistentVolumeClaim"},
+    {"configMap", "ConfigMap"},
+    {"configMapKeyRef", "ConfigMap"},
+    {"configMapRef", "ConfigMap"},
+    {"secret", "Secret"},
+    {"secretName", "Secret"},
+    {"secretKeyRef", "Secret"},
+    {"secretRef", "Secret"},
+    {"imagePullSecrets", "Secret"},
+    {"serviceAccountName", "ServiceAccount"},
+    {"service", "Service"},
+    {"to", "Service"},
+    {"alternateBackends", "Service"},
+};
+
+/* A reference is {"kind", "name", "in"}, where "in" is the map that holds the name. */
+static void add_reference(Pool *pool, json_t *references, const char *kind, const json_t *holder,
+                          const json_t *value)
+{
+    const json_t *name = json_is_string(value) ? value : field_of(value, "name");
+    if (json_is_string(name))
+        append(pool, references,
+               pack(pool, "{sssOsO}", "kind", kind, "name", name, "in",
+                    name == value ? holder : value));
+    const json_t *item;
+    EACH_ITEM (item, value)
+        add_reference(pool, references, kind, holder, item);
+}
+
+static void collect_references(Pool *pool, json_t *references, const json_t *json)
+{
+    const char *key;
+    const json_t *child;
+    EACH_FIELD (key, child, json) {
+        if (is_one_of(key, (const char *[]){"metadata", "matchLabels", "nodeSelector", NULL}))
+            continue;
+        for (size_t i = 0; i < COUNT_OF(naming_fields); i++)
+            if (same_text(key, naming_fields[i].field))
+                add_reference(pool, references, naming_fields[i].kind, json, child);
+        collect_references(pool, references, child);
+    }
+    EACH_ITEM (child, json)
+        collect_references(pool, references, child);
+}
+
+static const json_t *references_in(Pool *pool, const json_t *object)
+{
+    json_t *references = new_array(pool);
+    collect_references(pool, references, field_of(object, "spec"));
+    return references;
+}
+
+static const json_t *references_before(Step *step)
+{
+    if (!step->references_before)
+        step->references_before = references_in(step->comparison->pool, step_before(step));
+    return step->references_before;
+}
+
+static const json_t *references_after(Step *step)
+{
+    if (!step->references_after)
+        step->references_after = references_in(step->comparison->pool, step_after(step));
+    return step->references_after;
+}
+
+static bool can_name(const Step *user, const Step *used)
+{
+    bool is_user =
+        step_is_for_workload(user) || step_is_for(user, "Ingress") || step_is_for(user, "Route");
+    for (size_t i = 0; is_user && i < COUNT_OF(naming_fields); i++)
+        if (step_is_for(used, naming_fields[i].kind))
+            return true;
+    return false;
+}
+
+static bool refers_to(const json_t *reference, const Step *step)
+{
+    return same_text(dig_text(reference, "name"), step->comparison->identity.name) &&
+           step_is_for(step, dig_text(reference, "kind"));
+}
+
+static bool any_refers_to(const json_t *references, const Step *step)
+{
+    const json_t *reference;
+    EACH_ITEM (reference, references)
+        if (refers_to(reference, step))
+            return true;
+    return false;
+}
+
+static bool has_key(const json_t *object, const char *key)
+{
+    return field_of(field_of(object, "data"), key) || field_of(field_of(object, "binaryData"), key);
+}
+
+/* `selection` has one `key` of a ConfigMap or a Secret, or `items` that each have one. */
+static bool brings_key(Step *used, const json_t *selection)
+{
+    const char *key = dig_text(selection, "key");
+    const json_t *item;
+    EACH_ITEM (item, field_of(selection, "items"))
+        if (brings_key(used, item))
+            return true;
+    return key && !has_key(step_before(used), key) && has_key(step_after(used), key);
+}
+
+static bool has_port(const json_t *service, const char *field, const json_t *value)
+{
+    const json_t *port;
+    EACH_ITEM (port, dig(service, "spec.ports"))
+        if (value && same_json(field_of(port, field), value))
+            return true;
+    return false;
+}
+
+static bool brings_port(Step *service, const char *field, const json_t *value)
+{
+    return !has_port(step_before(service), field, value) &&
+           has_port(step_after(service), field, value);
+}
+
+static bool brings_what_is_named(Step *user, Step *used, const json_t *reference)
+{
+    /* An Ingress gives a Service's port beside its name. A Route gives one for all its Services. */
+    const json_t *of_route = dig(step_after(user), "spec.port.targetPort");
+    return brings_key(used, field_of(reference, "in")) ||
+           brings_port(used, "port", dig(reference, "in.port.number")) ||
+           brings_port(used, "name", dig(reference, "in.port.name")) ||
+           brings_port(used, json_is_string(of_route) ? "name" : "targetPort", of_route);
+}
+
+static bool starts_pods(const Step *step)
+{
+    for (size_t i = 0; i < step->comparison->finding_count; i++) {
+        const Finding *finding = step->comparison->findings[i];
+        if (finding->remedy == REMEDY_PATCH && restarts_pods(step->comparison, finding))
+            return true;
+    }
+    return false;
+}
+
+void wait_for_what_is_named(Step *user, Step *used)
+{
+    if (!can_name(user, used))
+        return;
+    const json_t *reference;
+    EACH_ITEM (reference, references_after(user)) {
+        if (!refers_to(reference, used))
+            continue;
+        /* Running pods outlive what they have mounted, but new ones cannot start without it. */
+        bool matters = starts_pods(user) || step_is_for(used, "Service") ||
+                       !any_refers_to(references_before(user), used);
+        if (matters &&
+            (used->action == ACTION_CREATE || brings_what_is_named(user, used, reference)))
+            step_wait_for(user, used);
+    }
+}
+
+void wait_until_unused(Step *deletion, Step *user)
+{
+    if (!can_name(user, deletion))
+        return;
+    if (any_refers_to(references_after(user), deletion))
+        step_withhold(deletion, format_text(user->comparison->pool, "%s would still use it",
+                                            step_label(user)));
+    else if (any_refers_to(references_before(user), deletion))
+        step_wait_for(deletion, user);
+}

@@ -1,0 +1,12 @@
+/* Declares the dependencies between objects that name one another, as a pod names its Secrets. */
+#ifndef SPECDRIFT_REFERENCES_H
+#define SPECDRIFT_REFERENCES_H
+
+#include "plan/step.h"
+
+/* Has `user` wait for `used`, if it names an object, a key or a port that only `used` brings. */
+void wait_for_what_is_named(Step *user, Step *used);
+/* Has a deletion wait until `user` has let go of the object, or withholds it if it never will. */
+void wait_until_unused(Step *deletion, Step *user);
+
+#endif

@@ -1,0 +1,108 @@
+/* Describes what is to be done to one object, and what the object is before and after. */
+#include "plan/step.h"
+
+#include "compare/desired.h"
+#include "compare/patch.h"
+
+static Action action_of(const Comparison *comparison)
+{
+    static const Action actions[] = {[REMEDY_PATCH] = ACTION_PATCH,
+                                     [REMEDY_MANUAL] = ACTION_MANUAL,
+                                     [REMEDY_RECREATE] = ACTION_RECREATE};
+    Action action = ACTION_NONE;
+    for (size_t i = 0; i < comparison->finding_count; i++) {
+        const Finding *finding = comparison->findings[i];
+        if (!finding->place->parent)
+            return comparison->live ? ACTION_DELETE : ACTION_CREATE;
+        action = actions[finding->remedy] > action ? actions[finding->remedy] : action;
+    }
+    return action;
+}
+
+Step step_of(Comparison *comparison, size_t index)
+{
+    return (Step){.comparison = comparison, .index = index, .action = action_of(comparison)};
+}
+
+bool step_is_for(const Step *step, const char *kind)
+{
+    Identity identity = step->comparison->identity;
+    /* Knative has a Service too, for one. */
+    bool is_built_in = !strchr(identity.api_version, '.') ||
+                       strstr(identity.api_version, ".k8s.io/") ||
+                       strstr(identity.api_version, ".openshift.io/");
+    return is_built_in && same_text(identity.kind, kind);
+}
+
+bool step_is_for_workload(const Step *step)
+{
+    return is_workload_kind(step->comparison->identity.kind) || step_is_for(step, "Job") ||
+           step_is_for(step, "CronJob");
+}
+
+bool step_has_patch(const Step *step)
+{
+    for (size_t i = 0; i < step->comparison->edit_count; i++)
+        if (step->comparison->edits[i].finding->remedy == REMEDY_PATCH)
+            return true;
+    return false;
+}
+
+bool share_namespace(const Step *a, const Step *b)
+{
+    const char *first = a->comparison->identity.namespace;
+    const char *second = b->comparison->identity.namespace;
+    return !first || !second || same_text(first, second);
+}
+
+const char *step_label(const Step *step)
+{
+    Identity identity = step->comparison->identity;
+    bool is_named = identity.name && *identity.name;
+    return format_text(step->comparison->pool, "the %s%s%s", identity.kind, is_named ? " " : "",
+                       is_named ? identity.name : "");
+}
+
+const json_t *step_before(const Step *step)
+{
+    return step->comparison->live;
+}
+
+const json_t *step_desired(const Step *step)
+{
+    Comparison *comparison = step->comparison;
+    if (comparison->desired.kind != VALUE_MAP)
+        return NULL;
+    Place root = comparison_root(comparison, &comparison->desired);
+    return desired_json(comparison, &root).json;
+}
+
+const json_t *step_after(Step *step)
+{
+    const Comparison *comparison = step->comparison;
+    if (step->result || step->action == ACTION_DELETE)
+        return step->result;
+    if (step->action == ACTION_CREATE)
+        step->result = step_desired(step);
+    else if (step_has_patch(step))
+        step->result = patch_apply(comparison->pool, comparison->live, patch_build(comparison));
+    else
+        step->result = comparison->live;
+    return step->result;
+}
+
+void step_wait_for(Step *step, const Step *earlier)
+{
+    Pool *pool = step->comparison->pool;
+    step->waits_for = step->waits_for ? step->waits_for : new_array(pool);
+    const json_t *index;
+    EACH_ITEM (index, step->waits_for)
+        if ((size_t)json_integer_value(index) == earlier->index)
+            return;
+    append(pool, step->waits_for, new_integer(pool, (int64_t)earlier->index));
+}
+
+void step_withhold(Step *step, const char *reason)
+{
+    step->withheld = step->withheld ? step->withheld : reason;
+}

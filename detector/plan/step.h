@@ -1,0 +1,48 @@
+/* Declares Step: what is to be done to one object, and what the object is before and after. */
+#ifndef SPECDRIFT_STEP_H
+#define SPECDRIFT_STEP_H
+
+#include "compare/comparison.h"
+
+typedef enum {
+    ACTION_NONE,
+    ACTION_PATCH,
+    ACTION_MANUAL,
+    ACTION_RECREATE,
+    ACTION_CREATE,
+    ACTION_DELETE,
+} Action;
+
+typedef struct {
+    Comparison *comparison;
+    size_t index; /* The object's position among the report's objects. */
+    Action action;
+    const char *withheld;
+    json_t *waits_for;
+    /* These are worked out on first use, so read them through the functions below. */
+    const json_t *result;
+    const json_t *references_before;
+    const json_t *references_after;
+} Step;
+
+Step step_of(Comparison *comparison, size_t index);
+bool step_is_for(const Step *step, const char *kind);
+/* Whether the object's kind has a pod template. */
+bool step_is_for_workload(const Step *step);
+bool step_has_patch(const Step *step);
+bool share_namespace(const Step *a, const Step *b);
+/* The object's kind and name, for a message. */
+const char *step_label(const Step *step);
+
+/* The live object; NULL if there is none, or if it was not read. */
+const json_t *step_before(const Step *step);
+/* The object once it is patched or created; NULL if it is deleted, or if that is not known. */
+const json_t *step_after(Step *step);
+/* What is known of the desired object; NULL if nothing is. */
+const json_t *step_desired(const Step *step);
+
+void step_wait_for(Step *step, const Step *earlier);
+/* Records why the step must not be taken. The first reason stays. */
+void step_withhold(Step *step, const char *reason);
+
+#endif
