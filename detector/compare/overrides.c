@@ -1,0 +1,81 @@
+/* Keeps patches away from values that others set on purpose: autoscalers and hand edits. */
+#include "compare/overrides.h"
+
+#include "compare/owners.h"
+
+bool is_hand_edit(Comparison *comparison, const Finding *finding)
+{
+    return finding->basis != BASIS_REQUESTED && finding->manager &&
+           (writers_among(comparison, managers_of(comparison, finding->place)) & WRITER_OTHER);
+}
+
+/* People scale through the subresource too. A web console's manager is its browser's name. */
+static bool is_persons_tool(const char *manager)
+{
+    return starts_with(manager, "kubectl") ||
+           is_one_of(manager, (const char *[]){"oc", "k9s", "Mozilla", NULL});
+}
+
+static const char *scaling_manager(Comparison *comparison)
+{
+    const json_t *entry;
+    EACH_ITEM (entry, dig(comparison->live, "metadata.managedFields")) {
+        const char *manager = dig_text_or_empty(entry, "manager");
+        if (same_text(dig_text(entry, "subresource"), "scale") &&
+            dig(entry, "fieldsV1.f:spec.f:replicas") && !is_persons_tool(manager) &&
+            writers_among(comparison, pack(comparison->pool, "[s]", manager)) != WRITER_OPERATOR)
+            return manager;
+    }
+    return NULL;
+}
+
+static const char *targeting_autoscaler(const Comparison *comparison)
+{
+    /* An autoscaler stands still while its target is scaled to zero. */
+    if (!json_integer_value(dig(comparison->live, "spec.replicas")))
+        return NULL;
+    const json_t *object;
+    EACH_ITEM (object, comparison->context->live_objects) {
+        Identity target = {dig_text(object, "spec.scaleTargetRef.apiVersion"),
+                           dig_text(object, "spec.scaleTargetRef.kind"),
+                           identity_of(object).namespace,
+                           dig_text(object, "spec.scaleTargetRef.name")};
+        Identity own = comparison->identity;
+        if (same_text(dig_text(object, "kind"), "HorizontalPodAutoscaler") &&
+            same_text(target.kind, own.kind) && same_text(target.name, own.name) &&
+            (!target.namespace || !own.namespace || same_text(target.namespace, own.namespace)))
+            return dig_text_or_empty(object, "metadata.name");
+    }
+    return NULL;
+}
+
+/* Gives a message that names the autoscaler, if the finding is about replicas that one holds. */
+static const char *held_by_autoscaler(Comparison *comparison, const Finding *finding)
+{
+    const Place *place = finding->place;
+    if (place_depth(place) != 2 || !same_text(place->key, "replicas") ||
+        !same_text(place->parent->key, "spec"))
+        return NULL;
+    const char *name = targeting_autoscaler(comparison);
+    name = name ? name : scaling_manager(comparison);
+    return name ? format_text(comparison->pool, "an autoscaler (%s) holds the replicas", name)
+                : NULL;
+}
+
+void respect_overrides(Comparison *comparison)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < comparison->finding_count; i++) {
+        Finding *finding = comparison->findings[i];
+        const char *autoscaled = held_by_autoscaler(comparison, finding);
+        if (autoscaled)
+            withhold(finding, REMEDY_MANUAL, autoscaled);
+        else if (comparison->context->options->keep_overrides && is_hand_edit(comparison, finding))
+            withhold(finding, REMEDY_MANUAL, "it was edited by hand, and overrides are kept");
+        if (autoscaled && finding->basis != BASIS_REQUESTED)
+            add_note(comparison, finding->place, "foreign", autoscaled);
+        else
+            comparison->findings[kept++] = finding;
+    }
+    comparison->finding_count = kept;
+}
