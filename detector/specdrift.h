@@ -158,6 +158,16 @@ SPECDRIFT_API specdrift_status specdrift_compare(specdrift_report **out, const j
                                                  specdrift_error *error);
 
 /**
+ * Compare an array of complete desired objects with an array of live ones, in one report on their
+ * `owner`. A desired object with no live one is to be created. A live object that is not desired
+ * is to be deleted if `owner` is its only owner; `live` may also hold unrelated objects.
+ */
+SPECDRIFT_API specdrift_status specdrift_compare_all(specdrift_report **out, const json_t *owner,
+                                                     const json_t *desired, const json_t *live,
+                                                     const specdrift_options *options,
+                                                     specdrift_error *error);
+
+/**
  * What to fetch for specdrift_check(): an array of {"apiVersion", "kind", "namespace", "name",
  * "role"}. The role is "derived", "input" or "owned". An entry with no "name" stands for all
  * objects of its kind, in any namespace if its "namespace" is "". For the role "owned", only the
@@ -186,8 +196,8 @@ SPECDRIFT_API bool specdrift_report_needs_updating(const specdrift_report *repor
 
 /**
  * The whole report, as one entry of "resources" in docs/reports.md: its "verdict", and "objects"
- * that each have an "action", "findings" and a "patch". Nothing in it is masked. It lives as
- * long as the report.
+ * that each have an "action", "findings" and a "patch". Its "plan" says in which order, and
+ * whether, to repair them. Nothing in it is masked. It lives as long as the report.
  */
 SPECDRIFT_API const json_t *specdrift_report_json(const specdrift_report *report);
 

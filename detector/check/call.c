@@ -54,6 +54,14 @@ static specdrift_status call_compare(json_t **out, const Request *request)
     return SPECDRIFT_OK;
 }
 
+static specdrift_status call_compare_all(json_t **out, const Request *request)
+{
+    SetInput input = {argument(request, "owner"), argument(request, "desired"),
+                      argument(request, "live"), &request->options};
+    *out = json_incref(answer_with_report(request, compare_sets(request->pool, &input)));
+    return SPECDRIFT_OK;
+}
+
 static specdrift_status call_needs(json_t **out, const Request *request)
 {
     return specdrift_needs(out, request->spec, argument(request, "resource"), &request->options,
@@ -101,6 +109,7 @@ static const struct {
 } calls[] = {
     {"check", call_check, {"call", "resource", "objects", "options"}},
     {"compare", call_compare, {"call", "desired", "live", "options"}},
+    {"compareAll", call_compare_all, {"call", "owner", "desired", "live", "options"}},
     {"needs", call_needs, {"call", "resource", "options"}},
     {"render", call_render, {"call", "resource", "objects", "masked", "options"}},
     {"fixtureRun", call_fixture_run, {"call", "resource", "objects", "expectation"}},

@@ -3,14 +3,16 @@
 
 #include "check/expectations.h"
 #include "compare/desired.h"
+#include "compare/safety.h"
 #include "compare/secrets.h"
+#include "plan/traffic.h"
 
 typedef struct {
     Pool *pool;
     ReportBuilder *builder;
     Derivation *derivation;
     DerivedObjects objects;
-    Comparison **comparisons; /* For each object; NULL where there is nothing to compare. */
+    Comparison **comparisons; /* For each object; NULL where none is wanted for certain. */
 } Check;
 
 /*
@@ -32,12 +34,6 @@ static bool is_superseded(DerivedObjects objects, size_t index)
     return false;
 }
 
-static void withhold_all(Comparison *comparison, const char *message)
-{
-    for (size_t i = 0; i < comparison->finding_count; i++)
-        withhold(comparison->findings[i], REMEDY_MANUAL, message);
-}
-
 static Comparison *compare_derived(Check *check, const DerivedObject *object)
 {
     const json_t *resource = check->derivation->resource;
@@ -45,62 +41,21 @@ static Comparison *compare_derived(Check *check, const DerivedObject *object)
     Identity identity = object->live ? identity_of(object->live) : object->identity;
     identity.api_version =
         identity.api_version ? identity.api_version : object->identity.api_version;
+    identity.name = identity.name ? identity.name : "";
     Comparison *comparison = comparison_new(&check->builder->context, identity, object->live);
     if (!object->live) {
         /* A field of the wrong type is an error even when there is nothing to compare it with. */
         Place root = comparison_root(comparison, &desired);
-        desired_conform(comparison, &root);
-        return NULL;
+        comparison->desired = desired_conform(comparison, &root);
+        return comparison;
     }
     if (object->template->address.metadata_only) {
         desired = value_with(check->pool, desired, "data", (Value){.kind = VALUE_ANY});
         desired = value_with(check->pool, desired, "type", (Value){.kind = VALUE_ANY});
     }
     comparison_run(comparison, with_expectations(comparison, resource, desired));
-    const char *rival = rival_owner(object->live, resource);
-    if (rival)
-        withhold_all(comparison, format_text(check->pool, "it belongs to the %s named %s",
-                                             dig_text(resource, "kind"), rival));
+    withhold_if_rivals(comparison, resource);
     return comparison;
-}
-
-/*
- * If this workload finding cannot be patched, gives the field of a Service that must then stay
- * unpatched too; else NULL.
- */
-static const char *service_field_held_by(const Finding *finding)
-{
-    const Place *list = finding->place->parent;
-    if (finding->remedy == REMEDY_RECREATE)
-        return "spec.selector";
-    bool lacks_container = finding->remedy == REMEDY_MANUAL && !finding->actual && list &&
-                           same_text(list->key, "containers");
-    return lacks_container ? "spec.ports" : NULL;
-}
-
-static void hold_services(const Check *check, const char *field)
-{
-    for (size_t i = 0; i < check->objects.count; i++) {
-        const Comparison *service = check->comparisons[i];
-        for (size_t j = 0; service && j < service->finding_count; j++)
-            if (same_text(service->identity.kind, "Service") &&
-                starts_with(place_path(check->pool, service->findings[j]->place), field))
-                withhold(service->findings[j], REMEDY_MANUAL,
-                         "it would lead to no pod until the workload is mended");
-    }
-}
-
-/* Patching a Service would cut it off from pods that keep their old labels or lack a container. */
-static void keep_services_connected(const Check *check)
-{
-    for (size_t i = 0; i < check->objects.count; i++) {
-        const Comparison *workload = check->comparisons[i];
-        for (size_t j = 0; workload && j < workload->finding_count; j++) {
-            const char *field = service_field_held_by(workload->findings[j]);
-            if (field && is_workload_kind(workload->identity.kind))
-                hold_services(check, field);
-        }
-    }
 }
 
 static void add_unwanted(const Check *check, const DerivedObject *object)
@@ -119,7 +74,7 @@ static void add_derived(const Check *check, const DerivedObject *object, Compari
     Derivation *derivation = check->derivation;
     Identity identity = object->identity;
     identity.name = identity.name ? identity.name : "";
-    if (comparison)
+    if (comparison && object->live)
         report_add_compared(check->builder, comparison,
                             comparison->finding_count &&
                                 derive_restart_loses_data(derivation, object));
@@ -130,8 +85,8 @@ static void add_derived(const Check *check, const DerivedObject *object, Compari
                          format_text(check->pool, "it was not given as %s", identity.api_version));
     else if (object->live)
         add_unwanted(check, object);
-    else if (object->wanted.boolean && derivation_sees_all(derivation, identity.kind))
-        report_add_missing(check->builder, identity, object->wanted.because);
+    else if (comparison && derivation_sees_all(derivation, identity.kind))
+        report_add_missing(check->builder, comparison, object->wanted.because);
     else if (object->wanted.boolean)
         report_add_noted(check->builder, identity, "unchecked",
                          derivation->options->complete
@@ -179,7 +134,7 @@ static void check_objects(Check *check)
     for (size_t i = 0; i < objects.count; i++)
         if (!(superseded[i] = is_superseded(objects, i)) && is_comparable(&objects.items[i]))
             check->comparisons[i] = compare_derived(check, &objects.items[i]);
-    keep_services_connected(check);
+    withhold_dead_ends(check->comparisons, objects.count);
     for (size_t i = 0; i < objects.count; i++)
         if (!superseded[i])
             add_derived(check, &objects.items[i], check->comparisons[i]);
@@ -253,7 +208,7 @@ static void check_by_spec(Pool *pool, ReportBuilder *builder, const CheckInput *
     report_conclude(builder, early.verdict, early.reason);
 }
 
-static Identity require_live_identity(const CompareContext *context, const json_t *live)
+Identity require_live_identity(const CompareContext *context, const json_t *live)
 {
     Identity identity = identity_of(live);
     const char *missing = !identity.kind          ? "kind"

@@ -17,6 +17,17 @@ ReportBuilder *check_resource(Pool *pool, const CheckInput *input);
 ReportBuilder *compare_objects(Pool *pool, const CheckInput *input);
 
 typedef struct {
+    const json_t *owner;
+    const json_t *desired;
+    const json_t *live;
+    const specdrift_options *options;
+} SetInput;
+
+ReportBuilder *compare_sets(Pool *pool, const SetInput *input);
+/* Fails, pointing at the live object, unless it has an apiVersion, a kind and a name. */
+Identity require_live_identity(const CompareContext *context, const json_t *live);
+
+typedef struct {
     const char
         *verdict; /* "skipped", "blocked", "unchecked", or NULL if the operator goes ahead. */
     const char *reason;

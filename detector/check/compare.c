@@ -42,7 +42,7 @@ ReportBuilder *compare_objects(Pool *pool, const CheckInput *input)
                                                      value_from_object(pool, desired, NULL)));
         report_add_compared(builder, comparison, false);
     } else {
-        report_add_missing(builder, identity, NULL);
+        report_add_missing(builder, comparison_new(&builder->context, identity, NULL), NULL);
     }
     report_conclude(builder, NULL, NULL);
     return builder;

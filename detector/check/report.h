@@ -9,6 +9,7 @@ typedef struct {
     json_t *json;
     json_t *notes;
     json_t *objects;
+    Comparison **comparisons; /* One for each entry of `objects`. */
     size_t compared; /* Counts the objects that were compared, or found missing or left over. */
     size_t not_compared;
     bool needs_updating;
@@ -21,7 +22,7 @@ ReportBuilder *report_builder_new(Pool *pool, const json_t *resource,
                                   const specdrift_options *options);
 /* Each adds an entry to "objects". */
 void report_add_compared(ReportBuilder *builder, Comparison *comparison, bool restart_loses_data);
-void report_add_missing(ReportBuilder *builder, Identity identity, const Trace *because);
+void report_add_missing(ReportBuilder *builder, Comparison *comparison, const Trace *because);
 void report_add_left_over(ReportBuilder *builder, const json_t *live, const Trace *because);
 void report_add_noted(ReportBuilder *builder, Identity identity, const char *type,
                       const char *message);

@@ -2,6 +2,7 @@
 #include "check/report.h"
 #include "compare/patch.h"
 #include "compare/safety.h"
+#include "plan/plan.h"
 
 ReportBuilder *report_builder_new(Pool *pool, const json_t *resource,
                                   const specdrift_options *options)
@@ -38,7 +39,7 @@ static json_t *finding_json(Pool *pool, const Finding *finding)
     return json;
 }
 
-static void add_entry(ReportBuilder *builder, const Comparison *comparison, const char *action,
+static void add_entry(ReportBuilder *builder, Comparison *comparison, const char *action,
                       bool restarts)
 {
     Pool *pool = builder->context.pool;
@@ -51,6 +52,8 @@ static void add_entry(ReportBuilder *builder, const Comparison *comparison, cons
     put(pool, entry, "findings", findings);
     put(pool, entry, "notes", comparison->notes);
     put(pool, entry, "patch", deep_copy(pool, patch_build(comparison)));
+    size_t count = json_array_size(builder->objects);
+    *PUSH(pool, builder->comparisons, count) = comparison;
     append(pool, builder->objects, entry);
     builder->needs_updating |= comparison->finding_count > 0;
 }
@@ -86,9 +89,9 @@ static void add_whole(ReportBuilder *builder, Comparison *comparison, const char
     add_entry(builder, comparison, comparison->live ? "delete" : "create", false);
 }
 
-void report_add_missing(ReportBuilder *builder, Identity identity, const Trace *because)
+void report_add_missing(ReportBuilder *builder, Comparison *comparison, const Trace *because)
 {
-    add_whole(builder, comparison_new(&builder->context, identity, NULL), "missing", because);
+    add_whole(builder, comparison, "missing", because);
 }
 
 void report_add_left_over(ReportBuilder *builder, const json_t *live, const Trace *because)
@@ -133,4 +136,7 @@ void report_conclude(ReportBuilder *builder, const char *verdict, const char *re
     put(pool, builder->json, "needsUpdating", json_boolean(builder->needs_updating));
     put(pool, builder->json, "notes", builder->notes);
     put(pool, builder->json, "objects", builder->objects);
+    if (builder->needs_updating)
+        put(pool, builder->json, "plan",
+            plan_build(pool, builder->comparisons, json_array_size(builder->objects)));
 }

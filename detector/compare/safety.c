@@ -4,6 +4,7 @@
  */
 #include "compare/safety.h"
 
+#include "compare/overrides.h"
 #include "compare/patch.h"
 #include "compare/safety_rules.h"
 
@@ -176,8 +177,18 @@ static void review_patch(Comparison *comparison)
         withhold_new_faults(comparison, &patched);
 }
 
+void withhold_if_rivals(Comparison *comparison, const json_t *owner)
+{
+    const char *rival = rival_owner(comparison->live, owner);
+    if (rival)
+        withhold_every_edit(comparison,
+                            format_text(comparison->pool, "it belongs to the %s named %s",
+                                        dig_text(owner, "kind"), rival));
+}
+
 void withhold_unsafe_edits(Comparison *comparison)
 {
+    respect_overrides(comparison);
     for (size_t i = 0; i < comparison->finding_count; i++) {
         Finding *finding = comparison->findings[i];
         protect_selector(comparison, finding);

@@ -4,8 +4,13 @@
 
 #include "compare/comparison.h"
 
-/* Withholds edits that the server would refuse, and marks those that detach a volume claim. */
+/*
+ * Withholds the edits that the server or a kubelet would refuse, or that undo an override which is
+ * to be kept. Marks those that detach a volume claim.
+ */
 void withhold_unsafe_edits(Comparison *comparison);
+/* Withholds every edit if the object belongs to another resource of the owner's kind. */
+void withhold_if_rivals(Comparison *comparison, const json_t *owner);
 /* Whether a finding changes the pod template of a workload. */
 bool restarts_pods(const Comparison *comparison, const Finding *finding);
 

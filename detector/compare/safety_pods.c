@@ -64,8 +64,9 @@ static void check_host_port(Review *review, const Place *port, Holders *holders)
         !same_json(host_port->live, field_of(port->live, "containerPort")))
         FAULT(review, "with hostNetwork, a hostPort must equal its containerPort", host_port,
               place_below(review, review->pod, "hostNetwork"));
-    const char *address = format_text(review->pool, "%s %s", dig_text_or_empty(port->live, "hostIP"),
-                                      port_address(review->pool, port->live, "hostPort"));
+    const char *address =
+        format_text(review->pool, "%s %s", dig_text_or_empty(port->live, "hostIP"),
+                    port_address(review->pool, port->live, "hostPort"));
     const Place *other = earlier_holder(review->pool, holders, address, port);
     if (other)
         FAULT(review, "two ports would share a hostPort", port, other);
@@ -98,8 +99,9 @@ static void check_listeners(Review *review)
         for (const Place **port = entries_below(review, *each, "ports"); *port; port++) {
             const char *address = port_address(review->pool, (*port)->live, "containerPort");
             const Place *number = place_below(review, *port, "containerPort");
-            const Place *other =
-                keeps_running(*each) ? earlier_holder(review->pool, &holders, address, number) : NULL;
+            const Place *other = keeps_running(*each)
+                                     ? earlier_holder(review->pool, &holders, address, number)
+                                     : NULL;
             const Place *rival = other ? other->parent->parent->parent : *each;
             if (rival != *each && !(desires_entry(rival->parent, rival->key) &&
                                     desires_entry((*each)->parent, (*each)->key)))

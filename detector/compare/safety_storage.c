@@ -45,7 +45,8 @@ static void check_mount(Review *review, const Place *container, const Place *mou
               place_below(review, mount, "recursiveReadOnly"),
               place_below(review, mount, "readOnly"),
               place_below(review, mount, "mountPropagation"));
-    if (*dig_text_or_empty(mount->live, "subPath") && *dig_text_or_empty(mount->live, "subPathExpr"))
+    if (*dig_text_or_empty(mount->live, "subPath") &&
+        *dig_text_or_empty(mount->live, "subPathExpr"))
         add_conflict(review, "subPath and subPathExpr exclude each other", mount, "subPath",
                      "subPathExpr");
 }

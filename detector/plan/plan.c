@@ -1,6 +1,7 @@
 /* Puts the repairs of a report's objects in order, and says which must wait or be left out. */
 #include "plan/plan.h"
 
+#include "compare/overrides.h"
 #include "plan/references.h"
 #include "plan/traffic.h"
 
@@ -52,19 +53,31 @@ static bool loses_data(const Comparison *comparison)
     return false;
 }
 
+/* The paths of the hand edits that the patch undoes; NULL if there are none. */
+static json_t *undone_edits(Pool *pool, Comparison *comparison)
+{
+    json_t *paths = new_array(pool);
+    for (size_t i = 0; i < comparison->finding_count; i++) {
+        const Finding *finding = comparison->findings[i];
+        if (finding->remedy == REMEDY_PATCH && is_hand_edit(comparison, finding))
+            append(pool, paths, new_text(pool, place_path(pool, finding->place)));
+    }
+    return json_array_size(paths) ? paths : NULL;
+}
+
 static json_t *step_json(Pool *pool, Step *step)
 {
     Comparison *comparison = step->comparison;
     bool is_destructive = loses_data(comparison);
     if (step->action == ACTION_MANUAL && !step_has_patch(step))
-        step_withhold(step, format_text(pool, "no patch can mend this: %s",
-                                        comparison->findings[0]->message));
+        step_withhold(step, "no patch can mend this");
     if (is_destructive && !comparison->context->options->allow_data_loss)
-        step_withhold(step, "it could lose data, which takes --allow-data-loss");
+        step_withhold(step, "it could lose data; --allow-data-loss permits that");
     json_t *json = pack(pool, "{sIsO}", "object", (json_int_t)step->index, "waitsFor",
                         step->waits_for ? step->waits_for : new_array(pool));
     put_text(pool, json, "withheld", step->withheld);
     put(pool, json, "losesData", is_destructive ? json_true() : NULL);
+    put(pool, json, "undoesEdits", undone_edits(pool, comparison));
     return json;
 }
 

@@ -3,7 +3,8 @@
 
 #include "compare/safety.h"
 
-/* The fields that name another object: with a string, a map that has a `name`, or a list of maps. */
+/* The fields that name another object: with a string, a map that has a `name`, or a list of maps.
+ */
 static const struct {
     const char *field;
     const char *kind;

@@ -46,6 +46,18 @@ static json_t *random_container(uint64_t *seed)
     return container;
 }
 
+/* These keep running, so that they may have probes, and have names that no container has. */
+static json_t *random_init_containers(uint64_t *seed)
+{
+    json_t *list = random_entries(seed, random_container, false);
+    size_t i;
+    json_t *container;
+    json_array_foreach (list, i, container)
+        json_object_update(container, yaml("{name: init-%s, restartPolicy: Always}",
+                                           json_string_value(json_at(container, "name"))));
+    return list;
+}
+
 static json_t *random_volume(uint64_t *seed)
 {
     return yaml("{%s}", PICK(seed, "", "emptyDir: {}", "emptyDir: {medium: Memory}",
@@ -58,7 +70,9 @@ static json_t *random_deployment(uint64_t *seed)
         PICK(seed, "", "nodeSelector: {a: b}", "hostPID: true", "serviceAccountName: a"));
     json_t *pod = json_at(deployment, "spec.template.spec");
     json_object_set_new(pod, "containers", random_entries(seed, random_container, false));
-    json_object_set_new(pod, "initContainers", random_entries(seed, random_container, false));
+    if (!json_array_size(json_at(pod, "containers")))
+        json_array_append(json_at(pod, "containers"), yaml("{name: a, image: i}"));
+    json_object_set_new(pod, "initContainers", random_init_containers(seed));
     json_object_set_new(pod, "volumes", random_entries(seed, random_volume, false));
     json_object_update(
         json_at(deployment, "spec"),

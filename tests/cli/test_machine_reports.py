@@ -29,6 +29,7 @@ def test_json_of_a_drifted_resource():
         spec="shelf",
         verdict="drifted",
         needsUpdating=True,
+        plan=[dict(object=0, waitsFor=[])],
     )
     assert entry == names | dict(
         apiVersion="apps/v1",

@@ -1,0 +1,106 @@
+/* Implements specdrift_compare_all(), which compares all of an owner's objects with no spec. */
+#include "check/check.h"
+#include "check/expectations.h"
+#include "compare/desired.h"
+#include "compare/safety.h"
+#include "plan/traffic.h"
+
+static void require_list(Pool *pool, const json_t *list, const char *name)
+{
+    if (list && !json_is_array(list))
+        pool_fail(pool, "%s: expected a list, found %s", name, json_kind_name(list));
+}
+
+/* An object with no namespace is either in its owner's namespace or cluster-scoped. */
+static const json_t *find_object(const json_t *objects, Identity identity, const json_t *owner)
+{
+    identity.namespace = identity.namespace ? identity.namespace : identity_of(owner).namespace;
+    const json_t *object;
+    EACH_ITEM (object, objects)
+        if (identity_matches(identity, object))
+            return object;
+    return NULL;
+}
+
+static Comparison *compare_one(CompareContext *context, const SetInput *input, size_t index)
+{
+    Pool *pool = context->pool;
+    const json_t *desired = json_array_get(input->desired, index);
+    Identity identity = identity_require(pool, desired, format_text(pool, "desired[%zu]", index));
+    if (find_object(input->desired, identity, input->owner) != desired)
+        pool_fail(pool, "the %s %s is desired twice", identity.kind, identity.name);
+    const json_t *live = find_object(input->live, identity, input->owner);
+    if (live && !same_text(identity_of(live).api_version, identity.api_version))
+        pool_fail_at(pool, live_error_pointer(context, live), -1,
+                     "the %s %s is desired as %s, but was read as %s", identity.kind, identity.name,
+                     identity.api_version, identity_of(live).api_version);
+    Comparison *comparison = comparison_new(context, live ? identity_of(live) : identity, live);
+    Value value = value_from_object(pool, desired, NULL);
+    if (live) {
+        comparison_run(comparison, with_expectations(comparison, desired, value));
+        withhold_if_rivals(comparison, input->owner);
+    } else {
+        Place root = comparison_root(comparison, &value);
+        comparison->desired = desired_conform(comparison, &root);
+    }
+    return comparison;
+}
+
+static void add_desired(ReportBuilder *builder, Comparison *comparison)
+{
+    if (comparison->live)
+        report_add_compared(builder, comparison, false);
+    else if (has_text_item(builder->context.options->unreadable_kinds, comparison->identity.kind))
+        report_add_noted(builder, comparison->identity, "unchecked", "it could not be read");
+    else
+        report_add_missing(builder, comparison, NULL);
+}
+
+static void add_undesired(ReportBuilder *builder, const SetInput *input, const json_t *live)
+{
+    if (!is_owned_by(live, input->owner) ||
+        find_object(input->desired, identity_of(live), input->owner))
+        return;
+    if (json_array_size(dig(live, "metadata.ownerReferences")) > 1)
+        report_add_noted(builder, identity_of(live), "foreign",
+                         "it is not desired, but it has another owner too");
+    else
+        report_add_left_over(builder, live, NULL);
+}
+
+ReportBuilder *compare_sets(Pool *pool, const SetInput *input)
+{
+    const specdrift_options *options = checked_options(pool, input->options);
+    identity_require(pool, input->owner, "the owner");
+    require_list(pool, input->desired, "desired");
+    require_list(pool, input->live, "live");
+    ReportBuilder *builder = report_builder_new(pool, input->owner, options);
+    builder->context.desired_is_complete = true;
+    builder->context.live_objects = input->live;
+    const json_t *live;
+    EACH_ITEM (live, input->live)
+        require_live_identity(&builder->context, live);
+    size_t count = json_array_size(input->desired);
+    Comparison **comparisons = NEW_ARRAY(pool, Comparison *, count);
+    for (size_t i = 0; i < count; i++)
+        comparisons[i] = compare_one(&builder->context, input, i);
+    withhold_dead_ends(comparisons, count);
+    for (size_t i = 0; i < count; i++)
+        add_desired(builder, comparisons[i]);
+    EACH_ITEM (live, input->live)
+        add_undesired(builder, input, live);
+    report_conclude(builder, NULL, NULL);
+    return builder;
+}
+
+static ReportBuilder *compare_all_job(Pool *pool, const void *input)
+{
+    return compare_sets(pool, input);
+}
+
+specdrift_status specdrift_compare_all(specdrift_report **out, const json_t *owner,
+                                       const json_t *desired, const json_t *live,
+                                       const specdrift_options *options, specdrift_error *error)
+{
+    return report_run(out, compare_all_job, &(SetInput){owner, desired, live, options}, error);
+}
