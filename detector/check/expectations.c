@@ -1,8 +1,6 @@
 /* Implements specdrift_expect(), which merges what a comparator expects into the desired object. */
 #include "check/expectations.h"
 
-#include <stdlib.h>
-
 struct specdrift_expectations {
     Comparison *comparison;
     Value desired;
@@ -27,20 +25,6 @@ static Value partial(Value value)
     return value;
 }
 
-/* Builds a list entry that holds only its key, from text such as "server" or "53/UDP". */
-static Value bare_entry(Pool *pool, const Shape *list, const char *key)
-{
-    const char *slash = list->second_key ? strrchr(key, '/') : NULL;
-    const char *first = slash ? copy_bytes(pool, key, (size_t)(slash - key)) : key;
-    const Field *field = shape_field(list->item, list->key);
-    bool is_integer = field && field->shape->kind == SHAPE_INTEGER;
-    Value entry =
-        value_with(pool, NULL_VALUE, list->key,
-                   partial(is_integer ? value_int(strtoll(first, NULL, 10)) : value_text(first)));
-    return slash ? value_with(pool, entry, list->second_key, partial(value_text(slash + 1)))
-                 : entry;
-}
-
 /*
  * Adds the key's fields to an entry. A comparator need not repeat them, and an entry that should be
  * absent has nothing else to identify it.
@@ -60,7 +44,7 @@ static Value with_key_fields(Pool *pool, Value bare, Value entry)
 static Value merge_into_entry(Pool *pool, const Expectation *expectation, const Place *list,
                               size_t depth)
 {
-    Value bare = bare_entry(pool, list->shape, expectation->path.steps[depth]);
+    Value bare = entry_with_key(pool, list->shape, expectation->path.steps[depth], MARK_PARTIAL);
     const char *key = desired_entry_key(pool, list->shape, bare);
     ListBuilder items = {.pool = pool};
     Value old = list->desired->kind == VALUE_LIST ? *list->desired : partial(NULL_VALUE);

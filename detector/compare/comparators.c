@@ -3,6 +3,7 @@
 
 #include "compare/desired.h"
 #include "compare/equality.h"
+#include "compare/shared_lists.h"
 
 void refuse_live(const Comparison *comparison, const Place *place, const char *cause)
 {
@@ -69,6 +70,9 @@ void compare_place(Comparison *comparison, const Place *place)
         compare_absent(comparison, place);
     else if (desired->kind == VALUE_UNKNOWN || (desired->marks & MARK_UNDECIDED))
         add_note(comparison, place, "unchecked", value_doubt(*desired));
+    else if (place_is_pruned(place))
+        add_note(comparison, place, "unchecked",
+                 "the kind's CRD does not declare this field, so the server drops it");
     else if (desired->kind != VALUE_ANY)
         comparators[place->shape->comparator](comparison, place);
 }
@@ -76,7 +80,11 @@ void compare_place(Comparison *comparison, const Place *place)
 static void note_unsure(Comparison *comparison, const Place *place)
 {
     const Trace *trace = value_deep_trace(comparison->pool, *place->desired);
-    add_note(comparison, place, "unchecked", value_doubt((Value){.because = trace}));
+    bool is_pinned = place->shape == &image_shape && place->desired->kind == VALUE_TEXT;
+    add_note(comparison, place, "unchecked",
+             is_pinned ? "it has a digest in place of the tag, and only the registry knows whether "
+                         "they agree"
+                       : value_doubt((Value){.because = trace}));
 }
 
 void compare_whole(Comparison *comparison, const Place *place)
@@ -90,7 +98,7 @@ void compare_whole(Comparison *comparison, const Place *place)
     else if (equality == UNSURE)
         note_unsure(comparison, place);
     else
-        report_difference(comparison, place);
+        protect_others_items(comparison, report_difference(comparison, place));
 }
 
 static void remove_other_choices(Comparison *comparison, Finding *finding, const Place *place,

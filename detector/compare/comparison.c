@@ -25,18 +25,20 @@ Comparison *comparison_new(CompareContext *context, Identity identity, const jso
 {
     Comparison *comparison = NEW(context->pool, Comparison);
     identity.api_version = identity.api_version ? identity.api_version : "";
-    *comparison = (Comparison){.pool = context->pool,
-                               .context = context,
-                               .identity = identity,
-                               .live = live,
-                               .notes = new_array(context->pool)};
+    *comparison = (Comparison){
+        .pool = context->pool,
+        .context = context,
+        .identity = identity,
+        .shape = shape_of_object(context->pool, identity, context->options->crds, live),
+        .live = live,
+        .notes = new_array(context->pool)};
     return comparison;
 }
 
 Place comparison_root(const Comparison *comparison, const Value *desired)
 {
     return (Place){
-        .shape = shape_of_kind(comparison->identity.api_version, comparison->identity.kind),
+        .shape = comparison->shape,
         .desired = desired,
         .live = comparison->live,
         .copied = comparison->context->desired_is_complete,
@@ -93,7 +95,10 @@ static void apply_immutability(const Comparison *comparison, Finding *finding)
     bool is_frozen = json_is_true(field_of(comparison->live, "immutable")) &&
                      !place_within(finding->place, &metadata_map_shape);
     if (flags & FIELD_IMMUTABLE_STORAGE)
-        withhold(finding, REMEDY_MANUAL, "a claim cannot change this; move its data to a new one");
+        withhold(finding, REMEDY_MANUAL,
+                 same_text(comparison->identity.kind, "PersistentVolumeClaim")
+                     ? "a claim cannot change this; move its data to a new one"
+                     : "this field cannot change, and recreating the object could lose data");
     else if ((flags & FIELD_IMMUTABLE) || is_frozen)
         withhold(finding, REMEDY_RECREATE, "this field cannot change once the object exists");
 }

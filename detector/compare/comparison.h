@@ -70,6 +70,7 @@ typedef struct {
     Pool *pool;
     CompareContext *context;
     Identity identity;
+    const Shape *shape;
     Value desired;
     const json_t *live;
     const json_t *managers;

@@ -126,6 +126,9 @@ static Value conform_members(Comparison *comparison, const Place *place, const V
     }
     Value conformed = {VALUE_MAP,   map->marks,         map->depth,  (uint32_t)count,
                        map->weight, .members = members, map->source, map->because};
+    if (place->shape->add_implied)
+        conformed =
+            place->shape->add_implied(comparison->pool, comparison->identity.kind, conformed);
     bool may_imply_fields = place->shape == &env_var_shape || place->shape == &pod_spec_shape ||
                             place->shape->comparator == COMPARE_STRATEGY || !place->parent;
     return may_imply_fields ? add_implied_fields(comparison->pool, place, conformed) : conformed;
@@ -159,13 +162,14 @@ static Value conform_entries(Comparison *comparison, const Place *place, Value l
 {
     Pool *pool = comparison->pool;
     ListBuilder entries = {pool, NEW_ARRAY(pool, Value, list.count), 0};
+    const char *const *keys = place->shape->keys;
     bool keeps_repeats = comparison->context->desired_is_complete;
     Names names = names_new(pool, keeps_repeats ? 0 : list.count);
     for (size_t i = 0; i < list.count; i++) {
         const char *key = desired_entry_key(pool, place->shape, list.items[i]);
         Place child = place_of_item(place, key, i, &list.items[i], NULL);
         Value entry = desired_conform(comparison, &child);
-        const Value *name = value_member(entry, place->shape->key);
+        const Value *name = keys ? value_member(entry, keys[0]) : &entry;
         /*
          * This key comes from the resource, so an older value of it may have left an entry behind.
          */
@@ -179,7 +183,8 @@ static Value conform_entries(Comparison *comparison, const Place *place, Value l
             entries.items[entries.count++] = entry;
         else if (!is_unset(entry) && !place->shape->skips_keyless)
             refuse(comparison, &child,
-                   value_error(pool, entry, "the entry has no %s", place->shape->key));
+                   keys ? value_error(pool, entry, "the entry has no %s", keys[0])
+                        : value_wrong_type(pool, entry, "a scalar"));
     }
     return retyped(list, list_finish(&entries));
 }

@@ -28,7 +28,8 @@ static json_t *render_members(Renderer *renderer, const Place *place)
         json_t *json = is_dropped(&child, member->value) ? NULL : render(renderer, &child);
         bool is_emptied = (child.shape->kind == SHAPE_KEYED && !json_array_size(json)) ||
                           (child.shape->kind == SHAPE_MAP && !json_object_size(json));
-        put(pool, map, member->key, is_emptied ? NULL : json);
+        bool is_meant_empty = child.shape->keeps_empty && !member->value.count;
+        put(pool, map, member->key, is_emptied && !is_meant_empty ? NULL : json);
     }
     return map;
 }

@@ -5,6 +5,58 @@
 #include "compare/desired.h"
 #include "compare/equality.h"
 
+static void index_live_entries(Pairing *pairing)
+{
+    Pool *pool = pairing->comparison->pool;
+    const Place *list = pairing->list;
+    const json_t *entry;
+    EACH_ITEM (entry, list->live) {
+        Place place = place_of_item(list, NULL, entry_index, NULL, entry);
+        if (list->shape->keys && entry != json_null() && !json_is_object(entry))
+            refuse_live(pairing->comparison, &place,
+                        format_text(pool, "expected a map, found %s", json_kind_name(entry)));
+        if ((pairing->live_keys[entry_index] = live_entry_key(pool, list->shape, entry)))
+            pairing->has_repeats |=
+                names_set(pairing->live, pairing->live_keys[entry_index], entry_index);
+    }
+}
+
+/*
+ * The server has completed such a key with a default that we do not know, like a port's protocol.
+ * So the entry takes the key of the one live entry that fits it. If several fit, it has no key.
+ */
+static const char *completed_key(const Pairing *pairing, size_t index)
+{
+    const Place *list = pairing->list;
+    const char *key = pairing->desired_keys[index];
+    size_t fitting = 0;
+    const json_t *live;
+    EACH_ITEM (live, list->live) {
+        const char *live_key = pairing->live_keys[live_index];
+        count_search(pairing->comparison, list);
+        if (live_key && names_get(pairing->desired, live_key) == NOWHERE &&
+            fits_stated_key(pairing->comparison->pool, list->shape, list->desired->items[index],
+                            live))
+            key = fitting++ ? NULL : live_key;
+    }
+    return key;
+}
+
+static void index_desired_entries(Pairing *pairing)
+{
+    const Shape *shape = pairing->list->shape;
+    const Value *list = pairing->list->desired;
+    const char **keys = pairing->desired_keys;
+    for (size_t i = 0; i < list->count; i++)
+        if ((keys[i] = desired_entry_key(pairing->comparison->pool, shape, list->items[i])) &&
+            !has_incomplete_key(shape, list->items[i]))
+            pairing->has_repeats |= names_set(pairing->desired, keys[i], i);
+    for (size_t i = 0; shape->has_optional_keys && i < list->count; i++)
+        if (keys[i] && has_incomplete_key(shape, list->items[i]) &&
+            (keys[i] = completed_key(pairing, i)))
+            pairing->has_repeats |= names_set(pairing->desired, keys[i], i);
+}
+
 Pairing pair_entries(Comparison *comparison, const Place *list)
 {
     Pool *pool = comparison->pool;
@@ -18,20 +70,8 @@ Pairing pair_entries(Comparison *comparison, const Place *list)
                        names_new(pool, live_count),
                        comparison->edit_count,
                        NEW_ARRAY(pool, bool, live_count)};
-    for (size_t i = 0; i < list->desired->count; i++)
-        if ((pairing.desired_keys[i] =
-                 desired_entry_key(pool, list->shape, list->desired->items[i])))
-            pairing.has_repeats |= names_set(pairing.desired, pairing.desired_keys[i], i);
-    const json_t *entry;
-    EACH_ITEM (entry, list->live) {
-        Place place = place_of_item(list, NULL, entry_index, NULL, entry);
-        if (entry != json_null() && !json_is_object(entry))
-            refuse_live(comparison, &place,
-                        format_text(pool, "expected a map, found %s", json_kind_name(entry)));
-        if ((pairing.live_keys[entry_index] = live_entry_key(pool, list->shape, entry)))
-            pairing.has_repeats |=
-                names_set(pairing.live, pairing.live_keys[entry_index], entry_index);
-    }
+    index_live_entries(&pairing);
+    index_desired_entries(&pairing);
     return pairing;
 }
 
@@ -115,6 +155,14 @@ static size_t find_live(const Pairing *pairing, const char *key, size_t likelies
     return is_there ? likeliest : names_get(pairing->live, key);
 }
 
+static const char *why_keyless(const Value *entry)
+{
+    const Value *obstacle = value_obstacle(entry);
+    return obstacle ? value_doubt(*obstacle)
+                    : "an entry leaves out part of its key, and fits several live ones; give the "
+                      "kind's CRD with --crd";
+}
+
 /* Compares each desired entry. If the key of one is unknown, gives the reason; else NULL. */
 static const char *compare_desired_entries(const Pairing *pairing, const size_t *earlier)
 {
@@ -126,7 +174,7 @@ static const char *compare_desired_entries(const Pairing *pairing, const size_t 
         const Value *desired = &list->desired->items[i];
         const char *key = pairing->desired_keys[i];
         if (!key && !is_unset(*desired))
-            unknown_reason = value_doubt(*value_obstacle(desired));
+            unknown_reason = why_keyless(desired);
         if (!key || (pairing->has_repeats && names_get(pairing->desired, key) != i))
             continue;
         size_t index = find_live(pairing, key, next);
@@ -158,7 +206,7 @@ static bool ports_clash(const Pairing *pairing, size_t index, const json_t *live
     Pool *pool = pairing->comparison->pool;
     Value desired = pairing->list->desired->items[index];
     const char *key = pairing->desired_keys[index];
-    bool joins_a_service = same_text(pairing->list->shape->key, "port") && key &&
+    bool joins_a_service = same_text(pairing->list->shape->keys[0], "port") && key &&
                            names_get(pairing->live, key) == NOWHERE;
     return is_stated_as(pool, desired, "name", live) ||
            is_stated_as(pool, desired, "hostPort", live) ||
@@ -170,7 +218,7 @@ static bool ports_clash(const Pairing *pairing, size_t index, const json_t *live
 static bool is_displaced(const Pairing *pairing, const json_t *live)
 {
     const Value *list = pairing->list->desired;
-    for (size_t i = 0; pairing->list->shape->second_key && i < list->count; i++)
+    for (size_t i = 0; pairing->list->shape->holds_ports && i < list->count; i++)
         if (!is_unset(list->items[i]) && ports_clash(pairing, i, live))
             return true;
     return false;

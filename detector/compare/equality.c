@@ -19,7 +19,8 @@ static bool keeps_empty(const Place *place)
         return true;
     if (place->parent && holds_users_keys(place->parent->shape, place->parent->key))
         return true;
-    return !(place_flags(place) & FIELD_OMITS_EMPTY) && keeps_zero(place->key);
+    unsigned flags = place_flags(place);
+    return (flags & FIELD_KEEPS_ZERO) || (!(flags & FIELD_OMITS_EMPTY) && keeps_zero(place->key));
 }
 
 static bool is_zero(Value value)
@@ -29,15 +30,19 @@ static bool is_zero(Value value)
                                     : value.kind <= VALUE_LIST && value.count == 0;
 }
 
-static Value default_of(Pool *pool, const Place *place)
+static Value default_of(const Comparison *comparison, const Place *place)
 {
+    Pool *pool = comparison->pool;
     const Field *field = place->field;
     if (field && field->compute_default) {
         const Place *parent = place->parent;
-        DefaultInput input = {parent->desired, parent->live, parent->key, parent->copied,
-                              place->live};
+        DefaultInput input = {parent->desired, parent->live, parent->key,
+                              parent->copied,  place->live,  comparison->identity.kind,
+                              comparison->live};
         return field->compute_default(pool, &input);
     }
+    if (field && field->default_json)
+        return value_from_json(pool, field->default_json, NULL);
     if (!field || !field->default_value)
         return NULL_VALUE;
     if (field->shape->kind == SHAPE_BOOLEAN)
@@ -83,14 +88,28 @@ static bool same_quantity(Pool *pool, const Place *place, Value desired, Value l
     return quantity_round_to_milli(a) == quantity_round_to_milli(b);
 }
 
+/*
+ * Admission webhooks pin images to digests. Beside the wanted tag a digest changes nothing, and in
+ * its place only the registry could tell.
+ */
+static Equality parsed_image_equality(Image desired, Image live)
+{
+    if (!same_text(desired.name, live.name))
+        return DIFFERENT;
+    if (desired.digest)
+        return same_text(desired.digest, live.digest) ? SAME : DIFFERENT;
+    return !live.tag ? UNSURE : same_text(desired.tag, live.tag) ? SAME : DIFFERENT;
+}
+
 /* The desired image was already rewritten for the mirror. A live one may use either name. */
-static bool same_image(const Comparison *comparison, const char *desired, const char *live)
+static Equality image_equality(const Comparison *comparison, const char *desired, const char *live)
 {
     Pool *pool = comparison->pool;
     const char *mirrored = rules_rewrite(pool, &comparison->context->rules, live);
-    desired = image_in_full(pool, desired);
-    return same_text(desired, image_in_full(pool, live)) ||
-           same_text(desired, image_in_full(pool, mirrored));
+    Image wanted = image_parse(pool, desired);
+    Equality plain = parsed_image_equality(wanted, image_parse(pool, live));
+    Equality by_mirror = parsed_image_equality(wanted, image_parse(pool, mirrored));
+    return plain < by_mirror ? plain : by_mirror;
 }
 
 static Equality scalar_equality(Comparison *comparison, const Place *place, Value desired,
@@ -103,7 +122,7 @@ static Equality scalar_equality(Comparison *comparison, const Place *place, Valu
     if (place->shape->kind == SHAPE_QUANTITY)
         return same_quantity(comparison->pool, place, desired, live) ? SAME : DIFFERENT;
     if (place->shape == &image_shape && desired.kind == VALUE_TEXT && live.kind == VALUE_TEXT)
-        return same_image(comparison, desired.text, live.text) ? SAME : DIFFERENT;
+        return image_equality(comparison, desired.text, live.text);
     return DIFFERENT;
 }
 
@@ -168,20 +187,42 @@ static Equality map_equality(Comparison *comparison, const Place *place)
     return members_at_default(comparison, place) ? equality : DIFFERENT;
 }
 
+void count_search(Comparison *comparison, const Place *list)
+{
+    if (++comparison->searches > MAX_SEARCHES)
+        pool_fail_at(comparison->pool, live_error_pointer(comparison->context, comparison->live),
+                     -1, "%s: the list is too long to compare", place_path(comparison->pool, list));
+}
+
 size_t find_same_item(Comparison *comparison, const Place *list, const Value *item,
                       const bool *taken)
 {
     const json_t *live;
     EACH_ITEM (live, list->live) {
         Place place = place_of_item(list, NULL, live_index, item, live);
-        if (++comparison->searches > MAX_SEARCHES)
-            pool_fail_at(comparison->pool,
-                         live_error_pointer(comparison->context, comparison->live), -1,
-                         "%s: the list is too long to compare", place_path(comparison->pool, list));
+        count_search(comparison, list);
         if (!(taken && taken[live_index]) && equality_at(comparison, &place) != DIFFERENT)
             return live_index;
     }
     return NOWHERE;
+}
+
+/* Gives the length of a live list without what the cluster appended, but at least `wanted`. */
+static size_t length_before_injection(const Comparison *comparison, const Place *list,
+                                      size_t wanted)
+{
+    size_t count = json_array_size(list->live);
+    while (count > wanted && list->shape->is_injected &&
+           list->shape->is_injected(comparison->live, json_array_get(list->live, count - 1)))
+        count--;
+    return count;
+}
+
+static Equality item_equality(Comparison *comparison, const Place *list, const Value *item,
+                              size_t index)
+{
+    Place place = place_of_item(list, NULL, index, item, json_array_get(list->live, index));
+    return equality_at(comparison, &place);
 }
 
 static Equality list_equality(Comparison *comparison, const Place *place, Value desired)
@@ -191,19 +232,25 @@ static Equality list_equality(Comparison *comparison, const Place *place, Value 
             return UNSURE;
     if (place->live ? !json_is_array(place->live) : keeps_empty(place))
         return DIFFERENT;
-    if (desired.count != json_array_size(place->live))
+    if (desired.count != length_before_injection(comparison, place, desired.count))
         return DIFFERENT;
-    bool *taken = place->shape->is_set ? NEW_ARRAY(comparison->pool, bool, desired.count) : NULL;
+    bool *taken = place->shape->is_set
+                      ? NEW_ARRAY(comparison->pool, bool, json_array_size(place->live))
+                      : NULL;
     Equality equality = SAME;
     for (size_t i = 0; i < desired.count && equality != DIFFERENT; i++) {
-        size_t index = taken ? find_same_item(comparison, place, &desired.items[i], taken) : i;
-        if (index == NOWHERE)
-            return DIFFERENT;
+        /* A set is mostly in the desired order, so an item's own position is tried first. */
+        size_t index = i;
+        Equality found =
+            taken && taken[i] ? DIFFERENT : item_equality(comparison, place, &desired.items[i], i);
+        if (taken && found == DIFFERENT) {
+            if ((index = find_same_item(comparison, place, &desired.items[i], taken)) == NOWHERE)
+                return DIFFERENT;
+            found = item_equality(comparison, place, &desired.items[i], index);
+        }
         if (taken)
             taken[index] = true;
-        Place item = place_of_item(place, NULL, index, &desired.items[i],
-                                   json_array_get(place->live, index));
-        equality = worse(equality, equality_at(comparison, &item));
+        equality = worse(equality, found);
     }
     return equality;
 }
@@ -213,20 +260,34 @@ static Equality equality_to(Comparison *comparison, const Place *place, Value de
     Pool *pool = comparison->pool;
     if (desired.kind == VALUE_LIST) {
         bool is_default = json_array_size(place->live) == 0 && place->field &&
-                          value_equal(desired, default_of(pool, place));
+                          value_equal(desired, default_of(comparison, place));
         return is_default ? SAME : list_equality(comparison, place, desired);
     }
     if (json_is_object(place->live) || json_is_array(place->live))
         return DIFFERENT;
     Value live = value_from_json(pool, place->live, NULL);
     return scalar_equality(comparison, place, desired,
-                           is_dropped(place, live) ? default_of(pool, place) : live);
+                           is_dropped(place, live) ? default_of(comparison, place) : live);
+}
+
+/* A CRD's default may be a map or a list, and the defaults of its fields then apply in it too. */
+static bool equals_declared_default(Comparison *comparison, const Place *place)
+{
+    Value value = default_of(comparison, place);
+    Place defaulted = *place;
+    defaulted.desired = &value;
+    return equality_at(comparison, &defaulted) == SAME;
 }
 
 bool is_at_default(Comparison *comparison, const Place *place)
 {
     if (!place->live || place_is_ignored(place) || (place_flags(place) & FIELD_ASSIGNED))
         return true;
+    if (place->is_item && place->parent->shape->is_injected &&
+        place->parent->shape->is_injected(comparison->live, place->live))
+        return true;
+    if (place->field && place->field->default_json && keeps_empty(place))
+        return equals_declared_default(comparison, place);
     if (json_is_object(place->live)) {
         if (place_depth(place) > MAX_NESTING)
             pool_fail_at(comparison->pool,
@@ -234,9 +295,9 @@ bool is_at_default(Comparison *comparison, const Place *place)
                          "an object is nested more than %d levels deep", MAX_NESTING);
         return members_at_default(comparison, place) && !keeps_empty(place);
     }
-    if (json_is_array(place->live) && json_array_size(place->live) == 0)
+    if (json_is_array(place->live) && length_before_injection(comparison, place, 0) == 0)
         return !keeps_empty(place);
-    Value default_value = default_of(comparison->pool, place);
+    Value default_value = default_of(comparison, place);
     return is_identical_scalar(&default_value, place->live) ||
            equality_to(comparison, place, default_value) == SAME;
 }
@@ -244,7 +305,7 @@ bool is_at_default(Comparison *comparison, const Place *place)
 Equality equality_at(Comparison *comparison, const Place *place)
 {
     Value desired = *place->desired;
-    if (place_is_ignored(place))
+    if (place_is_ignored(place) || place_is_pruned(place))
         return SAME;
     if (!is_unset(desired) && !is_settled(desired) &&
         (desired.kind != VALUE_PATTERN || (desired.marks & MARK_UNDECIDED)))

@@ -16,6 +16,8 @@ bool is_at_default(Comparison *comparison, const Place *place);
 bool is_identical_scalar(const Value *desired, const json_t *live);
 /* Whether the server would drop this desired value as empty. */
 bool is_dropped(const Place *place, Value value);
+/* Counts one step of a search through a list, and fails the call if there are too many. */
+void count_search(Comparison *comparison, const Place *list);
 /* Finds the first live item that may equal `item` and is not yet `taken`; else NOWHERE. */
 size_t find_same_item(Comparison *comparison, const Place *list, const Value *item,
                       const bool *taken);

@@ -54,8 +54,10 @@ static void note_foreign(Comparison *comparison, const Place *place)
 {
     const char *manager = likeliest_manager(comparison, managers_of(comparison, place));
     add_note(comparison, place, "foreign",
-             manager ? format_text(comparison->pool, "added by %s, and kept", manager)
-                     : "added by no field manager, as by an admission webhook, and kept");
+             place->parent->shape->has_one_manager
+                 ? "added to a list that others write too, and kept"
+             : manager ? format_text(comparison->pool, "added by %s, and kept", manager)
+                       : "added by no field manager, as by an admission webhook, and kept");
 }
 
 static void compare_unattributed(Comparison *comparison, const Place *place)
@@ -127,7 +129,9 @@ void compare_unmentioned(Comparison *comparison, const Place *place)
                                         !(place_flags(place) & FIELD_SET_BY_ADMISSION)));
     if (!is_certain && !place->copied && !(parent->marks & MARK_OPEN))
         return;
-    if (is_at_default(comparison, place))
+    /* The entry was paired, so a field of its key that is not stated is at its default. */
+    bool is_key = place->parent->is_item && is_key_field(place->parent->parent->shape, place->key);
+    if (is_key || is_at_default(comparison, place))
         return;
     if (is_compared_by_parts(comparison, place))
         compare_with_empty(comparison, place);

@@ -5,17 +5,29 @@
 
 #define OWN_MANAGER "specdrift"
 
+/* Gives the key that follows `previous` in alphabetical order, or NULL after the last. */
+static const char *next_sorted(const char *const *keys, const char *previous)
+{
+    const char *next = NULL;
+    for (; *keys; keys++)
+        if ((!previous || strcmp(*keys, previous) > 0) && (!next || strcmp(*keys, next) < 0))
+            next = *keys;
+    return next;
+}
+
 /*
- * Gives an entry's name in fieldsV1, such as k:{"containerPort":53,"protocol":"TCP"}. The server
- * sorts these keys, and every shape's `key` sorts before its `second_key`.
+ * Gives an entry's name in fieldsV1, such as k:{"containerPort":53,"protocol":"TCP"}, or v:"a" in a
+ * set. The server sorts the fields of a key.
  */
 static const char *entry_field_key(Pool *pool, const Place *entry)
 {
-    const Shape *list = entry->parent->shape;
+    const char *const *keys = entry->parent->shape->keys;
+    if (!keys)
+        return format_text(pool, "v:%s",
+                           encode_json(pool, entry->live ? entry->live : json_null()));
     json_t *key = new_object(pool);
-    put(pool, key, list->key, field_of(entry->live, list->key));
-    if (list->second_key)
-        put(pool, key, list->second_key, field_of(entry->live, list->second_key));
+    for (const char *name = NULL; (name = next_sorted(keys, name));)
+        put(pool, key, name, field_of(entry->live, name));
     return format_text(pool, "k:%s", encode_json(pool, key));
 }
 
@@ -26,13 +38,35 @@ static json_t *field_keys(Pool *pool, const Place *place)
         return new_array(pool);
     json_t *keys = field_keys(pool, place->parent);
     for (const Place *above = place->parent; above; above = above->parent)
-        if (above->shape->whole || (above->is_item && above->parent->shape->kind != SHAPE_KEYED))
+        if (above->shape->whole || above->shape->has_one_manager ||
+            (above->is_item && above->parent->shape->kind != SHAPE_KEYED))
             return keys;
     if (!place->is_item)
         append(pool, keys, new_text(pool, format_text(pool, "f:%s", place->key)));
     else if (place->parent->shape->kind == SHAPE_KEYED)
         append(pool, keys, new_text(pool, entry_field_key(pool, place)));
     return keys;
+}
+
+/* Gives the name in an entry of managedFields, or NULL if the entry is for status writes. */
+static const json_t *manager_name(const json_t *entry)
+{
+    bool counts =
+        dig_text(entry, "manager") && !same_text(dig_text(entry, "subresource"), "status");
+    return counts ? field_of(entry, "manager") : NULL;
+}
+
+/* Follows the keys into an entry of managedFields as far as it goes, and counts the steps. */
+static const json_t *follow(const json_t *entry, const json_t *keys, size_t *steps)
+{
+    const json_t *node = field_of(entry, "fieldsV1");
+    for (*steps = 0; *steps < json_array_size(keys); ++*steps) {
+        const json_t *next = json_object_get(node, json_string_value(json_array_get(keys, *steps)));
+        if (!next)
+            break;
+        node = next;
+    }
+    return node;
 }
 
 /*
@@ -44,24 +78,71 @@ static json_t *find_managers(Comparison *comparison, const json_t *keys, bool it
     json_t *managers = new_array(comparison->pool);
     const json_t *entries = dig(comparison->live, "metadata.managedFields");
     const json_t *entry;
-    const json_t *key;
     comparison->context->lacks_managed_fields |= json_array_size(entries) == 0;
     EACH_ITEM (entry, entries) {
-        const json_t *node = field_of(entry, "fieldsV1");
-        EACH_ITEM (key, keys)
-            node = json_object_get(node, json_string_value(key));
-        if (node && (!itself || json_object_size(node) == 0 || json_object_get(node, ".")) &&
-            dig_text(entry, "manager") && !same_text(dig_text(entry, "subresource"), "status"))
-            append(comparison->pool, managers, field_of(entry, "manager"));
+        size_t steps;
+        const json_t *node = follow(entry, keys, &steps);
+        if (node && steps == json_array_size(keys) &&
+            (!itself || json_object_size(node) == 0 || json_object_get(node, ".")))
+            append(comparison->pool, managers, manager_name(entry));
     }
     return managers;
 }
 
+/*
+ * An atomic map shows in managedFields with nothing in it, as in "f:selector": {}, and its managers
+ * own all that it holds. A map that was written empty and then filled by admission looks the same,
+ * so this goes only by maps of which we know nothing, and which are not desired empty.
+ */
+static const Place *atomic_map_above(const Comparison *comparison, const Place *place,
+                                     const json_t *keys)
+{
+    size_t deepest = 0;
+    bool is_divided = true;
+    const json_t *entry;
+    EACH_ITEM (entry, dig(comparison->live, "metadata.managedFields")) {
+        size_t steps;
+        bool has_parts = json_object_size(follow(entry, keys, &steps)) > 0;
+        is_divided = steps > deepest ? has_parts : is_divided || (steps == deepest && has_parts);
+        deepest = steps > deepest ? steps : deepest;
+    }
+    for (size_t depth = place_depth(place); depth > deepest; depth--)
+        place = place->parent;
+    bool is_desired_empty = place->desired && !is_unset(*place->desired) && !place->desired->count;
+    return is_divided || is_desired_empty || place->shape->kind != SHAPE_LOOSE ? NULL : place;
+}
+
+/* Gives the other field whose managers count for this one, because the server copies it here. */
+static json_t *source_keys(Pool *pool, const Place *place)
+{
+    const Place *parent = place->parent;
+    if (parent->shape == &pod_spec_shape && same_text(place->key, "serviceAccountName")) {
+        Place deprecated = place_of_member(parent, "serviceAccount", NULL, NULL);
+        return field_keys(pool, &deprecated);
+    }
+    bool is_secret_data = (place_flags(parent) & FIELD_SECRET) && same_text(parent->key, "data");
+    return is_secret_data
+               ? pack(pool, "[ss]", "f:stringData", format_text(pool, "f:%s", place->key))
+               : NULL;
+}
+
+static json_t *managers_at(Comparison *comparison, const Place *place, bool itself)
+{
+    Pool *pool = comparison->pool;
+    const json_t *keys = field_keys(pool, place);
+    json_t *managers = find_managers(comparison, keys, itself);
+    if (json_array_size(managers) || !place->parent)
+        return managers;
+    const json_t *source = source_keys(pool, place);
+    if (source)
+        return find_managers(comparison, source, false);
+    const Place *map = atomic_map_above(comparison, place, keys);
+    return map ? find_managers(comparison, field_keys(pool, map), true) : managers;
+}
+
 json_t *managers_of(Comparison *comparison, const Place *place)
 {
-    if (!place->live || !place->parent)
-        return NULL;
-    return find_managers(comparison, field_keys(comparison->pool, place), false);
+    return place->live && place->parent ? managers_at(comparison, place, false) : NULL;
 }
 
 /* Lists the managers of a field, except specdrift, whose fixes do not show who the operator is. */
@@ -159,12 +240,34 @@ static unsigned classify(Comparison *comparison, const char *manager)
     return WRITER_OTHER;
 }
 
+/*
+ * When an apply drops serviceAccountName, the server restores it from the deprecated serviceAccount
+ * and gives it no manager. In a Pod, admission sets it in the same way.
+ */
+static bool is_restored_account(Comparison *comparison, const Place *place)
+{
+    if (!place->parent || place->parent->shape != &pod_spec_shape ||
+        !same_text(place->key, "serviceAccountName") || same_text(comparison->identity.kind, "Pod"))
+        return false;
+    const json_t *entry;
+    EACH_ITEM (entry, dig(comparison->live, "metadata.managedFields"))
+        if (same_text(dig_text(entry, "operation"), "Apply") && manager_name(entry) &&
+            is_operator(comparison, dig_text(entry, "manager")))
+            return true;
+    return false;
+}
+
 unsigned writer_of(Comparison *comparison, const Place *place)
 {
-    json_t *keys = field_keys(comparison->pool, place);
-    json_t *managers = find_managers(comparison, keys, place->is_item);
+    json_t *managers = managers_at(comparison, place, place->is_item);
     if (json_array_size(dig(comparison->live, "metadata.managedFields")) == 0)
         return WRITER_UNKNOWN;
+    if (json_array_size(managers) == 0 && is_restored_account(comparison, place))
+        return WRITER_OPERATOR;
+    /* By patching one entry of such a list, specdrift became the manager of everybody's. */
+    if (place->is_item && place->parent->shape->has_one_manager &&
+        has_text_item(managers, OWN_MANAGER))
+        return WRITER_OTHER;
     unsigned writers = writers_among(comparison, managers);
     /* A field that another manager also owns is one that it wants, so it is not a leftover. */
     if (!writers || (writers & WRITER_OTHER))

@@ -142,11 +142,12 @@ static void guard_entries(Builder *builder, const Place *place, json_t *guarded)
     if (!place->parent)
         return;
     guard_entries(builder, place->parent, guarded);
-    const char *key = place->is_item ? place->parent->shape->key : NULL;
-    const json_t *name = key ? field_of(place->live, key) : NULL;
-    if (!name)
+    const Shape *list = place->parent->shape;
+    const json_t *name = list->keys ? field_of(place->live, list->keys[0]) : place->live;
+    if (list->kind != SHAPE_KEYED || !name)
         return;
-    const char *pointer = pointer_to_key(builder->pool, place_pointer(builder->pool, place), key);
+    const char *pointer = place_pointer(builder->pool, place);
+    pointer = list->keys ? pointer_to_key(builder->pool, pointer, list->keys[0]) : pointer;
     if (!json_object_get(guarded, pointer))
         emit(builder, "test", pointer, name);
     put(builder->pool, guarded, pointer, json_true());

@@ -1,4 +1,4 @@
-/* Steps from a field to its children, and gives each field's path, flags and key. */
+/* Steps from a field to its children, and gives each field's path and flags. */
 #include "compare/place.h"
 
 #include "base/object.h"
@@ -63,7 +63,11 @@ unsigned place_flags(const Place *place)
 
 unsigned place_inherited_flags(const Place *place)
 {
-    return place ? place_flags(place) | place_inherited_flags(place->parent) : 0;
+    unsigned flags = 0;
+    for (const Place *above = place; above; above = above->parent)
+        flags |= place_flags(above);
+    bool is_frozen = (flags & FIELD_IMMUTABLE_EXCEPT_IMAGES) && place->shape != &image_shape;
+    return is_frozen ? flags | FIELD_IMMUTABLE : flags;
 }
 
 bool place_is_choice(const Place *place)
@@ -102,6 +106,11 @@ bool place_is_ignored(const Place *place)
     if (parent == &metadata_map_shape || parent == &pod_labels_shape)
         return is_reserved(place);
     return place->shape->comparator == COMPARE_NONE || (place_flags(place) & FIELD_IGNORED);
+}
+
+bool place_is_pruned(const Place *place)
+{
+    return place->shape == &undeclared_shape && !place->live;
 }
 
 const Place *place_within(const Place *place, const Shape *shape)
@@ -146,44 +155,4 @@ const char *place_pointer(Pool *pool, const Place *place)
     const char *parent = place_pointer(pool, place->parent);
     return place->is_item ? pointer_to_index(pool, parent, place->index)
                           : pointer_to_key(pool, parent, place->key);
-}
-
-static const char *entry_key(Pool *pool, const Shape *list, Value first, Value second)
-{
-
-    /* The server drops a zero, so it is no key. */
-    if (is_number(first) ? number_of(first) == 0 : first.kind == VALUE_BOOL && !first.boolean)
-        return NULL;
-    first = value_as_text(pool, first);
-    if (first.kind != VALUE_TEXT || first.count == 0 || !is_settled(second))
-        return NULL;
-    if (!list->second_key)
-        return first.text;
-    const Field *field = shape_field(list->item, list->second_key);
-    Text key = {.pool = pool};
-    text_add(&key, first.text);
-    text_add(&key, "/");
-    text_add(&key, second.kind == VALUE_TEXT && second.count ? second.text
-                   : field && field->default_value           ? field->default_value
-                                                             : "");
-    return text_string(&key);
-}
-
-const char *desired_entry_key(Pool *pool, const Shape *list, Value entry)
-{
-    const Value *first = value_member(entry, list->key);
-    if (first && first->kind == VALUE_TEXT && first->count && !list->second_key)
-        return first->text;
-    const Value *second = list->second_key ? value_member(entry, list->second_key) : NULL;
-    return first ? entry_key(pool, list, *first, second ? *second : NULL_VALUE) : NULL;
-}
-
-const char *live_entry_key(Pool *pool, const Shape *list, const json_t *entry)
-{
-    const json_t *first = field_of(entry, list->key);
-    if (json_string_length(first) && !list->second_key)
-        return json_string_value(first);
-    const json_t *second = list->second_key ? field_of(entry, list->second_key) : NULL;
-    return entry_key(pool, list, value_from_json(pool, first, NULL),
-                     second ? value_from_json(pool, second, NULL) : NULL_VALUE);
 }

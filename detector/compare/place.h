@@ -3,7 +3,7 @@
 #define SPECDRIFT_PLACE_H
 
 #include "base/names.h"
-#include "kinds/shape.h"
+#include "compare/keys.h"
 
 typedef struct Place Place;
 
@@ -35,14 +35,12 @@ unsigned place_inherited_flags(const Place *place);
 bool place_is_choice(const Place *place);
 /* Whether the field is one that Kubernetes manages for itself, and so is never drift. */
 bool place_is_ignored(const Place *place);
+/* Whether the field is absent because its CRD lacks it, so that the server drops it. */
+bool place_is_pruned(const Place *place);
 /* This place or the nearest above it that has the shape; else NULL. */
 const Place *place_within(const Place *place, const Shape *shape);
 size_t place_depth(const Place *place);
 const char *place_path(Pool *pool, const Place *place);
 const char *place_pointer(Pool *pool, const Place *place);
-
-/* The key of a keyed list's entry, such as "server" or "53/UDP"; NULL if it has none. */
-const char *desired_entry_key(Pool *pool, const Shape *list, Value entry);
-const char *live_entry_key(Pool *pool, const Shape *list, const json_t *entry);
 
 #endif

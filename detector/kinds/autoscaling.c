@@ -24,11 +24,14 @@ static const Shape metric = {SHAPE_STRUCT, COMPARE_MEMBERS, .item = &metric_sour
                              FIELDS({"type", &text_shape})};
 #define SCALING_FIELDS                                                                             \
     {"selectPolicy", &text_shape, "Max"},                                                          \
+    {"tolerance", &quantity_shape},                                                                \
     {"policies", &loose_shape, .compute_default = default_scaling_policies}
 
 const Shape autoscaler_shape = OBJECT_WITH_SPEC(
     {"minReplicas", &integer_shape, "1"},
-    {"metrics", &(const Shape)LIST_OF(&metric), .compute_default = default_metrics},
+    {"targetCPUUtilizationPercentage", &integer_shape, "80"}, /* Only autoscaling/v1 has this. */
+    /* The largest result counts, and a write through autoscaling/v1 reorders them. */
+    {"metrics", &(const Shape)UNORDERED_LIST_OF(&metric), .compute_default = default_metrics},
     {"behavior", &(const Shape)STRUCT_OF(
         {"scaleUp", &(const Shape)STRUCT_OF(
             SCALING_FIELDS, {"stabilizationWindowSeconds", &integer_shape, "0"})},

@@ -26,8 +26,15 @@ static Value default_replacement_policy(Pool *pool, const DefaultInput *input)
 /* clang-format off */
 static const Shape pod_failure_policy = WHOLE_OF(
     {"rules", &(const Shape)LIST_OF(&(const Shape)STRUCT_OF(
+        {"onExitCodes", &(const Shape)STRUCT_OF(
+            {"values", &(const Shape)UNORDERED_LIST_OF(&integer_shape)})},
         {"onPodConditions", &(const Shape)LIST_OF(
             &(const Shape)STRUCT_OF({"status", &text_shape, "True"}))}))});
+
+static const Shape scheduling = STRUCT_OF(
+    {"schedulingConstraints", &loose_shape, .flags = FIELD_IMMUTABLE},
+    {"disruptionMode", &loose_shape, .flags = FIELD_IMMUTABLE},
+    {"resourceClaims", &(const Shape)KEYED_BY("name", &loose_shape), .flags = FIELD_IMMUTABLE});
 
 static const Shape job_spec = SPEC_OF(
     {"template", &pod_template_shape, .flags = FIELD_IMMUTABLE},
@@ -36,6 +43,7 @@ static const Shape job_spec = SPEC_OF(
     {"completions", &integer_shape, NULL, FIELD_IMMUTABLE, default_completions},
     {"backoffLimitPerIndex", &integer_shape, .flags = FIELD_IMMUTABLE},
     {"successPolicy", &whole_shape, .flags = FIELD_IMMUTABLE},
+    {"scheduling", &scheduling},
     {"managedBy", &text_shape, .flags = FIELD_IMMUTABLE},
     {"backoffLimit", &integer_shape, .compute_default = default_backoff_limit},
     {"manualSelector", &boolean_shape, "false"},

@@ -1,10 +1,14 @@
 /* Defines the shapes that many kinds share, and answers questions about a shape. */
+#include "kinds/custom.h"
 #include "kinds/tables.h"
 
 const Shape ignored_shape = {SHAPE_LOOSE, COMPARE_NONE};
 const Shape loose_shape = {SHAPE_LOOSE, COMPARE_BY_STRUCTURE, .item = &loose_shape};
 const Shape whole_shape = {SHAPE_LOOSE, COMPARE_WHOLE, .item = &loose_shape, .whole = true};
 const Shape schemaless_shape = {SHAPE_LOOSE, COMPARE_BY_STRUCTURE, .item = &schemaless_shape,
+                                .keeps_empty = true};
+/* This is for a field that the kind's CRD lacks, and that the server therefore drops. */
+const Shape undeclared_shape = {SHAPE_LOOSE, COMPARE_BY_STRUCTURE, .item = &schemaless_shape,
                                 .keeps_empty = true};
 
 /* Shapes with equal contents are still distinct: the comparators tell them apart by address. */
@@ -17,6 +21,9 @@ const Shape quantity_shape = {SHAPE_QUANTITY, COMPARE_WHOLE};
 const Shape rounded_quantity_shape = {SHAPE_QUANTITY, COMPARE_WHOLE};
 
 const Shape text_list_shape = LIST_OF(&text_shape);
+const Shape unordered_texts_shape = UNORDERED_LIST_OF(&text_shape);
+/* Each item of this one has its own field manager. */
+const Shape text_set_shape = {SHAPE_KEYED, COMPARE_ENTRIES, .item = &text_shape, .is_set = true};
 const Shape text_map_shape = {SHAPE_MAP, COMPARE_MEMBERS, .item = &text_shape};
 const Shape whole_text_map_shape = {SHAPE_MAP, COMPARE_WHOLE, .item = &text_shape, .whole = true};
 /* These two are for labels and annotations. */
@@ -26,9 +33,20 @@ const Shape metadata_shape = METADATA(0);
 
 const Shape resource_list_shape = {SHAPE_MAP, COMPARE_MEMBERS, .item = &rounded_quantity_shape};
 
-const Shape resources_shape =
-    STRUCT_OF({"limits", &resource_list_shape}, {"requests", &resource_list_shape},
-              {"claims", &(const Shape)KEYED_BY("name", &loose_shape)});
+/* A Pod, unlike a template, gets a request for each limit that has none. */
+static Value add_requests(Pool *pool, const char *kind, Value resources)
+{
+    return same_text(kind, "Pod") ? with_entries_copied(pool, resources, "limits", "requests")
+                                  : resources;
+}
+
+const Shape resources_shape = {SHAPE_STRUCT, COMPARE_MEMBERS, .add_implied = add_requests,
+                               FIELDS({"limits", &resource_list_shape},
+                                      {"requests", &resource_list_shape},
+                                      {"claims", &(const Shape)KEYED_BY("name", &loose_shape)})};
+
+const Shape immutable_spec_shape =
+    STRUCT_OF({"spec", &loose_shape, .flags = FIELD_IMMUTABLE}, OBJECT_FIELDS);
 
 const Shape claim_spec_shape = STRUCT_OF(
     {"resources", &resources_shape}, {"volumeMode", &text_shape, "Filesystem"},
@@ -39,12 +57,37 @@ Value json_default(Pool *pool, const char *json)
     return value_from_json(pool, parse_json(pool, json, strlen(json), NULL), NULL);
 }
 
+const char *sibling_text(const DefaultInput *input, const char *key)
+{
+    const Value *desired = input->parent_desired ? value_member(*input->parent_desired, key) : NULL;
+    bool is_stated = desired && desired->kind == VALUE_TEXT && !is_unset(*desired);
+    return is_stated ? desired->text : dig_text_or_empty(input->parent_live, key);
+}
+
+Value with_entries_copied(Pool *pool, Value map, const char *from, const char *to)
+{
+    const Value *source = value_member(map, from);
+    const Value *old = value_member(map, to);
+    Value target = old && !is_unset(*old) ? *old : NULL_VALUE;
+    if (!source || source->kind != VALUE_MAP || is_unset(*source) || !is_settled(target))
+        return map;
+    MapBuilder entries = {.pool = pool};
+    for (size_t i = 0; i < target.count; i++)
+        *PUSH(pool, entries.members, entries.count) = target.members[i];
+    for (size_t i = 0; i < source->count; i++)
+        if (!value_member(target, source->members[i].key))
+            *PUSH(pool, entries.members, entries.count) = source->members[i];
+    Value completed = value_made_from(pool, map_finish(&entries), target);
+    completed.marks = target.marks;
+    return value_with(pool, map, to, completed);
+}
+
 const Field *shape_field(const Shape *shape, const char *name)
 {
     for (const Field *field = shape->fields; field && field->name; field++)
         if (same_text(field->name, name))
             return field;
-    return NULL;
+    return shape->schema_fields ? custom_field(shape->schema_fields, name) : NULL;
 }
 
 bool shape_has_choices(const Shape *shape)
@@ -70,6 +113,7 @@ static const char *const pointer_fields[] = {
     "backoffLimitPerIndex",
     "completions",
     "defaultMode",
+    "defaultUser",
     "enableServiceLinks",
     "failedJobsHistoryLimit",
     "fsGroup",

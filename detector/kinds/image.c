@@ -31,6 +31,16 @@ const char *image_in_full(Pool *pool, const char *image)
                        find_tag(image) || strchr(image, '@') ? "" : ":latest");
 }
 
+Image image_parse(Pool *pool, const char *image)
+{
+    image = image_in_full(pool, image);
+    const char *tag = find_tag(image);
+    size_t end = strcspn(image, "@");
+    return (Image){copy_bytes(pool, image, tag ? (size_t)(tag - image) : end),
+                   tag ? copy_bytes(pool, tag + 1, strcspn(tag + 1, "@")) : NULL,
+                   image[end] ? image + end + 1 : NULL};
+}
+
 const char *image_pull_policy(Pool *pool, const char *image)
 {
     const char *repository = repository_of(image);

@@ -2,13 +2,11 @@
  * Finds the shape of an object by its kind. To add a kind, write its shape in the file of its API
  * area, declare that in tables.h, and add a row to `kinds`.
  */
+#include "kinds/custom.h"
 #include "kinds/tables.h"
 
 /* clang-format off */
-/* These two serve the kinds that have no row. */
-static const Shape other_built_in = STRUCT_OF(OBJECT_FIELDS);
-static const Shape custom_resource = {
-    SHAPE_STRUCT, COMPARE_MEMBERS, .item = &schemaless_shape, FIELDS(OBJECT_FIELDS)};
+#define ADMISSION "admissionregistration.k8s.io/v1"
 
 static const struct {
     const char *api_version;
@@ -29,16 +27,75 @@ static const struct {
     {"route.openshift.io/v1", "Route", &route_shape},
     {"policy/v1", "PodDisruptionBudget", &disruption_budget_shape},
     {"autoscaling/v2", "HorizontalPodAutoscaler", &autoscaler_shape},
+    {"apps/v1", "ReplicaSet", &replica_set_shape},
+    {"apps/v1", "ControllerRevision", &controller_revision_shape},
+    {"v1", "Pod", &pod_shape},
+    {"v1", "PodTemplate", &pod_template_object_shape},
+    {"v1", "ReplicationController", &replication_controller_shape},
+    {"v1", "ServiceAccount", &service_account_shape},
+    {"v1", "ResourceQuota", &quota_shape},
+    {"v1", "LimitRange", &limit_range_shape},
+    {"v1", "Namespace", &namespace_shape},
+    {"v1", "Node", &node_shape},
+    {"v1", "Endpoints", &endpoints_shape},
+    {"v1", "PersistentVolume", &persistent_volume_shape},
+    {"rbac.authorization.k8s.io/v1", "Role", &role_shape},
+    {"rbac.authorization.k8s.io/v1", "ClusterRole", &role_shape},
+    {"rbac.authorization.k8s.io/v1", "RoleBinding", &role_binding_shape},
+    {"rbac.authorization.k8s.io/v1", "ClusterRoleBinding", &role_binding_shape},
+    {"certificates.k8s.io/v1", "CertificateSigningRequest", &signing_request_shape},
+    {"certificates.k8s.io/v1", "ClusterTrustBundle", &trust_bundle_shape},
+    {ADMISSION, "MutatingWebhookConfiguration", &webhook_configuration_shape},
+    {ADMISSION, "ValidatingWebhookConfiguration", &webhook_configuration_shape},
+    {ADMISSION, "MutatingAdmissionPolicy", &admission_policy_shape},
+    {ADMISSION, "ValidatingAdmissionPolicy", &admission_policy_shape},
+    {ADMISSION, "MutatingAdmissionPolicyBinding", &admission_binding_shape},
+    {ADMISSION, "ValidatingAdmissionPolicyBinding", &admission_binding_shape},
+    {"apiextensions.k8s.io/v1", "CustomResourceDefinition", &definition_shape},
+    {"apiregistration.k8s.io/v1", "APIService", &api_service_shape},
+    {"flowcontrol.apiserver.k8s.io/v1", "FlowSchema", &flow_schema_shape},
+    {"flowcontrol.apiserver.k8s.io/v1", "PriorityLevelConfiguration", &priority_level_shape},
+    {"discovery.k8s.io/v1", "EndpointSlice", &endpoint_slice_shape},
+    {"networking.k8s.io/v1", "IngressClass", &ingress_class_shape},
+    {"networking.k8s.io/v1", "IPAddress", &immutable_spec_shape},
+    {"networking.k8s.io/v1", "ServiceCIDR", &immutable_spec_shape},
+    {"node.k8s.io/v1", "RuntimeClass", &runtime_class_shape},
+    {"scheduling.k8s.io/v1", "PriorityClass", &priority_class_shape},
+    {"storage.k8s.io/v1", "StorageClass", &storage_class_shape},
+    {"storage.k8s.io/v1", "VolumeAttributesClass", &attributes_class_shape},
+    {"storage.k8s.io/v1", "VolumeAttachment", &attachment_shape},
+    {"storage.k8s.io/v1", "CSIDriver", &csi_driver_shape},
+    {"storage.k8s.io/v1", "CSINode", &csi_node_shape},
+    {"storage.k8s.io/v1", "CSIStorageCapacity", &storage_capacity_shape},
+    {"resource.k8s.io/v1", "DeviceClass", &device_class_shape},
+    {"resource.k8s.io/v1", "ResourceClaim", &resource_claim_shape},
+    {"resource.k8s.io/v1", "ResourceClaimTemplate", &resource_claim_template_shape},
+    {"resource.k8s.io/v1", "ResourceSlice", &resource_slice_shape},
 };
 /* clang-format on */
 
-const Shape *shape_of_kind(const char *api_version, const char *kind)
+/* A name that ends in k8s.io does not tell: the Gateway API's kinds, among others, are CRDs. */
+static bool is_built_in_group(Pool *pool, const char *api_version)
+{
+    static const char *const without_rows[] = {"coordination.k8s.io", "events.k8s.io",
+                                               "internal.apiserver.k8s.io", NULL};
+    const char *group = group_of(pool, api_version);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (same_group(kinds[i].api_version, api_version))
+            return true;
+    return !strchr(group, '.') || is_one_of(group, without_rows);
+}
+
+const Shape *shape_of_object(Pool *pool, Identity identity, const json_t *crds, const json_t *live)
 {
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (same_text(kinds[i].kind, kind) && same_group(kinds[i].api_version, api_version))
+        if (same_text(kinds[i].kind, identity.kind) &&
+            same_group(kinds[i].api_version, identity.api_version))
             return kinds[i].shape;
-    bool built_in = !strchr(api_version, '.') || strstr(api_version, ".k8s.io/");
-    return built_in ? &other_built_in : &custom_resource;
+    const Shape *declared = shape_from_crds(pool, identity, crds);
+    return declared ? declared
+                    : shape_from_managed_fields(pool, identity, live,
+                                                is_built_in_group(pool, identity.api_version));
 }
 
 bool is_workload_kind(const char *kind)

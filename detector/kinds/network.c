@@ -1,4 +1,4 @@
-/* Describes the fields of Services, Ingresses, Routes and NetworkPolicies. */
+/* Describes the fields of Services, their endpoints, Ingresses, Routes and NetworkPolicies. */
 #include "kinds/tables.h"
 
 /* A targetPort defaults to the port beside it. */
@@ -37,7 +37,7 @@ static const Shape service_port = STRUCT_OF(
 
 const Shape service_shape = OBJECT_WITH_SPEC(
     {"ports", &(const Shape){SHAPE_KEYED, COMPARE_ENTRIES, .item = &service_port,
-                             .key = "port", .second_key = "protocol"}},
+                             KEYS("port", "protocol"), .holds_ports = true}},
     {"selector", &whole_text_map_shape, .flags = FIELD_OMITS_EMPTY},
     {"type", &text_shape, "ClusterIP"},
     {"clusterIP", &text_shape, NULL, FIELD_IMMUTABLE, default_cluster_ip},
@@ -60,16 +60,44 @@ const Shape ingress_shape = OBJECT_WITH_SPEC(
     {"defaultBackend", &backend},
     {"ingressClassName", &text_shape, .flags = FIELD_SET_BY_ADMISSION});
 
+const Shape ingress_class_shape = OBJECT_WITH_SPEC(
+    {"controller", &text_shape, .flags = FIELD_IMMUTABLE},
+    {"parameters", &(const Shape)STRUCT_OF({"scope", &text_shape, "Cluster"})});
+
+static const Shape route_target = STRUCT_OF(
+    {"kind", &text_shape, "Service"},
+    {"weight", &integer_shape, "100"});
+
 const Shape route_shape = OBJECT_WITH_SPEC(
     {"host", &text_shape, .flags = FIELD_ASSIGNED},
     {"wildcardPolicy", &text_shape, "None", FIELD_IMMUTABLE},
-    {"to", &(const Shape)STRUCT_OF({"kind", &text_shape, "Service"},
-                                   {"weight", &integer_shape, "100"})});
+    {"to", &route_target},
+    {"alternateBackends", &(const Shape)LIST_OF(&route_target)});
 
-static const Shape policy_port = STRUCT_OF({"protocol", &text_shape, "TCP"});
+static const Shape port = STRUCT_OF({"protocol", &text_shape, "TCP"});
+
+const Shape endpoints_shape = STRUCT_OF(
+    {"subsets", &(const Shape)UNORDERED_LIST_OF(&(const Shape)STRUCT_OF(
+        {"addresses", &(const Shape)UNORDERED_LIST_OF(&loose_shape)},
+        {"notReadyAddresses", &(const Shape)UNORDERED_LIST_OF(&loose_shape)},
+        {"ports", &(const Shape)UNORDERED_LIST_OF(&port)}))},
+    OBJECT_FIELDS);
+
+/* An endpoint that does not say whether it is ready counts as ready. */
+static const Shape endpoint = STRUCT_OF(
+    {"addresses", &unordered_texts_shape},
+    {"conditions", &(const Shape)STRUCT_OF({"ready", &boolean_shape, "true", FIELD_KEEPS_ZERO},
+                                           {"serving", &boolean_shape, "true", FIELD_KEEPS_ZERO})});
+
+const Shape endpoint_slice_shape = STRUCT_OF(
+    {"addressType", &text_shape, .flags = FIELD_IMMUTABLE},
+    {"endpoints", &(const Shape)UNORDERED_LIST_OF(&endpoint)},
+    {"ports", &(const Shape)UNORDERED_LIST_OF(&port)},
+    OBJECT_FIELDS);
+
 static const Shape policy_rules = {
     SHAPE_LIST, COMPARE_WHOLE, .whole = true, .is_set = true,
-    .item = &(const Shape)STRUCT_OF({"ports", &(const Shape)LIST_OF(&policy_port)})};
+    .item = &(const Shape)STRUCT_OF({"ports", &(const Shape)LIST_OF(&port)})};
 
 const Shape network_policy_shape = OBJECT_WITH_SPEC(
     {"podSelector", &whole_shape, .flags = FIELD_OMITS_EMPTY},

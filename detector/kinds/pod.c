@@ -1,6 +1,73 @@
-/* Describes the fields of a pod template. */
+/* Describes the fields of Pods and pod templates. */
 #include "kinds/image.h"
 #include "kinds/tables.h"
+
+static bool is_pod(const DefaultInput *input)
+{
+    return same_text(input->kind, "Pod");
+}
+
+/* Admission or the scheduler chooses this for a Pod. In a template it stays unset. */
+static Value default_chosen_for_pod(Pool *pool, const DefaultInput *input)
+{
+    return is_pod(input) ? value_from_json(pool, input->live, NULL) : NULL_VALUE;
+}
+
+static Value default_service_account(Pool *pool, const DefaultInput *input)
+{
+    (void)pool;
+    return is_pod(input) ? value_text("default") : NULL_VALUE;
+}
+
+static Value default_service_links(Pool *pool, const DefaultInput *input)
+{
+    (void)pool;
+    return is_pod(input) ? value_bool(true) : NULL_VALUE;
+}
+
+static Value default_host_port(Pool *pool, const DefaultInput *input)
+{
+    bool is_on_host = is_pod(input) && json_is_true(dig(input->object, "spec.hostNetwork"));
+    return is_on_host ? value_from_json(pool, field_of(input->parent_live, "containerPort"), NULL)
+                      : NULL_VALUE;
+}
+
+static Value default_pull_policy(Pool *pool, const DefaultInput *input)
+{
+    return value_text(image_pull_policy(pool, sibling_text(input, "image")));
+}
+
+static Value default_volume_pull_policy(Pool *pool, const DefaultInput *input)
+{
+    return value_text(image_pull_policy(pool, sibling_text(input, "reference")));
+}
+
+/* Only a Pod has containers directly in its spec. A typed Go object may not say its kind. */
+static bool is_pod_object(const json_t *object)
+{
+    return dig(object, "spec.containers") != NULL;
+}
+
+/* Admission gives a Pod a volume with its service account's token, and mounts it everywhere. */
+static bool is_token_volume(const json_t *object, const json_t *entry)
+{
+    return is_pod_object(object) &&
+           starts_with(dig_text_or_empty(entry, "name"), "kube-api-access-");
+}
+
+static bool is_node_toleration(const json_t *object, const json_t *toleration)
+{
+    return is_pod_object(object) &&
+           starts_with(dig_text_or_empty(toleration, "key"), "node.kubernetes.io/");
+}
+
+/* A Pod's scheduling gates are there to be removed, by whoever it waits for. */
+static Value accept_lifted_gates(Pool *pool, const char *kind, Value spec)
+{
+    return same_text(kind, "Pod")
+               ? value_with(pool, spec, "schedulingGates", (Value){.kind = VALUE_ANY})
+               : spec;
+}
 
 /* clang-format off */
 static const Shape field_ref = WHOLE_OF({"apiVersion", &text_shape, "v1"});
@@ -12,6 +79,8 @@ static const Shape env_source = {
     FIELDS({"secretKeyRef", &key_ref, .flags = FIELD_CHOICE},
            {"configMapKeyRef", &key_ref, .flags = FIELD_CHOICE},
            {"fieldRef", &field_ref, .flags = FIELD_CHOICE},
+           {"fileKeyRef", &(const Shape)WHOLE_OF({"optional", &boolean_shape, "false"}),
+            .flags = FIELD_CHOICE},
            {"resourceFieldRef", &resource_field_ref, .flags = FIELD_CHOICE})};
 
 const Shape env_var_shape = {
@@ -20,23 +89,29 @@ const Shape env_var_shape = {
            {"name", &text_shape},
            {"valueFrom", &env_source, .flags = FIELD_CHOICE})};
 
-static const Shape env = {SHAPE_KEYED, COMPARE_ENV, .item = &env_var_shape, .key = "name"};
+static const Shape env = {SHAPE_KEYED, COMPARE_ENV, .item = &env_var_shape, KEYS("name")};
 
 static const Shape port = STRUCT_OF(
     {"containerPort", &integer_shape},
     {"protocol", &text_shape, "TCP"},
     {"name", &text_shape},
-    {"hostPort", &integer_shape});
+    {"hostPort", &integer_shape, .compute_default = default_host_port});
 
 static const Shape ports = {
-    SHAPE_KEYED, COMPARE_ENTRIES, .item = &port, .key = "containerPort", .second_key = "protocol"};
+    SHAPE_KEYED, COMPARE_ENTRIES, .item = &port, KEYS("containerPort", "protocol"),
+    .holds_ports = true};
 
 const Shape mount_shape = STRUCT_OF(
     {"subPath", &text_shape, .flags = FIELD_CHOICE},
     {"subPathExpr", &text_shape, .flags = FIELD_CHOICE},
     {"name", &text_shape},
     {"mountPath", &text_shape},
-    {"readOnly", &boolean_shape});
+    {"readOnly", &boolean_shape},
+    {"bindMountOptions", &text_set_shape});
+
+static const Shape mounts = {
+    SHAPE_KEYED, COMPARE_ENTRIES, .item = &mount_shape, KEYS("mountPath"),
+    .is_injected = is_token_volume};
 
 static const Shape http_get = STRUCT_OF(
     {"path", &text_shape, "/"},
@@ -63,19 +138,11 @@ static const Shape security = STRUCT_OF(
     {"appArmorProfile", &whole_shape});
 
 static const Shape lifecycle = STRUCT_OF({"postStart", &hook}, {"preStop", &hook});
-/* clang-format on */
 
-/* The default depends on the desired image, or on the live one if the desired one is unknown. */
-static Value default_pull_policy(Pool *pool, const DefaultInput *input)
-{
-    const Value *desired =
-        input->parent_desired ? value_member(*input->parent_desired, "image") : NULL;
-    bool is_stated = desired && desired->kind == VALUE_TEXT && !is_unset(*desired);
-    const char *image = is_stated ? desired->text : dig_text_or_empty(input->parent_live, "image");
-    return value_text(image_pull_policy(pool, image));
-}
+static const Shape restart_rule = STRUCT_OF(
+    {"exitCodes", &(const Shape)STRUCT_OF(
+        {"values", &(const Shape)UNORDERED_LIST_OF(&integer_shape)})});
 
-/* clang-format off */
 static const Shape container = STRUCT_OF(
     {"name", &text_shape},
     {"image", &image_shape},
@@ -89,12 +156,13 @@ static const Shape container = STRUCT_OF(
     {"imagePullPolicy", &text_shape, .compute_default = default_pull_policy},
     {"terminationMessagePath", &text_shape, "/dev/termination-log"},
     {"terminationMessagePolicy", &text_shape, "File"},
-    {"volumeMounts", &(const Shape)KEYED_BY("mountPath", &mount_shape)},
+    {"volumeMounts", &mounts},
     {"volumeDevices", &(const Shape)KEYED_BY("devicePath", &loose_shape)},
     {"command", &text_list_shape},
     {"args", &text_list_shape},
     {"workingDir", &text_shape},
-    {"lifecycle", &lifecycle});
+    {"lifecycle", &lifecycle},
+    {"restartPolicyRules", &(const Shape)LIST_OF(&restart_rule)});
 
 static const Shape downward_item = STRUCT_OF(
     {"fieldRef", &field_ref},
@@ -103,6 +171,7 @@ static const Shape downward_items = LIST_OF(&downward_item);
 
 static const Shape projection = STRUCT_OF(
     {"serviceAccountToken", &(const Shape)STRUCT_OF({"expirationSeconds", &integer_shape, "3600"})},
+    {"podCertificate", &(const Shape)STRUCT_OF({"maxExpirationSeconds", &integer_shape, "86400"})},
     {"downwardAPI", &(const Shape)STRUCT_OF({"items", &downward_items})});
 
 /* The configMap, secret, projected and downwardAPI volume sources share this shape. */
@@ -116,21 +185,23 @@ static const Shape files = STRUCT_OF(
 static const Shape ephemeral = STRUCT_OF(
     {"volumeClaimTemplate", &(const Shape)STRUCT_OF({"spec", &claim_spec_shape})});
 
-static const Shape iscsi = STRUCT_OF(
+const Shape iscsi_shape = STRUCT_OF(
     {"iscsiInterface", &text_shape, "default"},
     {"lun", &integer_shape, "0"});
-static const Shape rbd = STRUCT_OF(
+const Shape rbd_shape = STRUCT_OF(
     {"pool", &text_shape, "rbd"},
     {"user", &text_shape, "admin"},
     {"keyring", &text_shape, "/etc/ceph/keyring"});
-static const Shape azure_disk = STRUCT_OF(
+const Shape azure_disk_shape = STRUCT_OF(
     {"cachingMode", &text_shape, "ReadWrite"},
     {"fsType", &text_shape, "ext4"},
     {"kind", &text_shape, "Shared"});
-static const Shape scale_io = STRUCT_OF(
+const Shape scale_io_shape = STRUCT_OF(
     {"storageMode", &text_shape, "ThinProvisioned"},
     {"fsType", &text_shape, "xfs"});
 static const Shape empty_dir = STRUCT_OF({"sizeLimit", &quantity_shape});
+static const Shape image_volume = STRUCT_OF(
+    {"pullPolicy", &text_shape, .compute_default = default_volume_pull_policy});
 static const Shape claim_ref = STRUCT_OF({"claimName", &text_shape});
 
 const Shape volume_shape = {
@@ -143,44 +214,61 @@ const Shape volume_shape = {
            {"downwardAPI", &files, .flags = FIELD_CHOICE},
            {"persistentVolumeClaim", &claim_ref, .flags = FIELD_CHOICE},
            {"ephemeral", &ephemeral, .flags = FIELD_CHOICE},
-           {"iscsi", &iscsi, .flags = FIELD_CHOICE},
-           {"rbd", &rbd, .flags = FIELD_CHOICE},
-           {"azureDisk", &azure_disk, .flags = FIELD_CHOICE},
-           {"scaleIO", &scale_io, .flags = FIELD_CHOICE})};
+           {"image", &image_volume, .flags = FIELD_CHOICE},
+           {"iscsi", &iscsi_shape, .flags = FIELD_CHOICE},
+           {"rbd", &rbd_shape, .flags = FIELD_CHOICE},
+           {"azureDisk", &azure_disk_shape, .flags = FIELD_CHOICE},
+           {"scaleIO", &scale_io_shape, .flags = FIELD_CHOICE})};
 
 static const Shape spread_constraints = {
-    SHAPE_KEYED, COMPARE_ENTRIES, .key = "topologyKey", .second_key = "whenUnsatisfiable",
+    SHAPE_KEYED, COMPARE_ENTRIES, KEYS("topologyKey", "whenUnsatisfiable"),
     .item = &(const Shape)STRUCT_OF({"labelSelector", &whole_shape})};
 
 static const Shape affinity = STRUCT_OF(
     {"nodeAffinity", &(const Shape)STRUCT_OF(
         {"requiredDuringSchedulingIgnoredDuringExecution", &whole_shape})});
 
-const Shape pod_spec_shape = STRUCT_OF(
+static const Shape volumes = {
+    SHAPE_KEYED, COMPARE_ENTRIES, .item = &volume_shape, KEYS("name"),
+    .is_injected = is_token_volume};
+
+static const Shape tolerations = {
+    SHAPE_LIST, COMPARE_WHOLE, .item = &loose_shape, .whole = true,
+    .is_injected = is_node_toleration};
+
+const Shape pod_spec_shape = {
+    SHAPE_STRUCT, COMPARE_MEMBERS, .add_implied = accept_lifted_gates, FIELDS(
     {"containers", &(const Shape)KEYED_BY("name", &container)},
-    {"volumes", &(const Shape)KEYED_BY("name", &volume_shape)},
+    {"volumes", &volumes},
     {"restartPolicy", &text_shape, "Always"},
     {"terminationGracePeriodSeconds", &integer_shape, "30"},
     {"dnsPolicy", &text_shape, "ClusterFirst"},
     {"schedulerName", &text_shape, "default-scheduler"},
-    {"serviceAccountName", &text_shape},
+    {"serviceAccountName", &text_shape, .compute_default = default_service_account},
     {"serviceAccount", &text_shape, .flags = FIELD_IGNORED},
     {"initContainers", &(const Shape){
-        SHAPE_KEYED, COMPARE_ENTRIES, .item = &container, .key = "name", .ordered = true}},
+        SHAPE_KEYED, COMPARE_ENTRIES, .item = &container, KEYS("name"), .ordered = true}},
     {"imagePullSecrets", &(const Shape){
-        SHAPE_KEYED, COMPARE_ENTRIES, .item = &loose_shape, .key = "name", .skips_keyless = true}},
+        SHAPE_KEYED, COMPARE_ENTRIES, .item = &loose_shape, KEYS("name"), .skips_keyless = true}},
     {"hostAliases", &(const Shape)KEYED_BY("ip", &loose_shape)},
     {"resourceClaims", &(const Shape)KEYED_BY("name", &loose_shape)},
     {"schedulingGates", &(const Shape)KEYED_BY("name", &loose_shape)},
     {"topologySpreadConstraints", &spread_constraints},
     {"nodeSelector", &whole_text_map_shape},
-    {"tolerations", &(const Shape)LIST_OF(&loose_shape)},
+    {"tolerations", &tolerations},
     {"affinity", &affinity},
     {"securityContext", &security},
     {"resources", &resources_shape},
     {"overhead", &resource_list_shape},
     {"priorityClassName", &text_shape},
-    {"runtimeClassName", &text_shape});
+    {"runtimeClassName", &text_shape},
+    {"evictionResponders", &(const Shape)KEYED_BY("name", &loose_shape)},
+    {"enableServiceLinks", &boolean_shape, .compute_default = default_service_links},
+    {"nodeName", &text_shape, .compute_default = default_chosen_for_pod},
+    {"priority", &integer_shape, .compute_default = default_chosen_for_pod},
+    {"preemptionPolicy", &text_shape, .compute_default = default_chosen_for_pod},
+    /* Only `kubectl debug` and its like can add these, and nobody can remove them. */
+    {"ephemeralContainers", &ignored_shape})};
 
 static const Shape pod_metadata = {
     SHAPE_STRUCT, COMPARE_MEMBERS, .only_groups_fields = true,
@@ -189,4 +277,9 @@ static const Shape pod_metadata = {
 const Shape pod_template_shape = {
     SHAPE_STRUCT, COMPARE_MEMBERS, .only_groups_fields = true,
     FIELDS({"metadata", &pod_metadata}, {"spec", &pod_spec_shape})};
+
+const Shape pod_template_object_shape = STRUCT_OF({"template", &pod_template_shape}, OBJECT_FIELDS);
+
+const Shape pod_shape = STRUCT_OF(
+    {"spec", &pod_spec_shape, .flags = FIELD_IMMUTABLE_EXCEPT_IMAGES}, OBJECT_FIELDS);
 /* clang-format on */

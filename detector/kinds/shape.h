@@ -2,6 +2,7 @@
 #ifndef SPECDRIFT_SHAPE_H
 #define SPECDRIFT_SHAPE_H
 
+#include "base/object.h"
 #include "expression/value.h"
 
 typedef enum {
@@ -43,6 +44,10 @@ enum {
     /* An empty value equals an absent one here, even though keeps_zero() lists the name. */
     FIELD_OMITS_EMPTY = 1 << 6,
     FIELD_SECRET = 1 << 7,
+    /* The server stores false, 0, "" or {} here, although keeps_zero() does not list the name. */
+    FIELD_KEEPS_ZERO = 1 << 8,
+    /* Everything in it is immutable except the containers' images, as in a Pod's spec. */
+    FIELD_IMMUTABLE_EXCEPT_IMAGES = 1 << 9,
 };
 
 /* What a computed default may depend on. The parent is the struct that holds the field. */
@@ -52,6 +57,8 @@ typedef struct {
     const char *parent_key;
     bool parent_is_complete; /* A field that `parent_desired` lacks is meant to be unset. */
     const json_t *live;      /* The field's own live value, or NULL. */
+    const char *kind;        /* The kind of the whole object. */
+    const json_t *object;    /* The whole live object. */
 } DefaultInput;
 
 typedef struct Field {
@@ -61,6 +68,7 @@ typedef struct Field {
     unsigned flags;
     /* Gives a default that depends on other fields, or that is not a scalar. */
     Value (*compute_default)(Pool *pool, const DefaultInput *input);
+    const json_t *default_json; /* The default that a CRD gives. */
 } Field;
 
 typedef struct Shape {
@@ -70,20 +78,35 @@ typedef struct Shape {
         *fields; /* Ends with an empty row. If there are choices, see shape_has_choices(). */
     /* The shape of a list's items, of a map's values, or of the fields that a struct leaves out. */
     const struct Shape *item;
-    const char *key;            /* The field that identifies an entry of a keyed list. */
-    const char *second_key;     /* A further such field, like a port's protocol. */
+    /*
+     * The fields that identify an entry of a keyed list, ending with NULL. A keyed list that has
+     * none is a set of scalars, each of which is its own key.
+     */
+    const char *const *keys;
+    /* Gives a desired map with what the server would infer from it, in an object of this kind. */
+    Value (*add_implied)(Pool *pool, const char *kind, Value desired);
+    /* Whether the cluster itself added this item to the list, which is then never drift. */
+    bool (*is_injected)(const json_t *object, const json_t *item);
+    struct SchemaFields *schema_fields; /* Further fields, which custom.c makes on demand. */
     const char *default_choice; /* The FIELD_CHOICE that the server assumes when none is set. */
     bool only_choices;          /* Every field that is not listed counts as a FIELD_CHOICE. */
     bool whole;                 /* One field manager owns all of it, so it is replaced whole. */
     bool ordered;               /* The order of this keyed list matters. */
     bool is_set;                /* The order of this plain list does not matter. */
     bool skips_keyless;         /* The server stores an entry with no key, but it has no effect. */
+    bool has_optional_keys;     /* A field of its key may have a default that we do not know. */
     bool keeps_empty;           /* The server stores zeros and empty values as they are given. */
     bool only_groups_fields;    /* Like `spec`, it is never a finding itself; its fields are. */
+    bool holds_ports;           /* Its entries may not share a name or a host port. */
+    bool has_one_manager;       /* We pair this list's entries, but the server owns it whole. */
+    bool may_be_shared;         /* Nothing tells whether others add to this list, or how. */
 } Shape;
 
-/* Gives the shape of a whole object. A kind that we do not know gets a generic one. */
-const Shape *shape_of_kind(const char *api_version, const char *kind);
+/*
+ * Gives the shape of a whole object. For a kind that has no table, it comes from the kind's CRD in
+ * the array `crds`, or else from the managedFields of `live`. Either may be NULL.
+ */
+const Shape *shape_of_object(Pool *pool, Identity identity, const json_t *crds, const json_t *live);
 bool is_workload_kind(const char *kind);
 const Field *shape_field(const Shape *shape, const char *name);
 /* This looks at `only_choices` and the first field alone, so list a FIELD_CHOICE first. */
@@ -97,6 +120,6 @@ extern const Shape loose_shape, schemaless_shape, text_shape, integer_shape, boo
     quantity_shape, rounded_quantity_shape, image_shape, base64_shape, whole_shape, text_list_shape,
     text_map_shape, whole_text_map_shape, metadata_map_shape, pod_labels_shape, resources_shape,
     resource_list_shape, claim_spec_shape, pod_template_shape, pod_spec_shape, env_var_shape,
-    volume_shape, mount_shape;
+    volume_shape, mount_shape, undeclared_shape;
 
 #endif

@@ -1,4 +1,4 @@
-/* Describes the fields of Deployments, DaemonSets and StatefulSets. */
+/* Describes the fields of Deployments, DaemonSets, StatefulSets and the kinds that they make. */
 #include "kinds/tables.h"
 
 /* clang-format off */
@@ -34,4 +34,20 @@ const Shape stateful_set_shape = OBJECT_WITH_SPEC(
     {"persistentVolumeClaimRetentionPolicy", &(const Shape)STRUCT_OF(
         {"whenDeleted", &text_shape, "Retain"}, {"whenScaled", &text_shape, "Retain"})},
     {"updateStrategy", &(const Shape)STRATEGY({"maxUnavailable", &loose_shape, "1"})});
+
+const Shape replica_set_shape = OBJECT_WITH_SPEC(
+    {"template", &pod_template_shape},
+    {"selector", &whole_shape, .flags = FIELD_IMMUTABLE},
+    {"replicas", &integer_shape, "1"});
+
+/* The server takes the selector and the labels from the pod template if there are none. */
+const Shape replication_controller_shape = STRUCT_OF(
+    {"spec", &(const Shape)SPEC_OF(
+        {"template", &pod_template_shape},
+        {"selector", &whole_text_map_shape, .flags = FIELD_ASSIGNED | FIELD_OMITS_EMPTY},
+        {"replicas", &integer_shape, "1"})},
+    {"metadata", &(const Shape)METADATA(FIELD_ASSIGNED)}, IGNORED_FIELDS);
+
+const Shape controller_revision_shape = STRUCT_OF(
+    {"data", &schemaless_shape, .flags = FIELD_IMMUTABLE}, OBJECT_FIELDS);
 /* clang-format on */
