@@ -210,6 +210,8 @@ specdrift_options catalog_options(const Catalog *catalog, const Operator *operat
 {
     specdrift_options options = SPECDRIFT_OPTIONS_INIT;
     options.strict = catalog->strict;
+    options.keep_overrides = catalog->keep_overrides;
+    options.allow_data_loss = catalog->allow_data_loss;
     options.manager = catalog->manager;
     options.rules = catalog->rules;
     options.params = operator_ ? operator_->params : NULL;

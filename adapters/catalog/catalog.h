@@ -23,6 +23,8 @@ typedef struct {
     size_t count;
     json_t *rules; /* All rules files merged, or NULL if none was given. */
     bool strict;
+    bool keep_overrides;
+    bool allow_data_loss;
     const char *manager;
     bool show_secrets;
     bool hide_values;

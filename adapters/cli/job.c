@@ -93,6 +93,8 @@ static bool add_each(Catalog *catalog, Words words, bool (*add)(Catalog *, const
 static bool load_catalog(Catalog *catalog, const Arguments *arguments, Failure *failure)
 {
     *catalog = (Catalog){.strict = arguments->strict,
+                         .keep_overrides = arguments->keep_overrides,
+                         .allow_data_loss = arguments->allow_data_loss,
                          .manager = arguments->manager,
                          .show_secrets = arguments->show_secrets,
                          .hide_values = arguments->hide_values};

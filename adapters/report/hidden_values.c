@@ -6,10 +6,11 @@
  * taken to quote an object, so a new key is hidden until it is listed here.
  */
 static const char *const shown_keys[] = {
-    "context",     "apiVersion",    "kind",    "namespace", "name",         "spec",
-    "verdict",     "needsUpdating", "objects", "action",    "restartsPods", "patchWithheld",
-    "outcome",     "findings",      "notes",   "type",      "path",         "because",
-    "destructive", "health",        "status",  "crd",       "version",      "code"};
+    "context",     "apiVersion",    "kind",     "namespace", "name",         "spec",
+    "verdict",     "needsUpdating", "objects",  "action",    "restartsPods", "patchWithheld",
+    "outcome",     "findings",      "notes",    "type",      "path",         "because",
+    "destructive", "health",        "status",   "crd",       "version",      "code",
+    "plan",        "object",        "waitsFor", "withheld",  "losesData",    "undoesEdits"};
 
 static bool is_shown(const char *key)
 {

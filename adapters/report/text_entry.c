@@ -117,7 +117,37 @@ static const char *advice_for(const char *action)
     return "";
 }
 
-static void put_next_step(FILE *out, const json_t *object, const ReportStyle *style)
+/* The plan's step for the object at an index; NULL if it has none. */
+static const json_t *step_for(const json_t *entry, size_t index)
+{
+    size_t i;
+    const json_t *step;
+    json_array_foreach (json_at(entry, "plan"), i, step)
+        if ((size_t)json_integer_value(json_at(step, "object")) == index)
+            return step;
+    return NULL;
+}
+
+static void put_cautions(FILE *out, const json_t *entry, const json_t *step)
+{
+    size_t i;
+    const json_t *each;
+    json_array_foreach (json_at(step, "waitsFor"), i, each) {
+        const json_t *other =
+            json_array_get(json_at(entry, "objects"), (size_t)json_integer_value(each));
+        put_word(out, "    ", "after");
+        put_line(out, "%s %s, which must be mended first.", text_at(other, "kind"),
+                 text_at(other, "name"));
+    }
+    json_array_foreach (json_at(step, "undoesEdits"), i, each) {
+        put_word(out, "    ", "undoes");
+        put_line(out, "A hand edit of %s. --keep-overrides leaves it alone.",
+                 json_string_value(each));
+    }
+}
+
+static void put_next_step(FILE *out, const json_t *object, const json_t *step,
+                          const ReportStyle *style)
 {
     const char *advice = advice_for(text_at(object, "action"));
     const char *outcome = text_at(object, "outcome");
@@ -126,6 +156,10 @@ static void put_next_step(FILE *out, const json_t *object, const ReportStyle *st
         json_is_true(json_at(object, "restartsPods")) ? " It restarts the pods." : "";
     const char *loss = is_destructive(object) ? " Data could be lost." : "";
     bool has_patch = json_at(object, "patch") || json_at(object, "patchWithheld");
+    if (!*outcome && json_at(step, "withheld")) {
+        outcome = "withheld";
+        reason = text_at(step, "withheld");
+    }
     if (has_patch) {
         put_word(out, "    ", *outcome ? outcome : "next");
         if (*reason)
@@ -133,14 +167,19 @@ static void put_next_step(FILE *out, const json_t *object, const ReportStyle *st
         else
             put_line(out, "%s%s%s", *outcome ? "The patch." : style->how_to_patch, restart, loss);
     }
-    if (*advice) {
+    /* Deleting an object that is still in use would stop its pods. */
+    if (equal(text_at(object, "action"), "delete") && json_at(step, "withheld") && !*loss) {
+        put_word(out, "    ", "next");
+        put_line(out, "Do not delete it yet: %s.", text_at(step, "withheld"));
+    } else if (*advice) {
         put_word(out, "    ", "next");
         put_line(out, "%s%s", advice, has_patch ? "" : loss);
     }
 }
 
-static void put_object(FILE *out, const json_t *object, const ReportStyle *style)
+static void put_object(FILE *out, const json_t *entry, size_t index, const ReportStyle *style)
 {
+    const json_t *object = json_array_get(json_at(entry, "objects"), index);
     const char *health = text_at(object, "health.status");
     bool has_drifted = !equal(text_at(object, "action"), "none");
     bool shows_health = *health && !equal(health, "Current") &&
@@ -158,7 +197,9 @@ static void put_object(FILE *out, const json_t *object, const ReportStyle *style
         const char *message = text_at(object, "health.message");
         put_line(out, "%s%s%s", health, *message ? ": " : "", message);
     }
-    put_next_step(out, object, style);
+    const json_t *step = step_for(entry, index);
+    put_next_step(out, object, step, style);
+    put_cautions(out, entry, step);
 }
 
 static void put_heading(FILE *out, const json_t *entry, const char *tail)
@@ -178,10 +219,8 @@ void write_text_entry(FILE *out, const json_t *entry, const ReportStyle *style)
     put_heading(out, entry, style->verbose && json_at(entry, "release") ? release : "");
     free(release);
     put_notes(out, "  ", entry, style->verbose);
-    size_t i;
-    const json_t *object;
-    json_array_foreach (json_at(entry, "objects"), i, object)
-        put_object(out, object, style);
+    for (size_t i = 0; i < json_array_size(json_at(entry, "objects")); i++)
+        put_object(out, entry, i, style);
 }
 
 void write_event_line(FILE *out, const json_t *entry)

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import routed
 from program import execute, run
 from shelves import audit, deployment, save, shelf
 
@@ -18,13 +19,21 @@ HOSTILE = [
     "ünï 👩‍🔬",
 ]
 CONTROLS = "a\ntouch hit\r\t\033[2J\x9b\u202e"
+# It fails for the object that $REFUSED names, and records a patch file as one more argument.
+KUBECTL = r"""#!/bin/sh
+[ "$2" != "$REFUSED" ] || exit 1
+printf '%s\0' "$@"
+for last; do :; done
+case $last in --patch-file=*) cat "${last#*=}" && printf '\0' ;; esac
+echo
+"""
 
 
 @pytest.fixture(autouse=True)
 def recording_kubectl(tmp_path, monkeypatch):
     kubectl = tmp_path / "bin/kubectl"
     kubectl.parent.mkdir()
-    kubectl.write_text("#!/bin/sh\nprintf '%s\\0' \"$@\"\necho\n")
+    kubectl.write_text(KUBECTL)
     kubectl.chmod(0o755)
     monkeypatch.setenv("PATH", str(kubectl.parent), prepend=os.pathsep)
 
@@ -80,3 +89,40 @@ def test_a_guard_is_escaped_as_the_server_compares_it():
 
 def test_a_clean_run_gives_an_empty_script():
     assert audit([shelf(), deployment()], "-o", "kubectl").out == ""
+
+
+def targets(calls):
+    return [call[1] for call in calls]
+
+
+def test_a_command_runs_only_after_those_that_it_waits_for(calls_in, monkeypatch):
+    script = routed.audit({"port": 9090}, "-o", "kubectl").out
+    assert targets(calls_in(script)) == ["deployment.apps/web", "service/web"]
+    monkeypatch.setenv("REFUSED", "deployment.apps/web")
+    assert calls_in(script + "true\n") == []
+
+
+@pytest.mark.parametrize(
+    ("spec", "reason", "flag"),
+    [
+        ({"pin": "sesame"}, "its patch holds a secret", "--show-secrets"),
+        ({"inMemory": True}, "withheld: it could lose data", "--allow-data-loss"),
+        ({"stored": True}, "it waits for the PersistentVolumeClaim data", None),
+    ],
+)
+def test_a_service_gets_no_command_unless_its_workload_does(calls_in, spec, reason, flag):
+    flags = ("--complete", "-o", "kubectl")
+    script = routed.audit(spec | {"port": 9090}, *flags).out
+    assert f"# Deployment library/web: {reason}" in script
+    assert "# Service library/web: it waits for the Deployment web" in script
+    assert calls_in(script) == []
+    if flag:
+        script = routed.audit(spec | {"port": 9090}, *flags, flag).out
+        assert targets(calls_in(script)) == ["deployment.apps/web", "service/web"]
+
+
+def test_a_long_patch_goes_through_standard_input(calls_in):
+    spec = {"port": 9090, "title": "%s " + " ".join(HOSTILE) + "x" * 140_000}
+    first, second = calls_in(routed.audit(spec, "-o", "kubectl").out)
+    assert (first[-2], second[1]) == ("--patch-file=/dev/stdin", "service/web")
+    assert json.loads(first[-1]) == routed.audit(spec, "-o", "json").objects[1]["patch"]
