@@ -29,7 +29,8 @@ const Place **entries_below(const Review *review, const Place *parent, const cha
     const Place *list = count ? place_below(review, parent, path) : NULL;
     for (size_t i = 0; i < count; i++) {
         const json_t *entry = json_array_get(list->live, i);
-        const char *key = list->shape->key ? live_entry_key(pool, list->shape, entry) : NULL;
+        const char *key =
+            list->shape->kind == SHAPE_KEYED ? live_entry_key(pool, list->shape, entry) : NULL;
         entries[i] = kept(pool, place_of_item(list, key, i, NULL, entry));
     }
     return entries;
