@@ -9,7 +9,18 @@ resource:
   plural: apicurioregistries
   versions: [v1]
 managers: [manager]
+readyCondition: Ready
 revertAdvice: The operator puts old values back from its memory. Restart it, and then patch again.
+
+# The objects show the version of the registry that a release ships with, not the operator's own.
+# The conditions choose the nearest release for a build that ships with another.
+version: "size(shownVersions) > 1 ? unknown('the objects show several versions') : shownVersion"
+releases:
+  - {name: main, versions: [2.6.x], evidence: run, if: recent && !singleCertificate}
+  - {name: 1.1.3, versions: [2.6.4], evidence: read, if: recent && !singleCertificate}
+  - {name: 1.1.2, versions: [2.5.11], evidence: read, if: "recent || shownVersion.startsWith('2.5.1')"}
+  - {name: 1.1.1, versions: [2.5.9], evidence: read, if: "!shownVersion.startsWith('2.4.')"}
+  - {name: 1.1.0, versions: [2.4.12], evidence: read}
 
 params:
   memImage: The operator's REGISTRY_IMAGE_MEM
@@ -68,11 +79,17 @@ let:
     : persistence == 'kafkasql' ? params.kafkasqlImage
     : params.memImage
 
+  shownVersions: owned.map(o, o.metadata.labels['apicur.io/version']).filter(v, isSet(v)).distinct()
+  shownVersion: shownVersions[0]
+  recent: "!shownVersion.startsWith('2.4.') && !shownVersion.startsWith('2.5.')"
+
   source: config.sql.dataSource
+  # In 1.1.0, the resource's env cannot stand in for a field of the data source.
+  sourceInEnv(part): userEnv('REGISTRY_DATASOURCE_' + part) != null && since('1.1.1')
   sql: >-
     persistence == 'sql'
-    && (isSet(source.url) || userEnv('REGISTRY_DATASOURCE_URL') != null)
-    && (isSet(source.userName) || userEnv('REGISTRY_DATASOURCE_USERNAME') != null)
+    && (isSet(source.url) || sourceInEnv('URL'))
+    && (isSet(source.userName) || sourceInEnv('USERNAME'))
 
   kafka: persistence == 'kafkasql' && isSet(config.kafkasql.bootstrapServers)
   tlsStores: config.kafkasql.security.tls
@@ -104,12 +121,25 @@ let:
     (host == null ? [] : ['http://' + host, 'https://' + host])
     + (isSet(hostname(keycloak.url)) ? [origin(keycloak.url)] : [])
 
-  # Of options with one name the last wins. Quoting follows a shell's rules, which are not copied.
+  # Since 1.1.2 the operator pools both variables of Java options, and sorts them. Before, it only
+  # added its options for HTTPS to one of them, and left that one in a random order.
+  poolsJava: since('1.1.2')
+  javaName: "since('1.1.1') ? 'JAVA_OPTS_APPEND' : 'JAVA_OPTIONS'"
+  liveJava: >-
+    registryIn(owned.filter(o, o.kind == 'Deployment')[0].spec.template.spec)
+    .env.filter(e, e.name == javaName)[0].value
+  singleCertificate: >-
+    isSet(config.security.https.secretName)
+    && liveJava.contains('certificate.file=') && !liveJava.contains('certificate.files=')
+  fileOption: "since('1.1.3') ? 'files' : 'file'"
   javaText: >-
-    [userEnv('JAVA_OPTIONS').value, userEnv('JAVA_OPTS_APPEND').value,
-     https ? '-Dquarkus.http.ssl.certificate.files=/certs/tls.crt' : '',
-     https ? '-Dquarkus.http.ssl.certificate.key-files=/certs/tls.key' : ''].join(' ')
-  javaWords: javaText.split(' ').filter(word, word != '')
+    [poolsJava ? userEnv('JAVA_OPTIONS').value : '', userEnv(javaName).value,
+     https ? '-Dquarkus.http.ssl.certificate.' + fileOption + '=/certs/tls.crt' : '',
+     https ? '-Dquarkus.http.ssl.certificate.key-' + fileOption + '=/certs/tls.key' : ''].join(' ')
+  words(text): text.split(' ').filter(word, word != '')
+  javaWords: words(javaText)
+  setsJava: size(words([userEnv('JAVA_OPTIONS').value, userEnv('JAVA_OPTS_APPEND').value].join(' '))) > 0
+  # Of options with one name the last wins. Quoting follows a shell's rules, which are not copied.
   optionName(word): word.split('=')[0]
   javaOptions: >-
     '\'"\\`$|&;<>()*?[]{}~!#\t\n'.split('').exists(sign, javaText.contains(sign))
@@ -173,9 +203,9 @@ fragments:
     readOnly: true
 
   env:
-    - {$if: sql && userEnv('REGISTRY_DATASOURCE_PASSWORD') == null, name: REGISTRY_DATASOURCE_PASSWORD}
     # What follows wins over the resource's own entries.
     - $each: config.env
+    - {$if: "sql && !sourceInEnv('PASSWORD')", name: REGISTRY_DATASOURCE_PASSWORD}
     - $if: size(origins) > 0 && !isSet(userEnv('CORS_ALLOWED_ORIGINS').value)
       name: CORS_ALLOWED_ORIGINS
       value: ${origins.join(',')}
@@ -185,7 +215,9 @@ fragments:
     - $if: config.ui.readOnly || isSet(userEnv('REGISTRY_UI_FEATURES_READONLY').value)
       name: REGISTRY_UI_FEATURES_READONLY
       value: ${string(first(config.ui.readOnly, false))}
-    - {$if: size(javaWords) > 0, name: JAVA_OPTS_APPEND, value: "${javaOptions}"}
+    - $if: https || (setsJava && poolsJava)
+      name: ${javaName}
+      value: "${!poolsJava && words(liveJava).sort().join(' ') == javaOptions ? liveJava : javaOptions}"
     - $if: sql
       $then:
         - ${ifSet('REGISTRY_DATASOURCE_URL', source.url)}

@@ -9,24 +9,33 @@ resource:
   plural: devfileregistries
   versions: [v1alpha1]
 managers: [manager]
+readyCondition: UpdateDevfileRegistry
 
-# v0.3.0 renamed the objects and their app label, and left the old ones in place.
+# No object shows a version. A release whose condition is false derives the same objects as its
+# neighbour, and is reported under that one's name.
 releases:
+  - {name: main, evidence: run, if: "false"}
+  # It renamed the objects and their app label, and left the old ones in place.
   - name: v0.3.0
+    evidence: read
     if: >-
       first(spec.nameOverride, spec.fullnameOverride) != null
       || owned.exists(o, o.metadata.labels.app == 'devfile-registry')
       || owned.exists(o, o.kind == 'Ingress' && o.spec.rules[0].host == host)
       || !owned.exists(o, o.metadata.labels.app == 'devfileregistry')
   - name: v0.2.0
+    evidence: run
     if: >-
       !owned.exists(o, o.spec.template.spec.volumes.exists(v, v.name == 'viewer-env-file'))
       && !(status.url != null && status.conditions == null)
-  - name: v0.1.0
+  - {name: v0.1.3, evidence: read, if: "false"}
+  - {name: v0.1.2, evidence: read, if: "false"}
+  - {name: v0.1.1, evidence: read, if: "false"}
+  - {name: v0.1.0, evidence: run}
 
 refuse:
-  - if: release == 'v0.3.0' && domain == null && !routed
-    reason: the operator deploys nothing without spec.k8s.ingressDomain
+  - if: domain == null && !early && outsideOpenShift
+    reason: outside OpenShift, the operator deploys nothing without spec.k8s.ingressDomain
   - if: isBadPolicy(spec.devfileIndex) || isBadPolicy(spec.ociRegistry) || (viewer && isBadPolicy(spec.registryViewer))
     reason: the server refuses an imagePullPolicy other than Always, IfNotPresent or Never
 
@@ -46,7 +55,7 @@ ignored:
 exhaustive: [Deployment, Service, ConfigMap, PersistentVolumeClaim, Ingress, Route]
 
 let:
-  early: release != 'v0.3.0'
+  early: "!since('v0.3.0')"
   cut(text, length): trimDash(text.substring(0, length))
   trimDash(text): "text.endsWith('-') ? text.substring(0, size(text) - 1) : text"
   app: "early ? 'devfileregistry' : cut(first(spec.nameOverride, 'devfile-registry'), 63)"
@@ -55,8 +64,13 @@ let:
   configName: "(!early && size(name) > 48 ? cut(name, size(name) - 15) : name) + '-registry-config'"
   domain: first(spec.k8s.ingressDomain)
   host: "(early ? name : name + '-' + metadata.namespace) + '.' + domain"
-  # On OpenShift, a resource without a domain gets a Route.
-  routed: domain == null && owned.exists(o, o.kind == 'Route')
+  # On OpenShift, a resource without a domain gets a Route. Elsewhere the operator sets this
+  # condition, and leaves in place the Ingress of an earlier domain.
+  hasRoute: owned.exists(o, o.kind == 'Route')
+  outsideOpenShift: >-
+    !hasRoute && (owned.exists(o, o.kind == 'Ingress')
+    || status.conditions.exists(c, c.type == 'NoDeployDevfileRegistry'))
+  routed: domain == null && (hasRoute || !early)
   tls: first(spec.tls.enabled, true)
   isBadPolicy(container): "!(first(container.imagePullPolicy, 'Always') in ['Always', 'IfNotPresent', 'Never'])"
   viewer: "!spec.headless"

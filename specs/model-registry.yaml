@@ -7,14 +7,34 @@ resource:
   group: modelregistry.opendatahub.io
   kind: ModelRegistry
   plural: modelregistries
-  versions: [v1beta1]
+  versions: [v1beta1, v1alpha1]
 managers: [manager]
+readyCondition: Available
+
+# No object shows a version. A release whose condition is false cannot be told from its neighbour,
+# and is reported under that one's name.
+releases:
+  - {name: main, evidence: run, if: "false"}
+  # It began to stop a generated database before it starts the new one.
+  - name: v0.3.14
+    evidence: read
+    if: "!early && (dbDeployment == null || dbDeployment.spec.strategy.type == 'Recreate')"
+  - {name: v0.3.10, evidence: read, if: "!early"}
+  - {name: v0.3.9, evidence: read, if: "false"}
+  - {name: v0.3.8, evidence: read, if: "false"}
+  - {name: v0.3.7, evidence: read, if: "false"}
+  - {name: stable-2.x, evidence: read, if: "oauth && !generated"}
 
 params:
   restImage: The operator's default image of the registry
   proxyImage: The operator's default image of kube-rbac-proxy
+  oauthProxyImage: The operator's default image of oauth-proxy, in stable-2.x
   postgresImage: The operator's default image of a generated database
   domain: The operator's DEFAULT_DOMAIN
+
+skip:
+  - if: runs('grpc-container') && liveContainers.exists(c, c.args.exists(a, a.startsWith('--mlmd-')))
+    reason: its operator is older than v0.2.20 and runs an ML Metadata server, which the spec does not describe
 
 refuse:
   - if: spec.postgres == null && spec.mysql == null
@@ -36,7 +56,12 @@ ignored:
   - {path: spec.postgres.image, if: "!generated", reason: it needs generateDeployment}
   - {path: spec.postgres.hostAddress, if: first(spec.postgres.host) != null, reason: host wins}
   - {path: spec.mysql, if: postgres, reason: spec.postgres wins}
-  - {path: spec.oauthProxy.image, reason: the operator drops it when it moves to kubeRBACProxy}
+  - {path: spec.oauthProxy.image, if: "!oauth", reason: the operator drops it when it moves to kubeRBACProxy}
+  - {path: spec.oauthProxy, if: spec.istio != null, reason: spec.istio wins}
+
+unchecked:
+  - path: spec.istio
+    reason: the operator puts a proxy in its place, which is checked; no object of Istio is
 
 # On OpenShift there are Routes and another NetworkPolicy.
 exhaustive: [Deployment, Service, PersistentVolumeClaim]
@@ -44,9 +69,27 @@ exhaustive: [Deployment, Service, PersistentVolumeClaim]
 let:
   name: metadata.name
   dbName: name + '-postgres'
+  ownedObject(kind, called): owned.filter(o, o.kind == kind && o.metadata.name == called)[0]
+  deployment: ownedObject('Deployment', name)
+  dbDeployment: ownedObject('Deployment', dbName)
+  service: ownedObject('Service', name)
+  liveContainers: deployment.spec.template.spec.containers
+  runs(container): liveContainers.exists(c, c.name == container)
+  # Nobody can edit a Deployment's selector, so it tells stable-2.x from the later releases.
+  liveSelector: first(deployment.spec.selector.matchLabels, service.spec.selector)
+  shortSelector: liveSelector.app != null && liveSelector['app.kubernetes.io/name'] == null
+  # Before v0.3.7. The status names the operator's default image, whose tag may be its release.
+  early: >-
+    shortSelector
+    || [3, 4, 5, 6].exists(n, status.specDefaults.contains('/model-registry:v0.3.' + string(n) + '"'))
+  # A cluster that serves a resource as v1alpha1 leaves out kubeRBACProxy and generateDeployment.
+  hidesFields: apiVersion.endsWith('/v1alpha1') && metadata.uid != null
+
   postgres: spec.postgres != null
   mysql: "postgres ? null : spec.mysql"
-  generated: spec.postgres.generateDeployment
+  generated: >-
+    hidesFields ? postgres && first(spec.postgres.host, spec.postgres.hostAddress) == null
+    : spec.postgres.generateDeployment
   type: "postgres ? 'postgres' : 'mysql'"
   db: "generated ? generatedLogin : postgres ? spec.postgres : spec.mysql"
   passwordName: type.upperAscii() + '_PASSWORD'
@@ -57,13 +100,25 @@ let:
   roots: first(rootsMap, mysql.sslRootCertificatesSecretName)
 
   restPort: first(spec.rest.port, 8080)
-  # OpenShift signs the Service's certificate, and there the operator gives every resource a proxy.
-  service: owned.filter(o, o.kind == 'Service' && o.metadata.name == name)[0]
-  onOpenShift: service.metadata.annotations['service.beta.openshift.io/serving-cert-signed-by'] != null
-  proxy: "first(spec.kubeRBACProxy, spec.oauthProxy, onOpenShift ? {} : null)"
+  # stable-2.x runs oauth-proxy, and has no field kubeRBACProxy.
+  oauth: spec.kubeRBACProxy == null && shortSelector && !runs('kube-rbac-proxy')
+  cookieInArgs: liveContainers.exists(c, c.args.exists(a, a.startsWith('--cookie-secret=')))
+  proxyName: "oauth ? 'oauth-proxy' : 'kube-rbac-proxy'"
+  # On OpenShift, which signs the Service's certificate, v0.3.14 adds a proxy to every resource.
+  # A resource from git lacks it.
+  proxyWasAdded: >-
+    metadata.uid == null && !oauth && service.spec.ports.exists(p, p.name == 'https-api')
+    && service.metadata.annotations['service.beta.openshift.io/serving-cert-signed-by'] != null
+  hiddenProxy: unknown('v1alpha1 does not show kubeRBACProxy; export the resource as v1beta1')
+  proxy: >-
+    spec.istio != null ? proxyForIstio(spec.istio.gateway)
+    : first(spec.kubeRBACProxy, spec.oauthProxy, hidesFields && !oauth ? hiddenProxy : proxyWasAdded ? {} : null)
   proxied: proxy != null
   proxyPort: first(proxy.port, 8443)
-  servingCert: name + '-kube-rbac-proxy'
+  servingCert: name + '-' + proxyName
+  certKey: first(proxy.tlsCertificateSecret.key, 'tls.crt')
+  privateKey: first(proxy.tlsKeySecret.key, 'tls.key')
+  proxyConfig: name + '-kube-rbac-proxy-config'
   behindGateway: service.metadata.annotations['routing.opendatahub.io/external-address-rest'].contains('/')
 
   # The operator may erase both from a new resource, so one from git does not tell what runs.
@@ -71,9 +126,24 @@ let:
     metadata.uid == null && spec.rest.resources != null
     && spec.rest.image.startsWith('quay.io/opendatahub/model-registry:')
   rest: "mayBeErased ? unknown('the operator may erase rest.image and rest.resources') : spec.rest"
-  restResources: first(rest.resources, usualResources)
+  askedResources: first(rest.resources, usualResources)
+  restResources: "oauth ? cpuAndMemory(askedResources) : askedResources"
 
 fragments:
+  proxyForIstio(gateway):
+    serviceRoute: "${gateway == null || gateway.rest.gatewayRoute == 'disabled' ? 'disabled' : 'enabled'}"
+    domain: ${gateway.domain}
+    routePort: "${gateway.rest.tls == null ? null : gateway.rest.port}"
+  # stable-2.x copies only cpu and memory. It writes 0 for what is unset, except for a cpu limit.
+  cpuAndMemory(resources):
+    requests:
+      $if: size(resources.requests) > 0
+      cpu: ${first(resources.requests.cpu, '0')}
+      memory: ${first(resources.requests.memory, '0')}
+    limits:
+      $if: size(resources.limits) > 0
+      cpu: {$if: "quantity(string(first(resources.limits.cpu, '0'))) > 0.0", $then: "${resources.limits.cpu}"}
+      memory: ${first(resources.limits.memory, '0')}
   generatedLogin:
     host: ${dbName}
     username: modelregistry
@@ -90,7 +160,10 @@ fragments:
     app.kubernetes.io/managed-by: model-registry-operator
   mainLabels: ${labels(name, 'model-registry', 'model-registry')}
   dbLabels: ${labels(dbName, 'model-registry-postgres', 'database')}
-  podLabels(instance): {app: "${name}", component: model-registry, app.kubernetes.io/name: "${instance}"}
+  podLabels(instance):
+    app: ${name}
+    component: model-registry
+    app.kubernetes.io/name: {$if: "!shortSelector", $then: "${instance}"}
   annotations: {banzaicloud.com/last-applied: "${any()}"}
   podSecurity: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
   containerSecurity: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
@@ -101,8 +174,8 @@ fragments:
     httpGet: {path: "${path}", port: http-api}
     initialDelaySeconds: ${delay}
     timeoutSeconds: 5
-  proxyProbe(delay):
-    httpGet: {path: /healthz, port: proxy-healthz, scheme: HTTPS}
+  proxyProbe(path, port, delay):
+    httpGet: {path: "${path}", port: "${port}", scheme: HTTPS}
     initialDelaySeconds: ${delay}
     periodSeconds: 5
   fromSecret(variable, secret, key):
@@ -169,7 +242,7 @@ objects:
               readinessProbe: ${restProbe('/readyz/health', 5)}
               startupProbe: {$base: "${restProbe('/readyz/isDirty', 10)}", periodSeconds: 5, failureThreshold: 6}
               securityContext: ${containerSecurity}
-            - $if: proxied
+            - $if: proxied && !oauth
               name: kube-rbac-proxy
               image: ${first(spec.kubeRBACProxy.image, params.proxyImage)}
               imagePullPolicy: ${any()}
@@ -180,8 +253,8 @@ objects:
                 - --logtostderr=true
                 - --v=0
                 - --config-file=/etc/kube-rbac-proxy/config-file.yaml
-                - --tls-cert-file=/etc/tls/private-cert/${first(proxy.tlsCertificateSecret.key, 'tls.crt')}
-                - --tls-private-key-file=/etc/tls/private-key/${first(proxy.tlsKeySecret.key, 'tls.key')}
+                - --tls-cert-file=/etc/tls/private-cert/${certKey}
+                - --tls-private-key-file=/etc/tls/private-key/${privateKey}
               ports:
                 - {name: https-proxy, containerPort: "${proxyPort}"}
                 - {name: proxy-healthz, containerPort: 8888}
@@ -190,8 +263,32 @@ objects:
                 - {name: kube-rbac-proxy-cert, mountPath: /etc/tls/private-cert}
                 - {name: kube-rbac-proxy-key, mountPath: /etc/tls/private-key}
                 - {name: kube-rbac-proxy-config, mountPath: /etc/kube-rbac-proxy}
-              livenessProbe: ${proxyProbe(30)}
-              readinessProbe: ${proxyProbe(5)}
+              livenessProbe: ${proxyProbe('/healthz', 'proxy-healthz', 30)}
+              readinessProbe: ${proxyProbe('/healthz', 'proxy-healthz', 5)}
+            - $if: proxied && oauth
+              name: oauth-proxy
+              image: ${first(proxy.image, params.oauthProxyImage)}
+              imagePullPolicy: ${any()}
+              args:
+                - --https-address=:${proxyPort}
+                - --provider=openshift
+                - --openshift-service-account=${name}
+                - --upstream=http://localhost:${restPort}
+                - --tls-cert=/etc/tls/private-cert/${certKey}
+                - --tls-key=/etc/tls/private-key/${privateKey}
+                - --cookie-secret-file=/cookie-secret/cookie-secret.txt
+                - --cookie-name=_${name}_oauth_proxy
+                - --openshift-delegate-urls={"/":{"group":"","resource":"services","verb":"get","name":"${name}","namespace":"${metadata.namespace}"}}
+                - --skip-auth-regex='(^/metrics|^/oauth/healthz)'
+              # The operator declares this port whichever one the proxy listens on.
+              ports: [{name: oauth2-proxy, containerPort: 8443}]
+              resources: ${usualResources}
+              volumeMounts:
+                - {name: oauth-proxy-cert, mountPath: /etc/tls/private-cert}
+                - {name: oauth-proxy-key, mountPath: /etc/tls/private-key}
+                - {name: oauth-proxy-cookie-secret, mountPath: /cookie-secret}
+              livenessProbe: ${proxyProbe('/oauth/healthz', 'oauth2-proxy', 30)}
+              readinessProbe: ${proxyProbe('/oauth/healthz', 'oauth2-proxy', 5)}
           volumes:
             - $if: db.sslCertificateSecret != null
               $then: ${privateVolume(type + '-ssl-cert', db.sslCertificateSecret.name, false)}
@@ -203,9 +300,12 @@ objects:
               $then: ${privateVolume('mysql-ssl-rootcerts', roots, rootsMap != null)}
             - $if: proxied
               $then:
-                - ${privateVolume('kube-rbac-proxy-cert', first(proxy.tlsCertificateSecret.name, servingCert), false)}
-                - ${privateVolume('kube-rbac-proxy-key', first(proxy.tlsKeySecret.name, servingCert), false)}
-                - {name: kube-rbac-proxy-config, configMap: {name: "${name}-kube-rbac-proxy-config"}}
+                - ${privateVolume(proxyName + '-cert', first(proxy.tlsCertificateSecret.name, servingCert), false)}
+                - ${privateVolume(proxyName + '-key', first(proxy.tlsKeySecret.name, servingCert), false)}
+            - {$if: proxied && !oauth, name: kube-rbac-proxy-config, configMap: {name: "${proxyConfig}"}}
+            # Before v0.2.22, the cookie's secret was an argument.
+            - $if: proxied && oauth && !cookieInArgs
+              $then: ${privateVolume('oauth-proxy-cookie-secret', name + '-oauth-cookie-secret', false)}
 
   - apiVersion: v1
     kind: Service
@@ -231,10 +331,14 @@ objects:
           $then: {name: https-api, appProtocol: https, port: "${proxyPort}"}
           $else: {name: http-api, appProtocol: http, port: "${restPort}"}
 
-  - $if: proxied
+  - $if: proxied && !oauth
     apiVersion: v1
     kind: ConfigMap
-    metadata: {name: "${name}-kube-rbac-proxy-config", labels: "${mainLabels}", annotations: "${annotations}"}
+    metadata:
+      name: ${proxyConfig}
+      # Before v0.3.14 this label held the ConfigMap's own name, and an upgrade does not rewrite it.
+      labels: {$base: "${mainLabels}", app.kubernetes.io/instance: "${any(name)}"}
+      annotations: ${annotations}
     data:
       config-file.yaml: |
         authorization:
@@ -251,7 +355,7 @@ objects:
     metadata: {name: "${dbName}", labels: "${dbLabels}", annotations: "${annotations}"}
     spec:
       replicas: 1
-      strategy: {type: Recreate}
+      strategy: {$if: since('v0.3.14'), type: Recreate}
       selector: {matchLabels: "${podLabels(dbName)}"}
       template:
         metadata: {labels: "${podLabels(dbName)}"}
@@ -259,7 +363,7 @@ objects:
           securityContext: ${podSecurity}
           containers:
             - name: postgres
-              image: ${first(spec.postgres.image, params.postgresImage)}
+              image: "${hidesFields ? unknown('v1alpha1 does not show postgres.image') : first(spec.postgres.image, params.postgresImage)}"
               imagePullPolicy: ${any()}
               ports: [{containerPort: 5432}]
               env:
@@ -290,7 +394,7 @@ objects:
       selector: {app: "${name}", app.kubernetes.io/name: "${dbName}"}
       ports: [{port: 5432}]
 
-  - $if: generated
+  - $if: generated && !early
     apiVersion: networking.k8s.io/v1
     kind: NetworkPolicy
     metadata: {name: "${dbName}", labels: "${dbLabels}", annotations: "${annotations}"}

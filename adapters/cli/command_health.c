@@ -1,10 +1,15 @@
 /* Implements the health command, which tells whether objects have reached their desired state. */
+#include "audit/resource_health.h"
 #include "cli/job.h"
 #include "inventory/lookup.h"
 
-#include <time.h>
-
 #define POLL_SECONDS 1.0
+
+/* What a visit to each object needs. */
+typedef struct {
+    const Catalog *catalog;
+    json_t *verdicts;
+} Visit;
 
 static void add_verdict(json_t *verdicts, const char *kind, const char *namespace, const char *name,
                         const char *status, const char *message)
@@ -15,21 +20,21 @@ static void add_verdict(json_t *verdicts, const char *kind, const char *namespac
                                     status, "message", json_of_text(message)));
 }
 
-static void add_health(const json_t *object, json_t *verdicts)
+static void add_health(const Catalog *catalog, const json_t *object, json_t *verdicts)
 {
-    json_t *health;
     specdrift_error error;
-    specdrift_health(&health, object, time(NULL), &error);
+    json_t *health = health_of_object(catalog, object, &error);
     add_verdict(verdicts, text_at(object, "kind"), text_at(object, "metadata.namespace"),
                 text_at(object, "metadata.name"), health ? text_at(health, "status") : "Unknown",
                 health ? text_at(health, "message") : error.message);
     json_decref(health);
 }
 
-static void add_visited_health(json_t *object, const RawObject *raw, void *verdicts)
+static void add_visited_health(json_t *object, const RawObject *raw, void *context)
 {
     (void)raw;
-    add_health(object, verdicts);
+    const Visit *visit = context;
+    add_health(visit->catalog, object, visit->verdicts);
 }
 
 static void add_resource_health(const Cluster *cluster, const Stored *resource, json_t *verdicts)
@@ -39,7 +44,7 @@ static void add_resource_health(const Cluster *cluster, const Stored *resource, 
         results_add_error(cluster->results, "%s %s: %s", resource->kind, resource->name,
                           text_at(inspection.entry, "reason"));
     if (inspection.input.resource)
-        add_health(inspection.input.resource, verdicts);
+        add_health(cluster->inventory.catalog, inspection.input.resource, verdicts);
     size_t i;
     const json_t *entry;
     json_array_foreach (json_at(inspection.entry, "objects"), i, entry) {
@@ -60,7 +65,7 @@ static void read_cluster_health(const Job *job, Cluster *cluster, json_t *verdic
     json_array_clear(verdicts);
     for (size_t i = 0; i < operands.count; i++) {
         const char *operand = operands.items[i];
-        if (visit_cluster(cluster, operand, add_visited_health, verdicts))
+        if (visit_cluster(cluster, operand, add_visited_health, &(Visit){&job->catalog, verdicts}))
             continue;
         /* With --wait, a missing object is no error, since it may still appear. */
         char *kind = xstrndup(operand, strcspn(operand, "/"));
@@ -138,7 +143,8 @@ static int health(Job *job)
     json_t *verdicts = json_array();
     json_t *report = json_pack("{so}", "objects", verdicts);
     if (arguments->files.count)
-        visit_files(arguments->files, &job->results, add_visited_health, verdicts);
+        visit_files(arguments->files, &job->results, add_visited_health,
+                    &(Visit){&job->catalog, verdicts});
     else
         poll_until_current(job, verdicts);
     int status = job_conclude_with(job, report, write_verdicts, !are_all_current(verdicts));

@@ -103,6 +103,32 @@ static const json_t *schema_of_version(Lint *lint, const json_t *crd, const char
     return shared;
 }
 
+static void add_missing_fields(Pool *pool, json_t *schema, const json_t *other)
+{
+    json_t *properties = field_of(schema, "properties");
+    const char *key;
+    const json_t *field;
+    if (!schema || !other || schema == other)
+        return;
+    EACH_FIELD (key, field, json_is_object(properties) ? field_of(other, "properties") : NULL)
+        if (field_of(properties, key))
+            add_missing_fields(pool, field_of(properties, key), field);
+        else
+            put(pool, properties, key, field);
+    add_missing_fields(pool, field_of(schema, "items"), field_of(other, "items"));
+}
+
+/* One spec serves all of its versions, so it may read a field that only some of them have. */
+static const json_t *schema_with_all_fields(Lint *lint, const json_t *crd, const char *name)
+{
+    json_t *schema = (json_t *)schema_of_version(lint, crd, name);
+    const json_t *other;
+    EACH_ITEM (other, lint->spec->versions)
+        add_missing_fields(lint->pool, schema,
+                           schema_of_version(lint, crd, json_string_value(other)));
+    return schema;
+}
+
 static void check_name(Lint *lint, const json_t *crd, const char *key, const char *path)
 {
     const char *actual = dig_text_or_empty(crd, path);
@@ -144,7 +170,7 @@ static json_t *lint_job(Pool *pool, const void *context)
     check_name(&lint, crd, "plural", "spec.names.plural");
     const json_t *version;
     EACH_ITEM (version, call->spec->versions)
-        lint_against(&lint, schema_of_version(&lint, crd, json_string_value(version)));
+        lint_against(&lint, schema_with_all_fields(&lint, crd, json_string_value(version)));
     return lint.problems;
 }
 

@@ -13,6 +13,14 @@ static Value compute_resource_part(Eval *eval, const Definition *definition, con
     return value_select(eval->pool, derivation->root, definition->name);
 }
 
+/* The version in which a resource is written asks for nothing, so the value has no trace. */
+static Value compute_api_version(Eval *eval, const Definition *definition, const Frame *frame)
+{
+    (void)frame;
+    const Derivation *derivation = eval->host;
+    return value_text(dig_text_or_empty(derivation->resource, definition->name));
+}
+
 static void check_param(const Derivation *derivation, const char *name, const json_t *value)
 {
     const specdrift_spec *spec = derivation->spec;
@@ -171,6 +179,7 @@ const Definition predefined_names[] = {
     {.name = "spec", .compute = compute_resource_part},
     {.name = "metadata", .compute = compute_resource_part},
     {.name = "status", .compute = compute_resource_part},
+    {.name = "apiVersion", .compute = compute_api_version, .may_be_redefined = true},
     {.name = "params", .compute = compute_params},
     {.name = "release", .compute = compute_release},
     {.name = "since", .compute = compute_since, .arity = 1, .may_be_redefined = true},

@@ -62,6 +62,16 @@ static Health check_deletion(const HealthInput *input)
                                        : undecided;
 }
 
+/* A controller that is stuck often says why in Ready, and never gets to the generation. */
+static const char *why_not_ready(const HealthInput *input)
+{
+    const json_t *condition = health_condition(input, "Ready", "False");
+    if (!condition)
+        return "";
+    Health health = health_from_condition(input, HEALTH_IN_PROGRESS, condition);
+    return format_text(input->pool, "; %s", health.message);
+}
+
 static Health check_generation(const HealthInput *input)
 {
     const json_t *latest = json_object_get(field_of(input->object, "metadata"), "generation");
@@ -73,8 +83,9 @@ static Health check_generation(const HealthInput *input)
     if (!json_is_integer(observed))
         return malformed(input, "status.observedGeneration", observed, "an integer");
     return (Health){HEALTH_IN_PROGRESS,
-                    format_text(input->pool, "its controller has seen generation %lld, not %lld",
-                                json_integer_value(observed), json_integer_value(latest))};
+                    format_text(input->pool, "its controller has seen generation %lld, not %lld%s",
+                                json_integer_value(observed), json_integer_value(latest),
+                                why_not_ready(input))};
 }
 
 static Health check_condition_types(const HealthInput *input, size_t index)

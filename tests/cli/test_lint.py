@@ -1,6 +1,10 @@
 """Tests `specdrift lint`, which finds mistakes in a spec."""
 
+import copy
+from pathlib import Path
+
 import pytest
+import yaml
 from program import ROOT, run
 from shelves import SPEC, save, write
 
@@ -55,6 +59,21 @@ def test_a_comparison_that_null_would_fool():
     (line,) = result.out.splitlines()
     assert result.status == 1 and line.startswith("shelf.yaml:6:") and "null" in line
     assert lint(text.replace("spec.size", "first(spec.size, 0)"), size={}).status == 0
+
+
+def test_a_field_needs_to_be_in_only_one_of_the_versions():
+    lint(SPEC)
+    crd = yaml.safe_load(Path("crd.yaml").read_text())
+    older = copy.deepcopy(crd["spec"]["versions"][0]) | {"name": "v0"}
+    del older["schema"]["openAPIV3Schema"]["properties"]["spec"]["properties"]["headless"]
+    crd["spec"]["versions"].append(older)
+
+    def lint_for(versions):
+        text = SPEC.replace("versions: [v1]", f"versions: {versions}")
+        return run("lint", write("shelf.yaml", text), "--crd", save("crd.yaml", crd)).out
+
+    assert lint_for("[v1, v0]") == lint_for("[v0, v1]") == "No problems.\n"
+    assert "the CRD has no field spec.headless" in lint_for("[v0]")
 
 
 def test_a_field_that_reaches_nothing():
