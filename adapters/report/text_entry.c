@@ -177,14 +177,18 @@ static void put_next_step(FILE *out, const json_t *object, const json_t *step,
     }
 }
 
+static bool shows_health(const char *health, const ReportStyle *style)
+{
+    return *health && !equal(health, "Current") &&
+           (style->verbose || style->shows_health || equal(health, "Failed"));
+}
+
 static void put_object(FILE *out, const json_t *entry, size_t index, const ReportStyle *style)
 {
     const json_t *object = json_array_get(json_at(entry, "objects"), index);
     const char *health = text_at(object, "health.status");
     bool has_drifted = !equal(text_at(object, "action"), "none");
-    bool shows_health = *health && !equal(health, "Current") &&
-                        (style->verbose || style->shows_health || equal(health, "Failed"));
-    if (!has_drifted && !shows_health && !style->verbose)
+    if (!has_drifted && !shows_health(health, style) && !style->verbose)
         return;
     put_line(out, "  %s %s", text_at(object, "kind"), text_at(object, "name"));
     size_t i;
@@ -192,7 +196,7 @@ static void put_object(FILE *out, const json_t *entry, size_t index, const Repor
     json_array_foreach (json_at(object, "findings"), i, finding)
         put_finding(out, finding, style);
     put_notes(out, "    ", object, style->verbose);
-    if (shows_health) {
+    if (shows_health(health, style)) {
         put_word(out, "    ", "health");
         const char *message = text_at(object, "health.message");
         put_line(out, "%s%s%s", health, *message ? ": " : "", message);
@@ -213,12 +217,26 @@ static void put_heading(FILE *out, const json_t *entry, const char *tail)
     free(label);
 }
 
+/* An entry's health names the object that it comes from, which may be the resource itself. */
+static void put_own_health(FILE *out, const json_t *entry, const ReportStyle *style)
+{
+    const char *health = text_at(entry, "health.status");
+    const char *message = text_at(entry, "health.message");
+    char *own = xprintf("%s/%s: ", text_at(entry, "kind"), text_at(entry, "name"));
+    if (json_at(entry, "spec") && has_prefix(message, own) && shows_health(health, style)) {
+        put_word(out, "  ", "health");
+        put_line(out, "%s: %s", health, message + strlen(own));
+    }
+    free(own);
+}
+
 void write_text_entry(FILE *out, const json_t *entry, const ReportStyle *style)
 {
     char *release = xprintf(" (release %s)", text_at(entry, "release"));
     put_heading(out, entry, style->verbose && json_at(entry, "release") ? release : "");
     free(release);
     put_notes(out, "  ", entry, style->verbose);
+    put_own_health(out, entry, style);
     for (size_t i = 0; i < json_array_size(json_at(entry, "objects")); i++)
         put_object(out, entry, i, style);
 }
