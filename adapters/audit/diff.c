@@ -43,7 +43,7 @@ static json_t *unchecked_entry(const Stored *desired)
 static json_t *compare_pair(const Inventory *live, const json_t *desired, const json_t *objects,
                             specdrift_error *error)
 {
-    specdrift_options options = catalog_options(live->catalog, NULL);
+    specdrift_options options = inventory_options(live, NULL);
     specdrift_report *report;
     if (specdrift_compare(&report, desired, json_array_get(objects, 0), &options, error))
         return NULL;

@@ -1,6 +1,7 @@
 /* Loads the specs, their params and the ignore rules, and finds the spec for a kind. */
 #include "catalog/catalog.h"
 
+#include "manifest/manifest.h"
 #include "support/spelling.h"
 
 #define LIVE_POINTER "/live/"
@@ -181,12 +182,34 @@ bool catalog_add_rules(Catalog *catalog, const char *path, Failure *failure)
     return ok;
 }
 
+bool catalog_add_crds(Catalog *catalog, const char *path, Failure *failure)
+{
+    json_t *objects = manifest_load(path, failure);
+    bool ok = objects != NULL;
+    catalog->crds = catalog->crds ? catalog->crds : json_array();
+    size_t before = json_array_size(catalog->crds);
+    size_t i;
+    json_t *object;
+    json_array_foreach (objects, i, object) {
+        if (!ok || !equal(text_at(object, "kind"), "CustomResourceDefinition"))
+            continue;
+        if (!*text_at(object, "spec.group") || !*text_at(object, "spec.names.kind"))
+            ok = failed(failure, "%s: the CRD %s needs spec.group and spec.names.kind", path,
+                        text_at(object, "metadata.name"));
+        json_array_append(catalog->crds, object);
+    }
+    json_decref(objects);
+    return ok && (json_array_size(catalog->crds) > before ||
+                  failed(failure, "%s: it holds no CustomResourceDefinition", path));
+}
+
 void catalog_free(Catalog *catalog)
 {
     for (size_t i = 0; i < catalog->count; i++)
         operator_free(&catalog->operators[i]);
     free(catalog->operators);
     json_decref(catalog->rules);
+    json_decref(catalog->crds);
 }
 
 const Operator *catalog_find(const Catalog *catalog, const char *api_version, const char *kind)
@@ -214,6 +237,7 @@ specdrift_options catalog_options(const Catalog *catalog, const Operator *operat
     options.allow_data_loss = catalog->allow_data_loss;
     options.manager = catalog->manager;
     options.rules = catalog->rules;
+    options.crds = catalog->crds;
     options.params = operator_ ? operator_->params : NULL;
     return options;
 }

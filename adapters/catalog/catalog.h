@@ -22,6 +22,7 @@ typedef struct {
     Operator *operators;
     size_t count;
     json_t *rules; /* All rules files merged, or NULL if none was given. */
+    json_t *crds;  /* Those of --crd, or NULL. */
     bool strict;
     bool keep_overrides;
     bool allow_data_loss;
@@ -36,6 +37,8 @@ bool catalog_add_file(Catalog *catalog, const char *path, Failure *failure);
 /* Apply one --set value, which has the form SPEC.PARAM=VALUE. */
 bool catalog_set_param(Catalog *catalog, const char *assignment, Failure *failure);
 bool catalog_add_rules(Catalog *catalog, const char *path, Failure *failure);
+/* Add the CRDs in a file or a folder, which may hold other objects too. */
+bool catalog_add_crds(Catalog *catalog, const char *path, Failure *failure);
 void catalog_free(Catalog *catalog);
 
 const Operator *catalog_find(const Catalog *catalog, const char *api_version, const char *kind);

@@ -2,6 +2,7 @@
 #include "audit/diff.h"
 #include "audit/files.h"
 #include "cli/job.h"
+#include "inventory/crds.h"
 #include "inventory/files.h"
 
 static Inventory inventory_of(Job *job, Words paths)
@@ -16,7 +17,9 @@ static int audit(Job *job)
         return job_watch(job, NULL);
     if (job->arguments->files.count) {
         Inventory inventory = inventory_of(job, job->arguments->files);
+        inventory_add_crds(&inventory, inventory.store);
         audit_files(&inventory, &job->selection, &job->results);
+        json_decref(inventory.crds);
         store_free(inventory.store);
     } else {
         ClustersOptions settings = job_clusters_options(job);
@@ -37,7 +40,10 @@ static int diff(Job *job)
     const char **paths = job->arguments->operands.items;
     Store *desired = load_files((Words){paths, 1}, &job->results);
     Inventory live = inventory_of(job, (Words){paths + 1, 1});
+    inventory_add_crds(&live, live.store);
+    inventory_add_crds(&live, desired);
     diff_files(&live, desired, &job->results);
+    json_decref(live.crds);
     store_free(live.store);
     store_free(desired);
     return job_conclude(job);

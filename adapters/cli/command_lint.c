@@ -4,26 +4,16 @@
 
 #include <sys/stat.h>
 
-/*
- * Load the CRD for the spec's kind. If the file has none, take its first CRD, so that lint reports
- * the mismatch.
- */
-static json_t *load_crd(const char *path, const specdrift_spec *spec, Failure *failure)
+/* Find the CRD for the spec's kind, or else take the first, so that lint reports the mismatch. */
+static const json_t *find_crd(const json_t *crds, const specdrift_spec *spec)
 {
-    json_t *objects = manifest_load(path, failure);
-    json_t *found = NULL;
+    const char *kind = text_at(specdrift_spec_document(spec), "resource.kind");
     size_t i;
-    json_t *object;
-    json_array_foreach (objects, i, object)
-        if (equal(text_at(object, "kind"), "CustomResourceDefinition") &&
-            (!found || equal(text_at(object, "spec.names.kind"),
-                             text_at(specdrift_spec_document(spec), "resource.kind"))))
-            found = object;
-    if (objects && !found)
-        failed(failure, "%s: it holds no CustomResourceDefinition", path);
-    json_incref(found);
-    json_decref(objects);
-    return found;
+    const json_t *crd;
+    json_array_foreach (crds, i, crd)
+        if (equal(text_at(crd, "spec.names.kind"), kind))
+            return crd;
+    return json_array_get(crds, 0);
 }
 
 static void locate_problems(json_t *problems, const char *file, bool is_built_in)
@@ -63,15 +53,12 @@ static void write_problems(FILE *out, const void *report)
                      : "; --crd checks the paths too");
 }
 
-static json_t *find_problems(const specdrift_spec *spec, const Arguments *arguments,
-                             Failure *failure)
+static json_t *find_problems(const specdrift_spec *spec, const Job *job, Failure *failure)
 {
-    json_t *crd = arguments->crd ? load_crd(arguments->crd, spec, failure) : NULL;
     json_t *problems = NULL;
     specdrift_error error;
-    if ((crd || !arguments->crd) && specdrift_spec_lint(&problems, spec, crd, &error))
-        failed_in_file(failure, arguments->operands.items[0], (Position){0}, &error);
-    json_decref(crd);
+    if (specdrift_spec_lint(&problems, spec, find_crd(job->catalog.crds, spec), &error))
+        failed_in_file(failure, job->arguments->operands.items[0], (Position){0}, &error);
     return problems;
 }
 
@@ -84,7 +71,7 @@ static int lint(Job *job)
     Failure failure;
     specdrift_spec *loaded = built_in ? NULL : spec_load_file(name, &failure);
     const specdrift_spec *spec = built_in ? built_in->spec : loaded;
-    json_t *problems = spec ? find_problems(spec, job->arguments, &failure) : NULL;
+    json_t *problems = spec ? find_problems(spec, job, &failure) : NULL;
     specdrift_spec_free(loaded);
     if (!problems) {
         complain("%s", failure.message);
@@ -92,7 +79,7 @@ static int lint(Job *job)
     }
     locate_problems(problems, name, built_in);
     json_t *report =
-        json_pack("{sosb}", "problems", problems, "checkedAgainstCrd", job->arguments->crd != NULL);
+        json_pack("{sosb}", "problems", problems, "checkedAgainstCrd", job->catalog.crds != NULL);
     int status = job_conclude_with(job, report, write_problems, json_array_size(problems));
     json_decref(report);
     return status;

@@ -101,6 +101,7 @@ static bool load_catalog(Catalog *catalog, const Arguments *arguments, Failure *
     return (arguments->command->bit == DIFF || catalog_add_built_in(catalog, failure)) &&
            add_each(catalog, arguments->specs, catalog_add_file, failure) &&
            add_each(catalog, arguments->params, catalog_set_param, failure) &&
+           add_each(catalog, arguments->crds, catalog_add_crds, failure) &&
            add_each(catalog, arguments->rules, catalog_add_rules, failure);
 }
 

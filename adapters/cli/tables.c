@@ -94,7 +94,7 @@ const Option options[] = {
     {"keep-overrides", 0, NULL, SWITCH, AT(keep_overrides), COMPARING,
      "Leave hand edits out of the patches, unless the resource sets the field"},
     {"update", 0, NULL, SWITCH, AT(update), TEST, "Write what was found into each expect.yaml that fails or is missing"},
-    {"crd", 0, "FILE", TEXT, AT(crd), LINT, "Check the spec's paths against this CustomResourceDefinition"},
+    {"crd", 0, "FILE", LIST, AT(crds), AUDIT | FIX | DIFF | LINT, "Read CustomResourceDefinitions from this file or folder"},
     {"expect", 0, "FILE", TEXT, AT(expect), DOCTOR, "Compare with the CRDs that the operator ships"},
     {"wait", 0, "DURATION", DURATION, AT(wait), HEALTH, "Wait this long for all to be Current"},
     {"output", 'o', "FORMAT", TEXT, AT(output), ALL & ~COMPLETION, "The form of the output"},

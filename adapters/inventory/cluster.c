@@ -1,6 +1,7 @@
 /* Connects to one cluster, resolves kinds through API discovery, and rereads single objects. */
 #include "inventory/cluster.h"
 
+#include "inventory/crds.h"
 #include "inventory/gather.h"
 #include "support/terminal.h"
 
@@ -29,6 +30,7 @@ bool cluster_open(Cluster *cluster, const Catalog *catalog, const ClientOptions 
         cluster->selection.namespace = NULL;
     else if (!selection->namespace)
         cluster->selection.namespace = client_namespace(cluster->client);
+    cluster_read_crds(cluster);
     return true;
 }
 
@@ -36,6 +38,7 @@ void cluster_close(Cluster *cluster)
 {
     store_free(cluster->inventory.store);
     json_decref(cluster->inventory.unreadable_kinds);
+    json_decref(cluster->inventory.crds);
     json_decref(cluster->discovery);
     free(cluster->prefix);
     if (cluster->client)

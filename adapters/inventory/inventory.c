@@ -36,5 +36,6 @@ specdrift_options inventory_options(const Inventory *inventory, const Operator *
     specdrift_options options = catalog_options(inventory->catalog, operator_);
     options.complete = inventory->complete;
     options.unreadable_kinds = inventory->unreadable_kinds;
+    options.crds = inventory->crds ? inventory->crds : options.crds;
     return options;
 }

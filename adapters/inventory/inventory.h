@@ -13,6 +13,7 @@ typedef struct {
     const char *namespace; /* The default for a resource that names none. May be NULL. */
     bool complete;         /* Whether an object that is not in the store is known not to exist. */
     json_t *unreadable_kinds; /* The kinds that could not be listed. May be NULL. */
+    json_t *crds; /* The catalog's CRDs and those found here, or NULL if none was found. */
 } Inventory;
 
 /* Which resources the user asked about. A member that is NULL or empty excludes nothing. */

@@ -1,0 +1,90 @@
+/* Collects the CRDs that tell the library the list keys and the defaults of custom kinds. */
+#include "inventory/crds.h"
+
+#define CRD_VERSION "apiextensions.k8s.io/v1"
+#define CRD_KIND "CustomResourceDefinition"
+
+/* The library uses the first CRD of a kind, so those that the user named come first. */
+static void add_crd(Inventory *inventory, json_t *crd)
+{
+    if (!inventory->crds) {
+        inventory->crds = json_array();
+        json_array_extend(inventory->crds, inventory->catalog->crds);
+    }
+    json_array_append(inventory->crds, crd);
+}
+
+static bool has_object_of(const Store *store, const json_t *crd)
+{
+    const char *group = text_at(crd, "spec.group");
+    const char *kind = text_at(crd, "spec.names.kind");
+    char *api_version = xprintf("%s/", group);
+    Matches objects = {0};
+    if (*group && *kind)
+        store_select(store, (ObjectName){api_version, kind}, &objects);
+    free(objects.items);
+    free(api_version);
+    return objects.count > 0;
+}
+
+void inventory_add_crds(Inventory *inventory, const Store *files)
+{
+    Matches stored = {0};
+    store_select(files, (ObjectName){CRD_VERSION, CRD_KIND}, &stored);
+    for (size_t i = 0; i < stored.count; i++) {
+        Failure ignored;
+        json_t *crd = store_parse(stored.items[i], false, &ignored);
+        if (has_object_of(inventory->store, crd))
+            add_crd(inventory, crd);
+        json_decref(crd);
+    }
+    free(stored.items);
+}
+
+/* This only saves requests: to ask for the CRD of another built-in kind does no harm. */
+static bool may_have_crd(const char *api_version)
+{
+    static const char *const built_in[] = {"networking.k8s.io", "rbac.authorization.k8s.io",
+                                           "route.openshift.io"};
+    for (size_t i = 0; i < LENGTH_OF(built_in); i++)
+        if (is_in_group(api_version, built_in[i]))
+            return false;
+    return strchr(api_version, '.') && strchr(api_version, '/');
+}
+
+static void read_crd(Cluster *cluster, const json_t *derived, json_t *asked)
+{
+    Target kind = {text_at(derived, "apiVersion"), text_at(derived, "kind")};
+    Failure ignored;
+    if (!may_have_crd(kind.api_version) || cluster_resolve(cluster, &kind, &ignored) != KIND_SERVED)
+        return;
+    char *name =
+        xprintf("%s.%.*s", kind.plural, (int)strcspn(kind.api_version, "/"), kind.api_version);
+    Target target = {CRD_VERSION, CRD_KIND, "customresourcedefinitions", NULL, name};
+    json_t *crd = NULL;
+    if (!json_object_get(asked, name) &&
+        client_get(cluster->client, &target, &crd, &ignored) == REPLY_OK &&
+        *text_at(crd, "spec.group") && *text_at(crd, "spec.names.kind"))
+        add_crd(&cluster->inventory, crd);
+    json_object_set_new(asked, name, json_true());
+    json_decref(crd);
+    free(name);
+}
+
+void cluster_read_crds(Cluster *cluster)
+{
+    const Catalog *catalog = cluster->inventory.catalog;
+    json_t *asked = json_object();
+    for (size_t i = 0; i < catalog->count; i++) {
+        Target target;
+        Failure ignored;
+        if (cluster_resources_target(cluster, &catalog->operators[i], &target, &ignored) !=
+            KIND_SERVED)
+            continue;
+        size_t j;
+        const json_t *derived;
+        json_array_foreach (json_at(catalog->operators[i].document, "objects"), j, derived)
+            read_crd(cluster, derived, asked);
+    }
+    json_decref(asked);
+}
