@@ -64,8 +64,8 @@ static void declare(specdrift_spec *spec, Part section, Definition prototype)
         Definition definition = prototype;
         Part part = part_field(section, key);
         read_signature(&definition, part);
-        if (function_find(definition.name, false, definition.arity) ||
-            !free_name(spec, definition.name))
+        const Function *function = function_find(definition.name, false, definition.arity);
+        if ((function && !function->may_be_redefined) || !free_name(spec, definition.name))
             part_fail(part, "the name \"%s\" is already in use", definition.name);
         if (spec->definition_count == MAX_DEFINITIONS)
             part_fail(part, "a spec may define at most %d names", MAX_DEFINITIONS);

@@ -10,6 +10,8 @@
 typedef struct {
     const char *path;     /* [*] stands for any item or key. */
     const json_t *schema; /* NULL if there is no CRD, or it does not describe the field. */
+    const Expr *read_at;  /* The expression that names it, if one does. */
+    bool has_fallback;    /* It has passed through first(), with an argument after it. */
 } SchemaField;
 
 /* The fields that an expression may evaluate to: `c ? spec.a : spec.b` gives spec.a and spec.b. */
@@ -18,6 +20,9 @@ typedef struct {
     size_t count;
     bool is_list; /* The value is a list that map() built, and the fields are its items. */
     bool nullable;
+    /* If the value is sure to be one of some literals in the spec, these are they. */
+    Value *literals;
+    size_t literal_count;
 } FieldSet;
 
 typedef struct {
@@ -41,6 +46,13 @@ void lint_report(Lint *lint, const char *severity, const char *pointer, int offs
  */
 SchemaField lint_step(Lint *lint, SchemaField from, const char *key, const char *pointer,
                       int offset);
+/* Warns if first() falls back to something other than the CRD's default for these fields. */
+void lint_check_fallback(Lint *lint, FieldSet fields, FieldSet fallback);
+/*
+ * Warns of each field that is used without the CRD's default. If it is only compared, that matters
+ * only when `compared_with` may be the default.
+ */
+void lint_require_fallback(Lint *lint, FieldSet fields, const FieldSet *compared_with);
 /* Follows every expression that the spec can evaluate, and records what it reads. */
 void lint_follow_spec(Lint *lint);
 

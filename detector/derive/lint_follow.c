@@ -2,7 +2,7 @@
 #include "derive/lint.h"
 #include "expression/functions.h"
 
-enum { MAX_LINT_STEPS = 1000000, MAX_FIELDS = 64, MAX_LINT_DEPTH = 256 };
+enum { MAX_LINT_STEPS = 1000000, MAX_FIELDS = 1024, MAX_LINT_DEPTH = 256 };
 
 typedef struct Binding {
     FieldSet set;
@@ -27,11 +27,28 @@ static void add_field(Pool *pool, FieldSet *set, SchemaField field)
         *PUSH(pool, set->fields, set->count) = field;
 }
 
+static void add_literals(Pool *pool, FieldSet *set, const Value *literals, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        *PUSH(pool, set->literals, set->literal_count) = literals[i];
+}
+
+static FieldSet literal_set(Pool *pool, Value literal)
+{
+    FieldSet set = {0};
+    add_literals(pool, &set, &literal, 1);
+    return set;
+}
+
 static FieldSet merged(Pool *pool, FieldSet a, FieldSet b)
 {
     FieldSet both = {.is_list = a.is_list || b.is_list, .nullable = a.nullable || b.nullable};
     for (size_t i = 0; i < a.count + b.count; i++)
         add_field(pool, &both, i < a.count ? a.fields[i] : b.fields[i - a.count]);
+    if (a.literal_count && b.literal_count && a.literal_count + b.literal_count < MAX_FIELDS) {
+        add_literals(pool, &both, a.literals, a.literal_count);
+        add_literals(pool, &both, b.literals, b.literal_count);
+    }
     return both;
 }
 
@@ -41,6 +58,8 @@ static FieldSet merged(Pool *pool, FieldSet a, FieldSet b)
  */
 static void mark_read(Lint *lint, FieldSet set, bool whole)
 {
+    if (whole)
+        lint_require_fallback(lint, set, NULL);
     for (size_t i = 0; i < set.count; i++)
         if (whole || !json_object_get(lint->read, set.fields[i].path))
             put(lint->pool, lint->read, set.fields[i].path, json_boolean(whole));
@@ -56,6 +75,11 @@ static FieldSet step_down(Walk walk, FieldSet from, const char *key, const Expr 
 {
     Pool *pool = walk.lint->pool;
     FieldSet to = {.nullable = from.count > 0};
+    for (const Value *literal = from.literals; from.literal_count-- > 0; literal++) {
+        const Value *member = key ? value_member(*literal, key) : NULL;
+        if (member || (!key && literal->kind == VALUE_LIST))
+            add_literals(pool, &to, member ? member : literal->items, member ? 1 : literal->count);
+    }
     if (from.is_list)
         return key ? to : merged(pool, to, (FieldSet){from.fields, from.count});
     for (size_t i = 0; i < from.count; i++) {
@@ -81,6 +105,8 @@ static FieldSet select_field(Walk walk, FieldSet from, const char *key, const Ex
     FieldSet to = step_down(walk, having.count && !from.is_list ? having : from, key, at);
     if (to.count == 1 && same_text(to.fields[0].path, "metadata.name"))
         to.nullable = false;
+    for (size_t i = 0; i < to.count; i++)
+        to.fields[i].read_at = at;
     return to;
 }
 
@@ -122,24 +148,56 @@ static void check_comparison(Lint *lint, const Expr *expr, FieldSet field, const
                                 field.fields[0].path, name));
 }
 
+static FieldSet follow_first(Walk walk, const Expr *expr)
+{
+    FieldSet result = {0};
+    for (size_t i = 0; i < expr->count; i++) {
+        FieldSet operand = follow(walk, expr->operands[i]);
+        lint_check_fallback(walk.lint, result, operand);
+        for (size_t j = 0; j < result.count; j++)
+            result.fields[j].has_fallback = true;
+        result = merged(walk.lint->pool, (FieldSet){result.fields, result.count}, operand);
+    }
+    return result;
+}
+
+static void follow_comparison(Walk walk, const Expr *expr)
+{
+    FieldSet sides[] = {follow(walk, expr->operands[0]), follow(walk, expr->operands[1])};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        check_comparison(walk.lint, expr, sides[i], expr->operands[1 - i]);
+        lint_require_fallback(walk.lint, sides[i], &sides[1 - i]);
+        mark_read(walk.lint, sides[i], false);
+    }
+}
+
+static void follow_membership(Walk walk, const Expr *expr)
+{
+    FieldSet item = follow(walk, expr->operands[0]);
+    FieldSet list = follow(walk, expr->operands[1]);
+    FieldSet choices =
+        step_down(walk, (FieldSet){.literals = list.literals, list.literal_count}, NULL, expr);
+    lint_require_fallback(walk.lint, item, &choices);
+    mark_read(walk.lint, item, false);
+    mark_read(walk.lint, list, true);
+}
+
 static FieldSet follow_function(Walk walk, const Expr *expr)
 {
     static const char *const comparisons[] = {"==", "!=", "<", "<=", ">", ">=", NULL};
     const char *name = expr->function->name;
-    bool compares = is_one_of(name, comparisons);
-    FieldSet result = {0};
-    for (size_t i = 0; i < expr->count; i++) {
-        FieldSet operand = follow(walk, expr->operands[i]);
-        if (compares)
-            check_comparison(walk.lint, expr, operand, expr->operands[1 - i]);
-        if (same_text(name, "last"))
-            return step_down(walk, operand, NULL, expr);
-        if (!same_text(name, "first"))
-            mark_read(walk.lint, operand, !compares && !same_text(name, "size"));
-        else
-            result = merged(walk.lint->pool, (FieldSet){result.fields, result.count}, operand);
-    }
-    return result;
+    if (same_text(name, "first"))
+        return follow_first(walk, expr);
+    if (same_text(name, "last"))
+        return step_down(walk, follow(walk, expr->operands[0]), NULL, expr);
+    if (is_one_of(name, comparisons))
+        follow_comparison(walk, expr);
+    else if (same_text(name, "in"))
+        follow_membership(walk, expr);
+    else
+        for (size_t i = 0; i < expr->count; i++)
+            mark_read(walk.lint, follow(walk, expr->operands[i]), !same_text(name, "size"));
+    return (FieldSet){0};
 }
 
 static Binding item_of(Walk walk, FieldSet range, const Expr *at)
@@ -170,19 +228,44 @@ static FieldSet follow_loop(Walk walk, const Expr *expr)
     return (FieldSet){items.fields, items.count, .is_list = true};
 }
 
+/* In spec[part], where part is one of some literal names, only those fields are read. */
+static FieldSet select_by_index(Walk walk, FieldSet from, const Expr *expr)
+{
+    FieldSet keys = follow(walk, expr->operands[1]);
+    mark_read(walk.lint, keys, true);
+    FieldSet all = {0};
+    for (size_t i = 0; i < keys.literal_count; i++) {
+        if (keys.literals[i].kind != VALUE_TEXT)
+            return select_field(walk, from, NULL, expr);
+        FieldSet one = select_field(walk, from, keys.literals[i].text, expr);
+        all = i ? merged(walk.lint->pool, all, one) : one;
+    }
+    return keys.literal_count ? all : select_field(walk, from, NULL, expr);
+}
+
 static FieldSet follow_member(Walk walk, const Expr *expr)
 {
-    const Expr *index = expr->kind == EXPR_INDEX ? expr->operands[1] : NULL;
-    const char *key = !index ? expr->key
-                      : index->kind == EXPR_LITERAL && index->literal.kind == VALUE_TEXT
-                          ? index->literal.text
-                          : NULL;
-    read_whole(walk, index);
-    FieldSet field = select_field(walk, follow(walk, expr->operands[0]), key, expr);
+    FieldSet from = follow(walk, expr->operands[0]);
+    if (expr->kind == EXPR_INDEX)
+        return select_by_index(walk, from, expr);
+    FieldSet field = select_field(walk, from, expr->key, expr);
     if (expr->kind != EXPR_HAS)
         return field;
     mark_read(walk.lint, field, false);
     return (FieldSet){0};
+}
+
+static FieldSet follow_list(Walk walk, const Expr *expr)
+{
+    Pool *pool = walk.lint->pool;
+    ListBuilder items = {.pool = pool};
+    for (size_t i = 0; i < expr->count; i++) {
+        FieldSet item = follow(walk, expr->operands[i]);
+        mark_read(walk.lint, item, true);
+        if (item.literal_count == 1)
+            list_add(&items, item.literals[0]);
+    }
+    return items.count == expr->count ? literal_set(pool, list_finish(&items)) : (FieldSet){0};
 }
 
 static FieldSet follow_local(Walk walk, const Expr *expr)
@@ -196,6 +279,10 @@ static FieldSet follow(Walk walk, const Expr *expr)
 {
     if (++walk.lint->steps > MAX_LINT_STEPS || ++walk.depth > MAX_LINT_DEPTH)
         pool_fail_at(walk.lint->pool, expr->pointer, expr->offset, "it is too intricate to lint");
+    if (expr->kind == EXPR_LITERAL)
+        return literal_set(walk.lint->pool, expr->literal);
+    if (expr->kind == EXPR_LIST)
+        return follow_list(walk, expr);
     if (expr->kind == EXPR_LOCAL)
         return follow_local(walk, expr);
     if (expr->kind == EXPR_DEFINITION)
@@ -222,6 +309,8 @@ static void read_whole_template(Walk walk, const Template *template)
 
 static FieldSet follow_template(Walk walk, const Template *template)
 {
+    if (template->kind == TEMPLATE_CONSTANT)
+        return literal_set(walk.lint->pool, template->constant);
     if (template->kind == TEMPLATE_EXPRESSION)
         return follow(walk, template->expr);
     if (template->kind == TEMPLATE_EACH) {

@@ -161,7 +161,7 @@ static Value expand_if(Eval *eval, const Template *template, const Frame *frame)
          */
         if (template->count > 1 || result.kind != VALUE_MAP)
             return condition;
-        result.marks |= MARK_UNDECIDED;
+        result.marks = (result.marks & ~MARK_ABSENT) | MARK_UNDECIDED;
     } else if (template->count > 1) {
         Value otherwise = template_expand(eval, template->children[1], frame);
         result = condition.boolean
@@ -228,7 +228,8 @@ static void splice_each(Eval *eval, Splice into, const Template *template, const
 {
     Value range = eval_range(eval, template->expr, frame);
     if (range.kind != VALUE_LIST) {
-        add_item(into, range);
+        /* It stands for any number of items, which may be none. */
+        add_item(into, marked(range, range.kind == VALUE_ERROR ? 0 : MARK_UNDECIDED));
         return;
     }
     if (range.marks & OPEN_MARKS)

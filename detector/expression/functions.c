@@ -1,7 +1,7 @@
 /* Finds a function by its name, checks its arguments and calls it. */
 #include "expression/functions.h"
 
-static const Function *const tables[] = {operators, text_functions, value_functions};
+static const Function *const tables[] = {operators, text_functions, url_functions, value_functions};
 
 static bool accepts(const char *signature, bool method, size_t count)
 {
@@ -21,13 +21,13 @@ const Function *function_find(const char *name, bool method, size_t count)
     return NULL;
 }
 
-const char *const *function_names(Pool *pool)
+const char *const *function_names(Pool *pool, bool methods)
 {
     const char **names = NULL;
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const Function *function = tables[i]; function->name; function++)
-            if (is_letter(*function->name))
+            if (is_letter(*function->name) && (*function->signature == '.') == methods)
                 *PUSH(pool, names, count) = function->name;
     *PUSH(pool, names, count) = NULL;
     return names;

@@ -22,19 +22,22 @@ typedef struct Function {
      */
     const char *signature;
     Value (*apply)(const Call *call);
+    /* It is newer than format 1, so a stored spec may use the name for something of its own. */
+    bool may_be_redefined;
 } Function;
 
 /* Each of these ends with an empty row. */
 extern const Function operators[];
 extern const Function text_functions[];
+extern const Function url_functions[];
 extern const Function value_functions[];
 
 /*
  * NULL if no function (or method, if `method` is set) has that name and takes that many arguments.
  */
 const Function *function_find(const char *name, bool method, size_t count);
-/* The names of all functions, ending with NULL. */
-const char *const *function_names(Pool *pool);
+/* The names of the methods, or of the other functions, ending with NULL. */
+const char *const *function_names(Pool *pool, bool methods);
 /* Checks the arguments, applies the function and traces the result. */
 Value function_call(Eval *eval, const Function *function, Value *arguments, size_t count);
 

@@ -48,18 +48,29 @@ static Expr *parse_operands(Parser *parser, Expr *expr, const char *closing)
     return expr;
 }
 
-static _Noreturn void fail_unknown_name(Parser *parser, const char *name, int offset)
+/* The names that could stand where a method, or anything else, was written. */
+static const char *const *names_in_scope(const Scope *scope, bool method)
 {
-    Scope *scope = &parser->scope;
-    const char **known = NULL;
+    const char **names = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < scope->definition_count; i++)
-        *PUSH(scope->pool, known, count) = scope->definitions[i].name;
-    for (const char *const *each = function_names(scope->pool); *each; each++)
-        *PUSH(scope->pool, known, count) = *each;
-    *PUSH(scope->pool, known, count) = NULL;
+    for (size_t i = 0; !method && i < scope->definition_count; i++)
+        *PUSH(scope->pool, names, count) = scope->definitions[i].name;
+    for (const Local *local = method ? NULL : scope->locals; local; local = local->outer)
+        *PUSH(scope->pool, names, count) = local->name;
+    for (const char *const *each = function_names(scope->pool, method); *each; each++)
+        *PUSH(scope->pool, names, count) = *each;
+    *PUSH(scope->pool, names, count) = NULL;
+    return names;
+}
+
+static _Noreturn void fail_unknown_name(Parser *parser, const char *name, int offset, bool method)
+{
+    const Scope *scope = &parser->scope;
+    const char *const *known = names_in_scope(scope, method);
     if (is_one_of(name, known))
         scan_fail(&parser->scanner, offset, "\"%s\" does not take these arguments", name);
+    if (is_one_of(name, function_names(scope->pool, !method)))
+        scan_fail(&parser->scanner, offset, "write it as %s%s(...)", method ? "" : "value.", name);
     scan_fail(&parser->scanner, offset, "unknown name \"%s\"%s", name,
               suggestion(scope->pool, name, known));
 }
@@ -69,7 +80,7 @@ static const Expr *resolve_function(Parser *parser, Expr *call, const char *name
     call->kind = EXPR_FUNCTION;
     call->function = function_find(name, method, call->count);
     if (!call->function)
-        fail_unknown_name(parser, name, call->offset);
+        fail_unknown_name(parser, name, call->offset, method);
     return call;
 }
 
@@ -115,7 +126,7 @@ static const Expr *parse_name(Parser *parser, const char *name, int offset)
             return expr;
         }
     if (!resolve_definition(parser, expr, name))
-        fail_unknown_name(parser, name, offset);
+        fail_unknown_name(parser, name, offset, false);
     return expr;
 }
 
@@ -152,6 +163,12 @@ static const Expr *parse_loop(Parser *parser, Expr *loop)
     scan_require(&parser->scanner, ",");
     parser->scope.locals = &item;
     add_operand(parser, loop, parse_choice(parser));
+    /* list.map(x, test, result) is list.filter(x, test).map(x, result). */
+    if (loop->kind == EXPR_TRANSFORM && scan_symbol(&parser->scanner, ",")) {
+        loop->kind = EXPR_FILTER;
+        loop = add_operand(parser, new_expr(parser, EXPR_TRANSFORM, loop->offset), loop);
+        add_operand(parser, loop, parse_choice(parser));
+    }
     parser->scope.locals = item.outer;
     scan_require(&parser->scanner, ")");
     return loop;

@@ -72,7 +72,10 @@ static Value scan_number(Scanner *scanner)
     Value number = value_int(strtoll(start, NULL, 10));
     bool valid = errno == 0;
     if (scanner->at != whole) {
-        json_t *real = parse_json(scanner->pool, start, (size_t)(scanner->at - start), NULL);
+        /* JSON needs a digit before the point, and CEL does not. */
+        const char *text = format_text(scanner->pool, "%s%.*s", *start == '.' ? "0" : "",
+                                       (int)(scanner->at - start), start);
+        json_t *real = parse_json(scanner->pool, text, strlen(text), NULL);
         number = value_real(json_number_value(real));
         valid = real != NULL;
     }
@@ -120,7 +123,7 @@ bool scan_literal(Scanner *scanner, Value *literal)
 {
     scan_offset(scanner);
     const char *at = scanner->at;
-    if (is_digit(at[*at == '-']))
+    if (is_digit(at[*at == '-' || *at == '.']))
         *literal = scan_number(scanner);
     else if (*at == '"' || *at == '\'')
         *literal = scan_string(scanner);

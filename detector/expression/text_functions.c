@@ -1,6 +1,7 @@
 /* Implements the functions on strings. Positions count characters, not bytes, as in CEL. */
 #include "base/quantity.h"
 #include "expression/functions.h"
+#include "regex/regex.h"
 
 #include <inttypes.h>
 
@@ -44,15 +45,25 @@ static Value apply_substring(const Call *call)
     return slice(call->pool, character_at(text, from), character_at(text, to > from ? to : from));
 }
 
+/* A negative limit, like none, means as many as there are. */
+static size_t limit_at(const Call *call, size_t position)
+{
+    int64_t limit = call->count > position ? call->arguments[position].integer : -1;
+    return limit < 0 || limit > UINT32_MAX ? SIZE_MAX : (size_t)limit;
+}
+
 static Value apply_split(const Call *call)
 {
     Value text = call->arguments[0];
     Value separator = call->arguments[1];
     const char *end = text.text + text.count;
+    size_t most = limit_at(call, 2);
     ListBuilder parts = {.pool = call->pool};
-    for (const char *at = text.text; separator.count || at < end; at += separator.count) {
+    for (const char *at = text.text; most && (separator.count || at < end); at += separator.count) {
         const char *next = at;
-        if (separator.count)
+        if (parts.count + 1 == most)
+            next = NULL;
+        else if (separator.count)
             next = find_bytes(at, (size_t)(end - at), separator.text, separator.count);
         else
             next_code_point(&next);
@@ -62,6 +73,58 @@ static Value apply_split(const Call *call)
         at = next;
     }
     return list_finish(&parts);
+}
+
+/* Empty text is found before each character, and at the end. */
+static Value apply_replace(const Call *call)
+{
+    Value old = call->arguments[1];
+    Value new = call->arguments[2];
+    const char *at = call->arguments[0].text;
+    const char *end = at + call->arguments[0].count;
+    const char *copied = at;
+    Text text = {.pool = call->pool};
+    for (size_t left = limit_at(call, 3); left > 0; left--) {
+        if (old.count && !(at = find_bytes(at, (size_t)(end - at), old.text, old.count)))
+            break;
+        text_add_bytes(&text, copied, (size_t)(at - copied));
+        text_add_bytes(&text, new.text, new.count);
+        copied = at += old.count;
+        if (at == end)
+            break;
+        if (!old.count)
+            next_code_point(&at);
+    }
+    text_add_bytes(&text, copied, (size_t)(end - copied));
+    return value_built(&text);
+}
+
+static Value apply_last_index_of(const Call *call)
+{
+    Value text = call->arguments[0];
+    Value part = call->arguments[1];
+    for (size_t end = text.count; end + 1 > part.count; end--) {
+        eval_spend(call->eval, part.count / 64);
+        if (memcmp(text.text + end - part.count, part.text, part.count) == 0)
+            return value_int((int64_t)count_code_points(text.text, end - part.count));
+    }
+    return value_int(-1);
+}
+
+static Value apply_matches(const Call *call)
+{
+    enum { MOST_WORK = 1000000 };
+    Value text = call->arguments[0];
+    Value pattern = call->arguments[1];
+    Regex *regex = regex_compile(call->pool, pattern.text, pattern.count);
+    if (!regex)
+        return value_error(call->pool, pattern, "the pattern is malformed, or not supported");
+    int64_t work = MOST_WORK;
+    Answer answer = regex_search(regex, text.text, text.count, &work);
+    eval_spend(call->eval, (size_t)(MOST_WORK - work) / 16);
+    if (answer == ANSWER_CANNOT_TELL)
+        return value_unknown(call->pool, "the text is too long to match against the pattern");
+    return value_bool(answer == ANSWER_YES);
 }
 
 static Value apply_join(const Call *call)
@@ -78,13 +141,14 @@ static Value apply_join(const Call *call)
     return value_built(&text);
 }
 
-static Value apply_upper_ascii(const Call *call)
+static Value apply_upper_or_lower_ascii(const Call *call)
 {
     Text text = {.pool = call->pool};
     text_add_bytes(&text, call->arguments[0].text, call->arguments[0].count);
     for (size_t i = 0; i < text.length; i++)
         if (is_letter(text.bytes[i]))
-            text.bytes[i] &= ~0x20;
+            text.bytes[i] =
+                (char)(*call->name == 'u' ? text.bytes[i] & ~0x20 : text.bytes[i] | 0x20);
     return value_built(&text);
 }
 
@@ -166,9 +230,13 @@ const Function text_functions[] = {
     {"startsWith", ".ss", apply_starts_or_ends_with},
     {"endsWith", ".ss", apply_starts_or_ends_with},
     {"substring", ".si|i", apply_substring},
-    {"split", ".ss", apply_split},
+    {"split", ".ss|i", apply_split},
+    {"replace", ".sss|i", apply_replace},
+    {"lastIndexOf", ".ss", apply_last_index_of},
+    {"matches", ".ss", apply_matches},
     {"join", ".l|s", apply_join},
-    {"upperAscii", ".s", apply_upper_ascii},
+    {"upperAscii", ".s", apply_upper_or_lower_ascii},
+    {"lowerAscii", ".s", apply_upper_or_lower_ascii},
     {"goDuration", "s", apply_go_duration},
     {0},
 };

@@ -36,6 +36,7 @@ var grammar = map[string]sort{
 			"<bool> <comparison> <bool>", "<ints> <equality> <ints>", "<map> <equality> <map>",
 			"<int> in <ints>", "<string> in <strings>", "<any> in <list>", "<any> in <map>", "has((<map>).a)",
 			"<string>.contains(<string>)", "<string>.startsWith(<string>)", "<string>.endsWith(<string>)",
+			"<string>.matches(<pattern>)",
 			"<ints>.all(x, <bool x:int>)", "<ints>.exists(x, x > <int x:int>)", "<list>.exists(y, <bool y:any>)",
 			"<strings>.all(y, <bool y:string>)", "<map>.exists(x, <bool x:string>)", "spec.env.all(e, has(e.value) || <bool>)",
 		},
@@ -45,11 +46,11 @@ var grammar = map[string]sort{
 			"9007199254740993", "9223372036854775807", "-9223372036854775808"},
 		forms: []string{
 			"-<int>", "<int> <arithmetic> <int>", "<int> % <int>", "size(<string>)", "size(<list>)", "<map>.size()",
-			"<string>.size()", "int(<number>)", "int(<string>)", "int(string(<int>))", "<ints>[<position>]",
+			"<string>.lastIndexOf(<string>)", "<string>.size()", "int(<number>)", "int(<string>)", "int(string(<int>))", "<ints>[<position>]",
 		},
 	},
 	"double": {
-		leaves: []string{"0.0", "-0.0", "1.0", "1.5", "-2.75", "0.1", "1e3", "1e6", "1e21", "1.5E-7", "0.0001",
+		leaves: []string{"0.0", "-0.0", "1.0", "1.5", "-2.75", "0.1", ".5", "-.25e1", "1e3", "1e6", "1e21", "1.5E-7", "0.0001",
 			"123456.789", "1e308", "5e-324", "9007199254740992.0", "9223372036854775808.0", "spec.ratio"},
 		forms: []string{"-<double>", "<double> <arithmetic> <double>", "<doubles>[<position>]"},
 	},
@@ -60,6 +61,7 @@ var grammar = map[string]sort{
 		forms: []string{
 			"<string> + <string>", "string(<number>)", "string(<bool>)", "string(<string>)", "<string>.upperAscii()",
 			"<string>.substring(<position>)", "<string>.substring(<position>, <position>)",
+			"<string>.lowerAscii()", "<string>.replace(<string>, <string>)", "<string>.replace(<string>, <string>, <limit>)",
 			"<strings>.join()", "<strings>.join(<string>)", "<strings>[<position>]",
 		},
 	},
@@ -68,6 +70,7 @@ var grammar = map[string]sort{
 		forms: []string{
 			"[<int>]", "[<int>, <int>, <int>,]", "<ints> + <ints>", "<ints>.sort()", "<ints>.distinct()",
 			"<ints>.filter(x, <bool x:int>)", "<ints>.map(x, x * <int x:int>)", "<strings>.map(y, <int y:string>)",
+			"<ints>.map(x, <bool x:int>, <int x:int>)",
 		},
 	},
 	"doubles": {
@@ -78,7 +81,7 @@ var grammar = map[string]sort{
 		leaves: []string{"[]", "['b', 'a', 'B']", "spec.hosts", "spec.env.map(e, e.name)"},
 		forms: []string{
 			"[<string>, <string>]", "<strings> + <strings>", "<string>.split(<string>)", "<strings>.sort()",
-			"<strings>.distinct()", "<strings>.filter(y, <bool y:string>)", "<ints>.map(x, <string x:int>)",
+			"<string>.split(<string>, <limit>)", "<strings>.distinct()", "<strings>.filter(y, <bool y:string>)", "<ints>.map(x, <string x:int>)",
 			// CEL leaves the order of a map's keys open.
 			"<map>.map(x, x).sort()", "<map>.filter(x, <bool x:string>).sort()",
 		},
@@ -105,6 +108,8 @@ var tokens = map[string][]string{
 	"arithmetic": {"+", "-", "*", "/"},
 	"comparison": {"==", "!=", "<", "<=", ">", ">="},
 	"equality":   {"==", "!="},
+	"limit":      {"-1", "0", "1", "2", "3"},
+	"pattern":    {`''`, `'^a'`, `'b$'`, `'^.$'`, `'^[a-z]+$'`, `'\\d{2}'`, `'(a|é),?'`, `'^[^,]*,'`},
 	"position":   {"0", "0", "1", "1", "2", "3"},
 }
 

@@ -143,6 +143,10 @@ static void faults_are_reported_where_they_are(void **state)
         {"'\\q'", "error at 2: unknown escape"},
         {"frist(1)", "error at 0: unknown name \"frist\" (did you mean \"first\"?)"},
         {"size(1, 2)", "error at 0: \"size\" does not take"},
+        {"'a'.relace('a', 'b')", "error at 4: unknown name \"relace\" (did you mean \"replace\"?)"},
+        {"lowerAscii('A')", "error at 0: write it as value.lowerAscii(...)"},
+        {"'a'.matches('(')", "error"},
+        {"url('example.com').getHost()", "error"},
         {"has(spec)", "error at 0: has() takes"},
         {"99999999999999999999", "error at 0: this is not a decimal"},
         {"9223372036854775807 + 1", "error"},
@@ -173,12 +177,33 @@ static void depth_and_cost_have_limits(void **state)
     assert_contains(evaluate(repeated("", "[1]", ".map(x, [x,x,x,x,x,x,x,x])", 25)), "the limit");
 }
 
+static void urls_come_apart_as_in_kubernetes(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"url('HTTPS://u:p@ss@example.com:8443/a?b#c').getScheme()", "'https'"},
+        {"url('https://u:p@ss@example.com:8443/a?b#c').getHost()", "'example.com:8443'"},
+        {"url('https://example.com:8443?a=b/c').getHostname()", "'example.com'"},
+        {"url('https://example.com:8443').getPort()", "'8443'"},
+        {"url('https://example.com').getPort()", "''"},
+        {"url('https://[::1]:80/').getHost()", "'[::1]:80'"},
+        {"url('https://[::1]/').getHostname()", "'::1'"},
+        {"url('/path').getHost() + url('/path').getScheme()", "''"},
+        {"isURL('https://example.com') && isURL('/path')", "true"},
+        {"['', '../a', 'https://a:b:c/', 'http://[::1', 'http://a b'].exists(u, isURL(u))",
+         "false"},
+        {"isURL(spec.absent)", "false"},
+    };
+    check_cases(cases, COUNT_OF(cases));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(absent_fields_are_null_and_null_is_harmless),
         TEST(unknowns_spread_unless_the_answer_is_settled),
         TEST(functions_give_their_values),
+        TEST(urls_come_apart_as_in_kubernetes),
         TEST(faults_are_reported_where_they_are),
         TEST(depth_and_cost_have_limits),
     };
