@@ -14,7 +14,7 @@ revertAdvice: The operator puts old values back from its memory. Restart it, and
 
 # The objects show the version of the registry that a release ships with, not the operator's own.
 # The conditions choose the nearest release for a build that ships with another.
-version: "size(shownVersions) > 1 ? unknown('the objects show several versions') : shownVersion"
+version: "size(shownVersions) > 1 ? 'between ' + shownVersions.join(' and ') : shownVersion"
 releases:
   - {name: main, versions: [2.6.x], evidence: run, if: recent && !singleCertificate}
   - {name: 1.1.3, versions: [2.6.4], evidence: read, if: recent && !singleCertificate}
@@ -112,14 +112,13 @@ let:
   # The operator writes its default host into a new resource, and never brings it back.
   defaultHost: "metadata.name + (metadata.namespace == 'default' ? '' : '.' + metadata.namespace)"
   host: "first(deployment.host, metadata.uid == null ? defaultHost : null)"
-  scheme(url): url.split('://')[0]
-  hostname(url): last(url.split('://')[1].split('/')[0].split('?')[0].split('#')[0].split('@')).split(':')[0]
-  origin(url): >-
-    scheme(url) in ['http', 'https'] && !hostname(url).startsWith('[')
-    ? scheme(url) + '://' + hostname(url) : unknown('the Keycloak URL has an unusual scheme or host')
+  origin(address): >-
+    address.matches('^https?://[^/?#]') && isURL(address) && !url(address).getHost().startsWith('[')
+    ? url(address).getScheme() + '://' + url(address).getHostname()
+    : unknown('the Keycloak URL has an unusual scheme or host')
   origins: >-
     (host == null ? [] : ['http://' + host, 'https://' + host])
-    + (isSet(hostname(keycloak.url)) ? [origin(keycloak.url)] : [])
+    + (keycloak.url.matches('://[^/?#:]') ? [origin(keycloak.url)] : [])
 
   # Since 1.1.2 the operator pools both variables of Java options, and sorts them. Before, it only
   # added its options for HTTPS to one of them, and left that one in a random order.
@@ -142,7 +141,7 @@ let:
   # Of options with one name the last wins. Quoting follows a shell's rules, which are not copied.
   optionName(word): word.split('=')[0]
   javaOptions: >-
-    '\'"\\`$|&;<>()*?[]{}~!#\t\n'.split('').exists(sign, javaText.contains(sign))
+    javaText.matches('[\'"\\\\`$|&;<>()*?\\[\\]{}~!#\t\n]')
     || javaWords.exists(word, word.endsWith('='))
     ? unknown('the Java options hold characters that the operator requotes')
     : javaWords.map(word, optionName(word)).distinct()

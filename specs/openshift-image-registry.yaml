@@ -102,7 +102,7 @@ let:
   restOfCloud: unknown('of cloud storage, only the driver, the bucket and the region are checked')
   # The operator fills in an empty value, and quotes one that YAML would not read as text.
   plain(text): >-
-    text.split('').all(c, '0123456789.+-_:abcdefox'.contains(c))
+    text.matches('^[-+._:0-9a-fox]*$')
     || text in ['true', 'false', 'yes', 'no', 'on', 'off', 'null']
     ? unknown('the operator fills in or quotes this value') : text
 

@@ -1,4 +1,5 @@
 /* Implements the lint command, which checks a spec for mistakes. */
+#include "catalog/spec_errors.h"
 #include "cli/job.h"
 #include "manifest/manifest.h"
 
@@ -62,6 +63,17 @@ static json_t *find_problems(const specdrift_spec *spec, const Job *job, Failure
     return problems;
 }
 
+static int report_load_errors(const char *path)
+{
+    json_t *errors = spec_file_errors(path);
+    size_t i;
+    const json_t *error;
+    json_array_foreach (errors, i, error)
+        complain("%s", json_string_value(error));
+    json_decref(errors);
+    return EXIT_INCOMPLETE;
+}
+
 static int lint(Job *job)
 {
     const char *name = job->arguments->operands.items[0];
@@ -71,6 +83,8 @@ static int lint(Job *job)
     Failure failure;
     specdrift_spec *loaded = built_in ? NULL : spec_load_file(name, &failure);
     const specdrift_spec *spec = built_in ? built_in->spec : loaded;
+    if (!spec && is_file && S_ISREG(file.st_mode))
+        return report_load_errors(name);
     json_t *problems = spec ? find_problems(spec, job, &failure) : NULL;
     specdrift_spec_free(loaded);
     if (!problems) {
