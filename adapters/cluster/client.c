@@ -111,7 +111,8 @@ static Reply request_target(Client *client, Request request, const char *query, 
     Buffer url = {0};
     json_t *answer = NULL;
     Reply reply;
-    if (url_add_object(&url, target, failure)) {
+    if (request.http.object ? url_add_collection(&url, target, failure)
+                            : url_add_object(&url, target, failure)) {
         buffer_add_text(&url, query);
         request.http.path = url.bytes;
         request.http.accept = accept_for_object(target);
@@ -121,7 +122,7 @@ static Reply request_target(Client *client, Request request, const char *query, 
     }
     if (answer && !json_at(answer, "metadata.name")) {
         failed(failure, "the answer is not a Kubernetes object");
-        reply = request_failed(&request, REPLY_FAILED, failure);
+        reply = request_garbled(&request, failure);
     }
     if (object && reply != REPLY_OK)
         *object = NULL;
@@ -140,7 +141,25 @@ Reply client_get(Client *client, const Target *target, json_t **object, Failure 
 Reply client_patch(Client *client, const Target *target, const char *patch, bool dry_run,
                    json_t **patched, Failure *failure)
 {
-    Request request = {.http.patch = patch, .verb = "patch", .target = target};
+    Request request = {
+        .http = {.patch = patch, .is_write = !dry_run}, .verb = "patch", .target = target};
     const char *query = dry_run ? "?fieldManager=specdrift&dryRun=All" : "?fieldManager=specdrift";
     return request_target(client, request, query, patched, failure);
+}
+
+Reply client_create(Client *client, const Target *collection, const json_t *object, double seconds,
+                    Failure *failure)
+{
+    char *body = must(json_dumps(object, JSON_COMPACT));
+    Request request = {
+        .http = {.object = body,
+                 .is_write = true,
+                 .seconds = seconds < client->deadline.seconds ? seconds : 0},
+        .verb = "create",
+        .target = collection,
+        .max_attempts = 1,
+    };
+    Reply reply = request_target(client, request, "?fieldManager=specdrift", NULL, failure);
+    free(body);
+    return reply;
 }

@@ -39,9 +39,15 @@ Reply client_discover(Client *client, json_t **resources, Failure *failure);
 
 Reply client_get(Client *client, const Target *target, json_t **object, Failure *failure);
 
-/* Send a JSON Patch as the field manager "specdrift". `patched` is the server's answer. */
+/*
+ * Send a JSON Patch as the field manager "specdrift". `patched` is the server's answer. A patch
+ * that may have been stored is not retried, and gives REPLY_UNKNOWN.
+ */
 Reply client_patch(Client *client, const Target *target, const char *patch, bool dry_run,
                    json_t **patched, Failure *failure);
+/* Create an object in a collection, with one attempt that takes at most `seconds`. */
+Reply client_create(Client *client, const Target *collection, const json_t *object, double seconds,
+                    Failure *failure);
 
 typedef struct {
     /* Is called for each object, and again for the same one if its page is retried. */

@@ -27,7 +27,16 @@ static HttpResponse send_authenticated(Client *client, const HttpRequest *http, 
     }
 }
 
-/* A patch is as safe to resend as a read: once it is applied, its "test" operations fail. */
+/* A 5xx proves nothing: the server or a gateway may have given up on a write that went through. */
+static bool may_have_been_stored(const HttpRequest *request, const HttpResponse *response)
+{
+    if (!request->is_write || response->end == EXCHANGE_UNREACHABLE)
+        return false;
+    if (response->end == EXCHANGE_FAILED)
+        return is_success_status(response->status);
+    return response->end != EXCHANGE_ANSWERED || response->status >= 500;
+}
+
 static bool is_transient(const HttpResponse *response)
 {
     if (response->end != EXCHANGE_ANSWERED)
@@ -57,8 +66,8 @@ HttpResponse request_send(Client *client, const Request *request, Failure *failu
         HttpResponse response = send_authenticated(client, &http, failure);
         was_reached |= response.end != EXCHANGE_UNREACHABLE;
         double pause = seconds_before_retry(&response, attempts);
-        if (!is_transient(&response) || attempts >= max_attempts ||
-            (!was_reached && attempts >= UNREACHABLE_ATTEMPTS) ||
+        if (!is_transient(&response) || may_have_been_stored(&http, &response) ||
+            attempts >= max_attempts || (!was_reached && attempts >= UNREACHABLE_ATTEMPTS) ||
             seconds_now() + pause > last_start)
             return response;
         buffer_free(&response.body);
@@ -77,6 +86,11 @@ Reply request_failed(const Request *request, Reply reply, Failure *failure)
     make_printable(failure->message);
     free(subject);
     return reply;
+}
+
+Reply request_garbled(const Request *request, Failure *failure)
+{
+    return request_failed(request, request->http.is_write ? REPLY_UNKNOWN : REPLY_FAILED, failure);
 }
 
 Reply request_classify(const Client *client, const Request *request, const HttpResponse *response,
@@ -113,5 +127,8 @@ Reply request_object(Client *client, const Request *request, json_t **object, Fa
     Reply reply = request_classify(client, request, &response, failure);
     *object = reply == REPLY_OK ? parse_answer(&response.body, failure) : NULL;
     buffer_free(&response.body);
-    return reply == REPLY_OK && !*object ? request_failed(request, REPLY_FAILED, failure) : reply;
+    if (reply == REPLY_OK && !*object)
+        return request_garbled(request, failure);
+    return reply == REPLY_FAILED && may_have_been_stored(&request->http, &response) ? REPLY_UNKNOWN
+                                                                                    : reply;
 }

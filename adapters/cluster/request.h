@@ -31,5 +31,7 @@ Reply request_object(Client *client, const Request *request, json_t **object, Fa
 
 /* Prefix the failure's message with "cannot VERB TARGET: ", and return `reply`. */
 Reply request_failed(const Request *request, Reply reply, Failure *failure);
+/* The same for a successful status whose body makes no sense. */
+Reply request_garbled(const Request *request, Failure *failure);
 
 #endif

@@ -115,7 +115,14 @@ static struct curl_slist *request_headers(const Endpoint *endpoint, const HttpRe
         headers_add(&headers, "Authorization", credentials->authorization);
     if (request->patch)
         headers_add(&headers, "Content-Type", "application/json-patch+json");
+    else if (request->object)
+        headers_add(&headers, "Content-Type", "application/json");
     return headers;
+}
+
+static const char *method_of(const HttpRequest *request)
+{
+    return request->patch ? "PATCH" : request->object ? "POST" : "GET";
 }
 
 static void set_options(Transfer *transfer, const Endpoint *endpoint, struct curl_slist *headers)
@@ -127,10 +134,14 @@ static void set_options(Transfer *transfer, const Endpoint *endpoint, struct cur
     free(url);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "specdrift/" SPECDRIFT_VERSION);
-    if (request->patch) {
-        curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, "PATCH");
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->patch);
+    if (request->patch || request->object) {
+        curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method_of(request));
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS,
+                         request->patch ? request->patch : request->object);
     }
+    /* When a reused connection closes without an answer, libcurl sends the request again unasked.
+     */
+    curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, (long)request->is_write);
     /* Each thread has its own connection, so HTTP/2 has nothing to share and saves no CPU. */
     curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, (long)RECEIVE_BUFFER_BYTES);
@@ -216,10 +227,9 @@ static void conclude_transfer(Transfer *transfer, CURLcode code, const char *ser
 static void log_transfer(const Transfer *transfer, const char *server, double seconds)
 {
     const HttpResponse *response = &transfer->response;
-    fprintf(stderr, "specdrift: %s %s%s %03ld%s in %.0f ms\n",
-            transfer->request->patch ? "PATCH" : "GET", server, transfer->request->path,
-            response->status, response->end == EXCHANGE_ANSWERED ? "" : " (unfinished)",
-            seconds * 1000);
+    fprintf(stderr, "specdrift: %s %s%s %03ld%s in %.0f ms\n", method_of(transfer->request), server,
+            transfer->request->path, response->status,
+            response->end == EXCHANGE_ANSWERED ? "" : " (unfinished)", seconds * 1000);
 }
 
 static void perform_transfer(Transport *transport, Transfer *transfer)

@@ -14,8 +14,10 @@ typedef struct {
 typedef struct {
     const char *path; /* Encoded, with its query. */
     const char *accept;
-    const char *patch; /* Makes it a PATCH; else it is a GET. */
-    BodySink sink;     /* If there is no sink, the body is kept in the response. */
+    const char *patch;  /* Makes it a PATCH. */
+    const char *object; /* Makes it a POST. With neither body, it is a GET. */
+    bool is_write;      /* The server stores it, so it must never be sent twice unnoticed. */
+    BodySink sink;      /* If there is no sink, the body is kept in the response. */
     double seconds;
 } HttpRequest;
 

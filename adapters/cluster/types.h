@@ -25,6 +25,7 @@ typedef enum {
     REPLY_STALE,     /* A patch's "test" failed, or the resourceVersion has expired. */
     REPLY_REFUSED,   /* The server rejected the request. The message never quotes the object. */
     REPLY_FAILED,    /* Unreachable, unauthorised or broken, after any retries. */
+    REPLY_UNKNOWN,   /* A write got no clear answer, so it may or may not have been stored. */
 } Reply;
 
 #endif

@@ -355,10 +355,27 @@ def test_passing_faults_are_retried(scripted):
 
 
 def test_a_patch_is_resent_after_the_wait_that_the_server_asks_for(scripted):
-    server, probe = scripted(hang_up(), answer(b"slow", 429, {"Retry-After": 1}), answer(AN_OBJECT))
+    server, probe = scripted(answer(b"slow", 429, {"Retry-After": 1}), answer(AN_OBJECT))
     result = probe.ask("patch", CONFIG_MAPS, name="a", patch="[]")
-    assert result.reply == "ok" and result.seconds >= 1.25
-    assert [request["body"] for request in server.requests] == [b"[]"] * 3
+    assert result.reply == "ok" and result.seconds >= 1
+    assert [request["body"] for request in server.requests] == [b"[]"] * 2
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [hang_up(), hang_up(after=b"{"), refuse(504), answer(b"<html>"), answer({})],
+    ids=["dropped", "cut", "gateway timeout", "not JSON", "no object"],
+)
+def test_a_patch_that_may_have_been_stored_is_not_resent(scripted, fault):
+    server, probe = scripted(answer(AN_OBJECT), fault, answer(AN_OBJECT))
+    assert probe.ask("get", CONFIG_MAPS, name="a").reply == "ok"  # It leaves a connection open.
+    assert probe.ask("patch", CONFIG_MAPS, name="a", patch="[]").reply == "unknown"
+    assert len(server.requests) == 2
+
+
+def test_a_dry_run_is_resent(scripted):
+    _, probe = scripted(hang_up(), refuse(504), answer(AN_OBJECT))
+    assert probe.ask("patch", CONFIG_MAPS, name="a", patch="[]", dryRun=True).reply == "ok"
 
 
 def test_retries_end_with_the_timeout(scripted):

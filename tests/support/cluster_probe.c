@@ -38,8 +38,8 @@ static void print_line(json_t *line)
 
 static void print_reply(Reply reply, json_t *result, const Failure *failure)
 {
-    static const char *const names[] = {"ok",    "not found", "forbidden",
-                                        "stale", "refused",   "failed"};
+    static const char *const names[] = {"ok",      "not found", "forbidden", "stale",
+                                        "refused", "failed",    "unknown"};
     print_line(json_pack("{s:s, s:o?, s:o}", "reply", names[reply], "result", result, "message",
                          json_of_text(reply == REPLY_OK ? "" : failure->message)));
 }
