@@ -84,7 +84,9 @@ def test_the_roles_grant_what_the_built_in_specs_need_and_no_more(cluster):
         (verb, each) for verb in ("get", "list") for each in audited
     }
     assert rights_of(cluster, "specdrift-watch") == {("watch", each) for each in read}
-    assert rights_of(cluster, "specdrift-fix") == {("patch", each) for each in derived - {SECRETS}}
+    patches = {("patch", each) for each in derived - {SECRETS}}
+    hosts = {(verb, ("route.openshift.io", "routes/custom-host")) for verb in ("create", "update")}
+    assert rights_of(cluster, "specdrift-fix") == patches | hosts | {("create", ("", "events"))}
 
 
 def test_the_job_audits_and_only_the_opt_in_account_fixes(cluster, namespace, pod, run_as):

@@ -12,6 +12,10 @@ rules:
   - {apiGroups: [networking.k8s.io], resources: [ingresses, networkpolicies], verbs: [patch]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [patch]}
   - {apiGroups: [route.openshift.io], resources: [routes], verbs: [patch]}
+  # OpenShift asks for these before it lets anyone change a Route's host or its certificate.
+  - {apiGroups: [route.openshift.io], resources: [routes/custom-host], verbs: [create, update]}
+  # Each patch is recorded as an Event on its resource.
+  - {apiGroups: [""], resources: [events], verbs: [create]}
 ---
 # `audit --watch` needs only this beside specdrift-audit. The warning on Secrets there holds here.
 apiVersion: rbac.authorization.k8s.io/v1
