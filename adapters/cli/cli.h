@@ -13,7 +13,7 @@ typedef struct {
     const char *kubeconfig, *namespace, *selector, *manager, *output, *output_file, *expect;
     double settle, request_timeout, wait; /* In seconds; negative if not given. */
     bool all_namespaces, all_contexts, complete, strict, show_secrets, exit_zero, verbose, watch,
-        yes, dry_run, allow_data_loss, keep_overrides, update, help, hide_values;
+        yes, dry_run, allow_data_loss, keep_overrides, update, help, hide_values, server_side;
 } Arguments;
 
 /* Each command has a bit, so that an option can list the commands that accept it. */

@@ -2,6 +2,7 @@
 #include "audit/diff.h"
 #include "audit/files.h"
 #include "cli/job.h"
+#include "fix/server_side.h"
 #include "inventory/crds.h"
 #include "inventory/files.h"
 
@@ -25,6 +26,8 @@ static int audit(Job *job)
         ClustersOptions settings = job_clusters_options(job);
         Clusters clusters = clusters_open(&settings, &job->results);
         clusters_audit(&clusters, settings.settle);
+        if (job->arguments->server_side)
+            audit_server_side(&clusters, &job->results);
         clusters_close(&clusters);
     }
     return job_conclude(job);

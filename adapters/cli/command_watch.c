@@ -82,7 +82,9 @@ int job_watch(Job *job, const FixOptions *fix)
     if (!watching.has_failed) {
         cluster_inspect_crds(clusters.items);
         watch_cluster(clusters.items,
-                      &(WatchOptions){settings.settle, fix, announce, publish, &watching}, &stop);
+                      &(WatchOptions){settings.settle, fix, announce, publish, &watching,
+                                      arguments->server_side},
+                      &stop);
     }
     clusters_close(&clusters);
     return watching.has_failed ? EXIT_INCOMPLETE : EXIT_CLEAN;

@@ -12,6 +12,7 @@ static const char *cluster_flag_in_use(const Arguments *arguments)
 {
     return arguments->watch            ? "--watch"
            : arguments->wait >= 0      ? "--wait"
+           : arguments->server_side    ? "--server-side"
            : arguments->selector       ? "--selector"
            : arguments->all_contexts   ? "--all-contexts"
            : arguments->contexts.count ? "--context"

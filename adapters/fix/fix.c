@@ -1,245 +1,257 @@
-/* Plans the patches for an audit's results, sends them, and reads the objects back. */
+/* Takes the planned steps for each drifted resource, waits, and reads the objects back. */
 #include "fix/fix.h"
 
-#include "fix/traffic.h"
+#include "fix/admission.h"
+#include "fix/drifted.h"
+#include "fix/findings.h"
+#include "fix/outcome.h"
+#include "fix/plan.h"
+#include "fix/rollout.h"
 #include "support/terminal.h"
-
-enum { MAX_ATTEMPTS = 5 };
-
-static bool has_outcome(const json_t *object_entry, const char *outcome)
-{
-    return equal(text_at(object_entry, "outcome"), outcome);
-}
 
 typedef struct {
     const Clusters *clusters;
-    Results *results;
     const FixOptions *options;
-    Plan plan;
-    bool has_written;
+    /*
+     * For each resource that has been patched, and each of its objects that the server answered
+     * for: the entry whose patch was "tried", and the report "after" it. Nothing in it is masked.
+     */
+    json_t *answers;
 } Fix;
 
-/* Let `update` change the entry of each drifted resource, and store the entry again. */
-static void update_drifted(Fix *fix, void (*update)(Fix *, json_t *entry))
-{
-    const Result **list = results_list(fix->results);
-    for (const Result **result = list; *result; result++) {
-        if (!(*result)->counts.drifted)
-            continue;
-        json_t *entry = result_entry(*result);
-        update(fix, entry);
-        results_put(fix->results, entry);
-        json_decref(entry);
-    }
-    free(list);
-}
-
-static void plan_resource(Fix *fix, json_t *entry)
-{
-    json_t *ordered = in_patching_order(entry);
-    json_t *planned = json_array();
-    size_t i;
-    json_t *object;
-    json_array_foreach (ordered, i, object) {
-        if (equal(text_at(object, "action"), "none"))
-            continue;
-        const char *reason = has_patch(object)
-                                 ? reason_to_withhold(entry, object, planned, fix->options)
-                                 : "no patch can mend this";
-        set_outcome(object, reason ? "withheld" : "planned", reason);
-        if (reason)
-            continue;
-        json_array_append(planned, object);
-        fix->plan.patches++;
-        fix->plan.restarts += json_is_true(json_at(object, "restartsPods"));
-    }
-    json_decref(planned);
-    json_decref(ordered);
-}
-
-Plan fix_plan(Results *results, const FixOptions *options)
-{
-    Fix fix = {.results = results, .options = options};
-    update_drifted(&fix, plan_resource);
-    return fix.plan;
-}
-
-static void cancel_resource(Fix *fix, json_t *entry)
-{
-    (void)fix;
-    size_t i;
-    json_t *object;
-    json_array_foreach (json_at(entry, "objects"), i, object)
-        if (has_outcome(object, "planned"))
-            set_outcome(object, "withheld", "the plan was not confirmed");
-}
-
-void fix_cancel(Results *results)
-{
-    update_drifted(&(Fix){.results = results}, cancel_resource);
-}
-
-/*
- * Read and check the resource again. `failure` gets the reason not to patch for it, or an empty
- * message if there is none.
- */
-static Inspection inspect_afresh(Cluster *cluster, const json_t *entry, Failure *failure)
-{
-    const Stored *resource = NULL;
-    ObjectName name = name_in(entry);
-    if (!cluster_refresh(cluster, name, &resource, failure)) {
-        cluster_fail(cluster, failure);
-        return (Inspection){0};
-    }
-    Stored gone = {name.api_version, name.kind, name.namespace, name.name};
-    Inspection inspection =
-        resource ? cluster_inspect(cluster, resource)
-                 : (Inspection){.entry = entry_with_verdict(&gone, "skipped",
-                                                            "the resource has been deleted")};
-    failed(failure, "%s", text_at(inspection.entry, "reason"));
-    return inspection;
-}
-
-static const json_t *current_entry(const Inspection *now, const json_t *object)
-{
-    return now->report ? entry_for_object(specdrift_report_json(now->report), name_in(object))
-                       : NULL;
-}
-
-static json_t *patched_objects(const json_t *entry)
-{
-    json_t *patched = json_array();
-    size_t i;
-    json_t *object;
-    json_array_foreach (json_at(entry, "objects"), i, object)
-        if (has_outcome(object, "applied") || has_outcome(object, "accepted"))
-            json_array_append(patched, object);
-    return patched;
-}
-
-static const char *reason_to_stop(const Fix *fix, const Inspection *now, const json_t *entry,
-                                  const json_t *object)
-{
-    const json_t *current = current_entry(now, object);
-    if (!has_patch(current))
-        return "it no longer needs this patch";
-    if (!fix->options->approved_in_advance && json_is_true(json_at(current, "restartsPods")) &&
-        !json_is_true(json_at(object, "restartsPods")))
-        return "it has changed, and its patch would now restart pods";
-    json_t *patched = patched_objects(entry);
-    const char *reason =
-        reason_to_withhold(specdrift_report_json(now->report), current, patched, fix->options);
-    json_decref(patched);
-    return reason;
-}
-
-/*
- * Returns false if the object changed or vanished since it was read, so that the patch has to be
- * computed again.
- */
-static bool patch_object(Fix *fix, Cluster *cluster, const Inspection *now, json_t *object)
-{
-    Failure failure;
-    Reply reply = send_patch(cluster, current_entry(now, object), fix->options->dry_run, &failure);
-    if (reply == REPLY_STALE || reply == REPLY_NOT_FOUND)
-        return false;
-    if (reply == REPLY_OK)
-        set_outcome(object, fix->options->dry_run ? "accepted" : "applied", NULL);
-    else
-        set_outcome(object, "refused", failure.message);
-    if (reply == REPLY_FORBIDDEN || reply == REPLY_FAILED)
-        cluster_fail(cluster, &failure);
-    fix->has_written |= reply == REPLY_OK && !fix->options->dry_run;
-    return true;
-}
+/* The work on one resource. */
+typedef struct {
+    const FixOptions *options;
+    Cluster *cluster;
+    json_t *entry;
+    json_t *done;    /* The steps that have succeeded, for reason_to_withhold(). */
+    json_t *answers; /* This resource's part of the fix's answers. */
+} Repair;
 
 static size_t count_outcome(const json_t *entry, const char *outcome)
 {
     size_t count = 0;
     size_t i;
-    const json_t *object;
-    json_array_foreach (json_at(entry, "objects"), i, object)
-        count += has_outcome(object, outcome);
+    const json_t *shown;
+    json_array_foreach (json_at(entry, "objects"), i, shown)
+        count += has_outcome(shown, outcome);
     return count;
 }
 
-static void take_verdict(json_t *entry, const Inspection *now)
+static void remember_answer(json_t *answers, const json_t *object, const Answer *answer)
 {
+    char *key = object_key(object);
+    json_object_set_new(answers, key,
+                        json_pack("{sOsO*}", "tried", object, "after", answer->report));
+    free(key);
+}
+
+static const json_t *answer_for(const json_t *answers, const json_t *object)
+{
+    char *key = object_key(object);
+    const json_t *answer = json_object_get(answers, key);
+    free(key);
+    return answer;
+}
+
+/* Give the entry the verdict of a later check, in which what the server keeps is not drift. */
+static void take_verdict(json_t *entry, const Inspection *now, const json_t *answers)
+{
+    size_t i;
+    const json_t *object;
+    json_array_foreach (json_at(report_of(now), "objects"), i, object) {
+        json_t *shown = entry_for_object(entry, name_in(object));
+        note_admitted(now->entry, object, json_at(answer_for(answers, object), "after"));
+        if (shown)
+            copy_admitted_notes(shown, entry_for_object(now->entry, name_in(object)));
+    }
     static const char *const keys[] = {"verdict", "reason", "needsUpdating", "health"};
-    for (size_t i = 0; now->entry && i < LENGTH_OF(keys); i++)
+    for (i = 0; now->entry && i < LENGTH_OF(keys); i++)
         if (json_object_set(entry, keys[i], json_at(now->entry, keys[i])) != 0)
             json_object_del(entry, keys[i]);
 }
 
-/*
- * Try each planned patch once. An object that changed under its patch stays planned for the next
- * round, unless this is the last one.
- */
-static void patch_round(Fix *fix, Cluster *cluster, json_t *entry, bool is_last)
+static bool is_subset(const json_t *some, const json_t *all)
 {
-    Failure failure;
-    Inspection now = inspect_afresh(cluster, entry, &failure);
-    json_t *ordered = in_patching_order(entry);
+    size_t found = 0;
+    for (size_t i = 0; i < json_array_size(some); i++)
+        for (size_t j = 0; found == i && j < json_array_size(all); j++)
+            found += json_equal(json_array_get(some, i), json_array_get(all, j));
+    return found == json_array_size(some);
+}
+
+/* The user's answer covers only what the question showed. */
+static const char *reason_to_ask_again(const Repair *repair, const json_t *step,
+                                       const json_t *object, const json_t *shown)
+{
+    if (repair->options->approved_in_advance)
+        return NULL;
+    if (json_is_true(json_at(object, "restartsPods")) &&
+        !json_is_true(json_at(shown, "restartsPods")))
+        return "it has changed, and its patch would now restart pods";
+    if (!is_subset(json_at(step, "undoesEdits"),
+                   json_at(step_for(repair->entry, shown), "undoesEdits")))
+        return "it has changed, and its patch would now undo another hand edit";
+    return NULL;
+}
+
+static void patch_object(const Repair *repair, const Subject *subject, const json_t *object,
+                         json_t *shown)
+{
+    const FixOptions *options = repair->options;
+    Answer answer;
+    StepEnd end =
+        take_step(subject, object, &(StepOptions){options->dry_run, options->stop}, NULL, &answer);
+    set_outcome_of_step(shown, end, &answer);
+    if (end == STEP_FAILED || end == STEP_UNKNOWN)
+        cluster_fail(repair->cluster, &answer.failure);
+    if (end == STEP_APPLIED || end == STEP_ACCEPTED)
+        mark_done(repair->done, object, answer.report);
+    if (end == STEP_APPLIED || end == STEP_ACCEPTED || end == STEP_NEEDLESS)
+        remember_answer(repair->answers, object, &answer);
+    if (end == STEP_ACCEPTED || end == STEP_NEEDLESS)
+        note_admitted(repair->entry, object, answer.report);
+    answer_free(&answer);
+}
+
+/* A dry run is harmless, and may show that a withheld patch is not needed at all. */
+static void try_withheld(const Repair *repair, const Subject *subject, const json_t *object)
+{
+    if (!has_patch(object) || answer_for(repair->answers, object) ||
+        is_stopped(repair->options->stop))
+        return;
+    Answer answer = try_patch(subject, object);
+    remember_answer(repair->answers, object, &answer);
+    note_admitted(repair->entry, object, answer.report);
+    answer_free(&answer);
+}
+
+static void take_planned_step(const Repair *repair, const Subject *subject, const json_t *step,
+                              json_t *shown)
+{
+    const json_t *report = report_of(subject->now);
+    const json_t *object = object_of_step(report, step);
+    Failure why;
+    const char *reason = reason_to_withhold(report, step, repair->done, &why);
+    reason = reason ? reason : reason_to_ask_again(repair, step, object, shown);
+    if (reason)
+        set_outcome(shown, "withheld", reason);
+    else
+        patch_object(repair, subject, object, shown);
+}
+
+/*
+ * Go through the plan once. An object that changed under its patch stays planned for the next
+ * round, unless this is the last one, and so do the steps that may be waiting for it.
+ */
+static void follow_plan(const Repair *repair, const Inspection *now, bool is_last)
+{
+    Subject subject = {repair->cluster, now};
     bool has_postponed = false;
     size_t i;
-    json_t *object;
-    json_array_foreach (ordered, i, object) {
-        if (!has_outcome(object, "planned") || (has_postponed && steers_traffic(object)))
+    const json_t *step;
+    json_array_foreach (json_at(report_of(now), "plan"), i, step) {
+        const json_t *object = object_of_step(report_of(now), step);
+        json_t *shown = entry_for_object(repair->entry, name_in(object));
+        if (has_outcome(shown, "withheld"))
+            try_withheld(repair, &subject, object);
+        if (!has_outcome(shown, "planned") || is_stopped(repair->options->stop) ||
+            (has_postponed && json_array_size(json_at(step, "waitsFor"))))
             continue;
-        const char *reason =
-            *failure.message ? failure.message : reason_to_stop(fix, &now, entry, object);
-        if (reason)
-            set_outcome(object, "withheld", reason);
-        else if (!patch_object(fix, cluster, &now, object) && is_last)
-            set_outcome(object, "refused", "another writer keeps changing the object");
-        has_postponed |= has_outcome(object, "planned");
+        take_planned_step(repair, &subject, step, shown);
+        if (is_last && has_outcome(shown, "planned"))
+            set_outcome(shown, "refused", "another writer keeps changing the object");
+        has_postponed |= has_outcome(shown, "planned");
     }
-    if (!count_outcome(entry, "applied"))
-        take_verdict(entry, &now);
-    json_decref(ordered);
+}
+
+static void patch_round(const Repair *repair, bool is_last)
+{
+    Failure failure;
+    Inspection now = inspect_afresh(repair->cluster, repair->entry, &failure);
+    size_t i;
+    json_t *shown;
+    json_array_foreach (json_at(repair->entry, "objects"), i, shown)
+        if (has_outcome(shown, "planned") && !step_for(report_of(&now), shown))
+            set_outcome(shown, "withheld",
+                        *failure.message ? failure.message : "it no longer needs this patch");
+    follow_plan(repair, &now, is_last);
+    if (!count_outcome(repair->entry, "applied"))
+        take_verdict(repair->entry, &now, repair->answers);
     inspection_free(&now);
 }
 
-static void patch_resource(Fix *fix, json_t *entry)
+static void patch_resource(json_t *entry, void *context)
 {
-    Cluster *cluster = clusters_find(fix->clusters, text_at(entry, "context"));
-    for (int attempt = 1; attempt <= MAX_ATTEMPTS && count_outcome(entry, "planned"); attempt++) {
+    const Fix *fix = context;
+    Repair repair = {fix->options, clusters_find(fix->clusters, text_at(entry, "context")), entry,
+                     json_object(), json_object()};
+    bool has_work = has_any_patch(entry);
+    for (int attempt = 1; has_work && !is_stopped(fix->options->stop); attempt++) {
         show_progress("Patching for %s %s", text_at(entry, "kind"), text_at(entry, "name"));
-        patch_round(fix, cluster, entry, attempt == MAX_ATTEMPTS);
+        patch_round(&repair, attempt >= MAX_ATTEMPTS);
+        has_work = count_outcome(entry, "planned");
     }
+    size_t i;
+    json_t *shown;
+    json_array_foreach (json_at(entry, "objects"), i, shown)
+        if (has_outcome(shown, "planned"))
+            set_outcome_of_step(shown, STEP_STOPPED, NULL);
+    char *key = entry_key(entry);
+    if (count_outcome(entry, "applied"))
+        json_object_set(fix->answers, key, repair.answers);
+    free(key);
+    json_decref(repair.answers);
+    json_decref(repair.done);
 }
 
-static void read_back(Fix *fix, json_t *entry)
+static void read_back(json_t *entry, void *context)
 {
-    if (!count_outcome(entry, "applied"))
+    const Fix *fix = context;
+    if (!count_outcome(entry, "applied") || is_stopped(fix->options->stop))
         return;
+    char *key = entry_key(entry);
+    const json_t *answers = json_object_get(fix->answers, key);
+    free(key);
     Failure failure;
     Inspection now =
         inspect_afresh(clusters_find(fix->clusters, text_at(entry, "context")), entry, &failure);
     size_t i;
-    json_t *object;
-    json_array_foreach (json_at(entry, "objects"), i, object) {
-        const json_t *current = entry_for_object(now.entry, name_in(object));
-        if (!has_outcome(object, "applied") || !has_patch(current) ||
-            !shares_finding(object, current))
+    json_t *shown;
+    json_array_foreach (json_at(entry, "objects"), i, shown) {
+        if (!has_outcome(shown, "applied"))
             continue;
-        const char *writer =
-            last_other_writer(current, object_for_entry(now.input.objects, current));
-        failed(&failure, "%s changed it back", writer);
-        set_outcome(object, "reverted", failure.message);
-        json_object_set_new(object, "revertedBy", json_of_text(writer));
+        const json_t *answer = answer_for(answers, shown);
+        const json_t *finding =
+            reverted_finding(entry_for_object(report_of(&now), name_in(shown)),
+                             json_at(answer, "tried"), json_at(answer, "after"));
+        if (finding)
+            set_reverted(shown, &now, finding, "");
     }
-    take_verdict(entry, &now);
+    take_verdict(entry, &now, answers);
     inspection_free(&now);
 }
 
-void fix_apply(const Clusters *clusters, Results *results, const FixOptions *options)
+/* The time that the rollouts take counts towards the settling time. */
+static bool wait_for_effects(const Fix *fix, Results *results)
 {
-    Fix fix = {clusters, results, options};
-    update_drifted(&fix, patch_resource);
-    if (fix.has_written) {
-        wait_to_settle(options->settle);
-        update_drifted(&fix, read_back);
-    }
+    const FixOptions *options = fix->options;
+    double settled_at = seconds_now() + options->settle;
+    bool has_rolled_out =
+        options->wait < 0 || follow_rollouts(fix->clusters, results, options->wait, options->stop);
+    show_progress("Waiting for the operators to settle");
+    pause_unless(options->stop, settled_at - seconds_now());
+    return has_rolled_out;
+}
+
+bool fix_apply(const Clusters *clusters, Results *results, const FixOptions *options)
+{
+    Fix fix = {clusters, options, json_object()};
+    update_drifted(results, patch_resource, &fix);
+    bool has_rolled_out = !json_object_size(fix.answers) || wait_for_effects(&fix, results);
+    if (json_object_size(fix.answers))
+        update_drifted(results, read_back, &fix);
     show_progress("%s", "");
+    json_decref(fix.answers);
+    return has_rolled_out;
 }

@@ -42,6 +42,11 @@ char *entry_key(const json_t *entry)
                       text_at(entry, "namespace"), text_at(entry, "name"));
 }
 
+bool is_always_shown(const json_t *note)
+{
+    return equal(text_at(note, "type"), "ignored") || equal(text_at(note, "type"), "admitted");
+}
+
 static void count_notes(Result *result, const json_t *holder)
 {
     size_t i;
@@ -50,7 +55,7 @@ static void count_notes(Result *result, const json_t *holder)
         result->counts.notes++;
         result->counts.unverified += equal(text_at(note, "type"), "unverified");
         result->counts.unchecked += equal(text_at(note, "type"), "unchecked");
-        result->is_quiet &= !equal(text_at(note, "type"), "ignored");
+        result->is_quiet &= !is_always_shown(note);
     }
 }
 

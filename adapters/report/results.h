@@ -48,6 +48,8 @@ char *entry_key(const json_t *entry);
 /* All results in key order, ending with NULL. The caller frees the array. */
 const Result **results_list(const Results *results);
 json_t *result_entry(const Result *result);
+/* Whether a note is one that the text report shows without -v. */
+bool is_always_shown(const json_t *note);
 /* The count of errors includes those that belong to no single resource. */
 Counts results_count(const Results *results);
 

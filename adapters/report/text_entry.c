@@ -9,7 +9,7 @@ static void put_word(FILE *out, const char *indent, const char *word)
     static const char *const colours[][2] = {
         {"drifted", "1;31"}, {"error", "1;31"}, {"blocked", "1;33"}, {"in-sync", "32"},
         {"missing", "32"},   {"changed", "33"}, {"extra", "31"},     {"applied", "32"},
-        {"reverted", "31"},  {"refused", "31"}, {"withheld", "33"},
+        {"reverted", "31"},  {"refused", "31"}, {"withheld", "33"},  {"unknown", "31"},
     };
     const char *colour = "2";
     for (size_t i = 0; i < LENGTH_OF(colours); i++)
@@ -85,7 +85,7 @@ static void put_notes(FILE *out, const char *indent, const json_t *holder, bool 
     json_array_foreach (json_at(holder, "notes"), i, note) {
         const char *path = text_at(note, "path");
         const char *message = text_at(note, "message");
-        if (!all && !equal(text_at(note, "type"), "ignored"))
+        if (!all && !is_always_shown(note))
             continue;
         put_word(out, indent, text_at(note, "type"));
         put_line(out, "%s%s%s", *path || *message ? path : "the whole object",
@@ -183,12 +183,22 @@ static bool shows_health(const char *health, const ReportStyle *style)
            (style->verbose || style->shows_health || equal(health, "Failed"));
 }
 
+static const json_t *first_admitted(const json_t *object)
+{
+    size_t i;
+    const json_t *note;
+    json_array_foreach (json_at(object, "notes"), i, note)
+        if (equal(text_at(note, "type"), "admitted"))
+            return note;
+    return NULL;
+}
+
 static void put_object(FILE *out, const json_t *entry, size_t index, const ReportStyle *style)
 {
     const json_t *object = json_array_get(json_at(entry, "objects"), index);
     const char *health = text_at(object, "health.status");
     bool has_drifted = !equal(text_at(object, "action"), "none");
-    if (!has_drifted && !shows_health(health, style) && !style->verbose)
+    if (!has_drifted && !first_admitted(object) && !shows_health(health, style) && !style->verbose)
         return;
     put_line(out, "  %s %s", text_at(object, "kind"), text_at(object, "name"));
     size_t i;
@@ -248,7 +258,8 @@ void write_event_line(FILE *out, const json_t *entry)
     const json_t *object;
     json_array_foreach (json_at(entry, "objects"), i, object) {
         const json_t *findings = json_at(object, "findings");
-        const json_t *first = json_array_get(findings, 0);
+        const json_t *first =
+            json_array_size(findings) ? json_array_get(findings, 0) : first_admitted(object);
         const char *reason = text_at(object, "outcomeReason");
         if (!first)
             continue;
@@ -258,6 +269,8 @@ void write_event_line(FILE *out, const json_t *entry)
             buffer_printf(&tail, " %s", text_at(first, "path"));
         if (json_array_size(findings) > 1)
             buffer_printf(&tail, " and %zu more", json_array_size(findings) - 1);
+        if (!json_array_size(findings) && json_at(first, "message"))
+            buffer_printf(&tail, " [%s]", text_at(first, "message"));
         if (json_at(object, "outcome"))
             buffer_printf(&tail, " [%s%s%s]", text_at(object, "outcome"), *reason ? ": " : "",
                           reason);

@@ -1,139 +1,230 @@
-/* Patches drift during a watch, and backs off when another writer undoes a patch. */
+/* Patches drift during a watch, and gives way when another writer keeps undoing a patch. */
 #include "watch/fix.h"
 
+#include "fix/admission.h"
+#include "fix/drifted.h"
+#include "fix/findings.h"
+#include "fix/outcome.h"
+#include "fix/plan.h"
 #include "support/terminal.h"
+#include "watch/attempts.h"
 
 /* These times are in seconds. */
+#define STALE_DELAY 1.0
 #define RETRY_DELAY 10.0
-#define LONGEST_BACKOFF 300.0
+#define REVERT_DELAY 2.0
+/* A patch that has held for this long is not in a fight, and the count of reverts starts again. */
+#define PEACE 600.0
 
-static void announce(const Fixer *fixer, const json_t *entry)
+enum { MAX_REVERTS = 2 };
+
+static void come_back_at(const Fixer *fixer, double time)
 {
-    if (!fixer->options->announce(entry, fixer->options->context))
-        *fixer->stop = true;
+    workqueue_schedule(fixer->queue, fixer->item, time);
 }
 
-/* Copy the resource's entry, and point `shown` at the object's entry inside the copy. */
-static json_t *copy_entry(const Inspection *now, const json_t *object, json_t **shown)
+static long long version_of(const json_t *live)
 {
-    json_t *entry = json_deep_copy(now->entry);
+    return strtoll(text_at(live, "metadata.resourceVersion"), NULL, 10);
+}
+
+/*
+ * Whether the object, as the watch last saw it, is the one that the last patch was made for. An
+ * identical patch does not prove that once it is stored: a label can be changed and changed back
+ * within one generation.
+ */
+static bool is_tried(const Fixer *fixer, const Attempt *attempt, const json_t *object)
+{
+    const json_t *live = object_for_entry(fixer->subject.now->input.objects, object);
+    return attempt->last && have_same(attempt->last, object, "patch") &&
+           (!attempt->stored_version || version_of(live) <= attempt->stored_version);
+}
+
+/* ---- Dry runs ---- */
+
+static bool is_failure(Reply reply)
+{
+    return reply == REPLY_FAILED || reply == REPLY_FORBIDDEN;
+}
+
+static bool needs_dry_run(const Attempt *attempt, const json_t *live, const json_t *object)
+{
+    return !has_answer(attempt, live, object) ||
+           (is_failure(attempt->answer.reply) &&
+            seconds_now() >= attempt->answered_at + RETRY_DELAY);
+}
+
+/* Returns false if the object has changed since it was checked. */
+static bool run_dry(const Fixer *fixer, Attempt *attempt, const json_t *live, const json_t *object)
+{
+    Reply before = attempt->answer.reply;
+    keep_answer(attempt, live, object, try_patch(&fixer->subject, object));
+    const Answer *answer = &attempt->answer;
+    note_admitted(fixer->subject.now->entry, object, answer->report);
+    if (!fixer->options->fix && is_failure(answer->reply) && !is_failure(before) && !*fixer->stop)
+        complain("%s--server-side could not try a patch, so its findings stay: %s",
+                 fixer->subject.cluster->prefix, answer->failure.message);
+    return answer->reply != REPLY_STALE && answer->reply != REPLY_NOT_FOUND;
+}
+
+void recall_answers(const Fixer *fixer)
+{
+    const Inspection *now = fixer->subject.now;
+    size_t i;
+    const json_t *object;
+    json_array_foreach (json_at(report_of(now), "objects"), i, object) {
+        if (!has_patch(object))
+            continue;
+        const Attempt *attempt = attempt_for(&fixer->item->attempts, object);
+        if (has_answer(attempt, object_for_entry(now->input.objects, object), object))
+            note_admitted(now->entry, object, attempt->answer.report);
+    }
+}
+
+bool try_patches(const Fixer *fixer)
+{
+    const Inspection *now = fixer->subject.now;
+    bool is_current = true;
+    size_t i;
+    const json_t *object;
+    json_array_foreach (json_at(report_of(now), "objects"), i, object) {
+        if (!has_patch(object))
+            continue;
+        Attempt *attempt = attempt_for(&fixer->item->attempts, object);
+        const json_t *live = object_for_entry(now->input.objects, object);
+        if (attempt->stored_version && is_tried(fixer, attempt, object))
+            continue; /* The watch has yet to deliver the result of that patch. */
+        if (needs_dry_run(attempt, live, object))
+            is_current &= run_dry(fixer, attempt, live, object);
+        if (attempt->answer.reply == REPLY_FAILED)
+            come_back_at(fixer, attempt->answered_at + RETRY_DELAY);
+    }
+    if (!is_current)
+        come_back_at(fixer, seconds_now() + STALE_DELAY);
+    return is_current && !*fixer->stop;
+}
+
+/* ---- Steps ---- */
+
+/* Copy the resource's entry, and point `shown` at the object's entry inside the copy. */
+static json_t *copy_entry(const Fixer *fixer, const json_t *object, json_t **shown)
+{
+    json_t *entry = json_deep_copy(fixer->subject.now->entry);
     *shown = entry_for_object(entry, name_in(object));
     return entry;
 }
 
-static void announce_outcome(const Fixer *fixer, const Inspection *now, const json_t *object,
-                             const char *outcome, const char *reason)
+static void announce_and_free(const Fixer *fixer, json_t *entry)
 {
-    json_t *shown;
-    json_t *entry = copy_entry(now, object, &shown);
-    set_outcome(shown, outcome, reason);
-    announce(fixer, entry);
+    if (!fixer->options->announce(entry, fixer->options->context))
+        *fixer->stop = true;
     json_decref(entry);
 }
 
-/* Another writer undid our patch. Wait longer each time, so that the two don't fight forever. */
-static void back_off(const Fixer *fixer, WorkItem *item, const Inspection *now,
-                     const json_t *object)
+static void remember(Attempt *attempt, const json_t *object, bool was_withheld, json_t *after)
 {
-    bool is_new_conflict = seconds_now() - item->patched_at > 2 * LONGEST_BACKOFF;
-    item->reverts = is_new_conflict ? 1 : item->reverts + (item->reverts < 16);
-    double delay = (double)(1 << item->reverts);
-    delay = delay > LONGEST_BACKOFF ? LONGEST_BACKOFF : delay;
-    item->next_patch_at = seconds_now() + delay;
-    const char *writer = last_other_writer(object, object_for_entry(now->input.objects, object));
-    char *reason = xprintf("%s changed it back; backing off for %g s", writer, delay);
+    json_decref(attempt->last);
+    json_decref(attempt->after);
+    attempt->last = json_incref((json_t *)object);
+    attempt->was_withheld = was_withheld;
+    attempt->after = json_incref(after);
+    attempt->stored_version = 0;
+}
+
+/* Each round of a fight may restart the pods twice, so it ends at the second revert. */
+static void give_way(const Fixer *fixer, Attempt *attempt, const json_t *object,
+                     const json_t *finding)
+{
+    attempt->reverts = seconds_now() - attempt->patched_at > PEACE ? 1 : attempt->reverts + 1;
+    attempt->next_patch_at = seconds_now() + REVERT_DELAY;
+    remember(attempt, NULL, false, NULL);
+    char *sequel = attempt->reverts < MAX_REVERTS
+                       ? xprintf("; backing off for %g s", REVERT_DELAY)
+                       : xstrdup(" again, so it will not be patched until the resource changes");
     json_t *shown;
-    json_t *entry = copy_entry(now, object, &shown);
-    set_outcome(shown, "reverted", reason);
-    json_object_set_new(shown, "revertedBy", json_of_text(writer));
-    announce(fixer, entry);
-    json_decref(entry);
-    free(reason);
+    json_t *entry = copy_entry(fixer, object, &shown);
+    set_reverted(shown, fixer->subject.now, finding, sequel);
+    announce_and_free(fixer, entry);
+    free(sequel);
 }
 
-/*
- * The watch on the resource may lag behind the one on the object. The patch's test operations guard
- * only the object, so first confirm that the resource has not changed.
- */
-static Reply send_if_still_wanted(const Fixer *fixer, const Inspection *now, const json_t *object,
-                                  Failure *failure)
+static void withhold(const Fixer *fixer, Attempt *attempt, const json_t *object, const char *reason)
 {
-    pthread_mutex_unlock(fixer->lock);
-    Reply reply = confirm_resource(fixer->cluster, now->input.resource, failure);
-    if (reply == REPLY_OK)
-        reply = send_patch(fixer->cluster, object, fixer->options->fix->dry_run, failure);
-    pthread_mutex_lock(fixer->lock);
-    return reply;
+    json_t *shown;
+    json_t *entry = copy_entry(fixer, object, &shown);
+    set_outcome(shown, "withheld", reason);
+    announce_and_free(fixer, entry);
+    remember(attempt, object, true, NULL);
 }
 
-/* Send the patch, or withhold it if there is a `reason`, and remember the attempt. */
-static void send_and_record(const Fixer *fixer, WorkItem *item, const Inspection *now,
-                            const json_t *object, const char *key, const char *reason)
+static void patch(const Fixer *fixer, Attempt *attempt, const json_t *object)
 {
-    const FixOptions *options = fixer->options->fix;
-    Failure failure;
-    Reply reply = reason ? REPLY_REFUSED : send_if_still_wanted(fixer, now, object, &failure);
-    if (reply == REPLY_STALE || reply == REPLY_NOT_FOUND)
-        return; /* A watch event for the change will bring us back here. */
-    if (reply == REPLY_OK)
-        announce_outcome(fixer, now, object, options->dry_run ? "accepted" : "applied", NULL);
-    else
-        announce_outcome(fixer, now, object, reason ? "withheld" : "refused",
-                         reason ? reason : failure.message);
-    if (reply == REPLY_FAILED || reply == REPLY_FORBIDDEN) {
-        item->next_patch_at = seconds_now() + RETRY_DELAY;
+    Answer answer;
+    StepOptions options = {fixer->options->fix->dry_run, fixer->stop};
+    StepEnd end = take_step(&fixer->subject, object, &options, &attempt->answer, &answer);
+    /* After a stale step, the watch event for the change brings us back here. */
+    if (end != STEP_STALE && end != STEP_STOPPED) {
+        json_t *shown;
+        json_t *entry = copy_entry(fixer, object, &shown);
+        set_outcome_of_step(shown, end, &answer);
+        announce_and_free(fixer, entry);
+    }
+    if (end == STEP_FAILED || end == STEP_UNKNOWN)
+        attempt->next_patch_at = seconds_now() + RETRY_DELAY;
+    if (end == STEP_REFUSED || end == STEP_NEEDLESS)
+        remember(attempt, object, false, NULL);
+    if (end == STEP_APPLIED || end == STEP_ACCEPTED)
+        remember(attempt, object, false, answer.report);
+    if (end != STEP_APPLIED || !answer.report) {
+        answer_free(&answer);
         return;
     }
-    item->patched_at = seconds_now();
-    json_object_set_new(item->patched, key,
-                        json_pack("{sOsbsb}", "object", object, "withheld", reason != NULL,
-                                  "accepted", reply == REPLY_OK));
-}
-
-static bool is_same_patch(const json_t *attempt, const json_t *object)
-{
-    return json_equal(json_at(attempt, "object.patch"), json_at(object, "patch"));
-}
-
-/* Returns true if the server has accepted the object's current patch. */
-static bool fix_object(const Fixer *fixer, WorkItem *item, const Inspection *now,
-                       const json_t *object, const json_t *accepted)
-{
-    const FixOptions *options = fixer->options->fix;
-    char *key = xprintf("%s/%s", text_at(object, "kind"), text_at(object, "name"));
-    const json_t *last = json_object_get(item->patched, key);
-    const char *reason =
-        reason_to_withhold(specdrift_report_json(now->report), object, accepted, options);
-    bool may_send_now = json_is_true(json_at(last, "withheld")) && !reason;
     /*
-     * An identical patch, test operations included, means that the watch has not yet delivered the
-     * result of the last one.
+     * What the server has just stored is its answer for the findings that remain. To ask again
+     * would start a fight with a webhook that writes a new value each time.
      */
-    bool is_tried = is_same_patch(last, object);
-    if (!is_tried && json_is_true(json_at(last, "accepted")) && !options->dry_run &&
-        shares_finding(json_at(last, "object"), object)) {
-        back_off(fixer, item, now, object);
-        json_object_del(item->patched, key);
-    } else if ((!is_tried || may_send_now) && seconds_now() >= item->next_patch_at) {
-        send_and_record(fixer, item, now, object, key, reason);
-    }
-    if (item->next_patch_at > seconds_now())
-        workqueue_schedule(fixer->queue, item, item->next_patch_at);
-    last = json_object_get(item->patched, key);
-    free(key);
-    return json_is_true(json_at(last, "accepted")) && is_same_patch(last, object);
+    answer.reply = REPLY_OK;
+    attempt->patched_at = seconds_now();
+    attempt->stored_version = version_of(answer.live);
+    keep_answer(attempt, answer.live, entry_for_object(answer.report, name_in(object)), answer);
 }
 
-void fix_work_item(const Fixer *fixer, WorkItem *item, const Inspection *now)
+/* `reason` says why the plan does not allow the patch now, or is NULL. */
+static void fix_object(const Fixer *fixer, Attempt *attempt, const json_t *object,
+                       const char *reason)
 {
-    json_t *ordered = in_patching_order(specdrift_report_json(now->report));
-    json_t *accepted = json_array();
+    bool is_known = is_tried(fixer, attempt, object);
+    const json_t *reverted = attempt->stored_version && !is_known
+                                 ? reverted_finding(object, attempt->last, attempt->after)
+                                 : NULL;
+    if (reverted)
+        give_way(fixer, attempt, object, reverted);
+    if (attempt->reverts >= MAX_REVERTS || (is_known && (reason || !attempt->was_withheld)))
+        return;
+    if (seconds_now() >= attempt->next_patch_at && reason)
+        withhold(fixer, attempt, object, reason);
+    else if (seconds_now() >= attempt->next_patch_at)
+        patch(fixer, attempt, object);
+    if (attempt->next_patch_at > seconds_now())
+        come_back_at(fixer, attempt->next_patch_at);
+}
+
+void send_patches(const Fixer *fixer)
+{
+    const Inspection *now = fixer->subject.now;
+    const json_t *report = report_of(now);
+    json_t *done = json_object();
     size_t i;
-    json_t *object;
-    item->patched = item->patched ? item->patched : json_object();
-    json_array_foreach (ordered, i, object)
-        if (has_patch(object) && !*fixer->stop && fix_object(fixer, item, now, object, accepted))
-            json_array_append(accepted, object);
-    json_decref(accepted);
-    json_decref(ordered);
+    const json_t *step;
+    json_array_foreach (json_at(report, "plan"), i, step) {
+        const json_t *object = object_of_step(report, step);
+        if (*fixer->stop || !has_patch(entry_for_object(now->entry, name_in(object))))
+            continue;
+        Attempt *attempt = attempt_for(&fixer->item->attempts, object);
+        Failure why;
+        fix_object(fixer, attempt, object, reason_to_withhold(report, step, done, &why));
+        if (attempt->after && is_tried(fixer, attempt, object))
+            mark_done(done, object, attempt->after);
+    }
+    json_decref(done);
 }

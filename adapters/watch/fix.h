@@ -1,20 +1,28 @@
-/* Declares the step of the reconcile loop that sends patches, for `fix --watch`. */
+/* Declares the steps of the reconcile loop that try patches and send them. */
 #ifndef ADAPTERS_WATCH_FIX_H
 #define ADAPTERS_WATCH_FIX_H
 
+#include "fix/requests.h"
 #include "watch/loop.h"
 #include "watch/workqueue.h"
 
-/* The parts of the reconcile loop that patching uses. */
+/* The parts of the reconcile loop that patching uses, and the resource in hand. */
 typedef struct {
-    const Cluster *cluster;
+    Subject subject;
     const WatchOptions *options;
     atomic_bool *stop;
     WorkQueue *queue;
-    pthread_mutex_t *lock; /* The caller holds it. It is released during each request. */
+    WorkItem *item;
 } Fixer;
 
-/* Send the patches of a drifted resource that are safe and due, and announce each outcome. */
-void fix_work_item(const Fixer *fixer, WorkItem *item, const Inspection *now);
+/* Turn the findings that the server is already known to keep into notes. */
+void recall_answers(const Fixer *fixer);
+/*
+ * Do the same for the other patches, by trying each as a dry run. Returns false if an object has
+ * changed, so that the check is out of date.
+ */
+bool try_patches(const Fixer *fixer);
+/* After try_patches(), take the steps of the plan that are due, and announce each outcome. */
+void send_patches(const Fixer *fixer);
 
 #endif

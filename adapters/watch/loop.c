@@ -2,6 +2,7 @@
 #include "watch/loop.h"
 
 #include "support/terminal.h"
+#include "watch/attempts.h"
 #include "watch/fix.h"
 #include "watch/informer.h"
 #include "watch/workqueue.h"
@@ -103,16 +104,20 @@ static void follow_resources(Loop *loop)
     }
 }
 
+static void start_over_if_edited(WorkItem *item, const Inspection *now)
+{
+    json_int_t generation = json_integer_value(json_at(now->input.resource, "metadata.generation"));
+    if (generation != item->generation) {
+        attempts_clear(&item->attempts);
+        item->generation = generation;
+        item->drifted_since = 0;
+    }
+}
+
 /* Drift counts once it has lasted for the settling time, with the resource unchanged. */
 static bool has_settled(Loop *loop, WorkItem *item, const Inspection *now)
 {
     const char *verdict = text_at(now->entry, "verdict");
-    json_int_t generation = json_integer_value(json_at(now->input.resource, "metadata.generation"));
-    if (generation != item->generation) {
-        json_object_clear(item->patched);
-        item->generation = generation;
-        item->drifted_since = item->next_patch_at = item->reverts = 0;
-    }
     if (!equal(verdict, "drifted") && !equal(verdict, "blocked")) {
         item->drifted_since = 0;
         return true;
@@ -165,14 +170,23 @@ static bool is_unreachable(const Loop *loop, const WorkItem *item, const json_t 
 
 static void act_on_verdict(Loop *loop, WorkItem *item, const Inspection *now)
 {
-    if ((item->verdict && is_unreachable(loop, item, now->input.needs)) ||
-        !has_settled(loop, item, now))
+    if (item->verdict && is_unreachable(loop, item, now->input.needs))
         return;
+    const WatchOptions *options = loop->options;
+    Fixer fixer = {
+        {loop->cluster, now, &loop->informer.lock}, options, loop->stop, &loop->queue, item};
+    bool asks_server = options->fix || options->server_side;
+    start_over_if_edited(item, now);
+    if (asks_server)
+        recall_answers(&fixer);
+    if (!has_settled(loop, item, now) || (asks_server && !try_patches(&fixer)))
+        return;
+    /* What the server has explained is no drift, so the next drift gets its full time to settle. */
+    if (equal(text_at(now->entry, "verdict"), "in-sync"))
+        item->drifted_since = 0;
     record(loop, item, now->entry);
-    if (loop->options->fix && now->report && specdrift_report_needs_updating(now->report))
-        fix_work_item(
-            &(Fixer){loop->cluster, loop->options, loop->stop, &loop->queue, &loop->informer.lock},
-            item, now);
+    if (options->fix)
+        send_patches(&fixer);
 }
 
 static void reconcile(Loop *loop, WorkItem *item)

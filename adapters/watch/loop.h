@@ -15,6 +15,7 @@ typedef struct {
      */
     bool (*publish)(const Results *results, void *context);
     void *context;
+    bool server_side; /* Try each patch as a dry run, even if nothing is patched. */
 } WatchOptions;
 
 /* Run until `stop` becomes true. A callback that fails sets `stop` too. */

@@ -1,6 +1,8 @@
 /* Works out which resources a changed object affects, and queues them for a check. */
 #include "watch/workqueue.h"
 
+#include "watch/attempts.h"
+
 void workqueue_schedule(WorkQueue *queue, WorkItem *item, double due)
 {
     if (!table_get(&queue->pending, item->key) || due < item->due)
@@ -126,7 +128,7 @@ void workqueue_forget(WorkQueue *queue, WorkItem *item)
     drop_dependencies(queue, item);
     table_remove(&queue->pending, item->key);
     table_remove(&queue->items, item->key);
-    json_decref(item->patched);
+    attempts_clear(&item->attempts);
     free(item->key);
     free(item->namespace);
     free(item->name);

@@ -15,10 +15,7 @@ typedef struct {
     char *verdict; /* The last verdict announced, or NULL before the first. */
     json_int_t generation;
     double drifted_since; /* 0 unless it is drifted or blocked. */
-    double patched_at;
-    double next_patch_at;
-    int reverts;
-    json_t *patched; /* For each object, the last patch that was tried. */
+    Table attempts;       /* An Attempt for each object that has had a patch in this generation. */
 } WorkItem;
 
 typedef struct {

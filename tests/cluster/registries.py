@@ -84,6 +84,10 @@ class Requests:
             and resource in (None, event.get("objectRef", {}).get("resource"))
         ]
 
+    def stored_patches(self):
+        """The patches that were no dry runs."""
+        return [event for event in self("patch") if "dryRun=All" not in event["requestURI"]]
+
 
 class Registry:
     """It starts in sync, and nothing follows its edits."""

@@ -116,6 +116,12 @@ def never_end(start, filler):
     return step
 
 
+def stall(exchange):
+    """Say nothing until the client hangs up."""
+    exchange.close_connection = True
+    exchange.rfile.read(1)
+
+
 def tunnel_to(port):
     """Act as a proxy that leads to one loopback port, whichever host is asked for."""
 
@@ -131,6 +137,11 @@ def tunnel_to(port):
                     peer_of[source].sendall(data)
 
     return step
+
+
+def is_write(exchange):
+    """Whether it is a patch, and no dry run."""
+    return exchange.command == "PATCH" and "dryRun" not in exchange.query
 
 
 def relay_to(cluster, before):

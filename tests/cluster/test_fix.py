@@ -1,12 +1,13 @@
 """Tests `specdrift fix` against a real API server."""
 
 import itertools
+import re
 
 import pytest
 from background import Background
 from program import run
 from registries import APICURIO, Requests, grant, merge
-from stand_in import hang_up
+from stand_in import hang_up, is_write
 
 NOW = ("--settle", "0s")
 QUESTION = "[y/N]"
@@ -25,7 +26,7 @@ def on_patch(action, times=None):
     numbers = itertools.count(1)
 
     def before(exchange):
-        if exchange.command == "PATCH" and (not times or next(numbers) <= times):
+        if is_write(exchange) and (not times or next(numbers) <= times):
             return action()
 
     return before
@@ -38,7 +39,7 @@ def test_it_patches_as_specdrift_and_only_once(cluster, registry):
     assert (result.status, outcomes(result)) == (0, {"Deployment": "applied"})
     assert registry.is_fresh()
     assert "specdrift" in [each["manager"] for each in registry.live()["metadata"]["managedFields"]]
-    assert (fix("--yes").status, len(requests("patch"))) == (0, 1)
+    assert (fix("--yes").status, len(requests.stored_patches())) == (0, 1)
 
 
 @pytest.mark.parametrize(("answer", "status"), [("y", 0), ("YES", 0), ("", 1), ("yikes", 1)])
@@ -52,6 +53,25 @@ def test_it_shows_its_plan_and_asks(registry, answer, status):
         result = job.finish()
     assert (result.status, registry.is_fresh()) == (status, status == 0)
     assert ("applied" if status == 0 else "not confirmed") in result.out
+
+
+def test_the_question_names_the_hand_edits_that_would_be_undone(registry):
+    registry.write_name("kubectl-set", "by hand")
+    with Background("fix", *NOW, terminal=True) as job:
+        job.wait_to_say(QUESTION)
+        assert "1 undoes hand edits?" in job.err
+        assert re.search(r"undoes +A hand edit of \S+env\[REGISTRY_NAME\]", job.err)
+
+
+def test_a_hand_edit_made_after_the_question_is_not_undone(registry):
+    registry.edit(headless=True)
+    with Background("fix", *NOW, "-o", "json", terminal=True) as job:
+        job.wait_to_say(QUESTION)
+        assert "hand edits" not in job.err
+        registry.write_name("kubectl-set", "by hand")
+        job.type("y")
+        (entry,) = job.finish().amiss
+    assert entry["outcome"] == "withheld" and "another hand edit" in entry["outcomeReason"]
 
 
 def test_the_resource_is_read_again_after_the_question(cluster, make_registry):
@@ -91,7 +111,8 @@ def test_it_only_ever_patches(cluster, registry):
     result = fix("--yes", "--allow-data-loss")
     withheld = dict.fromkeys(["Deployment", "Service", "PersistentVolumeClaim"], "withheld")
     assert (result.status, outcomes(result)) == (1, withheld)
-    assert {event["verb"] for event in requests()} == {"get", "list"}
+    assert {event["verb"] for event in requests()} == {"get", "list", "patch"}
+    assert requests.stored_patches() == []
     assert "Restart the operator" in run("fix", "--yes", *NOW).out
 
 
@@ -133,7 +154,8 @@ def test_a_racing_writer_makes_it_compute_again(cluster, registry, relay):
     assert (result.status, outcomes(result)) == (0, {"Deployment": "applied"})
     sidecar, *others = registry.live()["spec"]["template"]["spec"]["containers"]
     assert others == registry.fresh()["template"]["spec"]["containers"]
-    assert (sidecar["name"], "env" in sidecar, len(requests("patch"))) == ("sidecar", False, 2)
+    assert (sidecar["name"], "env" in sidecar) == ("sidecar", False)
+    assert len(requests.stored_patches()) == 2
 
 
 def test_it_gives_up_on_a_writer_that_always_wins(cluster, registry, relay):
@@ -155,11 +177,11 @@ def test_a_patch_that_is_dropped_on_its_way_is_sent_again(registry, relay):
 
 def test_a_reverting_controller_is_named(registry, relay):
     def revert_after_the_patch(exchange):
-        if "PATCH" in methods and "/devfileregistries/" in exchange.path:
+        if any(writes) and "/devfileregistries/" in exchange.path:
             registry.write_name("gitops", "old")
-        methods.append(exchange.command)
+        writes.append(is_write(exchange))
 
-    methods = []
+    writes = []
     registry.edit(telemetry={"registryName": "new"})
     result = fix("--yes", "--kubeconfig", relay(revert_after_the_patch))
     (entry,) = result.amiss

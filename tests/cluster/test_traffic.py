@@ -6,7 +6,7 @@ import pytest
 from background import Background
 from program import run
 from registries import APICURIO, derive, make_crd, merge
-from stand_in import refuse
+from stand_in import is_write, refuse
 
 NOW = ("--settle", "0s", "-o", "json")
 ALL_THREE = ("Deployment", "Service", "NetworkPolicy")
@@ -54,7 +54,7 @@ def test_the_ports_wait_for_a_refused_workload(turned_to_https, relay):
 
 def test_the_ports_follow_a_workload_that_lost_a_race(turned_to_https, relay):
     def race_the_first_patch(exchange):
-        if exchange.command == "PATCH":
+        if is_write(exchange):
             patched.append(exchange.path.split("/")[-2])
             if len(patched) == 1:
                 turned_to_https.write_pod("mesh", hostname="raced")
@@ -100,7 +100,7 @@ def test_the_ports_wait_for_an_unreadable_workload(turned_to_https, relay):
 def test_a_service_is_mended_if_the_old_pods_can_take_its_traffic(cluster, make_registry):
     registry = make_registry(kind=APICURIO).edit(deployment={"image": "example.com/apicurio:2"})
     astray = {"spec": {"selector": {"app": "other"}, "ports": [{"name": "http", "port": 80}]}}
-    merge(cluster, registry.objects["Service"], astray, "manager")
+    merge(cluster, registry.objects["Service"], astray, "kubectl-edit")
     result = run("fix", "--yes", *NOW)
     assert outcomes(result) == {"Deployment": "withheld", "Service": "applied"}
 

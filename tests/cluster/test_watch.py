@@ -2,11 +2,12 @@
 
 import json
 import threading
+import time
 
 import pytest
 from background import Background
 from program import run
-from registries import DEFAULT_SPECS, DEVFILE, Requests, grant
+from registries import APICURIO, DEFAULT_SPECS, DEVFILE, Requests, grant, merge
 from stand_in import answer, hang_up
 
 SIDECAR = {"name": "sidecar", "image": "example.com/mesh:1"}
@@ -183,18 +184,49 @@ def test_headless_through_all_its_values_and_a_restart(cluster, registry):
         registry.delete()
         assert next_verdict(job) == ("catalog", "skipped")
         assert job.terminate().status == 0
-    assert len(requests("patch")) == 4
+    assert len(requests.stored_patches()) == 4
 
 
-def test_it_backs_off_from_a_reverter(registry):
+def test_it_stops_at_the_second_revert_until_the_resource_changes(cluster, registry):
     registry.edit(telemetry={"registryName": "new"})
+    requests = Requests(cluster)
     with watch("fix", "--yes") as job:
-        for seconds in (2, 4):
+        for sequel in ("; backing off for 2 s", " again, so it will not be patched until"):
             assert next_outcome(job)["outcome"] == "applied"
             registry.write_name("gitops", "old")
             entry = next_outcome(job)
             assert (entry["outcome"], entry["revertedBy"]) == ("reverted", "gitops")
-            assert entry["outcomeReason"] == f"gitops changed it back; backing off for {seconds} s"
+            assert entry["outcomeReason"].startswith(f"gitops changed it back{sequel}")
+        time.sleep(3)  # The backoff is over by now.
+        merge(cluster, registry.objects["Service"], {"spec": {"selector": {"app": "other"}}})
+        assert next_outcome(job)["kind"] == "Service"
+        assert len(requests.stored_patches()) == 3 and not registry.is_fresh()
+        registry.edit(headless=True)
+        assert next_outcome(job)["outcome"] == "applied" and registry.is_fresh()
+
+
+def test_a_revert_within_one_generation_is_seen(cluster, make_registry):
+    def spoil_a_label():
+        merge(
+            cluster, registry.objects["Deployment"], {"metadata": {"labels": {key: "x"}}}, "gitops"
+        )
+
+    registry = make_registry(kind=APICURIO)
+    key = "apicur.io/name"
+    spoil_a_label()
+    with watch("fix", "--yes") as job:
+        assert next_outcome(job)["outcome"] == "applied"
+        spoil_a_label()
+        assert next_outcome(job)["outcome"] == "reverted"
+
+
+def test_a_revert_comes_with_the_specs_advice(cluster, make_registry):
+    registry = make_registry(kind=APICURIO).edit(deployment={"replicas": 2})
+    advice = run("specs", "apicurio", "-o", "json").json["revertAdvice"].strip()
+    with watch("fix", "--yes") as job:
+        assert next_outcome(job)["outcome"] == "applied"
+        merge(cluster, registry.objects["Deployment"], {"spec": {"replicas": 1}}, "manager")
+        assert next_outcome(job)["outcomeReason"].endswith(f". {advice}")
 
 
 def test_it_does_not_patch_for_a_resource_that_has_moved_on(cluster, registry, relay):
@@ -210,7 +242,7 @@ def test_it_does_not_patch_for_a_resource_that_has_moved_on(cluster, registry, r
         assert next_verdict(job) == ("catalog", "drifted")
         may_flow.set()
         assert next_verdict(job) == ("catalog", "in-sync")
-    assert requests("patch") == []
+    assert requests.stored_patches() == []
 
 
 def test_a_destructive_patch_is_withheld_and_said_once(make_registry):

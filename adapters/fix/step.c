@@ -1,0 +1,187 @@
+/* Takes one step of a repair plan, and judges the server's answers by comparing again. */
+#include "fix/step.h"
+
+#include "fix/findings.h"
+
+enum { MAX_SENDS = 3 };
+
+void answer_free(Answer *answer)
+{
+    json_decref(answer->live);
+    json_decref(answer->report);
+    *answer = (Answer){0};
+}
+
+/*
+ * The answer gets the managedFields of the object that was checked. A patch takes over a field even
+ * if admission puts its old value back, and a new owner alone must not pass for a repair.
+ */
+static json_t *with_owners_of(const json_t *checked, json_t *answered)
+{
+    json_t *copy = json_copy(answered);
+    json_t *metadata = json_copy(json_at(answered, "metadata"));
+    if (json_object_set(metadata, "managedFields", json_at(checked, "metadata.managedFields")) != 0)
+        json_object_del(metadata, "managedFields");
+    json_object_set_new(copy, "metadata", metadata);
+    return copy;
+}
+
+static json_t *objects_with(const Subject *subject, const json_t *object, json_t *answered)
+{
+    json_t *objects = json_copy(subject->now->input.objects);
+    const json_t *checked = object_for_entry(objects, object);
+    for (size_t i = 0; i < json_array_size(objects); i++)
+        if (json_array_get(objects, i) == checked)
+            json_array_set_new(objects, i, with_owners_of(checked, answered));
+    return objects;
+}
+
+/* Fill in the report of an answer that holds an object. Returns false if there can be none. */
+static bool compare_again(const Subject *subject, const json_t *object, Answer *answer)
+{
+    const CheckInput *input = &subject->now->input;
+    specdrift_options options = inventory_options(&subject->cluster->inventory, input->operator_);
+    json_t *objects = objects_with(subject, object, answer->live);
+    specdrift_report *report;
+    specdrift_error error;
+    if (specdrift_check(&report, input->operator_->spec, input->resource, objects, &options,
+                        &error) == SPECDRIFT_OK) {
+        answer->report = json_incref((json_t *)specdrift_report_json(report));
+    } else {
+        catalog_hide_cause(subject->cluster->inventory.catalog, &error);
+        failed(&answer->failure, "the server's %s %s cannot be checked: %s",
+               text_at(object, "kind"), text_at(object, "name"), error.message);
+    }
+    specdrift_report_free(report);
+    json_decref(objects);
+    return answer->report != NULL;
+}
+
+Answer try_patch(const Subject *subject, const json_t *object)
+{
+    Answer answer = {0};
+    answer.reply = send_patch(subject, object, true, &answer.live, &answer.failure);
+    if (answer.reply == REPLY_OK && !compare_again(subject, object, &answer))
+        answer.reply = REPLY_FAILED;
+    return answer;
+}
+
+/* How many of an object's findings are gone or different in the answer. */
+static size_t count_changed(const json_t *object, const Answer *answer)
+{
+    const json_t *after = entry_for_object(answer->report, name_in(object));
+    size_t count = 0;
+    size_t i;
+    const json_t *finding;
+    json_array_foreach (json_at(object, "findings"), i, finding)
+        count += !has_finding(after, finding);
+    return count;
+}
+
+static StepEnd end_without_write(Reply reply)
+{
+    if (reply == REPLY_STALE || reply == REPLY_NOT_FOUND)
+        return STEP_STALE;
+    return reply == REPLY_REFUSED ? STEP_REFUSED : STEP_FAILED;
+}
+
+/* The guard of a patch tests the generation, or the whole version where there is none. */
+static bool is_untouched(const json_t *checked, const json_t *live)
+{
+    return have_same(checked, live, "metadata.uid") &&
+           have_same(checked, live,
+                     json_at(live, "metadata.generation") ? "metadata.generation"
+                                                          : "metadata.resourceVersion");
+}
+
+/*
+ * Find out what became of a patch whose answer was lost for the reason in `lost`. It was stored if
+ * the object has changed as the dry run foretold. STEP_FAILED means that it was not.
+ */
+static StepEnd read_back(const Subject *subject, const json_t *object, const Answer *tried,
+                         const Failure *lost, Answer *answer)
+{
+    Failure *failure = &answer->failure;
+    if (read_object(subject, object, &answer->live, failure) != REPLY_OK ||
+        !compare_again(subject, object, answer)) {
+        failed(failure, "%s; the patch may have been stored, and reading it back failed: %s",
+               lost->message, failure->message);
+        return STEP_UNKNOWN;
+    }
+    size_t changed = count_changed(object, answer);
+    if (changed >= count_changed(object, tried))
+        return STEP_APPLIED;
+    if (!changed &&
+        is_untouched(object_for_entry(subject->now->input.objects, object), answer->live)) {
+        failed(failure, "%s; the object was read back, and is unchanged", lost->message);
+        return STEP_FAILED;
+    }
+    failed(failure,
+           "%s; the object has changed and still differs, so the patch may have been stored "
+           "and undone",
+           lost->message);
+    return STEP_UNKNOWN;
+}
+
+/*
+ * Send a patch that got no answer before, if `lost` has a message, or else for the first time. The
+ * earlier request may still arrive, but the guard lets only one of them be stored.
+ */
+static StepEnd send_once(const Subject *subject, const json_t *object, const Answer *tried,
+                         Failure *lost, Answer *answer)
+{
+    answer_free(answer);
+    answer->reply = send_patch(subject, object, false, &answer->live, &answer->failure);
+    if (answer->reply == REPLY_OK) {
+        compare_again(subject, object, answer);
+        return STEP_APPLIED;
+    }
+    if (answer->reply == REPLY_UNKNOWN)
+        *lost = answer->failure;
+    return *lost->message ? read_back(subject, object, tried, lost, answer)
+                          : end_without_write(answer->reply);
+}
+
+static StepEnd write_patch(const Subject *subject, const json_t *object, const StepOptions *options,
+                           const Answer *tried, Answer *answer)
+{
+    Failure lost = {""};
+    StepEnd end = STEP_STOPPED;
+    for (int sends = 0; sends < MAX_SENDS && !is_stopped(options->stop); sends++) {
+        end = send_once(subject, object, tried, &lost, answer);
+        if (end != STEP_FAILED || answer->reply != REPLY_UNKNOWN)
+            break;
+    }
+    if (end == STEP_APPLIED)
+        record_event(subject, object);
+    return end;
+}
+
+static StepEnd follow_dry_run(const Subject *subject, const json_t *object,
+                              const StepOptions *options, const Answer *tried, Answer *answer)
+{
+    *answer = *tried;
+    json_incref(answer->live);
+    json_incref(answer->report);
+    if (tried->reply != REPLY_OK)
+        return is_stopped(options->stop) ? STEP_STOPPED : end_without_write(tried->reply);
+    if (!count_changed(object, tried))
+        return STEP_NEEDLESS;
+    return options->dry_run ? STEP_ACCEPTED : write_patch(subject, object, options, tried, answer);
+}
+
+/* The patch's guard covers only the object, which is why the resource is confirmed first. */
+StepEnd take_step(const Subject *subject, const json_t *object, const StepOptions *options,
+                  const Answer *tried, Answer *answer)
+{
+    *answer = (Answer){0};
+    answer->reply = confirm_resource(subject, &answer->failure);
+    if (is_stopped(options->stop))
+        return STEP_STOPPED;
+    if (answer->reply != REPLY_OK)
+        return end_without_write(answer->reply);
+    Answer own = tried ? (Answer){0} : try_patch(subject, object);
+    StepEnd end = follow_dry_run(subject, object, options, tried ? tried : &own, answer);
+    answer_free(&own);
+    return end;
+}

@@ -1,0 +1,57 @@
+/* Remembers the server's answer for each object, so that a watch at rest repeats no request. */
+#include "watch/attempts.h"
+
+#include "fix/findings.h"
+
+Attempt *attempt_for(Table *attempts, const json_t *object)
+{
+    char *key = object_key(object);
+    Attempt *attempt = table_get(attempts, key);
+    if (!attempt)
+        table_set(attempts, key, attempt = xcalloc(1, sizeof *attempt));
+    free(key);
+    return attempt;
+}
+
+void attempts_clear(Table *attempts)
+{
+    void **all = table_values(attempts);
+    for (size_t i = 0; i < attempts->count; i++) {
+        Attempt *attempt = all[i];
+        json_decref(attempt->question);
+        answer_free(&attempt->answer);
+        json_decref(attempt->last);
+        json_decref(attempt->after);
+        free(attempt);
+    }
+    free(all);
+    table_clear(attempts);
+}
+
+/* A status write changes no answer, so the status and the bookkeeping that it moves are left out.
+ */
+static json_t *question_of(const json_t *live, const json_t *object)
+{
+    json_t *body = json_deep_copy(live);
+    json_object_del(body, "status");
+    json_object_del(json_at(body, "metadata"), "resourceVersion");
+    json_object_del(json_at(body, "metadata"), "managedFields");
+    return json_pack("[o?O?]", body, json_at(object, "patch"));
+}
+
+bool has_answer(const Attempt *attempt, const json_t *live, const json_t *object)
+{
+    json_t *question = question_of(live, object);
+    bool is_same = json_equal(question, attempt->question);
+    json_decref(question);
+    return is_same;
+}
+
+void keep_answer(Attempt *attempt, const json_t *live, const json_t *object, Answer answer)
+{
+    json_decref(attempt->question);
+    answer_free(&attempt->answer);
+    attempt->question = question_of(live, object);
+    attempt->answer = answer;
+    attempt->answered_at = seconds_now();
+}
