@@ -16,14 +16,34 @@ static bool is_same_object(ObjectName a, ObjectName b)
            (!*a.namespace || !*b.namespace || equal(a.namespace, b.namespace));
 }
 
-json_t *entry_for_object(const json_t *report, ObjectName object)
+static json_t *entry_among(const json_t *entries, ObjectName object)
 {
     size_t i;
     json_t *entry;
-    json_array_foreach (json_object_get(report, "objects"), i, entry)
+    json_array_foreach (entries, i, entry)
         if (is_same_object(name_in(entry), object))
             return entry;
     return NULL;
+}
+
+json_t *entry_for_object(const json_t *report, ObjectName object)
+{
+    return entry_among(json_object_get(report, "objects"), object);
+}
+
+/* Gives a new map from each name, found at `path`, to the array of the items that have it. */
+static json_t *grouped_by_name(const json_t *items, const char *path)
+{
+    json_t *groups = json_object();
+    size_t i;
+    json_t *item;
+    json_array_foreach (items, i, item) {
+        const char *name = text_at(item, path);
+        if (!json_object_get(groups, name))
+            json_object_set_new_nocheck(groups, name, json_array());
+        json_array_append(json_object_get(groups, name), item);
+    }
+    return groups;
 }
 
 json_t *object_for_entry(const json_t *objects, const json_t *entry)
@@ -43,19 +63,19 @@ json_t *object_for_entry(const json_t *objects, const json_t *entry)
 /* Half of an object's bytes are its managedFields, so they are parsed only where they matter. */
 static bool add_managed_fields(Inspection *inspection, Failure *failure)
 {
-    for (size_t i = 0; i < inspection->input.sources.count; i++) {
+    json_t *entries =
+        grouped_by_name(json_at(specdrift_report_json(inspection->report), "objects"), "name");
+    bool ok = true;
+    for (size_t i = 0; ok && i < inspection->input.sources.count; i++) {
         const Stored *source = inspection->input.sources.items[i];
         const json_t *entry =
-            entry_for_object(specdrift_report_json(inspection->report), stored_name(source));
-        if (!json_array_size(json_at(entry, "findings")) &&
-            !json_array_size(json_at(entry, "notes")))
-            continue;
-        json_t *whole = store_parse(source, true, failure);
-        if (!whole)
-            return false;
-        json_array_set_new(inspection->input.objects, i, whole);
+            entry_among(json_object_get(entries, source->name), stored_name(source));
+        if (json_array_size(json_at(entry, "findings")) || json_array_size(json_at(entry, "notes")))
+            ok = json_array_set_new(inspection->input.objects, i,
+                                    store_parse(source, true, failure)) == 0;
     }
-    return true;
+    json_decref(entries);
+    return ok;
 }
 
 static bool check(Inspection *inspection, const Inventory *inventory, const Stored *resource,
@@ -101,10 +121,12 @@ json_t *entry_of_report(const Catalog *catalog, const specdrift_report *report,
     else
         specdrift_report_masked(&entry, report, NULL);
     json_t *live_objects = json_array();
+    json_t *by_name = grouped_by_name(objects, "metadata.name");
     size_t i;
     json_t *object_entry;
     json_array_foreach (json_object_get(must(entry), "objects"), i, object_entry) {
-        json_t *object = object_for_entry(objects, object_entry);
+        json_t *object =
+            object_for_entry(json_object_get(by_name, text_at(object_entry, "name")), object_entry);
         if (object) {
             add_health(object_entry, object);
             json_array_append(live_objects, object);
@@ -113,6 +135,7 @@ json_t *entry_of_report(const Catalog *catalog, const specdrift_report *report,
     if (json_array_size(live_objects))
         add_health(entry, live_objects);
     json_decref(live_objects);
+    json_decref(by_name);
     return entry;
 }
 

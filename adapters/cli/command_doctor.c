@@ -6,12 +6,22 @@
 #define CRD_KIND "CustomResourceDefinition"
 #define CRDS "customresourcedefinitions.apiextensions.k8s.io"
 
+/* A dump may be large, and a CRD may follow its resources. So these wait as compressed text. */
+typedef struct {
+    Compressed *text;
+    char *file;
+    Position position;
+} Kept;
+
 typedef struct {
     Job *job;
     json_t *shipped; /* The CRDs from --expect, by name. */
     json_t *crds;
-    json_t *others;
-    json_t *origins; /* The file, line and column of each object, by its key. */
+    Compressor *compressor;
+    Kept *crd_origins; /* One for each of `crds`, with no text. */
+    size_t crd_count;
+    Kept *resources;
+    size_t resource_count;
     json_t *report;
     bool found;
 } Doctor;
@@ -28,39 +38,55 @@ static void keep_shipped(json_t *object, const RawObject *raw, void *context)
         json_object_set(((Doctor *)context)->shipped, text_at(object, "metadata.name"), object);
 }
 
-static char *key_of(const json_t *object)
+static void report_error(const Doctor *doctor, const json_t *object, const Kept *origin,
+                         const specdrift_error *error)
 {
-    return result_key("", text_at(object, "kind"), text_at(object, "metadata.namespace"),
-                      text_at(object, "metadata.name"));
-}
-
-static void report_error(const Doctor *doctor, const json_t *object, const specdrift_error *error)
-{
-    char *key = key_of(object);
-    const char *file = "";
-    Position start = {0};
     Failure failure;
-    json_unpack(json_object_get(doctor->origins, key), "[sii]", &file, &start.line, &start.column);
-    failed_in_file(&failure, file, start, error);
+    failed_in_file(&failure, origin->file, origin->position, error);
     results_add_error(&doctor->job->results, "%s %s: %s",
                       is_crd(object) ? "the CRD" : text_at(object, "kind"),
                       text_at(object, "metadata.name"), failure.message);
-    free(key);
+}
+
+/* The group of a CRD must have a dot, which the core group, apps and batch lack. */
+static bool may_be_custom_resource(const json_t *object)
+{
+    return strchr(text_at(object, "apiVersion"), '.');
 }
 
 static void keep_object(json_t *object, const RawObject *raw, void *context)
 {
     Doctor *doctor = context;
-    char *key = key_of(object);
-    json_object_set_new(
-        doctor->origins, key,
-        json_pack("[oii]", json_of_text(raw->file), raw->position.line, raw->position.column));
-    free(key);
     Words names = doctor->job->arguments->operands;
-    if (!is_crd(object))
-        json_array_append(doctor->others, object);
-    else if (!names.count || has_word(names, text_at(object, "metadata.name")))
+    if (is_crd(object) && (!names.count || has_word(names, text_at(object, "metadata.name")))) {
         json_array_append(doctor->crds, object);
+        *APPEND(doctor->crd_origins, doctor->crd_count) =
+            (Kept){NULL, xstrdup(raw->file), raw->position};
+    } else if (!is_crd(object) && may_be_custom_resource(object)) {
+        char *text = must(json_dumps(object, JSON_COMPACT));
+        *APPEND(doctor->resources, doctor->resource_count) =
+            (Kept){compress_text(doctor->compressor, text, strlen(text)), xstrdup(raw->file),
+                   raw->position};
+        free(text);
+    }
+}
+
+static json_t *parse_kept(const Kept *kept)
+{
+    Buffer text = {0};
+    decompress_text(kept->text, &text);
+    json_t *object = must(json_loadb(text.bytes, text.length, JSON_ALLOW_NUL, NULL));
+    buffer_free(&text);
+    return object;
+}
+
+static void free_kept(Kept *all, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        free(all[i].text);
+        free(all[i].file);
+    }
+    free(all);
 }
 
 static void fetch_crd(Doctor *doctor, const Cluster *cluster, const char *name)
@@ -103,13 +129,13 @@ static void read_cluster(Doctor *doctor)
     clusters_close(&clusters);
 }
 
-static void diagnose(Doctor *doctor, const json_t *crd)
+static void diagnose(Doctor *doctor, const json_t *crd, const Kept *origin)
 {
     const char *name = text_at(crd, "metadata.name");
     json_t *diagnosis;
     specdrift_error error;
     if (specdrift_crd_diagnose(&diagnosis, crd, json_object_get(doctor->shipped, name), &error))
-        report_error(doctor, crd, &error);
+        report_error(doctor, crd, origin, &error);
     size_t i;
     size_t j;
     const json_t *version;
@@ -126,12 +152,12 @@ static bool is_stored_whole(const json_t *write)
     return !code || (json_integer_value(code) == 200 && !json_array_size(json_at(write, "pruned")));
 }
 
-static void predict(Doctor *doctor, const json_t *crd, const json_t *resource)
+static void predict(Doctor *doctor, const json_t *crd, const json_t *resource, const Kept *origin)
 {
     json_t *prediction;
     specdrift_error error;
     if (specdrift_status_predict(&prediction, crd, resource, &error)) {
-        report_error(doctor, resource, &error);
+        report_error(doctor, resource, origin, &error);
         return;
     }
     bool has_subresource = json_integer_value(json_at(prediction, "updateStatus.code")) != 404;
@@ -164,12 +190,16 @@ static void examine(Doctor *doctor)
     size_t i;
     const json_t *object;
     json_array_foreach (doctor->crds, i, object) {
-        diagnose(doctor, object);
+        diagnose(doctor, object, &doctor->crd_origins[i]);
         has_compared |= json_object_get(doctor->shipped, text_at(object, "metadata.name")) != NULL;
     }
-    json_array_foreach (doctor->others, i, object)
-        if (crd_for(doctor->crds, object))
-            predict(doctor, crd_for(doctor->crds, object), object);
+    for (i = 0; i < doctor->resource_count; i++) {
+        json_t *resource = parse_kept(&doctor->resources[i]);
+        const json_t *crd = crd_for(doctor->crds, resource);
+        if (crd)
+            predict(doctor, crd, resource, &doctor->resources[i]);
+        json_decref(resource);
+    }
     if (json_array_size(results->errors))
         return;
     if (!json_array_size(doctor->crds))
@@ -182,8 +212,8 @@ static void examine(Doctor *doctor)
 static int examine_crds(Job *job)
 {
     const Arguments *arguments = job->arguments;
-    Doctor doctor = {job,          json_object(), json_array(),
-                     json_array(), json_object(), json_pack("{s[]s[]}", "crds", "resources")};
+    Doctor doctor = {job, json_object(), json_array(), compressor_new(),
+                     .report = json_pack("{s[]s[]}", "crds", "resources")};
     if (arguments->expect)
         visit_files((Words){(const char *[]){arguments->expect}, 1}, &job->results, keep_shipped,
                     &doctor);
@@ -195,8 +225,9 @@ static int examine_crds(Job *job)
     int status = job_conclude_with(job, doctor.report, write_diagnosis, doctor.found);
     json_decref(doctor.shipped);
     json_decref(doctor.crds);
-    json_decref(doctor.others);
-    json_decref(doctor.origins);
+    free_kept(doctor.crd_origins, doctor.crd_count);
+    free_kept(doctor.resources, doctor.resource_count);
+    compressor_free(doctor.compressor);
     json_decref(doctor.report);
     return status;
 }

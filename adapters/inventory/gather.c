@@ -1,13 +1,15 @@
 /* Finds and parses the stored objects that one resource needs for its check. */
 #include "inventory/gather.h"
 
-static void add_source(Matches *sources, const Stored *stored)
+/* `seen` is a set of sequence numbers, for a resource may own thousands of objects. */
+static void add_source(Matches *sources, json_t *seen, const Stored *stored)
 {
-    for (size_t i = 0; i < sources->count; i++)
-        if (sources->items[i] == stored)
-            return;
-    if (stored)
-        *APPEND(sources->items, sources->count) = stored;
+    char key[32];
+    snprintf(key, sizeof key, "%zx", stored->sequence);
+    if (json_object_get(seen, key))
+        return;
+    json_object_set_new_nocheck(seen, key, json_true());
+    *APPEND(sources->items, sources->count) = stored;
 }
 
 /* In files, the resource or the object may omit its namespace, and they still match. */
@@ -22,7 +24,8 @@ static void find_needed(const Store *store, ObjectName wanted, bool anywhere, Ma
         store_select(store, wanted, found);
     if (wanted.name && !anywhere) {
         wanted.namespace = "";
-        add_source(found, store_find(store, wanted));
+        if ((exact = store_find(store, wanted)))
+            *APPEND(found->items, found->count) = exact;
         return;
     }
     wanted.namespace = anywhere || !*wanted.namespace ? NULL : "";
@@ -34,6 +37,7 @@ static void find_sources(CheckInput *input, const Store *store, const Stored *re
     const char *namespace = text_at(input->resource, "metadata.namespace");
     bool anywhere = !*namespace && !*input->operator_->objects_in;
     Matches owned = {0};
+    json_t *seen = json_object();
     store_owned_by(store, resource->kind, *namespace ? namespace : NULL, resource->name, &owned);
     if (*namespace)
         store_owned_by(store, resource->kind, "", resource->name, &owned);
@@ -45,13 +49,14 @@ static void find_sources(CheckInput *input, const Store *store, const Stored *re
         if (!by_owner)
             find_needed(store, name_in(need), anywhere, &found);
         for (size_t j = 0; j < found.count; j++)
-            add_source(&input->sources, found.items[j]);
+            add_source(&input->sources, seen, found.items[j]);
         for (size_t j = 0; by_owner && j < owned.count; j++)
             if (equal(owned.items[j]->kind, text_at(need, "kind")))
-                add_source(&input->sources, owned.items[j]);
+                add_source(&input->sources, seen, owned.items[j]);
         free(found.items);
     }
     free(owned.items);
+    json_decref(seen);
 }
 
 bool failed_on_input(Failure *failure, const CheckInput *input, const Stored *resource,

@@ -71,12 +71,13 @@ Rules intended_places(Derivation *derivation)
         size_t count =
             field->intended_count && applies(derivation, field) ? field->intended_count : 0;
         for (const IntendedPlace *place = field->intended; count > 0; count--, place++)
-            *PUSH(derivation->pool, places.waivers, places.waiver_count) =
+            waivers_add(
+                derivation->pool, &places.waivers,
                 (Waiver){.path = place->path,
                          .kind = place->kind,
                          .reason = format_text(
                              derivation->pool,
-                             "set by hand where the operator ignores %s, and kept", field->field)};
+                             "set by hand where the operator ignores %s, and kept", field->field)});
     }
     return places;
 }

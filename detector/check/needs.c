@@ -4,28 +4,20 @@
 typedef struct {
     Pool *pool;
     json_t *list;
-    struct Need {
-        Identity identity;
-        const char *role;
-    } * seen;
-    size_t count;
+    json_t *seen; /* Has a key for each entry of the list. */
 } Needs;
-
-static bool same_or_both_unset(const char *a, const char *b)
-{
-    return a == b || same_text(a, b);
-}
 
 static void add_need(Needs *needs, Identity identity, const Address *address, const char *role)
 {
     Pool *pool = needs->pool;
-    for (const struct Need *need = needs->seen; need != needs->seen + needs->count; need++)
-        if (same_text(need->identity.kind, identity.kind) &&
-            same_text(need->identity.api_version, identity.api_version) &&
-            same_text(need->role, role) && same_or_both_unset(need->identity.name, identity.name) &&
-            same_or_both_unset(need->identity.namespace, identity.namespace))
-            return;
-    *PUSH(pool, needs->seen, needs->count) = (struct Need){identity, role};
+    const char *parts[] = {role, identity.api_version, identity.kind, identity.namespace,
+                           identity.name};
+    Text key = {.pool = pool};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        text_add_listed(&key, "\n", parts[i] ? parts[i] : "");
+    if (json_object_get(needs->seen, text_string(&key)))
+        return;
+    put(pool, needs->seen, text_string(&key), json_true());
     json_t *json = identity_json(pool, identity);
     put_text(pool, json, "role", role);
     put(pool, json, "metadataOnly", address->metadata_only ? json_true() : NULL);
@@ -76,7 +68,7 @@ static json_t *needs_job(Pool *pool, const void *context)
 {
     const CheckInput *input = context;
     const specdrift_spec *spec = input->spec;
-    Needs needs = {pool, new_array(pool), NEW_ARRAY(pool, struct Need, 4), 0};
+    Needs needs = {pool, new_array(pool), new_object(pool)};
     if (!spec)
         pool_fail(pool, "there is no spec");
     if (!input->resource) {

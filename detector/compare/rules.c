@@ -6,11 +6,6 @@
 
 #define RULES_ANNOTATION "specdrift/ignore"
 
-static bool agrees(const char *wanted, const char *actual)
-{
-    return !wanted || same_text(wanted, actual);
-}
-
 static const char *optional_text(Part map, const char *key)
 {
     return part_field(map, key).json ? part_required_text(map, key) : NULL;
@@ -26,7 +21,7 @@ static void refuse_blank_keys(Part waiver)
             part_fail(part_field(waiver, key), "it is blank; give it a value, or remove the key");
 }
 
-static void read_waiver(Rules *rules, Part entry, Identity resource)
+static void read_waiver(Rules *rules, Part entry)
 {
     part_allow_keys(entry, (const char *[]){"path", "manager", "kind", "name", "namespace",
                                             "resource", "reason", NULL});
@@ -44,18 +39,17 @@ static void read_waiver(Rules *rules, Part entry, Identity resource)
     /* A trailing wildcard changes nothing: waiving env[*] is waiving env. */
     while (waiver.path.count > 1 && !waiver.path.steps[waiver.path.count - 1])
         waiver.path.count--;
-    const char *namespace = optional_text(entry, "namespace");
-    const char *name = optional_text(entry, "resource");
-    if (agrees(namespace, resource.namespace) && agrees(name, resource.name))
-        *PUSH(entry.pool, rules->waivers, rules->waiver_count) = waiver;
+    waiver.namespace = optional_text(entry, "namespace");
+    waiver.resource = optional_text(entry, "resource");
+    waivers_add(entry.pool, &rules->waivers, waiver);
 }
 
-static void read_document(Rules *rules, Part document, Identity resource)
+static void read_document(Rules *rules, Part document)
 {
     part_allow_keys(document, (const char *[]){"specdrift", "waivers", "rewrites", NULL});
     Part waivers = part_as_list(part_field(document, "waivers"));
     for (size_t i = 0; i < json_array_size(waivers.json); i++)
-        read_waiver(rules, part_item(waivers, i), resource);
+        read_waiver(rules, part_item(waivers, i));
     Part rewrites = part_as_list(part_field(document, "rewrites"));
     for (size_t i = 0; i < json_array_size(rewrites.json); i++) {
         Part entry = part_item(rewrites, i);
@@ -65,7 +59,7 @@ static void read_document(Rules *rules, Part document, Identity resource)
     }
 }
 
-static void read_annotation(Rules *rules, Part annotation, Identity resource)
+static void read_annotation(Rules *rules, Part annotation)
 {
     const char *text = part_text(annotation);
     json_error_t problem;
@@ -74,23 +68,22 @@ static void read_annotation(Rules *rules, Part annotation, Identity resource)
         part_fail(annotation, "it is not JSON, at character %d", problem.position);
     if (dig(annotation.json, "specdrift"))
         part_check_format(annotation);
-    read_document(rules, annotation, resource);
+    read_document(rules, annotation);
 }
 
 Rules rules_read(Pool *pool, const json_t *document, const json_t *resource)
 {
-    Rules rules = {0};
+    Rules rules = {.resource = identity_of(resource)};
     if (document) {
         part_check_format(part_root(pool, document, "the rules"));
-        read_document(&rules, part_root(pool, document, "the rules"), identity_of(resource));
+        read_document(&rules, part_root(pool, document, "the rules"));
     }
     const json_t *annotation = field_of(dig(resource, "metadata.annotations"), RULES_ANNOTATION);
     if (annotation)
         read_annotation(&rules,
                         (Part){pool, annotation,
                                pointer_to_key(pool, "/metadata/annotations", RULES_ANNOTATION),
-                               "the annotation " RULES_ANNOTATION},
-                        identity_of(resource));
+                               "the annotation " RULES_ANNOTATION});
     return rules;
 }
 
@@ -104,35 +97,15 @@ specdrift_status specdrift_rules_validate(const json_t *rules, specdrift_error *
     return pool_run(validate_job, (void *)rules, error);
 }
 
-/* Whether the waiver's path and the place's agree for as far as both go. */
-static bool path_overlaps(const Waiver *waiver, Identity object, const Place *place)
-{
-    for (size_t depth = place_depth(place); depth > 0; depth--, place = place->parent)
-        if (depth <= waiver->path.count &&
-            !path_step_matches(waiver->path.steps[depth - 1], place->key))
-            return false;
-    return agrees(waiver->kind, object.kind) && agrees(waiver->name, object.name);
-}
-
 const Waiver *rules_waiver(const Rules *rules, Identity object, const Place *place,
                            const json_t *managers)
 {
-    for (size_t i = 0; i < rules->waiver_count; i++) {
-        const Waiver *waiver = &rules->waivers[i];
-        if (waiver->path.count <= place_depth(place) && path_overlaps(waiver, object, place) &&
-            (!waiver->manager || has_text_item(managers, waiver->manager)))
-            return waiver;
-    }
-    return NULL;
+    return waivers_find(&rules->waivers, &(WaiverTarget){rules->resource, object, place}, managers);
 }
 
 bool rules_waive_below(const Rules *rules, Identity object, const Place *place)
 {
-    for (size_t i = 0; i < rules->waiver_count; i++)
-        if (rules->waivers[i].path.count > place_depth(place) &&
-            path_overlaps(&rules->waivers[i], object, place))
-            return true;
-    return false;
+    return waivers_reach_below(&rules->waivers, &(WaiverTarget){rules->resource, object, place});
 }
 
 const char *rules_rewrite(Pool *pool, const Rules *rules, const char *image)

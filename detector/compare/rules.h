@@ -2,17 +2,7 @@
 #ifndef SPECDRIFT_RULES_H
 #define SPECDRIFT_RULES_H
 
-#include "base/object.h"
-#include "compare/place.h"
-
-/* A member that is NULL or empty matches anything. */
-typedef struct {
-    Path path;
-    const char *manager;
-    const char *kind;
-    const char *name;
-    const char *reason;
-} Waiver;
+#include "compare/waivers.h"
 
 typedef struct {
     const char *from;
@@ -20,8 +10,8 @@ typedef struct {
 } Rewrite;
 
 typedef struct {
-    Waiver *waivers;
-    size_t waiver_count;
+    Identity resource;
+    Waivers waivers;
     Rewrite *rewrites;
     size_t rewrite_count;
 } Rules;

@@ -46,6 +46,19 @@ static void adopt_namespace(Derivation *derivation)
     derivation->root = value_with(pool, derivation->root, "metadata", metadata);
 }
 
+static void index_objects(Derivation *derivation)
+{
+    size_t count = json_array_size(derivation->objects);
+    derivation->first_named = names_new(derivation->pool, count);
+    derivation->next_named = NEW_ARRAY(derivation->pool, size_t, count);
+    for (size_t i = count; i-- > 0;) {
+        const char *name =
+            dig_text_or_empty(json_array_get(derivation->objects, i), "metadata.name");
+        derivation->next_named[i] = names_get(derivation->first_named, name);
+        names_set(derivation->first_named, name, i);
+    }
+}
+
 Derivation *derivation_start(Pool *pool, const specdrift_spec *spec, const json_t *resource,
                              const json_t *objects, const specdrift_options *options)
 {
@@ -61,6 +74,7 @@ Derivation *derivation_start(Pool *pool, const specdrift_spec *spec, const json_
         .root = value_from_object(pool, resource, trace_root(pool, &spec->sensitive)),
         .namespace = spec->namespace ? spec->namespace : identity_of(resource).namespace,
     };
+    index_objects(derivation);
     if (!derivation->namespace)
         adopt_namespace(derivation);
     derivation_check_params(derivation);
@@ -111,12 +125,15 @@ Identity derivation_locate(Derivation *derivation, const Address *address, const
     return identity;
 }
 
-const json_t *derivation_find(const Derivation *derivation, Identity identity)
+const json_t *derivation_find(Derivation *derivation, Identity identity)
 {
-    const json_t *object;
-    EACH_ITEM (object, derivation->objects)
-        if (identity.name && identity_matches(identity, object))
+    size_t at = identity.name ? names_get(derivation->first_named, identity.name) : NOWHERE;
+    for (; at != NOWHERE; at = derivation->next_named[at]) {
+        const json_t *object = json_array_get(derivation->objects, at);
+        eval_spend(&derivation->eval, 1);
+        if (identity_matches(identity, object))
             return object;
+    }
     return NULL;
 }
 

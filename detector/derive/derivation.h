@@ -13,6 +13,8 @@ typedef struct {
     const specdrift_options *options;
     const json_t *resource;
     const json_t *objects;
+    Names first_named;  /* From a name to the first of `objects` that has it. */
+    size_t *next_named; /* From each of `objects` to the next of the same name, or NOWHERE. */
     Value root;
     const char *namespace; /* Where the derived objects go; NULL if that is not known. */
     const char *release;   /* The name of the release whose rules apply; NULL if there is none. */
@@ -60,7 +62,7 @@ bool derive_restart_loses_data(Derivation *derivation, const DerivedObject *obje
  */
 Identity derivation_locate(Derivation *derivation, const Address *address, const Frame *frame,
                            Value *name);
-const json_t *derivation_find(const Derivation *derivation, Identity identity);
+const json_t *derivation_find(Derivation *derivation, Identity identity);
 /* Whether the caller gave every object of this kind, so that one not given does not exist. */
 bool derivation_sees_all(const Derivation *derivation, const char *kind);
 bool derivation_owns(Derivation *derivation, const json_t *object);

@@ -1,7 +1,8 @@
-"""Audits of a JSON dump of the server: against jq, and at ten times the size."""
+"""Reading a JSON dump of the server: against jq, with doctor, and at ten times the size."""
 
 import json
 from functools import cache
+from pathlib import Path
 
 import listing
 import verdicts
@@ -34,6 +35,23 @@ def dump(lab):
     everything = as_list(dumped_objects(lab))
     yield from against_jq(lab, "indented", json.dumps(everything, indent=4, sort_keys=True))
     yield from against_jq(lab, "compact", compact(everything))
+
+
+def doctor(lab):
+    """The CRD comes last, so every resource has to be kept until then."""
+    dump = lab.write("doctor.json", compact(as_list(dumped_objects(lab))))
+    crd = Path(__file__).with_name("registries.yaml")
+
+    def examine():
+        command = [lab.program, "doctor", "-o", "json", "--exit-zero", "-f", dump, "-f", crd]
+        cost = measure(lab, command)
+        if len(json.loads(lab.output.read_bytes())["resources"]) != len(lab.registries):
+            raise verdicts.BenchError("doctor did not predict a write for each registry")
+        return cost
+
+    ours, audit = in_turns(examine, lambda: lab.audit("--complete", "-f", dump), repeats=3)
+    work = f"doctor on a dump of {len(lab.registries):,}, peak"
+    yield Figure(work, ours.peak, "audit", audit.peak, "<= 1.5", mebibytes)
 
 
 def moved(text, copy):

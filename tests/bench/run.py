@@ -1,6 +1,6 @@
 """Measures specdrift beside its peers. Run it with `make bench`, and these settings:
 
-BENCH=row,row    only these rows: live kubectl memory dump parsed text scaling watch
+BENCH=row,row    only these rows: live kubectl memory dump parsed text scaling growth doctor watch
 BENCH_SCALE=0.1  multiplies every size; the goals are meant for 1
 KEEP=1           leaves the loaded server and the input files in place, until interrupted
 
@@ -14,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import row_files
+import row_growth
 import row_live
 import row_pairs
 import row_watch
@@ -28,14 +29,16 @@ STEPS = [
     ("text", row_pairs.text),
     ("scaling", row_pairs.scaling),
     ("scaling", row_files.scaling),
+    ("growth", row_growth.growth),
     ("dump", row_files.dump),
+    ("doctor", row_files.doctor),
     ("live", row_live.small),
     ("kubectl", row_live.kubectl),
     ("watch", row_watch.memory),
     ("live", row_live.large),
     ("memory", row_live.memory),
 ]
-ROWS = ["live", "kubectl", "memory", "dump", "parsed", "text", "scaling", "watch"]
+ROWS = ["live", "kubectl", "memory", "dump", "parsed", "text", "scaling", "growth", "doctor", "watch"]
 
 
 def read_settings():
