@@ -105,6 +105,9 @@ SPECDRIFT_API specdrift_status specdrift_expect(specdrift_expectations *expectat
 
 /* ---- Options ---- */
 
+/** Rules that are read once for many calls. They are immutable, so threads may share them. */
+typedef struct specdrift_rules specdrift_rules;
+
 /** Start from SPECDRIFT_OPTIONS_INIT. Later versions only add members at the end. */
 typedef struct {
     unsigned version;
@@ -123,16 +126,25 @@ typedef struct {
     bool keep_overrides; /**< Patches leave a hand edit alone unless the resource sets the field. */
     bool allow_data_loss; /**< The plan does not withhold a step that could lose data. */
     bool hide_values;     /**< The masked report shows paths, and no text from any object. */
+    /** They apply ahead of `rules`, which each call has to read anew. */
+    const specdrift_rules *loaded_rules;
 } specdrift_options;
 
 #define SPECDRIFT_OPTIONS_INIT                                                                     \
     {                                                                                              \
-        2, false, false, NULL, NULL, NULL, NULL, NULL, NULL, NULL, false, false, false             \
+        2, false, false, NULL, NULL, NULL, NULL, NULL, NULL, NULL, false, false, false, NULL       \
     }
 
 /** Check a rules document ahead of its use. */
 SPECDRIFT_API specdrift_status specdrift_rules_validate(const json_t *rules,
                                                         specdrift_error *error);
+
+/** Check a rules document and index it, for the option `loaded_rules`. */
+SPECDRIFT_API specdrift_status specdrift_rules_load(specdrift_rules **out, const json_t *document,
+                                                    specdrift_error *error);
+
+/** Release loaded rules. Accepts NULL. */
+SPECDRIFT_API void specdrift_rules_free(specdrift_rules *rules);
 
 /* ---- Finding drift ---- */
 

@@ -1,62 +1,97 @@
 /* Finds and parses the stored objects that one resource needs for its check. */
 #include "inventory/gather.h"
 
-/* `seen` is a set of sequence numbers, for a resource may own thousands of objects. */
-static void add_source(Matches *sources, json_t *seen, const Stored *stored)
+typedef struct {
+    const Store *store;
+    Matches *sources;
+    json_t *seen;    /* The sequence numbers of the sources, as the keys of a map. */
+    bool anywhere;   /* The resource names no namespace, so its objects may be in any. */
+    json_t *roaming; /* From an apiVersion to a kind to the names to seek in every namespace. */
+} Gathering;
+
+static void add_source(Gathering *gathering, const Stored *stored)
 {
+    if (!stored)
+        return;
     char key[32];
     snprintf(key, sizeof key, "%zx", stored->sequence);
-    if (json_object_get(seen, key))
-        return;
-    json_object_set_new_nocheck(seen, key, json_true());
-    *APPEND(sources->items, sources->count) = stored;
+    if (!json_object_get(gathering->seen, key))
+        *APPEND(gathering->sources->items, gathering->sources->count) = stored;
+    json_object_set_new_nocheck(gathering->seen, key, json_true());
+}
+
+/* If `names` is not NULL, an object's name must be among its keys. */
+static void add_selected(Gathering *gathering, ObjectName pattern, const json_t *names)
+{
+    Matches found = {0};
+    store_select(gathering->store, pattern, &found);
+    for (size_t i = 0; i < found.count; i++)
+        if (!names || json_object_get(names, found.items[i]->name))
+            add_source(gathering, found.items[i]);
+    free(found.items);
+}
+
+static json_t *map_under(json_t *parent, const char *key)
+{
+    if (!json_object_get(parent, key))
+        json_object_set_new_nocheck(parent, key, json_object());
+    return json_object_get(parent, key);
 }
 
 /* In files, the resource or the object may omit its namespace, and they still match. */
-static void find_needed(const Store *store, ObjectName wanted, bool anywhere, Matches *found)
+static void add_needed(Gathering *gathering, ObjectName wanted)
 {
-    const Stored *exact = wanted.name ? store_find(store, wanted) : NULL;
+    const Stored *exact = wanted.name ? store_find(gathering->store, wanted) : NULL;
     if (exact) {
-        *APPEND(found->items, found->count) = exact;
-        return;
-    }
-    if (!wanted.name && *wanted.namespace)
-        store_select(store, wanted, found);
-    if (wanted.name && !anywhere) {
+        add_source(gathering, exact);
+    } else if (wanted.name && gathering->anywhere) {
+        map_under(map_under(map_under(gathering->roaming, wanted.api_version), wanted.kind),
+                  wanted.name);
+    } else if (wanted.name) {
         wanted.namespace = "";
-        if ((exact = store_find(store, wanted)))
-            *APPEND(found->items, found->count) = exact;
-        return;
+        add_source(gathering, store_find(gathering->store, wanted));
+    } else {
+        if (*wanted.namespace)
+            add_selected(gathering, wanted, NULL);
+        wanted.namespace = gathering->anywhere || !*wanted.namespace ? NULL : "";
+        add_selected(gathering, wanted, NULL);
     }
-    wanted.namespace = anywhere || !*wanted.namespace ? NULL : "";
-    store_select(store, wanted, found);
+}
+
+/* A search without a namespace visits the whole kind, so all names of a kind share one search. */
+static void add_roaming(Gathering *gathering)
+{
+    const char *api_version;
+    const char *kind;
+    json_t *kinds;
+    const json_t *names;
+    json_object_foreach (gathering->roaming, api_version, kinds)
+        json_object_foreach (kinds, kind, names)
+            add_selected(gathering, (ObjectName){api_version, kind}, names);
 }
 
 static void find_sources(CheckInput *input, const Store *store, const Stored *resource)
 {
     const char *namespace = text_at(input->resource, "metadata.namespace");
-    bool anywhere = !*namespace && !*input->operator_->objects_in;
+    Gathering gathering = {store, &input->sources, json_object(),
+                           !*namespace && !*input->operator_->objects_in, json_object()};
     Matches owned = {0};
-    json_t *seen = json_object();
     store_owned_by(store, resource->kind, *namespace ? namespace : NULL, resource->name, &owned);
     if (*namespace)
         store_owned_by(store, resource->kind, "", resource->name, &owned);
     size_t i;
     const json_t *need;
-    json_array_foreach (input->needs, i, need) {
-        Matches found = {0};
-        bool by_owner = equal(text_at(need, "role"), "owned");
-        if (!by_owner)
-            find_needed(store, name_in(need), anywhere, &found);
-        for (size_t j = 0; j < found.count; j++)
-            add_source(&input->sources, seen, found.items[j]);
-        for (size_t j = 0; by_owner && j < owned.count; j++)
+    json_array_foreach (input->needs, i, need)
+        if (!equal(text_at(need, "role"), "owned"))
+            add_needed(&gathering, name_in(need));
+    add_roaming(&gathering);
+    json_array_foreach (input->needs, i, need)
+        for (size_t j = 0; equal(text_at(need, "role"), "owned") && j < owned.count; j++)
             if (equal(owned.items[j]->kind, text_at(need, "kind")))
-                add_source(&input->sources, seen, owned.items[j]);
-        free(found.items);
-    }
+                add_source(&gathering, owned.items[j]);
     free(owned.items);
-    json_decref(seen);
+    json_decref(gathering.seen);
+    json_decref(gathering.roaming);
 }
 
 bool failed_on_input(Failure *failure, const CheckInput *input, const Stored *resource,

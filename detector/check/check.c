@@ -1,6 +1,7 @@
 /* Implements specdrift_check(), which compares a custom resource with its live objects. */
 #include "check/check.h"
 
+#include "check/derived_objects.h"
 #include "check/expectations.h"
 #include "compare/desired.h"
 #include "compare/safety.h"
@@ -14,25 +15,6 @@ typedef struct {
     DerivedObjects objects;
     Comparison **comparisons; /* For each object; NULL where none is wanted for certain. */
 } Check;
-
-/*
- * Several templates may derive the same object. A wanted one wins over an undecided one, and that
- * over an unwanted one. Among equals, the last wins.
- */
-static bool is_superseded(DerivedObjects objects, size_t index)
-{
-    const DerivedObject *object = &objects.items[index];
-    for (size_t i = 0; i < objects.count; i++) {
-        const DerivedObject *other = &objects.items[i];
-        int rank = (is_true(other->wanted) ? 2 : other->wanted.kind != VALUE_BOOL) -
-                   (is_true(object->wanted) ? 2 : object->wanted.kind != VALUE_BOOL);
-        if ((rank > 0 || (rank == 0 && i > index)) &&
-            same_text(other->identity.kind, object->identity.kind) &&
-            same_text(other->identity.name, object->identity.name) && other->live == object->live)
-            return true;
-    }
-    return false;
-}
 
 static Comparison *compare_derived(Check *check, const DerivedObject *object)
 {
@@ -95,28 +77,30 @@ static void add_derived(const Check *check, const DerivedObject *object, Compari
                                "is, use --complete");
 }
 
-/*
- * Whether the resource owns this object but no longer derives it. `because` receives the resource's
- * fields that decide the names of such objects.
- */
-static bool is_left_over(const Check *check, const json_t *live, const Trace **because)
+/* Whether the resource owns this object but no longer derives it. */
+static bool is_left_over(const Check *check, const json_t *live, const DerivedKind *derived)
 {
     Identity identity = identity_of(live);
+    if (!identity.name || derived->has_unnamed || json_object_get(derived->names, identity.name))
+        return false;
     bool is_derived_kind = false;
-    for (size_t i = 0; i < check->objects.count; i++) {
-        const DerivedObject *object = &check->objects.items[i];
-        if (!same_text(object->identity.kind, identity.kind))
-            continue;
-        if (!object->identity.name || same_text(object->identity.name, identity.name))
-            return false;
-        *because = trace_join(check->pool, *because, object->wanted.because);
-    }
     const specdrift_spec *spec = check->derivation->spec;
     for (size_t i = 0; identity.api_version && i < spec->object_count; i++)
         is_derived_kind |= same_text(spec->objects[i].address.kind, identity.kind) &&
                            same_group(spec->objects[i].address.api_version, identity.api_version);
-    return is_derived_kind && identity.name && has_text_item(spec->exhaustive, identity.kind) &&
+    return is_derived_kind && has_text_item(spec->exhaustive, identity.kind) &&
            derivation_owns(check->derivation, live);
+}
+
+static void add_left_overs(const Check *check)
+{
+    DerivedKinds kinds = derived_kinds(check->pool, check->objects);
+    const json_t *live;
+    EACH_ITEM (live, check->derivation->objects) {
+        DerivedKind derived = derived_kind_named(kinds, identity_of(live).kind);
+        if (is_left_over(check, live, &derived))
+            report_add_left_over(check->builder, live, trace_as_hint(check->pool, derived.because));
+    }
 }
 
 static bool is_comparable(const DerivedObject *object)
@@ -130,20 +114,15 @@ static void check_objects(Check *check)
 {
     DerivedObjects objects = check->objects = derive_objects(check->derivation);
     check->comparisons = NEW_ARRAY(check->pool, Comparison *, objects.count);
-    bool *superseded = NEW_ARRAY(check->pool, bool, objects.count);
+    const bool *superseded = find_superseded(check->pool, objects);
     for (size_t i = 0; i < objects.count; i++)
-        if (!(superseded[i] = is_superseded(objects, i)) && is_comparable(&objects.items[i]))
+        if (!superseded[i] && is_comparable(&objects.items[i]))
             check->comparisons[i] = compare_derived(check, &objects.items[i]);
     withhold_dead_ends(check->comparisons, objects.count);
     for (size_t i = 0; i < objects.count; i++)
         if (!superseded[i])
             add_derived(check, &objects.items[i], check->comparisons[i]);
-    const json_t *live;
-    EACH_ITEM (live, check->derivation->objects) {
-        const Trace *because = NULL;
-        if (is_left_over(check, live, &because))
-            report_add_left_over(check->builder, live, trace_as_hint(check->pool, because));
-    }
+    add_left_overs(check);
 }
 
 static Trust trust_in(const Derivation *derivation)

@@ -14,7 +14,7 @@ ReportBuilder *report_builder_new(Pool *pool, const json_t *resource,
     *builder = (ReportBuilder){
         .context = {.pool = pool,
                     .options = options,
-                    .rules = rules_read(pool, options->rules, resource),
+                    .rules = rules_read(pool, options, resource),
                     .managers = managers,
                     .secrets = new_object(pool)},
         .json = identity_json(pool, identity_of(resource)),

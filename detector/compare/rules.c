@@ -6,6 +6,11 @@
 
 #define RULES_ANNOTATION "specdrift/ignore"
 
+struct specdrift_rules {
+    Pool pool;
+    Rules rules;
+};
+
 static const char *optional_text(Part map, const char *key)
 {
     return part_field(map, key).json ? part_required_text(map, key) : NULL;
@@ -71,13 +76,19 @@ static void read_annotation(Rules *rules, Part annotation)
     read_document(rules, annotation);
 }
 
-Rules rules_read(Pool *pool, const json_t *document, const json_t *resource)
+static void read_file(Pool *pool, Rules *rules, const json_t *document)
 {
-    Rules rules = {.resource = identity_of(resource)};
-    if (document) {
-        part_check_format(part_root(pool, document, "the rules"));
-        read_document(&rules, part_root(pool, document, "the rules"));
-    }
+    Part root = part_root(pool, document, "the rules");
+    part_check_format(root);
+    read_document(rules, root);
+}
+
+Rules rules_read(Pool *pool, const specdrift_options *options, const json_t *resource)
+{
+    Rules rules = {options->loaded_rules ? &options->loaded_rules->rules : NULL,
+                   identity_of(resource)};
+    if (options->rules)
+        read_file(pool, &rules, options->rules);
     const json_t *annotation = field_of(dig(resource, "metadata.annotations"), RULES_ANNOTATION);
     if (annotation)
         read_annotation(&rules,
@@ -89,7 +100,7 @@ Rules rules_read(Pool *pool, const json_t *document, const json_t *resource)
 
 static void validate_job(Pool *pool, void *document)
 {
-    rules_read(pool, document ? document : json_null(), NULL);
+    read_file(pool, &(Rules){0}, document);
 }
 
 specdrift_status specdrift_rules_validate(const json_t *rules, specdrift_error *error)
@@ -97,25 +108,72 @@ specdrift_status specdrift_rules_validate(const json_t *rules, specdrift_error *
     return pool_run(validate_job, (void *)rules, error);
 }
 
+typedef struct {
+    Rules *rules;
+    const json_t *document;
+} Loading;
+
+static void load_job(Pool *pool, void *context)
+{
+    const Loading *loading = context;
+    read_file(pool, loading->rules, deep_copy(pool, loading->document));
+}
+
+specdrift_status specdrift_rules_load(specdrift_rules **out, const json_t *document,
+                                      specdrift_error *error)
+{
+    specdrift_rules *loaded = *out = heap_alloc(sizeof *loaded);
+    if (!loaded)
+        return no_memory(error);
+    *loaded = (specdrift_rules){0};
+    specdrift_status status =
+        pool_try(&loaded->pool, load_job, &(Loading){&loaded->rules, document}, error);
+    if (status != SPECDRIFT_OK) {
+        specdrift_rules_free(loaded);
+        *out = NULL;
+    }
+    return status;
+}
+
+void specdrift_rules_free(specdrift_rules *rules)
+{
+    if (rules)
+        pool_release(&rules->pool);
+    heap_free(rules);
+}
+
 const Waiver *rules_waiver(const Rules *rules, Identity object, const Place *place,
                            const json_t *managers)
 {
-    return waivers_find(&rules->waivers, &(WaiverTarget){rules->resource, object, place}, managers);
+    WaiverTarget target = {rules->resource, object, place};
+    const Waiver *loaded =
+        rules->loaded ? waivers_find(&rules->loaded->waivers, &target, managers) : NULL;
+    return loaded ? loaded : waivers_find(&rules->waivers, &target, managers);
 }
 
 bool rules_waive_below(const Rules *rules, Identity object, const Place *place)
 {
-    return waivers_reach_below(&rules->waivers, &(WaiverTarget){rules->resource, object, place});
+    WaiverTarget target = {rules->resource, object, place};
+    return waivers_reach_below(&rules->waivers, &target) ||
+           (rules->loaded && waivers_reach_below(&rules->loaded->waivers, &target));
 }
 
-const char *rules_rewrite(Pool *pool, const Rules *rules, const char *image)
+/* NULL if no rewrite applies. */
+static const char *rewritten(Pool *pool, const Rules *rules, const char *image)
 {
-    for (size_t i = 0; i < rules->rewrite_count; i++) {
+    for (size_t i = 0; rules && i < rules->rewrite_count; i++) {
         Rewrite rewrite = rules->rewrites[i];
         const char *name = starts_with(image, rewrite.from) ? image : image_in_full(pool, image);
         bool is_mirrored = starts_with(rewrite.to, rewrite.from) && starts_with(name, rewrite.to);
         if (starts_with(name, rewrite.from) && !is_mirrored)
             return format_text(pool, "%s%s", rewrite.to, name + strlen(rewrite.from));
     }
-    return image;
+    return NULL;
+}
+
+const char *rules_rewrite(Pool *pool, const Rules *rules, const char *image)
+{
+    const char *name = rewritten(pool, rules->loaded, image);
+    name = name ? name : rewritten(pool, rules, image);
+    return name ? name : image;
 }

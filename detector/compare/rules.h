@@ -9,17 +9,16 @@ typedef struct {
     const char *to;
 } Rewrite;
 
-typedef struct {
+typedef struct Rules {
+    const struct Rules *loaded; /* Those that many calls share, which come first. May be NULL. */
     Identity resource;
     Waivers waivers;
     Rewrite *rewrites;
     size_t rewrite_count;
 } Rules;
 
-/*
- * Reads the rules for this resource from a rules document and its annotation. Either may be NULL.
- */
-Rules rules_read(Pool *pool, const json_t *document, const json_t *resource);
+/* Reads the rules for this resource from the options and from its annotation. */
+Rules rules_read(Pool *pool, const specdrift_options *options, const json_t *resource);
 
 /* The waiver that covers a place whose writers are the array `managers`, or NULL. */
 const Waiver *rules_waiver(const Rules *rules, Identity object, const Place *place,

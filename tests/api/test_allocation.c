@@ -71,6 +71,15 @@ static specdrift_status load(const void *context, specdrift_error *error)
     return status;
 }
 
+static specdrift_status load_rules(const void *document, specdrift_error *error)
+{
+    specdrift_rules *rules;
+    specdrift_status status = specdrift_rules_load(&rules, document, error);
+    assert_true((rules == NULL) == (status != SPECDRIFT_OK));
+    specdrift_rules_free(rules);
+    return status;
+}
+
 static specdrift_status call_in_text(const void *context, specdrift_error *error)
 {
     const Subject *subject = context;
@@ -126,6 +135,7 @@ static void every_other_call_survives(void **state)
                                  deployment_with_container("env: [{name: A}]"));
     subject.options.strict = false;
     subject.options.rules = yaml("{specdrift: 1, waivers: [{path: metadata, reason: r}]}");
+    fail_each_allocation(load_rules, subject.options.rules, false);
     subject.options.comparator = expect_replicas;
     subject.options.comparator_context = yaml("3");
     fail_each_allocation(compare, &subject, false);

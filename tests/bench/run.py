@@ -38,7 +38,18 @@ STEPS = [
     ("live", row_live.large),
     ("memory", row_live.memory),
 ]
-ROWS = ["live", "kubectl", "memory", "dump", "parsed", "text", "scaling", "growth", "doctor", "watch"]
+ROWS = [
+    "live",
+    "kubectl",
+    "memory",
+    "dump",
+    "parsed",
+    "text",
+    "scaling",
+    "growth",
+    "doctor",
+    "watch",
+]
 
 
 def read_settings():
