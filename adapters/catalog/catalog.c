@@ -177,6 +177,9 @@ bool catalog_add_rules(Catalog *catalog, const char *path, Failure *failure)
     if (ok) {
         json_array_extend(json_at(catalog->rules, "waivers"), json_at(rules, "waivers"));
         json_array_extend(json_at(catalog->rules, "rewrites"), json_at(rules, "rewrites"));
+        specdrift_rules_free(catalog->loaded_rules);
+        ok = specdrift_rules_load(&catalog->loaded_rules, catalog->rules, &error) == SPECDRIFT_OK ||
+             failed(failure, "%s: %s", path, error.message);
     }
     json_decref(rules);
     return ok;
@@ -209,6 +212,7 @@ void catalog_free(Catalog *catalog)
         operator_free(&catalog->operators[i]);
     free(catalog->operators);
     json_decref(catalog->rules);
+    specdrift_rules_free(catalog->loaded_rules);
     json_decref(catalog->crds);
 }
 
@@ -236,7 +240,7 @@ specdrift_options catalog_options(const Catalog *catalog, const Operator *operat
     options.keep_overrides = catalog->keep_overrides;
     options.allow_data_loss = catalog->allow_data_loss;
     options.manager = catalog->manager;
-    options.rules = catalog->rules;
+    options.loaded_rules = catalog->loaded_rules;
     options.crds = catalog->crds;
     options.params = operator_ ? operator_->params : NULL;
     return options;
