@@ -21,8 +21,8 @@ typedef struct {
 typedef struct {
     Operator *operators;
     size_t count;
-    json_t *rules; /* All rules files merged, or NULL if none was given. */
-    json_t *crds;  /* Those of --crd, or NULL. */
+    json_t *rules;                 /* All rules files merged, or NULL if none was given. */
+    json_t *crds;                  /* Those of --crd, or NULL. */
     specdrift_rules *loaded_rules; /* The same, indexed once for all checks. */
     bool strict;
     bool keep_overrides;

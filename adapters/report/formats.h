@@ -10,6 +10,7 @@
 typedef struct {
     bool verbose;
     bool shows_health; /* Show every unhealthy resource, not only the failed ones. */
+    bool hides_values; /* Every patch is withheld, and not only those that hold a secret. */
     const char *how_to_patch;
     const char *output_file; /* May be NULL. */
 } ReportStyle;

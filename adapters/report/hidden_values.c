@@ -75,6 +75,8 @@ void write_without_values(FILE *out, Format write, const Results *results, const
     copy_warnings(&copy, results);
     json_array_extend(copy.errors, results->errors);
     copy.empty_reason = results->empty_reason ? xstrdup(results->empty_reason) : NULL;
-    write(out, &copy, style);
+    ReportStyle hiding = *style;
+    hiding.hides_values = true;
+    write(out, &copy, &hiding);
     results_free(&copy);
 }

@@ -121,7 +121,8 @@ static void put_warnings(FILE *out, const char *label, const json_t *step)
 }
 
 /* Writes the comments on a step, and adds it to `printed` if it gets a command. */
-static void consider_step(FILE *out, const json_t *entry, json_t *step, json_t *printed)
+static void consider_step(FILE *out, const json_t *entry, json_t *step, json_t *printed,
+                          const ReportStyle *style)
 {
     const json_t *object = object_at(entry, json_at(step, "object"));
     const json_t *obstacle = find_obstacle(entry, step, printed);
@@ -132,7 +133,9 @@ static void consider_step(FILE *out, const json_t *entry, json_t *step, json_t *
     if (json_at(step, "withheld")) {
         put_line(out, "# %s: withheld: %s.", label, text_at(step, "withheld"));
     } else if (json_at(object, "patchWithheld")) {
-        put_line(out, "# %s: its patch holds a secret; --show-secrets prints it.", label);
+        put_line(out, "# %s: %s.", label,
+                 style->hides_values ? "--hide-values leaves its patch out"
+                                     : "its patch holds a secret; --show-secrets prints it");
     } else if (obstacle) {
         put_line(out, "# %s: it waits for the %s %s, which has no command here.", label,
                  text_at(obstacle, "kind"), text_at(obstacle, "name"));
@@ -156,13 +159,13 @@ static bool is_awaited(const json_t *steps, size_t position)
 }
 
 /* The comments come first, because not every shell takes one in the middle of a && list. */
-static void put_plan(FILE *out, const json_t *entry)
+static void put_plan(FILE *out, const json_t *entry, const ReportStyle *style)
 {
     json_t *printed = json_array();
     size_t i;
     json_t *step;
     json_array_foreach (json_at(entry, "plan"), i, step)
-        consider_step(out, entry, step, printed);
+        consider_step(out, entry, step, printed, style);
     json_array_foreach (printed, i, step) {
         const json_t *object = object_at(entry, json_at(step, "object"));
         put_command(out, text_at(entry, "context"), object, json_at(object, "patch"));
@@ -173,7 +176,6 @@ static void put_plan(FILE *out, const json_t *entry)
 
 void write_kubectl(FILE *out, const Results *results, const ReportStyle *style)
 {
-    (void)style;
     const Result **list = results_list(results);
     for (const Result **result = list; *result; result++) {
         json_t *entry = (*result)->counts.in_sync ? NULL : result_entry(*result);
@@ -181,7 +183,7 @@ void write_kubectl(FILE *out, const Results *results, const ReportStyle *style)
         if (json_at(entry, "reason"))
             put_line(out, "# %s: %s: %s", label, text_at(entry, "verdict"),
                      text_at(entry, "reason"));
-        put_plan(out, entry);
+        put_plan(out, entry, style);
         free(label);
         json_decref(entry);
     }

@@ -183,7 +183,7 @@ static void add_object(Derivation *derivation, DerivedObjects *objects, DerivedO
         value_raise(pool, value_error(pool, name, "the %s gets no name", object.identity.kind));
     object.wanted = object.identity.name ? value_made_from(pool, object.wanted, name) : name;
     object.live = derivation_find(derivation, object.identity);
-    eval_spend(&derivation->eval, objects->count + json_array_size(derivation->objects));
+    eval_spend(&derivation->eval, 1);
     *PUSH(pool, objects->items, objects->count) = object;
 }
 

@@ -59,6 +59,10 @@ def test_the_text_claims_nothing_about_the_values():
     text = run_marked("audit", "--hide-values").out
     assert f"changed   {ENV}[TITLE].value\n      because spec.title\n" in text
     assert "wants" not in text and "health    Failed\n" in text
+    assert (
+        "leaves its patch out"
+        in audit([shelf(), deployment(TITLE="Maps")], "--hide-values", "-o", "kubectl").out
+    )
 
 
 def test_an_error_gives_its_place_and_quotes_nothing():
