@@ -1,6 +1,7 @@
 /* Runs the library's check on resources, and turns its reports into entries for the user. */
 #include "audit/inspection.h"
 
+#include "audit/resource_health.h"
 #include "support/terminal.h"
 
 #include <stdatomic.h>
@@ -160,6 +161,7 @@ Inspection inspect(const Inventory *inventory, const Stored *resource)
     if (ok) {
         inspection.entry =
             entry_of_report(inventory->catalog, inspection.report, inspection.input.objects);
+        add_own_health(inspection.entry, inventory->catalog, inspection.input.resource);
     } else {
         specdrift_report_free(inspection.report);
         inspection.report = NULL;

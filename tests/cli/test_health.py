@@ -75,3 +75,21 @@ def test_a_known_registry_that_is_not_ready(api_version, kind, condition):
     }
     result = run("health", "-f", save("all.yaml", registry))
     assert result.status == 1 and f"{condition} is False (NotReady)" in result.out
+
+
+def test_audit_counts_the_health_of_the_resource_itself():
+    objects = shelf_with([CLOSED]), ready_deployment()
+    result = judge("audit", *objects)
+    health = {"status": "InProgress", "message": f"Shelf/books: {WHY}"}
+    assert (result.status, result.json["resources"][0]["health"]) == (0, health)
+    result = judge("audit", *objects, flags=["--fail-on", "health"])
+    assert result.status == 1 and f"InProgress: {WHY}" in result.out
+    assert judge("audit", *objects, flags=["--fail-on", "health"], named="").status == 0
+    assert "nine" not in judge("audit", *objects, flags=["-v", "--hide-values"]).out
+
+
+@pytest.mark.parametrize("condition", [OPEN, CLOSED])
+def test_audit_names_an_object_that_is_worse_than_its_resource(condition):
+    stalled = deployment() | {"status": {"conditions": [{"type": "Stalled", "status": "True"}]}}
+    (resource,) = judge("audit", shelf_with([condition]), stalled).json["resources"]
+    assert resource["health"]["message"] == "Deployment/books: Stalled is True"
