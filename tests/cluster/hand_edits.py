@@ -225,7 +225,10 @@ THEMES = {
     "Deployment": POD_THEMES | {"rollout": rollout("strategy", "Recreate"), "times": TIMES},
     "DaemonSet": {"rollout": rollout("updateStrategy", "OnDelete")},
     "StatefulSet": {
-        "rollout": rollout("updateStrategy", "OnDelete"),
+        "rollout": [
+            put("spec.updateStrategy.rollingUpdate.partition", 1, 2, REMOVED),
+            put("spec.updateStrategy", {"type": "OnDelete"}, REMOVED),
+        ],
         "volumes": POD_THEMES["volumes"],
     },
     "Service": SERVICE_THEMES,

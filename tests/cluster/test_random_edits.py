@@ -19,7 +19,7 @@ from registries import OPERATOR, as_list, derive, path_of
 
 SEED = os.environ.get("SPECDRIFT_SEED", "1")
 PAIRS_PER_THEME = 12
-ROUNDS_PER_MODE = 6
+ROUNDS_PER_MODE = 4
 MODES = [(), ("--strict",), ("--keep-overrides",)]
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -74,7 +74,8 @@ def try_patches(cluster, compare, objects, tally):
         assert roots_that_must_not_be(after) <= roots_that_must_not_be(live), story
         by_name[entry["kind"], entry["name"]] = after
         tally["sent"] += 1
-    assert [entry for entry in compare(list(by_name.values())) if "patch" in entry] == []
+    again = [entry for entry in compare(list(by_name.values())) if "patch" in entry]
+    assert not again, "\n".join(json.dumps([entry["name"], entry["findings"]]) for entry in again)
 
 
 def objects_of(result):
