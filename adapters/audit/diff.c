@@ -87,9 +87,114 @@ static void put_compared(Results *results, const json_t *entry, const Stored *de
     free(shared);
 }
 
+/* The report on these objects as one set; NULL if they cannot be compared as one. */
+static specdrift_report *compare_together(const Inventory *live, const Stored *const *wanted,
+                                          size_t count)
+{
+    json_t *owner =
+        json_pack("{sssss{ss}}", "apiVersion", "v1", "kind", "List", "metadata", "name", "diff");
+    json_t *desired = json_array();
+    json_t *objects = json_array();
+    Failure failure = {""};
+    for (size_t i = 0; i < count; i++) {
+        const Stored *found = find_live_object(live, wanted[i], &failure);
+        json_array_append_new(desired, store_parse(wanted[i], false, &failure));
+        if (found)
+            json_array_append_new(objects, store_parse(found, true, &failure));
+    }
+    specdrift_options options = inventory_options(live, NULL);
+    specdrift_report *report = NULL;
+    if (!*failure.message)
+        specdrift_compare_all(&report, owner, desired, objects, &options, NULL);
+    json_decref(objects);
+    json_decref(desired);
+    json_decref(owner);
+    return report;
+}
+
+static const json_t *item_at(const json_t *list, const json_t *index)
+{
+    return index ? json_array_get(list, (size_t)json_integer_value(index)) : NULL;
+}
+
+static size_t count_unpatched(const json_t *object)
+{
+    size_t count = 0;
+    size_t i;
+    const json_t *finding;
+    json_array_foreach (json_at(object, "findings"), i, finding)
+        count += json_at(finding, "message") != NULL;
+    return count;
+}
+
+/* `step` is the object's step in the plan of the whole set, whose entries are `objects`. */
+static void withhold_if_dependent(const Inventory *live, const Stored *wanted,
+                                  const json_t *objects, const json_t *step, Results *results)
+{
+    const json_t *in_set = item_at(objects, json_at(step, "object"));
+    const json_t *awaited = item_at(objects, json_array_get(json_at(step, "waitsFor"), 0));
+    if (!awaited && !json_at(step, "withheld") && !count_unpatched(in_set))
+        return;
+    json_t *entry = diff_one(live, wanted, &(Failure){""});
+    const json_t *alone = json_array_get(json_at(entry, "objects"), 0);
+    json_t *own_step = json_array_get(json_at(entry, "plan"), 0);
+    bool is_dependent =
+        awaited || json_at(step, "withheld") || count_unpatched(in_set) > count_unpatched(alone);
+    if (is_dependent && own_step && !json_at(own_step, "withheld")) {
+        char *reason = awaited
+                           ? xprintf("it waits for the %s %s; compare again once that is mended",
+                                     text_at(awaited, "kind"), text_at(awaited, "name"))
+                           : xstrdup("it relies on another object, which no patch mends");
+        json_object_set_new(own_step, "withheld", json_of_text(reason));
+        put_compared(results, entry, wanted);
+        free(reason);
+    }
+    json_decref(entry);
+}
+
+/*
+ * Each object has a report of its own, whose plan cannot name another object. So a step that
+ * would wait for another object's is withheld.
+ */
+static void withhold_dependents(const Inventory *live, const Stored *const *wanted, size_t count,
+                                Results *results)
+{
+    specdrift_report *report = compare_together(live, wanted, count);
+    const json_t *together = report ? specdrift_report_json(report) : NULL;
+    size_t i;
+    const json_t *step;
+    json_array_foreach (json_at(together, "plan"), i, step) {
+        size_t index = (size_t)json_integer_value(json_at(step, "object"));
+        if (index < count)
+            withhold_if_dependent(live, wanted[index], json_at(together, "objects"), step, results);
+    }
+    specdrift_report_free(report);
+}
+
+static int by_namespace(const void *a, const void *b)
+{
+    return strcmp((*(const Stored *const *)a)->namespace, (*(const Stored *const *)b)->namespace);
+}
+
+/* Only objects of different kinds in one namespace can wait for one another. */
+static void plan_each_namespace(const Inventory *live, Matches drifted, Results *results)
+{
+    if (drifted.count)
+        qsort(drifted.items, drifted.count, sizeof *drifted.items, by_namespace);
+    for (size_t start = 0, end = 0; start < drifted.count; start = end) {
+        const Stored *first = drifted.items[start];
+        bool is_mixed = false;
+        for (; end < drifted.count && equal(drifted.items[end]->namespace, first->namespace); end++)
+            is_mixed |= !equal(drifted.items[end]->kind, first->kind);
+        if (is_mixed)
+            withhold_dependents(live, drifted.items + start, end - start, results);
+    }
+}
+
 void diff_files(const Inventory *live, const Store *desired, Results *results)
 {
     Matches all = {0};
+    Matches drifted = {0};
     store_select(desired, (ObjectName){0}, &all);
     for (size_t i = 0; i < all.count; i++) {
         Failure failure = {""};
@@ -98,9 +203,13 @@ void diff_files(const Inventory *live, const Store *desired, Results *results)
             entry = entry_with_verdict(all.items[i], "error", failure.message);
             complain("%s", failure.message);
         }
+        if (json_is_true(json_at(entry, "needsUpdating")))
+            *APPEND(drifted.items, drifted.count) = all.items[i];
         put_compared(results, entry, all.items[i]);
         json_decref(entry);
     }
+    plan_each_namespace(live, drifted, results);
+    free(drifted.items);
     require_comparison(results, "no desired object is among the live ones");
     free(all.items);
 }

@@ -73,6 +73,17 @@ static void check_host_namespaces(Review *review)
                          "hostNetwork", "securityContext.sysctls");
 }
 
+static void check_windows_pod(Review *review)
+{
+    static const char *const linux_only[] = {"hostUsers", "hostPID", "hostIPC",
+                                             "shareProcessNamespace", "resources"};
+    for (size_t i = 0; i < COUNT_OF(linux_only); i++)
+        if (text_is(review->pod->live, "os.name", "windows") &&
+            dig(review->pod->live, linux_only[i]))
+            add_conflict(review, "a Windows pod cannot have this setting", review->pod, "os",
+                         linux_only[i]);
+}
+
 static void check_app_armor(Review *review)
 {
     const Place *annotations = place_below(review, review->pod->parent, "metadata.annotations");
@@ -92,6 +103,7 @@ void review_pod_security(Review *review)
 {
     check_host_namespaces(review);
     check_operating_system(review, review->pod);
+    check_windows_pod(review);
     check_app_armor(review);
     for (const Place **each = review->containers; *each; each++) {
         check_root(review, *each);

@@ -35,7 +35,7 @@ static void find_dependencies(Step *step, Step *steps, size_t count)
         if (step->action == ACTION_DELETE) {
             wait_until_unused(step, other);
             wait_until_drained(step, other);
-        } else if (other->action != ACTION_NONE && turn_of(other) < turn_of(step)) {
+        } else if (turn_of(other) < turn_of(step)) {
             wait_for_what_is_named(step, other);
         }
     }

@@ -105,15 +105,21 @@ static bool has_key(const json_t *object, const char *key)
     return field_of(field_of(object, "data"), key) || field_of(field_of(object, "binaryData"), key);
 }
 
+/* Two states of an object that others name. */
+typedef struct {
+    const json_t *from;
+    const json_t *to;
+} Change;
+
 /* `selection` has one `key` of a ConfigMap or a Secret, or `items` that each have one. */
-static bool brings_key(Step *used, const json_t *selection)
+static bool brings_key(Change change, const json_t *selection)
 {
     const char *key = dig_text(selection, "key");
     const json_t *item;
     EACH_ITEM (item, field_of(selection, "items"))
-        if (brings_key(used, item))
+        if (brings_key(change, item))
             return true;
-    return key && !has_key(step_before(used), key) && has_key(step_after(used), key);
+    return key && !has_key(change.from, key) && has_key(change.to, key);
 }
 
 static bool has_port(const json_t *service, const char *field, const json_t *value)
@@ -125,20 +131,19 @@ static bool has_port(const json_t *service, const char *field, const json_t *val
     return false;
 }
 
-static bool brings_port(Step *service, const char *field, const json_t *value)
+static bool brings_port(Change change, const char *field, const json_t *value)
 {
-    return !has_port(step_before(service), field, value) &&
-           has_port(step_after(service), field, value);
+    return !has_port(change.from, field, value) && has_port(change.to, field, value);
 }
 
-static bool brings_what_is_named(Step *user, Step *used, const json_t *reference)
+static bool brings_what_is_named(Change change, Step *user, const json_t *reference)
 {
     /* An Ingress gives a Service's port beside its name. A Route gives one for all its Services. */
     const json_t *of_route = dig(step_after(user), "spec.port.targetPort");
-    return brings_key(used, field_of(reference, "in")) ||
-           brings_port(used, "port", dig(reference, "in.port.number")) ||
-           brings_port(used, "name", dig(reference, "in.port.name")) ||
-           brings_port(used, json_is_string(of_route) ? "name" : "targetPort", of_route);
+    return (!change.from && change.to) || brings_key(change, field_of(reference, "in")) ||
+           brings_port(change, "port", dig(reference, "in.port.number")) ||
+           brings_port(change, "name", dig(reference, "in.port.name")) ||
+           brings_port(change, json_is_string(of_route) ? "name" : "targetPort", of_route);
 }
 
 static bool starts_pods(const Step *step)
@@ -151,19 +156,34 @@ static bool starts_pods(const Step *step)
     return false;
 }
 
+static bool comes_to_rely_on(Step *user, const json_t *reference)
+{
+    /* Running pods outlive what they have mounted, but new ones cannot start without it. */
+    if (starts_pods(user) && !json_is_true(dig(reference, "in.optional")))
+        return true;
+    const json_t *old;
+    EACH_ITEM (old, references_before(user))
+        if (same_json(old, reference))
+            return !same_json(dig(step_before(user), "spec.port"),
+                              dig(step_after(user), "spec.port"));
+    return true;
+}
+
 void wait_for_what_is_named(Step *user, Step *used)
 {
     if (!can_name(user, used))
         return;
     const json_t *reference;
     EACH_ITEM (reference, references_after(user)) {
-        if (!refers_to(reference, used))
+        if (!refers_to(reference, used) || !comes_to_rely_on(user, reference))
             continue;
-        /* Running pods outlive what they have mounted, but new ones cannot start without it. */
-        bool matters = starts_pods(user) || step_is_for(used, "Service") ||
-                       !any_refers_to(references_before(user), used);
-        if (matters &&
-            (used->action == ACTION_CREATE || brings_what_is_named(user, used, reference)))
+        if (brings_what_is_named((Change){step_after(used), step_desired(used)}, user, reference))
+            step_withhold(user,
+                          format_text(user->comparison->pool,
+                                      "it relies on %s, which no step mends", step_label(used)));
+        else if (used->action == ACTION_CREATE ||
+                 brings_what_is_named((Change){step_before(used), step_after(used)}, user,
+                                      reference))
             step_wait_for(user, used);
     }
 }

@@ -4,7 +4,10 @@
 
 #include "plan/step.h"
 
-/* Has `user` wait for `used`, if it names an object, a key or a port that only `used` brings. */
+/*
+ * Has `user` wait for `used`, if it names an object, a key or a port that only `used` brings.
+ * Withholds `user` if that is desired but will not come.
+ */
 void wait_for_what_is_named(Step *user, Step *used);
 /* Has a deletion wait until `user` has let go of the object, or withholds it if it never will. */
 void wait_until_unused(Step *deletion, Step *user);

@@ -1,4 +1,5 @@
 /* Tests the repair plan, through specdrift_compare_all(). */
+#include "support/allocations.h"
 #include "support/testing.h"
 
 #define OWNER                                                                                      \
@@ -23,6 +24,10 @@ static json_t *compare_all(const char *desired, const char *live, const specdrif
 {
     specdrift_report *report;
     specdrift_error error;
+    /* These objects have no managedFields, so only this lets a patch remove what is extra. */
+    specdrift_options strict = SPECDRIFT_OPTIONS_INIT;
+    strict.strict = true;
+    options = options ? options : &strict;
     if (specdrift_compare_all(&report, yaml(OWNER), yaml("[%s]", desired), yaml("[%s]", live),
                               options, &error))
         fail_msg("%s", error.message);
@@ -109,6 +114,18 @@ static void a_workload_waits_for_a_key(void **state)
     assert_plan(READING("a") "," CONFIG("map", "a: x, b: x"), live, "patch map; patch web");
 }
 
+static void nothing_turns_to_what_will_not_come(void **state)
+{
+    (void)state;
+    specdrift_options options = SPECDRIFT_OPTIONS_INIT;
+    options.strict = true;
+    options.rules = yaml("{specdrift: 1, waivers: [{kind: ConfigMap, reason: r}, "
+                         "{kind: Service, path: spec.ports, reason: r}]}");
+    assert_string_equal(plan_of(compare_all(MOVED_DESIRED, MOVED_LIVE, &options)),
+                        "patch web (it relies on the ConfigMap new, which no step mends); "
+                        "patch ing (it relies on the Service svc, which no step mends)");
+}
+
 static void what_is_in_use_is_not_deleted(void **state)
 {
     (void)state;
@@ -181,13 +198,32 @@ static void bad_input_is_an_error(void **state)
     }
 }
 
+static specdrift_status plan_the_move(const void *context, specdrift_error *error)
+{
+    specdrift_report *report;
+    specdrift_status status =
+        specdrift_compare_all(&report, json_at(context, "owner"), json_at(context, "desired"),
+                              json_at(context, "live"), NULL, error);
+    specdrift_report_free(report);
+    return status;
+}
+
+static json_t *request_for_the_move(void)
+{
+    return yaml("{call: compareAll, options: {strict: true}, owner: %s, desired: [%s], live: [%s]}",
+                OWNER, MOVED_DESIRED, MOVED_LIVE);
+}
+
+static void a_failed_allocation_is_an_error(void **state)
+{
+    (void)state;
+    fail_each_allocation(plan_the_move, request_for_the_move(), false);
+}
+
 static void the_text_call_gives_the_same_plan(void **state)
 {
     (void)state;
-    const char *request =
-        kept_text(json_dumps(yaml("{call: compareAll, owner: " OWNER ", desired: [" MOVED_DESIRED
-                                  "], live: [" MOVED_LIVE "]}"),
-                             0));
+    const char *request = kept_text(json_dumps(request_for_the_move(), 0));
     char *text;
     assert_int_equal(specdrift_call(&text, NULL, request, strlen(request), NULL), SPECDRIFT_OK);
     const json_t *answer = kept(json_loads(text, 0, NULL));
@@ -205,12 +241,14 @@ int main(void)
         TEST(a_workload_is_replaced_before_it_goes),
         TEST(a_service_keeps_the_pods_that_cannot_be_relabelled),
         TEST(a_workload_waits_for_a_key),
+        TEST(nothing_turns_to_what_will_not_come),
         TEST(what_is_in_use_is_not_deleted),
         TEST(only_what_is_the_owners_alone_is_deleted),
         TEST(a_claim_is_deleted_only_if_data_may_be_lost),
         TEST(an_unreadable_object_is_not_created),
         TEST(replicas_are_not_taken_from_an_autoscaler),
         TEST(bad_input_is_an_error),
+        TEST(a_failed_allocation_is_an_error),
         TEST(the_text_call_gives_the_same_plan),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

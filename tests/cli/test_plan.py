@@ -1,7 +1,9 @@
 """The repair plan as the program shows it, and the flags that change it."""
 
 import pytest
+from program import run
 from routed import audit, deployment, service
+from shelves import save
 
 TITLE = "spec.template.spec.containers[server].env[TITLE].value"
 
@@ -38,6 +40,21 @@ def test_losing_data_takes_a_flag():
 def test_a_service_is_withheld_if_its_workload_was_not_read():
     (step,) = steps({"port": 9090}, live=[service()])
     assert "the Deployment web was not read" in step["withheld"]
+
+
+@pytest.mark.parametrize(
+    ("selector", "reason"),
+    [(None, "it waits for the Deployment web"), ({"app": "web"}, "it relies on another object")],
+)
+def test_diff_withholds_what_depends_on_another_object(selector, reason):
+    desired, live = [service(), deployment()], [service(), deployment()]
+    desired[0]["spec"] |= {"selector": {"app": "new"}, "sessionAffinity": "ClientIP"}
+    desired[1]["spec"]["template"]["metadata"]["labels"]["app"] = "new"
+    if selector:
+        live[1]["spec"]["selector"] = {"matchLabels": selector}
+    script = run("diff", save("a.yaml", *desired), save("b.yaml", *live), "-o", "kubectl").out
+    assert f"# Service library/web: withheld: {reason}" in script
+    assert "kubectl patch service" not in script
 
 
 def test_the_plan_survives_hidden_values():
