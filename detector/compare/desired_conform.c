@@ -126,9 +126,9 @@ static Value conform_members(Comparison *comparison, const Place *place, const V
     }
     Value conformed = {VALUE_MAP,   map->marks,         map->depth,  (uint32_t)count,
                        map->weight, .members = members, map->source, map->because};
+    DesiredObject object = {comparison->identity.kind, comparison->context->desired_is_complete};
     if (place->shape->add_implied)
-        conformed =
-            place->shape->add_implied(comparison->pool, comparison->identity.kind, conformed);
+        conformed = place->shape->add_implied(comparison->pool, object, conformed);
     bool may_imply_fields = place->shape == &env_var_shape || place->shape == &pod_spec_shape ||
                             place->shape->comparator == COMPARE_STRATEGY || !place->parent;
     return may_imply_fields ? add_implied_fields(comparison->pool, place, conformed) : conformed;
@@ -173,7 +173,7 @@ static Value conform_entries(Comparison *comparison, const Place *place, Value l
         /*
          * This key comes from the resource, so an older value of it may have left an entry behind.
          */
-        if (name && !entry.source && (name->source || name->because)) {
+        if (name && (!keys || !entry.source) && (name->source || name->because)) {
             list.marks |= MARK_OPEN;
             list.because = trace_join(pool, list.because, value_trace(pool, *name));
         }

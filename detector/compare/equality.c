@@ -259,8 +259,9 @@ static Equality equality_to(Comparison *comparison, const Place *place, Value de
 {
     Pool *pool = comparison->pool;
     if (desired.kind == VALUE_LIST) {
-        bool is_default = json_array_size(place->live) == 0 && place->field &&
-                          value_equal(desired, default_of(comparison, place));
+        bool is_absent = !place->live || (!json_array_size(place->live) && !keeps_empty(place));
+        bool is_default =
+            is_absent && place->field && value_equal(desired, default_of(comparison, place));
         return is_default ? SAME : list_equality(comparison, place, desired);
     }
     if (json_is_object(place->live) || json_is_array(place->live))

@@ -14,9 +14,9 @@ static bool is_generated_secret(const json_t *account, const json_t *reference)
 }
 
 /* The control plane overwrites the rules of an aggregated role, whatever they were. */
-static Value accept_aggregated_rules(Pool *pool, const char *kind, Value role)
+static Value accept_aggregated_rules(Pool *pool, DesiredObject object, Value role)
 {
-    (void)kind;
+    (void)object;
     const Value *rule = value_member(role, "aggregationRule");
     return rule && !is_unset(*rule) ? value_with(pool, role, "rules", (Value){.kind = VALUE_ANY})
                                     : role;

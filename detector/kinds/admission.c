@@ -2,9 +2,9 @@
 #include "kinds/tables.h"
 
 /* Older manifests hold an encoded line break where a CA injector is to write the bundle. */
-static Value drop_placeholder_bundle(Pool *pool, const char *kind, Value config)
+static Value drop_placeholder_bundle(Pool *pool, DesiredObject object, Value config)
 {
-    (void)kind;
+    (void)object;
     bool is_placeholder = value_equal(value_select(pool, config, "caBundle"), value_text("Cg=="));
     return is_placeholder ? value_with(pool, config, "caBundle", NULL_VALUE) : config;
 }

@@ -13,7 +13,16 @@ static Value default_completions(Pool *pool, const DefaultInput *input)
     (void)pool;
     const Value *desired = input->parent_desired;
     const Value *parallelism = desired ? value_member(*desired, "parallelism") : NULL;
-    return parallelism && !is_unset(*parallelism) ? NULL_VALUE : value_int(1);
+    bool is_live_queue = !input->live && field_of(input->parent_live, "parallelism");
+    return is_live_queue || (parallelism && !is_unset(*parallelism)) ? NULL_VALUE : value_int(1);
+}
+
+/* A work queue cannot be patched into a Job that runs once, and this makes that show. */
+static Value add_completions(Pool *pool, DesiredObject object, Value spec)
+{
+    bool runs_once = object.is_complete && !value_member(spec, "parallelism") &&
+                     !value_member(spec, "completions");
+    return runs_once ? value_with(pool, spec, "completions", value_int(1)) : spec;
 }
 
 static Value default_replacement_policy(Pool *pool, const DefaultInput *input)
@@ -31,12 +40,16 @@ static const Shape pod_failure_policy = WHOLE_OF(
         {"onPodConditions", &(const Shape)LIST_OF(
             &(const Shape)STRUCT_OF({"status", &text_shape, "True"}))}))});
 
+#define CLAIMS(how) {"resourceClaims", &(const Shape)KEYED_BY("name", &loose_shape), .flags = (how)}
+
 static const Shape scheduling = STRUCT_OF(
     {"schedulingConstraints", &loose_shape, .flags = FIELD_IMMUTABLE},
     {"disruptionMode", &loose_shape, .flags = FIELD_IMMUTABLE},
-    {"resourceClaims", &(const Shape)KEYED_BY("name", &loose_shape), .flags = FIELD_IMMUTABLE});
+    CLAIMS(FIELD_IMMUTABLE));
 
-static const Shape job_spec = SPEC_OF(
+static const Shape job_spec = {
+    SHAPE_STRUCT, COMPARE_MEMBERS, .only_groups_fields = true, .add_implied = add_completions,
+    FIELDS(
     {"template", &pod_template_shape, .flags = FIELD_IMMUTABLE},
     {"selector", &whole_shape, .flags = FIELD_IMMUTABLE | FIELD_ASSIGNED},
     {"parallelism", &integer_shape, "1"},
@@ -50,15 +63,21 @@ static const Shape job_spec = SPEC_OF(
     {"suspend", &boolean_shape, "false"},
     {"completionMode", &text_shape, "NonIndexed", FIELD_IMMUTABLE},
     {"podFailurePolicy", &pod_failure_policy, .flags = FIELD_IMMUTABLE},
-    {"podReplacementPolicy", &text_shape, .compute_default = default_replacement_policy});
+    {"podReplacementPolicy", &text_shape, .compute_default = default_replacement_policy})};
 
 /* The server gives a Job that has no labels those of its pod template. */
 const Shape job_shape = STRUCT_OF(
     {"spec", &job_spec}, {"metadata", &(const Shape)METADATA(FIELD_ASSIGNED)}, IGNORED_FIELDS);
 
+/* Nothing is immutable or defaulted in the template of a Job. */
+static const Shape job_template = OBJECT_WITH_SPEC(
+    {"template", &pod_template_shape},
+    {"selector", &whole_shape},
+    {"scheduling", &(const Shape)STRUCT_OF(CLAIMS(0))},
+    {"podFailurePolicy", &pod_failure_policy});
+
 const Shape cron_job_shape = OBJECT_WITH_SPEC(
-    {"jobTemplate", &(const Shape)OBJECT_WITH_SPEC({"template", &pod_template_shape},
-                                                   {"podFailurePolicy", &pod_failure_policy})},
+    {"jobTemplate", &job_template},
     {"concurrencyPolicy", &text_shape, "Allow"},
     {"suspend", &boolean_shape, "false"},
     {"successfulJobsHistoryLimit", &integer_shape, "3"},

@@ -34,10 +34,11 @@ const Shape metadata_shape = METADATA(0);
 const Shape resource_list_shape = {SHAPE_MAP, COMPARE_MEMBERS, .item = &rounded_quantity_shape};
 
 /* A Pod, unlike a template, gets a request for each limit that has none. */
-static Value add_requests(Pool *pool, const char *kind, Value resources)
+static Value add_requests(Pool *pool, DesiredObject object, Value resources)
 {
-    return same_text(kind, "Pod") ? with_entries_copied(pool, resources, "limits", "requests")
-                                  : resources;
+    return same_text(object.kind, "Pod")
+               ? with_entries_copied(pool, resources, "limits", "requests")
+               : resources;
 }
 
 const Shape resources_shape = {SHAPE_STRUCT, COMPARE_MEMBERS, .add_implied = add_requests,
@@ -120,6 +121,7 @@ static const char *const pointer_fields[] = {
     "hostUsers",
     "immutable",
     "labelSelector",
+    "leaseTransitions",
     "lun",
     "manualSelector",
     "maxFailedIndexes",

@@ -44,10 +44,10 @@ const Shape resource_claim_template_shape = STRUCT_OF(
     OBJECT_FIELDS);
 
 static const Shape counter_sets = LIST_OF(&(const Shape)STRUCT_OF(
-    {"counters", &(const Shape)MAP_OF(&(const Shape)STRUCT_OF({"value", &quantity_shape}))}));
+    {"counters", &(const Shape)MAP_OF(&(const Shape)STRUCT_OF({"value", &quantity_shape, "0"}))}));
 
 static const Shape capacity = STRUCT_OF(
-    {"value", &quantity_shape},
+    {"value", &quantity_shape, "0"},
     {"requestPolicy", &(const Shape)STRUCT_OF(
         {"default", &quantity_shape},
         {"validRange", &quantities},

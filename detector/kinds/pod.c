@@ -62,9 +62,9 @@ static bool is_node_toleration(const json_t *object, const json_t *toleration)
 }
 
 /* A Pod's scheduling gates are there to be removed, by whoever it waits for. */
-static Value accept_lifted_gates(Pool *pool, const char *kind, Value spec)
+static Value accept_lifted_gates(Pool *pool, DesiredObject object, Value spec)
 {
-    return same_text(kind, "Pod")
+    return same_text(object.kind, "Pod")
                ? value_with(pool, spec, "schedulingGates", (Value){.kind = VALUE_ANY})
                : spec;
 }
@@ -197,6 +197,7 @@ const Shape azure_disk_shape = STRUCT_OF(
     {"fsType", &text_shape, "ext4"},
     {"kind", &text_shape, "Shared"});
 const Shape scale_io_shape = STRUCT_OF(
+    {"secretRef", &whole_shape},
     {"storageMode", &text_shape, "ThinProvisioned"},
     {"fsType", &text_shape, "xfs"});
 static const Shape empty_dir = STRUCT_OF({"sizeLimit", &quantity_shape});

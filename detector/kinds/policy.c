@@ -2,9 +2,9 @@
 #include "kinds/tables.h"
 
 /* For containers, the default limit falls back on the maximum, and the request on that limit. */
-static Value add_container_defaults(Pool *pool, const char *kind, Value limit)
+static Value add_container_defaults(Pool *pool, DesiredObject object, Value limit)
 {
-    (void)kind;
+    (void)object;
     if (!value_equal(value_select(pool, limit, "type"), value_text("Container")))
         return limit;
     limit = with_entries_copied(pool, limit, "max", "default");

@@ -61,6 +61,11 @@ typedef struct {
     const json_t *object;    /* The whole live object. */
 } DefaultInput;
 
+typedef struct {
+    const char *kind;
+    bool is_complete; /* A field that it lacks is meant to be unset. */
+} DesiredObject;
+
 typedef struct Field {
     const char *name;
     const struct Shape *shape;
@@ -83,8 +88,8 @@ typedef struct Shape {
      * none is a set of scalars, each of which is its own key.
      */
     const char *const *keys;
-    /* Gives a desired map with what the server would infer from it, in an object of this kind. */
-    Value (*add_implied)(Pool *pool, const char *kind, Value desired);
+    /* Gives a desired map with what the server would infer from it. */
+    Value (*add_implied)(Pool *pool, DesiredObject object, Value desired);
     /* Whether the cluster itself added this item to the list, which is then never drift. */
     bool (*is_injected)(const json_t *object, const json_t *item);
     struct SchemaFields *schema_fields; /* Further fields, which custom.c makes on demand. */

@@ -1,6 +1,17 @@
 /* Describes the fields of Deployments, DaemonSets, StatefulSets and the kinds that they make. */
 #include "kinds/tables.h"
 
+/* A ReplicationController with no selector selects the labels of its pod template. */
+static Value add_selector(Pool *pool, DesiredObject object, Value spec)
+{
+    const Value *selector = value_member(spec, "selector");
+    Value metadata = value_select(pool, value_select(pool, spec, "template"), "metadata");
+    Value labels = value_select(pool, metadata, "labels");
+    bool is_implied =
+        object.is_complete && labels.kind == VALUE_MAP && !(selector && selector->count);
+    return is_implied ? value_with(pool, spec, "selector", labels) : spec;
+}
+
 /* clang-format off */
 #define STRATEGY(...)                                                                              \
     {SHAPE_STRUCT, COMPARE_STRATEGY,                                                               \
@@ -40,14 +51,20 @@ const Shape replica_set_shape = OBJECT_WITH_SPEC(
     {"selector", &whole_shape, .flags = FIELD_IMMUTABLE},
     {"replicas", &integer_shape, "1"});
 
-/* The server takes the selector and the labels from the pod template if there are none. */
+static const Shape controller_spec = {
+    SHAPE_STRUCT, COMPARE_MEMBERS, .only_groups_fields = true, .add_implied = add_selector,
+    FIELDS({"template", &pod_template_shape},
+           {"selector", &whole_text_map_shape},
+           {"replicas", &integer_shape, "1"})};
+
+/* The server gives one that has no labels those of its pod template. */
 const Shape replication_controller_shape = STRUCT_OF(
-    {"spec", &(const Shape)SPEC_OF(
-        {"template", &pod_template_shape},
-        {"selector", &whole_text_map_shape, .flags = FIELD_ASSIGNED | FIELD_OMITS_EMPTY},
-        {"replicas", &integer_shape, "1"})},
-    {"metadata", &(const Shape)METADATA(FIELD_ASSIGNED)}, IGNORED_FIELDS);
+    {"spec", &controller_spec}, {"metadata", &(const Shape)METADATA(FIELD_ASSIGNED)},
+    IGNORED_FIELDS);
+
+static const Shape revision_data = {
+    SHAPE_LOOSE, COMPARE_WHOLE, .item = &schemaless_shape, .whole = true, .keeps_empty = true};
 
 const Shape controller_revision_shape = STRUCT_OF(
-    {"data", &schemaless_shape, .flags = FIELD_IMMUTABLE}, OBJECT_FIELDS);
+    {"data", &revision_data, .flags = FIELD_IMMUTABLE}, OBJECT_FIELDS);
 /* clang-format on */

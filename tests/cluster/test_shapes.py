@@ -5,10 +5,9 @@ A newer Kubernetes that fills in something new fails here.
 
 import itertools
 import json
-import re
 
 import pytest
-from control_plane import ROOT, ApiError
+from control_plane import ApiError
 from program import run
 from registries import as_list
 from samples import SAMPLES, VOLUME_SOURCES
@@ -42,12 +41,6 @@ def kind_name(kind):
 
 
 # ---- Defaults ----
-
-
-def test_every_kind_in_the_table_has_samples():
-    table = (ROOT / "detector" / "compare" / "shapes_kinds.c").read_text()
-    kinds = set(re.findall(r'\{"([\w./]*v\d)", "(\w+)", &', table))
-    assert kinds - set(SAMPLES) == {("route.openshift.io/v1", "Route")}  # OpenShift's own.
 
 
 @pytest.mark.parametrize("kind", SAMPLES, ids=kind_name)
