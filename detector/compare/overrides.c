@@ -29,7 +29,19 @@ static const char *scaling_manager(Comparison *comparison)
     return NULL;
 }
 
-static const char *targeting_autoscaler(const Comparison *comparison)
+/* The operator that made an autoscaler also sets the count that it starts from, or takes it away.
+ */
+static bool is_operators_own(Comparison *comparison, const json_t *autoscaler,
+                             const Place *replicas)
+{
+    const json_t *owner = json_array_get(dig(autoscaler, "metadata.ownerReferences"), 0);
+    return owner &&
+           json_equal(owner,
+                      json_array_get(dig(comparison->live, "metadata.ownerReferences"), 0)) &&
+           writers_among(comparison, managers_of(comparison, replicas)) == WRITER_OPERATOR;
+}
+
+static const char *targeting_autoscaler(Comparison *comparison, const Place *replicas)
 {
     /* An autoscaler stands still while its target is scaled to zero. */
     if (!json_integer_value(dig(comparison->live, "spec.replicas")))
@@ -43,7 +55,8 @@ static const char *targeting_autoscaler(const Comparison *comparison)
         Identity own = comparison->identity;
         if (same_text(dig_text(object, "kind"), "HorizontalPodAutoscaler") &&
             same_text(target.kind, own.kind) && same_text(target.name, own.name) &&
-            (!target.namespace || !own.namespace || same_text(target.namespace, own.namespace)))
+            (!target.namespace || !own.namespace || same_text(target.namespace, own.namespace)) &&
+            !is_operators_own(comparison, object, replicas))
             return dig_text_or_empty(object, "metadata.name");
     }
     return NULL;
@@ -56,7 +69,7 @@ static const char *held_by_autoscaler(Comparison *comparison, const Finding *fin
     if (place_depth(place) != 2 || !same_text(place->key, "replicas") ||
         !same_text(place->parent->key, "spec"))
         return NULL;
-    const char *name = targeting_autoscaler(comparison);
+    const char *name = targeting_autoscaler(comparison, place);
     name = name ? name : scaling_manager(comparison);
     return name ? format_text(comparison->pool, "an autoscaler (%s) holds the replicas", name)
                 : NULL;
