@@ -67,7 +67,8 @@ test-shared: all sanitized ## Check against the recordings of real operators in 
 	$(SHARED)/cross-check --program $(BUILD)/specdrift --pairs 2000 $(RECORDED)
 	$(SHARED)/cross-check --program $(BUILD)/specdrift --pairs 2000 --no-spec $(RECORDED)
 
-RECORDED = $(SPECS:specs/%.yaml=$(SHARED)/data/%)
+# Not every spec has recordings.
+RECORDED = $(wildcard $(foreach folder,data data/more,$(SPECS:specs/%.yaml=$(SHARED)/$(folder)/%)))
 
 fuzz: ## Run each fuzz target for FUZZ_SECONDS, from a fixed seed
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=clang \

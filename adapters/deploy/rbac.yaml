@@ -11,13 +11,13 @@ metadata:
 rules:
   # The registries.
   - {apiGroups: [registry.devfile.io], resources: [devfileregistries], verbs: [get, list]}
-  - {apiGroups: [registry.apicur.io], resources: [apicurioregistries], verbs: [get, list]}
+  - {apiGroups: [registry.apicur.io], resources: [apicurioregistries, apicurioregistries3], verbs: [get, list]}
   - {apiGroups: [modelregistry.opendatahub.io], resources: [modelregistries], verbs: [get, list]}
   - {apiGroups: [quay.redhat.com], resources: [quayregistries], verbs: [get, list]}
   - {apiGroups: [imageregistry.operator.openshift.io], resources: [configs], verbs: [get, list]}
 
   # What they derive.
-  - {apiGroups: [""], resources: [configmaps, persistentvolumeclaims, services], verbs: [get, list]}
+  - {apiGroups: [""], resources: [configmaps, persistentvolumeclaims, serviceaccounts, services], verbs: [get, list]}
   - {apiGroups: [apps], resources: [deployments], verbs: [get, list]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, list]}
   - {apiGroups: [networking.k8s.io], resources: [ingresses, networkpolicies], verbs: [get, list]}

@@ -1,4 +1,4 @@
-"""What holds for all five operators, with no flags."""
+"""What holds for all recorded operators, with no flags."""
 
 import json
 
@@ -12,6 +12,9 @@ def has_deployment(recording):
 
 
 FRESH = list(filter(has_deployment, recordings("*/states/*") + recordings("devfile/v0.*/*")))
+FRESH += recordings("more/*/states/*")
+CRDS = recordings("*/crd") + recordings("more/*/crd")
+REFUSED = recordings("*/updates/*--blocked-*") + recordings("more/*/blocked/*")
 STUCK = [
     "model-registry/updates/minimal--no-database",
     "quay/updates/volume-size--minimal",
@@ -22,6 +25,7 @@ LEFTOVERS = [
     "apicurio/updates/keycloak--minimal",
     "apicurio/updates/sql--minimal",
     "apicurio/updates/pod-labels-annotations--minimal",
+    "more/apicurio3/updates/kubernetesops--minimal",
     "model-registry/updates/postgres-generate-true--minimal",
     "quay/updates/minimal--backends-unmanaged",
     "quay/updates/minimal--hpa-unmanaged",
@@ -36,7 +40,7 @@ def test_a_fresh_installation_is_quiet(recording):
     assert (status, resource["verdict"]) == (0, "in-sync")
 
 
-@pytest.mark.parametrize("recording", recordings("*/updates/*--blocked-*"))
+@pytest.mark.parametrize("recording", REFUSED)
 def test_a_refused_update_is_blocked(recording):
     status, resource = audit(recording)
     assert (status, resource["verdict"]) == (1, "blocked")
@@ -47,18 +51,26 @@ def test_a_stuck_or_untidy_update_is_found(recording):
     assert audit(recording)[0] == 1
 
 
+@pytest.mark.parametrize(
+    "recording", sorted(set(recordings("more/apicurio3/updates/*")) - set(LEFTOVERS))
+)
+def test_an_update_that_the_operator_got_right_is_quiet(recording):
+    status, resource = audit(recording, "--complete")
+    assert (status, resource["verdict"]) == (0, "in-sync")
+
+
 def test_a_paused_resource_is_skipped():
     status, resource = audit("openshift-image-registry/updates/minimal--unmanaged")
     assert (status, resource["verdict"]) == (0, "skipped")
 
 
-@pytest.mark.parametrize("crd", recordings("*/crd"))
+@pytest.mark.parametrize("crd", CRDS)
 def test_each_spec_lints_clean_against_its_crd(crd):
-    status, report = specdrift("lint", crd.split("/")[0], "--crd", DATA / f"{crd}.json")
+    status, report = specdrift("lint", crd.split("/")[-2], "--crd", DATA / f"{crd}.json")
     assert (status, report["problems"]) == (0, [])
 
 
-@pytest.mark.parametrize("crd", recordings("*/crd"))
+@pytest.mark.parametrize("crd", CRDS)
 def test_no_crd_loses_status_writes(crd):
     [diagnosis] = specdrift("doctor", "-f", DATA / f"{crd}.json")[1]["crds"]
     problems = [problem for version in diagnosis["versions"] for problem in version["problems"]]

@@ -6,7 +6,7 @@ kind: ClusterRole
 metadata:
   name: specdrift-fix
 rules:
-  - {apiGroups: [""], resources: [configmaps, persistentvolumeclaims, services], verbs: [patch]}
+  - {apiGroups: [""], resources: [configmaps, persistentvolumeclaims, serviceaccounts, services], verbs: [patch]}
   - {apiGroups: [apps], resources: [deployments], verbs: [patch]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [patch]}
   - {apiGroups: [networking.k8s.io], resources: [ingresses, networkpolicies], verbs: [patch]}
@@ -24,11 +24,11 @@ metadata:
   name: specdrift-watch
 rules:
   - {apiGroups: [registry.devfile.io], resources: [devfileregistries], verbs: [watch]}
-  - {apiGroups: [registry.apicur.io], resources: [apicurioregistries], verbs: [watch]}
+  - {apiGroups: [registry.apicur.io], resources: [apicurioregistries, apicurioregistries3], verbs: [watch]}
   - {apiGroups: [modelregistry.opendatahub.io], resources: [modelregistries], verbs: [watch]}
   - {apiGroups: [quay.redhat.com], resources: [quayregistries], verbs: [watch]}
   - {apiGroups: [imageregistry.operator.openshift.io], resources: [configs], verbs: [watch]}
-  - {apiGroups: [""], resources: [configmaps, persistentvolumeclaims, services], verbs: [watch]}
+  - {apiGroups: [""], resources: [configmaps, persistentvolumeclaims, serviceaccounts, services], verbs: [watch]}
   - {apiGroups: [apps], resources: [deployments], verbs: [watch]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [watch]}
   - {apiGroups: [networking.k8s.io], resources: [ingresses, networkpolicies], verbs: [watch]}

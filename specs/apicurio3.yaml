@@ -1,0 +1,624 @@
+specdrift: 1
+name: apicurio3
+description: Apicurio Registry 3 operator (Apicurio/apicurio-registry)
+verified: [06c984f]
+trustOperator: true
+resource:
+  group: registry.apicur.io
+  kind: ApicurioRegistry3
+  plural: apicurioregistries3
+  versions: [v1]
+# The second manager writes the annotations of the Ingresses.
+managers: [apicurioregistry3reconciler, fabric8-kubernetes-client]
+readyCondition: Ready
+
+version: labelledVersion
+# Where a template mentions since(), earlier releases are known to differ.
+releases:
+  - {name: "3.3.1", evidence: run}
+
+params:
+  appImage: The operator's REGISTRY_APP_IMAGE
+  uiImage: The operator's REGISTRY_UI_IMAGE
+  syncImage: The operator's REGISTRY_GITOPS_SYNC_IMAGE
+  consolePluginImage: The operator's REGISTRY_CONSOLE_PLUGIN_IMAGE
+
+refuse:
+  - if: auth.enabled && auth.tls == null
+    reason: the operator fails on spec.app.auth without tls
+  - if: auth.enabled && [auth.basicAuth, auth.authz].exists(part, part != null && part.enabled == null)
+    reason: the operator fails on basicAuth or authz without enabled
+  - if: auth.enabled && auth.basicAuth.enabled && auth.basicAuth.cacheExpiration == null
+    reason: the operator fails on basicAuth without cacheExpiration
+  - if: sql && sqlUrl != null && !sqlUrl.startsWith('jdbc:' + storageType + '://')
+    reason: the JDBC URL does not fit spec.app.storage.type
+  - if: kafkaSasl && (kafkaAuth.enabled == null || (kafkaAuth.enabled && !isSet(kafkaAuth.clientIdRef.name)))
+    reason: the operator fails on a Kafka clientSecretRef without enabled or without clientIdRef
+  - if: size(javaWords.filter(word, word != '').distinct()) < size(javaWords.filter(word, word != ''))
+    reason: the operator fails on an option that JAVA_OPTS_APPEND repeats
+
+sensitive: [spec.app.sql.dataSource.password]
+
+ignored:
+  - path: spec.app.replicas
+    if: spec.app.autoscaling.enabled
+    reason: the autoscaler decides
+  - path: spec.ui.replicas
+    if: spec.ui.autoscaling.enabled
+    reason: the autoscaler decides
+  - path: spec.app.podTemplateSpec.spec.containers
+    if: size(container(spec.app, 'apicurio-registry-app').env) > 0
+    reason: spec.app.env replaces the env of the registry's container
+  - path: spec.ui.podTemplateSpec.spec.containers
+    if: size(container(spec.ui, 'apicurio-registry-ui').env) > 0
+    reason: spec.ui.env replaces the env of the UI's container
+  - path: spec.app.env
+    if: spec.app.env.exists(e, e.name in ['JAVA_OPTS_APPEND', 'QUARKUS_HTTP_CORS_ORIGINS'] && e.valueFrom != null)
+    reason: JAVA_OPTS_APPEND and QUARKUS_HTTP_CORS_ORIGINS cannot have valueFrom
+
+exhaustive: [Deployment, Service, Ingress, NetworkPolicy, PodDisruptionBudget, HorizontalPodAutoscaler, ServiceAccount]
+
+let:
+  name: metadata.name
+  labelledVersion: owned.filter(o, o.kind == 'Deployment').map(o, o.metadata.labels['app.kubernetes.io/version'])[0]
+  isSet(text): first(text) != null
+  isOn(feature): first(feature.enabled, true)
+  ui: isOn(spec.ui)
+  auth: spec.app.auth
+  authz: auth.authz
+  storage: spec.app.storage
+  container(part, called): part.podTemplateSpec.spec.containers.filter(c, c.name == called)[0]
+  # The operator starts at the minimum. Once the autoscaler exists or pods run, any count may be its choice.
+  mayBeScaled: >-
+    owned.exists(o, o.kind == 'HorizontalPodAutoscaler' && o.spec.scaleTargetRef.name == live.metadata.name)
+    || live.status.replicas > 0
+  fewest(part): first(part.autoscaling.minReplicas, 1)
+  replicas(part): >-
+    !part.autoscaling.enabled ? first(part.replicas, 1) : mayBeScaled ? any(fewest(part)) : fewest(part)
+
+  # The operator moves host, kafkasql and sql to their new places. A resource from git still has them.
+  host(part): first(part.ingress.host, part.host)
+  exposed(part): isOn(part.ingress) && host(part) != null
+  oldSource: spec.app.sql.dataSource
+  storageType: >-
+    storage.type != null ? storage.type
+    : oldSource.password != null ? 'postgresql'
+    : isSet(spec.app.kafkasql.bootstrapServers) ? 'kafkasql' : 'memory'
+
+  source: storage.sql.dataSource
+  sql: storageType in ['postgresql', 'mysql'] && (source != null || size(oldSource) > 0)
+  sqlUrl: first(source.url, oldSource.url)
+  sqlPassword: >-
+    source.password == null && oldSource.password != null
+    ? {'name': referenced(name + '-datasource-password-')} : source.password
+
+  kafkaServers: first(storage.kafkasql.bootstrapServers, spec.app.kafkasql.bootstrapServers)
+  kafkaAccess: storageType == 'kafkasql' && isSet(storage.kafkasql.kafkaAccessSecretName)
+  kafka: storageType == 'kafkasql' && !kafkaAccess && kafkaServers != null
+  kafkaTls: storage.kafkasql.tls
+  kafkaAuth: storage.kafkasql.auth
+  kafkaSsl: kafka && (hasTruststore(kafkaTls) || hasKeystore(kafkaTls))
+  kafkaSasl: kafka && isSet(kafkaAuth.clientSecretRef.name)
+
+  kubeops: storage.kubernetesops
+  git: storage.gitops
+  gitops: storageType == 'gitops' && git != null
+  pushed: gitops && git.mode == 'push'
+  # The variables of each repository are numbered.
+  repoNumbers: >-
+    size(git.repos) > 10 ? unknown('the spec numbers at most 10 repositories')
+    : [0, 1, 2, 3, 4, 5, 6, 7, 8, 9].filter(i, i < size(git.repos))
+  repoDir(i): first(git.repos[i].dir, 'default')
+  sshSecrets: >-
+    [git.pull.sshKeys, git.pull.knownHosts, git.push.authorizedKeys, git.push.hostKey]
+    .filter(ref, gitops && isSet(ref.name)).map(ref, ref.name).distinct()
+
+  hasKeystore(tls): isSet(tls.keystoreSecretRef.name) && isSet(tls.keystorePasswordSecretRef.name)
+  hasTruststore(tls): isSet(tls.truststoreSecretRef.name) && isSet(tls.truststorePasswordSecretRef.name)
+  stores(tls): >-
+    (hasTruststore(tls) ? [tls.truststoreSecretRef.name] : []) + (hasKeystore(tls) ? [tls.keystoreSecretRef.name] : [])
+  storeSecrets: >-
+    ((auth.enabled && hasTruststore(auth.tls) ? [auth.tls.truststoreSecretRef.name] : [])
+    + stores(spec.app.tls) + (kafka ? stores(kafkaTls) : [])).distinct()
+  # The container serves HTTPS only with a keystore, but any tls at all changes the Service and the policy.
+  https: hasKeystore(spec.app.tls)
+  tlsBackend: "labelledVersion.matches('^3[.][012][.]') ? any('https') : 'https'"
+  httpsPort: spec.app.tls != null
+  httpPort: "!httpsPort || spec.app.tls.insecureRequests == 'enabled'"
+
+  userValues(variable): spec.app.env.filter(e, e.name == variable && e.value != null).map(e, e.value)
+  sorted(words, separator): >-
+    '' in words ? unknown('the value has an empty item') : words.distinct().sort().join(separator)
+  origins: >-
+    size(userValues('QUARKUS_HTTP_CORS_ORIGINS')) > 0
+    ? sorted(userValues('QUARKUS_HTTP_CORS_ORIGINS').join(',').split(','), ',')
+    : host(spec.ui) != null ? 'http://' + host(spec.ui) + ',https://' + host(spec.ui) : '*'
+  javaWords: last(userValues('JAVA_OPTS_APPEND')).split(' ')
+  # Java prints 1 as 1.0, and small numbers with an exponent.
+  javaDouble(number): >-
+    number == int(number) ? string(int(number)) + '.0'
+    : first(number, 0) < 0.001 ? unknown('Java writes this ratio with an exponent') : string(number)
+  amount(duration): int(duration.substring(0, size(duration) - 1))
+  minutes(duration): >-
+    duration.matches('^[0-9]{1,9}s$') ? amount(duration) / 60
+    : duration.matches('^[0-9]{1,9}m$') ? amount(duration)
+    : duration.matches('^[0-9]{1,9}h$') ? amount(duration) * 60
+    : unknown('the duration is not a whole number of seconds, minutes or hours')
+
+  runsInMemory: >-
+    !live.spec.template.spec.containers.exists(c, c.env.exists(e, e.name == 'APICURIO_STORAGE_KIND'))
+
+fragments:
+  parts:
+    - {id: app, asked: "${spec.app}", enabled: true}
+    - {id: ui, asked: "${spec.ui}", enabled: "${ui}"}
+  selector(id):
+    app: ${name}
+    app.kubernetes.io/name: apicurio-registry
+    app.kubernetes.io/component: ${id}
+    app.kubernetes.io/instance: ${name}
+    app.kubernetes.io/part-of: apicurio-registry
+  labels(id):
+    $base: ${selector(id)}
+    app.kubernetes.io/managed-by: apicurio-registry-operator
+    app.kubernetes.io/version: ${any()}
+  podMetadata(id, asked):
+    labels: {$base: "${asked.podTemplateSpec.metadata.labels}", $overlay: "${labels(id)}"}
+    annotations: ${asked.podTemplateSpec.metadata.annotations}
+
+  sized(cpu, memory, maxCpu, maxMemory):
+    requests: {cpu: "${cpu}", memory: "${memory}"}
+    limits: {cpu: "${maxCpu}", memory: "${maxMemory}"}
+  appProbe(path):
+    httpGet: {path: "${path}", port: 9000, scheme: "${https ? 'HTTPS' : 'HTTP'}"}
+    initialDelaySeconds: "${https ? 15 : 0}"
+    timeoutSeconds: "${https ? 5 : 1}"
+  uiProbe: {httpGet: {path: /config.js, port: 8080}}
+  pluginProbe(path):
+    httpGet: {path: "${path}", port: 9443, scheme: HTTPS}
+    initialDelaySeconds: 5
+  syncProbe:
+    $if: pushed
+    $then: {tcpSocket: {port: 2222}, initialDelaySeconds: 5}
+    $else: {exec: {command: [test, -d, "/repos/${repoDir(0)}/.git"]}, initialDelaySeconds: 5}
+  # The resource's own ports and mounts win over the operator's of the same name.
+  port(own, wanted, called, number):
+    $if: wanted && !own.ports.exists(p, p.name == called)
+    name: ${called}
+    containerPort: ${number}
+  reposMount(own):
+    $if: gitops && !own.volumeMounts.exists(m, m.name == 'gitops-repos')
+    name: gitops-repos
+    mountPath: /repos
+  secretMount(own, secret):
+    $if: "!own.volumeMounts.exists(m, m.name == secret + '-volume')"
+    name: ${secret}-volume
+    mountPath: /etc/${secret}-volume
+    readOnly: true
+  utilization(resource, percent):
+    type: Resource
+    resource: {name: "${resource}", target: {type: Utilization, averageUtilization: "${percent}"}}
+
+  ifSet(variable, value): {$if: isSet(value), name: "${variable}", value: "${string(value)}"}
+  ifTrue(variable, flag): {$if: flag, name: "${variable}", value: "true"}
+  fromSecret(variable, ref, usualKey):
+    $if: isSet(ref.name)
+    name: ${variable}
+    valueFrom: {secretKeyRef: {name: "${ref.name}", key: "${first(ref.key, usualKey)}"}}
+  fileOf(variable, ref, usualKey):
+    $if: isSet(ref.name)
+    name: ${variable}
+    value: /etc/${ref.name}-volume/${first(ref.key, usualKey)}
+  fromAccess(variable, key):
+    name: ${variable}
+    valueFrom:
+      secretKeyRef:
+        name: ${storage.kafkasql.kafkaAccessSecretName}
+        key: ${key}
+        optional: ${key != 'bootstrapServers'}
+
+  appEnv:
+    # The resource's variables come first, and win over those that follow.
+    - $each: spec.app.env.filter(e, e.name != 'JAVA_OPTS_APPEND')
+    - {name: QUARKUS_PROFILE, value: prod}
+    - {name: QUARKUS_HTTP_ACCESS_LOG_ENABLED, value: "true"}
+    - {name: QUARKUS_HTTP_INSECURE_REQUESTS, value: "${first(spec.app.tls.insecureRequests, 'enabled')}"}
+    - ${ifTrue('APICURIO_REST_DELETION_ARTIFACT-VERSION_ENABLED', spec.app.features.resourceDeleteEnabled)}
+    - ${ifTrue('APICURIO_REST_DELETION_ARTIFACT_ENABLED', spec.app.features.resourceDeleteEnabled)}
+    - ${ifTrue('APICURIO_REST_DELETION_GROUP_ENABLED', spec.app.features.resourceDeleteEnabled)}
+    - ${ifTrue('APICURIO_REST_MUTABILITY_ARTIFACT-VERSION-CONTENT_ENABLED', spec.app.features.versionMutabilityEnabled)}
+    - $if: auth.enabled && hasTruststore(auth.tls)
+      $then:
+        - ${fileOf('QUARKUS_OIDC_TLS_TRUST_STORE_FILE', auth.tls.truststoreSecretRef, 'ca.p12')}
+        - ${fromSecret('QUARKUS_OIDC_TLS_TRUST_STORE_PASSWORD', auth.tls.truststorePasswordSecretRef, 'ca.password')}
+    - $if: auth.enabled && auth.kubernetesAuth.enabled
+      name: APICURIO_AUTHN_MECHANISM_PRIORITY
+      value: kubernetes,basic,proxy-header,oidc
+    - $if: hasTruststore(spec.app.tls)
+      $then:
+        - ${fileOf('QUARKUS_TLS_TRUST_STORE_P12_PATH', spec.app.tls.truststoreSecretRef, 'ca.p12')}
+        - ${fromSecret('QUARKUS_TLS_TRUST_STORE_P12_PASSWORD', spec.app.tls.truststorePasswordSecretRef, 'ca.password')}
+    - $if: https
+      $then:
+        - ${fileOf('QUARKUS_TLS_KEY_STORE_P12_PATH', spec.app.tls.keystoreSecretRef, 'user.p12')}
+        - ${fromSecret('QUARKUS_TLS_KEY_STORE_P12_PASSWORD', spec.app.tls.keystorePasswordSecretRef, 'user.password')}
+    - {$if: spec.app.otel.enabled, $then: {$each: otelEnv(spec.app.otel)}}
+    - {$if: spec.app.searchIndex.enabled, $then: {$each: searchEnv(spec.app.searchIndex)}}
+    - {$if: sql, $then: {$each: sqlEnv}}
+    - {$if: kafka, $then: {$each: kafkaEnv}}
+    - {$if: kafkaAccess, $then: {$each: kafkaAccessEnv}}
+    - {$if: storageType == 'kubernetesops' && kubeops != null, $then: {$each: kubeopsEnv}}
+    - {$if: gitops, $then: {$each: gitopsEnv}}
+    - $each: spec.app.env.filter(e, e.name != 'JAVA_OPTS_APPEND')
+    # These win over the resource's.
+    - {$if: auth.enabled, $then: {$each: authEnv}}
+    - {name: QUARKUS_HTTP_CORS_ORIGINS, value: "${origins}"}
+    - {$if: "javaWords.exists(word, word != '')", name: JAVA_OPTS_APPEND, value: "${sorted(javaWords, ' ')}"}
+  otelEnv(otel):
+    - {name: QUARKUS_OTEL_SDK_DISABLED, value: "false"}
+    - ${ifSet('QUARKUS_OTEL_EXPORTER_OTLP_ENDPOINT', otel.endpoint)}
+    - ${ifSet('QUARKUS_OTEL_EXPORTER_OTLP_PROTOCOL', otel.protocol)}
+    - $if: otel.traceSamplingRatio != null
+      $then:
+        - {name: QUARKUS_OTEL_TRACES_SAMPLER, value: parentbased_traceidratio}
+        - {name: QUARKUS_OTEL_TRACES_SAMPLER_ARG, value: "${javaDouble(otel.traceSamplingRatio)}"}
+  searchEnv(index):
+    - {name: APICURIO_FEATURES_EXPERIMENTAL_ENABLED, value: "true"}
+    - {name: APICURIO_SEARCH_INDEX_ENABLED, value: "true"}
+    - ${ifSet('QUARKUS_ELASTICSEARCH_HOSTS', index.hosts)}
+    - ${ifSet('APICURIO_SEARCH_INDEX_ELASTICSEARCH_INDEX_NAME', index.indexName)}
+    - ${ifSet('QUARKUS_ELASTICSEARCH_USERNAME', index.username)}
+    - ${fromSecret('QUARKUS_ELASTICSEARCH_PASSWORD', index.password, 'password')}
+  sqlEnv:
+    - {name: APICURIO_STORAGE_KIND, value: sql}
+    - {name: APICURIO_STORAGE_SQL_KIND, value: "${storageType}"}
+    - {name: APICURIO_DATASOURCE_URL, value: "${sqlUrl}"}
+    - {name: APICURIO_DATASOURCE_USERNAME, value: "${first(source.username, oldSource.username)}"}
+    - ${fromSecret('APICURIO_DATASOURCE_PASSWORD', sqlPassword, 'password')}
+  kafkaEnv:
+    - {name: APICURIO_STORAGE_KIND, value: kafkasql}
+    - {name: APICURIO_KAFKASQL_BOOTSTRAP_SERVERS, value: "${kafkaServers}"}
+    - $if: hasTruststore(kafkaTls)
+      $then:
+        - {name: APICURIO_KAFKA_COMMON_SSL_TRUSTSTORE_TYPE, value: PKCS12}
+        - ${fileOf('APICURIO_KAFKA_COMMON_SSL_TRUSTSTORE_LOCATION', kafkaTls.truststoreSecretRef, 'ca.p12')}
+        - ${fromSecret('APICURIO_KAFKA_COMMON_SSL_TRUSTSTORE_PASSWORD', kafkaTls.truststorePasswordSecretRef, 'ca.password')}
+    - $if: hasKeystore(kafkaTls)
+      $then:
+        - {name: APICURIO_KAFKA_COMMON_SSL_KEYSTORE_TYPE, value: PKCS12}
+        - ${fileOf('APICURIO_KAFKA_COMMON_SSL_KEYSTORE_LOCATION', kafkaTls.keystoreSecretRef, 'user.p12')}
+        - ${fromSecret('APICURIO_KAFKA_COMMON_SSL_KEYSTORE_PASSWORD', kafkaTls.keystorePasswordSecretRef, 'user.password')}
+    - $if: kafkaSasl && kafkaAuth.enabled
+      $then:
+        - {name: APICURIO_KAFKASQL_SECURITY_SASL_ENABLED, value: "true"}
+        - {name: APICURIO_KAFKASQL_SECURITY_SASL_MECHANISM, value: "${kafkaAuth.mechanism}"}
+        - ${fromSecret('APICURIO_KAFKASQL_SECURITY_SASL_CLIENT_ID', kafkaAuth.clientIdRef, 'clientId')}
+        - ${fromSecret('APICURIO_KAFKASQL_SECURITY_SASL_CLIENT_SECRET', kafkaAuth.clientSecretRef, 'clientSecret')}
+        - {name: APICURIO_KAFKASQL_SECURITY_SASL_TOKEN_ENDPOINT, value: "${kafkaAuth.tokenEndpoint}"}
+        - {name: APICURIO_KAFKASQL_SECURITY_SASL_LOGIN_CALLBACK_HANDLER_CLASS, value: "${kafkaAuth.loginHandlerClass}"}
+    # A client secret chooses SASL even while auth is not enabled.
+    - $if: kafkaSsl || kafkaSasl
+      name: APICURIO_KAFKA_COMMON_SECURITY_PROTOCOL
+      value: "${!kafkaSasl ? 'SSL' : kafkaSsl ? 'SASL_SSL' : 'SASL_PLAINTEXT'}"
+  kafkaAccessEnv:
+    - {name: APICURIO_STORAGE_KIND, value: kafkasql}
+    - ${fromAccess('APICURIO_KAFKASQL_BOOTSTRAP_SERVERS', 'bootstrapServers')}
+    - ${fromAccess('APICURIO_KAFKA_COMMON_SECURITY_PROTOCOL', 'security.protocol')}
+    - {name: APICURIO_KAFKA_COMMON_SSL_TRUSTSTORE_TYPE, value: PEM}
+    - ${fromAccess('APICURIO_KAFKA_COMMON_SSL_TRUSTSTORE_CERTIFICATES', 'ssl.truststore.crt')}
+    - {name: APICURIO_KAFKA_COMMON_SSL_KEYSTORE_TYPE, value: PEM}
+    - ${fromAccess('APICURIO_KAFKA_COMMON_SSL_KEYSTORE_CERTIFICATE_CHAIN', 'ssl.keystore.crt')}
+    - ${fromAccess('APICURIO_KAFKA_COMMON_SSL_KEYSTORE_KEY', 'ssl.keystore.key')}
+    - ${fromAccess('APICURIO_KAFKA_COMMON_SASL_JAAS_CONFIG', 'sasl.jaas.config')}
+    - ${fromAccess('APICURIO_KAFKA_COMMON_SASL_MECHANISM', 'sasl.mechanism')}
+  kubeopsEnv:
+    - {name: APICURIO_STORAGE_KIND, value: kubernetesops}
+    - {name: APICURIO_FEATURES_EXPERIMENTAL_ENABLED, value: "true"}
+    - ${ifSet('APICURIO_POLLING_STORAGE_ID', kubeops.registryId)}
+    - ${ifSet('APICURIO_KUBERNETESOPS_NAMESPACE', kubeops.namespace)}
+    - ${ifSet('APICURIO_POLLING_STORAGE_POLL_PERIOD', kubeops.refreshEvery)}
+    - ${ifSet('APICURIO_KUBERNETESOPS_LABEL_REGISTRY_ID', kubeops.labelRegistryId)}
+    - ${ifSet('APICURIO_KUBERNETESOPS_WATCH_ENABLED', kubeops.watchEnabled)}
+    - ${ifSet('APICURIO_KUBERNETESOPS_WATCH_RECONNECT_DELAY', kubeops.watchReconnectDelay)}
+  gitopsEnv:
+    - {name: APICURIO_STORAGE_KIND, value: gitops}
+    - {name: APICURIO_FEATURES_EXPERIMENTAL_ENABLED, value: "true"}
+    - ${ifSet('APICURIO_POLLING_STORAGE_ID', git.registryId)}
+    - {$each: repoNumbers, $as: i, name: "APICURIO_GITOPS_REPOS_${i}_DIR", value: "${repoDir(i)}"}
+    - {$each: repoNumbers, $as: i, $then: "${ifSet('APICURIO_GITOPS_REPOS_' + string(i) + '_BRANCH', git.repos[i].branch)}"}
+  authEnv:
+    - {name: QUARKUS_OIDC_TENANT_ENABLED, value: "true"}
+    - ${ifSet('QUARKUS_OIDC_CLIENT_ID', auth.appClientId)}
+    - ${ifSet('APICURIO_UI_AUTH_OIDC_CLIENT_ID', auth.uiClientId)}
+    - ${ifSet('APICURIO_UI_AUTH_OIDC_REDIRECT_URI', auth.redirectUri)}
+    - ${ifSet('APICURIO_UI_AUTH_OIDC_LOGOUT_URL', auth.logoutUrl)}
+    - ${ifSet('QUARKUS_OIDC_AUTH_SERVER_URL', auth.authServerUrl)}
+    - ${ifTrue('APICURIO_AUTH_ANONYMOUS_READ_ACCESS_ENABLED', auth.anonymousReadsEnabled)}
+    - $if: auth.basicAuth.enabled
+      $then:
+        - {name: APICURIO_AUTHN_BASIC_CLIENT_CREDENTIALS_ENABLED, value: "true"}
+        - name: APICURIO_AUTHN_BASIC_CLIENT_CREDENTIALS_CACHE_EXPIRATION
+          value: ${minutes(auth.basicAuth.cacheExpiration)}
+    - {$if: auth.kubernetesAuth.enabled, $then: {$each: kubernetesAuthEnv(auth.kubernetesAuth)}}
+    - ${ifSet('QUARKUS_OIDC_TLS_VERIFICATION', auth.tls.tlsVerificationType)}
+    - {$if: authz.enabled, $then: {$each: authzEnv}}
+  kubernetesAuthEnv(asked):
+    - {name: APICURIO_AUTHN_KUBERNETES_ENABLED, value: "true"}
+    - ${ifSet('APICURIO_AUTHN_KUBERNETES_API_AUDIENCES', asked.apiAudiences)}
+    - ${ifSet('APICURIO_AUTHN_KUBERNETES_CACHE_EXPIRATION', asked.cacheExpiration)}
+    - {$if: asked.groupMapping != null, name: APICURIO_AUTH_ROLE_SOURCE, value: kubernetes}
+    - ${ifSet('APICURIO_AUTH_ROLE_SOURCE_KUBERNETES_GROUP_MAPPING_ADMIN', asked.groupMapping.adminGroups)}
+    - ${ifSet('APICURIO_AUTH_ROLE_SOURCE_KUBERNETES_GROUP_MAPPING_DEVELOPER', asked.groupMapping.developerGroups)}
+    - ${ifSet('APICURIO_AUTH_ROLE_SOURCE_KUBERNETES_GROUP_MAPPING_READONLY', asked.groupMapping.readOnlyGroups)}
+  authzEnv:
+    - {name: APICURIO_AUTH_ROLE_BASED_AUTHORIZATION, value: "true"}
+    - ${ifTrue('APICURIO_AUTH_OWNER_ONLY_AUTHORIZATION_LIMIT_GROUP_ACCESS', authz.groupAccessEnabled)}
+    - ${ifTrue('APICURIO_AUTH_OWNER_ONLY_AUTHORIZATION', authz.ownerOnlyEnabled)}
+    - ${ifTrue('APICURIO_AUTH_AUTHENTICATED_READ_ACCESS_ENABLED', authz.readAccessEnabled)}
+    - ${ifSet('APICURIO_AUTH_ROLE_SOURCE', authz.roles.source)}
+    - ${ifSet('APICURIO_AUTH_ROLES_ADMIN', authz.roles.admin)}
+    - ${ifSet('APICURIO_AUTH_ROLES_DEVELOPER', authz.roles.developer)}
+    - ${ifSet('APICURIO_AUTH_ROLES_READONLY', authz.roles.readOnly)}
+    - $if: authz.adminOverride.enabled
+      $then:
+        - {name: APICURIO_AUTH_ADMIN_OVERRIDE_ENABLED, value: "true"}
+        - ${ifSet('APICURIO_AUTH_ADMIN_OVERRIDE_ROLE', authz.adminOverride.role)}
+        - ${ifSet('APICURIO_AUTH_ADMIN_OVERRIDE_FROM', authz.adminOverride.from)}
+        - ${ifSet('APICURIO_AUTH_ADMIN_OVERRIDE_TYPE', authz.adminOverride.type)}
+        - ${ifSet('APICURIO_AUTH_ADMIN_OVERRIDE_CLAIM', authz.adminOverride.claimName)}
+        - ${ifSet('APICURIO_AUTH_ADMIN_OVERRIDE_CLAIM_VALUE', authz.adminOverride.claimValue)}
+
+  appContainer(own):
+    $base: ${own}
+    name: apicurio-registry-app
+    image: ${first(own.image, params.appImage)}
+    env: ${appEnv}
+    ports:
+      - $each: own.ports
+      - ${port(own, !https, 'http', 8080)}
+      - ${port(own, https, 'https', 8443)}
+      - ${port(own, since('3.3.1'), 'management', 9000)}
+    resources: ${first(own.resources, sized('500m', '512Mi', '1', '1Gi'))}
+    livenessProbe: ${first(own.livenessProbe, appProbe('/health/live'))}
+    readinessProbe: ${first(own.readinessProbe, appProbe('/health/ready'))}
+    volumeMounts:
+      - $each: own.volumeMounts
+      - {$each: storeSecrets, $as: secret, $then: "${secretMount(own, secret)}"}
+      - ${reposMount(own)}
+  syncContainer(own):
+    $base: ${own}
+    name: apicurio-registry-gitops-sync
+    image: ${first(own.image, params.syncImage)}
+    env:
+      - {name: APICURIO_GITOPS_MODE, value: "${first(git.mode, 'pull')}"}
+      - {$each: repoNumbers, $as: i, name: "APICURIO_GITOPS_REPOS_${i}_DIR", value: "${repoDir(i)}"}
+      - {$each: repoNumbers, $as: i, $then: "${ifSet('APICURIO_GITOPS_REPOS_' + string(i) + '_URL', git.repos[i].url)}"}
+      - {$each: repoNumbers, $as: i, $then: "${ifSet('APICURIO_GITOPS_REPOS_' + string(i) + '_BRANCH', git.repos[i].branch)}"}
+      - ${fileOf('APICURIO_GITOPS_PULL_SSH_KEYS', git.pull.sshKeys, 'id_ed25519')}
+      - ${fileOf('APICURIO_GITOPS_PULL_SSH_KNOWN_HOSTS', git.pull.knownHosts, 'known_hosts')}
+      - ${fileOf('APICURIO_GITOPS_PUSH_SSH_AUTHORIZED_KEYS', git.push.authorizedKeys, 'authorized_keys')}
+      - ${fileOf('APICURIO_GITOPS_PUSH_SSH_HOST_KEY', git.push.hostKey, 'ssh_host_key')}
+      - $each: own.env
+    ports:
+      - $each: own.ports
+      - ${port(own, pushed, 'ssh', 2222)}
+    readinessProbe: ${first(own.readinessProbe, syncProbe)}
+    volumeMounts:
+      - $each: own.volumeMounts
+      - ${reposMount(own)}
+      - {$each: sshSecrets, $as: secret, $then: "${secretMount(own, secret)}"}
+  uiContainer(own):
+    $base: ${own}
+    name: apicurio-registry-ui
+    image: ${first(own.image, params.uiImage)}
+    env:
+      - $each: spec.ui.env
+      # The scheme stays http under TLS.
+      - {$if: exposed(spec.app), name: REGISTRY_API_URL, value: "http://${host(spec.app)}/apis/registry/v3"}
+      - $each: spec.ui.env
+    ports:
+      - $each: own.ports
+      - ${port(own, true, 'http', 8080)}
+    resources: ${first(own.resources, sized('100m', '256Mi', '200m', '512Mi'))}
+    livenessProbe: ${first(own.livenessProbe, uiProbe)}
+    readinessProbe: ${first(own.readinessProbe, uiProbe)}
+  # Private keys get the mode 0400, unless the Secret's first use was for something else.
+  sshVolume(secret):
+    name: ${secret}-volume
+    secret:
+      secretName: ${secret}
+      defaultMode: >-
+        ${secret == git.pull.sshKeys.name || !(secret in [git.pull.knownHosts.name, git.push.authorizedKeys.name])
+          ? 256 : 420}
+
+objects:
+  - apiVersion: apps/v1
+    kind: Deployment
+    $restartLosesData: runsInMemory
+    metadata: {name: "${name}-app-deployment", labels: "${labels('app')}"}
+    spec:
+      replicas: ${replicas(spec.app)}
+      selector: {matchLabels: "${selector('app')}"}
+      template:
+        metadata: ${podMetadata('app', spec.app)}
+        spec:
+          $base: ${spec.app.podTemplateSpec.spec}
+          serviceAccountName: >-
+            ${storageType == 'kubernetesops' ? name + '-kubeops'
+              : first(spec.app.podTemplateSpec.spec.serviceAccountName, spec.app.podTemplateSpec.spec.serviceAccount)}
+          containers:
+            - $each: spec.app.podTemplateSpec.spec.containers
+            - ${appContainer(container(spec.app, 'apicurio-registry-app'))}
+            - {$if: gitops, $then: "${syncContainer(container(spec.app, 'apicurio-registry-gitops-sync'))}"}
+          volumes:
+            - {$each: sshSecrets, $as: secret, $then: "${sshVolume(secret)}"}
+            - {$each: storeSecrets, $as: secret, name: "${secret}-volume", secret: {secretName: "${secret}"}}
+            - {$if: gitops, name: gitops-repos, emptyDir: {}}
+            - $each: spec.app.podTemplateSpec.spec.volumes
+
+  - $if: ui
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata: {name: "${name}-ui-deployment", labels: "${labels('ui')}"}
+    spec:
+      replicas: ${replicas(spec.ui)}
+      selector: {matchLabels: "${selector('ui')}"}
+      template:
+        metadata: ${podMetadata('ui', spec.ui)}
+        spec:
+          $base: ${spec.ui.podTemplateSpec.spec}
+          serviceAccountName: >-
+            ${first(spec.ui.podTemplateSpec.spec.serviceAccountName, spec.ui.podTemplateSpec.spec.serviceAccount)}
+          containers:
+            - $each: spec.ui.podTemplateSpec.spec.containers
+            - ${uiContainer(container(spec.ui, 'apicurio-registry-ui'))}
+
+  - $if: spec.consolePlugin.enabled
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata: {name: "${name}-console-plugin-deployment", labels: "${labels('console-plugin')}"}
+    spec:
+      replicas: 1
+      selector: {matchLabels: "${selector('console-plugin')}"}
+      template:
+        metadata: {labels: "${labels('console-plugin')}"}
+        spec:
+          containers:
+            - name: apicurio-registry-console-plugin
+              image: ${params.consolePluginImage}
+              env:
+                - {name: REGISTRY_API_URL, value: "${name}-app-service.${metadata.namespace}.svc:8080"}
+                - {name: QUARKUS_PROFILE, value: prod}
+              ports: [{name: https, containerPort: 9443}]
+              resources: ${sized('100m', '256Mi', '500m', '512Mi')}
+              livenessProbe: ${pluginProbe('/q/health/live')}
+              readinessProbe: ${pluginProbe('/q/health/ready')}
+              volumeMounts: [{name: serving-cert, mountPath: /var/serving-cert, readOnly: true}]
+          volumes: [{name: serving-cert, secret: {secretName: "${name}-console-plugin-cert"}}]
+
+  - apiVersion: v1
+    kind: Service
+    metadata: {name: "${name}-app-service", labels: "${labels('app')}"}
+    spec:
+      selector: ${selector('app')}
+      ports:
+        - {$if: httpsPort, name: https, port: 443, targetPort: 8443}
+        - {$if: httpPort, name: http, port: 8080, targetPort: "${httpsPort ? 8080 : 'http'}"}
+
+  - $if: ui
+    apiVersion: v1
+    kind: Service
+    metadata: {name: "${name}-ui-service", labels: "${labels('ui')}"}
+    spec:
+      selector: ${selector('ui')}
+      ports: [{name: http, port: 8080, targetPort: http}]
+
+  - $if: spec.consolePlugin.enabled
+    apiVersion: v1
+    kind: Service
+    metadata:
+      name: ${name}-console-plugin-service
+      labels: ${labels('console-plugin')}
+      annotations: {service.beta.openshift.io/serving-cert-secret-name: "${name}-console-plugin-cert"}
+    spec:
+      selector: ${selector('console-plugin')}
+      ports: [{name: https, port: 9443, targetPort: https}]
+
+  - $if: pushed
+    apiVersion: v1
+    kind: Service
+    metadata: {name: "${name}-gitops-ssh-service", labels: "${labels('gitops-ssh')}"}
+    spec:
+      selector: ${selector('app')}
+      ports: [{name: ssh, port: 2222}]
+      publishNotReadyAddresses: true
+
+  - $each: parts
+    $as: part
+    $if: part.enabled && exposed(part.asked)
+    apiVersion: networking.k8s.io/v1
+    kind: Ingress
+    metadata:
+      name: ${name}-${part.id}-ingress
+      labels: ${labels(part.id)}
+      annotations:
+        $base: ${part.asked.ingress.annotations}
+        route.openshift.io/termination: >-
+          ${first(part.asked.ingress.tlsTermination, part.asked.ingress.annotations['route.openshift.io/termination'])}
+    spec:
+      # Without a class, the server may fill in the cluster's default.
+      ingressClassName: ${first(part.asked.ingress.ingressClassName, any())}
+      tls:
+        - $if: first(part.asked.ingress.tlsSecretName, part.asked.ingress.tlsTermination) != null
+          hosts: ["${host(part.asked)}"]
+          secretName: ${part.asked.ingress.tlsSecretName}
+      rules:
+        - host: ${host(part.asked)}
+          http:
+            paths:
+              - path: /
+                pathType: Prefix
+                backend:
+                  service:
+                    name: ${name}-${part.id}-service
+                    port: {name: "${part.id == 'app' && https ? tlsBackend : 'http'}"}
+
+  - $if: isOn(spec.app.networkPolicy)
+    apiVersion: networking.k8s.io/v1
+    kind: NetworkPolicy
+    metadata: {name: "${name}-app-networkpolicy", labels: "${labels('app')}"}
+    spec:
+      podSelector: {matchLabels: "${selector('app')}"}
+      policyTypes: [Ingress]
+      ingress:
+        - {$if: httpPort, ports: [{port: 8080}]}
+        - {$if: httpsPort, ports: [{port: 8443}]}
+        - {ports: [{port: 9000}]}
+        - {$if: pushed, ports: [{port: 2222}]}
+
+  - $if: ui && isOn(spec.ui.networkPolicy)
+    apiVersion: networking.k8s.io/v1
+    kind: NetworkPolicy
+    metadata: {name: "${name}-ui-networkpolicy", labels: "${labels('ui')}"}
+    spec:
+      podSelector: {matchLabels: "${selector('ui')}"}
+      policyTypes: [Ingress]
+      ingress: [{ports: [{port: 8080}]}]
+
+  - $if: >-
+      since('3.3.1') && isOn(spec.app.podDisruptionBudget)
+      && (spec.app.replicas > 1 || (spec.app.autoscaling.enabled && spec.app.autoscaling.maxReplicas > 1))
+    apiVersion: policy/v1
+    kind: PodDisruptionBudget
+    metadata: {name: "${name}-app-poddisruptionbudget", labels: "${labels('app')}"}
+    spec:
+      selector: {matchLabels: "${selector('app')}"}
+      maxUnavailable: 1
+
+  - $if: ui && isOn(spec.ui.podDisruptionBudget)
+    apiVersion: policy/v1
+    kind: PodDisruptionBudget
+    metadata: {name: "${name}-ui-poddisruptionbudget", labels: "${labels('ui')}"}
+    spec:
+      selector: {matchLabels: "${selector('ui')}"}
+      minAvailable: 1
+
+  - $each: parts
+    $as: part
+    $if: part.enabled && part.asked.autoscaling.enabled
+    apiVersion: autoscaling/v2
+    kind: HorizontalPodAutoscaler
+    metadata: {name: "${name}-${part.id}-horizontalpodautoscaler", labels: "${labels(part.id)}"}
+    spec:
+      scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: "${name}-${part.id}-deployment"}
+      minReplicas: ${fewest(part.asked)}
+      maxReplicas: ${first(part.asked.autoscaling.maxReplicas, fewest(part.asked))}
+      metrics:
+        - ${utilization('cpu', first(part.asked.autoscaling.targetCPUUtilizationPercentage, 80))}
+        - $if: part.asked.autoscaling.targetMemoryUtilizationPercentage != null
+          $then: ${utilization('memory', part.asked.autoscaling.targetMemoryUtilizationPercentage)}
+
+  - $if: storageType == 'kubernetesops'
+    apiVersion: v1
+    kind: ServiceAccount
+    metadata: {name: "${name}-kubeops"}
