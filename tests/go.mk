@@ -1,37 +1,69 @@
-# The Go binding, and the tests that are written in Go.
+# The Go binding's tests, and the other tests that are written in Go.
 
 GO ?= go
 GOFMT ?= gofmt
-PYTHON ?= python3
+# Debian's PyYAML belongs to Debian's Python, which need not be the first on the PATH.
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 
-GO_MODULES := adapters/go $(addprefix adapters/go/,controller fixtures example) tests/compat/go
-GO_SYNC = adapters/go/sync.sh $(1) $(BUILD)/builtin_specs.c $(DETECTOR)
+# The three released modules require the oldest versions that work, and the others the newest.
+GO_RELEASED := adapters/go adapters/go/fixtures adapters/go/controller
+GO_NEWEST := adapters/go/example tests/compat/go
+GO_CONTROLLER := github.com/specdrift/specdrift/adapters/go/controller
+OLDEST_GO = GOTOOLCHAIN=go1.22.12 $(GO)
+NATIVE_ANSWERS := $(abspath $(BUILD))/native-answers.jsonl
+
 in_each_module = for module in $(1); do (cd $$module && $(2)) || exit; done
 
-.PHONY: go-sync check-go-sync test-go test-cel lint-go
-
-go-sync: $(DETECTOR) ## Copy detector/ and the specs into the Go binding
-	@$(call GO_SYNC,adapters/go)
-
-check-go-sync: $(DETECTOR) ## Fail if the Go binding's copy of detector/ and the specs is stale
-	@$(call GO_SYNC,$(BUILD)/go-sync)
-	@test "$$(cd adapters/go && cksum detector-*)" = "$$(cd $(BUILD)/go-sync && cksum detector-*)" || \
-		{ echo 'The copy in adapters/go is stale: run make go-sync.' >&2; exit 1; }
-
 # Everything is compiled first, so that the control plane does not idle beside the compiler.
-test-go: ## Run the Go tests with the race detector, against a real kube-apiserver
-	$(call in_each_module,$(GO_MODULES),$(GO) test -race -run '^$$' ./... >/dev/null)
-	$(PYTHON) tests/cluster/control_plane.py -- sh -c \
-		'export SPECDRIFT_TEST_KUBECONFIG="$$KUBECONFIG"; \
-		$(call in_each_module,$(GO_MODULES),$(GO) test -race -count=1 ./...)'
+define test_with_cluster
+$(call in_each_module,$(2),$(1) test -run '^$$' $(3) >/dev/null)
+$(PYTHON) tests/cluster/control_plane.py -- sh -c \
+	'export SPECDRIFT_TEST_KUBECONFIG="$$KUBECONFIG"; \
+	$(call in_each_module,$(2),$(1) test -count=1 $(3))'
+endef
+
+GO_TESTS := test-go-base test-go-oldest test-go-newest test-go-architectures
+.PHONY: test-go $(GO_TESTS) native-answers test-cel lint-go
+
+$(GO_TESTS) lint-go: export CGO_ENABLED := 0
+
+test-go: $(GO_TESTS) ## Test the Go binding, with the oldest and the newest Go and controller-runtime
+
+native-answers: $(BUILD)/libspecdrift.so
+	$(PYTHON) -B tests/go/native_answers.py $(abspath $<) >$(NATIVE_ANSWERS)
+
+# The race detector needs cgo.
+test-go-base: native-answers
+	SPECDRIFT_NATIVE_ANSWERS=$(NATIVE_ANSWERS) $(GO) -C adapters/go test -count=1 -v ./internal/engine
+	CGO_ENABLED=1 $(GO) -C adapters/go test -race -count=1 .
+	$(GO) -C adapters/go/fixtures test -count=1 ./...
 	tests/compat/go/packaging.sh
+
+test-go-oldest:
+	$(call test_with_cluster,$(OLDEST_GO),$(GO_RELEASED),./...)
+
+# Run from the example's module, the controller package's own tests get the newest versions.
+test-go-newest:
+	$(call test_with_cluster,$(GO),adapters/go/example,./... $(GO_CONTROLLER))
+	$(GO) -C tests/compat/go test -count=1 ./...
+
+# s390x is the one that is big-endian, so it also answers the requests, under emulation.
+test-go-architectures: native-answers
+	for arch in arm64 ppc64le; do GOARCH=$$arch $(GO) -C adapters/go build ./... || exit; done
+	GOARCH=s390x SPECDRIFT_NATIVE_ANSWERS=$(NATIVE_ANSWERS) \
+		$(GO) -C adapters/go test -exec qemu-s390x -count=1 -run Native ./...
 
 test-cel: $(BUILD)/tests/expression_probe ## Hold the expression language against cel-go
 	cd tests/cel && $(GO) test -count=1 -v . -probe $(abspath $<)
 
-# With -race, vet shares its compiled dependencies with test-go, which saves minutes.
+# vet shares compiled dependencies with the tests, so it sees the controller package from the
+# example's module too. The generated package has statements that cannot be reached.
 lint-go: ## Check the Go code with gofmt and go vet
 	@untidy=$$($(GOFMT) -l adapters/go tests) && test -z "$$untidy" || \
 		{ echo "Run gofmt on: $$untidy" >&2; exit 1; }
-	$(call in_each_module,$(GO_MODULES) tests/bench/go,$(GO) vet -race ./...)
-	cd tests/cel && $(GO) vet ./...
+	cd adapters/go && $(GO) vet $$($(GO) list ./... | grep -v /internal/wasm)
+	cd adapters/go && $(GO) vet -unreachable=false ./internal/wasm
+	cd adapters/go/example && $(GO) vet $(GO_CONTROLLER)
+	$(call in_each_module,adapters/go/fixtures $(GO_NEWEST) tests/bench/go tests/cel,$(GO) vet ./...)
+
+include adapters/wasm/wasm.mk

@@ -1,7 +1,6 @@
 # The linters. The compiler is the type checker: build with WERROR=-Werror.
 
-# The Go module's C is a generated copy.
-LINTED_C := $(shell find detector adapters tests docs -name '*.[ch]' -not -path 'adapters/go/*')
+LINTED_C := $(shell find detector adapters tests docs -name '*.[ch]')
 SCRIPTS = $(shell grep -rlE '^\#!/(bin/sh|usr/bin/env bash)' .ci adapters tests)
 TIDY_RUNS := $(addprefix tidy/,$(filter %.c,$(LINTED_C)))
 

@@ -13,5 +13,5 @@
 // for CustomResourceDefinitions, and for the resource that a spec or a CRD describes. Set the
 // TypeMeta of any other.
 //
-// Building needs cgo and the jansson library.
+// It is all Go, and needs neither cgo nor any other module.
 package specdrift

@@ -1,3 +1,3 @@
 module github.com/specdrift/specdrift/adapters/go
 
-go 1.24
+go 1.22

@@ -1,6 +1,10 @@
 package specdrift
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/specdrift/specdrift/adapters/go/internal/engine"
+)
 
 // A Report is the result for one resource. Its fields hold secret values as they are: log
 // [Report.String] or [Report.Masked]. Later versions may add words to those listed here.
@@ -90,7 +94,7 @@ func (r *Report) Masked() *Report {
 	return r.masked
 }
 
-func askForReport(spec *compiled, r *request) (*Report, error) {
+func askForReport(spec *engine.Spec, r *request) (*Report, error) {
 	answer, err := send[struct {
 		Report             Report
 		Masked             *Report // Only a report with findings has values to hide.

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+
+	"github.com/specdrift/specdrift/adapters/go/internal/engine"
 )
 
 // request builds the text of one call. Objects are spliced in, not encoded a second time. The
@@ -66,12 +68,16 @@ func (r *request) objects(key string, objects []any) *request {
 }
 
 // send makes the call, and gives its answer as a T.
-func send[T any](spec *compiled, r *request) (*T, error) {
+func send[T any](spec *engine.Spec, r *request) (*T, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
+	text, err := engine.Call(spec, append(r.text, '}'))
+	if err != nil {
+		return nil, err
+	}
 	answer := new(T)
-	if err := cross(spec, append(r.text, '}'), answer); err != nil {
+	if err := json.Unmarshal(text, answer); err != nil {
 		return nil, err
 	}
 	return answer, nil

@@ -1,30 +1,40 @@
 package specdrift
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/specdrift/specdrift/adapters/go/internal/engine"
+)
 
 // A Spec says what an operator derives from its custom resource. It comes from [Builtin] or
 // [LoadSpec], never changes, and may be shared between goroutines.
 type Spec struct {
-	compiled *compiled
+	source   *engine.Spec
 	resource customKind
+}
+
+// BuiltinNames lists the names that [Builtin] takes.
+func BuiltinNames() []string {
+	return engine.BuiltinNames()
 }
 
 // Builtin compiles the built-in spec of that name.
 func Builtin(name string) (*Spec, error) {
-	return newSpec(compileBuiltin(name))
+	return newSpec(engine.Builtin(name))
 }
 
 // LoadSpec compiles a spec file that has been converted to JSON.
 func LoadSpec(text []byte) (*Spec, error) {
-	return newSpec(compile(text))
+	return newSpec(engine.NewSpec(text))
 }
 
-func newSpec(compiled *compiled, err error) (*Spec, error) {
+func newSpec(source *engine.Spec) (*Spec, error) {
+	resource, err := source.Resource()
 	if err != nil {
 		return nil, err
 	}
-	spec := &Spec{compiled: compiled}
-	if err := compiled.describeResource(&spec.resource); err != nil {
+	spec := &Spec{source: source}
+	if err := json.Unmarshal(resource, &spec.resource); err != nil {
 		return nil, err
 	}
 	return spec, nil
@@ -37,7 +47,7 @@ func (s *Spec) Resource() (group, kind string) {
 
 // Check holds a custom resource against live objects, which may include unrelated and nil ones.
 func (s *Spec) Check(resource any, objects []any, options *Options) (*Report, error) {
-	return askForReport(s.compiled,
+	return askForReport(s.source,
 		s.request("check", resource).objects("objects", objects).options(options))
 }
 
@@ -57,7 +67,7 @@ type Need struct {
 // Needs lists what to fetch to check a resource. For a nil resource it lists every kind that any
 // could need, without names.
 func (s *Spec) Needs(resource any, options *Options) ([]Need, error) {
-	needs, err := send[[]Need](s.compiled, s.request("needs", resource).options(options))
+	needs, err := send[[]Need](s.source, s.request("needs", resource).options(options))
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +85,7 @@ type FixtureResult struct {
 // RunFixture holds a resource and its objects against the content of an expect.yaml, given as a
 // map or as JSON, and proves that the patches converge.
 func (s *Spec) RunFixture(resource any, objects []any, expectation any) (*FixtureResult, error) {
-	return send[FixtureResult](s.compiled, s.request("fixtureRun", resource).
+	return send[FixtureResult](s.source, s.request("fixtureRun", resource).
 		objects("objects", objects).object("expectation", expectation, nil))
 }
 

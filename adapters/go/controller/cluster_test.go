@@ -48,14 +48,14 @@ func must[T any](value T, err error) T {
 
 func (c *cluster) createAs(manager string, object client.Object) {
 	c.Helper()
-	if err := c.client.Create(c.Context(), object, client.FieldOwner(manager)); err != nil {
+	if err := c.client.Create(context.Background(), object, client.FieldOwner(manager)); err != nil {
 		c.Fatal(err)
 	}
 }
 
 func (c *cluster) updateAs(manager string, object client.Object) {
 	c.Helper()
-	if err := c.client.Update(c.Context(), object, client.FieldOwner(manager)); err != nil {
+	if err := c.client.Update(context.Background(), object, client.FieldOwner(manager)); err != nil {
 		c.Fatal(err)
 	}
 }
@@ -67,7 +67,7 @@ func (c *cluster) ensure(desired client.Object, options *controller.Options, wan
 
 func (c *cluster) ensureThrough(through client.Client, desired client.Object, options *controller.Options, want controller.Outcome) controller.Result {
 	c.Helper()
-	result, err := controller.Ensure(c.Context(), through, desired, options)
+	result, err := controller.Ensure(context.Background(), through, desired, options)
 	if err != nil || result.Outcome != want {
 		c.Fatalf("got %q (%v), error %v; want %s", result.Outcome, result, err, want)
 	}
@@ -116,12 +116,10 @@ func (c *cluster) deployment(names ...string) *appsv1.Deployment {
 }
 
 func (c *cluster) claim(size string) *corev1.PersistentVolumeClaim {
-	return &corev1.PersistentVolumeClaim{ObjectMeta: c.meta(), Spec: corev1.PersistentVolumeClaimSpec{
-		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-		Resources: corev1.VolumeResourceRequirements{
-			Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse(size)},
-		},
-	}}
+	claim := &corev1.PersistentVolumeClaim{ObjectMeta: c.meta()}
+	claim.Spec.AccessModes = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce}
+	claim.Spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: resource.MustParse(size)}
+	return claim
 }
 
 func podOf(object client.Object) *corev1.PodSpec {

@@ -1,6 +1,7 @@
 package controller_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"reflect"
@@ -112,7 +113,7 @@ func TestSeesPastAStaleCache(t *testing.T) {
 	})
 	c.expectEnv(c.ensureThrough(behind, c.deployment("C"), nil, controller.Patched), "C")
 	c.expectEnv(c.ensureThrough(empty, c.deployment("D"), nil, controller.Patched), "D")
-	if err := c.client.Delete(t.Context(), old); err != nil {
+	if err := c.client.Delete(context.Background(), old); err != nil {
 		t.Fatal(err)
 	}
 	c.ensureThrough(behind, c.deployment("E"), nil, controller.Created)
@@ -127,7 +128,7 @@ func TestGivesUpOnAnObjectThatKeepsChanging(t *testing.T) {
 		live.Spec.MinReadySeconds++
 		c.updateAs("stranger", live)
 	})
-	_, err := controller.Ensure(t.Context(), racing, c.deployment("A"), nil)
+	_, err := controller.Ensure(context.Background(), racing, c.deployment("A"), nil)
 	if patches != 5 || !strings.Contains(fmt.Sprint(err), "kept changing") {
 		t.Errorf("%d patches, then %v", patches, err)
 	}
@@ -137,7 +138,7 @@ func TestDoesNotRetryAnInvalidObject(t *testing.T) {
 	c := newCluster(t)
 	c.ensure(c.deployment(), nil, controller.Created)
 	patches := 0
-	_, err := controller.Ensure(t.Context(), c.beforePatches(func() { patches++ }), c.deployment("A=B"), nil)
+	_, err := controller.Ensure(context.Background(), c.beforePatches(func() { patches++ }), c.deployment("A=B"), nil)
 	if patches != 1 || !apierrors.IsInvalid(err) {
 		t.Errorf("%d patches, then %v", patches, err)
 	}
@@ -153,7 +154,7 @@ func TestStrippedManagedFieldsNeedAChoice(t *testing.T) {
 	c.ensureThrough(stripping, c.deployment("A", "B", "C"), nil, controller.Patched)
 	c.ensureThrough(stripping, c.deployment("A", "B", "C"), nil, controller.Unchanged)
 
-	_, err := controller.Ensure(t.Context(), stripping, c.deployment("B", "C"), nil)
+	_, err := controller.Ensure(context.Background(), stripping, c.deployment("B", "C"), nil)
 	if !errors.Is(err, controller.ErrNoManagedFields) || !errors.Is(err, reconcile.TerminalError(nil)) {
 		t.Error("by default:", err)
 	}
@@ -187,7 +188,7 @@ func TestSaysWhatNoPatchCanCorrect(t *testing.T) {
 	claim := c.ensure(c.claim("2Gi"), nil, controller.Created).Object
 	c.ensure(c.claim("1Gi"), nil, controller.NeedsAttention)
 	// The claim's finalizer stays, as no controller runs.
-	if err := c.client.Delete(t.Context(), claim); err != nil {
+	if err := c.client.Delete(context.Background(), claim); err != nil {
 		t.Fatal(err)
 	}
 	c.ensure(c.claim("1Gi"), nil, controller.Terminating)
@@ -206,10 +207,11 @@ func TestSaysWhenTheServerDropsAField(t *testing.T) {
 
 func TestAdoptsAnOrphanButNotARivalsObject(t *testing.T) {
 	c := newCluster(t)
+	controls := true
 	ownedBy := func(uid types.UID, names ...string) client.Object {
 		desired := c.deployment(names...)
 		desired.OwnerReferences = []metav1.OwnerReference{
-			{APIVersion: "example.com/v1", Kind: "Shelf", Name: string(uid), UID: uid, Controller: new(true)},
+			{APIVersion: "example.com/v1", Kind: "Shelf", Name: string(uid), UID: uid, Controller: &controls},
 		}
 		return desired
 	}
@@ -219,8 +221,8 @@ func TestAdoptsAnOrphanButNotARivalsObject(t *testing.T) {
 	}
 	c.expectEnv(c.ensure(ownedBy("ours"), nil, controller.Patched))
 
-	_, err := controller.Ensure(t.Context(), c.client, ownedBy("theirs"), nil)
-	if _, ok := errors.AsType[*controllerutil.AlreadyOwnedError](err); !ok {
+	_, err := controller.Ensure(context.Background(), c.client, ownedBy("theirs"), nil)
+	if !errors.As(err, new(*controllerutil.AlreadyOwnedError)) {
 		t.Error("got", err)
 	}
 }

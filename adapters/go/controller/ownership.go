@@ -43,9 +43,12 @@ func (t *task) operatorOf(live client.Object) string {
 }
 
 func ownsField(entry metav1.ManagedFieldsEntry, keys []string) bool {
+	if entry.Subresource != "" || entry.FieldsV1 == nil {
+		return false
+	}
+	// MarshalJSON is the one way to the bytes that every release of apimachinery has.
 	var fields map[string]any
-	if entry.Subresource != "" || entry.FieldsV1 == nil ||
-		json.Unmarshal(entry.FieldsV1.GetRawBytes(), &fields) != nil {
+	if text, err := entry.FieldsV1.MarshalJSON(); err != nil || json.Unmarshal(text, &fields) != nil {
 		return false
 	}
 	for _, key := range keys {
