@@ -4,11 +4,12 @@ import json
 import re
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 import yaml
-from commands import HEADLESS, ROOT, execute, output_of
+from commands import HEADLESS, ROOT, execute, make, output_of
 
 STRICT = ["-Wall", "-Wextra", "-Wshadow", "-Wconversion", "-Wundef", "-pedantic", "-Werror"]
 SYMBOLS = (ROOT / "tests/compat/symbols.txt").read_text().split()
@@ -80,8 +81,13 @@ def test_the_exported_symbols_are_the_listed_ones(prefix, name, table):
     assert sorted(re.findall(r"^\w+ \w (\S+)$", listing, re.M)) == SYMBOLS
 
 
+def blocks_of_the_manual(language):
+    page = (ROOT / "docs/embedding.md").read_text()
+    return re.findall(rf"^```{language}\n(.*?)^```$", page, re.M | re.S)
+
+
 def build_example(index):
-    blocks = re.findall(r"^```c\n(.*?)^```$", (ROOT / "docs/embedding.md").read_text(), re.M | re.S)
+    blocks = blocks_of_the_manual("c")
     assert len(blocks) == 2, "each example needs a test"
     Path("example.c").write_text(blocks[index])
     return build("example.c")
@@ -96,14 +102,41 @@ def first_object_in(name):
     return next(yaml.safe_load_all((HEADLESS / name).read_text()))
 
 
-def test_the_manuals_example_of_comparing():
+SCALING_PATCH = [
+    {"op": "test", "path": "/metadata/generation", "value": 3},
+    {"op": "replace", "path": "/spec/replicas", "value": 2},
+]
+
+
+@pytest.fixture
+def scaled_pair():
     desired, live = first_object_in("live.yaml"), first_object_in("live.yaml")
     desired["spec"]["replicas"] = 2
-    files = saved_as_json("desired.json", desired), saved_as_json("live.json", live)
-    assert json.loads(output_of(build_example(0), *files)) == [
-        {"op": "test", "path": "/metadata/generation", "value": 3},
-        {"op": "replace", "path": "/spec/replicas", "value": 2},
-    ]
+    return saved_as_json("desired.json", desired), saved_as_json("live.json", live)
+
+
+def test_the_manuals_example_of_comparing(scaled_pair):
+    assert json.loads(output_of(build_example(0), *scaled_pair)) == SCALING_PATCH
+
+
+def test_the_manuals_paths_are_all_that_a_program_needs(scaled_pair, tmp_path, monkeypatch):
+    make("install", f"PREFIX={tmp_path}/opt")
+    monkeypatch.setenv("PREFIX", f"{tmp_path}/opt")
+    monkeypatch.delenv("PKG_CONFIG_PATH")
+    monkeypatch.delenv("LD_LIBRARY_PATH")
+    Path("main.c").write_text(blocks_of_the_manual("c")[0])
+    (session,) = blocks_of_the_manual("console")
+    script = re.sub(r"^\$ ", "", session, flags=re.M)
+    assert json.loads(output_of("sh", "-euc", script)) == SCALING_PATCH
+
+
+def test_the_manuals_python_caller(scaled_pair):
+    (program,) = blocks_of_the_manual("python")
+    python = sys.executable, "-c", program
+    assert json.loads(output_of(*python, *scaled_pair)) == SCALING_PATCH
+    assert output_of(*python, "live.json", "live.json") == ""
+    refused = execute(*python, saved_as_json("list.json", []), "live.json")
+    assert refused.returncode == 1 and "must be maps" in refused.stderr
 
 
 def test_the_manuals_comparator_finds_what_the_spec_does(prefix):
