@@ -246,6 +246,28 @@ SPECDRIFT_API specdrift_status specdrift_fixture_run(json_t **out, const specdri
                                                      const json_t *expectation,
                                                      specdrift_error *error);
 
+/* ---- Probing an operator for update faults ---- */
+
+/**
+ * What to try on a sample resource: {"fields", "inputs"}. A field has a "name", the "keys" that
+ * lead to it inside the spec, its "values", the "base" spec to try them in, and "contexts": further
+ * specs, in case it does nothing in the first. "inputs" has the objects that values name, by name.
+ */
+SPECDRIFT_API specdrift_status specdrift_probe_fields(json_t **out, const json_t *crd,
+                                                      const json_t *sample, specdrift_error *error);
+
+/**
+ * Compare an installation that was edited into a state with one that was created in it. Each is
+ * {"resource", "objects"}, in a namespace of its own. `twins` is an array of pairs of fresh
+ * installations; what differs within a pair is not compared. Gives {"objects", "undecided"}: each
+ * object has "findings" and the "type" stale, missing or leftover. With `masked`, secret values
+ * are hidden.
+ */
+SPECDRIFT_API specdrift_status specdrift_probe_judge(json_t **out, const json_t *fresh,
+                                                     const json_t *edited, const json_t *twins,
+                                                     bool masked, const specdrift_options *options,
+                                                     specdrift_error *error);
+
 /* ---- Health and status writes ---- */
 
 /**

@@ -14,6 +14,12 @@ typedef struct {
     double settle, request_timeout, wait; /* In seconds; negative if not given. */
     bool all_namespaces, all_contexts, complete, strict, show_secrets, exit_zero, verbose, watch,
         yes, dry_run, allow_data_loss, keep_overrides, update, help, hide_values, server_side;
+    /* For the commands that run an operator. */
+    const char *const *operator_command; /* What follows "--", then NULL. NULL if there is none. */
+    Words variables, only;
+    const char *root, *save;
+    double budget;
+    bool no_isolation;
 } Arguments;
 
 /* Each command has a bit, so that an option can list the commands that accept it. */
@@ -28,7 +34,11 @@ enum {
     HEALTH = 1 << 7,
     SPECS = 1 << 8,
     COMPLETION = 1 << 9,
+    PROBE = 1 << 10,
 };
+
+/* For these, what follows "--" is the operator's command and not more operands. */
+enum { RUNS_OPERATOR = PROBE };
 
 typedef struct Command {
     const char *name;
@@ -71,6 +81,7 @@ int run_audit(const Arguments *arguments);
 int run_fix(const Arguments *arguments);
 int run_diff(const Arguments *arguments);
 int run_render(const Arguments *arguments);
+int run_probe(const Arguments *arguments);
 int run_test(const Arguments *arguments);
 int run_lint(const Arguments *arguments);
 int run_doctor(const Arguments *arguments);

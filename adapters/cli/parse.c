@@ -155,6 +155,10 @@ static bool parse_words(Parser *parser)
     Arguments *arguments = parser->arguments;
     for (bool flags_ended = false; *parser->next;) {
         const char *word = *parser->next++;
+        if (equal(word, "--") && arguments->command && (arguments->command->bit & RUNS_OPERATOR)) {
+            arguments->operator_command = *parser->next ? (const char *const *)parser->next : NULL;
+            return true;
+        }
         if (!flags_ended && equal(word, "--"))
             flags_ended = true;
         else if (!flags_ended && is_flag(word)) {
@@ -203,7 +207,7 @@ static bool check_use(const Parser *parser)
 
 bool parse_arguments(int argc, char **argv, Arguments *arguments, Failure *failure)
 {
-    *arguments = (Arguments){.settle = -1, .request_timeout = -1, .wait = -1};
+    *arguments = (Arguments){.settle = -1, .request_timeout = -1, .wait = -1, .budget = -1};
     Parser parser = {argv + (argc > 0), arguments, NULL, 0, failure};
     bool ok = parse_words(&parser);
     if (ok && arguments->command && !arguments->help)

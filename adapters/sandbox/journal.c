@@ -238,7 +238,9 @@ static void count_operators_write(Journal *journal, Record *record, const Route 
         count_change(journal, record);
         forget_refusal(journal, route, text_at(object, "metadata.name"));
     } else if (is_newer) {
-        journal->activity.changes += is_new_status(journal, object);
+        bool is_new = is_new_status(journal, object);
+        journal->activity.changes += is_new;
+        journal->activity.status_changes += is_new;
     } else if (!*route->subresource) {
         record->rewrites++;
     }

@@ -41,8 +41,9 @@ typedef struct {
     bool has_started; /* The operator has asked for a custom resource. */
     bool is_waiting;  /* The server owes it an answer, or an event. */
     bool is_looping;
-    size_t requests; /* These two only grow. */
+    size_t requests; /* These three only grow. */
     size_t changes;
+    size_t status_changes; /* These are among the changes. */
 } Activity;
 
 Activity journal_activity(Journal *journal);

@@ -15,13 +15,14 @@
 static const double TICK = 0.04;
 static const double IDLE_BEFORE_WAKING = 0.12;
 static const double LEAST_PATIENCE = 0.3; /* client-go's rate limiter can sleep for 0.2 s. */
-static const double MOST_LEARNED_PATIENCE = 3;
+static const double MOST_LEARNED_PATIENCE = 8;
 static const double IDLE_BEFORE_STARTING = 15;
 static const double TIME_LIMIT = 180; /* This one is on the wall clock. */
 
 enum {
-    /* An operator that polls is never silent. It is idle after this much of changing nothing. */
-    POLLING_PERIODS = 4,
+    /* An operator that polls is never silent. It is idle after this much more of changing nothing.
+     */
+    POLLING_SECONDS = 1,
     POLLING_REQUESTS = 150,
     LOG_BYTES = 64 << 10,
 };
@@ -75,7 +76,9 @@ static void observe(Wait *wait)
     if (now.has_started && !before.has_started)
         wait->trial->startup_cost = process_load(&wait->trial->process).cpu_seconds;
     if (now.changes != before.changes || now.has_started != before.has_started) {
-        if (wait->is_woken)
+        /* A status that follows a timer is no reason to wait longer from now on. */
+        if (wait->is_woken &&
+            now.changes - now.status_changes != before.changes - before.status_changes)
             learn_pause(wait->trial->sandbox, wait->longest_silence);
         wait->is_woken = false;
         restart_clocks(wait);
@@ -93,7 +96,7 @@ static void observe(Wait *wait)
 static bool has_idled(const Wait *wait, double seconds)
 {
     size_t requests = wait->seen.requests - wait->requests_at_change;
-    return wait->since_request >= seconds || wait->since_change >= seconds * POLLING_PERIODS ||
+    return wait->since_request >= seconds || wait->since_change >= seconds + POLLING_SECONDS ||
            (double)requests >= POLLING_REQUESTS * fmax(1, seconds / LEAST_PATIENCE);
 }
 

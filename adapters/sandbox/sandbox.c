@@ -7,7 +7,7 @@
 
 #define CRDS_PATH "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 
-enum { CRD_SECONDS = 60, POLL_MICROSECONDS = 30000, TRIALS_PER_PROCESSOR = 5, MAX_TRIALS = 20 };
+enum { CRD_SECONDS = 60, POLL_MICROSECONDS = 30000, TRIALS_PER_PROCESSOR = 8, MAX_TRIALS = 24 };
 
 /* The operator's conversion webhook cannot be reached, so all versions are served as they are. */
 static bool create_crd(Api *api, const json_t *crd, Failure *failure)

@@ -1,0 +1,67 @@
+/* Implements the probe command, which finds the edits that an operator gets wrong. */
+#include "cli/job.h"
+#include "cli/operator_flags.h"
+#include "manifest/manifest.h"
+#include "probe/probe.h"
+#include "report/probe_report.h"
+
+enum { DEFAULT_BUDGET_SECONDS = 600 };
+
+static bool load_samples(Words files, json_t *samples, Failure *failure)
+{
+    for (size_t i = 0; i < files.count; i++) {
+        json_t *objects = manifest_load(files.items[i], failure);
+        if (!objects)
+            return false;
+        json_array_extend(samples, objects);
+        json_decref(objects);
+    }
+    return true;
+}
+
+static int conclude(Job *job, const json_t *report)
+{
+    bool is_junit = equal(job->arguments->output, "junit");
+    int status = job_conclude_with(job, report, is_junit ? write_probe_junit : write_probe_text,
+                                   json_array_size(json_at(report, "faults")));
+    if (status != EXIT_CLEAN || json_integer_value(json_at(report, "summary.tried")))
+        return status;
+    complain("no field was tried");
+    return EXIT_INCOMPLETE;
+}
+
+static int probe(Job *job)
+{
+    const Arguments *arguments = job->arguments;
+    if (!arguments->files.count || !arguments->crds.count || !arguments->operator_command) {
+        complain("usage: specdrift probe %s", arguments->command->operands);
+        return EXIT_INCOMPLETE;
+    }
+    json_t *samples = json_array(), *report = NULL;
+    ProbeOptions settings = {
+        .samples = samples,
+        .rules = job->catalog.rules,
+        .only = arguments->only,
+        .budget = arguments->budget < 0 ? DEFAULT_BUDGET_SECONDS : arguments->budget,
+        .shows_secrets = arguments->show_secrets,
+        .save_folder = arguments->save,
+    };
+    Failure failure;
+    char *log = NULL;
+    if (read_operator_flags(arguments, job->catalog.crds, &settings.sandbox, &failure) &&
+        load_samples(arguments->files, samples, &failure))
+        report = probe_operator(&settings, &log, &failure);
+    if (!report)
+        complain_about_operator(&failure, log);
+    int status = report ? conclude(job, report) : EXIT_INCOMPLETE;
+    free(log);
+    json_decref(report);
+    json_decref(samples);
+    operator_flags_free(&settings.sandbox);
+    return status;
+}
+
+int run_probe(const Arguments *arguments)
+{
+    return run_job(arguments, probe);
+}

@@ -1,0 +1,17 @@
+/* Reads an operator's log for crashes and complaints. */
+#ifndef ADAPTERS_PROBE_LOGS_H
+#define ADAPTERS_PROBE_LOGS_H
+
+#include "support/support.h"
+
+/* controller-runtime catches a panic and carries on, but the reconciliation is lost all the same.
+ */
+bool shows_caught_panic(const char *log);
+/* The lines that tell most about how it ended. */
+char *log_excerpt(const char *log);
+/* The place in the operator's source where it crashed, such as "env.go:57", or "". */
+char *crash_site(const char *log);
+/* The lines that report an error, each under a key that leaves out times, names and numbers. */
+json_t *errors_in(const char *log);
+
+#endif

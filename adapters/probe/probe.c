@@ -1,0 +1,231 @@
+/* Sets a probe up: finds the sample's CRD, chooses the fields, and installs the sample twice. */
+#include "probe/logs.h"
+#include "probe/runs.h"
+#include "probe/schedule.h"
+#include "probe/summary.h"
+#include "probe/symptoms.h"
+#include "specdrift.h"
+#include "support/spelling.h"
+#include "support/terminal.h"
+
+/* The sandbox learns the operator's pauses from the sample, so that one is given time. */
+static const double SAMPLE_PATIENCE = 2.5, LAST_PATIENCE = 10;
+/* An operator that takes more CPU seconds than this to start, as a JVM does, is used again. */
+static const double SLOW_START = 1.5;
+
+/* ---- The sample and its fields ---- */
+
+static const json_t *crd_of(const json_t *crds, const json_t *object)
+{
+    const json_t *crd, *found = NULL;
+    size_t i;
+    json_array_foreach (crds, i, crd) {
+        char *prefix = xprintf("%s/", text_at(crd, "spec.group"));
+        if (equal(text_at(crd, "spec.names.kind"), text_at(object, "kind")) &&
+            has_prefix(text_at(object, "apiVersion"), prefix))
+            found = crd;
+        free(prefix);
+    }
+    return found;
+}
+
+static bool plan_fields(Probe *probe, Failure *failure)
+{
+    const json_t *crd = NULL, *object;
+    size_t i;
+    json_array_foreach (probe->options->samples, i, object)
+        if (!crd && (crd = crd_of(probe->options->sandbox.crds, object)))
+            probe->resource = object;
+    if (!crd)
+        return failed(failure, "-f holds no resource whose CustomResourceDefinition is in --crd");
+    if (equal(text_at(crd, "spec.scope"), "Cluster"))
+        return failed(failure, "%s is cluster-scoped, and probe needs a namespace for each trial",
+                      text_at(probe->resource, "kind"));
+    specdrift_error error;
+    if (specdrift_probe_fields(&probe->plan, crd, probe->resource, &error))
+        return failed(failure, "%s", error.message);
+    json_t *spec = json_at(probe->resource, "spec");
+    probe->sample = spec ? json_incref(spec) : json_object();
+    return true;
+}
+
+/* Whether `wanted` names this field or a map that holds it. It may leave out "spec.". */
+static bool names_field(const char *wanted, const char *field)
+{
+    if (!has_prefix(wanted, "spec.") && !equal(wanted, "spec"))
+        field += strlen("spec.");
+    return has_prefix(field, wanted) && strchr(".[", field[strlen(wanted)]);
+}
+
+static bool is_selected(const Probe *probe, const char *field)
+{
+    const json_t *waiver;
+    size_t i;
+    json_array_foreach (json_at(probe->options->rules, "waivers"), i, waiver)
+        if (equal(text_at(waiver, "kind"), text_at(probe->resource, "kind")) &&
+            has_prefix(text_at(waiver, "path"), "spec.") &&
+            names_field(text_at(waiver, "path"), field))
+            return false;
+    Words only = probe->options->only;
+    for (i = 0; i < only.count; i++)
+        if (names_field(only.items[i], field))
+            return true;
+    return !only.count;
+}
+
+static bool check_field_name(const Probe *probe, const char *wanted, Failure *failure)
+{
+    size_t skipped = has_prefix(wanted, "spec.") ? 0 : strlen("spec."), i;
+    Suggestion suggestion = {wanted};
+    const json_t *field;
+    json_array_foreach (json_at(probe->plan, "fields"), i, field) {
+        if (names_field(wanted, text_at(field, "name")))
+            return true;
+        suggestion_consider(&suggestion, text_at(field, "name") + skipped);
+    }
+    if (suggestion.best)
+        return failed(failure, "--only: there is no field %s; did you mean %s?", wanted,
+                      suggestion.best);
+    return failed(failure, "--only: there is no field %s to try", wanted);
+}
+
+static bool select_fields(Probe *probe, Failure *failure)
+{
+    const json_t *plan;
+    size_t i;
+    for (i = 0; i < probe->options->only.count; i++)
+        if (!check_field_name(probe, probe->options->only.items[i], failure))
+            return false;
+    json_array_foreach (json_at(probe->plan, "fields"), i, plan)
+        if (is_selected(probe, text_at(plan, "name")))
+            *APPEND(probe->fields, probe->field_count) = (Field){text_at(plan, "name"), plan};
+    return probe->field_count ||
+           failed(failure, "%s has no fields to try under spec", text_at(probe->resource, "kind"));
+}
+
+/* ---- The sample's own installation ---- */
+
+/* Gives NULL, with the reason, unless the operator derives something and then comes to rest. */
+static json_t *install_sample(Probe *probe, double patience, char **log, Failure *failure)
+{
+    Worker worker = {probe};
+    Run run = {&worker};
+    json_t *route = json_pack("[O]", probe->sample);
+    json_t *first = json_incref((json_t *)run_install(&run, route));
+    const json_t *last = first ? run_wait(&run, patience) : NULL;
+    if (last && !json_array_size(json_at(last, "objects")))
+        last = run_wait(&run, LAST_PATIENCE);
+    bool ok = is_in_state(last, "quiet") && json_array_size(json_at(last, "objects"));
+    if (!last)
+        failed(failure, "%s", probe->has_failed ? probe->failure.message : "interrupted");
+    else if (is_in_state(last, "invalid"))
+        failed(failure, "the sample was refused: %s", text_at(last, "reason"));
+    else if (!ok && !is_in_state(last, "quiet"))
+        failed(failure, "the operator fails with the sample: %s", text_at(last, "reason"));
+    else if (!ok)
+        failed(failure, "the operator derives nothing from the sample");
+    if (!ok && last)
+        *log = log_excerpt(text_at(*text_at(last, "log") ? last : first, "log"));
+    json_t *installation = ok ? json_incref((json_t *)last) : NULL;
+    bool is_slow = ok && trial_startup_cost(run.trial) > SLOW_START;
+    probe->reuses_operators = false;
+    run_end(&run);
+    probe->reuses_operators = is_slow;
+    json_decref(first);
+    json_decref(route);
+    return installation;
+}
+
+static bool install_baseline(Probe *probe, char **log, Failure *failure)
+{
+    json_t *first = install_sample(probe, SAMPLE_PATIENCE, log, failure);
+    json_t *second = first ? install_sample(probe, 0, log, failure) : NULL;
+    if (second) {
+        learn_what_varies(probe, first, second);
+        json_array_extend(json_at(first, "rewritten"), json_at(second, "rewritten"));
+        probe->baseline = json_incref(first);
+        keep_fresh(probe, probe->sample, first);
+    }
+    json_decref(second);
+    json_decref(first);
+    return probe->baseline != NULL;
+}
+
+/* Two installations cannot have the same node port at once. */
+static bool holds_node_port(const json_t *value)
+{
+    const char *key;
+    json_t *part;
+    size_t i;
+    json_object_foreach ((json_t *)value, key, part)
+        if (holds_node_port(part) ||
+            (strcasestr(key, "port") && json_integer_value(part) >= 30000 &&
+             json_integer_value(part) <= 32767))
+            return true;
+    json_array_foreach (value, i, part)
+        if (holds_node_port(part))
+            return true;
+    return false;
+}
+
+static size_t thread_count(const Probe *probe)
+{
+    size_t capacity = probe->runs_one_at_a_time ? 1 : sandbox_capacity(probe->sandbox);
+    /* Each thread pays for a start of its own, and such an operator takes much memory. */
+    return probe->reuses_operators ? (capacity + 1) / 2 : capacity;
+}
+
+static bool run_in_sandbox(Probe *probe, char **log, Failure *failure)
+{
+    show_progress("starting the sandbox");
+    probe->sandbox = sandbox_open(&probe->options->sandbox, failure);
+    if (probe->sandbox) {
+        show_progress("installing the sample");
+        probe->runs_one_at_a_time =
+            sandbox_capacity(probe->sandbox) == 1 || holds_node_port(probe->sample);
+    }
+    bool ok = probe->sandbox && install_baseline(probe, log, failure);
+    if (ok)
+        run_rounds(probe, thread_count(probe));
+    show_progress("%s", "");
+    sandbox_close(probe->sandbox);
+    return ok && (!probe->has_failed || failed(failure, "%s", probe->failure.message));
+}
+
+static void probe_free(Probe *probe)
+{
+    for (size_t i = 0; i < probe->field_count; i++) {
+        json_decref(probe->fields[i].invalid);
+        json_decref(probe->fields[i].plain_places);
+    }
+    free(probe->fields);
+    json_t *owned[] = {probe->sample, probe->plan,   probe->baseline, probe->fresh,
+                       probe->twins,  probe->faults, probe->undecided};
+    for (size_t i = 0; i < LENGTH_OF(owned); i++)
+        json_decref(owned[i]);
+    pthread_cond_destroy(&probe->progressed);
+    pthread_mutex_destroy(&probe->lock);
+}
+
+json_t *probe_operator(const ProbeOptions *options, char **log, Failure *failure)
+{
+    Probe probe = {options,
+                   .deadline = seconds_now() + options->budget,
+                   .fresh = json_object(),
+                   .twins = json_array(),
+                   .faults = json_array(),
+                   .undecided = json_array()};
+    pthread_mutex_init(&probe.lock, NULL);
+    pthread_cond_init(&probe.progressed, NULL);
+    /* With no faults yet, saving only makes the folder. Better to learn now that it cannot. */
+    const char *folder = options->save_folder;
+    bool ok = plan_fields(&probe, failure) && select_fields(&probe, failure) &&
+              (!folder || save_faults(&probe, folder, failure)) &&
+              run_in_sandbox(&probe, log, failure);
+    if (ok)
+        group_faults(&probe);
+    ok = ok && (!folder || save_faults(&probe, folder, failure));
+    json_t *report = ok ? probe_report(&probe) : NULL;
+    probe_free(&probe);
+    return report;
+}

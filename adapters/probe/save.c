@@ -1,0 +1,110 @@
+/* Saves each fault as a fixture pair, with the files that it takes to show it by hand. */
+#include "manifest/document.h"
+#include "probe/specs.h"
+#include "probe/summary.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+static json_t *as_resource(const Probe *probe, const json_t *spec, const json_t *status)
+{
+    json_t *resource = json_deep_copy(probe->resource);
+    json_object_set_new(json_at(resource, "metadata"), "namespace", json_string("sandbox"));
+    json_object_set(resource, "spec", (json_t *)spec);
+    json_object_set(resource, "status", (json_t *)status);
+    return resource;
+}
+
+static json_t *as_list(const Probe *probe, const json_t *installation)
+{
+    static const char *const passing[] = {"uid", "resourceVersion", "creationTimestamp",
+                                          "generation"};
+    json_t *objects = without_namespace(json_at(installation, "objects"),
+                                        text_at(installation, "resource.metadata.namespace"));
+    json_t *object;
+    size_t i;
+    json_array_foreach (objects, i, object) {
+        for (size_t j = 0; j < LENGTH_OF(passing); j++)
+            json_object_del(json_at(object, "metadata"), passing[j]);
+        json_object_del(object, "status");
+        if (equal(text_at(object, "kind"), "Secret") && !probe->options->shows_secrets)
+            json_object_del(object, "data");
+    }
+    return json_pack("{ssssso}", "apiVersion", "v1", "kind", "List", "items", objects);
+}
+
+/* A spec may word a difference otherwise than a fresh installation does, so no findings are listed.
+ */
+static json_t *expectation_of(const json_t *fault)
+{
+    const char *type = text_at(fault, "symptom.type");
+    char *description = xprintf("A fault of the type %s, after an edit of %s", type,
+                                json_string_value(json_array_get(json_at(fault, "fields"), 0)));
+    json_t *expectation = json_pack("{sssbsb}", "description", description, "needsUpdating",
+                                    !equal(type, "loop"), "complete", true);
+    free(description);
+    return expectation;
+}
+
+static json_t *files_of(const Probe *probe, const json_t *fault)
+{
+    const json_t *route = json_at(fault, "route"), *edited = json_at(fault, "edited");
+    json_t *stored = without_namespace(json_at(edited, "resource"),
+                                       text_at(edited, "resource.metadata.namespace"));
+    json_t *files = json_pack(
+        "{sososososo}", "before.yaml",
+        as_resource(probe, json_array_get(route, json_array_size(route) - 2), NULL),
+        "resource.yaml", as_resource(probe, json_at(stored, "spec"), json_at(stored, "status")),
+        "live.yaml", as_list(probe, edited), "fresh.yaml", as_list(probe, json_at(fault, "fresh")),
+        "expect.yaml", expectation_of(fault));
+    json_decref(stored);
+    return files;
+}
+
+static bool make_folder(const char *path, Failure *failure)
+{
+    return mkdir(path, 0777) == 0 || errno == EEXIST ||
+           failed(failure, "cannot make %s: %s", path, strerror(errno));
+}
+
+static bool write_file(const char *folder, const char *name, const json_t *json, Failure *failure)
+{
+    char *path = xprintf("%s/%s", folder, name);
+    FILE *file = fopen(path, "w");
+    if (file)
+        document_write(file, json);
+    bool ok = (file && (ferror(file) | fclose(file)) == 0) ||
+              failed(failure, "cannot write %s: %s", path, strerror(errno));
+    free(path);
+    return ok;
+}
+
+/* A CRD may call a field anything, so its name is made safe for a path. */
+static char *folder_for(const char *parent, size_t number, const json_t *fault)
+{
+    const char *field = json_string_value(json_array_get(json_at(fault, "fields"), 0));
+    char *path = xprintf("%s/%02zu-%s-%.100s", parent, number, text_at(fault, "symptom.type"),
+                         field + strlen("spec."));
+    for (char *c = path + strlen(parent) + 1; *c; c++)
+        if (!isalnum((unsigned char)*c) && *c != '_')
+            *c = '-';
+    return path;
+}
+
+bool save_faults(const Probe *probe, const char *parent, Failure *failure)
+{
+    bool ok = make_folder(parent, failure);
+    for (size_t i = 0; ok && i < json_array_size(probe->faults); i++) {
+        const json_t *fault = json_array_get(probe->faults, i);
+        char *folder = folder_for(parent, i + 1, fault);
+        json_t *files = files_of(probe, fault), *content;
+        const char *name;
+        ok = make_folder(folder, failure);
+        json_object_foreach (files, name, content)
+            ok = ok && write_file(folder, name, content, failure);
+        json_decref(files);
+        free(folder);
+    }
+    return ok;
+}

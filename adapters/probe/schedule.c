@@ -1,0 +1,156 @@
+/* Shares out the rounds of a probe among threads, within its budget. */
+#include "probe/schedule.h"
+
+#include "probe/rounds.h"
+#include "support/terminal.h"
+
+#include <math.h>
+
+/* So many neighbouring fields are edited together, to find those that fail only in company. */
+enum { FIELDS_PER_COMBINATION = 32 };
+
+bool must_stop(Probe *probe)
+{
+    pthread_mutex_lock(&probe->lock);
+    bool is_late = probe->baseline && seconds_now() > probe->deadline;
+    probe->was_cut_short |= is_late;
+    bool stops = is_late || probe->has_failed || *sandbox_stop_flag();
+    pthread_mutex_unlock(&probe->lock);
+    return stops;
+}
+
+void give_up(Probe *probe, const char *message)
+{
+    pthread_mutex_lock(&probe->lock);
+    if (!probe->has_failed)
+        failed(&probe->failure, "%s", message);
+    probe->has_failed = true;
+    pthread_mutex_unlock(&probe->lock);
+}
+
+typedef struct {
+    Round round;
+    Field *fields;
+    size_t count;
+    bool is_removal;
+    bool is_taken;
+} Task;
+
+typedef struct {
+    Probe *probe;
+    Task *tasks; /* In the order of their rounds. */
+    size_t count;
+    size_t done;
+} Schedule;
+
+static void plan_round(Schedule *schedule, Round round)
+{
+    const Probe *probe = schedule->probe;
+    size_t step = round == ROUND_COMBINING ? FIELDS_PER_COMBINATION : 1;
+    for (size_t i = 0; i < probe->field_count; i += step) {
+        size_t left = probe->field_count - i;
+        Task task = {round, &probe->fields[i], left < step ? left : step};
+        *APPEND(schedule->tasks, schedule->count) = task;
+        task.is_removal = true;
+        if (round == ROUND_COMBINING)
+            *APPEND(schedule->tasks, schedule->count) = task;
+    }
+}
+
+static bool is_ready(const Task *task)
+{
+    Round needed = task->round == ROUND_COMBINING ? ROUND_IN_CONTEXTS : task->round;
+    for (size_t i = 0; i < task->count; i++)
+        if (task->fields[i].next_round < needed)
+            return false;
+    return true;
+}
+
+/* The last part of the budget is kept for confirming what the tasks under way have found. */
+static bool is_too_late_to_start(const Probe *probe)
+{
+    return seconds_now() > probe->deadline - fmin(probe->options->budget / 10, 15);
+}
+
+/* Waits for a task whose fields have been through the rounds before. The caller holds the lock. */
+static Task *take_task(Schedule *schedule)
+{
+    Probe *probe = schedule->probe;
+    for (;;) {
+        bool is_any_left = false;
+        for (Task *task = schedule->tasks; task < schedule->tasks + schedule->count; task++) {
+            is_any_left |= !task->is_taken;
+            if (!task->is_taken && is_ready(task) && !is_too_late_to_start(probe)) {
+                task->is_taken = true;
+                return task;
+            }
+        }
+        probe->was_cut_short |= is_any_left && is_too_late_to_start(probe);
+        if (!is_any_left || is_too_late_to_start(probe))
+            return NULL;
+        pthread_cond_wait(&probe->progressed, &probe->lock);
+    }
+}
+
+static void run_task(Worker *worker, const Task *task)
+{
+    if (task->round == ROUND_ADDING)
+        try_adding(worker, task->fields);
+    else if (task->round == ROUND_IN_CONTEXTS)
+        try_in_contexts(worker, task->fields);
+    else if (task->round == ROUND_COMBINING)
+        try_combining(worker, task->fields, task->count, task->is_removal);
+    else
+        try_changing(worker, task->fields);
+}
+
+static void finish_task(Schedule *schedule, const Task *task)
+{
+    if (task->round < ROUND_COMBINING)
+        task->fields->next_round = task->round == ROUND_ADDING ? ROUND_IN_CONTEXTS : ROUND_CHANGING;
+    schedule->done++;
+    pthread_cond_broadcast(&schedule->probe->progressed);
+}
+
+static void show_task(const Schedule *schedule, const Task *task)
+{
+    static const char *const verbs[] = {"adding", "switching on", "combining", "changing"};
+    size_t found = json_array_size(schedule->probe->faults);
+    show_progress("%zu%% done, %zu faulty edit%s; %s %.40s", schedule->done * 100 / schedule->count,
+                  found, plural_s(found), verbs[task->round], task->fields->name);
+}
+
+static void *work(void *context)
+{
+    Schedule *schedule = context;
+    Probe *probe = schedule->probe;
+    Worker worker = {probe};
+    pthread_mutex_lock(&probe->lock);
+    for (const Task *task; (task = take_task(schedule));) {
+        show_task(schedule, task);
+        pthread_mutex_unlock(&probe->lock);
+        if (!must_stop(probe))
+            run_task(&worker, task);
+        pthread_mutex_lock(&probe->lock);
+        finish_task(schedule, task);
+    }
+    pthread_mutex_unlock(&probe->lock);
+    trial_close(worker.idle_trial);
+    return NULL;
+}
+
+void run_rounds(Probe *probe, size_t threads)
+{
+    Schedule schedule = {probe};
+    for (Round round = ROUND_ADDING; round <= ROUND_CHANGING; round++)
+        plan_round(&schedule, round);
+    pthread_t *helpers = xcalloc(threads, sizeof *helpers);
+    size_t started = 0;
+    while (started + 1 < threads && pthread_create(&helpers[started], NULL, work, &schedule) == 0)
+        started++;
+    work(&schedule);
+    for (size_t i = 0; i < started; i++)
+        pthread_join(helpers[i], NULL);
+    free(helpers);
+    free(schedule.tasks);
+}

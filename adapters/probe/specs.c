@@ -1,0 +1,104 @@
+/* Makes and compares variants of a custom resource's spec. */
+#include "probe/specs.h"
+
+json_t *value_at(const json_t *spec, const json_t *keys)
+{
+    const json_t *key;
+    size_t i;
+    json_array_foreach (keys, i, key)
+        spec = json_object_get(spec, json_string_value(key));
+    return (json_t *)spec;
+}
+
+json_t *spec_with(const json_t *spec, const json_t *keys, const json_t *value)
+{
+    json_t *copy = json_deep_copy(spec), *map = copy;
+    size_t last = json_array_size(keys) - 1;
+    for (size_t i = 0; i < last; i++) {
+        const char *key = json_string_value(json_array_get(keys, i));
+        if (value && !json_is_object(json_object_get(map, key)))
+            json_object_set_new(map, key, json_object());
+        map = json_object_get(map, key);
+    }
+    const char *key = json_string_value(json_array_get(keys, last));
+    if (value)
+        json_object_set_new(map, key, json_deep_copy(value));
+    else
+        json_object_del(map, key);
+    return copy;
+}
+
+json_t *parts_not_in(const json_t *spec, const json_t *other)
+{
+    if (!json_is_object(spec) || !json_is_object(other))
+        return json_equal(spec, other) ? NULL : json_deep_copy(spec);
+    json_t *parts = json_object(), *value;
+    const char *key;
+    json_object_foreach ((json_t *)spec, key, value)
+        json_object_set_new(parts, key, parts_not_in(value, json_object_get(other, key)));
+    if (json_object_size(parts))
+        return parts;
+    json_decref(parts);
+    return NULL;
+}
+
+json_t *without_empty_parts(const json_t *spec)
+{
+    if (!json_is_object(spec)) {
+        bool is_empty = json_is_null(spec) || equal(json_string_value(spec), "") ||
+                        (json_is_array(spec) && !json_array_size(spec));
+        return is_empty ? NULL : json_deep_copy(spec);
+    }
+    json_t *kept = json_object(), *value;
+    const char *key;
+    json_object_foreach ((json_t *)spec, key, value)
+        json_object_set_new(kept, key, without_empty_parts(value));
+    if (json_object_size(kept))
+        return kept;
+    json_decref(kept);
+    return NULL;
+}
+
+/* Whether `stored` has a key that `own` lacks, at any depth. */
+static bool has_more_keys(const json_t *stored, const json_t *own)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach ((json_t *)stored, key, value)
+        if (!json_object_get(own, key) || has_more_keys(value, json_object_get(own, key)))
+            return true;
+    return false;
+}
+
+json_t *patch_between(const json_t *from, const json_t *to, const json_t *stored)
+{
+    json_t *patch = json_object(), *value;
+    const char *key;
+    json_object_foreach ((json_t *)from, key, value) {
+        const json_t *wanted = json_object_get(to, key), *there = json_object_get(stored, key);
+        bool is_shared = json_is_object(value) && has_more_keys(there, value);
+        if (json_is_object(value) && (json_is_object(wanted) || (!wanted && is_shared)))
+            json_object_set_new(patch, key, patch_between(value, wanted, there));
+        else if (!wanted)
+            json_object_set_new(patch, key, json_null());
+    }
+    json_object_foreach ((json_t *)to, key, value)
+        if (!json_object_get(patch, key) && !json_equal(value, json_object_get(from, key)))
+            json_object_set_new(patch, key, json_deep_copy(value));
+    return patch;
+}
+
+json_t *without_namespace(const json_t *json, const char *namespace)
+{
+    char *text = must(json_dumps(json, JSON_COMPACT | JSON_ENCODE_ANY));
+    const char *rest = text;
+    Buffer replaced = {0};
+    for (const char *at; *namespace && (at = strstr(rest, namespace));
+         rest = at + strlen(namespace))
+        buffer_printf(&replaced, "%.*ssandbox", (int)(at - rest), rest);
+    buffer_add_text(&replaced, rest);
+    json_t *copy = json_loads(replaced.bytes, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+    buffer_free(&replaced);
+    free(text);
+    return copy;
+}

@@ -1,0 +1,226 @@
+/* Turns what a probe found into its report. */
+#include "probe/summary.h"
+
+#include "probe/specs.h"
+#include "probe/symptoms.h"
+
+static bool contains(const json_t *array, const json_t *item)
+{
+    const json_t *other;
+    size_t i;
+    json_array_foreach (array, i, other)
+        if (json_equal(other, item))
+            return true;
+    return false;
+}
+
+static size_t position_of(const Probe *probe, const json_t *name)
+{
+    size_t i = 0;
+    while (i + 1 < probe->field_count && !equal(probe->fields[i].name, json_string_value(name)))
+        i++;
+    return i;
+}
+
+/* ---- Order ---- */
+
+/* Threads finish in any order. This puts the plainest example first, the same in every run. */
+static char *sort_key(const Probe *probe, const json_t *entry)
+{
+    const json_t *fields = json_at(entry, "fields"), *route = json_at(entry, "route");
+    char *text = must(json_dumps(route, JSON_COMPACT | JSON_SORT_KEYS));
+    char *key = xprintf("%03zu %06zu %zu %06zu %s %s", json_array_size(fields),
+                        position_of(probe, json_array_get(fields, 0)), json_array_size(route),
+                        strlen(text), text, text_at(entry, "symptom.type"));
+    free(text);
+    return key;
+}
+
+static void sort_entries(const Probe *probe, json_t *entries)
+{
+    size_t count = json_array_size(entries);
+    char **keys = xcalloc(count, sizeof *keys);
+    for (size_t i = 0; i < count; i++) {
+        json_t *entry = json_incref(json_array_get(entries, i));
+        char *key = sort_key(probe, entry);
+        size_t at = i;
+        for (; at && strcmp(keys[at - 1], key) > 0; at--)
+            keys[at] = keys[at - 1];
+        keys[at] = key;
+        json_array_remove(entries, i);
+        json_array_insert_new(entries, at, entry);
+    }
+    for (size_t i = 0; i < count; i++)
+        free(keys[i]);
+    free(keys);
+}
+
+/* ---- Causes ---- */
+
+/* The same mistake in each container, or with each of our made-up names, is one mistake. */
+static char *generalise(const char *place)
+{
+    Buffer general = {0};
+    while (*place) {
+        if (has_prefix(place, "ontainers[")) {
+            place += strcspn(place, "]");
+        } else if (strncasecmp(place, "probe", strlen("probe")) == 0 &&
+                   strchr("-_0123456789", place[5])) {
+            place += strlen("probe");
+            place += strspn(place, "-_0123456789");
+        } else {
+            buffer_add(&general, place++, 1);
+        }
+    }
+    return buffer_take(&general);
+}
+
+static json_t *general_places(const json_t *fault)
+{
+    json_t *symptoms = json_pack("[O]", json_at(fault, "symptom")), *places = places_of(symptoms);
+    json_t *general = json_object(), *unused;
+    const char *place;
+    json_object_foreach (places, place, unused) {
+        char *key = generalise(place);
+        json_object_set_new(general, key, json_true());
+        free(key);
+    }
+    json_decref(places);
+    json_decref(symptoms);
+    return general;
+}
+
+/* Whether all that is wrong in `part` is wrong in `whole` too. */
+static bool explains(const json_t *whole, const json_t *part)
+{
+    bool is_same_edit = json_equal(json_at(whole, "fields"), json_at(part, "fields"));
+    bool is_unplaced_crash =
+        equal(text_at(part, "symptom.type"), "crash") && !*text_at(part, "symptom.site");
+    json_t *extra = parts_not_in(json_at(part, "places"), json_at(whole, "places"));
+    json_decref(extra);
+    return !extra && (is_same_edit || !is_unplaced_crash);
+}
+
+/* The fault that stands for this one: of those that explain it, the first with the most places. */
+static json_t *cause_of(const json_t *faults, json_t *fault)
+{
+    json_t *cause = NULL, *other;
+    size_t i;
+    json_array_foreach (faults, i, other)
+        if (explains(other, fault) && (!cause || json_object_size(json_at(other, "places")) >
+                                                     json_object_size(json_at(cause, "places"))))
+            cause = other;
+    return cause ? cause : fault;
+}
+
+void group_faults(Probe *probe)
+{
+    json_t *causes = json_array(), *fault, *name;
+    size_t i, j;
+    sort_entries(probe, probe->faults);
+    sort_entries(probe, probe->undecided);
+    json_array_foreach (probe->faults, i, fault) {
+        json_object_set_new(fault, "places", general_places(fault));
+        json_object_set_new(fault, "blamed", json_copy(json_at(fault, "fields")));
+    }
+    json_array_foreach (probe->faults, i, fault) {
+        json_t *cause = cause_of(probe->faults, fault);
+        if (cause == fault)
+            json_array_append(causes, fault);
+        json_array_foreach (json_at(fault, "fields"), j, name)
+            if (!contains(json_at(cause, "blamed"), name))
+                json_array_append(json_at(cause, "blamed"), name);
+    }
+    json_decref(probe->faults);
+    probe->faults = causes;
+}
+
+/* ---- The report ---- */
+
+/* What a spec has beyond the sample, with the edited fields even where the sample has them too. */
+static json_t *shown_spec(const Probe *probe, const json_t *spec, const json_t *fields)
+{
+    json_t *parts = parts_not_in(spec, probe->sample);
+    json_t *shown = parts ? parts : json_object();
+    const json_t *name;
+    size_t i;
+    json_array_foreach (fields, i, name) {
+        const json_t *keys = json_at(probe->fields[position_of(probe, name)].plan, "keys");
+        json_t *next = spec_with(shown, keys, value_at(spec, keys));
+        json_decref(shown);
+        shown = next;
+    }
+    return shown;
+}
+
+static void add_edit(const Probe *probe, json_t *shown, const json_t *entry)
+{
+    json_t *specs = json_array(), *spec;
+    size_t i;
+    json_array_foreach (json_at(entry, "route"), i, spec)
+        json_array_append_new(specs, shown_spec(probe, spec, json_at(entry, "fields")));
+    size_t from = json_array_size(specs) - 2;
+    json_object_set(shown, "from", json_array_get(specs, from));
+    json_object_set(shown, "to", json_array_get(specs, from + 1));
+    json_array_remove(specs, from + 1);
+    json_array_remove(specs, from);
+    if (from)
+        json_object_set(shown, "earlier", specs);
+    json_decref(specs);
+}
+
+static json_t *shown_faults(const Probe *probe)
+{
+    json_t *faults = json_array(), *fault;
+    size_t i;
+    json_array_foreach (probe->faults, i, fault) {
+        json_t *shown = json_pack("{sOsOsO}", "type", json_at(fault, "symptom.type"), "fields",
+                                  json_at(fault, "blamed"), "edited", json_at(fault, "fields"));
+        add_edit(probe, shown, fault);
+        json_object_update(shown, json_at(fault, "symptom"));
+        json_array_append_new(faults, shown);
+    }
+    return faults;
+}
+
+/* One entry for each field, object and reason is enough. */
+static json_t *shown_undecided(const Probe *probe)
+{
+    json_t *entries = json_array(), *seen = json_array(), *entry;
+    size_t i;
+    json_array_foreach (probe->undecided, i, entry) {
+        json_t *identity =
+            json_pack("[Osss]", json_at(entry, "fields"), text_at(entry, "doubt.kind"),
+                      text_at(entry, "doubt.path"), text_at(entry, "doubt.reason"));
+        if (!contains(seen, identity)) {
+            json_t *shown = json_pack("{sO}", "fields", json_at(entry, "fields"));
+            add_edit(probe, shown, entry);
+            json_object_update(shown, json_at(entry, "doubt"));
+            json_array_append_new(entries, shown);
+        }
+        json_array_append_new(seen, identity);
+    }
+    json_decref(seen);
+    return entries;
+}
+
+json_t *probe_report(const Probe *probe)
+{
+    json_t *tried = json_array(), *untried = json_array();
+    json_t *unreached = json_array(), *invalid = json_array();
+    for (const Field *field = probe->fields; field < probe->fields + probe->field_count; field++) {
+        json_array_append_new(field->is_tried ? tried : untried, json_string(field->name));
+        if (!field->base && field->is_inert && !field->invalid)
+            json_array_append_new(unreached, json_string(field->name));
+        if (!field->base && field->invalid)
+            json_array_append(invalid, field->invalid);
+    }
+    json_t *summary = json_pack(
+        "{sIsIsIsIsb}", "fields", (json_int_t)probe->field_count, "tried",
+        (json_int_t)json_array_size(tried), "faults", (json_int_t)json_array_size(probe->faults),
+        "installations", (json_int_t)probe->installations, "finished", !probe->was_cut_short);
+    return json_pack("{sisosssosososososo}", "version", 1, "summary", summary, "kind",
+                     text_at(probe->resource, "kind"), "faults", shown_faults(probe), "undecided",
+                     shown_undecided(probe), "invalid", invalid, "unreached", unreached, "untried",
+                     untried, "tried", tried);
+}

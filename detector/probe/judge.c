@@ -1,0 +1,248 @@
+/* Implements specdrift_probe_judge(), which holds an edited installation against a fresh one. */
+#include "base/object.h"
+#include "base/quantity.h"
+#include "check/check.h"
+#include "check/masked_report.h"
+#include "probe/fields.h"
+#include "probe/installation.h"
+#include "secrets/mask.h"
+
+typedef struct {
+    const json_t *fresh;
+    const json_t *edited;
+    const json_t *twins;
+    bool masked;
+    const specdrift_options *options;
+} JudgeCall;
+
+typedef struct {
+    Pool *pool;
+    bool masked;
+    Variation variation;
+    json_t *fresh; /* Both are by "Kind/name". */
+    json_t *edited;
+    json_t *objects;
+    json_t *undecided;
+} Judge;
+
+/* ---- Differences that are no fault ---- */
+
+static bool is_time(const char *text)
+{
+    for (const char *form = "0000-00-00"; text && *form; form++, text++)
+        if (*form == '0' ? !is_digit(*text) : *form != *text)
+            return false;
+    return text != NULL;
+}
+
+/* Operators keep hashes, times and counters to know when to restart pods. They record history. */
+static bool is_bookkeeping(Pool *pool, const json_t *finding)
+{
+    static const char *const words[] = {"hash",       "checksum",    "restart",        "revision",
+                                        "generation", "lastapplied", "resourceversion"};
+    const char *path = dig_text(finding, "path");
+    const char *own_part = strstr(path, "metadata.labels");
+    own_part = own_part ? own_part : strstr(path, "metadata.annotations");
+    const char *variable = strstr(path, ".env[");
+    const char *name = own_part || variable ? plain_name(pool, own_part ? own_part : variable) : "";
+    /* The name of a variable may well speak of a hash, and hold an algorithm that a user chose. */
+    bool is_made_up = own_part || same_text(dig_text(finding, "type"), "changed");
+    for (size_t i = 0; is_made_up && i < COUNT_OF(words); i++)
+        if (strstr(name, words[i]) && !strstr(encode_json(pool, finding), "probe"))
+            return true;
+    return is_time(dig_text(finding, "actual")) || is_time(dig_text(finding, "actual.value"));
+}
+
+static void count_words(Pool *pool, json_t *counts, const json_t *value, int step)
+{
+    static const char separators[] = " \t\n,;\"[]{}";
+    const char *text = json_is_string(value) ? json_string_value(value) : encode_json(pool, value);
+    while (*(text += strspn(text, separators))) {
+        const char *word = copy_bytes(pool, text, strcspn(text, separators));
+        put(pool, counts, word,
+            new_integer(pool, json_integer_value(field_of(counts, word)) + step));
+        text += strlen(word);
+    }
+}
+
+/* An operator that walks a hash map writes its entries in any order. */
+static bool differs_only_in_order(Pool *pool, const json_t *a, const json_t *b)
+{
+    if (!a || !b)
+        return false;
+    json_t *counts = new_object(pool);
+    count_words(pool, counts, a, 1);
+    count_words(pool, counts, b, -1);
+    const char *word;
+    const json_t *count;
+    EACH_FIELD (word, count, counts)
+        if (json_integer_value(count))
+            return false;
+    return true;
+}
+
+static bool is_growth(const json_t *finding)
+{
+    Quantity wanted, there;
+    return quantity_parse(dig_text_or_empty(finding, "expected"), &wanted) &&
+           quantity_parse(dig_text_or_empty(finding, "actual"), &there) && wanted > there;
+}
+
+/* Why a difference may be meant, or NULL if it is a fault. */
+static const char *doubt_about(const Judge *judge, const char *kind, const json_t *finding)
+{
+    const char *path = dig_text(finding, "path");
+    bool is_claim = same_text(kind, "PersistentVolumeClaim");
+    if (!*path && field_of(judge->variation.kinds, kind))
+        return "objects of this kind get another name in each run";
+    if (!*path && same_text(dig_text(finding, "type"), "extra") &&
+        (is_claim || same_text(kind, "Secret")))
+        return "it stays, which may be meant, since it holds data";
+    if ((is_claim && starts_with(path, "spec.") && !is_growth(finding)) ||
+        starts_with(path, "spec.volumeClaimTemplates"))
+        return "only a new claim could follow this edit, and that would lose its data";
+    if (differs_only_in_order(judge->pool, dig(finding, "expected"), dig(finding, "actual")))
+        return "only the order or the spacing differs";
+    return NULL;
+}
+
+/* ---- Findings ---- */
+
+static json_t *lines_not_in(Pool *pool, const json_t *text, const json_t *other)
+{
+    const json_t *lines = lines_of(pool, text), *others = lines_of(pool, other), *line;
+    Text kept = {.pool = pool};
+    EACH_ITEM (line, lines)
+        if (!has_text_item(others, json_string_value(line)))
+            text_add_listed(&kept, "\n", json_string_value(line));
+    return new_text(pool, text_string(&kept));
+}
+
+/* Of a text of many lines, it shows only those that differ. */
+static json_t *presented(const Judge *judge, const char *kind, const json_t *finding)
+{
+    Pool *pool = judge->pool;
+    const json_t *expected = dig(finding, "expected"), *actual = dig(finding, "actual");
+    json_t *shown =
+        pack(pool, "{sOsO}", "type", dig(finding, "type"), "path", dig(finding, "path"));
+    bool is_long = json_is_string(expected) && json_is_string(actual) &&
+                   strchr(json_string_value(expected), '\n');
+    bool is_secret = judge->masked && same_text(kind, "Secret") &&
+                     starts_with(dig_text(finding, "path"), "data");
+    if (is_secret) {
+        put_text(pool, shown, "expected", expected ? MASK : NULL);
+        put_text(pool, shown, "actual", actual ? MASK : NULL);
+    } else if (*dig_text(finding, "path")) {
+        put(pool, shown, "expected", is_long ? lines_not_in(pool, expected, actual) : expected);
+        put(pool, shown, "actual", is_long ? lines_not_in(pool, actual, expected) : actual);
+    }
+    return shown;
+}
+
+static void add_doubt(Judge *judge, const json_t *entry, const char *path, const char *reason)
+{
+    append(judge->pool, judge->undecided,
+           pack(judge->pool, "{sOsOssss}", "kind", dig(entry, "kind"), "name", dig(entry, "name"),
+                "path", path, "reason", reason));
+}
+
+/* The comparators match ports by key, as the server does. Yet some clients take the first one. */
+static void check_port_order(Judge *judge, const json_t *entry)
+{
+    const char *label = format_text(judge->pool, "Service/%s", dig_text(entry, "name"));
+    const json_t *fresh = dig(field_of(judge->fresh, label), "spec.ports");
+    const json_t *edited = dig(field_of(judge->edited, label), "spec.ports");
+    if (same_text(dig_text(entry, "kind"), "Service") && !same_json(fresh, edited) &&
+        differs_only_in_order(judge->pool, fresh, edited))
+        add_doubt(judge, entry, "spec.ports", "only the order differs");
+}
+
+/* `fit_to_show` is the same entry from the masked report, if masking was asked for. */
+static void judge_object(Judge *judge, const json_t *entry, const json_t *fit_to_show)
+{
+    Pool *pool = judge->pool;
+    const char *kind = dig_text(entry, "kind");
+    const char *type = "stale";
+    json_t *findings = new_array(pool);
+    const json_t *finding;
+    EACH_ITEM (finding, dig(entry, "findings")) {
+        const char *doubt = doubt_about(judge, kind, finding);
+        if (is_bookkeeping(pool, finding))
+            continue;
+        if (doubt) {
+            add_doubt(judge, entry, dig_text(finding, "path"), doubt);
+            continue;
+        }
+        append(pool, findings,
+               presented(judge, kind, json_array_get(dig(fit_to_show, "findings"), finding_index)));
+        if (!*dig_text(finding, "path"))
+            type = same_text(dig_text(finding, "type"), "extra") ? "leftover" : "missing";
+    }
+    check_port_order(judge, entry);
+    if (json_array_size(findings))
+        append(pool, judge->objects,
+               pack(pool, "{sssOsssO}", "kind", kind, "name", dig(entry, "name"), "type", type,
+                    "findings", findings));
+}
+
+/* ---- Comparing ---- */
+
+/* All that the operator wrote counts as the resource's, whatever its owner references say. */
+static json_t *as_owned_list(Pool *pool, const json_t *objects, const json_t *owner)
+{
+    json_t *list = new_array(pool);
+    json_t *references = pack(pool, "[{sOsOsO}]", "apiVersion", dig(owner, "apiVersion"), "kind",
+                              dig(owner, "kind"), "name", dig(owner, "metadata.name"));
+    const char *label;
+    json_t *object;
+    EACH_FIELD (label, object, objects) {
+        put(pool, dig(object, "metadata"), "ownerReferences", references);
+        append(pool, list, object);
+    }
+    return list;
+}
+
+static ReportBuilder *compare_installations(Judge *judge, const JudgeCall *call)
+{
+    Pool *pool = judge->pool;
+    const json_t *resource = dig(call->edited, "resource");
+    json_t *owner = pack(pool, "{sOsOs{sOss}}", "apiVersion", dig(resource, "apiVersion"), "kind",
+                         dig(resource, "kind"), "metadata", "name", dig(resource, "metadata.name"),
+                         "namespace", ANY_NAMESPACE);
+    put(pool, dig(owner, "metadata"), "annotations", dig(resource, "metadata.annotations"));
+    specdrift_options *options = NEW(pool, specdrift_options);
+    *options = *checked_options(pool, call->options);
+    options->strict = true;
+    return compare_sets(pool, &(SetInput){.owner = owner,
+                                          .desired = as_owned_list(pool, judge->fresh, owner),
+                                          .live = as_owned_list(pool, judge->edited, owner),
+                                          .options = options});
+}
+
+static json_t *judge_job(Pool *pool, const void *context)
+{
+    const JudgeCall *call = context;
+    Judge judge = {pool, call->masked, variation_new(pool), .objects = new_array(pool),
+                   .undecided = new_array(pool)};
+    const json_t *pair, *entry;
+    EACH_ITEM (pair, call->twins)
+        variation_learn(&judge.variation, installation_objects(pool, json_array_get(pair, 0)),
+                        installation_objects(pool, json_array_get(pair, 1)));
+    judge.fresh = variation_hide(&judge.variation, installation_objects(pool, call->fresh));
+    judge.edited = variation_hide(&judge.variation, installation_objects(pool, call->edited));
+    const ReportBuilder *report = compare_installations(&judge, call);
+    const json_t *shown = call->masked
+                              ? report_without_secrets(pool, report->json, report->context.secrets)
+                              : report->json;
+    EACH_ITEM (entry, dig(report->json, "objects"))
+        judge_object(&judge, entry, json_array_get(dig(shown, "objects"), entry_index));
+    return pack(pool, "{sOsO}", "objects", judge.objects, "undecided", judge.undecided);
+}
+
+specdrift_status specdrift_probe_judge(json_t **out, const json_t *fresh, const json_t *edited,
+                                       const json_t *twins, bool masked,
+                                       const specdrift_options *options, specdrift_error *error)
+{
+    return pool_run_json(out, judge_job, &(JudgeCall){fresh, edited, twins, masked, options},
+                         error);
+}
