@@ -13,12 +13,13 @@ rules:
   - {apiGroups: [registry.devfile.io], resources: [devfileregistries], verbs: [get, list]}
   - {apiGroups: [registry.apicur.io], resources: [apicurioregistries, apicurioregistries3], verbs: [get, list]}
   - {apiGroups: [modelregistry.opendatahub.io], resources: [modelregistries], verbs: [get, list]}
+  - {apiGroups: [repo-manager.pulpproject.org], resources: [pulps], verbs: [get, list]}
   - {apiGroups: [quay.redhat.com], resources: [quayregistries], verbs: [get, list]}
   - {apiGroups: [imageregistry.operator.openshift.io], resources: [configs], verbs: [get, list]}
 
   # What they derive.
   - {apiGroups: [""], resources: [configmaps, persistentvolumeclaims, serviceaccounts, services], verbs: [get, list]}
-  - {apiGroups: [apps], resources: [deployments], verbs: [get, list]}
+  - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [get, list]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, list]}
   - {apiGroups: [networking.k8s.io], resources: [ingresses, networkpolicies], verbs: [get, list]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [get, list]}

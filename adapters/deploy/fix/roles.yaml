@@ -7,7 +7,7 @@ metadata:
   name: specdrift-fix
 rules:
   - {apiGroups: [""], resources: [configmaps, persistentvolumeclaims, serviceaccounts, services], verbs: [patch]}
-  - {apiGroups: [apps], resources: [deployments], verbs: [patch]}
+  - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [patch]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [patch]}
   - {apiGroups: [networking.k8s.io], resources: [ingresses, networkpolicies], verbs: [patch]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [patch]}
@@ -26,10 +26,11 @@ rules:
   - {apiGroups: [registry.devfile.io], resources: [devfileregistries], verbs: [watch]}
   - {apiGroups: [registry.apicur.io], resources: [apicurioregistries, apicurioregistries3], verbs: [watch]}
   - {apiGroups: [modelregistry.opendatahub.io], resources: [modelregistries], verbs: [watch]}
+  - {apiGroups: [repo-manager.pulpproject.org], resources: [pulps], verbs: [watch]}
   - {apiGroups: [quay.redhat.com], resources: [quayregistries], verbs: [watch]}
   - {apiGroups: [imageregistry.operator.openshift.io], resources: [configs], verbs: [watch]}
   - {apiGroups: [""], resources: [configmaps, persistentvolumeclaims, serviceaccounts, services], verbs: [watch]}
-  - {apiGroups: [apps], resources: [deployments], verbs: [watch]}
+  - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [watch]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [watch]}
   - {apiGroups: [networking.k8s.io], resources: [ingresses, networkpolicies], verbs: [watch]}
   - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [watch]}
