@@ -1,4 +1,4 @@
-"""An object of each kind that samples.py leaves out, stating little so that the server adds much."""
+"""Objects of the kinds that samples.py leaves out. They state little, so the server adds much."""
 
 from samples import CLAIM, LABELS, RICH_CONTAINER, SELECTOR, VOLUME_SOURCES, spec, template
 

@@ -1,4 +1,4 @@
-"""A derived custom resource is compared by the cluster's CRD, or without it if that is forbidden."""
+"""A derived custom resource is compared by its CRD, or without it if that may not be read."""
 
 import json
 
