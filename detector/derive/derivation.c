@@ -59,10 +59,21 @@ static void index_objects(Derivation *derivation)
     }
 }
 
+/* The items of a raw API list have no kind, and would otherwise pass for unrelated objects. */
+static void require_kinds(Pool *pool, const json_t *objects)
+{
+    const json_t *object;
+    EACH_ITEM (object, objects)
+        if (json_is_object(object) && !*dig_text_or_empty(object, "kind"))
+            pool_fail_at(pool, pointer_to_index(pool, "/live", object_index), -1,
+                         "a live object has no kind; give a list's items its kind and apiVersion");
+}
+
 Derivation *derivation_start(Pool *pool, const specdrift_spec *spec, const json_t *resource,
                              const json_t *objects, const specdrift_options *options)
 {
     check_kind(pool, spec, resource);
+    require_kinds(pool, objects);
     Derivation *derivation = NEW(pool, Derivation);
     *derivation = (Derivation){
         .eval = {.pool = pool, .host = derivation},

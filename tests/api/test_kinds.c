@@ -167,6 +167,23 @@ static void order_means_nothing_in_rules_and_metrics(void **state)
     check_cases(cases, LENGTH_OF(cases));
 }
 
+static void a_live_object_without_a_kind_is_an_error(void **state)
+{
+    (void)state;
+    const Pair *pair = fixture_pairs();
+    specdrift_spec *spec;
+    specdrift_report *report;
+    specdrift_error error;
+    assert_int_equal(specdrift_spec_builtin(&spec, pair->spec_name, NULL), SPECDRIFT_OK);
+    const json_t *objects =
+        yaml("[{apiVersion: v1, kind: Secret, metadata: {name: a}}, {metadata: {name: b}}]");
+    assert_int_not_equal(specdrift_check(&report, spec, pair->resource, objects, NULL, &error),
+                         SPECDRIFT_OK);
+    assert_contains(error.message, "has no kind");
+    assert_string_equal(error.pointer, "/live/1");
+    specdrift_spec_free(spec);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -176,6 +193,7 @@ int main(void)
         TEST(an_accounts_secrets_are_paired_by_name),
         TEST(what_others_fill_in_stays),
         TEST(order_means_nothing_in_rules_and_metrics),
+        TEST(a_live_object_without_a_kind_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
