@@ -63,7 +63,7 @@ test-threads: ## Run the library's and the program's threads under ThreadSanitiz
 test-shared: all sanitized ## Check against the recordings of real operators in $(SHARED)
 	for check in $(SHARED_CHECKS:$(BUILD)/%=$(SANITIZED)/%); do $$check $(SHARED) || exit; done
 	SPECDRIFT_SHARED=$(abspath $(SHARED)) $(RUN_PYTEST) tests/shared
-	$(SHARED)/try-cases --program $(BUILD)/specdrift $(SHARED)/data/reported/secrets.jsonl
+	$(SHARED)/try-cases --program $(BUILD)/specdrift $(SHARED)/data/reported/*.jsonl
 	$(SHARED)/cross-check --program $(BUILD)/specdrift --pairs 2000 $(RECORDED)
 	$(SHARED)/cross-check --program $(BUILD)/specdrift --pairs 2000 --no-spec $(RECORDED)
 

@@ -32,14 +32,47 @@ static size_t character_start(const char *text, size_t at)
     return at;
 }
 
+/*
+ * Looks for a piece of text from `*at` on, and moves `*at` past as much of its start as is there.
+ * Returns whether all of it was.
+ */
+static bool skip_piece(const char **at, const char *piece, size_t length)
+{
+    size_t matched = 0;
+    for (const char *found = *at; matched < length;) {
+        if (!(found = memmem(found, strlen(found), piece, matched + 1)))
+            break;
+        while (matched < length && found[matched] == piece[matched])
+            matched++;
+        *at = found + matched;
+    }
+    return matched == length;
+}
+
+/* In a wanted value, "..." stands for any text, so the pieces around it are looked for in turn. */
+static size_t start_of_difference(const char *value, const char *other)
+{
+    static const char any[] = "...";
+    const char *at = value;
+    for (; *at && *at == *other; other++)
+        at++;
+    while (has_prefix(other, any)) {
+        other += strlen(any);
+        const char *end = strstr(other, any);
+        size_t length = end ? (size_t)(end - other) : strlen(other);
+        if (!skip_piece(&at, other, length))
+            break;
+        other += length;
+    }
+    return (size_t)(at - value);
+}
+
 /* A long value is cut down to the part where it differs from the other. */
 static void put_value(FILE *out, const char *label, const char *value, const char *other,
                       const char *manager, bool whole)
 {
     size_t length = strlen(value);
-    size_t start = 0;
-    while (!whole && length > WIDEST_VALUE && value[start] && value[start] == other[start])
-        start++;
+    size_t start = !whole && length > WIDEST_VALUE ? start_of_difference(value, other) : 0;
     start = character_start(value, start > LEAD_IN && start < length ? start - LEAD_IN : 0);
     size_t end = whole || length - start <= WIDEST_VALUE
                      ? length

@@ -173,7 +173,7 @@ static Value conform_entries(Comparison *comparison, const Place *place, Value l
         /*
          * This key comes from the resource, so an older value of it may have left an entry behind.
          */
-        if (name && (!keys || !entry.source) && (name->source || name->because)) {
+        if (name && (!keys || !entry.source) && (name->source || trace_has_field(name->because))) {
             list.marks |= MARK_OPEN;
             list.because = trace_join(pool, list.because, value_trace(pool, *name));
         }

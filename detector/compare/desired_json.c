@@ -6,6 +6,7 @@ typedef struct {
     Comparison *comparison;
     bool takes_notes;
     const char *unknown_reason;
+    Text left_out; /* The paths of the any() values that were left out. */
 } Renderer;
 
 static json_t *render(Renderer *renderer, const Place *place);
@@ -64,6 +65,23 @@ static json_t *render_pattern(Renderer *renderer, const Place *place)
     return value_scalar_json(pool, text);
 }
 
+/*
+ * An item of a list is written whole, and can mean something else without one of its fields: a
+ * NetworkPolicy's rule with no port allows every port. Only a field that the server fills in is
+ * safe to leave out there.
+ */
+static bool may_leave_out(const Place *place)
+{
+    const Field *field = place->field;
+    if (field && (field->default_value || field->compute_default || field->default_json ||
+                  (field->flags & (FIELD_ASSIGNED | FIELD_SET_BY_ADMISSION))))
+        return true;
+    for (; place; place = place->parent)
+        if (place->is_item || place->shape->whole)
+            return false;
+    return true;
+}
+
 /* Renders a value that is "any" or unknown. Where any value will do, the live one stays. */
 static json_t *render_unsettled(Renderer *renderer, const Place *place)
 {
@@ -73,8 +91,12 @@ static json_t *render_unsettled(Renderer *renderer, const Place *place)
         return (json_t *)place->live;
     if (is_decided && value.count)
         return value_scalar_json(renderer->comparison->pool, value.items[0]);
-    if (!is_decided || value.kind == VALUE_UNKNOWN || place->is_item)
+    if (!is_decided || value.kind == VALUE_UNKNOWN)
         note_unknown(renderer, place, value_doubt(value));
+    else if (!may_leave_out(place))
+        note_unknown(renderer, place, "the spec allows any value, and gives none to write");
+    else if (renderer->takes_notes)
+        text_add_listed(&renderer->left_out, ", ", place_path(renderer->comparison->pool, place));
     return NULL;
 }
 
@@ -94,7 +116,12 @@ static json_t *render(Renderer *renderer, const Place *place)
 
 static Rendering rendered(Renderer renderer, const Place *place)
 {
+    Pool *pool = renderer.left_out.pool = renderer.comparison->pool;
     json_t *json = render(&renderer, place);
+    if (renderer.left_out.length)
+        add_note(renderer.comparison, place, "unchecked",
+                 format_text(pool, "the spec allows any value for %s, so that is left out",
+                             text_string(&renderer.left_out)));
     return (Rendering){json, renderer.unknown_reason};
 }
 

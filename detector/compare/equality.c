@@ -225,11 +225,21 @@ static Equality item_equality(Comparison *comparison, const Place *list, const V
     return equality_at(comparison, &place);
 }
 
+/* When some items may or may not be there, all that can be told is whether the others are. */
+static Equality undecided_list_equality(Comparison *comparison, const Place *place, Value desired)
+{
+    for (size_t i = 0; i < desired.count; i++)
+        if (!(desired.items[i].marks & MARK_UNDECIDED) &&
+            find_same_item(comparison, place, &desired.items[i], NULL) == NOWHERE)
+            return DIFFERENT;
+    return UNSURE;
+}
+
 static Equality list_equality(Comparison *comparison, const Place *place, Value desired)
 {
     for (size_t i = 0; i < desired.count; i++)
         if (desired.items[i].marks & MARK_UNDECIDED)
-            return UNSURE;
+            return undecided_list_equality(comparison, place, desired);
     if (place->live ? !json_is_array(place->live) : keeps_empty(place))
         return DIFFERENT;
     if (desired.count != length_before_injection(comparison, place, desired.count))
