@@ -1,6 +1,7 @@
 /* Turns the findings that a default or admission explains into notes, with a rule to suggest. */
 #include "fix/admission.h"
 
+#include "audit/inspection.h"
 #include "fix/findings.h"
 #include "fix/plan.h"
 

@@ -2,7 +2,7 @@
 #ifndef ADAPTERS_FIX_ADMISSION_H
 #define ADAPTERS_FIX_ADMISSION_H
 
-#include "fix/step.h"
+#include "support/support.h"
 
 /*
  * A finding that the server would keep in spite of the patch is explained by a default or by

@@ -102,15 +102,17 @@ static void patch_object(const Repair *repair, const Subject *subject, const jso
     Answer answer;
     StepEnd end =
         take_step(subject, object, &(StepOptions){options->dry_run, options->stop}, NULL, &answer);
-    set_outcome_of_step(shown, end, &answer);
+    bool is_answered = end == STEP_APPLIED || end == STEP_ACCEPTED || end == STEP_NEEDLESS;
+    if (is_answered) {
+        remember_answer(repair->answers, object, &answer);
+        note_admitted(repair->entry, object, answer.report);
+    }
+    if (end != STEP_NEEDLESS || has_patch(shown))
+        set_outcome_of_step(shown, end, &answer);
     if (end == STEP_FAILED || end == STEP_UNKNOWN)
         cluster_fail(repair->cluster, &answer.failure);
     if (end == STEP_APPLIED || end == STEP_ACCEPTED)
         mark_done(repair->done, object, answer.report);
-    if (end == STEP_APPLIED || end == STEP_ACCEPTED || end == STEP_NEEDLESS)
-        remember_answer(repair->answers, object, &answer);
-    if (end == STEP_ACCEPTED || end == STEP_NEEDLESS)
-        note_admitted(repair->entry, object, answer.report);
     answer_free(&answer);
 }
 

@@ -4,6 +4,7 @@
 #include "fix/admission.h"
 #include "fix/drifted.h"
 #include "fix/findings.h"
+#include "fix/step.h"
 
 /* Returns false if the object has changed since it was read. */
 static bool try_object(const Subject *subject, json_t *entry, const json_t *object)

@@ -1,6 +1,7 @@
 /* Takes one step of a repair plan, and judges the server's answers by comparing again. */
 #include "fix/step.h"
 
+#include "fix/admission.h"
 #include "fix/findings.h"
 
 enum { MAX_SENDS = 3 };
@@ -152,8 +153,11 @@ static StepEnd write_patch(const Subject *subject, const json_t *object, const S
         if (end != STEP_FAILED || answer->reply != REPLY_UNKNOWN)
             break;
     }
-    if (end == STEP_APPLIED)
-        record_event(subject, object);
+    if (end != STEP_APPLIED)
+        return end;
+    /* The Event names what the patch changed, and not what the server kept. */
+    note_admitted(subject->now->entry, object, tried->report);
+    record_event(subject, object);
     return end;
 }
 

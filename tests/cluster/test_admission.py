@@ -84,6 +84,7 @@ def test_a_watch_writes_nothing_for_digests_and_a_toleration(cluster, admit, mak
     for registry in registries:
         pod = registry.live()["spec"]["template"]["spec"]
         assert SPOT in pod["tolerations"] and pod["containers"][0]["image"].endswith(DIGEST)
+    assert any("tolerations" in path for _, path in run("audit", *NOW).findings)
     requests = Requests(cluster)
     with Background("fix", "--yes", "--allow-data-loss", "--watch", *NOW) as job:
         assert [job.next_event()["verdict"] for _ in registries] == ["in-sync"] * 2
@@ -147,14 +148,18 @@ def test_hidden_values_stay_out_of_the_note(mirrored):
     assert len(admitted(only_resource(result))) == 1 and "mirror.example" not in result.out
 
 
-def test_real_drift_beside_it_is_still_drift(mirrored):
+def test_real_drift_beside_it_is_still_drift(cluster, namespace, mirrored):
     mirrored.edit(headless=True)
     result = run("audit", "--server-side", *NOW)
     resource = only_resource(result)
     assert (result.status, len(admitted(resource))) == (1, 1)
-    assert not any(".image" in each["path"] for each in deployment_in(resource)["findings"])
+    findings = deployment_in(resource)["findings"]
+    assert findings and not any(".image" in each["path"] for each in findings)
     result = run("fix", "--yes", *NOW)
     assert (result.status, result.amiss[0]["outcome"]) == (0, "applied") and mirrored.is_fresh()
+    assert result.findings == [(each["type"], each["path"]) for each in findings]
+    (event,) = cluster.get("v1", "Event", namespace=namespace)["items"]
+    assert f"and {len(findings) - 1} more" in event["message"]
 
 
 def test_a_patch_that_admission_rewrites_is_applied_and_nobody_is_blamed(cluster, mirrored):

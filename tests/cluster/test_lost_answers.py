@@ -13,7 +13,7 @@ FIX = ("fix", "--yes", "--settle", "0s", "-o", "json")
 
 
 def store_then(cluster, fault):
-    """Have the real server store the patch, and give the client the fault in place of the answer."""
+    """Have the real server store the patch, and give the client the fault as its answer."""
 
     def step(exchange):
         cluster.request("PATCH", exchange.path, exchange.body, exchange.headers["Content-Type"])
