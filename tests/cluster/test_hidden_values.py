@@ -1,0 +1,26 @@
+"""Tests --hide-values against a real API server."""
+
+from background import Background
+from program import run
+
+MARKER = "wombat"
+NOW = ("--settle", "0s")
+
+
+def test_fix_still_patches(registry):
+    registry.edit(telemetry={"registryName": MARKER})
+    result = run("fix", "--yes", "--hide-values", "-v", "-o", "json", *NOW)
+    assert (result.status, [entry["outcome"] for entry in result.amiss]) == (0, ["applied"])
+    assert registry.is_fresh() and MARKER not in result.out + result.err
+
+
+def test_a_watch_shows_none_in_its_lines_or_its_file(registry, tmp_path):
+    registry.edit(telemetry={"registryName": MARKER})
+    report = tmp_path / "report.json"
+    flags = ("--watch", "--hide-values", "-o", "json", "--output-file", report)
+    with Background("audit", *flags, *NOW) as job:
+        assert job.next_event()["verdict"] == "drifted"
+        job.wait_for(report.exists)
+        result = job.terminate()
+    for text in [result.out, report.read_text()]:
+        assert "env[REGISTRY_NAME]" in text and MARKER not in text
