@@ -145,7 +145,8 @@ ClustersOptions job_clusters_options(const Job *job)
         .client = {.kubeconfig = arguments->kubeconfig,
                    .request_timeout =
                        arguments->request_timeout > 0 ? arguments->request_timeout : 0,
-                   .verbose = arguments->verbose},
+                   .verbose = arguments->verbose,
+                   .hides_messages = arguments->hide_values},
         .contexts = arguments->contexts,
         .all_contexts = arguments->all_contexts,
         .selection = job->selection,

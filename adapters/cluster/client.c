@@ -71,6 +71,7 @@ Client *client_open(const ClientOptions *options, Failure *failure)
 {
     Client *client = xcalloc(1, sizeof *client);
     client->deadline = deadline_of(options);
+    client->hides_messages = options->hides_messages;
     if (!choose_page_size(client, failure) ||
         !rest_config_load(&client->rest_config, options->kubeconfig, options->context, failure) ||
         !endpoint_open(&client->endpoint, &client->rest_config, failure) ||

@@ -18,6 +18,7 @@ typedef struct {
     double request_timeout;  /* Seconds for one request; 60 by default. */
     bool verbose;            /* Log each request's method, URL, status and time to stderr. */
     const atomic_bool *stop; /* Once true, requests and waits end within 200 ms. */
+    bool hides_messages;     /* Failures give the status code, and quote nothing from the server. */
 } ClientOptions;
 
 /* The names of the kubeconfig's contexts, as a sorted JSON array. NULL on failure. */

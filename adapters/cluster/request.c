@@ -107,6 +107,7 @@ Reply request_classify(const Client *client, const Request *request, const HttpR
         .verb = request->verb,
         .user = client->rest_config.user_name,
         .patch = request->http.patch,
+        .hides_message = client->hides_messages,
     };
     return request_failed(request, status_error_explain(&error, failure), failure);
 }

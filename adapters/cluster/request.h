@@ -12,6 +12,7 @@ typedef struct Client {
     Transport *transport;
     Deadline deadline; /* For one request. */
     long page_size;
+    bool hides_messages;
 } Client;
 
 typedef struct {

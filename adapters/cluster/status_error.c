@@ -97,6 +97,11 @@ static Reply classify_error(const StatusError *error, const json_t *status)
     return is_final ? REPLY_REFUSED : REPLY_FAILED;
 }
 
+static void state_missing_right(const StatusError *error, Failure *failure)
+{
+    failed(failure, "forbidden: user \"%s\" needs the right to %s it", error->user, error->verb);
+}
+
 static Reply explain_status(const StatusError *error, const json_t *status, Failure *failure)
 {
     const char *message = after_subject(text_at(status, "message"));
@@ -113,8 +118,7 @@ static Reply explain_status(const StatusError *error, const json_t *status, Fail
 
     Reply reply = classify_error(error, status);
     if (reply == REPLY_FORBIDDEN)
-        failed(failure, "forbidden: user \"%s\" needs the right to %s it", error->user,
-               error->verb);
+        state_missing_right(error, failure);
     else if (reply == REPLY_NOT_FOUND)
         failed(failure, "not found");
     else if (reply == REPLY_STALE && error->patch)
@@ -139,6 +143,11 @@ Reply status_error_explain(const StatusError *error, Failure *failure)
     if (!coded.code)
         coded.code = (long)json_integer_value(json_at(status, "code"));
     Reply reply = explain_status(&coded, status, failure);
+    if (error->hides_message && reply == REPLY_FORBIDDEN)
+        state_missing_right(error, failure);
+    else if (error->hides_message && status)
+        failed(failure, "the server answered %ld; a run without --hide-values gives its message",
+               coded.code);
     json_decref(body);
     return reply;
 }

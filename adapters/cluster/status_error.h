@@ -12,6 +12,7 @@ typedef struct {
     const char *verb;
     const char *user;  /* Named if the server does not say who we are. */
     const char *patch; /* The one that was sent, or NULL. */
+    bool hides_message;
 } StatusError;
 
 Reply status_error_explain(const StatusError *error, Failure *failure);

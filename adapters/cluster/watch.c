@@ -39,7 +39,8 @@ static bool on_event(const WatchEvent *event, void *context, Failure *failure)
         StatusError error = {.body = event->object,
                              .length = event->length,
                              .verb = "watch",
-                             .user = watching->client->rest_config.user_name};
+                             .user = watching->client->rest_config.user_name,
+                             .hides_message = watching->client->hides_messages};
         watching->error = status_error_explain(&error, failure);
         return false;
     }

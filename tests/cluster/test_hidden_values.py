@@ -1,7 +1,9 @@
 """Tests --hide-values against a real API server."""
 
+import pytest
 from background import Background
 from program import run
+from stand_in import refuse
 
 MARKER = "wombat"
 NOW = ("--settle", "0s")
@@ -24,3 +26,14 @@ def test_a_watch_shows_none_in_its_lines_or_its_file(registry, tmp_path):
         result = job.terminate()
     for text in [result.out, report.read_text()]:
         assert "env[REGISTRY_NAME]" in text and MARKER not in text
+
+
+@pytest.mark.parametrize("code", [400, 403])
+def test_no_error_quotes_the_server(registry, relay, code):
+    refusal = refuse(code, f'User "{MARKER}" cannot list it, {MARKER}')
+    kubeconfig = relay(lambda exchange: refusal if "/services" in exchange.path else None)
+    flags = (*NOW, "--kubeconfig", kubeconfig)
+    assert MARKER in run("audit", *flags).err
+    result = run("audit", *flags, "--hide-values", "-o", "json")
+    assert result.status == 2 and "services" in result.err
+    assert MARKER not in result.out + result.err
