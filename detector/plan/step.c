@@ -68,13 +68,14 @@ const json_t *step_before(const Step *step)
     return step->comparison->live;
 }
 
-const json_t *step_desired(const Step *step)
+const json_t *step_desired(Step *step)
 {
     Comparison *comparison = step->comparison;
-    if (comparison->desired.kind != VALUE_MAP)
-        return NULL;
-    Place root = comparison_root(comparison, &comparison->desired);
-    return desired_json(comparison, &root).json;
+    if (!step->desired && comparison->desired.kind == VALUE_MAP) {
+        Place root = comparison_root(comparison, &comparison->desired);
+        step->desired = desired_json(comparison, &root).json;
+    }
+    return step->desired;
 }
 
 const json_t *step_after(Step *step)

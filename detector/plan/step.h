@@ -21,6 +21,7 @@ typedef struct {
     json_t *waits_for;
     /* These are worked out on first use, so read them through the functions below. */
     const json_t *result;
+    const json_t *desired;
     const json_t *references_before;
     const json_t *references_after;
 } Step;
@@ -39,7 +40,7 @@ const json_t *step_before(const Step *step);
 /* The object once it is patched or created; NULL if it is deleted, or if that is not known. */
 const json_t *step_after(Step *step);
 /* What is known of the desired object; NULL if nothing is. */
-const json_t *step_desired(const Step *step);
+const json_t *step_desired(Step *step);
 
 void step_wait_for(Step *step, const Step *earlier);
 /* Records why the step must not be taken. The first reason stays. */

@@ -158,29 +158,32 @@ static void withhold_spec_field(Step *route, const char *const *names)
     *route = step_of(comparison, route->index);
 }
 
-static void withhold_dead_end(Step *route, Step *workload)
+static void withhold_dead_ends_of(Step *route, Step *steps, size_t count)
 {
-    Demands demands = demands_of(route);
-    if (!is_behind(route, demands, workload))
-        return;
-    if (readiness_of_labels(workload, demands) == READY_NEVER)
-        withhold_spec_field(route, (const char *[]){"selector", "podSelector", NULL});
-    if (readiness_of_ports(workload, demands) == READY_NEVER)
-        withhold_spec_field(route, (const char *[]){"ports", "ingress", NULL});
+    Demands demands = {0};
+    for (Step *workload = steps; workload < steps + count; workload++) {
+        if (workload->action != ACTION_MANUAL && workload->action != ACTION_RECREATE)
+            continue;
+        demands = demands.ports ? demands : demands_of(route);
+        if (!is_behind(route, demands, workload))
+            continue;
+        if (readiness_of_labels(workload, demands) == READY_NEVER)
+            withhold_spec_field(route, (const char *[]){"selector", "podSelector", NULL});
+        if (readiness_of_ports(workload, demands) == READY_NEVER)
+            withhold_spec_field(route, (const char *[]){"ports", "ingress", NULL});
+    }
 }
 
 void withhold_dead_ends(Comparison *const *comparisons, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        Step workload = comparisons[i] ? step_of(comparisons[i], i) : (Step){0};
-        if (workload.action != ACTION_MANUAL && workload.action != ACTION_RECREATE)
-            continue;
-        for (size_t j = 0; j < count; j++) {
-            Step route = comparisons[j] ? step_of(comparisons[j], j) : (Step){0};
-            if (route.action != ACTION_NONE && steers_traffic(&route) && step_has_patch(&route))
-                withhold_dead_end(&route, &workload);
-        }
-    }
+    Step *steps = NULL;
+    size_t drifted = 0;
+    for (size_t i = 0; i < count; i++)
+        if (comparisons[i] && comparisons[i]->finding_count)
+            *PUSH(comparisons[i]->pool, steps, drifted) = step_of(comparisons[i], i);
+    for (size_t i = 0; i < drifted; i++)
+        if (steers_traffic(&steps[i]) && step_has_patch(&steps[i]))
+            withhold_dead_ends_of(&steps[i], steps, drifted);
 }
 
 /* Whether nothing is known of a workload's pods, because it was neither read nor derived. */
