@@ -197,12 +197,15 @@ void compare_by_structure(Comparison *comparison, const Place *place)
 void compare_strategy(Comparison *comparison, const Place *place)
 {
     Place type = place_at_key(place, "type");
-    bool is_whole =
-        type.desired && !is_unset(*type.desired) && equality_at(comparison, &type) == DIFFERENT;
+    bool is_stated = type.desired && !is_unset(*type.desired);
+    bool is_whole = is_stated && equality_at(comparison, &type) == DIFFERENT;
     if (is_whole && rules_waiver(&comparison->context->rules, comparison->identity, &type, NULL))
         compare_place(comparison, &type);
     else if (is_whole)
         report_difference(comparison, place);
+    /* A DaemonSet keeps an unused rollingUpdate, and stores 0 for a field that is removed there. */
+    else if (is_stated && same_text(json_string_value(type.live), "OnDelete"))
+        compare_place(comparison, &type);
     else
         compare_members(comparison, place);
 }

@@ -186,6 +186,15 @@ def test_a_default_that_nobody_owns_follows_the_image(story):
     assert container["imagePullPolicy"] == "IfNotPresent"
 
 
+def test_an_unused_rolling_update_is_no_drift(story):
+    def daemon_set(**rolling):
+        strategy = {"type": "OnDelete", "rollingUpdate": rolling}
+        return deployment(updateStrategy=strategy) | {"kind": "DaemonSet"}
+
+    story.begin(daemon_set(maxSurge=1))
+    assert story.mend(daemon_set(maxSurge=1)) == ("none", "none")
+
+
 def test_whoever_edits_a_selector_is_not_the_operator(story):
     story.begin(service())
     story.edit(setting("/spec/selector/app", "b") + setting("/metadata/labels", {"team": "x"}))
