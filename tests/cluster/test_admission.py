@@ -8,7 +8,7 @@ import re
 import pytest
 from background import Background
 from program import run
-from registries import APICURIO, Requests, grant, merge
+from registries import APICURIO, OPERATOR, Requests, grant, merge
 from webhook import mutating_webhook
 
 NOW = ("--settle", "0s", "-o", "json")
@@ -141,6 +141,24 @@ def test_any_other_value_is_a_note_whose_waiver_works(admit, make_registry, tmp_
     assert run("audit", *NOW).status == 1
     (note,) = admitted(only_resource(run("fix", "--yes", *NOW)))
     assert run("audit", "--ignore", rules_from(note, tmp_path / "rules"), *NOW).status == 0
+
+
+def test_a_patch_that_would_change_only_an_owner_is_not_sent(cluster, admit, make_registry):
+    def inject(pod):
+        if proxy not in pod["containers"][0].setdefault("env", []):
+            pod["containers"][0]["env"].append(proxy)
+
+    proxy = {"name": "HTTP_PROXY", "value": "http://proxy.example"}
+    registry = make_registry(kind=APICURIO)
+    registry.write_pod(OPERATOR, containers=[{"name": "registry", "env": [proxy]}])
+    verified = {"metadata": {"labels": {"apicur.io/version": "2.6.4"}}}
+    for obj in registry.objects.values():
+        merge(cluster, obj, verified, OPERATOR)
+    admit(inject)
+    assert [kind for kind, path in run("audit", *NOW).findings if "HTTP_PROXY" in path] == ["extra"]
+    requests = Requests(cluster)
+    result = run("fix", "--yes", "--allow-data-loss", *NOW)
+    assert (result.status, requests.stored_patches()) == (0, [])
 
 
 def test_hidden_values_stay_out_of_the_note(mirrored):
