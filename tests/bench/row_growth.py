@@ -80,7 +80,9 @@ def secret_values(count):
 
     def version(age):
         secrets = {f"token{i}": f"{age}-secret-{i}" for i in range(count)}
-        return config_map("books", secrets | {f"title{i}": f"{age}-title-{i}" for i in range(count)})
+        return config_map(
+            "books", secrets | {f"title{i}": f"{age}-title-{i}" for i in range(count)}
+        )
 
     files = {"desired": version("new"), "live": version("old")}
     return "diff {desired} {live}", files, {"changed": 2 * count, "masked": count}
