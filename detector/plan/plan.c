@@ -27,19 +27,28 @@ static size_t turn_of(const Step *step)
     return step->action == ACTION_DELETE ? 2 * STAGE_COUNT - 1 - stage_of(step) : stage_of(step);
 }
 
+/* The objects that a deletion may have to wait for. They are few, even among thousands. */
+typedef struct {
+    Step **items;
+    size_t count;
+} Users;
+
+static void delay_deletion(Step *deletion, Users users)
+{
+    for (size_t i = 0; i < users.count; i++)
+        if (users.items[i] != deletion && share_namespace(deletion, users.items[i])) {
+            wait_until_unused(deletion, users.items[i]);
+            wait_until_drained(deletion, users.items[i]);
+        }
+}
+
 static void find_dependencies(Step *step, Step *steps, size_t count)
 {
-    for (Step *other = steps; other < steps + count; other++) {
-        if (other == step || !share_namespace(step, other))
-            continue;
-        if (step->action == ACTION_DELETE) {
-            wait_until_unused(step, other);
-            wait_until_drained(step, other);
-        } else if (turn_of(other) < turn_of(step)) {
+    size_t candidates = names_other_objects(step) ? count : 0;
+    for (Step *other = steps; other < steps + candidates; other++)
+        if (share_namespace(step, other) && turn_of(other) < turn_of(step))
             wait_for_what_is_named(step, other);
-        }
-    }
-    if (steers_traffic(step) && step->action != ACTION_DELETE)
+    if (steers_traffic(step))
         wait_for_pods(step, steps, count);
 }
 
@@ -84,13 +93,20 @@ static json_t *step_json(Pool *pool, Step *step)
 json_t *plan_build(Pool *pool, Comparison *const *comparisons, size_t count)
 {
     Step *steps = NEW_ARRAY(pool, Step, count);
-    for (size_t i = 0; i < count; i++)
+    Users users = {0};
+    for (size_t i = 0; i < count; i++) {
         steps[i] = step_of(comparisons[i], i);
+        if (names_other_objects(&steps[i]) || step_is_for(&steps[i], "Service"))
+            *PUSH(pool, users.items, users.count) = &steps[i];
+    }
     json_t *plan = new_array(pool);
     for (size_t turn = 0; turn < 2 * (size_t)STAGE_COUNT; turn++)
         for (Step *step = steps; step < steps + count; step++)
             if (step->action != ACTION_NONE && turn_of(step) == turn) {
-                find_dependencies(step, steps, count);
+                if (step->action == ACTION_DELETE)
+                    delay_deletion(step, users);
+                else
+                    find_dependencies(step, steps, count);
                 append(pool, plan, step_json(pool, step));
             }
     return plan;

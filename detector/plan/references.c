@@ -75,10 +75,14 @@ static const json_t *references_after(Step *step)
     return step->references_after;
 }
 
+bool names_other_objects(const Step *step)
+{
+    return step_is_for_workload(step) || step_is_for(step, "Ingress") || step_is_for(step, "Route");
+}
+
 static bool can_name(const Step *user, const Step *used)
 {
-    bool is_user =
-        step_is_for_workload(user) || step_is_for(user, "Ingress") || step_is_for(user, "Route");
+    bool is_user = names_other_objects(user);
     for (size_t i = 0; is_user && i < COUNT_OF(naming_fields); i++)
         if (step_is_for(used, naming_fields[i].kind))
             return true;

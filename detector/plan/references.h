@@ -11,5 +11,7 @@
 void wait_for_what_is_named(Step *user, Step *used);
 /* Has a deletion wait until `user` has let go of the object, or withholds it if it never will. */
 void wait_until_unused(Step *deletion, Step *user);
+/* Whether the object is of a kind that can name others. Most are not. */
+bool names_other_objects(const Step *step);
 
 #endif
