@@ -180,6 +180,13 @@ static bool has_controller(const json_t *object)
     return false;
 }
 
+/* A fix never writes owner references, but an operator that embeds specdrift does. */
+static bool has_owners_from_specdrift(Comparison *comparison)
+{
+    const json_t *keys = pack(comparison->pool, "[ss]", "f:metadata", "f:ownerReferences");
+    return has_text_item(find_managers(comparison, keys, true), OWN_MANAGER);
+}
+
 /*
  * When nothing names the operator's field manager, it is taken to be whoever wrote the controller
  * reference, else the selector, else any owner reference, else the object's only manager.
@@ -188,10 +195,13 @@ static const json_t *infer_operator(Comparison *comparison)
 {
     const json_t *of_owners = writers_of(comparison, "f:metadata", "f:ownerReferences");
     const json_t *of_selector = writers_of(comparison, "f:spec", "f:selector");
-    if (json_array_size(of_owners) == 1 && has_controller(comparison->live))
+    bool is_embedded = has_owners_from_specdrift(comparison);
+    if (!is_embedded && json_array_size(of_owners) == 1 && has_controller(comparison->live))
         return of_owners;
     if (json_array_size(of_selector) && has_original_selector(comparison))
         return of_selector;
+    if (is_embedded)
+        return pack(comparison->pool, "[s]", OWN_MANAGER);
     if (json_array_size(of_owners))
         return of_owners;
     const json_t *of_anything = writers_of(comparison, NULL, NULL);

@@ -33,6 +33,14 @@ def test_an_extra_entry_goes_by_its_writer(flags, action):
     assert diff([deployment()], [live], *flags).objects[0]["action"] == action
 
 
+def test_the_only_other_writer_of_an_embedding_operators_object_is_a_stranger():
+    live = written_by("them", "EXTRA", deployment(EXTRA="1"))
+    assert diff([deployment()], [live]).objects[0]["action"] == "patch"
+    owners = {"f:metadata": {"f:ownerReferences": {".": {}}}}
+    live["metadata"]["managedFields"].append({"manager": "specdrift", "fieldsV1": owners})
+    assert diff([deployment()], [live]).objects[0]["action"] == "none"
+
+
 def test_the_live_side_may_be_standard_input():
     live = as_yaml(deployment(TITLE="Old"))
     result = run("diff", save("desired.yaml", deployment()), "-", input=live)
