@@ -1,5 +1,6 @@
 /* Implements specdrift_call(), which offers the library's functions through JSON text. */
 #include "check/check.h"
+#include "check/fixture.h"
 #include "check/masked_report.h"
 
 typedef struct {
@@ -77,9 +78,12 @@ static specdrift_status call_render(json_t **out, const Request *request)
 
 static specdrift_status call_fixture_run(json_t **out, const Request *request)
 {
-    return specdrift_fixture_run(out, request->spec, argument(request, "resource"),
-                                 argument(request, "objects"), argument(request, "expectation"),
-                                 request->pool->error);
+    FixtureCall call = {
+        {request->spec, argument(request, "resource"), argument(request, "objects")},
+        argument(request, "expectation"),
+        argument(request, "desired")};
+    *out = json_incref(run_fixture(request->pool, &call));
+    return SPECDRIFT_OK;
 }
 
 static specdrift_status call_health(json_t **out, const Request *request)
@@ -112,7 +116,7 @@ static const struct {
     {"compareAll", call_compare_all, {"call", "owner", "desired", "live", "options"}},
     {"needs", call_needs, {"call", "resource", "options"}},
     {"render", call_render, {"call", "resource", "objects", "masked", "options"}},
-    {"fixtureRun", call_fixture_run, {"call", "resource", "objects", "expectation"}},
+    {"fixtureRun", call_fixture_run, {"call", "resource", "objects", "expectation", "desired"}},
     {"health", call_health, {"call", "object", "now"}},
     {"crdDiagnose", call_crd_diagnose, {"call", "crd", "shipped"}},
     {"statusPredict", call_status_predict, {"call", "crd", "resource"}},

@@ -1,5 +1,6 @@
 /* Checks a fixture pair against its expect.yaml, whose format docs/fixtures.md describes. */
-#include "check/check.h"
+#include "check/fixture.h"
+
 #include "compare/patch.h"
 #include "secrets/mask.h"
 
@@ -7,6 +8,7 @@ typedef struct {
     Pool *pool;
     CheckInput input;
     Part expectation;
+    const json_t *desired;
     Masker masker;
     json_t *failures;
 } Fixture;
@@ -42,9 +44,32 @@ static specdrift_options read_options(Part expectation)
     return options;
 }
 
+static const ReportBuilder *compare_with(const Fixture *fixture, const json_t *objects)
+{
+    CheckInput input = fixture->input;
+    input.objects = objects;
+    if (!fixture->desired)
+        return check_resource(fixture->pool, &input);
+    return compare_sets(fixture->pool,
+                        &(SetInput){input.resource, fixture->desired, objects, input.options});
+}
+
 static const char *label_of(Pool *pool, const json_t *object)
 {
     return format_text(pool, "%s/%s", dig_text(object, "kind"), dig_text(object, "name"));
+}
+
+/* A guard on the uid or the version would tie an expectation to one recording of the object. */
+static json_t *without_version_guards(Pool *pool, const json_t *patch)
+{
+    static const char *const guarded[] = {"/metadata/uid", "/metadata/generation",
+                                          "/metadata/resourceVersion", NULL};
+    json_t *kept = patch ? new_array(pool) : NULL;
+    const json_t *operation;
+    EACH_ITEM (operation, patch)
+        if (!is_one_of(dig_text_or_empty(operation, "path"), guarded))
+            append(pool, kept, operation);
+    return kept;
 }
 
 /* Converts a report to the form of an expect.yaml. */
@@ -60,8 +85,9 @@ static json_t *as_expectation(Pool *pool, const json_t *report)
             append(pool, findings,
                    pack(pool, "{sOsOss}", "type", dig(finding, "type"), "path",
                         dig(finding, "path"), "object", label_of(pool, object)));
-        put(pool, patches, label_of(pool, object), dig(object, "patch"));
-        patch = dig(object, "patch") ? dig(object, "patch") : patch;
+        const json_t *own = without_version_guards(pool, dig(object, "patch"));
+        put(pool, patches, label_of(pool, object), own);
+        patch = own ? own : patch;
     }
     json_t *expectation = pack(pool, "{sOsOsO}", "needsUpdating", dig(report, "needsUpdating"),
                                "verdict", dig(report, "verdict"), "findings", findings);
@@ -171,7 +197,6 @@ static void check_patches(Fixture *fixture, Part expected, const json_t *report)
 static void check_convergence(Fixture *fixture, const json_t *report)
 {
     Pool *pool = fixture->pool;
-    CheckInput again = fixture->input;
     json_t *patched = new_array(pool);
     const json_t *object;
     EACH_ITEM (object, fixture->input.objects) {
@@ -181,27 +206,20 @@ static void check_convergence(Fixture *fixture, const json_t *report)
                  label_of(pool, entry_for(report, object)));
         append(pool, patched, result);
     }
-    again.objects = patched;
-    const json_t *entries = dig(check_resource(pool, &again)->json, "objects");
+    const json_t *entries = dig(compare_with(fixture, patched)->json, "objects");
     EACH_ITEM (object, entries)
         if (dig(object, "patch"))
             fail(fixture, "the patch does not converge: %s then needs %s", label_of(pool, object),
                  shown(fixture, dig(object, "patch")));
 }
 
-typedef struct {
-    CheckInput input;
-    const json_t *expectation;
-} FixtureCall;
-
-static json_t *fixture_job(Pool *pool, const void *context)
+json_t *run_fixture(Pool *pool, const FixtureCall *call)
 {
-    const FixtureCall *call = context;
     Fixture fixture = {pool, call->input, part_root(pool, call->expectation, "the expectation"),
-                       .failures = new_array(pool)};
+                       call->desired, .failures = new_array(pool)};
     specdrift_options options = read_options(fixture.expectation);
     fixture.input.options = &options;
-    const ReportBuilder *builder = check_resource(pool, &fixture.input);
+    const ReportBuilder *builder = compare_with(&fixture, fixture.input.objects);
     fixture.masker = masker_new(pool, builder->context.secrets);
     json_t *actual = as_expectation(pool, builder->json);
     Part findings = part_as_list(part_field(fixture.expectation, "findings"));
@@ -214,6 +232,11 @@ static json_t *fixture_job(Pool *pool, const void *context)
                       builder->json);
     check_convergence(&fixture, builder->json);
     return pack(pool, "{sOsO}", "failures", fixture.failures, "actual", actual);
+}
+
+static json_t *fixture_job(Pool *pool, const void *call)
+{
+    return run_fixture(pool, call);
 }
 
 specdrift_status specdrift_fixture_run(json_t **out, const specdrift_spec *spec,

@@ -103,6 +103,14 @@ def test_update_keeps_comments_and_settings(encoding):
     assert yaml.safe_load(path.read_text())["strict"] is False
 
 
+def test_update_writes_no_uid_or_version():
+    live = deployment()
+    live["metadata"]["uid"] = "of-one-cluster"
+    path = pair(None, live=live)
+    assert run_pairs("--update").status == 0
+    assert [operation["op"] for operation in yaml.safe_load(path.read_text())["patch"]] == ["add"]
+
+
 def test_update_leaves_alone_what_passes():
     path = pair(RIGHT)
     assert run_pairs("--update").out == "1 passed, 0 failed\n"
