@@ -22,6 +22,21 @@ func Compare(desired, live any, options *Options) (*Report, error) {
 	return report, err
 }
 
+// CompareAll holds all the objects that an owner should have against the live ones, with no spec.
+// The owner must have its kind. The report has an [Object] for each desired object, in order, and
+// then one for each live object that the owner has and no longer wants.
+func CompareAll(owner any, desired, live []any, options *Options) (*Report, error) {
+	return askForReport(nil, newRequest("compareAll").object("owner", owner, requiredKind).
+		objects("desired", desired).objects("live", live).options(options))
+}
+
+// RunFixture is [Spec.RunFixture] for desired objects that you have built yourself. One that is
+// not among the live objects is missing.
+func RunFixture(owner any, desired, live []any, expectation any) (*FixtureResult, error) {
+	return send[FixtureResult](nil, newRequest("fixtureRun").object("resource", owner, requiredKind).
+		objects("desired", desired).objects("objects", live).object("expectation", expectation, nil))
+}
+
 func compareText(desired, live []byte, options *Options) (*Report, error) {
 	return askForReport(nil,
 		newRequest("compare").raw("desired", desired).raw("live", live).options(options))

@@ -2,8 +2,9 @@
 // the JSON Patch that ends it. It does no I/O, has nothing to close, and is safe for concurrent
 // use.
 //
-// [Compare] holds a desired object against the live one. [Spec.Check] derives the desired objects
-// from a custom resource first. Finding drift is a result, not an error.
+// [Compare] holds a desired object against the live one, and [CompareAll] does so for all the
+// objects of one owner. [Spec.Check] derives the desired objects from a custom resource first.
+// Finding drift is a result, not an error.
 //
 // # Objects
 //

@@ -11,6 +11,14 @@ type Options struct {
 	Manager string `json:"manager,omitempty"`
 	// Rules is a rules file as JSON: waivers and image rewrites.
 	Rules json.RawMessage `json:"rules,omitempty"`
+	// CRDs holds CustomResourceDefinitions, which give custom kinds their list keys and defaults.
+	CRDs []any `json:"-"`
+	// KeepOverrides keeps patches off the hand edits of fields that you, or the resource, do not set.
+	KeepOverrides bool `json:"keepOverrides,omitempty"`
+	// AllowDataLoss keeps the plan from withholding a step that could lose data.
+	AllowDataLoss bool `json:"allowDataLoss,omitempty"`
+	// HideValues leaves every value out of [Report.Masked] and [Report.String], not only secrets.
+	HideValues bool `json:"hideValues,omitempty"`
 
 	// Params holds values for a spec's params.
 	Params map[string]any `json:"params,omitempty"`

@@ -22,6 +22,8 @@ type Report struct {
 	NeedsUpdating bool     `json:"needsUpdating"`
 	Notes         []Note   `json:"notes"`
 	Objects       []Object `json:"objects"`
+	// Plan has a step for each object whose action is not ActionNone.
+	Plan []Step `json:"plan,omitempty"`
 	// LacksManagedFields says that an object had no managedFields, and that they would have been read.
 	// If your cache strips them, fetch the objects whole and ask again.
 	LacksManagedFields bool `json:"-"`
@@ -57,6 +59,20 @@ type Object struct {
 	Patch json.RawMessage `json:"patch,omitempty"`
 	// PatchWithheld says, in a masked report, that the patch was left out for holding a secret.
 	PatchWithheld bool `json:"patchWithheld,omitempty"`
+}
+
+// A Step is the repair of one object. Go through the steps in order, and take one only if it is
+// not withheld, you can perform its action, and every step that it waits for has succeeded.
+type Step struct {
+	// Object is an index in [Report.Objects], and so is each entry of WaitsFor.
+	Object   int   `json:"object"`
+	WaitsFor []int `json:"waitsFor"`
+	// Withheld, unless it is empty, says why the step must not be taken.
+	Withheld string `json:"withheld,omitempty"`
+	// LosesData says that the step could lose data. See [Options.AllowDataLoss].
+	LosesData bool `json:"losesData,omitempty"`
+	// UndoesEdits lists the paths of the hand edits that the patch undoes.
+	UndoesEdits []string `json:"undoesEdits,omitempty"`
 }
 
 // A Finding is one difference.

@@ -43,7 +43,20 @@ func (r *request) options(options *Options) *request {
 	if options == nil {
 		return r
 	}
-	return r.value("options", options)
+	withCRDs := struct {
+		*Options
+		CRDs []json.RawMessage `json:"crds,omitempty"`
+	}{Options: options}
+	for i, crd := range options.CRDs {
+		text, err := encodeObject(crd, standardKind)
+		if err != nil {
+			return r.add(fmt.Sprintf("CRDs[%d]", i), nil, err)
+		}
+		if text != nil {
+			withCRDs.CRDs = append(withCRDs.CRDs, text)
+		}
+	}
+	return r.value("options", withCRDs)
 }
 
 func (r *request) object(key string, object any, kindOf kindFinder) *request {

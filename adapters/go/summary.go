@@ -1,7 +1,6 @@
 package specdrift
 
 import (
-	"encoding/json"
 	"fmt"
 	"path"
 	"strings"
@@ -11,6 +10,7 @@ import (
 const (
 	maxSummary = 900 // An Event's note holds 1024 bytes, which leaves room for a caller's words.
 	maxValue   = 100
+	leadIn     = 20 // How much of a long value is shown ahead of the first difference.
 )
 
 // String sums the report up in one line of at most 900 bytes, with secret values hidden. It is
@@ -46,15 +46,23 @@ func describeObject(object Object) string {
 
 func describeFinding(f Finding) string {
 	text := f.Type + " " + f.Path
-	if isScalar(f.Actual) && isScalar(f.Expected) {
-		text += fmt.Sprintf(" (%s, should be %s)",
-			shorten(string(f.Actual), maxValue), shorten(string(f.Expected), maxValue))
+	if len(f.Actual) > 0 && len(f.Expected) > 0 {
+		actual, expected := differingParts(string(f.Actual), string(f.Expected))
+		text += fmt.Sprintf(" (%s, should be %s)", actual, expected)
 	}
 	return text + prefixed(" because of ", strings.Join(f.Because, ", ")) + prefixed(": ", f.Message)
 }
 
-func isScalar(value json.RawMessage) bool {
-	return len(value) > 0 && value[0] != '{' && value[0] != '['
+// differingParts shortens two values so that the place where they first differ stays in view.
+func differingParts(a, b string) (string, string) {
+	shared := 0
+	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
+		shared++
+	}
+	if start := shared - leadIn; start > 0 && max(len(a), len(b)) > maxValue {
+		a, b = "..."+strings.ToValidUTF8(a[start:], ""), "..."+strings.ToValidUTF8(b[start:], "")
+	}
+	return shorten(a, maxValue), shorten(b, maxValue)
 }
 
 func label(kind, namespace, name string) string {

@@ -21,6 +21,8 @@ const (
 	fieldManager = "specdrift"
 	maxAttempts  = 5
 	firstPause   = 20 * time.Millisecond
+
+	couldLoseData = "it could lose data"
 )
 
 // ErrNoManagedFields says that the live object has an entry that the desired one lacks, and no
@@ -43,6 +45,18 @@ type Options struct {
 	Manager string
 	// Rules is a rules file as JSON: waivers and image rewrites.
 	Rules json.RawMessage
+}
+
+func (o *Options) forDetector() *specdrift.Options {
+	return &specdrift.Options{Strict: o.Strict, Manager: o.Manager, Rules: o.Rules, AllowDataLoss: o.AllowDataLoss}
+}
+
+// whyWithheld rewords the one reason in which the plan names a flag of the command line.
+func (o *Options) whyWithheld(step specdrift.Step) string {
+	if step.LosesData && !o.AllowDataLoss {
+		return couldLoseData
+	}
+	return step.Withheld
 }
 
 // Ensure creates the desired object, or patches the live one to match it, as the field manager
@@ -139,8 +153,9 @@ func (t *task) create(ctx context.Context) (Result, error) {
 }
 
 func (t *task) compare(live client.Object) (*specdrift.Report, error) {
-	return specdrift.Compare(t.desired, live,
-		&specdrift.Options{Strict: t.Strict, Manager: t.operatorOf(live), Rules: t.Rules})
+	options := t.forDetector()
+	options.Manager = t.managerOption(live)
+	return specdrift.Compare(t.desired, live, options)
 }
 
 // compareWithOwners reads the object again if the answer depends on managedFields that it lacks.
@@ -164,8 +179,8 @@ func (t *task) correct(ctx context.Context, live client.Object, report *specdrif
 	if drift.Patch == nil {
 		return unpatched(report, live), nil
 	}
-	if isDestructive(drift) && !t.AllowDataLoss {
-		return Result{Withheld, "Withheld a patch that could lose data. " + report.String(), live}, nil
+	if step := report.Plan[0]; step.Withheld != "" {
+		return withheld(t.whyWithheld(step), report, live), nil
 	}
 	stored, err := t.patch(ctx, drift.Patch, fieldManager)
 	if err != nil {

@@ -226,3 +226,13 @@ func TestAdoptsAnOrphanButNotARivalsObject(t *testing.T) {
 		t.Error("got", err)
 	}
 }
+
+func TestKeepsAStrangersAdditionToAnOwnedObject(t *testing.T) {
+	c := newCluster(t)
+	desired := &corev1.ConfigMap{ObjectMeta: c.meta()}
+	desired.OwnerReferences = []metav1.OwnerReference{{APIVersion: "example.com/v1", Kind: "Shelf", Name: "main", UID: "ours"}}
+	live := c.ensure(desired, nil, controller.Created).Object.(*corev1.ConfigMap)
+	live.Data = map[string]string{"ca.crt": "injected"}
+	c.updateAs("stranger", live)
+	c.ensure(desired, nil, controller.Unchanged)
+}

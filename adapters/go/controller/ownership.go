@@ -12,22 +12,19 @@ import (
 )
 
 // birthmarks are the places in managedFields that stay with an object's creator, the surest
-// first. "." stands for a map or a list itself, which belongs to whoever first wrote it.
-var birthmarks = [][]string{
-	{"f:metadata", "f:ownerReferences", "."},
-	{"f:spec", "f:selector"},
-	{"f:spec", "."},
-	{"f:type"},
-	{"f:data", "."},
-}
+// first. "." stands for a map itself, which belongs to whoever first wrote it.
+var birthmarks = [][]string{{"f:spec", "."}, {"f:type"}, {"f:data", "."}}
 
-// operatorOf names the manager whose entries may be removed, or gives "" to leave that to the
-// detector.
-func (t *task) operatorOf(live client.Object) string {
-	if t.Manager != "" {
+// managerOption gives the detector's Manager option. The detector finds the operator by an
+// object's owner references or its selector, so this names one only for an object with neither.
+func (t *task) managerOption(live client.Object) string {
+	entries := live.GetManagedFields()
+	showsOperator := func(e metav1.ManagedFieldsEntry) bool {
+		return e.Manager != fieldManager && ownsField(e, []string{"f:spec", "f:selector"})
+	}
+	if t.Manager != "" || len(live.GetOwnerReferences()) > 0 || slices.ContainsFunc(entries, showsOperator) {
 		return t.Manager
 	}
-	entries := live.GetManagedFields()
 	for _, birthmark := range birthmarks {
 		for _, entry := range entries {
 			if ownsField(entry, birthmark) {
@@ -95,8 +92,8 @@ func (t *task) adopt(ctx context.Context, result Result) (Result, error) {
 	if live, err = t.withOwners(ctx, live); err != nil {
 		return Result{}, err
 	}
-	// The references are a birthmark, so they go in under the creator's name.
-	if result.Object, err = t.patch(ctx, body, cmp.Or(t.operatorOf(live), fieldManager)); err != nil {
+	// The references will show who the operator is, so they go in under the creator's name.
+	if result.Object, err = t.patch(ctx, body, cmp.Or(t.managerOption(live), fieldManager)); err != nil {
 		return Result{}, err
 	}
 	if result.Outcome == Unchanged {

@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"fmt"
 	"slices"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -72,8 +73,8 @@ func patched(before, after *specdrift.Report, stored client.Object) Result {
 	return Result{Patched, "Patched " + before.String(), stored}
 }
 
-func isDestructive(drift specdrift.Object) bool {
-	return slices.ContainsFunc(drift.Findings, func(f specdrift.Finding) bool { return f.Destructive })
+func withheld(reason string, report *specdrift.Report, live client.Object) Result {
+	return Result{Withheld, fmt.Sprintf("Withheld, as %.100s. %s", reason, report), live}
 }
 
 // Without managedFields, an extra label is a note, and any other extra entry a finding whose
