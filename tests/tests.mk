@@ -63,7 +63,8 @@ test-threads: ## Run the library's and the program's threads under ThreadSanitiz
 test-shared: all sanitized ## Check against the recordings of real operators in $(SHARED)
 	for check in $(SHARED_CHECKS:$(BUILD)/%=$(SANITIZED)/%); do $$check $(SHARED) || exit; done
 	SPECDRIFT_SHARED=$(abspath $(SHARED)) $(RUN_PYTEST) tests/shared
-	$(SHARED)/try-cases --program $(BUILD)/specdrift $(SHARED)/data/reported/*.jsonl
+	$(SHARED)/try-cases --program $(BUILD)/specdrift \
+		$(foreach name,harm secrets specs,$(SHARED)/data/reported/$(name).jsonl)
 	$(SHARED)/cross-check --program $(BUILD)/specdrift --pairs 2000 $(RECORDED)
 	$(SHARED)/cross-check --program $(BUILD)/specdrift --pairs 2000 --no-spec $(RECORDED)
 

@@ -129,10 +129,7 @@ static Trust trust_in(const Derivation *derivation)
 {
     if (!derivation->spec->trusts_operator)
         return TRUST_SPEC;
-    if (derivation->is_unknown_release)
-        return TRUST_UNVERIFIED;
-    return derivation->spec->version && !derivation->version ? TRUST_VERSION_NOT_SHOWN
-                                                             : TRUST_VERIFIED;
+    return derivation->is_unknown_release ? TRUST_UNVERIFIED : TRUST_VERIFIED;
 }
 
 static void note_unverified(const ReportBuilder *builder, const Derivation *derivation)
@@ -141,7 +138,7 @@ static void note_unverified(const ReportBuilder *builder, const Derivation *deri
     const char *cause =
         !derivation->is_unknown_release ? "some constants differ from the spec's"
         : derivation->version
-            ? format_text(pool, "the spec does not know version %s", derivation->version)
+            ? format_text(pool, "the spec does not know the version \"%s\"", derivation->version)
             : "the objects fit none that the spec knows";
     append(pool, builder->notes,
            new_note(pool, "unverified", "",

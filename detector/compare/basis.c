@@ -53,6 +53,43 @@ static unsigned origins_of_items(Comparison *comparison, const Place *list)
     return origins;
 }
 
+/* Whether the live list has this text, or the same --flag= with another value, unasked. */
+static bool has_unwanted_text(const Place *list, const char *text)
+{
+    size_t length = strcspn(text, "=") + 1;
+    const json_t *item;
+    EACH_ITEM (item, list->live) {
+        bool is_unwanted = json_is_string(item) && !strncmp(json_string_value(item), text, length);
+        for (size_t i = 0; is_unwanted && i < list->desired->count; i++)
+            is_unwanted = !is_identical_scalar(&list->desired->items[i], item);
+        if (is_unwanted)
+            return true;
+    }
+    return false;
+}
+
+/*
+ * An extra item in the live list may be one that the spec has switched off. Text shows whether it
+ * is. For any other item that cannot be told, so the difference is at least no constant.
+ */
+static unsigned origins_of_omitted(const Place *list)
+{
+    unsigned origins = 0;
+    /* Each omitted item was joined to the end of the list's trace. */
+    for (const Trace *rest = list->desired->because; rest;) {
+        const Trace *last = rest->kind == TRACE_JOIN ? rest->right : rest;
+        if (last->kind != TRACE_OMITTED)
+            break;
+        if (last->key && has_unwanted_text(list, last->key))
+            origins |=
+                last->switch_origins & FIELD_ORIGINS ? ORIGIN_SET_FIELD : last->switch_origins;
+        else if (!last->key && (last->switch_origins & ~(unsigned)ORIGIN_RELEASE))
+            origins |= ORIGIN_UNSET_FIELD;
+        rest = last == rest ? NULL : rest->left;
+    }
+    return origins;
+}
+
 /*
  * Only the parts that differ count. If args holds a port from the resource and a newer operator
  * adds a flag, the resource does not ask for that difference.
@@ -68,16 +105,15 @@ static unsigned origins_of_difference(Comparison *comparison, const Place *place
     if (desired.source || !(json_is_object(place->live) || json_is_array(place->live)))
         return value_origins(value_deep_trace(comparison->pool, desired)) |
                (!place->live && (switch_origins(own) & FIELD_ORIGINS) ? ORIGIN_SET_FIELD : 0);
-    /* An overlay's fields are in the map's own trace, though they may not touch what differs. */
+    /* A map with an $overlay is traced to the overlay's field, even where another key differs. */
     unsigned origins = value_origins(own);
     if ((desired.marks & MARK_OPEN) && (origins & ORIGIN_SET_FIELD))
         origins = ORIGIN_UNSET_FIELD;
     if (desired.kind == VALUE_MAP)
         return origins | origins_of_members(comparison, place);
-    /* The items that are switched off have left only their switches, in the list's trace. */
-    if (switch_origins(own) & ~(unsigned)ORIGIN_RELEASE)
-        origins |= ORIGIN_UNSET_FIELD;
-    return origins | (desired.kind == VALUE_LIST ? origins_of_items(comparison, place) : 0);
+    if (desired.kind == VALUE_LIST)
+        origins |= origins_of_items(comparison, place) | origins_of_omitted(place);
+    return origins;
 }
 
 /* The comparison visits the members of an absent map as if an empty one were desired. */
@@ -137,11 +173,11 @@ Basis basis_of(Comparison *comparison, const Place *place)
     return (origins | switches) & ~(unsigned)ORIGIN_RELEASE ? BASIS_DEFAULT : BASIS_CONSTANT;
 }
 
-bool depends_on_release(Comparison *comparison, const Place *place)
+bool rests_on_guessed_release(Comparison *comparison, const Place *place)
 {
     Pool *pool = comparison->pool;
     const Trace *trace = place->desired ? value_deep_trace(pool, *place->desired) : NULL;
     for (place = place->parent; place; place = place->parent)
         trace = trace_join(pool, trace, own_trace(pool, place));
-    return (value_origins(trace) | switch_origins(trace)) & ORIGIN_RELEASE;
+    return trace && trace->guesses_release;
 }

@@ -6,7 +6,7 @@
 
 /* Whether a place that differs is a constant, a default, or something the resource asks for. */
 Basis basis_of(Comparison *comparison, const Place *place);
-/* Whether the spec says different things about this place for different releases. */
-bool depends_on_release(Comparison *comparison, const Place *place);
+/* Whether releases differ at this place, while it is not known which one runs. */
+bool rests_on_guessed_release(Comparison *comparison, const Place *place);
 
 #endif

@@ -198,7 +198,9 @@ static Value conform_items(Comparison *comparison, const Place *place, Value lis
         Place child = place_of_item(place, NULL, i, &item, NULL);
         bool is_literal_null = item.kind == VALUE_NULL && comparison->context->desired_is_complete;
         if (is_unset(item) && !is_literal_null)
-            list.because = trace_join(pool, list.because, value_deep_trace(pool, item));
+            list.because = trace_join(pool, list.because,
+                                      trace_omitted(pool, value_deep_trace(pool, item),
+                                                    item.kind == VALUE_TEXT ? item.text : NULL));
         else
             items.items[items.count++] = desired_conform(comparison, &child);
     }

@@ -33,15 +33,10 @@ static bool always_counts(const Comparison *comparison, const Place *place)
 
 static bool counts_on_this_release(Comparison *comparison, const Place *place)
 {
-    Trust trust = comparison->context->trust;
-    if (trust == TRUST_UNVERIFIED)
-        return dismiss(comparison, place, "unchecked",
-                       "it differs from the spec, but the resource does not ask for it, and this "
-                       "release of the operator is not verified");
-    if (trust == TRUST_VERSION_NOT_SHOWN && depends_on_release(comparison, place))
-        return dismiss(comparison, place, "unchecked",
-                       "it depends on the operator's release, and no object shows the version");
-    return true;
+    return comparison->context->trust != TRUST_UNVERIFIED ||
+           dismiss(comparison, place, "unchecked",
+                   "it differs from the spec, but the resource does not ask for it, and this "
+                   "release of the operator is not verified");
 }
 
 bool counts_as_drift(Comparison *comparison, const Place *place, Basis basis,
@@ -52,8 +47,12 @@ bool counts_as_drift(Comparison *comparison, const Place *place, Basis basis,
     const Waiver *intended = rules_waiver(&context->intended, comparison->identity, place, NULL);
     if (intended && (writers & (WRITER_OTHER | WRITER_UNKNOWN)))
         return dismiss(comparison, place, "foreign", intended->reason);
-    if (context->trust == TRUST_SPEC || basis == BASIS_REQUESTED ||
-        always_counts(comparison, place))
+    if (context->trust == TRUST_SPEC || always_counts(comparison, place))
+        return true;
+    if (rests_on_guessed_release(comparison, place))
+        return dismiss(comparison, place, "unchecked",
+                       "releases of the operator differ here, and it is not known which one runs");
+    if (basis == BASIS_REQUESTED)
         return true;
     bool may_be_operators =
         (writers & WRITER_UNKNOWN) && !(writers & WRITER_OTHER) && !context->options->strict;

@@ -21,6 +21,7 @@ typedef struct {
     size_t release_index;
     const char *version;     /* The operator's version as its objects show it, or NULL. */
     bool is_unknown_release; /* No release fits, so the nearest is only assumed. */
+    bool is_release_guessed; /* An older release may well be the one that runs. */
     bool has_read_release;   /* An expression has asked which release this is. */
     /* Whether expressions are being evaluated for one object. Only then is `live` meaningful. */
     bool has_current_object;

@@ -65,13 +65,18 @@ static Value compute_params(Eval *eval, const Definition *definition, const Fram
     return map_finish(&params);
 }
 
+static const Trace *read_release(Derivation *derivation)
+{
+    derivation->has_read_release = true;
+    return derivation->is_release_guessed ? &trace_of_guessed_release : &trace_of_release;
+}
+
 static Value compute_release(Eval *eval, const Definition *definition, const Frame *frame)
 {
     (void)definition, (void)frame;
     Derivation *derivation = eval->host;
-    derivation->has_read_release = true;
     Value name = derivation->release ? value_text(derivation->release) : NULL_VALUE;
-    return value_because(eval->pool, name, &trace_of_release);
+    return value_because(eval->pool, name, read_release(derivation));
 }
 
 /* since(name) is true for that release and for every newer one. */
@@ -81,11 +86,10 @@ static Value compute_since(Eval *eval, const Definition *definition, const Frame
     Derivation *derivation = eval->host;
     Clauses releases = derivation->spec->releases;
     const char *name = frame->value.kind == VALUE_TEXT ? frame->value.text : "";
-    derivation->has_read_release = true;
     for (size_t i = 0; i < releases.count; i++)
         if (same_text(releases.items[i].text, name))
             return value_because(eval->pool, value_bool(derivation->release_index <= i),
-                                 &trace_of_release);
+                                 read_release(derivation));
     return value_error(eval->pool, NULL_VALUE, "since(): there is no release \"%s\"", name);
 }
 

@@ -1,6 +1,8 @@
 /* Works out which of a spec's releases made the live objects. */
 #include "derive/derivation.h"
 
+#include <stdlib.h>
+
 void derivation_assume_release(Derivation *derivation, size_t index)
 {
     Clauses releases = derivation->spec->releases;
@@ -24,6 +26,32 @@ static bool covers_version(const Clause *release, const char *version)
         if (version_starts_with(version, json_string_value(prefix)))
             return true;
     return !release->versions && version_starts_with(version, release->text);
+}
+
+/* Compares the numbers of two versions in turn. Text that is no version is newer than nothing. */
+static bool is_newer(const char *version, const char *than)
+{
+    version += *version == 'v';
+    than += *than == 'v';
+    while (is_digit(*version) && is_digit(*than)) {
+        char *rest;
+        char *other_rest;
+        long long number = strtoll(version, &rest, 10);
+        long long other = strtoll(than, &other_rest, 10);
+        if (number != other)
+            return number > other;
+        version = rest + (*rest == '.');
+        than = other_rest + (*other_rest == '.');
+    }
+    return false;
+}
+
+static bool is_newer_than_all(Clauses releases, const char *version)
+{
+    if (!version || !releases.count)
+        return false;
+    const char *newest = json_string_value(json_array_get(releases.items[0].versions, 0));
+    return is_newer(version, newest ? newest : releases.items[0].text);
 }
 
 /* Assumes each release in turn until its condition holds. A NULL version rules none out. */
@@ -60,8 +88,13 @@ void derivation_detect_release(Derivation *derivation)
     if (derivation->version && find_release(derivation, derivation->version))
         return;
     bool is_found = find_release(derivation, NULL);
-    if (!is_found)
-        derivation_assume_release(derivation, 0);
     derivation->is_unknown_release =
         derivation->version || (!is_found && derivation->spec->releases.count);
+    /* A version beyond all that the spec knows is taken to do what the newest does. */
+    Clauses releases = derivation->spec->releases;
+    bool is_told_by_shape = is_found && releases.items[derivation->release_index].condition;
+    derivation->is_release_guessed = derivation->is_unknown_release
+                                         ? !is_newer_than_all(releases, derivation->version)
+                                         : derivation->spec->version && !is_told_by_shape;
+    derivation_assume_release(derivation, is_found ? derivation->release_index : 0);
 }

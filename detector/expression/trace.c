@@ -7,6 +7,8 @@ enum { MAX_VISITS = 4096, MAX_PATHS = 32 };
 const Trace trace_of_user = {TRACE_OUTSIDE, .origins = ORIGIN_SET_FIELD};
 const Trace trace_of_cluster = {TRACE_OUTSIDE, .origins = ORIGIN_CLUSTER};
 const Trace trace_of_release = {TRACE_OUTSIDE, .origins = ORIGIN_RELEASE};
+const Trace trace_of_guessed_release = {TRACE_OUTSIDE, .guesses_release = true,
+                                        .origins = ORIGIN_RELEASE};
 
 void sensitive_add(Pool *pool, Sensitive *root, Path path)
 {
@@ -83,6 +85,7 @@ const Trace *trace_switch(Pool *pool, const Trace *condition)
     *trace = (Trace){.kind = TRACE_SWITCH,
                      .secret = condition->secret,
                      .has_field = condition->has_field,
+                     .guesses_release = condition->guesses_release,
                      .switch_origins = origins,
                      .left = condition,
                      .doubt = condition->doubt};
@@ -99,6 +102,22 @@ const Trace *trace_as_hint(Pool *pool, const Trace *fields)
     return hint;
 }
 
+const Trace *trace_omitted(Pool *pool, const Trace *item, const char *text)
+{
+    if (!item)
+        return NULL;
+    Trace *omitted = NEW(pool, Trace);
+    *omitted = (Trace){.kind = TRACE_OMITTED,
+                       .secret = item->secret,
+                       .has_field = item->has_field,
+                       .guesses_release = item->guesses_release,
+                       .switch_origins = item->origins | item->switch_origins,
+                       .left = item,
+                       .key = text,
+                       .doubt = item->doubt};
+    return omitted;
+}
+
 const Trace *trace_join(Pool *pool, const Trace *a, const Trace *b)
 {
     if (!a || !b || a == b)
@@ -107,6 +126,7 @@ const Trace *trace_join(Pool *pool, const Trace *a, const Trace *b)
     *join = (Trace){.kind = TRACE_JOIN,
                     .secret = a->secret || b->secret,
                     .has_field = a->has_field || b->has_field,
+                    .guesses_release = a->guesses_release || b->guesses_release,
                     .origins = a->origins | b->origins,
                     .switch_origins = a->switch_origins | b->switch_origins,
                     .left = a,

@@ -17,9 +17,17 @@ typedef struct Sensitive {
     size_t child_count;
 } Sensitive;
 
-typedef enum { TRACE_FIELD, TRACE_JOIN, TRACE_SWITCH, TRACE_DOUBT, TRACE_OUTSIDE } TraceKind;
+typedef enum {
+    TRACE_FIELD,
+    TRACE_JOIN,
+    TRACE_SWITCH,
+    TRACE_OMITTED,
+    TRACE_DOUBT,
+    TRACE_OUTSIDE
+} TraceKind;
 
-/* What a value can vary with. The resource's name and namespace never change, so they are none. */
+/* What a value can vary with. The resource's name and namespace never change, so they have no bit.
+ */
 enum {
     ORIGIN_SET_FIELD = 1 << 0, /* A field that the resource sets, or a value that the user gave. */
     ORIGIN_UNSET_FIELD = 1 << 1,
@@ -32,19 +40,21 @@ typedef struct Trace {
     TraceKind kind;
     bool secret;
     bool has_field;
+    bool guesses_release;   /* It depends on the release, and that is only a guess. */
     uint8_t origins;        /* Of the value. */
     uint8_t switch_origins; /* Of the conditions that decide whether it is there at all. */
     /* For a field, its parent. For a join, the first of two traces. For a switch, its condition. */
     const struct Trace *left;
     const struct Trace *right;
-    const char *key; /* A field's key; NULL for an item of a list. */
+    /* A field's key, or NULL for an item of a list. For an omitted item, its text if it has any. */
+    const char *key;
     size_t index;
     const Sensitive *sensitive;
     const char *doubt; /* Why the value, or something that it was made from, is unknown. */
 } Trace;
 
 /* The traces of what does not come from the resource. */
-extern const Trace trace_of_user, trace_of_cluster, trace_of_release;
+extern const Trace trace_of_user, trace_of_cluster, trace_of_release, trace_of_guessed_release;
 
 static inline bool trace_has_field(const Trace *trace)
 {
@@ -64,6 +74,8 @@ const Trace *trace_child(Pool *pool, const Trace *parent, const char *key, size_
 const Trace *trace_switch(Pool *pool, const Trace *condition);
 /* A trace that names these fields as a likely cause, without counting as a request of theirs. */
 const Trace *trace_as_hint(Pool *pool, const Trace *fields);
+/* The trace that stays in a list when one of its items is switched off or null. */
+const Trace *trace_omitted(Pool *pool, const Trace *item, const char *text);
 const Trace *trace_doubt(Pool *pool, const char *reason);
 const Trace *trace_join(Pool *pool, const Trace *a, const Trace *b);
 

@@ -155,6 +155,35 @@ def test_with_no_version_only_what_releases_agree_on_counts():
     assert found == {"recent": "unchecked", "title": "changed"}
 
 
+@pytest.mark.parametrize(
+    ("version", "result"),
+    [("2.1", "changed"), ("10.0", "changed"), ("1.5", "unchecked"), ("next", "unchecked")],
+)
+def test_a_field_that_only_newer_releases_follow_counts_only_on_those(version, result):
+    spec = SPEC.replace("$then: r}", '$then: "${spec.recent}"}')
+    assert outcome({"recent": "asked"}, {"version": version}, spec=spec)["recent"] == result
+
+
+@pytest.mark.parametrize(
+    ("extra", "result"),
+    [("--new-flag", "trusted"), ("--log=new", "trusted"), ("--key=/old", "changed")],
+)
+def test_an_extra_argument_is_drift_only_if_the_resource_turned_it_off(extra, result):
+    args = '["--port=${spec.port}", {$if: spec.key != null, $then: "--key=${spec.key}"}]'
+    pod = "apiVersion: v1, kind: Pod, metadata: {name: p}"
+    spec = SPEC + f"  - {{{pod}, spec: {{containers: [{{name: c, args: {args}}}]}}}}\n"
+    owned = {"f:spec": {"f:containers": {'k:{"name":"c"}': {"f:args": {}}}}}
+    live = {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "metadata": {"name": "p", "managedFields": [{"manager": "operator", "fieldsV1": owned}]},
+        "spec": {"containers": [{"name": "c", "args": ["--port=80", extra]}]},
+    }
+    for version in [{}, UNKNOWN]:
+        found = outcome({"port": 80}, version, spec=spec, more=[live])
+        assert found["spec.containers[c].args"] == result
+
+
 def test_a_spec_that_does_not_opt_in_keeps_its_meaning():
     spec = SPEC.replace("trustOperator: true", "")
     found = outcome(live={"constant": "new", "title": "Old"} | UNKNOWN, spec=spec)

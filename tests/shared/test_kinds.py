@@ -31,5 +31,12 @@ def test_a_reported_case_holds(case, tmp_path):
     assert_passes("try-cases", tmp_path / "case.jsonl")
 
 
+def test_aggregated_rules_survive_a_new_label(tmp_path):
+    """The case that cannot hold as it is written, with a text that its rules do have."""
+    [case] = [case for case in CASES if case["name"] == "aggregated-rules-survive-label"]
+    (tmp_path / "case.jsonl").write_text(json.dumps(case | {"keeps": ['"deployments"']}))
+    assert_passes("try-cases", tmp_path / "case.jsonl")
+
+
 def test_an_applying_operators_leftovers_are_found():
     assert_passes("cross-check", "--no-spec", DATA / "more/apicurio3")
