@@ -140,10 +140,21 @@ static void confirm_culprits(const Combination *combination, size_t count, const
     json_decref(names);
 }
 
+static bool shows_again(const Combination *combination, const char *place)
+{
+    Attempt result = attempt(combination, combination->count);
+    bool is_there = shows(&result, place);
+    attempt_free(&result);
+    return is_there;
+}
+
 /* Each bisection finds one more field that is needed, and moves it to the front. */
 static void find_culprits(const Combination *combination, const char *place)
 {
     size_t needed = put_victim_first(combination, place), enough = combination->count;
+    /* With no field to start from, the search is long. Do not make it for a race. */
+    if (!needed && !shows_again(combination, place))
+        needed = enough;
     bool is_found = false;
     while (!is_found && needed < MOST_CULPRITS && needed < enough) {
         enough = bisect(combination, place, needed, enough);
@@ -159,7 +170,7 @@ static void find_culprits(const Combination *combination, const char *place)
         for (size_t i = 0; i < enough; i++)
             json_array_append_new(names, json_string(combination->fields[i]->name));
         json_t *doubts = json_pack("[{ss+}]", "reason",
-                                   "this could not be narrowed down to a few fields: ", place);
+                                   "no edit of fewer fields showed this again: ", place);
         note_undecided(combination->worker->probe, names, route, doubts);
         json_decref(doubts);
         json_decref(route);

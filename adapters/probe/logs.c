@@ -64,7 +64,7 @@ char *log_excerpt(const char *log)
     return buffer_take(&excerpt);
 }
 
-/* The first frame that is neither Go's runtime nor the code that catches panics. */
+/* The first frame that is in neither Go's runtime nor a library, whose paths have a version. */
 static char *go_crash_site(const char *stack)
 {
     for (const char *at = stack; (at = strstr(at, ".go:")); at++) {
@@ -72,7 +72,7 @@ static char *go_crash_site(const char *stack)
         while (start > stack && !strchr(" \t\n\\", start[-1]))
             start--;
         char *path = xstrndup(start, (size_t)(at - start) + 4 + strspn(at + 4, "0123456789"));
-        bool is_own = strchr(path, '/') && !strstr(path, "runtime/") && !strstr(path, "runtime@");
+        bool is_own = strchr(path, '/') && !strstr(path, "runtime/") && !strchr(path, '@') && !strstr(path, "vendor/");
         char *site = is_own ? xstrdup(strrchr(path, '/') + 1) : NULL;
         free(path);
         if (site)
@@ -103,14 +103,14 @@ char *crash_site(const char *log)
 
 static char *plain_words_of(const char *line)
 {
-    static const char separators[] = " \t\",=:";
+    static const char separators[] = "\n \t\",=:\033";
     Buffer words = {0};
-    while (*(line += strspn(line, separators))) {
-        size_t length = strcspn(line, separators), letters = 0;
-        while (isalpha((unsigned char)line[letters]))
-            letters++;
-        if (letters == length)
-            buffer_printf(&words, "%.*s ", (int)length, line);
+    while (*(line += strspn(line, separators + 1)) && *line != '\n') {
+ size_t length = strcspn(line, separators), letters = 0;
+        /* A colour code ends with "m", and runs into the word that it colours. */
+ size_t code = *line == '[' ? strspn(line + 1, "0123456789;") + 2 : 0;
+ while (code + letters < length && isalpha((unsigned char)line[code + letters])) letters++;
+ if (code + letters == length) buffer_printf(&words, "%.*s ", (int)letters, line + code);
         line += length;
     }
     return buffer_take(&words);
@@ -122,7 +122,7 @@ json_t *errors_in(const char *log)
     for (const char *line = log; *line; line = next_line(line)) {
         Buffer shown = {0};
         add_shortened(&shown, line);
-        char *words = plain_words_of(shown.bytes);
+        char *words = plain_words_of(line);
         /* A conflict over a resourceVersion is part of normal work. */
         if (strcasestr(words, "error") && !strstr(words, "has been modified"))
             json_object_set_new(errors, words, json_of_text(shown.bytes));

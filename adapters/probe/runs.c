@@ -193,7 +193,7 @@ const json_t *run_install_fresh(Run *run, const json_t *route)
     Probe *probe = run->worker->probe;
     const json_t *installation = run_install(run, route);
     /* The log of one more pass tells whether the operator is stuck, without passing errors. */
-    if (installation && probe->baseline && lacks_objects_of(installation, probe->baseline))
+    if (installation && probe->baseline && has_fewer_objects(installation, probe->baseline))
         installation = run_wait(run, 0);
     keep_fresh(probe, json_array_get(route, 0), installation);
     return installation;

@@ -19,7 +19,7 @@ typedef struct {
     json_t *places; /* Where their fresh installations differ. NULL if that is not known. */
     bool has_effect;
     bool removes_objects;
-    size_t faulty_edit; /* The first that went wrong, counted from 1. */
+    bool missed_way_back; /* The first edit did not lead to `other`, so the second proves nothing. */
 } Walk;
 
 static size_t count_markers(const json_t *installation)
@@ -68,17 +68,15 @@ static void take_edits(Walk *walk, Run *run, const json_t *start, const json_t *
 {
     Probe *probe = walk->worker->probe;
     json_t *fields = json_pack("[s]", walk->field->name), *route = json_pack("[O]", walk->start);
-    for (size_t edit = 1; edit <= walk->edits && !walk->faulty_edit; edit++) {
+    for (size_t edit = 1; edit <= walk->edits && run->trial; edit++) {
         const json_t *fresh = edit % 2 ? other : start;
         json_array_append(route, json_at(fresh, "spec"));
         json_t *edited = json_incref((json_t *)run_edit(run, json_at(fresh, "spec")));
         json_t *doubts = json_array();
         json_t *symptoms = edited ? find_symptoms(probe, fresh, edited, doubts) : NULL;
         note_undecided(probe, fields, route, doubts);
-        if (json_array_size(symptoms) || !is_in_state(edited, "quiet")) {
-            walk->faulty_edit = edit;
-            run_end(run);
-        }
+        if (json_array_size(symptoms) || !is_in_state(edited, "quiet")) run_end(run);
+walk->missed_way_back |= edit == 1 && (!run->trial || json_array_size(doubts));
         if (json_array_size(symptoms))
             confirm(walk->worker, &(Suspicion){fields, route, edited, symptoms});
         json_decref(symptoms);
@@ -100,7 +98,7 @@ static void take_walk(Walk *walk)
     json_t *start = json_incref((json_t *)run_install_fresh(&run, route));
     if (is_in_state(start, "looping")) {
         walk->has_effect = true;
-        walk->faulty_edit = 1;
+        walk->missed_way_back = true;
     } else if (start && !(walk->flaw = flaw_of(probe, start))) {
         measure_effect(walk, start, other);
         walk->edits = walk->has_effect || walk->edits < 2 ? walk->edits : 2;
@@ -121,7 +119,7 @@ static void walk_free(Walk *walk)
 static void walk_both_ways(Walk *walk)
 {
     take_walk(walk);
-    if (walk->faulty_edit == 1) {
+    if (walk->missed_way_back) {
         Walk back = {walk->worker, walk->field, walk->other, walk->start, .edits = 1};
         take_walk(&back);
         walk_free(&back);

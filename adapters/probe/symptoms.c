@@ -37,6 +37,27 @@ bool lacks_objects_of(const json_t *installation, const json_t *other)
     return false;
 }
 
+static size_t count_of_kind(const json_t *installation, const char *kind)
+{
+    const json_t *object;
+    size_t count = 0, i;
+    json_array_foreach (json_at(installation, "objects"), i, object)
+        count += equal(text_at(object, "kind"), kind);
+    return count;
+}
+
+bool has_fewer_objects(const json_t *installation, const json_t *other)
+{
+    const json_t *object;
+    size_t i;
+    json_array_foreach (json_at(other, "objects"), i, object) {
+        const char *kind = text_at(object, "kind");
+        if (count_of_kind(installation, kind) < count_of_kind(other, kind))
+            return true;
+    }
+    return false;
+}
+
 /* The entries of one of the installation's arrays that the sample's own does not have. */
 static json_t *unusual(const Probe *probe, const json_t *installation, const char *key)
 {
@@ -98,7 +119,7 @@ static char *flaw_of_quiet(const Probe *probe, const json_t *fresh)
     if (json_array_size(refused)) {
         flaw = xprintf("the server refuses a write: %s",
                        text_at(json_array_get(refused, 0), "message"));
-    } else if (is_empty || lacks_objects_of(fresh, probe->baseline)) {
+    } else if (is_empty || has_fewer_objects(fresh, probe->baseline)) {
         /* With no complaint, the field may be meant to switch those objects off. */
         char *complaint = new_complaint(probe, fresh);
         if (complaint || is_empty)

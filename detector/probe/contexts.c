@@ -63,6 +63,22 @@ static const char *without_word(Pool *pool, const char *text, const char *word)
     return at ? format_text(pool, "%.*s%s", (int)(at - text), text, at + strlen(word)) : text;
 }
 
+/* The choice `postgresql` goes with a map named `sql`. */
+static const json_t *choice_ending_like(Pool *pool, const ProbeField *choice, const ProbeField *field)
+{
+    const ProbeField *map = field;
+    while (map->parent != choice->parent)
+        map = map->parent;
+    const char *name = plain_name(pool, map->key);
+    const json_t *value;
+    EACH_ITEM (value, map == field ? NULL : choice->values) {
+        const char *word = json_is_string(value) ? plain_name(pool, json_string_value(value)) : "";
+        if (strlen(word) > strlen(name) && same_text(word + strlen(word) - strlen(name), name))
+            return value;
+    }
+    return NULL;
+}
+
 /*
  * The value of `candidate` that seems to switch `field` on, or NULL. `tls.enabled` and `enableTls`
  * switch on all of `tls`, and `storage: sql` switches on all of `sql`.
@@ -83,7 +99,7 @@ static const json_t *switching_value(Pool *pool, const ProbeField *candidate,
         if (*word && starts_with(rest, word))
             return value;
     }
-    return NULL;
+    return choice_ending_like(pool, candidate, field);
 }
 
 static bool is_free_text(const ProbeField *field)

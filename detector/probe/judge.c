@@ -2,7 +2,6 @@
 #include "base/object.h"
 #include "base/quantity.h"
 #include "check/check.h"
-#include "check/masked_report.h"
 #include "probe/fields.h"
 #include "probe/installation.h"
 #include "secrets/mask.h"
@@ -17,12 +16,12 @@ typedef struct {
 
 typedef struct {
     Pool *pool;
-    bool masked;
     Variation variation;
     json_t *fresh; /* Both are by "Kind/name". */
     json_t *edited;
     json_t *objects;
     json_t *undecided;
+ const Masker *masker; /* NULL if secrets are to be shown. */
 } Judge;
 
 /* ---- Differences that are no fault ---- */
@@ -118,23 +117,51 @@ static json_t *lines_not_in(Pool *pool, const json_t *text, const json_t *other)
     return new_text(pool, text_string(&kept));
 }
 
-/* Of a text of many lines, it shows only those that differ. */
-static json_t *presented(const Judge *judge, const char *kind, const json_t *finding)
+static const char *without_markers(Pool *pool, const char *text)
+{
+    Text rest = {.pool = pool};
+    while (*text) {
+        size_t digits = starts_with(text, "probe") ? strspn(text + 5, "0123456789") : 0;
+        if (digits && is_letter(text[5 + digits]))
+            text += 5 + digits + 1;
+        else
+            text_add_bytes(&rest, text++, 1);
+    }
+    return text_string(&rest);
+}
+
+/* A value that we made up is no secret, even in a field that is named like one. */
+static const json_t *masked(const Judge *judge, const json_t *value)
 {
     Pool *pool = judge->pool;
+    if (!judge->masker || !value)
+        return value;
+    const char *rest = without_markers(pool, encode_json(pool, pack(pool, "[O]", value)));
+    const json_t *others = parse_json(pool, rest, strlen(rest), NULL);
+    return others && mask_value(judge->masker, others) == others ? value : mask_value(judge->masker, value);
+}
+
+/* One side of a finding. Of a text of many lines, only those that differ are shown. */
+static const json_t *presented(const Judge *judge, bool is_secret, const json_t *value,
+                               const json_t *other)
+{
+    if (value && is_secret && judge->masker)
+        return new_text(judge->pool, MASK);
+    bool is_long = json_is_string(value) && json_is_string(other) &&
+                   (strchr(json_string_value(value), '\n') || strchr(json_string_value(other), '\n'));
+    return masked(judge, is_long ? lines_not_in(judge->pool, value, other) : value);
+}
+
+static json_t *present_finding(const Judge *judge, const char *kind, const json_t *finding)
+{
+    Pool *pool = judge->pool;
+    const char *path = dig_text(finding, "path");
     const json_t *expected = dig(finding, "expected"), *actual = dig(finding, "actual");
-    json_t *shown =
-        pack(pool, "{sOsO}", "type", dig(finding, "type"), "path", dig(finding, "path"));
-    bool is_long = json_is_string(expected) && json_is_string(actual) &&
-                   strchr(json_string_value(expected), '\n');
-    bool is_secret = judge->masked && same_text(kind, "Secret") &&
-                     starts_with(dig_text(finding, "path"), "data");
-    if (is_secret) {
-        put_text(pool, shown, "expected", expected ? MASK : NULL);
-        put_text(pool, shown, "actual", actual ? MASK : NULL);
-    } else if (*dig_text(finding, "path")) {
-        put(pool, shown, "expected", is_long ? lines_not_in(pool, expected, actual) : expected);
-        put(pool, shown, "actual", is_long ? lines_not_in(pool, actual, expected) : actual);
+    json_t *shown = pack(pool, "{sOss}", "type", dig(finding, "type"), "path", path);
+    bool is_secret = same_text(kind, "Secret") && starts_with(path, "data");
+    if (*path) {
+        put(pool, shown, "expected", presented(judge, is_secret, expected, actual));
+        put(pool, shown, "actual", presented(judge, is_secret, actual, expected));
     }
     return shown;
 }
@@ -157,8 +184,7 @@ static void check_port_order(Judge *judge, const json_t *entry)
         add_doubt(judge, entry, "spec.ports", "only the order differs");
 }
 
-/* `fit_to_show` is the same entry from the masked report, if masking was asked for. */
-static void judge_object(Judge *judge, const json_t *entry, const json_t *fit_to_show)
+static void judge_object(Judge *judge, const json_t *entry)
 {
     Pool *pool = judge->pool;
     const char *kind = dig_text(entry, "kind");
@@ -174,7 +200,7 @@ static void judge_object(Judge *judge, const json_t *entry, const json_t *fit_to
             continue;
         }
         append(pool, findings,
-               presented(judge, kind, json_array_get(dig(fit_to_show, "findings"), finding_index)));
+               present_finding(judge, kind, finding));
         if (!*dig_text(finding, "path"))
             type = same_text(dig_text(finding, "type"), "extra") ? "leftover" : "missing";
     }
@@ -222,7 +248,7 @@ static ReportBuilder *compare_installations(Judge *judge, const JudgeCall *call)
 static json_t *judge_job(Pool *pool, const void *context)
 {
     const JudgeCall *call = context;
-    Judge judge = {pool, call->masked, variation_new(pool), .objects = new_array(pool),
+    Judge judge = {pool, variation_new(pool), .objects = new_array(pool),
                    .undecided = new_array(pool)};
     const json_t *pair, *entry;
     EACH_ITEM (pair, call->twins)
@@ -231,11 +257,10 @@ static json_t *judge_job(Pool *pool, const void *context)
     judge.fresh = variation_hide(&judge.variation, installation_objects(pool, call->fresh));
     judge.edited = variation_hide(&judge.variation, installation_objects(pool, call->edited));
     const ReportBuilder *report = compare_installations(&judge, call);
-    const json_t *shown = call->masked
-                              ? report_without_secrets(pool, report->json, report->context.secrets)
-                              : report->json;
+    Masker masker = masker_new(pool, report->context.secrets);
+    judge.masker = call->masked ? &masker : NULL;
     EACH_ITEM (entry, dig(report->json, "objects"))
-        judge_object(&judge, entry, json_array_get(dig(shown, "objects"), entry_index));
+        judge_object(&judge, entry);
     return pack(pool, "{sOsO}", "objects", judge.objects, "undecided", judge.undecided);
 }
 

@@ -60,7 +60,7 @@ static const char *telling_name(Pool *pool, const ProbeField *field)
 
 static bool is_word_character(char c)
 {
-    return is_name_character(c) || c == '-';
+    return is_name_character(c) || c == '-' || c == '/';
 }
 
 /* Reads a list such as "`mem`, `sql` or `kafkasql`." It gives up at anything that is a sentence. */

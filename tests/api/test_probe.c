@@ -1,0 +1,277 @@
+/* Tests the pure parts of probing: the values chosen from a schema, and the judging of results. */
+#include "support/allocations.h"
+#include "support/testing.h"
+
+/* ---- Fields ---- */
+
+static json_t *crd_with(const char *properties)
+{
+    return yaml("{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, "
+                "metadata: {name: shelves.example.com}, spec: {group: example.com, "
+                "names: {kind: Shelf, plural: shelves}, versions: [{name: v1, served: true, "
+                "storage: true, schema: {openAPIV3Schema: {type: object, properties: "
+                "{spec: {type: object, properties: {%s}}}}}}]}}",
+                properties);
+}
+
+static json_t *shelf(const char *spec)
+{
+    return yaml("{apiVersion: example.com/v1, kind: Shelf, metadata: {name: books}, spec: %s}", spec);
+}
+
+static json_t *plan_for(const char *properties, const char *spec)
+{
+    json_t *plan;
+    specdrift_error error;
+    if (specdrift_probe_fields(&plan, crd_with(properties), shelf(spec), &error))
+        fail_msg("%s", error.message);
+    return kept(plan);
+}
+
+static json_t *field_in(const json_t *plan, const char *name, const char *key)
+{
+    json_t *field;
+    size_t i;
+    json_array_foreach (json_at(plan, "fields"), i, field)
+        if (equal(text_at(field, "name"), name))
+            return json_at(field, key);
+    fail_msg("there is no field %s", name);
+    return NULL;
+}
+
+static void values_suit_the_schema_and_the_name(void **state)
+{
+    (void)state;
+    static const char *const cases[][3] = {
+        {"title", "{type: string}", "[probe1a, probe1b]"},
+        {"webImage", "{type: string}", "['example.com/probe1a:1.0', 'example.com/probe1b:1.0']"},
+        {"volume_size", "{type: string}", "[7Gi, 9Gi]"},
+        {"imagePullPolicy", "{type: string}", "[IfNotPresent, Always, Never]"},
+        {"mode", "{type: string, enum: [Fast, fast, slow, '']}", "[Fast, slow]"},
+        {"store", "{type: string, description: 'One of: `mem`, sql or s3. See below.'}",
+         "[mem, sql, s3]"},
+        {"grace", "{type: string, pattern: '^[0-9]+s$'}", "[37s, 39s]"},
+        {"code", "{type: string, pattern: '^X{3}$'}", "[]"},
+        {"replicas", "{type: integer, default: 3}", "[4, 5]"},
+        {"weight", "{type: integer, minimum: 0, maximum: 5}", "[5, 4]"},
+        {"nodePort", "{type: integer}", "[30000, 30001]"},
+        {"labels", "{type: object, additionalProperties: {type: string}}",
+         "[{probe-1: probe1a}, {probe-1: probe1b}, {probe-1: probe1b, probe-1-more: probe1a}]"},
+        {"resources", "{type: object, properties: {limits: {type: object}, requests: {type: object}}}",
+         "[{limits: {cpu: '7', memory: 7Gi}, requests: {cpu: 17m, memory: 37Mi}},"
+         " {limits: {cpu: '9', memory: 9Gi}, requests: {cpu: 19m, memory: 39Mi}}]"},
+    };
+    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+        json_t *plan = plan_for(kept_text(xprintf("%s: %s", cases[i][0], cases[i][1])), "{}");
+        assert_int_equal(json_array_size(json_at(plan, "fields")), 1);
+        assert_json(field_in(plan, kept_text(xprintf("spec.%s", cases[i][0])), "values"),
+                    yaml("%s", cases[i][2]));
+    }
+}
+
+static void a_named_object_becomes_an_input(void **state)
+{
+    (void)state;
+    json_t *plan = plan_for("tlsSecret: {type: string}, title: {type: string}, "
+                            "settings: {type: string, description: The name of a ConfigMap}",
+                            "{}");
+    assert_string_equal(text_at(plan, "inputs.probe1a.kind"), "Secret");
+    assert_null(json_at(plan, "inputs.probe2a"));
+    assert_string_equal(text_at(plan, "inputs.probe3b.kind"), "ConfigMap");
+}
+
+static const char NESTED[] =
+    "store: {type: string, enum: [mem, postgresql]}, "
+    "sql: {type: object, properties: {url: {type: string}, user: {type: string}}}, "
+    "scaling: {type: object, required: [maximum], properties: "
+    "{enabled: {type: boolean}, maximum: {type: integer}, minimum: {type: integer}}}";
+
+static void contexts_switch_a_field_on_and_fill_its_siblings(void **state)
+{
+    (void)state;
+    json_t *plan = plan_for(NESTED, "{}");
+    assert_json(field_in(plan, "spec.sql.user", "contexts"),
+                yaml("[{store: postgresql}, "
+                     "{store: postgresql, sql: {url: 'https://probe3a.example.com'}}]"));
+    assert_json(field_in(plan, "spec.scaling.minimum", "contexts"),
+                yaml("[{scaling: {maximum: 7, enabled: true}}]"));
+}
+
+static void a_map_with_demands_is_a_field_of_its_own(void **state)
+{
+    (void)state;
+    json_t *plan = plan_for(NESTED, "{}");
+    assert_json(field_in(plan, "spec.scaling", "values"), yaml("[{maximum: 7}]"));
+    assert_json(field_in(plan, "spec.scaling.minimum", "base"), yaml("{scaling: {maximum: 7}}"));
+    assert_json(field_in(plan, "spec.sql.user", "base"), yaml("{}"));
+}
+
+static void without_a_schema_the_samples_fields_are_tried(void **state)
+{
+    (void)state;
+    assert_json(field_in(plan_for("", "{web: {replicas: 2}}"), "spec.web.replicas", "values"),
+                yaml("[3, 4]"));
+}
+
+static void a_sample_of_another_version_is_refused(void **state)
+{
+    (void)state;
+    json_t *plan, *sample = shelf("{}");
+    specdrift_error error;
+    json_object_set_new(sample, "apiVersion", json_string("example.com/v2"));
+    assert_int_equal(specdrift_probe_fields(&plan, crd_with(""), sample, &error), SPECDRIFT_INVALID);
+    assert_contains(error.message, "does not serve example.com/v2");
+}
+
+/* ---- Judging ---- */
+
+/* `objects` is YAML in which each object has only a kind, a name and its content. */
+static json_t *installation(const char *namespace, const char *objects)
+{
+    json_t *list = yaml("[%s]", objects), *resource = shelf("{}"), *object;
+    size_t i;
+    json_array_foreach (list, i, object) {
+        json_object_set_new(object, "apiVersion", json_string("v1"));
+        json_object_set_new(object, "metadata",
+                            json_pack("{sOsssO*}", "name", json_at(object, "name"), "namespace",
+                                      namespace, "labels", json_at(object, "labels")));
+        json_object_del(object, "name");
+        json_object_del(object, "labels");
+    }
+    json_object_set_new(json_at(resource, "metadata"), "namespace", json_string(namespace));
+    return kept(json_pack("{sOsO}", "resource", resource, "objects", list));
+}
+
+/* `twin`, which may be NULL, is a second fresh installation. */
+static json_t *judged(const char *fresh, const char *twin, const char *edited)
+{
+    json_t *first = installation("trial-1", fresh), *verdict;
+    json_t *twins = twin ? kept(json_pack("[[OO]]", first, installation("trial-2", twin))) : NULL;
+    specdrift_error error;
+    if (specdrift_probe_judge(&verdict, first, installation("trial-3", edited), twins, true, NULL,
+                              &error))
+        fail_msg("%s", error.message);
+    return kept(verdict);
+}
+
+static void each_type_of_difference_is_named(void **state)
+{
+    (void)state;
+    json_t *verdict = judged("{kind: ConfigMap, name: a, data: {k: new}}, {kind: ConfigMap, name: b}",
+                             NULL,
+                             "{kind: ConfigMap, name: a, data: {k: old}}, {kind: ConfigMap, name: c}");
+    assert_json(json_at(verdict, "objects"),
+                yaml("[{kind: ConfigMap, name: a, type: stale, findings: "
+                     "[{type: changed, path: data.k, expected: new, actual: old}]}, "
+                     "{kind: ConfigMap, name: b, type: missing, findings: [{type: missing, path: ''}]}, "
+                     "{kind: ConfigMap, name: c, type: leftover, findings: [{type: extra, path: ''}]}]"));
+}
+
+static void what_the_server_and_history_decide_is_no_difference(void **state)
+{
+    (void)state;
+    json_t *verdict = judged(
+        "{kind: Service, name: s, spec: {clusterIP: 10.0.0.1, ports: [{port: 1, nodePort: 31000}]}},"
+        "{kind: ConfigMap, name: a, labels: {spec-hash: abc}, data: {at: s.trial-1, ip: 10.0.0.1}}",
+        NULL,
+        "{kind: Service, name: s, spec: {clusterIP: 10.0.0.2, ports: [{port: 1, nodePort: 32000}]}},"
+        "{kind: ConfigMap, name: a, labels: {spec-hash: def}, data: {at: s.trial-3, ip: 10.0.0.2}},"
+        "{kind: Job, name: migration-2}");
+    assert_json(verdict, yaml("{objects: [], undecided: []}"));
+}
+
+/* The three passwords are aaaaaaaaa, bbbbbbbbb and ccccccccc. */
+#define WITH_PASSWORD(base64, text, salt, theme)                                                   \
+    "{kind: Secret, name: s, data: {password: " base64 "}}, {kind: ConfigMap, name: c, data: "     \
+    "{ini: \"url = db://" text "@host\\nsalt = " salt "\\ntheme = " theme "\"}}"
+
+static void random_values_are_hidden_and_their_neighbours_compared(void **state)
+{
+    (void)state;
+    const char *fresh = WITH_PASSWORD("YWFhYWFhYWFh", "aaaaaaaaa", "17", "dark");
+    const char *twin = WITH_PASSWORD("YmJiYmJiYmJi", "bbbbbbbbb", "18", "dark");
+    json_t *right = judged(fresh, twin, WITH_PASSWORD("Y2NjY2NjY2Nj", "ccccccccc", "25", "dark"));
+    assert_json(json_at(right, "objects"), yaml("[]"));
+    json_t *wrong = judged(fresh, twin, WITH_PASSWORD("Y2NjY2NjY2Nj", "ccccccccc", "25", "pale"));
+    assert_json(json_at(wrong, "objects"),
+                yaml("[{kind: ConfigMap, name: c, type: stale, findings: [{type: changed, "
+                     "path: data.ini, expected: theme = dark, actual: theme = pale}]}]"));
+}
+
+static void a_secrets_data_is_compared_but_not_shown(void **state)
+{
+    (void)state;
+    json_t *verdict = judged("{kind: Secret, name: s, data: {host: bmV3}}", NULL,
+                             "{kind: Secret, name: s, data: {host: b2xk}}");
+    assert_json(json_at(first_entry(verdict), "findings"),
+                yaml("[{type: changed, path: data.host, expected: '***', actual: '***'}]"));
+}
+
+#define CLAIM(size)                                                                                \
+    "{kind: PersistentVolumeClaim, name: p, spec: {resources: {requests: {storage: " size "}}}}"
+
+static void what_may_be_meant_is_undecided(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"", CLAIM("1Gi")},
+        {"", "{kind: Secret, name: s}"},
+        {CLAIM("1Gi"), CLAIM("5Gi")},
+        {"{kind: ConfigMap, name: c, data: {k: 'a,b'}}", "{kind: ConfigMap, name: c, data: {k: 'b,a'}}"},
+        {"{kind: Service, name: s, spec: {ports: [{port: 1}, {port: 2}]}}",
+         "{kind: Service, name: s, spec: {ports: [{port: 2}, {port: 1}]}}"},
+    };
+    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+        json_t *verdict = judged(cases[i][0], NULL, cases[i][1]);
+        assert_json(json_at(verdict, "objects"), yaml("[]"));
+        assert_int_equal(json_array_size(json_at(verdict, "undecided")), 1);
+    }
+    assert_string_equal(text_at(first_entry(judged(CLAIM("5Gi"), NULL, CLAIM("1Gi"))), "type"), "stale");
+}
+
+static specdrift_status plan_and_judge(const void *arguments, specdrift_error *error)
+{
+    json_t *plan = NULL, *verdict = NULL;
+    const json_t *twins = json_at(arguments, "twins");
+    specdrift_status status =
+        specdrift_probe_fields(&plan, json_at(arguments, "crd"), json_at(arguments, "sample"), error);
+    status = status ? status
+                    : specdrift_probe_judge(&verdict, json_array_get(json_array_get(twins, 0), 0),
+                                            json_at(arguments, "edited"), twins, true, NULL, error);
+    json_decref(plan);
+    json_decref(verdict);
+    return status;
+}
+
+static void failed_allocations_are_survived(void **state)
+{
+    (void)state;
+    const char *properties =
+        kept_text(xprintf("%s, env: {type: array, items: {type: object, properties: "
+                          "{name: {type: string}, valueFrom: {type: object}}}}", NESTED));
+    json_t *arguments = kept(json_pack(
+        "{sOsOs[[OO]]sO}", "crd", crd_with(properties), "sample", shelf("{}"), "twins",
+        installation("trial-1", WITH_PASSWORD("YWFhYWFhYWFh", "aaaaaaaaa", "17", "dark")),
+        installation("trial-2", WITH_PASSWORD("YmJiYmJiYmJi", "bbbbbbbbb", "18", "dark")), "edited",
+        installation("trial-3", WITH_PASSWORD("Y2NjY2NjY2Nj", "ccccccccc", "25", "pale"))));
+    fail_each_allocation(plan_and_judge, arguments, true);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(values_suit_the_schema_and_the_name),
+        TEST(a_named_object_becomes_an_input),
+        TEST(contexts_switch_a_field_on_and_fill_its_siblings),
+        TEST(a_map_with_demands_is_a_field_of_its_own),
+        TEST(without_a_schema_the_samples_fields_are_tried),
+        TEST(a_sample_of_another_version_is_refused),
+        TEST(each_type_of_difference_is_named),
+        TEST(what_the_server_and_history_decide_is_no_difference),
+        TEST(random_values_are_hidden_and_their_neighbours_compared),
+        TEST(a_secrets_data_is_compared_but_not_shown),
+        TEST(what_may_be_meant_is_undecided),
+        TEST(failed_allocations_are_survived),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
