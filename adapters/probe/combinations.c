@@ -169,8 +169,8 @@ static void find_culprits(const Combination *combination, const char *place)
         json_t *names = json_array(), *route = route_for(combination, enough);
         for (size_t i = 0; i < enough; i++)
             json_array_append_new(names, json_string(combination->fields[i]->name));
-        json_t *doubts = json_pack("[{ss+}]", "reason",
-                                   "no edit of fewer fields showed this again: ", place);
+        json_t *doubts =
+            json_pack("[{ss+}]", "reason", "no edit of fewer fields showed this again: ", place);
         note_undecided(combination->worker->probe, names, route, doubts);
         json_decref(doubts);
         json_decref(route);

@@ -41,6 +41,7 @@ typedef struct {
     json_t *symptoms;
     Run fresh_run;
     json_t *fresh;
+    json_t *other_places; /* What a later run showed instead. */
 } Inquiry;
 
 /* Looks at one more pair of installations, and tells whether any suspicion is left. */
@@ -49,6 +50,10 @@ static bool still_shows(Inquiry *inquiry, const json_t *fresh, const json_t *edi
     json_t *all = find_symptoms(inquiry->worker->probe, fresh, edited, NULL);
     json_decref(inquiry->symptoms);
     inquiry->symptoms = symptoms_at(all, inquiry->places, true);
+    if (json_array_size(all) && !json_array_size(inquiry->symptoms)) {
+        json_decref(inquiry->other_places);
+        inquiry->other_places = places_of(all);
+    }
     json_decref(all);
     if (!json_array_size(inquiry->symptoms))
         return false;
@@ -114,6 +119,14 @@ static bool look_at_fresh_again(Inquiry *inquiry)
     return inquiry->fresh && is_usable(inquiry->worker->probe, inquiry->fresh);
 }
 
+static bool has_symptoms(const Inquiry *inquiry, const json_t *edited)
+{
+    json_t *symptoms = find_symptoms(inquiry->worker->probe, inquiry->fresh, edited, NULL);
+    bool has_any = json_array_size(symptoms) > 0;
+    json_decref(symptoms);
+    return has_any;
+}
+
 static void record_faults(const Inquiry *inquiry, const json_t *route, const json_t *edited)
 {
     Probe *probe = inquiry->worker->probe;
@@ -135,7 +148,7 @@ static bool reproduce(Inquiry *inquiry, const json_t *route)
     const json_t *edited = run_install(&run, route);
     for (size_t i = 1; edited && i < json_array_size(route); i++)
         edited = is_in_state(edited, "quiet") ? run_edit(&run, json_array_get(route, i)) : NULL;
-    bool is_fault = edited && still_shows(inquiry, inquiry->fresh, edited) &&
+    bool is_fault = edited && has_symptoms(inquiry, edited) &&
                     (edited = run_wait(&run, PATIENCE)) &&
                     still_shows(inquiry, inquiry->fresh, edited) && look_at_fresh_again(inquiry) &&
                     (edited = run_wait(&run, 0)) && still_shows(inquiry, inquiry->fresh, edited);
@@ -155,6 +168,16 @@ static bool reproduce_shortest(Inquiry *inquiry)
     bool is_fault = reproduce(inquiry, last_edit) || (length > 2 && reproduce(inquiry, route));
     json_decref(last_edit);
     return is_fault;
+}
+
+/* What looked stale at first may end in a crash, given time. That needs a second run too. */
+static bool reproduce_other(Inquiry *inquiry)
+{
+    if (!inquiry->other_places)
+        return false;
+    json_decref(inquiry->places);
+    inquiry->places = json_incref(inquiry->other_places);
+    return reproduce_shortest(inquiry);
 }
 
 static void note_unconfirmed(const Inquiry *inquiry)
@@ -183,7 +206,7 @@ static void inquire(Inquiry *inquiry)
         first && repeat_fresh(inquiry, first) && is_usable(worker->probe, inquiry->fresh);
     if (has_fresh && !still_shows(inquiry, inquiry->fresh, edited))
         return;
-    if (!has_fresh || !reproduce_shortest(inquiry))
+    if (!has_fresh || !(reproduce_shortest(inquiry) || reproduce_other(inquiry)))
         note_unconfirmed(inquiry);
 }
 
@@ -198,6 +221,7 @@ void confirm(Worker *worker, const Suspicion *suspicion)
     json_decref(inquiry.fresh);
     json_decref(inquiry.symptoms);
     json_decref(inquiry.places);
+    json_decref(inquiry.other_places);
     json_decref(news);
     json_decref(known);
 }

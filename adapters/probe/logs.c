@@ -72,7 +72,8 @@ static char *go_crash_site(const char *stack)
         while (start > stack && !strchr(" \t\n\\", start[-1]))
             start--;
         char *path = xstrndup(start, (size_t)(at - start) + 4 + strspn(at + 4, "0123456789"));
-        bool is_own = strchr(path, '/') && !strstr(path, "runtime/") && !strchr(path, '@') && !strstr(path, "vendor/");
+        bool is_own = strchr(path, '/') && !strstr(path, "runtime/") && !strchr(path, '@') &&
+                      !strstr(path, "vendor/");
         char *site = is_own ? xstrdup(strrchr(path, '/') + 1) : NULL;
         free(path);
         if (site)
@@ -106,11 +107,13 @@ static char *plain_words_of(const char *line)
     static const char separators[] = "\n \t\",=:\033";
     Buffer words = {0};
     while (*(line += strspn(line, separators + 1)) && *line != '\n') {
- size_t length = strcspn(line, separators), letters = 0;
+        size_t length = strcspn(line, separators), letters = 0;
         /* A colour code ends with "m", and runs into the word that it colours. */
- size_t code = *line == '[' ? strspn(line + 1, "0123456789;") + 2 : 0;
- while (code + letters < length && isalpha((unsigned char)line[code + letters])) letters++;
- if (code + letters == length) buffer_printf(&words, "%.*s ", (int)letters, line + code);
+        size_t code = *line == '[' ? strspn(line + 1, "0123456789;") + 2 : 0;
+        while (code + letters < length && isalpha((unsigned char)line[code + letters]))
+            letters++;
+        if (code + letters == length)
+            buffer_printf(&words, "%.*s ", (int)letters, line + code);
         line += length;
     }
     return buffer_take(&words);

@@ -19,7 +19,8 @@ typedef struct {
     json_t *places; /* Where their fresh installations differ. NULL if that is not known. */
     bool has_effect;
     bool removes_objects;
-    bool missed_way_back; /* The first edit did not lead to `other`, so the second proves nothing. */
+    bool
+        missed_way_back; /* The first edit did not lead to `other`, so the second proves nothing. */
 } Walk;
 
 static size_t count_markers(const json_t *installation)
@@ -75,8 +76,9 @@ static void take_edits(Walk *walk, Run *run, const json_t *start, const json_t *
         json_t *doubts = json_array();
         json_t *symptoms = edited ? find_symptoms(probe, fresh, edited, doubts) : NULL;
         note_undecided(probe, fields, route, doubts);
-        if (json_array_size(symptoms) || !is_in_state(edited, "quiet")) run_end(run);
-walk->missed_way_back |= edit == 1 && (!run->trial || json_array_size(doubts));
+        if (json_array_size(symptoms) || !is_in_state(edited, "quiet"))
+            run_end(run);
+        walk->missed_way_back |= edit == 1 && (!run->trial || json_array_size(doubts));
         if (json_array_size(symptoms))
             confirm(walk->worker, &(Suspicion){fields, route, edited, symptoms});
         json_decref(symptoms);

@@ -154,7 +154,7 @@ ApiResponse api_send(Api *api, const ApiRequest *request)
 
 /* ---- Answers that do not change ---- */
 
-static ApiResponse copy_response(const ApiResponse *original)
+ApiResponse api_response_copy(const ApiResponse *original)
 {
     ApiResponse copy = *original;
     copy.body = (Buffer){0};
@@ -169,11 +169,11 @@ ApiResponse api_send_cached(Api *api, const ApiRequest *request)
     const ApiResponse *known = api->has_stopped_caching ? NULL : table_get(&api->answers, key);
     pthread_mutex_unlock(&api->lock);
 
-    ApiResponse response = known ? copy_response(known) : api_send(api, request);
+    ApiResponse response = known ? api_response_copy(known) : api_send(api, request);
     pthread_mutex_lock(&api->lock);
     if (response.status == 200 && !table_get(&api->answers, key)) {
         ApiResponse *kept = xcalloc(1, sizeof *kept);
-        *kept = copy_response(&response);
+        *kept = api_response_copy(&response);
         table_set(&api->answers, key, kept);
     }
     pthread_mutex_unlock(&api->lock);

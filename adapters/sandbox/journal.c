@@ -39,6 +39,7 @@ struct Journal {
     Table records;
     Table watches;
     size_t open_requests;
+    long long births_and_deaths;
     Activity activity;
 };
 
@@ -255,6 +256,7 @@ void journal_store(Journal *journal, const Route *route, json_t *object, Writer 
     if (writer == WRITER_OPERATOR)
         count_operators_write(journal, record, route, object, is_newer);
     if (is_newer) {
+        journal->births_and_deaths += !record->object;
         if (!record->object)
             record->origin = writer == WRITER_CALLER ? OBJECTS_GIVEN : OBJECTS_DERIVED;
         json_decref(record->object);
@@ -274,6 +276,7 @@ void journal_remove(Journal *journal, const Route *route, const char *name, Writ
         json_object_set_new(journal->deleted_uids, uid, json_true());
         json_decref(record->object);
         record->object = NULL;
+        journal->births_and_deaths++;
         journal->activity.changes += writer == WRITER_OPERATOR;
         forget_refusal(journal, route, name);
     }
@@ -310,6 +313,17 @@ Activity journal_activity(Journal *journal)
     pthread_mutex_unlock(&journal->lock);
     free(all);
     return activity;
+}
+
+long long journal_version(Journal *journal, const Route *route)
+{
+    char *key = key_of(route, route->name);
+    pthread_mutex_lock(&journal->lock);
+    const Record *record = table_get(&journal->records, key);
+    long long version = record && record->object ? record->version : -journal->births_and_deaths;
+    pthread_mutex_unlock(&journal->lock);
+    free(key);
+    return version;
 }
 
 static bool is_orphaned(const Journal *journal, const json_t *object)

@@ -48,6 +48,11 @@ typedef struct {
 
 Activity journal_activity(Journal *journal);
 /*
+ * A number that changes whenever the route's object does. For a collection, it changes whenever an
+ * object is created or deleted.
+ */
+long long journal_version(Journal *journal, const Route *route);
+/*
  * Every object, as {"path", "object", "origin", "watched", "orphaned"}. The objects are shared,
  * and must not be changed. An object is orphaned once all its owners have been deleted.
  */

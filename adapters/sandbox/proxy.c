@@ -18,6 +18,7 @@ struct ApiProxy {
     Api *api;
     Journal *journal;
     int stopping; /* Becomes readable to end the watches. */
+    Replays *replays;
 };
 
 typedef struct {
@@ -119,6 +120,14 @@ static char *narrow(const ApiProxy *proxy, const char *target, Route *route)
     return narrowed;
 }
 
+/* Go clients ask for protobuf, which the journal cannot read. They take JSON just as well. */
+static const char *json_in_place_of(const char *accept)
+{
+    if (accept && strstr(accept, "as=PartialObjectMetadata"))
+        return "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
+    return "application/json";
+}
+
 static enum MHD_Result relay(const ApiProxy *proxy, struct MHD_Connection *connection,
                              ApiRequest request, const Route *route)
 {
@@ -127,14 +136,12 @@ static enum MHD_Result relay(const ApiProxy *proxy, struct MHD_Connection *conne
         return relay_watch(proxy, connection, &request, route);
     if (equal(request.method, "GET") && route->is_discovery)
         return respond(connection, api_send_cached(proxy->api, &request));
-    if (is_read || route->is_dry_run || !*route->plural)
+    if (is_read || !*route->plural)
         return respond(connection, api_send(proxy->api, &request));
-    /* Go clients send protobuf, which the journal cannot read. They accept JSON in return. */
-    if (!request.accept || !strstr(request.accept, "as=PartialObjectMetadata"))
-        request.accept = "application/json";
-    else
-        request.accept = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
-    return respond(connection, relay_write(proxy->api, proxy->journal, &request, route));
+    if (!route->is_dry_run)
+        request.accept = json_in_place_of(request.accept);
+    return respond(connection,
+                   relay_write(proxy->api, proxy->journal, proxy->replays, &request, route));
 }
 
 static enum MHD_Result serve(const ApiProxy *proxy, struct MHD_Connection *connection,
@@ -213,8 +220,8 @@ ApiProxy *api_proxy_start(int listener, const char *url_prefix, const char *name
                           Journal *journal, Failure *failure)
 {
     ApiProxy *proxy = xcalloc(1, sizeof *proxy);
-    *proxy =
-        (ApiProxy){NULL, xstrdup(url_prefix), namespace, api, journal, eventfd(0, EFD_CLOEXEC)};
+    *proxy = (ApiProxy){NULL,    xstrdup(url_prefix),     namespace,    api,
+                        journal, eventfd(0, EFD_CLOEXEC), replays_new()};
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
     if (proxy->stopping >= 0)
         proxy->daemon =
@@ -237,6 +244,7 @@ void api_proxy_stop(ApiProxy *proxy)
         MHD_stop_daemon(proxy->daemon);
     }
     close(proxy->stopping);
+    replays_free(proxy->replays);
     free(proxy->url_prefix);
     free(proxy);
 }

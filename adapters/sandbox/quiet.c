@@ -20,9 +20,9 @@ static const double IDLE_BEFORE_STARTING = 15;
 static const double TIME_LIMIT = 180; /* This one is on the wall clock. */
 
 enum {
-    /* An operator that polls is never silent. It is idle after this much more of changing nothing.
+    /* An operator that polls is never silent. It gets so many times as long, or so many requests.
      */
-    POLLING_SECONDS = 1,
+    POLLING_PERIODS = 5,
     POLLING_REQUESTS = 150,
     LOG_BYTES = 64 << 10,
 };
@@ -96,7 +96,8 @@ static void observe(Wait *wait)
 static bool has_idled(const Wait *wait, double seconds)
 {
     size_t requests = wait->seen.requests - wait->requests_at_change;
-    return wait->since_request >= seconds || wait->since_change >= seconds + POLLING_SECONDS ||
+    return wait->since_request >= seconds ||
+           wait->since_change >= fmax(seconds * POLLING_PERIODS, 1) ||
            (double)requests >= POLLING_REQUESTS * fmax(1, seconds / LEAST_PATIENCE);
 }
 

@@ -68,18 +68,35 @@ static bool is_refusal(long status)
     return status == 400 || status == 403 || status == 413 || status == 422;
 }
 
-ApiResponse relay_write(Api *api, Journal *journal, const ApiRequest *request, const Route *route)
+static void enter_response(const Write *write, const char *method, const ApiResponse *response)
+{
+    json_t *answer = api_response_json(response);
+    if (response->status / 100 == 2)
+        enter_answer(write, method, answer);
+    else if (is_refusal(response->status) && !equal(write->route->subresource, "status"))
+        journal_refuse(write->journal, write->route, answer);
+    if (equal(write->route->plural, "customresourcedefinitions"))
+        api_stop_caching(write->api);
+    json_decref(answer);
+}
+
+ApiResponse relay_write(Api *api, Journal *journal, Replays *replays, const ApiRequest *request,
+                        const Route *route)
 {
     Write write = {api, journal, route, WRITER_OPERATOR, seconds_now()};
-    ApiResponse response = api_send(api, request);
-    json_t *answer = api_response_json(&response);
-    if (response.status / 100 == 2)
-        enter_answer(&write, request->method, answer);
-    else if (is_refusal(response.status) && !equal(route->subresource, "status"))
-        journal_refuse(journal, route, answer);
-    if (equal(route->plural, "customresourcedefinitions"))
-        api_stop_caching(api);
-    json_decref(answer);
+    long long version = journal_version(journal, route);
+    ApiResponse response = replays_find(replays, request, version);
+    bool is_replayed = response.status != 0;
+    if (!is_replayed)
+        response = api_send(api, request);
+    if (!route->is_dry_run)
+        enter_response(&write, request->method, &response);
+    /* Any other POST may be a review or a token, and other trials may write outside the namespace.
+     */
+    bool is_repeatable = route->is_dry_run || (response.status == 200 && version > 0);
+    if (!is_replayed && is_repeatable && *route->namespace && response.status < 429 &&
+        response.status && journal_version(journal, route) == version)
+        replays_keep(replays, request, version, &response);
     return response;
 }
 

@@ -64,7 +64,8 @@ static const char *without_word(Pool *pool, const char *text, const char *word)
 }
 
 /* The choice `postgresql` goes with a map named `sql`. */
-static const json_t *choice_ending_like(Pool *pool, const ProbeField *choice, const ProbeField *field)
+static const json_t *choice_ending_like(Pool *pool, const ProbeField *choice,
+                                        const ProbeField *field)
 {
     const ProbeField *map = field;
     while (map->parent != choice->parent)

@@ -21,7 +21,7 @@ typedef struct {
     json_t *edited;
     json_t *objects;
     json_t *undecided;
- const Masker *masker; /* NULL if secrets are to be shown. */
+    const Masker *masker; /* NULL if secrets are to be shown. */
 } Judge;
 
 /* ---- Differences that are no fault ---- */
@@ -138,7 +138,8 @@ static const json_t *masked(const Judge *judge, const json_t *value)
         return value;
     const char *rest = without_markers(pool, encode_json(pool, pack(pool, "[O]", value)));
     const json_t *others = parse_json(pool, rest, strlen(rest), NULL);
-    return others && mask_value(judge->masker, others) == others ? value : mask_value(judge->masker, value);
+    return others && mask_value(judge->masker, others) == others ? value
+                                                                 : mask_value(judge->masker, value);
 }
 
 /* One side of a finding. Of a text of many lines, only those that differ are shown. */
@@ -147,8 +148,9 @@ static const json_t *presented(const Judge *judge, bool is_secret, const json_t 
 {
     if (value && is_secret && judge->masker)
         return new_text(judge->pool, MASK);
-    bool is_long = json_is_string(value) && json_is_string(other) &&
-                   (strchr(json_string_value(value), '\n') || strchr(json_string_value(other), '\n'));
+    bool is_long =
+        json_is_string(value) && json_is_string(other) &&
+        (strchr(json_string_value(value), '\n') || strchr(json_string_value(other), '\n'));
     return masked(judge, is_long ? lines_not_in(judge->pool, value, other) : value);
 }
 
@@ -199,8 +201,7 @@ static void judge_object(Judge *judge, const json_t *entry)
             add_doubt(judge, entry, dig_text(finding, "path"), doubt);
             continue;
         }
-        append(pool, findings,
-               present_finding(judge, kind, finding));
+        append(pool, findings, present_finding(judge, kind, finding));
         if (!*dig_text(finding, "path"))
             type = same_text(dig_text(finding, "type"), "extra") ? "leftover" : "missing";
     }

@@ -16,7 +16,8 @@ static json_t *crd_with(const char *properties)
 
 static json_t *shelf(const char *spec)
 {
-    return yaml("{apiVersion: example.com/v1, kind: Shelf, metadata: {name: books}, spec: %s}", spec);
+    return yaml("{apiVersion: example.com/v1, kind: Shelf, metadata: {name: books}, spec: %s}",
+                spec);
 }
 
 static json_t *plan_for(const char *properties, const char *spec)
@@ -57,7 +58,8 @@ static void values_suit_the_schema_and_the_name(void **state)
         {"nodePort", "{type: integer}", "[30000, 30001]"},
         {"labels", "{type: object, additionalProperties: {type: string}}",
          "[{probe-1: probe1a}, {probe-1: probe1b}, {probe-1: probe1b, probe-1-more: probe1a}]"},
-        {"resources", "{type: object, properties: {limits: {type: object}, requests: {type: object}}}",
+        {"resources",
+         "{type: object, properties: {limits: {type: object}, requests: {type: object}}}",
          "[{limits: {cpu: '7', memory: 7Gi}, requests: {cpu: 17m, memory: 37Mi}},"
          " {limits: {cpu: '9', memory: 9Gi}, requests: {cpu: 19m, memory: 39Mi}}]"},
     };
@@ -119,7 +121,8 @@ static void a_sample_of_another_version_is_refused(void **state)
     json_t *plan, *sample = shelf("{}");
     specdrift_error error;
     json_object_set_new(sample, "apiVersion", json_string("example.com/v2"));
-    assert_int_equal(specdrift_probe_fields(&plan, crd_with(""), sample, &error), SPECDRIFT_INVALID);
+    assert_int_equal(specdrift_probe_fields(&plan, crd_with(""), sample, &error),
+                     SPECDRIFT_INVALID);
     assert_contains(error.message, "does not serve example.com/v2");
 }
 
@@ -157,24 +160,27 @@ static json_t *judged(const char *fresh, const char *twin, const char *edited)
 static void each_type_of_difference_is_named(void **state)
 {
     (void)state;
-    json_t *verdict = judged("{kind: ConfigMap, name: a, data: {k: new}}, {kind: ConfigMap, name: b}",
-                             NULL,
-                             "{kind: ConfigMap, name: a, data: {k: old}}, {kind: ConfigMap, name: c}");
-    assert_json(json_at(verdict, "objects"),
-                yaml("[{kind: ConfigMap, name: a, type: stale, findings: "
-                     "[{type: changed, path: data.k, expected: new, actual: old}]}, "
-                     "{kind: ConfigMap, name: b, type: missing, findings: [{type: missing, path: ''}]}, "
-                     "{kind: ConfigMap, name: c, type: leftover, findings: [{type: extra, path: ''}]}]"));
+    json_t *verdict =
+        judged("{kind: ConfigMap, name: a, data: {k: new}}, {kind: ConfigMap, name: b}", NULL,
+               "{kind: ConfigMap, name: a, data: {k: old}}, {kind: ConfigMap, name: c}");
+    assert_json(
+        json_at(verdict, "objects"),
+        yaml("[{kind: ConfigMap, name: a, type: stale, findings: "
+             "[{type: changed, path: data.k, expected: new, actual: old}]}, "
+             "{kind: ConfigMap, name: b, type: missing, findings: [{type: missing, path: ''}]}, "
+             "{kind: ConfigMap, name: c, type: leftover, findings: [{type: extra, path: ''}]}]"));
 }
 
 static void what_the_server_and_history_decide_is_no_difference(void **state)
 {
     (void)state;
     json_t *verdict = judged(
-        "{kind: Service, name: s, spec: {clusterIP: 10.0.0.1, ports: [{port: 1, nodePort: 31000}]}},"
+        "{kind: Service, name: s, spec: {clusterIP: 10.0.0.1, ports: [{port: 1, nodePort: "
+        "31000}]}},"
         "{kind: ConfigMap, name: a, labels: {spec-hash: abc}, data: {at: s.trial-1, ip: 10.0.0.1}}",
         NULL,
-        "{kind: Service, name: s, spec: {clusterIP: 10.0.0.2, ports: [{port: 1, nodePort: 32000}]}},"
+        "{kind: Service, name: s, spec: {clusterIP: 10.0.0.2, ports: [{port: 1, nodePort: "
+        "32000}]}},"
         "{kind: ConfigMap, name: a, labels: {spec-hash: def}, data: {at: s.trial-3, ip: 10.0.0.2}},"
         "{kind: Job, name: migration-2}");
     assert_json(verdict, yaml("{objects: [], undecided: []}"));
@@ -217,7 +223,8 @@ static void what_may_be_meant_is_undecided(void **state)
         {"", CLAIM("1Gi")},
         {"", "{kind: Secret, name: s}"},
         {CLAIM("1Gi"), CLAIM("5Gi")},
-        {"{kind: ConfigMap, name: c, data: {k: 'a,b'}}", "{kind: ConfigMap, name: c, data: {k: 'b,a'}}"},
+        {"{kind: ConfigMap, name: c, data: {k: 'a,b'}}",
+         "{kind: ConfigMap, name: c, data: {k: 'b,a'}}"},
         {"{kind: Service, name: s, spec: {ports: [{port: 1}, {port: 2}]}}",
          "{kind: Service, name: s, spec: {ports: [{port: 2}, {port: 1}]}}"},
     };
@@ -226,15 +233,16 @@ static void what_may_be_meant_is_undecided(void **state)
         assert_json(json_at(verdict, "objects"), yaml("[]"));
         assert_int_equal(json_array_size(json_at(verdict, "undecided")), 1);
     }
-    assert_string_equal(text_at(first_entry(judged(CLAIM("5Gi"), NULL, CLAIM("1Gi"))), "type"), "stale");
+    assert_string_equal(text_at(first_entry(judged(CLAIM("5Gi"), NULL, CLAIM("1Gi"))), "type"),
+                        "stale");
 }
 
 static specdrift_status plan_and_judge(const void *arguments, specdrift_error *error)
 {
     json_t *plan = NULL, *verdict = NULL;
     const json_t *twins = json_at(arguments, "twins");
-    specdrift_status status =
-        specdrift_probe_fields(&plan, json_at(arguments, "crd"), json_at(arguments, "sample"), error);
+    specdrift_status status = specdrift_probe_fields(&plan, json_at(arguments, "crd"),
+                                                     json_at(arguments, "sample"), error);
     status = status ? status
                     : specdrift_probe_judge(&verdict, json_array_get(json_array_get(twins, 0), 0),
                                             json_at(arguments, "edited"), twins, true, NULL, error);
@@ -248,7 +256,8 @@ static void failed_allocations_are_survived(void **state)
     (void)state;
     const char *properties =
         kept_text(xprintf("%s, env: {type: array, items: {type: object, properties: "
-                          "{name: {type: string}, valueFrom: {type: object}}}}", NESTED));
+                          "{name: {type: string}, valueFrom: {type: object}}}}",
+                          NESTED));
     json_t *arguments = kept(json_pack(
         "{sOsOs[[OO]]sO}", "crd", crd_with(properties), "sample", shelf("{}"), "twins",
         installation("trial-1", WITH_PASSWORD("YWFhYWFhYWFh", "aaaaaaaaa", "17", "dark")),
