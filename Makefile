@@ -26,7 +26,7 @@ MANIFEST := $(call objects_in,adapters/support adapters/manifest)
 PROGRAM_FOLDERS := $(filter-out adapters/embed adapters/go adapters/wasm,$(wildcard adapters/*))
 ADAPTERS := $(filter-out %/main.o,$(call objects_in,$(PROGRAM_FOLDERS))) $(BUILD)/spec_sources.o
 
-.PHONY: all clean help demo
+.PHONY: all clean help demo demo-probe
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -66,6 +66,11 @@ demo: $(BUILD)/specdrift ## Show the headless drift and its patch on a bundled e
 	@$< audit -f docs/examples/headless --exit-zero
 	@echo
 	@$< audit -f docs/examples/headless --exit-zero -o kubectl
+
+demo-probe: ## Get what the sandbox needs, and find the faults of a small operator
+	@adapters/packaging/install-dependencies bubblewrap python3
+	@$(MAKE) --no-print-directory $(BUILD)/specdrift
+	@tests/operator/demo $(BUILD)/specdrift
 
 clean: ## Remove all that was built
 	rm -rf $(BUILD)

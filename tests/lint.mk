@@ -6,13 +6,14 @@ TIDY_RUNS := $(addprefix tidy/,$(filter %.c,$(LINTED_C)))
 
 .PHONY: lint lint-format $(TIDY_RUNS)
 
-lint: lint-format lint-go $(TIDY_RUNS) ## Run clang-format, clang-tidy, shellcheck, ruff, gofmt and go vet
+lint: lint-format lint-go $(TIDY_RUNS) ## Run clang-format, clang-tidy, shellcheck, ruff, mypy, gofmt and go vet
 
 lint-format:
 	@clang-format --dry-run --Werror $(LINTED_C)
 	shellcheck $(SCRIPTS)
 	ruff check tests
 	ruff format --check tests
+	mypy --strict --cache-dir $(BUILD)/mypy tests/operator
 
 $(TIDY_RUNS): tidy/%:
 	@clang-tidy --quiet $* -- -std=c11 $(INCLUDES) 2>/dev/null
