@@ -4,9 +4,9 @@
 typedef struct {
     const Store *store;
     Matches *sources;
-    json_t *seen;    /* The sequence numbers of the sources, as the keys of a map. */
-    bool anywhere;   /* The resource names no namespace, so its objects may be in any. */
-    json_t *roaming; /* From an apiVersion to a kind to the names to seek in every namespace. */
+    json_t *seen;          /* The sequence numbers of the sources, as the keys of a map. */
+    bool anywhere;         /* The resource names no namespace, so its objects may be in any. */
+    json_t *names_to_seek; /* From an apiVersion to a kind to names that may be in any namespace. */
 } Gathering;
 
 static void add_source(Gathering *gathering, const Stored *stored)
@@ -45,7 +45,7 @@ static void add_needed(Gathering *gathering, ObjectName wanted)
     if (exact) {
         add_source(gathering, exact);
     } else if (wanted.name && gathering->anywhere) {
-        map_under(map_under(map_under(gathering->roaming, wanted.api_version), wanted.kind),
+        map_under(map_under(map_under(gathering->names_to_seek, wanted.api_version), wanted.kind),
                   wanted.name);
     } else if (wanted.name) {
         wanted.namespace = "";
@@ -59,13 +59,13 @@ static void add_needed(Gathering *gathering, ObjectName wanted)
 }
 
 /* A search without a namespace visits the whole kind, so all names of a kind share one search. */
-static void add_roaming(Gathering *gathering)
+static void add_from_any_namespace(Gathering *gathering)
 {
     const char *api_version;
     const char *kind;
     json_t *kinds;
     const json_t *names;
-    json_object_foreach (gathering->roaming, api_version, kinds)
+    json_object_foreach (gathering->names_to_seek, api_version, kinds)
         json_object_foreach (kinds, kind, names)
             add_selected(gathering, (ObjectName){api_version, kind}, names);
 }
@@ -84,14 +84,14 @@ static void find_sources(CheckInput *input, const Store *store, const Stored *re
     json_array_foreach (input->needs, i, need)
         if (!equal(text_at(need, "role"), "owned"))
             add_needed(&gathering, name_in(need));
-    add_roaming(&gathering);
+    add_from_any_namespace(&gathering);
     json_array_foreach (input->needs, i, need)
         for (size_t j = 0; equal(text_at(need, "role"), "owned") && j < owned.count; j++)
             if (equal(owned.items[j]->kind, text_at(need, "kind")))
                 add_source(&gathering, owned.items[j]);
     free(owned.items);
     json_decref(gathering.seen);
-    json_decref(gathering.roaming);
+    json_decref(gathering.names_to_seek);
 }
 
 bool failed_on_input(Failure *failure, const CheckInput *input, const Stored *resource,

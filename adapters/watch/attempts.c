@@ -18,7 +18,7 @@ void attempts_clear(Table *attempts)
     void **all = table_values(attempts);
     for (size_t i = 0; i < attempts->count; i++) {
         Attempt *attempt = all[i];
-        json_decref(attempt->question);
+        json_decref(attempt->input);
         answer_free(&attempt->answer);
         json_decref(attempt->last);
         json_decref(attempt->after);
@@ -30,7 +30,7 @@ void attempts_clear(Table *attempts)
 
 /* A status write changes no answer, so the status and the bookkeeping that it moves are left out.
  */
-static json_t *question_of(const json_t *live, const json_t *object)
+static json_t *input_of(const json_t *live, const json_t *object)
 {
     json_t *body = json_deep_copy(live);
     json_object_del(body, "status");
@@ -41,17 +41,17 @@ static json_t *question_of(const json_t *live, const json_t *object)
 
 bool has_answer(const Attempt *attempt, const json_t *live, const json_t *object)
 {
-    json_t *question = question_of(live, object);
-    bool is_same = json_equal(question, attempt->question);
-    json_decref(question);
+    json_t *input = input_of(live, object);
+    bool is_same = json_equal(input, attempt->input);
+    json_decref(input);
     return is_same;
 }
 
 void keep_answer(Attempt *attempt, const json_t *live, const json_t *object, Answer answer)
 {
-    json_decref(attempt->question);
+    json_decref(attempt->input);
     answer_free(&attempt->answer);
-    attempt->question = question_of(live, object);
+    attempt->input = input_of(live, object);
     attempt->answer = answer;
     attempt->answered_at = seconds_now();
 }

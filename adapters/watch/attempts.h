@@ -6,8 +6,8 @@
 
 /* The memory of one object. Times are those of seconds_now(). */
 typedef struct {
-    json_t *question; /* The object and the patch that `answer` holds for. */
-    Answer answer;    /* What the server makes of that patch. */
+    json_t *input; /* The object and the patch that `answer` holds for. */
+    Answer answer; /* What the server makes of that patch. */
     double answered_at;
 
     json_t *last; /* The unmasked entry whose patch was last sent or withheld. */

@@ -1,6 +1,6 @@
 /*
  * Keeps a Service or a NetworkPolicy from sending traffic to a label or a port that the pods do not
- * have yet. Below, a `route` is the step of either kind.
+ * have yet. Below, `step` is the step for such an object, and `workload` that for its pods.
  */
 #include "plan/traffic.h"
 
@@ -25,12 +25,12 @@ bool steers_traffic(const Step *step)
 }
 
 /* Gives a LabelSelector for both kinds. A Service with an empty selector picks no pods. */
-static const json_t *selector_of(const Step *route, const json_t *object)
+static const json_t *selector_of(const Step *step, const json_t *object)
 {
-    Pool *pool = route->comparison->pool;
+    Pool *pool = step->comparison->pool;
     const json_t *labels = dig(object, "spec.selector");
     const json_t *of_policy = dig(object, "spec.podSelector");
-    if (step_is_for(route, "Service"))
+    if (step_is_for(step, "Service"))
         return json_object_size(labels) ? pack(pool, "{sO}", "matchLabels", labels) : NULL;
     return of_policy || !object ? of_policy : new_object(pool);
 }
@@ -62,15 +62,15 @@ static json_t *without(Pool *pool, const json_t *ports, const json_t *others)
     return rest;
 }
 
-static Demands demands_of(Step *route)
+static Demands demands_of(Step *step)
 {
-    Pool *pool = route->comparison->pool;
-    json_t *before = targets_of(pool, step_before(route));
-    json_t *after = targets_of(pool, step_after(route));
-    const json_t *selector = selector_of(route, step_after(route));
+    Pool *pool = step->comparison->pool;
+    json_t *before = targets_of(pool, step_before(step));
+    json_t *after = targets_of(pool, step_after(step));
+    const json_t *selector = selector_of(step, step_after(step));
     /* A port that goes may be the only one that the pods serve, so then all the others count. */
     bool loses_port = json_array_size(without(pool, before, after)) > 0;
-    return (Demands){selector, !same_json(selector, selector_of(route, step_before(route))),
+    return (Demands){selector, !same_json(selector, selector_of(step, step_before(step))),
                      loses_port ? after : without(pool, after, before)};
 }
 
@@ -135,18 +135,18 @@ static Readiness readiness_of_labels(Step *workload, Demands demands)
     return picks_pods_of(demands.selector, step_after(workload)) ? READY_AFTER_STEP : READY_NEVER;
 }
 
-static bool is_behind(const Step *route, Demands demands, Step *workload)
+static bool is_behind(const Step *step, Demands demands, Step *workload)
 {
     return is_workload_kind(workload->comparison->identity.kind) &&
-           share_namespace(route, workload) &&
+           share_namespace(step, workload) &&
            (picks_pods_of(demands.selector, step_after(workload)) ||
             (workload->action != ACTION_NONE &&
              picks_pods_of(demands.selector, step_desired(workload))));
 }
 
-static void withhold_spec_field(Step *route, const char *const *names)
+static void withhold_spec_field(Step *step, const char *const *names)
 {
-    Comparison *comparison = route->comparison;
+    Comparison *comparison = step->comparison;
     for (size_t i = 0; i < comparison->finding_count; i++) {
         const Place *field = comparison->findings[i]->place;
         while (place_depth(field) > 2)
@@ -155,22 +155,22 @@ static void withhold_spec_field(Step *route, const char *const *names)
             withhold(comparison->findings[i], REMEDY_MANUAL, DEAD_END);
     }
     withhold_unsafe_edits(comparison);
-    *route = step_of(comparison, route->index);
+    *step = step_of(comparison, step->index);
 }
 
-static void withhold_dead_ends_of(Step *route, Step *steps, size_t count)
+static void withhold_dead_ends_of(Step *step, Step *steps, size_t count)
 {
     Demands demands = {0};
     for (Step *workload = steps; workload < steps + count; workload++) {
         if (workload->action != ACTION_MANUAL && workload->action != ACTION_RECREATE)
             continue;
-        demands = demands.ports ? demands : demands_of(route);
-        if (!is_behind(route, demands, workload))
+        demands = demands.ports ? demands : demands_of(step);
+        if (!is_behind(step, demands, workload))
             continue;
         if (readiness_of_labels(workload, demands) == READY_NEVER)
-            withhold_spec_field(route, (const char *[]){"selector", "podSelector", NULL});
+            withhold_spec_field(step, (const char *[]){"selector", "podSelector", NULL});
         if (readiness_of_ports(workload, demands) == READY_NEVER)
-            withhold_spec_field(route, (const char *[]){"ports", "ingress", NULL});
+            withhold_spec_field(step, (const char *[]){"ports", "ingress", NULL});
     }
 }
 
@@ -195,42 +195,42 @@ static bool has_unknown_pods(Step *workload)
            (workload->action == ACTION_CREATE || same_text(dig_text(note, "type"), "unchecked"));
 }
 
-static void wait_for_unknown_pods(Step *route, Step *steps, size_t count)
+static void wait_for_unknown_pods(Step *step, Step *steps, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (!has_unknown_pods(&steps[i]) || !share_namespace(route, &steps[i]))
+        if (!has_unknown_pods(&steps[i]) || !share_namespace(step, &steps[i]))
             continue;
         if (steps[i].action == ACTION_CREATE)
-            step_wait_for(route, &steps[i]);
+            step_wait_for(step, &steps[i]);
         else
-            step_withhold(route, format_text(route->comparison->pool,
-                                             "it could lead to no pod or port, as %s was not read",
-                                             step_label(&steps[i])));
+            step_withhold(step, format_text(step->comparison->pool,
+                                            "it could lead to no pod or port, as %s was not read",
+                                            step_label(&steps[i])));
     }
 }
 
-void wait_for_pods(Step *route, Step *steps, size_t count)
+void wait_for_pods(Step *step, Step *steps, size_t count)
 {
     /* A new Service takes no traffic away, and pods may need it in order to start. */
-    if (route->action == ACTION_CREATE && step_is_for(route, "Service"))
+    if (step->action == ACTION_CREATE && step_is_for(step, "Service"))
         return;
-    Demands demands = demands_of(route);
+    Demands demands = demands_of(step);
     if (!demands.selector || (!demands.has_new_selector && !json_array_size(demands.ports)))
         return;
     bool knows_pods = false;
     for (size_t i = 0; i < count; i++) {
-        if (!is_behind(route, demands, &steps[i]))
+        if (!is_behind(step, demands, &steps[i]))
             continue;
         knows_pods = true;
         Readiness of_labels = readiness_of_labels(&steps[i], demands);
         Readiness of_ports = readiness_of_ports(&steps[i], demands);
         if (of_labels == READY_NEVER || of_ports == READY_NEVER)
-            step_withhold(route, DEAD_END);
+            step_withhold(step, DEAD_END);
         else if (of_labels != READY_NOW || of_ports != READY_NOW)
-            step_wait_for(route, &steps[i]);
+            step_wait_for(step, &steps[i]);
     }
     if (!knows_pods)
-        wait_for_unknown_pods(route, steps, count);
+        wait_for_unknown_pods(step, steps, count);
 }
 
 void wait_until_drained(Step *deletion, Step *service)

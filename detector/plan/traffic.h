@@ -11,7 +11,7 @@ bool steers_traffic(const Step *step);
  */
 void withhold_dead_ends(Comparison *const *comparisons, size_t count);
 /* Has a Service or a NetworkPolicy wait for the workloads that bring its labels and ports. */
-void wait_for_pods(Step *route, Step *steps, size_t count);
+void wait_for_pods(Step *step, Step *steps, size_t count);
 /* Has a workload's deletion wait until a Service has turned to other pods. */
 void wait_until_drained(Step *deletion, Step *service);
 
