@@ -1,6 +1,8 @@
 /* Checks the resources and CRDs of one cluster, allowing for kinds that could not be read. */
 #include "audit/cluster_inspection.h"
 
+#include "inventory/autoscalers.h"
+
 /* Turn "in-sync" into "error" if an object's kind was unreadable. Returns whether it did. */
 static bool withdraw_in_sync_verdict(const Cluster *cluster, json_t *entry)
 {
@@ -20,13 +22,62 @@ static bool withdraw_in_sync_verdict(const Cluster *cluster, json_t *entry)
 Inspection cluster_inspect(const Cluster *cluster, const Stored *resource)
 {
     Inspection inspection = inspect(&cluster->inventory, resource);
+    const char *namespace = namespace_of_replica_drift(inspection.entry);
+    if (namespace) {
+        Store *autoscalers = cluster_list_autoscalers(cluster, namespace);
+        Inventory inventory = cluster->inventory;
+        inventory.autoscalers = autoscalers;
+        inspection_free(&inspection);
+        inspection = inspect(&inventory, resource);
+        store_free(autoscalers);
+    }
     withdraw_in_sync_verdict(cluster, inspection.entry);
     return inspection;
+}
+
+/* The namespace in which a checked resource's replicas differ, or NULL. The caller frees it. */
+static char *where_replicas_differ(const Cluster *cluster, const Stored *resource)
+{
+    char *key = cluster_key(cluster, resource);
+    const Result *result = table_get(&cluster->results->table, key);
+    json_t *entry = result && result->counts.drifted ? result_entry(result) : NULL;
+    const char *namespace = namespace_of_replica_drift(entry);
+    char *copy = namespace ? xstrdup(namespace) : NULL;
+    json_decref(entry);
+    free(key);
+    return copy;
+}
+
+/* One list serves all the resources, so it covers every namespace if they are in several. */
+static void inspect_again_with_autoscalers(const Cluster *cluster, Matches resources)
+{
+    Matches scaled = {0};
+    char *namespace = NULL;
+    bool in_several = false;
+    for (size_t i = 0; i < resources.count; i++) {
+        char *own = where_replicas_differ(cluster, resources.items[i]);
+        if (!own)
+            continue;
+        *APPEND(scaled.items, scaled.count) = resources.items[i];
+        in_several |= namespace && !equal(namespace, own);
+        free(namespace);
+        namespace = own;
+    }
+    if (scaled.count) {
+        Store *autoscalers = cluster_list_autoscalers(cluster, in_several ? NULL : namespace);
+        Inventory inventory = cluster->inventory;
+        inventory.autoscalers = autoscalers;
+        inspect_all(&inventory, scaled, cluster->results);
+        store_free(autoscalers);
+    }
+    free(scaled.items);
+    free(namespace);
 }
 
 void cluster_inspect_all(const Cluster *cluster, Matches resources)
 {
     inspect_all(&cluster->inventory, resources, cluster->results);
+    inspect_again_with_autoscalers(cluster, resources);
     for (size_t i = 0; json_array_size(cluster->inventory.unreadable_kinds) && i < resources.count;
          i++) {
         char *key = cluster_key(cluster, resources.items[i]);

@@ -2,6 +2,7 @@
 #include "audit/inspection.h"
 
 #include "audit/resource_health.h"
+#include "inventory/autoscalers.h"
 #include "support/terminal.h"
 
 #include <stdatomic.h>
@@ -158,6 +159,9 @@ Inspection inspect(const Inventory *inventory, const Stored *resource)
     if (ok && specdrift_report_lacks_managed_fields(inspection.report))
         ok = add_managed_fields(&inspection, &failure) &&
              check(&inspection, inventory, resource, &failure);
+    if (ok && add_autoscalers(inspection.input.objects, inventory,
+                              specdrift_report_json(inspection.report)))
+        ok = check(&inspection, inventory, resource, &failure);
     if (ok) {
         inspection.entry =
             entry_of_report(inventory->catalog, inspection.report, inspection.input.objects);

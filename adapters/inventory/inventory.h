@@ -14,6 +14,7 @@ typedef struct {
     bool complete;         /* Whether an object that is not in the store is known not to exist. */
     json_t *unreadable_kinds; /* The kinds that could not be listed. May be NULL. */
     json_t *crds; /* The catalog's CRDs and those found here, or NULL if none was found. */
+    const Store *autoscalers; /* Those that were listed apart from `store`. May be NULL. */
 } Inventory;
 
 /* Which resources the user asked about. A member that is NULL or empty excludes nothing. */

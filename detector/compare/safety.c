@@ -4,7 +4,8 @@
  */
 #include "compare/safety.h"
 
-#include "compare/overrides.h"
+#include "compare/autoscalers.h"
+#include "compare/hand_edits.h"
 #include "compare/patch.h"
 #include "compare/safety_rules.h"
 
@@ -174,6 +175,8 @@ static void review_patch(Comparison *comparison)
     Review patched = find_faults(comparison, object);
     keep_one_of_each_container(comparison, &patched);
     if (count_patchable(comparison) == patchable)
+        keep_one_of_each_volume(comparison, &patched);
+    if (count_patchable(comparison) == patchable)
         withhold_new_faults(comparison, &patched);
 }
 
@@ -188,7 +191,8 @@ void withhold_if_rivals(Comparison *comparison, const json_t *owner)
 
 void withhold_unsafe_edits(Comparison *comparison)
 {
-    respect_overrides(comparison);
+    leave_replicas_to_autoscaler(comparison);
+    keep_hand_edits(comparison);
     for (size_t i = 0; i < comparison->finding_count; i++) {
         Finding *finding = comparison->findings[i];
         protect_selector(comparison, finding);

@@ -56,5 +56,7 @@ void review_network(Review *review);
 
 /* Withholds the edits that would leave a renamed container twice, or not at all. */
 void keep_one_of_each_container(Comparison *comparison, const Review *patched);
+/* Withholds the edits that would add a twin of a renamed volume or of a moved mount. */
+void keep_one_of_each_volume(Comparison *comparison, const Review *patched);
 
 #endif

@@ -1,7 +1,7 @@
 /* Puts the repairs of a report's objects in order, and says which must wait or be left out. */
 #include "plan/plan.h"
 
-#include "compare/overrides.h"
+#include "compare/hand_edits.h"
 #include "plan/references.h"
 #include "plan/traffic.h"
 

@@ -1,12 +1,21 @@
-/* Keeps patches away from values that others set on purpose: autoscalers and hand edits. */
-#include "compare/overrides.h"
+/* Keeps patches away from the replicas of a workload that an autoscaler holds. */
+#include "compare/autoscalers.h"
 
 #include "compare/owners.h"
 
-bool is_hand_edit(Comparison *comparison, const Finding *finding)
+static bool is_replica_count(const Place *place)
 {
-    return finding->basis != BASIS_REQUESTED && finding->manager &&
-           (writers_among(comparison, managers_of(comparison, finding->place)) & WRITER_OTHER);
+    return place_depth(place) == 2 && same_text(place->key, "replicas") &&
+           same_text(place->parent->key, "spec");
+}
+
+/* A count of 1 with no manager is the server's default for an apply that gave none. */
+bool is_scaled_without_manager(Comparison *comparison, const Place *place)
+{
+    return is_replica_count(place) && json_is_integer(place->live) &&
+           json_integer_value(place->live) != 1 &&
+           !json_array_size(managers_of(comparison, place)) &&
+           json_array_size(dig(comparison->live, "metadata.managedFields"));
 }
 
 /* People scale through the subresource too. A web console's manager is its browser's name. */
@@ -16,21 +25,22 @@ static bool is_persons_tool(const char *manager)
            is_one_of(manager, (const char *[]){"oc", "k9s", "Mozilla", NULL});
 }
 
-static const char *scaling_manager(Comparison *comparison)
+static const char *scaling_manager(Comparison *comparison, const Place *replicas)
 {
+    bool has_no_manager = is_scaled_without_manager(comparison, replicas);
     const json_t *entry;
     EACH_ITEM (entry, dig(comparison->live, "metadata.managedFields")) {
         const char *manager = dig_text_or_empty(entry, "manager");
         if (same_text(dig_text(entry, "subresource"), "scale") &&
-            dig(entry, "fieldsV1.f:spec.f:replicas") && !is_persons_tool(manager) &&
+            (has_no_manager || dig(entry, "fieldsV1.f:spec.f:replicas")) &&
+            !is_persons_tool(manager) &&
             writers_among(comparison, pack(comparison->pool, "[s]", manager)) != WRITER_OPERATOR)
             return manager;
     }
     return NULL;
 }
 
-/* The operator that made an autoscaler also sets the count that it starts from, or takes it away.
- */
+/* The operator that made an autoscaler also sets the count that it starts from, or removes it. */
 static bool is_operators_own(Comparison *comparison, const json_t *autoscaler,
                              const Place *replicas)
 {
@@ -41,11 +51,21 @@ static bool is_operators_own(Comparison *comparison, const json_t *autoscaler,
            writers_among(comparison, managers_of(comparison, replicas)) == WRITER_OPERATOR;
 }
 
+/*
+ * An autoscaler stands still while its target is scaled to zero, unless its minimum is zero or KEDA
+ * made it. KEDA itself scales the target to zero and back.
+ */
+static bool works_at_zero(const json_t *autoscaler)
+{
+    const json_t *minimum = dig(autoscaler, "spec.minReplicas");
+    const json_t *owner = json_array_get(dig(autoscaler, "metadata.ownerReferences"), 0);
+    return (json_is_integer(minimum) && !json_integer_value(minimum)) ||
+           same_text(dig_text(owner, "kind"), "ScaledObject");
+}
+
 static const char *targeting_autoscaler(Comparison *comparison, const Place *replicas)
 {
-    /* An autoscaler stands still while its target is scaled to zero. */
-    if (!json_integer_value(dig(comparison->live, "spec.replicas")))
-        return NULL;
+    bool is_zero = !json_integer_value(replicas->live);
     const json_t *object;
     EACH_ITEM (object, comparison->context->live_objects) {
         Identity target = {dig_text(object, "spec.scaleTargetRef.apiVersion"),
@@ -56,7 +76,7 @@ static const char *targeting_autoscaler(Comparison *comparison, const Place *rep
         if (same_text(dig_text(object, "kind"), "HorizontalPodAutoscaler") &&
             same_text(target.kind, own.kind) && same_text(target.name, own.name) &&
             (!target.namespace || !own.namespace || same_text(target.namespace, own.namespace)) &&
-            !is_operators_own(comparison, object, replicas))
+            (!is_zero || works_at_zero(object)) && !is_operators_own(comparison, object, replicas))
             return dig_text_or_empty(object, "metadata.name");
     }
     return NULL;
@@ -66,16 +86,15 @@ static const char *targeting_autoscaler(Comparison *comparison, const Place *rep
 static const char *held_by_autoscaler(Comparison *comparison, const Finding *finding)
 {
     const Place *place = finding->place;
-    if (place_depth(place) != 2 || !same_text(place->key, "replicas") ||
-        !same_text(place->parent->key, "spec"))
+    if (!is_replica_count(place))
         return NULL;
     const char *name = targeting_autoscaler(comparison, place);
-    name = name ? name : scaling_manager(comparison);
+    name = name ? name : scaling_manager(comparison, place);
     return name ? format_text(comparison->pool, "an autoscaler (%s) holds the replicas", name)
                 : NULL;
 }
 
-void respect_overrides(Comparison *comparison)
+void leave_replicas_to_autoscaler(Comparison *comparison)
 {
     size_t kept = 0;
     for (size_t i = 0; i < comparison->finding_count; i++) {
@@ -83,8 +102,6 @@ void respect_overrides(Comparison *comparison)
         const char *autoscaled = held_by_autoscaler(comparison, finding);
         if (autoscaled)
             withhold(finding, REMEDY_MANUAL, autoscaled);
-        else if (comparison->context->options->keep_overrides && is_hand_edit(comparison, finding))
-            withhold(finding, REMEDY_MANUAL, "it was edited by hand, and overrides are kept");
         if (autoscaled && finding->basis != BASIS_REQUESTED)
             add_note(comparison, finding->place, "foreign", autoscaled);
         else

@@ -1,0 +1,85 @@
+/* Finds the autoscalers that users have pointed at an operator's workloads. */
+#include "inventory/autoscalers.h"
+
+#define AUTOSCALER_VERSION "autoscaling/v2"
+#define AUTOSCALER_KIND "HorizontalPodAutoscaler"
+
+static bool has_replica_drift(const json_t *entry)
+{
+    size_t i;
+    const json_t *finding;
+    json_array_foreach (json_at(entry, "findings"), i, finding)
+        if (equal(text_at(finding, "path"), "spec.replicas"))
+            return true;
+    return false;
+}
+
+const char *namespace_of_replica_drift(const json_t *report)
+{
+    size_t i;
+    const json_t *entry;
+    json_array_foreach (json_at(report, "objects"), i, entry)
+        if (has_replica_drift(entry))
+            return text_at(entry, "namespace");
+    return NULL;
+}
+
+static bool is_among(const json_t *objects, const Stored *autoscaler)
+{
+    size_t i;
+    const json_t *object;
+    json_array_foreach (objects, i, object)
+        if (equal(text_at(object, "kind"), autoscaler->kind) &&
+            equal(text_at(object, "metadata.name"), autoscaler->name))
+            return true;
+    return false;
+}
+
+/* In files, the workload or its autoscaler may omit the namespace, and they still match. */
+static void add_autoscalers_of(json_t *objects, const Store *store, ObjectName workload)
+{
+    Matches found = {0};
+    ObjectName pattern = {AUTOSCALER_VERSION, AUTOSCALER_KIND,
+                          *workload.namespace ? workload.namespace : NULL};
+    store_select(store, pattern, &found);
+    if (pattern.namespace)
+        store_select(store, (ObjectName){AUTOSCALER_VERSION, AUTOSCALER_KIND, ""}, &found);
+    for (size_t i = 0; i < found.count; i++) {
+        Failure ignored;
+        json_t *autoscaler = store_parse(found.items[i], false, &ignored);
+        if (equal(text_at(autoscaler, "spec.scaleTargetRef.name"), workload.name) &&
+            !is_among(objects, found.items[i]))
+            json_array_append(objects, autoscaler);
+        json_decref(autoscaler);
+    }
+    free(found.items);
+}
+
+bool add_autoscalers(json_t *objects, const Inventory *inventory, const json_t *report)
+{
+    const Store *store = inventory->autoscalers ? inventory->autoscalers : inventory->store;
+    size_t before = json_array_size(objects);
+    size_t i;
+    const json_t *entry;
+    json_array_foreach (json_at(report, "objects"), i, entry)
+        if (has_replica_drift(entry))
+            add_autoscalers_of(objects, store, name_in(entry));
+    return json_array_size(objects) > before;
+}
+
+static bool keep(const RawObject *object, void *store, Failure *failure)
+{
+    (void)failure;
+    store_put(store, object);
+    return true;
+}
+
+Store *cluster_list_autoscalers(const Cluster *cluster, const char *namespace)
+{
+    Store *store = store_new();
+    Target target = {AUTOSCALER_VERSION, AUTOSCALER_KIND, .namespace = namespace};
+    Failure ignored;
+    if (cluster_resolve(cluster, &target, &ignored) == KIND_SERVED)
+        client_list(cluster->client, &target, &(ListHandler){keep, NULL, store}, NULL, &ignored);
+    return store;
+}
