@@ -142,9 +142,9 @@ static void withhold_if_dependent(const Inventory *live, const Stored *wanted,
         awaited || json_at(step, "withheld") || count_unpatched(in_set) > count_unpatched(alone);
     if (is_dependent && own_step && !json_at(own_step, "withheld")) {
         char *reason = awaited
-                           ? xprintf("it waits for the %s %s; compare again once that is mended",
+                           ? xprintf("it waits for the %s %s; compare again once that is repaired",
                                      text_at(awaited, "kind"), text_at(awaited, "name"))
-                           : xstrdup("it relies on another object, which no patch mends");
+                           : xstrdup("it relies on another object, which no patch repairs");
         json_object_set_new(own_step, "withheld", json_of_text(reason));
         put_compared(results, entry, wanted);
         free(reason);

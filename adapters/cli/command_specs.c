@@ -48,7 +48,7 @@ static void write_summary(FILE *out, const json_t *spec)
     write_releases(out, spec, "read", " (only read in the source)");
     write_releases(out, spec, "", "");
     if (revisions.length)
-        put_line(out, "  verified  %s", revisions.bytes);
+        put_line(out, "  commits   %s", revisions.bytes);
     json_object_foreach (json_at(spec, "params"), name, value)
         put_line(out, "  --set     %s.%s=...  %s", text_at(spec, "name"), name,
                  json_is_string(value) ? json_string_value(value) : "");

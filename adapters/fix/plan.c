@@ -54,7 +54,7 @@ static bool has_succeeded(const json_t *awaited, const json_t *waiting, const js
 
 static const char *still_waiting_for(const json_t *awaited, Failure *space)
 {
-    failed(space, "until %s %s is mended, it could refer to nothing, or lead to no pod or port",
+    failed(space, "until %s %s is repaired, it could refer to nothing, or lead to no pod or port",
            text_at(awaited, "kind"), text_at(awaited, "name"));
     return space->message;
 }
@@ -64,7 +64,7 @@ const char *reason_to_withhold(const json_t *report, const json_t *step, const j
 {
     const json_t *object = object_of_step(report, step);
     if (!has_patch(object))
-        return "no patch can mend this";
+        return "no patch can repair this";
     if (json_at(step, "withheld"))
         return text_at(step, "withheld");
     size_t i;

@@ -129,7 +129,7 @@ static void consider_step(FILE *out, const json_t *entry, json_t *step, json_t *
     const char *action = text_at(object, "action");
     char *label = label_of(object);
     if (!equal(action, "patch"))
-        put_line(out, "# %s: no patch mends all of it; the action is \"%s\".", label, action);
+        put_line(out, "# %s: no patch repairs all of it; the action is \"%s\".", label, action);
     if (json_at(step, "withheld")) {
         put_line(out, "# %s: withheld: %s.", label, text_at(step, "withheld"));
     } else if (json_at(object, "patchWithheld")) {

@@ -79,7 +79,7 @@ static json_t *step_json(Pool *pool, Step *step)
     Comparison *comparison = step->comparison;
     bool is_destructive = loses_data(comparison);
     if (step->action == ACTION_MANUAL && !step_has_patch(step))
-        step_withhold(step, "no patch can mend this");
+        step_withhold(step, "no patch can repair this");
     if (is_destructive && !comparison->context->options->allow_data_loss)
         step_withhold(step, "it could lose data; --allow-data-loss permits that");
     json_t *json = pack(pool, "{sIsO}", "object", (json_int_t)step->index, "waitsFor",

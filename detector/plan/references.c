@@ -184,7 +184,7 @@ void wait_for_what_is_named(Step *user, Step *used)
         if (brings_what_is_named((Change){step_after(used), step_desired(used)}, user, reference))
             step_withhold(user,
                           format_text(user->comparison->pool,
-                                      "it relies on %s, which no step mends", step_label(used)));
+                                      "it relies on %s, which no step repairs", step_label(used)));
         else if (used->action == ACTION_CREATE ||
                  brings_what_is_named((Change){step_before(used), step_after(used)}, user,
                                       reference))

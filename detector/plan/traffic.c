@@ -7,7 +7,7 @@
 #include "compare/pods.h"
 #include "compare/safety.h"
 
-#define DEAD_END "it would lead to no pod or port until the workload is mended"
+#define DEAD_END "it would lead to no pod or port until the workload is repaired"
 
 /* What a step asks of the pods that the live object did not ask. */
 typedef struct {

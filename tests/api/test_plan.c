@@ -100,7 +100,7 @@ static void a_service_keeps_the_pods_that_cannot_be_relabelled(void **state)
     (void)state;
     assert_plan(SERVICE("b", "80") "," WORKLOAD("web", "b", SERVING("80")),
                 SERVICE("a", "80") "," WORKLOAD("web", "a", SERVING("80")),
-                "recreate web; manual svc (no patch can mend this)");
+                "recreate web; manual svc (no patch can repair this)");
 }
 
 static void a_workload_waits_for_a_key(void **state)
@@ -122,8 +122,8 @@ static void nothing_turns_to_what_will_not_come(void **state)
     options.rules = yaml("{specdrift: 1, waivers: [{kind: ConfigMap, reason: r}, "
                          "{kind: Service, path: spec.ports, reason: r}]}");
     assert_string_equal(plan_of(compare_all(MOVED_DESIRED, MOVED_LIVE, &options)),
-                        "patch web (it relies on the ConfigMap new, which no step mends); "
-                        "patch ing (it relies on the Service svc, which no step mends)");
+                        "patch web (it relies on the ConfigMap new, which no step repairs); "
+                        "patch ing (it relies on the Service svc, which no step repairs)");
 }
 
 static void what_is_in_use_is_not_deleted(void **state)
@@ -172,7 +172,7 @@ static void replicas_are_not_taken_from_an_autoscaler(void **state)
     "{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: hpa}, "          \
     "spec: {scaleTargetRef: {kind: Deployment, name: " target "}}}"
     assert_plan(SCALED("2"), SCALED("5") "," AUTOSCALER("web"),
-                "manual web (no patch can mend this)");
+                "manual web (no patch can repair this)");
     assert_plan(SCALED("2"), SCALED("5") "," AUTOSCALER("other"), "patch web");
     assert_plan(SCALED("2"), SCALED("0") "," AUTOSCALER("web"), "patch web");
 }

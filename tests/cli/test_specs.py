@@ -13,7 +13,7 @@ def test_the_list_has_each_spec_with_its_revisions_and_params():
     listed = run("specs", "-o", "json").json["specs"]
     assert [spec["name"] for spec in listed] == [path.stem for path in BUILT_IN]
     for spec in listed:
-        assert f"  verified  {', '.join(spec['verified'])}\n" in out
+        assert f"  commits   {', '.join(spec['verified'])}\n" in out
         assert all(f"{spec['name']}.{param}=" in out for param in spec.get("params", {}))
 
 
