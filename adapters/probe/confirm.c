@@ -92,6 +92,19 @@ static bool is_usable(const Probe *probe, const json_t *fresh)
     return !flaw;
 }
 
+/* No edit is to blame for a place at which the two fresh installations still differ. */
+static void drop_unsteady_places(Inquiry *inquiry, const json_t *first)
+{
+    json_t *comparison = compare_installations(inquiry->worker->probe, first, inquiry->fresh);
+    json_t *symptoms = symptoms_of_differences(comparison), *places = places_of(symptoms), *unused;
+    const char *place;
+    json_object_foreach (places, place, unused)
+        json_object_del(inquiry->places, place);
+    json_decref(places);
+    json_decref(symptoms);
+    json_decref(comparison);
+}
+
 /* Makes the fresh installation a second time. Unless trials must take turns, it stays up. */
 static bool repeat_fresh(Inquiry *inquiry, const json_t *first)
 {
@@ -104,9 +117,11 @@ static bool repeat_fresh(Inquiry *inquiry, const json_t *first)
     inquiry->fresh = json_incref((json_t *)second);
     if (probe->runs_one_at_a_time)
         run_end(&inquiry->fresh_run);
-    if (second && is_in_state(first, "quiet") && is_in_state(second, "quiet"))
-        learn_what_varies(probe, first, second);
-    return second != NULL;
+    if (is_in_state(first, "quiet") && is_in_state(inquiry->fresh, "quiet")) {
+        learn_what_varies(probe, first, inquiry->fresh);
+        drop_unsteady_places(inquiry, first);
+    }
+    return inquiry->fresh != NULL;
 }
 
 /* The fresh installation has had as long as the edited one, and may have gone on meanwhile. */

@@ -117,13 +117,17 @@ static bool is_compared(const json_t *object, const char *namespace)
            same_text(dig_text(object, "metadata.namespace"), namespace);
 }
 
-/* Operators copy these into labels, variables and settings. */
-static json_t *without_identifiers(Pool *pool, json_t *objects, const json_t *source)
+/* Operators copy these into labels, variables and settings. `text` shows quickly which they have.
+ */
+static json_t *without_identifiers(Pool *pool, json_t *objects, const char *text,
+                                   const json_t *source)
 {
-    const char *address = dig_text_or_empty(source, "spec.clusterIP");
+    const char *uid = dig_text(source, "metadata.uid"),
+               *address = dig_text(source, "spec.clusterIP");
     const char *prefix = dig_text(source, "metadata.generateName");
-    objects = replace_text(pool, objects, dig_text_or_empty(source, "metadata.uid"), VARYING);
-    if (!same_text(address, "None"))
+    if (uid && strstr(text, uid))
+        objects = replace_text(pool, objects, uid, VARYING);
+    if (address && !same_text(address, "None") && strstr(text, address))
         objects = replace_text(pool, objects, address, VARYING);
     if (prefix)
         objects = replace_text(pool, objects, dig_text(source, "metadata.name"),
@@ -145,8 +149,9 @@ json_t *installation_objects(Pool *pool, const json_t *installation)
             put(pool, objects, format_text(pool, "%s/%s", identity.kind, identity.name),
                 stripped(pool, object));
     }
-    objects = without_identifiers(pool, objects, resource);
+    const char *text = encode_json(pool, objects);
+    objects = without_identifiers(pool, objects, text, resource);
     EACH_ITEM (object, dig(installation, "objects"))
-        objects = without_identifiers(pool, objects, object);
+        objects = without_identifiers(pool, objects, text, object);
     return replace_text(pool, objects, namespace, ANY_NAMESPACE);
 }

@@ -24,6 +24,20 @@ typedef struct {
     const Masker *masker; /* NULL if secrets are to be shown. */
 } Judge;
 
+/*
+ * The comparators take a Secret's data for base64, in which line breaks mean nothing. Ours is
+ * decoded, so it passes through them with other characters in their place.
+ */
+static json_t *disguise_line_breaks(Pool *pool, const json_t *data)
+{
+    return replace_text(pool, replace_text(pool, data, "\n", "\x1e"), "\r", "\x1f");
+}
+
+static json_t *restore_line_breaks(Pool *pool, const json_t *finding)
+{
+    return replace_text(pool, replace_text(pool, finding, "\x1e", "\n"), "\x1f", "\r");
+}
+
 /* ---- Differences that are no fault ---- */
 
 static bool is_time(const char *text)
@@ -194,6 +208,8 @@ static void judge_object(Judge *judge, const json_t *entry)
     json_t *findings = new_array(pool);
     const json_t *finding;
     EACH_ITEM (finding, dig(entry, "findings")) {
+        if (same_text(kind, "Secret"))
+            finding = restore_line_breaks(pool, finding);
         const char *doubt = doubt_about(judge, kind, finding);
         if (is_bookkeeping(pool, finding))
             continue;
@@ -224,6 +240,8 @@ static json_t *as_owned_list(Pool *pool, const json_t *objects, const json_t *ow
     json_t *object;
     EACH_FIELD (label, object, objects) {
         put(pool, dig(object, "metadata"), "ownerReferences", references);
+        if (starts_with(label, "Secret/"))
+            put(pool, object, "data", disguise_line_breaks(pool, dig(object, "data")));
         append(pool, list, object);
     }
     return list;

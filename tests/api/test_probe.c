@@ -213,6 +213,13 @@ static void a_secrets_data_is_compared_but_not_shown(void **state)
                 yaml("[{type: changed, path: data.host, expected: '***', actual: '***'}]"));
 }
 
+static void a_secret_of_many_lines_equals_itself(void **state)
+{
+    (void)state;
+    const char *secret = "{kind: Secret, name: s, data: {ini: YSA9IDENCmIgPSAyCg==}}";
+    assert_json(judged(secret, NULL, secret), yaml("{objects: [], undecided: []}"));
+}
+
 #define CLAIM(size)                                                                                \
     "{kind: PersistentVolumeClaim, name: p, spec: {resources: {requests: {storage: " size "}}}}"
 
@@ -279,6 +286,7 @@ int main(void)
         TEST(what_the_server_and_history_decide_is_no_difference),
         TEST(random_values_are_hidden_and_their_neighbours_compared),
         TEST(a_secrets_data_is_compared_but_not_shown),
+        TEST(a_secret_of_many_lines_equals_itself),
         TEST(what_may_be_meant_is_undecided),
         TEST(failed_allocations_are_survived),
     };
