@@ -109,7 +109,10 @@ const json_t *run_install(Run *run, const json_t *route)
         return NULL;
     bool is_running = worker->idle_trial && !run->needs_new_process;
     run->trial = is_running ? worker->idle_trial : trial_open(probe->sandbox, NULL, &failure);
-    if (is_running)
+    /* Without isolation, two processes would want the same ports. */
+    if (!is_running && probe->runs_one_at_a_time)
+        trial_close(worker->idle_trial);
+    if (is_running || probe->runs_one_at_a_time)
         worker->idle_trial = NULL;
     if (!run->trial) {
         give_up(probe, failure.message);
