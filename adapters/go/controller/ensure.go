@@ -1,5 +1,5 @@
-// Package controller gives controller-runtime operators one call, [Ensure], in place of
-// CreateOrUpdate and its mutate function.
+// Package controller gives controller-runtime operators one call in place of their update code:
+// [Set.Ensure] for all the objects of an owner, or [Ensure] for a single object.
 package controller
 
 import (
@@ -7,9 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -18,10 +18,7 @@ import (
 )
 
 const (
-	fieldManager = "specdrift"
-	maxAttempts  = 5
-	firstPause   = 20 * time.Millisecond
-
+	fieldManager  = "specdrift"
 	couldLoseData = "it could lose data"
 )
 
@@ -31,14 +28,14 @@ const (
 var ErrNoManagedFields = errors.New("it has an extra entry, and no managedFields to tell whose: " +
 	"keep them in the cache, or set Options.APIReader or Options.Strict")
 
-// Options adjust [Ensure]. A nil *Options means the defaults.
+// Options adjust [Ensure] and a [Set]. A nil *Options means the defaults.
 type Options struct {
 	// APIReader reads past the cache: pass the manager's GetAPIReader() if the cache strips
 	// managedFields. It is used only when they matter, and after a lost race.
 	APIReader client.Reader
 	// Strict removes every extra entry, whoever wrote it. It needs no managedFields.
 	Strict bool
-	// AllowDataLoss lets through a patch that could lose data, as by unhooking a claim.
+	// AllowDataLoss lets through a step that could lose data, as by unhooking or deleting a claim.
 	AllowDataLoss bool
 	// Manager is the name that the operator's other writes have in managedFields. By default it
 	// is that of whoever created the object.
@@ -77,7 +74,7 @@ func Ensure(ctx context.Context, c client.Client, desired client.Object, options
 	return result, nil
 }
 
-// task is one call of Ensure.
+// task is the work on one object.
 type task struct {
 	Options
 	client  client.Client
@@ -97,21 +94,23 @@ func newTask(c client.Client, desired client.Object, options *Options) (*task, e
 	return t, nil
 }
 
+func (t *task) kind() schema.GroupVersionKind {
+	return t.desired.GetObjectKind().GroupVersionKind()
+}
+
 func (t *task) label() string {
 	name := t.desired.GetName()
 	if namespace := t.desired.GetNamespace(); namespace != "" {
 		name = namespace + "/" + name
 	}
-	return t.desired.GetObjectKind().GroupVersionKind().Kind + " " + name
+	return t.kind().Kind + " " + name
 }
 
 func (t *task) attemptRepeatedly(ctx context.Context) (Result, error) {
 	result, err := t.attempt(ctx, t.readCached)
 	for attempts := 1; errors.Is(err, errLostRace) && attempts < maxAttempts; attempts++ {
-		select {
-		case <-ctx.Done():
-			return Result{}, ctx.Err()
-		case <-time.After(firstPause << (attempts - 1)):
+		if err := pause(ctx, attempts); err != nil {
+			return Result{}, err
 		}
 		result, err = t.attempt(ctx, t.readFresh)
 	}
@@ -143,9 +142,9 @@ func (t *task) attempt(ctx context.Context, read reader) (Result, error) {
 	return t.adopt(ctx, result)
 }
 
-func (t *task) create(ctx context.Context) (Result, error) {
+func (t *task) create(ctx context.Context, options ...client.CreateOption) (Result, error) {
 	created := t.desired.DeepCopyObject().(client.Object)
-	err := t.client.Create(ctx, created, client.FieldOwner(fieldManager))
+	err := t.client.Create(ctx, created, append(options, client.FieldOwner(fieldManager))...)
 	if apierrors.IsAlreadyExists(err) {
 		err = lostRace(err)
 	}
@@ -161,7 +160,7 @@ func (t *task) compare(live client.Object) (*specdrift.Report, error) {
 // compareWithOwners reads the object again if the answer depends on managedFields that it lacks.
 func (t *task) compareWithOwners(ctx context.Context, live client.Object) (client.Object, *specdrift.Report, error) {
 	report, err := t.compare(live)
-	if err != nil || t.Strict || !hasEntryOfUnknownOwner(report) {
+	if err != nil || t.Strict || !report.LacksManagedFields || !hasEntryOfUnknownOwner(report.Objects[0]) {
 		return live, report, err
 	}
 	if t.APIReader == nil {
@@ -194,9 +193,9 @@ func (t *task) correct(ctx context.Context, live client.Object, report *specdrif
 	return patched(report, remaining, stored), nil
 }
 
-func (t *task) patch(ctx context.Context, body []byte, manager string) (client.Object, error) {
+func (t *task) patch(ctx context.Context, body []byte, manager string, options ...client.PatchOption) (client.Object, error) {
 	stored := t.blank()
-	err := t.client.Patch(ctx, stored, client.RawPatch(types.JSONPatchType, body), client.FieldOwner(manager))
+	err := t.client.Patch(ctx, stored, client.RawPatch(types.JSONPatchType, body), append(options, client.FieldOwner(manager))...)
 	if isStalePatch(err) {
 		err = lostRace(err)
 	}

@@ -165,10 +165,7 @@ func TestStrippedManagedFieldsNeedAChoice(t *testing.T) {
 
 func TestWithholdsAPatchThatUnhooksAClaim(t *testing.T) {
 	c := newCluster(t)
-	stored := c.deployment()
-	podOf(stored).Volumes = []corev1.Volume{{Name: "data", VolumeSource: corev1.VolumeSource{
-		PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data"},
-	}}}
+	stored := c.mounting()
 	c.ensure(stored, nil, controller.Created)
 	if result := c.ensure(c.deployment(), nil, controller.Withheld); result.EventType() != "Warning" {
 		t.Error("it is no warning")

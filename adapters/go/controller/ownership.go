@@ -39,6 +39,20 @@ func (t *task) managerOption(live client.Object) string {
 	return ""
 }
 
+// showingOperator does the work of managerOption in a comparison of many objects, which share one
+// Manager. It gives a copy in which that manager holds the owner references.
+func (t *task) showingOperator(live client.Object) client.Object {
+	manager := t.managerOption(live)
+	if manager == t.Manager {
+		return live
+	}
+	fields := &metav1.FieldsV1{}
+	_ = fields.UnmarshalJSON([]byte(`{"f:metadata":{"f:ownerReferences":{}}}`)) // It only copies.
+	marked := live.DeepCopyObject().(client.Object)
+	marked.SetManagedFields(append(marked.GetManagedFields(), metav1.ManagedFieldsEntry{Manager: manager, FieldsV1: fields}))
+	return marked
+}
+
 func ownsField(entry metav1.ManagedFieldsEntry, keys []string) bool {
 	if entry.Subresource != "" || entry.FieldsV1 == nil {
 		return false

@@ -1,10 +1,17 @@
 package controller
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+)
+
+const (
+	maxAttempts = 5
+	firstPause  = 20 * time.Millisecond
 )
 
 // errLostRace marks a write that was refused because it rested on an old view of the object.
@@ -12,6 +19,16 @@ var errLostRace = errors.New("it kept changing")
 
 func lostRace(cause error) error {
 	return fmt.Errorf("%w: %w", errLostRace, cause)
+}
+
+// pause waits twice as long after each lost race.
+func pause(ctx context.Context, races int) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(firstPause << (races - 1)):
+		return nil
+	}
 }
 
 // A failed guard is a 422 like a failed validation, but it names no cause.

@@ -14,7 +14,7 @@ type reader func(context.Context) (client.Object, error)
 // blank gives an object with the desired one's type and identity, and nothing else.
 func (t *task) blank() client.Object {
 	object := reflect.New(reflect.TypeOf(t.desired).Elem()).Interface().(client.Object)
-	object.GetObjectKind().SetGroupVersionKind(t.desired.GetObjectKind().GroupVersionKind())
+	object.GetObjectKind().SetGroupVersionKind(t.kind())
 	object.SetNamespace(t.desired.GetNamespace())
 	object.SetName(t.desired.GetName())
 	return object
@@ -30,7 +30,7 @@ func (t *task) readFresh(ctx context.Context) (client.Object, error) {
 	}
 	// A manager's client goes to the server for unstructured objects, unless told to cache them.
 	whole := &unstructured.Unstructured{}
-	whole.SetGroupVersionKind(t.desired.GetObjectKind().GroupVersionKind())
+	whole.SetGroupVersionKind(t.kind())
 	if err := t.client.Get(ctx, client.ObjectKeyFromObject(t.desired), whole); err != nil {
 		return nil, err
 	}

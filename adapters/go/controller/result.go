@@ -19,7 +19,8 @@ const (
 	Patched   Outcome = "Patched"
 	// Terminating: the object is being deleted. A later call creates it again.
 	Terminating Outcome = "Terminating"
-	// Withheld: the patch could lose data, so none of it was sent. See [Options.AllowDataLoss].
+	// Withheld: nothing was sent, as it could lose data (see [Options.AllowDataLoss]) or, in a
+	// [Set], as it depends on another object.
 	Withheld Outcome = "Withheld"
 	// NeedsRecreating: an immutable field differs. The other fields were patched.
 	NeedsRecreating Outcome = "NeedsRecreating"
@@ -29,12 +30,23 @@ const (
 	PatchIgnored Outcome = "PatchIgnored"
 )
 
+// Only a [Set] has these outcomes.
+const (
+	Deleted   Outcome = "Deleted"
+	Recreated Outcome = "Recreated"
+	// Observed: the object differs, and ObserveOnly is set.
+	Observed Outcome = "Observed"
+	// Failed: a request failed, and the call's error says why.
+	Failed Outcome = "Failed"
+)
+
 // A Result tells what [Ensure] did, and why.
 type Result struct {
 	Outcome Outcome
 	// Message is one line of at most 1024 bytes, with secret values hidden.
 	Message string
-	// Object is the live object as last seen, of the same type as the desired one.
+	// Object is the live object as last seen, of the same type as the desired one. In a
+	// [SetResult], it is nil for an object that is missing.
 	Object client.Object
 }
 
@@ -46,7 +58,7 @@ func (r Result) String() string {
 // EventType is "Warning" if somebody should look into it, and otherwise "Normal".
 func (r Result) EventType() string {
 	switch r.Outcome {
-	case Unchanged, Created, Patched, Terminating:
+	case Unchanged, Created, Patched, Terminating, Deleted, Recreated:
 		return "Normal"
 	}
 	return "Warning"
@@ -79,10 +91,8 @@ func withheld(reason string, report *specdrift.Report, live client.Object) Resul
 
 // Without managedFields, an extra label is a note, and any other extra entry a finding whose
 // message says why it has no patch.
-func hasEntryOfUnknownOwner(report *specdrift.Report) bool {
-	drift := report.Objects[0]
+func hasEntryOfUnknownOwner(drift specdrift.Object) bool {
 	isDoubtfulNote := func(n specdrift.Note) bool { return n.Type == "unchecked" }
 	isDoubtfulFinding := func(f specdrift.Finding) bool { return f.Type == "extra" && f.Message != "" }
-	return report.LacksManagedFields &&
-		(slices.ContainsFunc(drift.Notes, isDoubtfulNote) || slices.ContainsFunc(drift.Findings, isDoubtfulFinding))
+	return slices.ContainsFunc(drift.Notes, isDoubtfulNote) || slices.ContainsFunc(drift.Findings, isDoubtfulFinding)
 }

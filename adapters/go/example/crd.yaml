@@ -10,6 +10,7 @@ spec:
     - name: v1
       served: true
       storage: true
+      subresources: {status: {}}
       schema:
         openAPIV3Schema:
           type: object
@@ -18,3 +19,9 @@ spec:
               type: object
               properties:
                 headless: {type: boolean, description: Leaves out the viewer.}
+            status:
+              type: object
+              properties:
+                conditions:
+                  type: array
+                  items: {type: object, x-kubernetes-preserve-unknown-fields: true}

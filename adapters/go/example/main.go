@@ -3,11 +3,13 @@
 package main
 
 import (
+	"errors"
 	"log"
 	"log/slog"
 
 	"github.com/go-logr/logr"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -28,7 +30,7 @@ func main() {
 func newManager(config *rest.Config) (ctrl.Manager, error) {
 	scheme := runtime.NewScheme()
 	addShelves(scheme)
-	if err := appsv1.AddToScheme(scheme); err != nil {
+	if err := errors.Join(appsv1.AddToScheme(scheme), corev1.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
 	// It listens on no port: "0" turns the metrics off, and the probes are off unless asked for.
@@ -39,5 +41,6 @@ func newManager(config *rest.Config) (ctrl.Manager, error) {
 	return manager, ctrl.NewControllerManagedBy(manager).
 		For(&Shelf{}).
 		Owns(&appsv1.Deployment{}).
+		Owns(&corev1.Service{}).
 		Complete(newReconciler(manager))
 }

@@ -15,6 +15,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	eventsv1 "k8s.io/api/events/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -42,13 +44,13 @@ func TestOperator(t *testing.T) {
 	}
 
 	w.awaitCache()
-	before := w.writes.Load()
+	before, again := w.requests.Load(), newReconciler(w.manager)
 	for range 100 {
-		_, err := newReconciler(w.manager).Reconcile(t.Context(), ctrl.Request{NamespacedName: w.key})
+		_, err := again.Reconcile(t.Context(), ctrl.Request{NamespacedName: w.key})
 		w.check(err)
 	}
-	if after := w.writes.Load(); before < 8 || after != before {
-		t.Errorf("it had made %d writes, and after 100 more reconciles %d", before, after)
+	if after := w.requests.Load(); before < 8 || after != before {
+		t.Errorf("it had made %d requests, and after 100 more reconciles %d", before, after)
 	}
 }
 
@@ -57,11 +59,11 @@ var sidecar = corev1.Container{Name: "sidecar", Image: "example.com/mesh:1"}
 // world is a running operator, and a user with one Shelf.
 type world struct {
 	*testing.T
-	user    client.Client
-	manager ctrl.Manager
-	writes  atomic.Int32 // The operator's, other than of Events.
-	shelf   *Shelf
-	key     client.ObjectKey
+	user     client.Client
+	manager  ctrl.Manager
+	requests atomic.Int32 // The operator's, other than watches and Events.
+	shelf    *Shelf
+	key      client.ObjectKey
 }
 
 func newWorld(t *testing.T) *world {
@@ -95,8 +97,8 @@ func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
 func (w *world) startOperator(config *rest.Config) {
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
 		return roundTripper(func(request *http.Request) (*http.Response, error) {
-			if request.Method != http.MethodGet && !strings.Contains(request.URL.Path, "/events") {
-				w.writes.Add(1)
+			if !request.URL.Query().Has("watch") && !strings.Contains(request.URL.Path, "/events") {
+				w.requests.Add(1)
 			}
 			return next.RoundTrip(request)
 		})
@@ -108,8 +110,9 @@ func (w *world) startOperator(config *rest.Config) {
 }
 
 func (w *world) setHeadless(headless *bool) {
+	change := client.MergeFrom(w.shelf.DeepCopyObject().(*Shelf))
 	w.shelf.Spec.Headless = headless
-	w.check(w.user.Update(w.Context(), w.shelf))
+	w.check(w.user.Patch(w.Context(), w.shelf, change))
 }
 
 func (w *world) addSidecar() {
@@ -123,6 +126,7 @@ func (w *world) awaitFresh(added ...corev1.Container) {
 	w.Helper()
 	fresh := deploymentFor(w.shelf)
 	fresh.Name = "fresh"
+	w.check(ctrl.SetControllerReference(w.shelf, fresh, scheme.Scheme))
 	fresh.Spec.Template.Spec.Containers = append(fresh.Spec.Template.Spec.Containers, added...)
 	w.check(w.user.Create(w.Context(), fresh, client.DryRunAll))
 	w.await("a Deployment like a fresh one", func() bool {
@@ -131,11 +135,25 @@ func (w *world) awaitFresh(added ...corev1.Container) {
 			[]any{live.Spec, live.Labels, live.Annotations, live.OwnerReferences},
 			[]any{fresh.Spec, fresh.Labels, fresh.Annotations, fresh.OwnerReferences})
 	})
+	w.await("a viewer's Service only with the viewer", func() bool {
+		err := w.user.Get(w.Context(), client.ObjectKey{Namespace: w.key.Namespace, Name: "main-viewer"}, &corev1.Service{})
+		return apierrors.IsNotFound(err) == w.shelf.Spec.isHeadless()
+	})
 }
 
 func (w *world) awaitCache() {
-	w.await("the cache", func() bool {
-		return w.deploymentFrom(w.manager.GetClient()).ResourceVersion == w.deploymentFrom(w.user).ResourceVersion
+	w.await("the cache, with a Ready condition for the last edit", func() bool {
+		cache, shelf, services := w.manager.GetClient(), &Shelf{}, &corev1.ServiceList{}
+		w.check(cache.Get(w.Context(), w.key, shelf))
+		w.check(cache.List(w.Context(), services, client.MatchingLabels(labelsFor(shelf))))
+		ready := meta.FindStatusCondition(shelf.Status.Conditions, "Ready")
+		return ready != nil && ready.ObservedGeneration == w.shelf.Generation && ready.Reason == "InProgress" &&
+			len(services.Items) == 2 && w.deploymentFrom(cache).ResourceVersion == w.deploymentFrom(w.user).ResourceVersion
+	})
+	w.await("the operator to rest", func() bool {
+		before := w.requests.Load()
+		time.Sleep(time.Second)
+		return w.requests.Load() == before
 	})
 }
 

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -12,12 +14,21 @@ var shelfVersion = schema.GroupVersion{Group: "example.com", Version: "v1"}
 type Shelf struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
-	Spec              ShelfSpec `json:"spec"`
+	Spec              ShelfSpec   `json:"spec"`
+	Status            ShelfStatus `json:"status"`
 }
 
 type ShelfSpec struct {
 	// Headless leaves out the viewer.
 	Headless *bool `json:"headless,omitempty"`
+}
+
+func (s ShelfSpec) isHeadless() bool {
+	return s.Headless != nil && *s.Headless
+}
+
+type ShelfStatus struct {
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
 }
 
 type ShelfList struct {
@@ -33,6 +44,7 @@ func addShelves(scheme *runtime.Scheme) {
 
 func (s *Shelf) DeepCopyObject() runtime.Object {
 	clone := &Shelf{TypeMeta: s.TypeMeta, ObjectMeta: *s.ObjectMeta.DeepCopy()}
+	clone.Status.Conditions = slices.Clone(s.Status.Conditions)
 	if s.Spec.Headless != nil {
 		clone.Spec.Headless = new(*s.Spec.Headless)
 	}

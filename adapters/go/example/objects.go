@@ -6,18 +6,33 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// deploymentFor builds a shelf's Deployment from nothing. There is no code to update one.
+// objectsFor builds all that a shelf should have, from nothing. There is no code to update any of it.
+func objectsFor(shelf *Shelf) []client.Object {
+	objects := []client.Object{deploymentFor(shelf), serviceFor(shelf, "server", 8080)}
+	if !shelf.Spec.isHeadless() {
+		objects = append(objects, serviceFor(shelf, "viewer", 3000))
+	}
+	return objects
+}
+
+func labelsFor(shelf *Shelf) map[string]string {
+	return map[string]string{"app": "shelf", "shelf": shelf.Name}
+}
+
+func serviceFor(shelf *Shelf, part string, port int32) *corev1.Service {
+	return &corev1.Service{
+		ObjectMeta: metav1.ObjectMeta{Name: shelf.Name + "-" + part, Namespace: shelf.Namespace, Labels: labelsFor(shelf)},
+		Spec:       corev1.ServiceSpec{Selector: labelsFor(shelf), Ports: []corev1.ServicePort{{Port: port}}},
+	}
+}
+
 func deploymentFor(shelf *Shelf) *appsv1.Deployment {
-	labels := map[string]string{"app": "shelf", "shelf": shelf.Name}
+	labels := labelsFor(shelf)
 	return &appsv1.Deployment{
-		ObjectMeta: metav1.ObjectMeta{
-			Name:            shelf.Name,
-			Namespace:       shelf.Namespace,
-			Labels:          labels,
-			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(shelf, shelfVersion.WithKind("Shelf"))},
-		},
+		ObjectMeta: metav1.ObjectMeta{Name: shelf.Name, Namespace: shelf.Namespace, Labels: labels},
 		Spec: appsv1.DeploymentSpec{
 			Selector: &metav1.LabelSelector{MatchLabels: labels},
 			Template: corev1.PodTemplateSpec{
@@ -37,7 +52,7 @@ func podFor(spec ShelfSpec) corev1.PodSpec {
 	if spec.Headless != nil {
 		server.Env = []corev1.EnvVar{{Name: "HEADLESS", Value: strconv.FormatBool(*spec.Headless)}}
 	}
-	if spec.Headless != nil && *spec.Headless {
+	if spec.isHeadless() {
 		return corev1.PodSpec{Containers: []corev1.Container{server}}
 	}
 	viewer := corev1.Container{
