@@ -79,9 +79,13 @@ static json_t *general_places(const json_t *fault)
 {
     json_t *symptoms = json_pack("[O]", json_at(fault, "symptom")), *places = places_of(symptoms);
     json_t *general = json_object(), *unused;
+    /* Each new name leaves objects with other names behind, so only their kinds tell the cause. */
+    const char *field = json_string_value(json_array_get(json_at(fault, "fields"), 0));
+    bool is_renaming =
+        equal(text_at(fault, "symptom.type"), "leftover") && strcasestr(field, "nameOverride");
     const char *place;
     json_object_foreach (places, place, unused) {
-        char *key = generalise(place);
+        char *key = is_renaming ? xstrndup(place, strcspn(place, "/")) : generalise(place);
         json_object_set_new(general, key, json_true());
         free(key);
     }
