@@ -32,6 +32,8 @@ typedef struct {
     Activity seen;
     double since_request; /* Idle seconds. */
     double since_change;
+    /* An operator's pauses last as long whatever the load, so these two count real seconds. */
+    double silence;
     double longest_silence;
     size_t requests_at_change;
     double cpu_seconds;
@@ -55,7 +57,7 @@ static void learn_pause(Sandbox *sandbox, double pause)
 
 static void restart_clocks(Wait *wait)
 {
-    wait->since_request = wait->since_change = wait->longest_silence = 0;
+    wait->since_request = wait->since_change = 0;
     wait->requests_at_change = wait->seen.requests;
 }
 
@@ -70,6 +72,7 @@ static bool is_computing(Wait *wait)
 /* Sleeps for one tick, and moves the clocks by what happened in it. */
 static void observe(Wait *wait)
 {
+    double tick_start = seconds_now();
     usleep((useconds_t)(TICK * 1e6));
     Activity before = wait->seen;
     Activity now = wait->seen = journal_activity(wait->trial->journal);
@@ -81,15 +84,18 @@ static void observe(Wait *wait)
             now.changes - now.status_changes != before.changes - before.status_changes)
             learn_pause(wait->trial->sandbox, wait->longest_silence);
         wait->is_woken = false;
+        wait->silence = wait->longest_silence = 0;
         restart_clocks(wait);
         return;
     }
-    if (now.requests != before.requests)
-        wait->since_request = 0;
+    bool is_silent = now.requests == before.requests;
+    if (!is_silent)
+        wait->since_request = wait->silence = 0;
     if (!now.is_waiting && !is_computing(wait)) {
-        wait->since_request += now.requests == before.requests ? TICK : 0;
+        wait->since_request += is_silent ? TICK : 0;
+        wait->silence += is_silent ? seconds_now() - tick_start : 0;
         wait->since_change += TICK;
-        wait->longest_silence = fmax(wait->longest_silence, wait->since_request);
+        wait->longest_silence = fmax(wait->longest_silence, wait->silence);
     }
 }
 
