@@ -115,14 +115,15 @@ static char *flaw_of_quiet(const Probe *probe, const json_t *fresh)
 {
     json_t *refused = unusual(probe, fresh, "refused");
     char *flaw = NULL;
-    bool is_empty = !json_array_size(json_at(fresh, "objects"));
+    size_t count = json_array_size(json_at(fresh, "objects"));
+    bool is_empty = !count;
     if (json_array_size(refused)) {
         flaw = xprintf("the server refuses a write: %s",
                        text_at(json_array_get(refused, 0), "message"));
     } else if (is_empty || has_fewer_objects(fresh, probe->baseline)) {
-        /* With no complaint, the field may be meant to switch those objects off. */
+        /* With no complaint, the field may be meant to switch some objects off, but hardly most. */
         char *complaint = new_complaint(probe, fresh);
-        if (complaint || is_empty)
+        if (complaint || count * 2 < json_array_size(json_at(probe->baseline, "objects")))
             flaw = xprintf("the operator %s%s%s", is_empty ? "derives nothing" : "stops halfway",
                            complaint ? ": " : "", complaint ? complaint : "");
         free(complaint);
