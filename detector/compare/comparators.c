@@ -3,6 +3,7 @@
 
 #include "compare/desired.h"
 #include "compare/equality.h"
+#include "compare/pod_updates.h"
 #include "compare/shared_lists.h"
 
 void refuse_live(const Comparison *comparison, const Place *place, const char *cause)
@@ -97,7 +98,11 @@ void compare_whole(Comparison *comparison, const Place *place)
         compare_members(comparison, place);
     else if (equality == UNSURE)
         note_unsure(comparison, place);
-    else
+    else if (may_differ_by_defaults(comparison, place))
+        add_note(comparison, place, "unchecked",
+                 "its items have further fields, which may be defaults; give the kind's CRD with "
+                 "--crd");
+    else if (!compare_pod_update(comparison, place))
         protect_others_items(comparison, report_difference(comparison, place));
 }
 

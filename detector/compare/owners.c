@@ -90,9 +90,10 @@ static json_t *find_managers(Comparison *comparison, const json_t *keys, bool it
 }
 
 /*
- * An atomic map shows in managedFields with nothing in it, as in "f:selector": {}, and its managers
- * own all that it holds. A map that was written empty and then filled by admission looks the same,
- * so this goes only by maps of which we know nothing, and which are not desired empty.
+ * Finds the atomic map that holds this place, or gives NULL. managedFields list such a map without
+ * its contents, as in "f:selector": {}, and its managers own all that it holds. A map that was
+ * written empty and then filled by admission is listed in the same way. So a map counts as atomic
+ * only if no table or CRD describes it, and the desired object does not have it empty.
  */
 static const Place *atomic_map_above(const Comparison *comparison, const Place *place,
                                      const json_t *keys)
@@ -267,6 +268,20 @@ static bool is_restored_account(Comparison *comparison, const Place *place)
     return false;
 }
 
+/* Whether a manager wrote the value by server-side apply, and so stated all of it. */
+static bool was_applied(Comparison *comparison, const Place *place)
+{
+    const json_t *keys = field_keys(comparison->pool, place);
+    const json_t *entry;
+    EACH_ITEM (entry, dig(comparison->live, "metadata.managedFields")) {
+        size_t steps;
+        if (same_text(dig_text(entry, "operation"), "Apply") && follow(entry, keys, &steps) &&
+            steps == json_array_size(keys))
+            return true;
+    }
+    return false;
+}
+
 unsigned writer_of(Comparison *comparison, const Place *place)
 {
     json_t *managers = managers_at(comparison, place, place->is_item);
@@ -274,9 +289,8 @@ unsigned writer_of(Comparison *comparison, const Place *place)
         return WRITER_UNKNOWN;
     if (json_array_size(managers) == 0 && is_restored_account(comparison, place))
         return WRITER_OPERATOR;
-    /* By patching one entry of such a list, specdrift became the manager of everybody's. */
-    if (place->is_item && place->parent->shape->has_one_manager &&
-        has_text_item(managers, OWN_MANAGER))
+    /* Whoever patches one entry of such a list becomes the manager of everybody's. */
+    if (place->is_item && place->parent->shape->has_one_manager && !was_applied(comparison, place))
         return WRITER_OTHER;
     unsigned writers = writers_among(comparison, managers);
     /* A field that another manager also owns is one that it wants, so it is not a leftover. */

@@ -2,6 +2,8 @@
 #include "compare/place.h"
 
 #include "base/object.h"
+#include "secrets/in_text.h"
+#include "secrets/mask.h"
 
 static const Shape *item_shape(const Shape *shape)
 {
@@ -61,11 +63,26 @@ unsigned place_flags(const Place *place)
     return place->field ? place->field->flags : 0;
 }
 
+/*
+ * The server applies a CRD's rule `self == oldSelf` only where both values exist. So the field may
+ * be added, and may be removed unless a default would take its place.
+ */
+static bool breaks_rule_on_old_value(const Place *ruled, const Place *changed)
+{
+    bool has_rule = ruled->field ? ruled->field->flags & FIELD_IMMUTABLE_WHILE_SET
+                                 : ruled->parent && ruled->parent->shape->has_immutable_items;
+    if (!has_rule || !ruled->live)
+        return false;
+    bool is_removed = ruled == changed && (!ruled->desired || is_unset(*ruled->desired));
+    return !is_removed || (ruled->field && ruled->field->default_json);
+}
+
 unsigned place_inherited_flags(const Place *place)
 {
     unsigned flags = 0;
     for (const Place *above = place; above; above = above->parent)
-        flags |= place_flags(above);
+        flags |=
+            place_flags(above) | (breaks_rule_on_old_value(above, place) ? FIELD_IMMUTABLE : 0);
     bool is_frozen = (flags & FIELD_IMMUTABLE_EXCEPT_IMAGES) && place->shape != &image_shape;
     return is_frozen ? flags | FIELD_IMMUTABLE : flags;
 }
@@ -128,14 +145,27 @@ size_t place_depth(const Place *place)
     return depth;
 }
 
+/*
+ * Paths are shown even where values are hidden, so an entry's key appears only if it is a name. A
+ * set's key is the item's own value, and a custom kind may key a list by any text, such as a URL.
+ */
+static bool is_named_by_key(Pool *pool, const Place *item)
+{
+    const Shape *list = item->parent->shape;
+    if (!item->key || (list->kind == SHAPE_KEYED && !list->keys))
+        return false;
+    bool is_free_text = strpbrk(item->key, " \t\n=?@") || strstr(item->key, "://");
+    return !(list->has_optional_keys && is_free_text) && !text_holds_secret(pool, item->key);
+}
+
 static void add_path(Text *path, const Place *place)
 {
     if (!place->parent)
         return;
     add_path(path, place->parent);
     if (!place->is_item)
-        path_add_field(path, place->key);
-    else if (place->key)
+        path_add_field(path, text_holds_secret(path->pool, place->key) ? MASK : place->key);
+    else if (is_named_by_key(path->pool, place))
         path_add_entry(path, place->key);
     else
         text_add_format(path, "[%zu]", place->index);

@@ -1,9 +1,9 @@
 /* Collects the values that are secret because of where they stand or where they came from. */
 #include "compare/secrets.h"
 
+#include "base/base64_text.h"
 #include "kinds/tables.h"
 #include "secrets/by_name.h"
-#include "secrets/in_text.h"
 
 enum { LONGEST_REMARK = 100 };
 
@@ -28,22 +28,47 @@ static void add_all(CompareContext *context, const json_t *json)
 static void add_encoded(CompareContext *context, const char *base64)
 {
     add_secret(context, base64);
-    add_secret(context, base64 ? decode_base64_text(context->pool, span_of(base64)) : NULL);
+    add_secret(context, base64 ? decode_base64_text(context->pool, base64, strlen(base64)) : NULL);
 }
 
-/* The name that a user gave to the string in this place; NULL if Kubernetes names the place. */
-static const char *given_name(const Place *place)
+/*
+ * In a custom kind, `key` mostly names something: a label, a taint, or an entry of a Secret. Only
+ * the map around it can make it a secret, as in license.key.
+ */
+static bool is_secret_key_field(Pool *pool, const Place *map, Span value)
+{
+    return map->key && !map->is_item && !field_of(map->live, "name") &&
+           is_secret_setting(span_of(format_text(pool, "%s.key", map->key)), value);
+}
+
+/* The map around a string may be what names it, as in password.value or credentials.bob. */
+static bool is_in_secret_map(const Place *place, Span value)
+{
+    const Place *map = place->parent;
+    return map->key && !map->is_item && is_secret_setting(span_of(map->key), value) &&
+           (same_text(place->key, "value") ||
+            (looks_generated(value) && !describes_secret(span_of(place->key))));
+}
+
+/* Whether a name that a user gave to this place, and Kubernetes did not, marks a secret. */
+static bool has_secret_name(Pool *pool, const Place *place, Span value)
 {
     const Place *parent = place->parent;
     if (!parent)
-        return NULL;
+        return false;
+    bool is_custom = parent->shape->keeps_empty;
     if (place->is_item)
-        return parent->shape->keeps_empty ? given_name(parent) : NULL;
+        return is_custom && has_secret_name(pool, parent, value);
     if (same_text(place->key, "value") && parent->is_item)
-        return parent->key ? parent->key : dig_text_or_empty(parent->live, "name");
-    bool is_users_name = parent->shape->kind == SHAPE_MAP || parent->shape->keeps_empty;
-    bool is_route_key = same_text(place->key, "key") && same_text(parent->key, "tls");
-    return is_users_name || is_route_key ? place->key : NULL;
+        return is_secret_variable(
+            span_of(parent->key ? parent->key : dig_text_or_empty(parent->live, "name")), value);
+    if (same_text(place->key, "key") && same_text(parent->key, "tls"))
+        return true;
+    if (!is_custom)
+        return parent->shape->kind == SHAPE_MAP && is_secret_variable(span_of(place->key), value);
+    if (same_text(place->key, "key") || same_text(place->key, "topologyKey"))
+        return is_secret_key_field(pool, parent, value);
+    return is_secret_variable(span_of(place->key), value) || is_in_secret_map(place, value);
 }
 
 /*
@@ -60,11 +85,9 @@ static bool may_copy_secret(const Place *place, const char *text)
 static void collect_string(CompareContext *context, const Place *place)
 {
     const char *text = json_string_value(place->live);
-    const char *name = given_name(place);
     if (place_inherited_flags(place) & FIELD_SECRET)
         add_encoded(context, text);
-    else if ((name && is_secret_variable(span_of(name), span_of(text))) ||
-             may_copy_secret(place, text))
+    else if (has_secret_name(context->pool, place, span_of(text)) || may_copy_secret(place, text))
         add_secret(context, text);
 }
 

@@ -71,7 +71,8 @@ static Shape list_shape(Source source, const json_t *schema, int depth)
                   .item = shape_of_schema(source, items, depth + 1),
                   .keys = same_text(type, "map") ? list_keys(source.pool, schema) : NULL,
                   .is_set = same_text(type, "set"),
-                  .has_optional_keys = true};
+                  .has_optional_keys = true,
+                  .has_immutable_items = is_immutable(items)};
     bool holds_scalars = !schema_has_type(items, "object") && !schema_has_type(items, "array");
     if (list.keys || (list.is_set && holds_scalars))
         return list;
@@ -104,7 +105,8 @@ static Shape object_shape(Source source, const json_t *schema, int depth)
                    .fields = has_flag(schema, EMBEDDED_RESOURCE) ? embedded : NULL,
                    .item = prunes ? &undeclared_shape : shape_of_schema(source, others, depth + 1),
                    .schema_fields = fields_of_schema(source, schema),
-                   .whole = is_atomic};
+                   .whole = is_atomic,
+                   .has_immutable_items = is_immutable(others)};
 }
 
 static const Shape *shape_of_schema(Source source, const json_t *schema, int depth)
@@ -135,13 +137,13 @@ const Field *custom_field(struct SchemaFields *fields, const char *name)
     Field *field = NEW(pool, Field);
     *field =
         (Field){copy_bytes(pool, name, strlen(name)), shape_of_schema(fields->source, schema, 0),
-                .flags = is_immutable(schema) ? FIELD_IMMUTABLE : 0,
+                .flags = is_immutable(schema) ? FIELD_IMMUTABLE_WHILE_SET : 0,
                 .default_json = field_of(schema, "default")};
     names_set(fields->names, field->name, fields->count);
     return fields->made[fields->count++] = field;
 }
 
-static const Shape *root_shape(Source source, const json_t *schema)
+static Shape *root_shape(Source source, const json_t *schema)
 {
     static const Field every_object[] = {OBJECT_FIELDS, {0}};
     Shape *shape = NEW(source.pool, Shape);
@@ -169,8 +171,9 @@ static bool prunes_unknown_fields(const json_t *crd)
                      : !same_text(dig_text(crd, "apiVersion"), "apiextensions.k8s.io/v1beta1");
 }
 
-const Shape *shape_from_crds(Pool *pool, Identity identity, const json_t *crds)
+const Shape *shape_from_crds(Pool *pool, Identity identity, const json_t *crds, const json_t *live)
 {
+    bool has_other_versions = false;
     const json_t *crd;
     EACH_ITEM (crd, crds) {
         const char *group = dig_text(crd, "spec.group");
@@ -183,13 +186,20 @@ const Shape *shape_from_crds(Pool *pool, Identity identity, const json_t *crds)
         if (json_is_object(schema))
             return root_shape((Source){pool, &schemaless_shape, prunes_unknown_fields(crd)},
                               schema);
+        has_other_versions |= is_it;
     }
-    return NULL;
+    if (!has_other_versions)
+        return NULL;
+    Shape *shape = shape_from_managed_fields(pool, identity, live, false);
+    shape->lacks_crd_version = true;
+    return shape;
 }
 
-const Shape *shape_from_managed_fields(Pool *pool, Identity identity, const json_t *live,
-                                       bool is_built_in)
+Shape *shape_from_managed_fields(Pool *pool, Identity identity, const json_t *live,
+                                 bool is_built_in)
 {
-    return root_shape((Source){pool, is_built_in ? &loose_shape : &schemaless_shape, false},
-                      schema_from_managed_fields(pool, identity, live));
+    Shape *shape = root_shape((Source){pool, is_built_in ? &loose_shape : &schemaless_shape, false},
+                              schema_from_managed_fields(pool, identity, live));
+    shape->lacks_crd = !is_built_in;
+    return shape;
 }

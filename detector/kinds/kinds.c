@@ -92,7 +92,7 @@ const Shape *shape_of_object(Pool *pool, Identity identity, const json_t *crds, 
         if (same_text(kinds[i].kind, identity.kind) &&
             same_group(kinds[i].api_version, identity.api_version))
             return kinds[i].shape;
-    const Shape *declared = shape_from_crds(pool, identity, crds);
+    const Shape *declared = shape_from_crds(pool, identity, crds, live);
     return declared ? declared
                     : shape_from_managed_fields(pool, identity, live,
                                                 is_built_in_group(pool, identity.api_version));

@@ -32,8 +32,12 @@ static Value default_host_port(Pool *pool, const DefaultInput *input)
                       : NULL_VALUE;
 }
 
+/* A Pod keeps the policy that the server chose for its first image, whatever image follows. */
 static Value default_pull_policy(Pool *pool, const DefaultInput *input)
 {
+    const char *live = json_string_value(input->live);
+    if (is_pod(input) && (same_text(live, "Always") || same_text(live, "IfNotPresent")))
+        return value_text(live);
     return value_text(image_pull_policy(pool, sibling_text(input, "image")));
 }
 

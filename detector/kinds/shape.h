@@ -48,6 +48,8 @@ enum {
     FIELD_KEEPS_ZERO = 1 << 8,
     /* Everything in it is immutable except the containers' images, as in a Pod's spec. */
     FIELD_IMMUTABLE_EXCEPT_IMAGES = 1 << 9,
+    /* It may be added or removed, but its value cannot change. */
+    FIELD_IMMUTABLE_WHILE_SET = 1 << 10,
 };
 
 /* What a computed default may depend on. The parent is the struct that holds the field. */
@@ -105,6 +107,9 @@ typedef struct Shape {
     bool holds_ports;           /* Its entries may not share a name or a host port. */
     bool has_one_manager;       /* We pair this list's entries, but the server owns it whole. */
     bool may_be_shared;         /* Nothing tells whether others add to this list, or how. */
+    bool has_immutable_items;   /* Whatever has the shape `item` is FIELD_IMMUTABLE_WHILE_SET. */
+    bool lacks_crd;             /* It is a whole custom object whose defaults are unknown. */
+    bool lacks_crd_version;     /* The same, although a CRD was given for its other versions. */
 } Shape;
 
 /*

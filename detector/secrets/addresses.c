@@ -17,6 +17,13 @@ static bool has_at_sign_before(const char *at, const char *stops)
     return false;
 }
 
+/* The path of a web address often holds an @, but seldom straight after a generated first step. */
+static bool is_rest_of_password(const char *slash)
+{
+    return *slash == '/' && has_at_sign_before(slash + 1, "/?#,;\" \n") &&
+           looks_generated((Span){slash + 1, strchr(slash, '@')});
+}
+
 /* `scheme` ends where "://" starts. A password may hold any character, even a slash or a space. */
 static bool url_has_secret(Span scheme)
 {
@@ -32,8 +39,10 @@ static bool url_has_secret(Span scheme)
     if (!is_port(password))
         return has_at_sign_before(password, "\n");
     /* In db:5432/a@b the digits may be a port, or may start a password. */
-    return !is_web && !find_bytes(user.start, span_length(user), ".", 1) &&
-           has_at_sign_before(password, ",;\" \n");
+    if (find_bytes(user.start, span_length(user), ".", 1))
+        return false;
+    return is_web ? is_rest_of_password(password + strspn(password, "0123456789"))
+                  : has_at_sign_before(password, ",;\" \n");
 }
 
 /* As in user:password@host, but not an image's name:tag@sha256: or a URL's host:port/path@. */

@@ -8,10 +8,10 @@ static const struct {
     const char *program;
     const char *flag;
 } password_flags[] = {
-    {"mysql", "-p"},  {"mysqladmin", "-p"}, {"mysqldump", "-p"},  {"mariadb", "-p"},
-    {"mongo", "-p"},  {"mongosh", "-p"},    {"mongodump", "-p"},  {"sshpass", "-p"},
-    {"login", "-p"},  {"redis-cli", "-a"},  {"valkey-cli", "-a"}, {"curl", "-u"},
-    {"sqlcmd", "-P"}, {"ldapsearch", "-w"},
+    {"mysql", "-p"},        {"mysqladmin", "-p"}, {"mysqldump", "-p"},  {"mariadb", "-p"},
+    {"mongo", "-p"},        {"mongosh", "-p"},    {"mongodump", "-p"},  {"sshpass", "-p"},
+    {"mongorestore", "-p"}, {"login", "-p"},      {"redis-cli", "-a"},  {"valkey-cli", "-a"},
+    {"curl", "-u"},         {"sqlcmd", "-P"},     {"ldapsearch", "-w"},
 };
 
 static const char *password_flag_of(Span word)
@@ -45,13 +45,14 @@ static bool follows_secret_flag(const CommandLine *line, Span value)
 }
 
 /* As in "Bearer x", in `password x` of a .netrc file, and in SQL's PASSWORD 'x'. */
-static bool follows_secret_word(Span previous, Span word, Span value)
+static bool follows_secret_word(const CommandLine *line, Span word, Span value)
 {
+    Span previous = line->previous;
     if (span_ends_with(previous, "Bearer") || span_ends_with(previous, "bearer"))
         return looks_generated(value) || span_length(value) > strlen("authentication");
     if (span_ends_with(previous, "Basic") || span_is(previous, "password"))
         return looks_generated(value) || (*word.start == '\'' && *previous.start == 'p');
-    if (span_is(previous, "PASSWORD") || span_is(previous, "BY"))
+    if (span_is(previous, "PASSWORD") || (line->is_identifying && span_is(previous, "BY")))
         return *word.start == '\'';
     return span_is(previous, "requirepass") || span_is(previous, "masterauth");
 }
@@ -66,23 +67,46 @@ static bool is_joined_to_flag(const CommandLine *line, Span word)
 bool command_line_takes_secret(CommandLine *line, Span word)
 {
     Span value = literal_at(word.start);
-    bool is_secret =
-        is_joined_to_flag(line, word) ||
-        (span_length(line->previous) && span_length(value) && *word.start != '-' &&
-         (follows_secret_flag(line, value) || follows_secret_word(line->previous, word, value)));
+    bool is_secret = is_joined_to_flag(line, word) ||
+                     (span_length(line->previous) && span_length(value) && *word.start != '-' &&
+                      (follows_secret_flag(line, value) || follows_secret_word(line, word, value)));
     bool ends_command = span_is(word, "&&") || span_is(word, "|") || span_ends_with(word, ";");
     const char *flag = password_flag_of(word);
     line->password_flag = flag || ends_command ? flag : line->password_flag;
+    line->is_identifying = span_is(word, "IDENTIFIED") || span_is(word, "identified") ||
+                           (line->is_identifying && !span_is(line->previous, "BY"));
     line->previous = word;
     return is_secret;
+}
+
+/* As in `HTTP_Passwd x`, where only a space parts a setting from its value. */
+static bool is_secret_directive(Span name, Span word)
+{
+    bool is_compound = has_character(name, "_") || starts_with(name.start, "X-");
+    /* To nginx, proxy_pass and its like name where a request goes. */
+    bool is_upstream = span_ends_with(name, "_pass") && has_character(word, ":");
+    if (!is_compound || is_upstream || !is_letter(*name.start) ||
+        !is_name_character(name.end[-1]) || has_character(name, "=") || has_character(word, "=") ||
+        *word.start == '-')
+        return false;
+    Span value = literal_at(word.start);
+    return looks_generated(value) && is_secret_setting(name, value);
 }
 
 bool has_secret_argument(const char *text)
 {
     CommandLine line = {0};
+    Span word = {text, text};
     for (const char *at = text; *(at += strspn(at, SPACE));) {
-        Span word = {at, at + strcspn(at, SPACE)};
+        bool starts_line = has_character((Span){word.end, at}, "\n");
+        /* A line that starts with a dash goes on with the command, as in a YAML list. */
+        if (starts_line && !span_ends_with(word, "\\") && *at != '-')
+            line.password_flag = NULL;
+        Span previous = word;
+        word = (Span){at, at + strcspn(at, SPACE)};
         at = word.end;
+        if (!starts_line && span_length(previous) && is_secret_directive(previous, word))
+            return true;
         /* The quote of OPTS="--password x" belongs to the shell. A backslash continues the line. */
         const char *flag = find_bytes(word.start, span_length(word), "\"--", 3);
         flag = flag ? flag : find_bytes(word.start, span_length(word), "'--", 3);

@@ -9,12 +9,11 @@ typedef struct {
 
 /* These count as the end of a longer word too, as in CLIENTSECRET. */
 static const char *const secret_endings[] = {
-    "passwd",      "passphrase", "passcode",  "token",      "secret",   "credential", "credentials",
-    "apikey",      "accesskey",  "secretkey", "privatekey", "privkey",  "authkey",    "masterkey",
-    "licensekey",  "dbpass",     "adminpass", "rootpass",   "userpass", "storepass",  "keypass",
-    "requirepass", "masterauth", "bindpw",    "rootpw",     NULL};
+    "passwd",     "passphrase", "passcode",  "token",      "secret",  "credential", "credentials",
+    "apikey",     "accesskey",  "secretkey", "privatekey", "privkey", "authkey",    "masterkey",
+    "licensekey", "masterauth", "bindpw",    "rootpw",     NULL};
 
-/* In a text, most keys are no secret, as in topologyKey. These are. */
+/* The words that make a key a secret, as in apiKey. Many keys, such as topologyKey, are none. */
 static const char *const kinds_of_secret_key[] = {
     "api",        "access",  "secret",  "private",      "account", "shared",
     "encryption", "signing", "license", "licence",      "master",  "auth",
@@ -24,6 +23,15 @@ static const char *const kinds_of_secret_key[] = {
 static const char *const doubtful_words[] = {"auth",   "pw",     "pat", "psk", "salt",
                                              "pepper", "cookie", "jwt", "sig", "signature",
                                              "creds",  "bearer", NULL};
+
+/* Any other word that ends in "pass", such as SMTPPASS, is taken to be a password. */
+static const char *const other_passes[] = {"bypass",    "compass", "askpass",  "proxypass",
+                                           "multipass", "lowpass", "highpass", NULL};
+
+/* A name that ends in one of these tells something about a secret, as PASSWORD_FILE does. */
+static const char *const describing_words[] = {"name", "namespace", "file",   "path",     "dir",
+                                               "ttl",  "timeout",   "expiry", "lifetime", "length",
+                                               "type", "endpoint",  NULL};
 
 /* As the P of dbPassword, and the T of APIToken. A letter comes before it. */
 static bool starts_word(const char *at)
@@ -54,7 +62,11 @@ static bool is_secret_word(const Word *word)
     for (const char *const *ending = secret_endings; *ending; ending++)
         if (span_ends_with(span, *ending))
             return true;
-    return span_is(span, "pwd") || span_is(span, "pass") || strstr(word->text, "password");
+    for (const char *const *kind = kinds_of_secret_key; *kind; kind++)
+        if (starts_with(word->text, *kind) && same_text(word->text + strlen(*kind), "key"))
+            return true;
+    return span_is(span, "pwd") || strstr(word->text, "password") ||
+           (span_ends_with(span, "pass") && !is_one_of(word->text, other_passes));
 }
 
 bool looks_generated(Span value)
@@ -77,7 +89,7 @@ static bool is_number_text(Span value)
 /* As in --use-token=true. Masking these would hide every text that holds the word. */
 static bool is_switch(Span value)
 {
-    return span_is(value, "true") || span_is(value, "false");
+    return span_is(value, "true") || span_is(value, "false") || span_is(value, "null");
 }
 
 static bool ends_in_secret_name(Span name, Span value)
@@ -95,21 +107,57 @@ static bool ends_in_secret_name(Span name, Span value)
            (is_one_of(last.text, doubtful_words) && looks_generated(value));
 }
 
+bool describes_secret(Span name)
+{
+    Word last = take_last_word(&name);
+    Word before = take_last_word(&name);
+    /* A token is fetched from its URL, whereas another secret's URL may be the secret itself. */
+    if (same_text(last.text, "url") || same_text(last.text, "uri"))
+        return same_text(before.text, "token");
+    return is_one_of(last.text, describing_words);
+}
+
+/* As in DB_PASSWORD_PROD or API_KEY_PROD. */
+static bool has_secret_word(Span name)
+{
+    if (describes_secret(name))
+        return false;
+    for (bool precedes_key = false; span_length(name);) {
+        Word word = take_last_word(&name);
+        if (is_secret_word(&word) || (precedes_key && is_one_of(word.text, kinds_of_secret_key)))
+            return true;
+        precedes_key = same_text(word.text, "key");
+    }
+    return false;
+}
+
+static bool is_in_capitals(Span name)
+{
+    const char *at = name.start;
+    while (at < name.end && (is_upper(*at) || !is_letter(*at)))
+        at++;
+    return at == name.end;
+}
+
+/*
+ * This is stricter than is_secret_variable(). One wrong guess here hides a whole file, and files
+ * are full of names such as topologyKey and secretRef. So the secret word must come last, unless
+ * the setting looks like a variable, as those of a .env file do.
+ */
 bool is_secret_setting(Span name, Span value)
 {
-    return !is_switch(value) && (span_ends_with(name, "_KEY") || ends_in_secret_name(name, value));
+    if (is_switch(value))
+        return false;
+    if (span_ends_with(name, "_KEY") || ends_in_secret_name(name, value))
+        return true;
+    return find_bytes(name.start, span_length(name), "_", 1) && !is_number_text(value) &&
+           (is_in_capitals(name) || looks_generated(value)) && has_secret_word(name);
 }
 
 bool is_secret_variable(Span name, Span value)
 {
-    if (is_switch(value))
-        return false;
-    if (ends_in_secret_name(name, value))
-        return true;
-    Word word = take_last_word(&name);
-    if (same_text(word.text, "key") || same_text(word.text, "name"))
-        return same_text(word.text, "key");
-    while (!is_secret_word(&word) && span_length(name))
-        word = take_last_word(&name);
-    return is_secret_word(&word);
+    Span rest = name;
+    Word last = take_last_word(&rest);
+    return !is_switch(value) && (same_text(last.text, "key") || ends_in_secret_name(name, value) ||
+                                 has_secret_word(name));
 }

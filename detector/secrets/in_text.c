@@ -1,29 +1,9 @@
 /* Looks for each form of secret in a text, and in the base64 that the text holds. */
 #include "secrets/forms.h"
 
-#define BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+#include "base/base64_text.h"
 
 enum { SHORTEST_ENCODED = 16 };
-
-const char *decode_base64_text(Pool *pool, Span base64)
-{
-    static const char alphabet[] = BASE64;
-    Text text = {.pool = pool};
-    uint32_t bits = 0;
-    int count = 0;
-    for (const char *at = base64.start; at < base64.end && *at != '='; at++) {
-        if (!is_among(*at, alphabet))
-            return NULL;
-        bits = (bits & 0xFF) << 6 | (uint32_t)(strchr(alphabet, *at) - alphabet);
-        if ((count += 6) < 8)
-            continue;
-        char c = (char)(bits >> (count -= 8) & 0xFF);
-        if ((c < ' ' || c > '~') && !is_among(c, "\t\r\n"))
-            return NULL;
-        text_add_bytes(&text, &c, 1);
-    }
-    return text.length ? text_string(&text) : NULL;
-}
 
 static bool has_any_form(const char *text, bool colons)
 {
@@ -57,10 +37,11 @@ bool text_holds_secret(Pool *pool, const char *text)
 {
     if (plainly_holds_secret(text))
         return true;
-    for (const char *at = text; (at = strpbrk(at, BASE64));) {
-        Span run = {at, at + strspn(at, BASE64)};
-        const char *decoded =
-            span_length(run) >= SHORTEST_ENCODED ? decode_base64_text(pool, run) : NULL;
+    for (const char *at = text; (at = strpbrk(at, BASE64_DIGITS));) {
+        Span run = {at, at + strspn(at, BASE64_DIGITS)};
+        const char *decoded = span_length(run) >= SHORTEST_ENCODED
+                                  ? decode_base64_text(pool, at, span_length(run))
+                                  : NULL;
         if (decoded && plainly_holds_secret(decoded))
             return true;
         at = run.end;

@@ -13,12 +13,10 @@ bool message_holds_secret(const char *message);
 typedef struct {
     Span previous;
     const char *password_flag; /* The short flag for a password, if the program is a known one. */
+    bool is_identifying;       /* SQL's IDENTIFIED has come, and its BY has not. */
 } CommandLine;
 
 /* Takes the next word of a command line, and tells whether it is a secret. */
 bool command_line_takes_secret(CommandLine *line, Span word);
-
-/* The printable text that this base64 stands for; NULL if it stands for anything else. */
-const char *decode_base64_text(Pool *pool, Span base64);
 
 #endif

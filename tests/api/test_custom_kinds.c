@@ -104,6 +104,26 @@ static void the_crd_tells_what_a_field_is(void **state)
             "whole: {type: array, x-kubernetes-list-type: atomic}"));
 }
 
+static void an_immutable_field_may_come_and_go(void **state)
+{
+    (void)state;
+    static const Case cases[] = {
+        {"id: a", "", "missing spec.id", "patch"},
+        {"", "id: a", "extra spec.id", "patch", OWNS("op", "'f:id': {}")},
+        {"", "tier: b", "extra spec.tier", "recreate", OWNS("op", "'f:tier': {}")},
+        {"block: {a: b}", "", "missing spec.block", "patch"},
+        {"block: {a: b}", "block: {}", "missing spec.block.a", "recreate"},
+        {"map: {a: b}", "map: {a: c}", "changed spec.map.a", "recreate"},
+        {"map: {a: b}", "map: {}", "missing spec.map.a", "patch"},
+    };
+    check_cases(
+        cases, LENGTH_OF(cases),
+        crds_with("id: &id {x-kubernetes-validations: &rule [{rule: self == oldSelf}]}, "
+                  "tier: {default: a, x-kubernetes-validations: *rule}, "
+                  "block: {type: object, properties: {a: {}}, x-kubernetes-validations: *rule}, "
+                  "map: {type: object, additionalProperties: *id}"));
+}
+
 #define PORT(port, protocol)                                                                       \
     "'k:{\"host\":\"h\",\"port\":" port ",\"protocol\":\"" protocol "\"}': {}"
 #define PORTS(manager, ports) OWNS(manager, "'f:ports': {" ports "}")
@@ -122,7 +142,7 @@ static void lists_are_paired_with_or_without_the_crd(void **state)
          "ports: [{host: h, port: 1, protocol: UDP}, " TCP("1") "]", "", NULL,
          PORTS("op", PORT("1", "TCP") "," PORT("1", "UDP"))},
         {"tags: [d, a]", "tags: [a, b, c]",
-         "missing spec.tags[d]; extra spec.tags[b]; foreign spec.tags[c]", "patch",
+         "missing spec.tags[0]; extra spec.tags[1]; foreign spec.tags[2]", "patch",
          OWNS("op", "'f:tags': {'v:\"a\"': {}, 'v:\"b\"': {}}") "," OWNS(
              "other", "'f:tags': {'v:\"c\"': {}}")},
     };
@@ -140,6 +160,8 @@ static void without_a_crd_nothing_is_guessed(void **state)
     (void)state;
     static const Case cases[] = {
         {"up: false", "", "missing spec.up", "patch"},
+        {"l: [{a: 1, to: [{b: 1}]}]", "l: [{a: 1, w: 1, to: [{b: 1, w: 1}]}]", "unchecked spec.l"},
+        {"l: [{a: 1}]", "l: [{a: 2, w: 1}]", "changed spec.l", "patch"},
         {"ports: [{host: h, port: 1}]", "ports: [{host: h, port: 1, protocol: UDP}, " TCP("1") "]",
          "unchecked spec.ports", NULL, PORTS("op", PORT("1", "TCP") "," PORT("1", "UDP"))},
     };
@@ -171,6 +193,12 @@ static void a_list_that_others_may_have_added_to_is_not_replaced(void **state)
         {"l: [a, c]", "l: [a, b]", "changed spec.l", "manual", theirs},
         {"l: [{name: a, p: 1}]", "l: [{name: b, p: 1}]", "changed spec.l", "manual", theirs},
         {"l: [a]", "l: [a, b]", "changed spec.l", "manual"},
+        {"l: [{u: a, w: 1}, {u: b, w: 1}]", "l: [{u: a, w: 1}, {u: c, w: 1}]", "changed spec.l",
+         "manual", theirs},
+        {"l: [{name: a, p: 1}, {name: a, p: 2}]", "l: [{name: a, p: 1}, {name: a, p: 3}]",
+         "changed spec.l", "manual", theirs},
+        {"l: [{name: a, to: [b]}]", "l: [{name: a, to: [b, c]}]", "changed spec.l", "manual",
+         theirs},
         {"l: [a]", "l: [b]", "changed spec.l", "patch"},
         {"l: [a]", "l: [a, b]", "changed spec.l", "patch", OWNS("op", "'f:l': {}")},
         {"l: [a, b]", "l: [b]", "changed spec.l", "patch", theirs},
@@ -199,6 +227,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(defaults_come_from_the_crd),
         TEST(the_crd_tells_what_a_field_is),
+        TEST(an_immutable_field_may_come_and_go),
         TEST(lists_are_paired_with_or_without_the_crd),
         TEST(without_a_crd_nothing_is_guessed),
         TEST(a_map_that_is_owned_whole_is_owned_all_the_way_down),

@@ -116,6 +116,27 @@ static void a_field_that_the_server_copies_keeps_its_writer(void **state)
     check_cases(cases, LENGTH_OF(cases));
 }
 
+static void a_pod_is_patched_where_the_server_allows_it(void **state)
+{
+    (void)state;
+    static const Case cases[] = {
+        {POD, IMAGE("a:2"), "spec: {containers: [{name: c, image: a, imagePullPolicy: Always}]}",
+         "changed spec.containers[c].image", "patch"},
+        {POD, "spec: {containers: [], tolerations: [{key: b}, {key: a}]}",
+         "spec: {containers: [], tolerations: [{key: a}, " NOT_READY "]}",
+         "changed spec.tolerations", "patch"},
+        {POD, "spec: {containers: [], tolerations: [{key: a}]}",
+         "spec: {containers: [], tolerations: [" NOT_READY ", {key: a}]}", ""},
+        {POD, "spec: {activeDeadlineSeconds: 5}", "spec: {}", "missing spec.activeDeadlineSeconds",
+         "patch"},
+        {POD, "spec: {activeDeadlineSeconds: 5}", "spec: {activeDeadlineSeconds: 9}",
+         "changed spec.activeDeadlineSeconds", "patch"},
+        {POD, "spec: {activeDeadlineSeconds: 9}", "spec: {activeDeadlineSeconds: 5}",
+         "changed spec.activeDeadlineSeconds", "recreate"},
+    };
+    check_cases(cases, LENGTH_OF(cases));
+}
+
 #define PULL_SECRETS_OF(manager) "{manager: " manager ", fieldsV1: {'f:imagePullSecrets': {}}}"
 
 static void an_accounts_secrets_are_paired_by_name(void **state)
@@ -126,7 +147,9 @@ static void an_accounts_secrets_are_paired_by_name(void **state)
          "imagePullSecrets: [{name: x-dockercfg-k2j4h}], secrets: [{name: x-token-k2j4h}]",
          "missing imagePullSecrets[a]", "patch", PULL_SECRETS_OF("op")},
         {ACCOUNT, "imagePullSecrets: []", "imagePullSecrets: [{name: a}]",
-         "extra imagePullSecrets[a]", "patch", PULL_SECRETS_OF("op")},
+         "extra imagePullSecrets[a]", "patch", PULL_SECRETS_OF("op, operation: Apply")},
+        {ACCOUNT, "imagePullSecrets: []", "imagePullSecrets: [{name: a}]",
+         "foreign imagePullSecrets[a]", NULL, PULL_SECRETS_OF("op, operation: Update")},
         {ACCOUNT, "imagePullSecrets: []", "imagePullSecrets: [{name: a}]",
          "foreign imagePullSecrets[a]", NULL, PULL_SECRETS_OF("other")},
         {ACCOUNT, "imagePullSecrets: []", "imagePullSecrets: [{name: a}]",
@@ -190,6 +213,7 @@ int main(void)
         TEST(a_digest_is_compared_as_far_as_it_can_be),
         TEST(a_pod_gets_more_than_a_template_does),
         TEST(a_field_that_the_server_copies_keeps_its_writer),
+        TEST(a_pod_is_patched_where_the_server_allows_it),
         TEST(an_accounts_secrets_are_paired_by_name),
         TEST(what_others_fill_in_stays),
         TEST(order_means_nothing_in_rules_and_metrics),

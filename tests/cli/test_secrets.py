@@ -176,6 +176,25 @@ SECRET_TEXTS = [
     as_yaml(deployment(DB_PASSWORD="abc")),
     json.dumps({"kind": "Secret", "data": {"a": "YWJj"}}),
     as_yaml({"kind": "Secret", "data": {"a": "YWJj"}}),
+    "MODE=fast\nSECRET_KEY_BASE=abc\n",
+    "export DB_PASSWORD_PROD=abc",
+    f"secret_key_base: {NEW}",
+    "$cfg['password'] = 'abc';",
+    "define('DB_PASSWORD', 'abc');",
+    '<add key="DbPassword" value="abc"/>',
+    "<name>db.password</name><value>abc</value>",
+    "<password><![CDATA[abc]]></password>",
+    "<password>\n  abc\n</password>",
+    f"[OUTPUT]\n  HTTP_Passwd {NEW}",
+    'curl -H "X-Api-Key:abc" https://example.com',
+    '{"value":"abc","name":"DB_PASSWORD"}',
+    "- value: abc\n  name: DB_PASSWORD\n",
+    "password:\n  value: abc\n",
+    f"https://me:1234/{NEW}@db/shelf",
+    'password = """abc"""',
+    "mysql -h db \\\n  shelf -pabc",
+    "- mysql\n- shelf\n- -pabc\n",
+    "CREATE USER me IDENTIFIED WITH sha256 BY 'abc';",
 ]
 
 HARMLESS_TEXTS = [
@@ -206,6 +225,13 @@ HARMLESS_TEXTS = [
     CERTIFICATE,
     encoded(CERTIFICATE),
     as_yaml(deployment(MODE="fast")),
+    "TOKEN_URL=https://example.com/token\nTOKEN_TTL=30\nPASSWORD_FILE=/run/a\n",
+    "password: null",
+    "SELECT a FROM b ORDER BY 'name'",
+    "mysql -e quit\nmkdir -p /data",
+    "proxy_pass http://shelf:8080;\nfastcgi_pass php:9000;",
+    '[{"name":"MODE","value":"fast"},{"name":"DB_PASSWORD"}]',
+    "<password></password><a>b</a>",
 ]
 
 
@@ -220,10 +246,55 @@ def test_what_only_resembles_one_is_shown():
 def test_names_that_tell_and_names_that_do_not():
     telling = ["CLIENTSECRET", "API_TOKENS", "API_KEYS", "DBPASS", "REDIS_AUTH", "HASH_SALT"]
     telling += ["AVERYLONGNAMEFORTHEDATABASEADMINISTRATORPASSWORD", "accesstoken"]
+    telling += ["API_KEY_PROD", "ENCRYPTIONKEY", "SMTPPASS", "SECRET_URL"]
     secret = {name: f"{NEW}{i}" for i, name in enumerate(telling)}
     harmless = {"MAX_TOKENS": "4096", "AUTH": "oidc", "USE_TOKEN": "true", "BYPASS": "cache1234"}
     harmless |= {"IMAGE_PULL_SECRETS": "quay", "SECRET_NAME": "tls", "TOKENIZER": "bert"}
+    harmless |= {"TOKEN_URL": "https://a/token", "TOKEN_TTL": "30", "PASSWORD_FILE": "/run/a"}
+    harmless |= {"SECRET_NAMESPACE": "library"}
     assert changed_variables(secret | harmless) == dict.fromkeys(secret, "***") | harmless
+
+
+def diff_of_widgets(desired, live, *flags, owned=None):
+    def widget(spec, **metadata):
+        kind = {"apiVersion": "example.com/v1", "kind": "Widget"}
+        return kind | {"metadata": {"name": "w", **metadata}, "spec": spec}
+
+    entries = [
+        {"manager": name, "fieldsV1": {"f:spec": owns}} for name, owns in (owned or {}).items()
+    ]
+    files = save("a.yaml", widget(desired)), save("b.yaml", widget(live, managedFields=entries))
+    return run("diff", *files, "--manager", "op", "-v", *flags)
+
+
+@pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.parametrize("flags", [[], ["--hide-values"]])
+def test_no_path_holds_one(form, flags):
+    new, old, theirs = (f"https://me:hunter2{end}@db" for end in ["new", "old", "theirs"])
+    plain = ["hunter2"] if flags else []
+    desired = {"set": [new, *plain], "list": [{"url": new}], "map": {new: 1}}
+    live = {"set": [old, theirs], "list": [{"url": old}], "map": {}}
+    owned = {
+        "op": {"f:set": {f'v:"{old}"': {}}, "f:list": {f'k:{{"url":"{old}"}}': {}}},
+        "other": {"f:set": {f'v:"{theirs}"': {}}},
+    }
+    result = diff_of_widgets(desired, live, "-o", form, *flags, owned=owned)
+    assert result.status == 1
+    assert_hidden(result)
+
+
+def test_in_a_custom_kind_the_map_around_a_field_may_name_it():
+    secret = {"password": {"value": "abc"}, "credentials": {"me": NEW}, "license": {"key": "def"}}
+    harmless = {
+        "tolerations": [{"key": "infra"}],
+        "secretKeyRef": {"name": "keys", "key": "url"},
+        "secret": {"name": "keys-2024", "key": "url"},
+        "spread": {"topologyKey": "zone"},
+        "image": "example.com/infra/zone:2",
+    }
+    (entry,) = diff_of_widgets(secret | harmless, {"a": 1}, "-o", "json").objects
+    shown = {f["path"][len("spec.") :]: f["expected"] for f in entry["findings"] if "expected" in f}
+    assert shown == {name: dict.fromkeys(map_, "***") for name, map_ in secret.items()} | harmless
 
 
 def test_a_known_secret_is_found_inside_any_other_value():
