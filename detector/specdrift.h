@@ -268,6 +268,26 @@ SPECDRIFT_API specdrift_status specdrift_probe_judge(json_t **out, const json_t 
                                                      bool masked, const specdrift_options *options,
                                                      specdrift_error *error);
 
+/* ---- Recordings: what an operator derived afresh, in place of a spec ---- */
+
+/**
+ * Make the recording of a resource, in the format of docs/no-spec.md. `trials` has "runs": two
+ * fresh installations, each {"resource", "objects"}. It may also have "inputs", the objects that
+ * the runs were given; "lacked", the names of those that could not be given; and the flags
+ * "hadEnvironment" and "readPods". With `masked`, secret values are left unchecked.
+ */
+SPECDRIFT_API specdrift_status specdrift_recording_make(json_t **out, const json_t *resource,
+                                                        const json_t *trials, bool masked,
+                                                        specdrift_error *error);
+
+/** Like specdrift_check(), with a recording of the resource for a spec. */
+SPECDRIFT_API specdrift_status specdrift_recording_check(specdrift_report **out,
+                                                         const json_t *recording,
+                                                         const json_t *resource,
+                                                         const json_t *objects,
+                                                         const specdrift_options *options,
+                                                         specdrift_error *error);
+
 /* ---- Health and status writes ---- */
 
 /**

@@ -16,8 +16,8 @@ typedef struct {
         yes, dry_run, allow_data_loss, keep_overrides, update, help, hide_values, server_side;
     /* For the commands that run an operator. */
     const char *const *operator_command; /* What follows "--", then NULL. NULL if there is none. */
-    Words variables, only;
-    const char *root, *save;
+    Words variables, only, live;
+    const char *root, *save, *environment_from, *recordings;
     double budget;
     bool no_isolation;
 } Arguments;
@@ -35,10 +35,11 @@ enum {
     SPECS = 1 << 8,
     COMPLETION = 1 << 9,
     PROBE = 1 << 10,
+    PLAN = 1 << 11,
 };
 
 /* For these, what follows "--" is the operator's command and not more operands. */
-enum { RUNS_OPERATOR = PROBE };
+enum { RUNS_OPERATOR = PROBE | AUDIT | RENDER | PLAN };
 
 typedef struct Command {
     const char *name;
@@ -81,6 +82,7 @@ int run_audit(const Arguments *arguments);
 int run_fix(const Arguments *arguments);
 int run_diff(const Arguments *arguments);
 int run_render(const Arguments *arguments);
+int run_plan(const Arguments *arguments);
 int run_probe(const Arguments *arguments);
 int run_test(const Arguments *arguments);
 int run_lint(const Arguments *arguments);

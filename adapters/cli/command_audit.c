@@ -1,7 +1,7 @@
 /* Implements the audit and diff commands. */
 #include "audit/diff.h"
 #include "audit/files.h"
-#include "cli/job.h"
+#include "cli/no_spec.h"
 #include "fix/server_side.h"
 #include "inventory/crds.h"
 #include "inventory/files.h"
@@ -14,6 +14,8 @@ static Inventory inventory_of(Job *job, Words paths)
 
 static int audit(Job *job)
 {
+    if (job->arguments->operator_command || job->arguments->recordings)
+        return audit_with_no_spec(job);
     if (job->arguments->watch)
         return job_watch(job, NULL);
     if (job->arguments->files.count) {

@@ -1,5 +1,5 @@
 /* Implements the render command, which prints the objects that a resource should derive. */
-#include "cli/job.h"
+#include "cli/no_spec.h"
 #include "inventory/files.h"
 #include "inventory/gather.h"
 
@@ -55,12 +55,48 @@ static void write_documents(FILE *out, const void *list)
     }
 }
 
+static void add_recorded(Job *job, const Subject *subject, json_t *objects)
+{
+    const json_t *recording = job->catalog.show_secrets ? subject->recording : subject->masked;
+    ObjectName name = name_of(subject->resource);
+    size_t i;
+    const json_t *kind;
+    if (subject->verdict && !equal(subject->verdict, "skipped"))
+        json_array_append_new(job->results.errors, json_of_text(subject->reason));
+    json_array_foreach (json_at(recording, "sandbox.uncheckedKinds"), i, kind)
+        complain("unchecked: %s %s: a %s is left out, as it is outside the namespace or has "
+                 "another name in each run",
+                 name.kind, name.name, json_string_value(kind));
+    if (equal(text_at(recording, "sandbox.waitedFor"), "pods"))
+        complain("unchecked: %s %s: the operator may make more once there are real pods", name.kind,
+                 name.name);
+    json_array_extend(objects, json_at(recording, "objects"));
+}
+
+static int render_with_operator(Job *job)
+{
+    Setting setting;
+    Subjects subjects = {0};
+    if (setting_open(&setting, job, job->arguments->files, job->arguments->complete))
+        subjects = setting_record_selected(&setting, job);
+    setting_close(&setting);
+    json_t *list = json_pack("{sssss[]}", "apiVersion", "v1", "kind", "List", "items");
+    for (size_t i = 0; i < subjects.count; i++)
+        add_recorded(job, &subjects.items[i], json_at(list, "items"));
+    int status = job_conclude_with(job, list, write_documents, false);
+    json_decref(list);
+    subjects_free(&subjects);
+    return status;
+}
+
 static int render(Job *job)
 {
     if (!job->arguments->files.count) {
         complain("usage: specdrift render %s", job->arguments->command->operands);
         return EXIT_INCOMPLETE;
     }
+    if (job->arguments->operator_command)
+        return render_with_operator(job);
     Inventory inventory = {&job->catalog, load_files(job->arguments->files, &job->results), "",
                            job->selection.namespace, job->arguments->complete};
     Matches resources = resources_in_files(&inventory, &job->selection, &job->results);

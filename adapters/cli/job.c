@@ -63,15 +63,45 @@ static bool check_names(const Arguments *arguments, Failure *failure)
     return true;
 }
 
+static const char *sandbox_flag_in_use(const Arguments *arguments)
+{
+    return arguments->variables.count    ? "--env"
+           : arguments->environment_from ? "--env-from"
+           : arguments->root             ? "--root"
+           : arguments->no_isolation     ? "--no-isolation"
+                                         : NULL;
+}
+
+static bool check_sandbox_flags(const Arguments *arguments, bool has_many_contexts,
+                                Failure *failure)
+{
+    if (!arguments->operator_command && sandbox_flag_in_use(arguments) &&
+        arguments->command->bit != PROBE)
+        return failed(failure, "%s is for the operator, whose command goes after --",
+                      sandbox_flag_in_use(arguments));
+    if (!arguments->operator_command && !arguments->recordings)
+        return true;
+    const char *with = arguments->operator_command ? "-- COMMAND" : "--recordings";
+    if (arguments->watch || arguments->server_side)
+        return failed(failure, "%s needs a spec, and does not go with %s",
+                      arguments->watch ? "--watch" : "--server-side", with);
+    return !has_many_contexts || failed(failure, "%s takes one context", with);
+}
+
 static bool check_flags(const Arguments *arguments, Failure *failure)
 {
     bool has_many_contexts = arguments->all_contexts || arguments->contexts.count > 1;
     if ((arguments->command->bit & (AUDIT | FIX | RENDER | DOCTOR | HEALTH)) &&
         !check_names(arguments, failure))
         return false;
-    if (arguments->files.count && cluster_flag_in_use(arguments))
-        return failed(failure, "%s is for a cluster, and -f reads files",
-                      cluster_flag_in_use(arguments));
+    bool is_plan = arguments->command->bit == PLAN;
+    if ((is_plan ? arguments->live : arguments->files).count && cluster_flag_in_use(arguments))
+        return failed(failure, "%s is for a cluster, and %s reads files",
+                      cluster_flag_in_use(arguments), is_plan ? "--live" : "-f");
+    if (is_plan && arguments->files.count && arguments->selector)
+        return failed(failure, "give -f or --selector, not both");
+    if (!check_sandbox_flags(arguments, has_many_contexts, failure))
+        return false;
     if (arguments->all_contexts && arguments->contexts.count)
         return failed(failure, "give --context or --all-contexts, not both");
     if (arguments->hide_values && arguments->show_secrets)
@@ -150,8 +180,13 @@ ClustersOptions job_clusters_options(const Job *job)
         .contexts = arguments->contexts,
         .all_contexts = arguments->all_contexts,
         .selection = job->selection,
-        .settle = arguments->settle < 0 ? DEFAULT_SETTLE : arguments->settle,
+        .settle = job_settle(job),
     };
+}
+
+double job_settle(const Job *job)
+{
+    return job->arguments->settle < 0 ? DEFAULT_SETTLE : job->arguments->settle;
 }
 
 void job_write_as(const Job *job, FILE *out, Format write, const Results *results)
@@ -170,8 +205,11 @@ typedef struct {
 static void write_report(FILE *out, const void *context)
 {
     const Reporting *reporting = context;
-    job_write_as(reporting->job, out, format_named(reporting->job->arguments->output),
-                 reporting->results);
+    const Job *job = reporting->job;
+    Format format = job->text_format && equal(job->arguments->output, "text")
+                        ? job->text_format
+                        : format_named(job->arguments->output);
+    job_write_as(job, out, format, reporting->results);
 }
 
 bool job_write_report(const Job *job, const Results *results)

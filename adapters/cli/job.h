@@ -19,6 +19,7 @@ typedef struct {
     Selection selection;
     FailOn fail_on;
     ReportStyle style;
+    Format text_format; /* If not NULL, it writes the text report. */
 } Job;
 
 /* Check the flags against each other, load the specs and rules, and run the work. */
@@ -26,6 +27,8 @@ int run_job(const Arguments *arguments, int (*work)(Job *job));
 
 /* This also initialises libcurl, so that a job on files avoids that cost. */
 ClustersOptions job_clusters_options(const Job *job);
+/* How many seconds drift in a cluster must last to count. */
+double job_settle(const Job *job);
 /* Every report passes through here, which is where --hide-values takes effect. */
 void job_write_as(const Job *job, FILE *out, Format write, const Results *results);
 bool job_write_report(const Job *job, const Results *results);

@@ -2,6 +2,8 @@
 #include "cli/cli.h"
 #include "support/spelling.h"
 
+#include <unistd.h>
+
 const Command *command_named(const char *name)
 {
     for (const Command *command = commands; command->name; command++)
@@ -150,12 +152,30 @@ static bool parse_flag(Parser *parser, const char *word)
     return ok;
 }
 
+/*
+ * For audit and render, "--" may also come before the names of resources. The words are a command
+ * if a flag calls for one, or if they cannot all be names.
+ */
+static bool is_operator_command(const Arguments *arguments, char *const *words)
+{
+    if (!arguments->command || !(arguments->command->bit & RUNS_OPERATOR))
+        return false;
+    if (!(arguments->command->bit & (AUDIT | RENDER)) || arguments->crds.count ||
+        arguments->variables.count || arguments->environment_from || arguments->recordings ||
+        arguments->root || arguments->no_isolation)
+        return true;
+    for (char *const *word = words; *word; word++)
+        if (is_flag(*word) || strpbrk(*word, "/ _") || (word > words && access(*word, F_OK) == 0))
+            return true;
+    return false;
+}
+
 static bool parse_words(Parser *parser)
 {
     Arguments *arguments = parser->arguments;
     for (bool flags_ended = false; *parser->next;) {
         const char *word = *parser->next++;
-        if (equal(word, "--") && arguments->command && (arguments->command->bit & RUNS_OPERATOR)) {
+        if (!flags_ended && equal(word, "--") && is_operator_command(arguments, parser->next)) {
             arguments->operator_command = *parser->next ? (const char *const *)parser->next : NULL;
             return true;
         }

@@ -7,12 +7,19 @@
 
 /* clang-format off */
 const Command commands[] = {
-    {"audit", AUDIT, "[NAME...]", 0, SIZE_MAX, REPORTS,
+    {"audit", AUDIT, "[NAME...] [-- COMMAND...]", 0, SIZE_MAX, REPORTS,
      "Compare custom resources with their derived objects, in the cluster or in files",
      "specdrift audit -A\n"
      "specdrift audit -f registry.yaml -f live/\n"
      "specdrift audit -A -o prometheus --output-file specdrift.prom --exit-zero\n"
-     "specdrift audit -n registry --watch\n", run_audit},
+     "specdrift audit -n registry --watch\n"
+     "specdrift audit -A --crd crds/ --env-from shelves/operator --recordings kept/ -- bin/manager\n"
+     "specdrift audit -A --recordings kept/\n", run_audit},
+    {"plan", PLAN, "[-f EDITED] [--live FILE|DIR] [-- COMMAND...]", 0, 0, "text json",
+     "Show what an edit, or a newer operator, would change in the live objects",
+     "specdrift plan -f registry.yaml\n"
+     "specdrift plan -f shelf.yaml --crd crds/ -- bin/manager\n"
+     "specdrift plan -A --crd crds/ --root new-image/ -- /manager\n", run_plan},
     {"fix", FIX, "[NAME...]", 0, SIZE_MAX, REPORTS,
      "Audit the cluster and apply the safe patches",
      "specdrift fix -n registry catalog\n"
@@ -22,9 +29,10 @@ const Command commands[] = {
      "Compare desired objects with live ones, with no spec",
      "specdrift diff desired.yaml live.yaml\n"
      "kubectl get deploy web -o json --show-managed-fields | specdrift diff web.yaml -\n", run_diff},
-    {"render", RENDER, "-f FILE [NAME...]", 0, SIZE_MAX, "yaml json",
+    {"render", RENDER, "-f FILE [NAME...] [-- COMMAND...]", 0, SIZE_MAX, "yaml json",
      "Print what a custom resource should derive",
-     "specdrift render -f registry.yaml -n registry\n", run_render},
+     "specdrift render -f registry.yaml -n registry\n"
+     "specdrift render -f shelf.yaml --crd crds/ -- bin/manager\n", run_render},
     {"probe", PROBE, "-f SAMPLE --crd FILE|DIR -- COMMAND...", 0, 0, "text json junit",
      "Run an operator in a sandbox, and find the edits that it gets wrong",
      "specdrift probe -f sample.yaml --crd config/crd/bases -- bin/manager\n"
@@ -59,14 +67,16 @@ const Command commands[] = {
 #define AT(member) offsetof(Arguments, member)
 
 enum {
-    CLUSTER = AUDIT | FIX | DOCTOR | HEALTH,
+    CLUSTER = AUDIT | FIX | PLAN | DOCTOR | HEALTH,
     COMPARING = AUDIT | FIX | DIFF,
     ALL = ~0U >> 1,
 };
 
 const Option options[] = {
-    {"filename", 'f', "FILE", LIST, AT(files), PROBE | AUDIT | RENDER | DOCTOR | HEALTH,
-     "Read this file, folder or - (standard input), not the cluster; repeatable"},
+    {"filename", 'f', "FILE", LIST, AT(files), PROBE | PLAN | AUDIT | RENDER | DOCTOR | HEALTH,
+     "Read this file, folder or - (standard input), not the cluster; for plan, the edit; repeatable"},
+    {"live", 0, "FILE", LIST, AT(live), PLAN,
+     "Take all the live objects from this file or folder, not the cluster; repeatable"},
     {"complete", 0, NULL, SWITCH, AT(complete), AUDIT | DIFF | RENDER,
      "The files hold all there is: an object that is not in them is missing"},
     {"namespace", 'n', "NAME", TEXT, AT(namespace), CLUSTER | DIFF | RENDER,
@@ -74,7 +84,7 @@ const Option options[] = {
     {"all-namespaces", 'A', NULL, SWITCH, AT(all_namespaces), CLUSTER, "All namespaces"},
     {"selector", 'l', "LABELS", TEXT, AT(selector), CLUSTER,
      "Only what has these labels in the cluster, such as team=a"},
-    {"kubeconfig", 0, "FILE", TEXT, AT(kubeconfig), CLUSTER, "The kubeconfig to use"},
+    {"kubeconfig", 0, "FILE", TEXT, AT(kubeconfig), CLUSTER | RENDER, "The kubeconfig to use"},
     {"context", 0, "NAME", LIST, AT(contexts), CLUSTER,
      "The kubeconfig's context to use; audit and fix take several"},
     {"all-contexts", 0, NULL, SWITCH, AT(all_contexts), AUDIT | FIX, "Every context of the kubeconfig"},
@@ -84,13 +94,13 @@ const Option options[] = {
      "How long drift in a cluster must last to count (default 10s)"},
     {"watch", 'w', NULL, SWITCH, AT(watch), AUDIT | FIX,
      "Keep running, and print a line when a verdict changes"},
-    {"spec", 0, "FILE", LIST, AT(specs), AUDIT | FIX | RENDER | TEST | HEALTH | SPECS,
+    {"spec", 0, "FILE", LIST, AT(specs), PLAN | AUDIT | FIX | RENDER | TEST | HEALTH | SPECS,
      "Add a spec, or replace a built-in one; repeatable"},
-    {"set", 0, "SPEC.PARAM=VALUE", LIST, AT(params), AUDIT | FIX | RENDER | TEST,
+    {"set", 0, "SPEC.PARAM=VALUE", LIST, AT(params), PLAN | AUDIT | FIX | RENDER | TEST,
      "Give a value from the operator's environment; repeatable"},
-    {"ignore", 0, "FILE", LIST, AT(rules), COMPARING | PROBE, "Apply these waivers and image rewrites; repeatable"},
+    {"ignore", 0, "FILE", LIST, AT(rules), COMPARING | PLAN | PROBE, "Apply these waivers and image rewrites; repeatable"},
     {"strict", 0, NULL, SWITCH, AT(strict), COMPARING, "Count every extra entry as drift, whoever wrote it"},
-    {"manager", 0, "NAME", TEXT, AT(manager), COMPARING, "The operator's name in managedFields"},
+    {"manager", 0, "NAME", TEXT, AT(manager), COMPARING | PLAN, "The operator's name in managedFields"},
     {"server-side", 0, NULL, SWITCH, AT(server_side), AUDIT,
      "Try each patch as a dry run: what admission or a default keeps is not drift"},
     {"yes", 'y', NULL, SWITCH, AT(yes), FIX, "Patch without asking"},
@@ -100,9 +110,13 @@ const Option options[] = {
     {"keep-overrides", 0, NULL, SWITCH, AT(keep_overrides), COMPARING,
      "Leave hand edits out of the patches, unless the resource sets the field"},
     {"update", 0, NULL, SWITCH, AT(update), TEST, "Write what was found into each expect.yaml that fails or is missing"},
-    {"crd", 0, "FILE", LIST, AT(crds), PROBE | AUDIT | FIX | DIFF | LINT, "Read CustomResourceDefinitions from this file or folder"},
+    {"crd", 0, "FILE", LIST, AT(crds), PROBE | PLAN | RENDER | AUDIT | FIX | DIFF | LINT, "Read CustomResourceDefinitions from this file or folder"},
     {"env", 0, "NAME=VALUE", LIST, AT(variables), RUNS_OPERATOR,
      "Give the operator this environment variable; repeatable"},
+    {"env-from", 0, "NAMESPACE/DEPLOYMENT", TEXT, AT(environment_from), AUDIT | RENDER | PLAN,
+     "Give the operator the plain variables of this Deployment"},
+    {"recordings", 0, "DIR", TEXT, AT(recordings), AUDIT,
+     "With COMMAND, save what the operator derives there; without, read it in place of a spec"},
     {"root", 0, "DIR", TEXT, AT(root), RUNS_OPERATOR, "Run the operator inside this unpacked image"},
     {"no-isolation", 0, NULL, SWITCH, AT(no_isolation), RUNS_OPERATOR,
      "Run the operator with your network and your rights, where it cannot be isolated"},
@@ -115,13 +129,13 @@ const Option options[] = {
     {"output", 'o', "FORMAT", TEXT, AT(output), ALL & ~COMPLETION, "The form of the output"},
     {"output-file", 0, "FILE", TEXT, AT(output_file), ALL & ~COMPLETION,
      "Replace this file with the output, whole or not at all"},
-    {"show-secrets", 0, NULL, SWITCH, AT(show_secrets), PROBE | COMPARING | RENDER,
+    {"show-secrets", 0, NULL, SWITCH, AT(show_secrets), PROBE | PLAN | COMPARING | RENDER,
      "Show secret values, and the patches that hold them"},
     {"hide-values", 0, NULL, SWITCH, AT(hide_values), COMPARING,
      "Show names and paths, but no value, patch or message that could quote an object"},
     {"fail-on", 0, "WHAT", LIST, AT(fail_on), AUDIT | FIX,
      "Exit with 1 for these too: health, status-writes, unchecked"},
-    {"exit-zero", 0, NULL, SWITCH, AT(exit_zero), PROBE | COMPARING | DOCTOR | HEALTH,
+    {"exit-zero", 0, NULL, SWITCH, AT(exit_zero), PROBE | PLAN | COMPARING | DOCTOR | HEALTH,
      "Exit with 0 in place of 1; errors still give 2"},
     {"verbose", 'v', NULL, SWITCH, AT(verbose), COMPARING | CLUSTER | TEST,
      "Show notes, health and whole values, and log each request"},

@@ -35,7 +35,7 @@ type Problem struct {
 	Severity string `json:"severity"`
 	Message  string `json:"message"`
 	Remedy   string `json:"remedy"`
-	// Patch is a JSON Patch that mends the CustomResourceDefinition, or nil.
+	// Patch is a JSON Patch that repairs the CustomResourceDefinition, or nil.
 	Patch json.RawMessage `json:"patch,omitempty"`
 }
 

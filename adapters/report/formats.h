@@ -28,6 +28,7 @@ void write_prometheus(FILE *out, const Results *results, const ReportStyle *styl
 
 /* Write one resource in full, as the text report does. */
 void write_text_entry(FILE *out, const json_t *entry, const ReportStyle *style);
+void write_text_finding(FILE *out, const json_t *finding, const ReportStyle *style);
 /* Write one resource as a single line, for --watch. */
 void write_event_line(FILE *out, const json_t *entry);
 

@@ -93,7 +93,7 @@ static void put_because(FILE *out, const json_t *finding)
     buffer_free(&fields);
 }
 
-static void put_finding(FILE *out, const json_t *finding, const ReportStyle *style)
+void write_text_finding(FILE *out, const json_t *finding, const ReportStyle *style)
 {
     const char *path = text_at(finding, "path");
     char *expected = as_text(json_at(finding, "expected"));
@@ -142,7 +142,7 @@ static const char *advice_for(const char *action)
         {"create", "Restart the operator so that it makes the object, and read its log if not."},
         {"delete", "Delete it once you are sure that nothing uses it."},
         {"recreate", "Delete it and let the operator make it anew. That interrupts the service."},
-        {"manual", "See by hand to the findings that have a note."},
+        {"manual", "Repair by hand the findings that have a note."},
     };
     for (size_t i = 0; i < LENGTH_OF(advice); i++)
         if (equal(advice[i][0], action))
@@ -169,7 +169,7 @@ static void put_cautions(FILE *out, const json_t *entry, const json_t *step)
         const json_t *other =
             json_array_get(json_at(entry, "objects"), (size_t)json_integer_value(each));
         put_word(out, "    ", "after");
-        put_line(out, "%s %s, which must be mended first.", text_at(other, "kind"),
+        put_line(out, "%s %s, which must be repaired first.", text_at(other, "kind"),
                  text_at(other, "name"));
     }
     json_array_foreach (json_at(step, "undoesEdits"), i, each) {
@@ -237,7 +237,7 @@ static void put_object(FILE *out, const json_t *entry, size_t index, const Repor
     size_t i;
     const json_t *finding;
     json_array_foreach (json_at(object, "findings"), i, finding)
-        put_finding(out, finding, style);
+        write_text_finding(out, finding, style);
     put_notes(out, "    ", object, style->verbose);
     if (shows_health(health, style)) {
         put_word(out, "    ", "health");

@@ -32,7 +32,8 @@ typedef struct {
 
 struct Journal {
     pthread_mutex_t lock;
-    json_t *custom_resources; /* These three are sets: only their keys matter. */
+    json_t *custom_resources; /* These four are sets: only their keys matter. */
+    json_t *requested_resources;
     json_t *deleted_uids;
     json_t *statuses; /* Those written during this wait, without their times. */
     json_t *refusals;
@@ -47,6 +48,7 @@ Journal *journal_new(const json_t *crds)
 {
     Journal *journal = xcalloc(1, sizeof *journal);
     *journal = (Journal){.custom_resources = json_object(),
+                         .requested_resources = json_object(),
                          .deleted_uids = json_object(),
                          .statuses = json_object(),
                          .refusals = json_object()};
@@ -80,6 +82,7 @@ void journal_free(Journal *journal)
     table_clear(&journal->records);
     free_watches(journal);
     json_decref(journal->custom_resources);
+    json_decref(journal->requested_resources);
     json_decref(journal->deleted_uids);
     json_decref(journal->statuses);
     json_decref(journal->refusals);
@@ -102,6 +105,7 @@ void journal_begin_request(Journal *journal, const Route *route)
     pthread_mutex_lock(&journal->lock);
     journal->open_requests++;
     journal->activity.requests++;
+    json_object_set_new(journal->requested_resources, route->resource, json_true());
     if (json_object_get(journal->custom_resources, route->resource))
         journal->activity.has_started = true;
     pthread_mutex_unlock(&journal->lock);
@@ -313,6 +317,14 @@ Activity journal_activity(Journal *journal)
     pthread_mutex_unlock(&journal->lock);
     free(all);
     return activity;
+}
+
+bool journal_was_asked_for(Journal *journal, const char *resource)
+{
+    pthread_mutex_lock(&journal->lock);
+    bool was_asked = json_object_get(journal->requested_resources, resource) != NULL;
+    pthread_mutex_unlock(&journal->lock);
+    return was_asked;
 }
 
 long long journal_version(Journal *journal, const Route *route)

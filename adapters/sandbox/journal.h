@@ -47,6 +47,7 @@ typedef struct {
 } Activity;
 
 Activity journal_activity(Journal *journal);
+bool journal_was_asked_for(Journal *journal, const char *resource);
 /*
  * A number that changes whenever the route's object does. For a collection, it changes whenever an
  * object is created or deleted.

@@ -51,6 +51,8 @@ const char *trial_namespace(const Trial *trial);
 bool trial_start_operator(Trial *trial, Failure *failure);
 /* The CPU seconds that the operator used before it first looked at a custom resource. */
 double trial_startup_cost(Trial *trial);
+/* Whether the operator has made any request for a resource, such as "pods." or "jobs.batch". */
+bool trial_was_asked_for(Trial *trial, const char *resource);
 /*
  * Deletes every object but keeps the operator, so that one that is slow to start can serve another
  * trial. False if it did not come to rest: then close the trial.

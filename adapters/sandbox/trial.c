@@ -97,6 +97,11 @@ double trial_startup_cost(Trial *trial)
     return trial->startup_cost;
 }
 
+bool trial_was_asked_for(Trial *trial, const char *resource)
+{
+    return journal_was_asked_for(trial->journal, resource);
+}
+
 /* ---- Deleting ---- */
 
 typedef bool (*EntryTest)(const json_t *entry);

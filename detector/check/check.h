@@ -21,9 +21,13 @@ typedef struct {
     const json_t *desired;
     const json_t *live;
     const specdrift_options *options;
+    /* Reads a desired object that may be unknown in parts. NULL takes each as it is. */
+    Value (*read_desired)(Pool *pool, const json_t *desired);
 } SetInput;
 
 ReportBuilder *compare_sets(Pool *pool, const SetInput *input);
+/* The same for a report that the caller has begun. It concludes the report. */
+void compare_sets_into(ReportBuilder *builder, const SetInput *input);
 /* Fails, pointing at the live object, unless it has an apiVersion, a kind and a name. */
 Identity require_live_identity(const CompareContext *context, const json_t *live);
 

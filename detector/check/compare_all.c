@@ -35,7 +35,8 @@ static Comparison *compare_one(CompareContext *context, const SetInput *input, s
                      "the %s %s is desired as %s, but was read as %s", identity.kind, identity.name,
                      identity.api_version, identity_of(live).api_version);
     Comparison *comparison = comparison_new(context, live ? identity_of(live) : identity, live);
-    Value value = value_from_object(pool, desired, NULL);
+    Value value = input->read_desired ? input->read_desired(pool, desired)
+                                      : value_from_object(pool, desired, NULL);
     if (live) {
         comparison_run(comparison, with_expectations(comparison, desired, value));
         withhold_if_rivals(comparison, input->owner);
@@ -68,13 +69,9 @@ static void add_undesired(ReportBuilder *builder, const SetInput *input, const j
         report_add_left_over(builder, live, NULL);
 }
 
-ReportBuilder *compare_sets(Pool *pool, const SetInput *input)
+void compare_sets_into(ReportBuilder *builder, const SetInput *input)
 {
-    const specdrift_options *options = checked_options(pool, input->options);
-    identity_require(pool, input->owner, "the owner");
-    require_list(pool, input->desired, "desired");
-    require_list(pool, input->live, "live");
-    ReportBuilder *builder = report_builder_new(pool, input->owner, options);
+    Pool *pool = builder->context.pool;
     builder->context.desired_is_complete = true;
     builder->context.live_objects = input->live;
     const json_t *live;
@@ -90,6 +87,16 @@ ReportBuilder *compare_sets(Pool *pool, const SetInput *input)
     EACH_ITEM (live, input->live)
         add_undesired(builder, input, live);
     report_conclude(builder, NULL, NULL);
+}
+
+ReportBuilder *compare_sets(Pool *pool, const SetInput *input)
+{
+    const specdrift_options *options = checked_options(pool, input->options);
+    identity_require(pool, input->owner, "the owner");
+    require_list(pool, input->desired, "desired");
+    require_list(pool, input->live, "live");
+    ReportBuilder *builder = report_builder_new(pool, input->owner, options);
+    compare_sets_into(builder, input);
     return builder;
 }
 

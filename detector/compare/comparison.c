@@ -113,6 +113,13 @@ Finding *add_finding(Comparison *comparison, const Place *place, const char *typ
         add_note(comparison, place, "waived", waiver->reason);
         return NULL;
     }
+    const CompareContext *context = comparison->context;
+    const char *doubt =
+        context->doubt ? context->doubt(comparison, place, context->doubt_context) : NULL;
+    if (doubt) {
+        add_note(comparison, place, "unchecked", doubt);
+        return NULL;
+    }
     Basis basis = basis_of(comparison, place);
     if (!counts_as_drift(comparison, place, basis, managers))
         return NULL;

@@ -18,7 +18,6 @@ typedef enum {
 typedef enum {
     TRUST_SPEC, /* The spec does not set trustOperator, so every difference counts. */
     TRUST_VERIFIED,
-    TRUST_VERSION_NOT_SHOWN, /* What all of the spec's releases agree on still counts. */
     TRUST_UNVERIFIED,
 } Trust;
 
@@ -50,6 +49,8 @@ typedef struct {
     size_t sequence;
 } Edit;
 
+typedef struct Comparison Comparison;
+
 /* What the comparisons of one report share. */
 typedef struct {
     Pool *pool;
@@ -64,9 +65,12 @@ typedef struct {
     json_t *secrets;           /* Every secret text that the report holds, as the keys of a map. */
     bool has_sensitive_values; /* Whether the resource sets any sensitive field. */
     bool lacks_managed_fields;
+    /* If set, it is asked about each difference. One that it gives a reason for is unchecked. */
+    const char *(*doubt)(Comparison *comparison, const Place *place, const void *context);
+    const void *doubt_context;
 } CompareContext;
 
-typedef struct {
+struct Comparison {
     Pool *pool;
     CompareContext *context;
     Identity identity;
@@ -80,7 +84,7 @@ typedef struct {
     size_t edit_count;
     json_t *notes;
     size_t searches; /* Counts the work of find_same_item(), which has a limit. */
-} Comparison;
+};
 
 /* The pointer of an error about this live object, such as "/live/2"; "" for NULL. */
 const char *live_error_pointer(const CompareContext *context, const json_t *live);

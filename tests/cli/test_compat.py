@@ -35,3 +35,16 @@ def test_the_report_holds_all_that_the_saved_one_does():
     result = run(*(SAVED / "arguments.txt").read_text().split(), cwd=SAVED)
     assert result.status == 2
     assert_holds(json.loads((SAVED / "report.json").read_text()), result.json)
+
+
+def test_the_saved_recording_gives_the_same_findings_and_notes():
+    result = run(
+        "audit", "-f", "recorded.yaml", "--recordings", "recordings", "-o", "json", cwd=SAVED
+    )
+    assert result.findings == [("changed", "spec.template.spec.containers[gallery].image")]
+    assert [(each["name"], note["path"]) for each in result.objects for note in each["notes"]] == [
+        ("stale-settings", 'data["gallery.ini"]'),
+        ("stale-settings", "data.url"),
+        ("stale", 'spec.template.metadata.annotations["example.com/settings-checksum"]'),
+        ("stale-public", ""),
+    ]

@@ -32,7 +32,8 @@ def first_words(text):
 
 
 def test_every_command_has_help_with_examples():
-    assert " ".join(helps()) == "audit fix diff render probe test lint doctor health specs completion"
+    names = "audit plan fix diff render probe test lint doctor health specs completion"
+    assert " ".join(helps()) == names
     for name, text in helps().items():
         assert f"Usage: specdrift {name} " in text and re.search(r"Examples:\n  \S", text)
     assert run("help", "audit").out == run("audit", "-h").out == helps()["audit"]

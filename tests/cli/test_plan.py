@@ -24,7 +24,7 @@ def test_each_step_follows_what_it_waits_for():
         {"object": "Deployment", "waitsFor": ["PersistentVolumeClaim"]},
         {"object": "Service", "waitsFor": ["Deployment"]},
     ]
-    assert "after     Deployment web, which must be mended first." in audit({"port": 9090}).out
+    assert "after     Deployment web, which must be repaired first." in audit({"port": 9090}).out
 
 
 def test_losing_data_takes_a_flag():

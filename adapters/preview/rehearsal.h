@@ -1,0 +1,30 @@
+/* Declares a rehearsal: the operator makes an edit to a copy of the live objects, in the sandbox.
+ */
+#ifndef ADAPTERS_PREVIEW_REHEARSAL_H
+#define ADAPTERS_PREVIEW_REHEARSAL_H
+
+#include "recording/subjects.h"
+#include "sandbox/sandbox.h"
+
+typedef struct {
+    json_t *before; /* The objects once the operator has adopted them; NULL if there is no edit. */
+    json_t *after;  /* The objects at the end. */
+    json_t *resource; /* The resource at the end. */
+    json_t *refused;  /* The writes that the server refused, as {"kind", "name", "message"}. */
+    bool has_crashed; /* The operator crashed, and went on after a restart. */
+} Rehearsal;
+
+/*
+ * The server lets a claim grow only if its class allows that. This gives a trial that holds the
+ * classes of the source's claims, to be closed after the last rehearsal. It may be NULL.
+ */
+Trial *copy_storage_classes(Sandbox *sandbox, const Source *source);
+/*
+ * `subject` has the edited resource, `today` has the live one, and `objects` are its live
+ * objects. On failure the subject gets the reason. Free the rehearsal in either case.
+ */
+bool rehearse(Rehearsal *rehearsal, Sandbox *sandbox, Subject *subject, const Subject *today,
+              const json_t *objects);
+void rehearsal_free(Rehearsal *rehearsal);
+
+#endif

@@ -1,0 +1,209 @@
+/* Tells which of the changes that an edit asks for the operator really makes. */
+#include "audit/inspection.h"
+#include "preview/preview.h"
+#include "preview/rehearsal.h"
+#include "recording/batches.h"
+#include "recording/inputs.h"
+#include "recording/judge.h"
+#include "support/terminal.h"
+
+/* ---- Comparing the findings before and after ---- */
+
+static bool is_within(const char *path, const char *outer)
+{
+    return has_prefix(path, outer) && (!*outer || strchr(".[", path[strlen(outer)]));
+}
+
+static bool has_finding_around(const json_t *object, const json_t *finding)
+{
+    size_t i;
+    const json_t *other;
+    json_array_foreach (json_at(object, "findings"), i, other)
+        if (is_within(text_at(finding, "path"), text_at(other, "path")))
+            return true;
+    return false;
+}
+
+static bool has_finding_at(const json_t *object, const json_t *finding)
+{
+    size_t i;
+    const json_t *other;
+    json_array_foreach (json_at(object, "findings"), i, other)
+        if (json_equal(json_at(finding, "path"), json_at(other, "path")))
+            return true;
+    return false;
+}
+
+/* It takes over `message`. */
+static void add_note(json_t *holder, const char *path, json_t *message)
+{
+    json_array_append_new(json_at(holder, "notes"), json_pack("{ssssso}", "type", "operator",
+                                                              "path", path, "message", message));
+}
+
+static void note_side_effects(json_t *object, const json_t *afterwards)
+{
+    size_t i;
+    const json_t *finding;
+    json_array_foreach (json_at(afterwards, "findings"), i, finding)
+        if (!has_finding_at(object, finding))
+            add_note(
+                object, text_at(finding, "path"),
+                json_string("after the operator's update this differs from a fresh installation"));
+}
+
+/* A hash of a ConfigMap restarts the pods too, though it is never a finding. */
+static bool has_new_template(const Rehearsal *rehearsal, ObjectName name)
+{
+    const json_t *before = object_among(rehearsal->before, name.kind, name.name);
+    const json_t *after = object_among(rehearsal->after, name.kind, name.name);
+    return json_at(before, "spec.template") && json_at(after, "spec.template") &&
+           !equal(text_at(after, "spec.updateStrategy.type"), "OnDelete") &&
+           !json_equal(json_at(before, "spec.template"), json_at(after, "spec.template"));
+}
+
+static bool has_new_data(const Rehearsal *rehearsal, ObjectName name)
+{
+    const json_t *before = json_at(object_among(rehearsal->before, name.kind, name.name), "data");
+    const json_t *after = json_at(object_among(rehearsal->after, name.kind, name.name), "data");
+    return before && after && !json_equal(before, after);
+}
+
+static void mark_object(json_t *object, const json_t *afterwards, const Rehearsal *rehearsal)
+{
+    bool changes_template = false;
+    size_t i;
+    json_t *finding, *refusal;
+    json_array_foreach (json_at(object, "findings"), i, finding) {
+        bool applies = !has_finding_around(afterwards, finding);
+        json_object_set_new(finding, "operatorApplies", json_boolean(applies));
+        changes_template |= applies && is_within(text_at(finding, "path"), "spec.template");
+    }
+    ObjectName name = name_in(object);
+    bool restarts = (changes_template && json_is_true(json_at(object, "restartsPods"))) ||
+                    has_new_template(rehearsal, name);
+    json_object_set_new(object, "restartsPods", json_boolean(restarts));
+    note_side_effects(object, afterwards);
+    if (!json_array_size(json_at(object, "findings")) && has_new_data(rehearsal, name))
+        add_note(object, "data",
+                 json_string("the operator changes it, in a place that is unchecked"));
+    json_array_foreach (rehearsal->refused, i, refusal)
+        if (equal(text_at(refusal, "kind"), name.kind) &&
+            equal(text_at(refusal, "name"), name.name))
+            add_note(object, "", json_string("the sandbox's server refused the operator's write"));
+}
+
+static void mark_entry(json_t *entry, const json_t *afterwards, const Rehearsal *rehearsal)
+{
+    size_t i;
+    json_t *object;
+    json_array_foreach (json_at(entry, "objects"), i, object)
+        mark_object(object, entry_for_object(afterwards, name_in(object)), rehearsal);
+    if (rehearsal->has_crashed)
+        add_note(entry, "", json_string("the operator crashed once, and went on after a restart"));
+}
+
+/* ---- One resource ---- */
+
+/* An object that the operator was seen to delete is a finding, even one that holds data. */
+static void note_deletions(json_t *recording, const json_t *objects, const Rehearsal *rehearsal)
+{
+    json_t *deleted = json_array(), *object;
+    size_t i;
+    json_array_foreach (objects, i, object)
+        if (!object_among(rehearsal->after, name_of(object).kind, name_of(object).name))
+            json_array_append_new(deleted, json_pack("{ssss}", "kind", name_of(object).kind, "name",
+                                                     name_of(object).name));
+    json_object_set_new(json_at(recording, "sandbox"), "deleted", deleted);
+}
+
+/* The edited resource with the uid that it has in the sandbox, so that it owns the copies. */
+static json_t *entry_after(const Source *source, const Subject *subject, const Rehearsal *rehearsal)
+{
+    Subject copy = {json_deep_copy(subject->resource), .recording = subject->recording};
+    json_object_set(json_at(copy.resource, "metadata"), "uid",
+                    json_at(rehearsal->resource, "metadata.uid"));
+    json_t *entry = judge_subject(source, &copy, rehearsal->after);
+    json_decref(copy.resource);
+    return entry;
+}
+
+static json_t *rehearsed_entry(const Source *source, Subject *subject, const json_t *objects,
+                               const Rehearsal *rehearsal)
+{
+    note_deletions(subject->recording, objects, rehearsal);
+    json_t *afterwards = entry_after(source, subject, rehearsal);
+    if (!json_array_size(json_at(afterwards, "objects")))
+        return afterwards;
+    json_t *shared = judge_subject(source, subject, objects), *entry = json_deep_copy(shared);
+    mark_entry(entry, afterwards, rehearsal);
+    json_decref(shared);
+    json_decref(afterwards);
+    return entry;
+}
+
+typedef struct {
+    const Source *source;
+    Sandbox *sandbox;
+    Subjects edited;
+    Subjects today; /* In the same order. A new resource stands for itself. */
+} Work;
+
+static json_t *entry_for(const Work *work, Subject *subject)
+{
+    json_t *objects = live_objects_of(work->source, subject);
+    const Subject *today = &work->today.items[subject - work->edited.items];
+    Rehearsal rehearsal;
+    json_t *entry = rehearse(&rehearsal, work->sandbox, subject, today, objects)
+                        ? rehearsed_entry(work->source, subject, objects, &rehearsal)
+                        : judge_subject(work->source, subject, NULL);
+    if (subject->verdict)
+        subject_complain(subject, true);
+    rehearsal_free(&rehearsal);
+    json_decref(objects);
+    return entry;
+}
+
+static void put_entry(const Source *source, json_t *entry)
+{
+    results_put(source->cluster.results, entry);
+    json_decref(entry);
+}
+
+static void preview_namespace(Batch namespace, void *context)
+{
+    const Work *work = context;
+    for (size_t i = 0; i < namespace.count; i++) {
+        show_progress("Trying the edit of %s", name_of(namespace.items[i]->resource).name);
+        put_entry(work->source, entry_for(work, namespace.items[i]));
+    }
+}
+
+/* The operator first meets the live resource, which may name other objects than the edited one. */
+static Subjects as_of_today(Source *source, const Recorder *recorder, Subjects edited)
+{
+    json_t *resources = json_array();
+    for (size_t i = 0; i < edited.count; i++) {
+        json_t *live = source_find(source, name_of(edited.items[i].resource));
+        json_array_append(resources, live ? live : edited.items[i].resource);
+        json_decref(live);
+    }
+    Subjects today = subjects_of(source, resources);
+    gather_inputs(source, today, recorder->kinds);
+    json_decref(resources);
+    return today;
+}
+
+void preview_with_operator(Source *source, const Recorder *recorder, Subjects subjects)
+{
+    read_recorded_kinds(source, subjects);
+    for (size_t i = 0; i < subjects.count; i++)
+        if (subjects.items[i].verdict)
+            put_entry(source, judge_subject(source, &subjects.items[i], NULL));
+    Work work = {source, recorder->sandbox, subjects, as_of_today(source, recorder, subjects)};
+    Trial *classes = copy_storage_classes(recorder->sandbox, source);
+    for_each_namespace(subjects, sandbox_capacity(recorder->sandbox), preview_namespace, &work);
+    show_progress("%s", "");
+    trial_close(classes);
+    subjects_free(&work.today);
+}

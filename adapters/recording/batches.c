@@ -1,0 +1,53 @@
+/* Groups subjects by namespace, and hands the groups to threads. */
+#include "recording/batches.h"
+
+typedef struct {
+    Batch **batches;
+    size_t count;
+    BatchHandler handle;
+    void *context;
+    atomic_size_t next;
+} Queue;
+
+static void *take_batches(void *context)
+{
+    Queue *queue = context;
+    for (size_t i; (i = queue->next++) < queue->count;)
+        queue->handle(*queue->batches[i], queue->context);
+    return NULL;
+}
+
+static void empty_queue(Queue *queue, size_t threads)
+{
+    pthread_t *workers = xcalloc(threads, sizeof *workers);
+    size_t started = 0;
+    while (started + 1 < threads && started + 1 < queue->count &&
+           pthread_create(&workers[started], NULL, take_batches, queue) == 0)
+        started++;
+    take_batches(queue);
+    while (started > 0)
+        pthread_join(workers[--started], NULL);
+    free(workers);
+}
+
+void for_each_namespace(Subjects subjects, size_t threads, BatchHandler handle, void *context)
+{
+    Table by_namespace = {0};
+    for (size_t i = 0; i < subjects.count; i++) {
+        const char *namespace = name_of(subjects.items[i].resource).namespace;
+        if (subjects.items[i].verdict)
+            continue;
+        Batch *batch = table_get(&by_namespace, namespace);
+        if (!batch)
+            table_set(&by_namespace, namespace, batch = xcalloc(1, sizeof *batch));
+        *APPEND(batch->items, batch->count) = &subjects.items[i];
+    }
+    Queue queue = {(Batch **)table_values(&by_namespace), by_namespace.count, handle, context};
+    empty_queue(&queue, threads);
+    for (size_t i = 0; i < queue.count; i++) {
+        free(queue.batches[i]->items);
+        free(queue.batches[i]);
+    }
+    free(queue.batches);
+    table_clear(&by_namespace);
+}

@@ -1,0 +1,238 @@
+/*
+ * Runs the operator on copies of the resources, twice, and makes their recordings.
+ *
+ * A resource keeps its own namespace, and a sandbox has only one of each name. So namespaces run
+ * side by side, and the resources of one share a process, as they do in the cluster. If such a
+ * batch goes wrong, or its objects cannot be told apart, each resource runs alone.
+ */
+#include "recording/derive.h"
+
+#include "recording/batches.h"
+#include "recording/inputs.h"
+#include "support/terminal.h"
+
+enum { RUNS = 2, LARGEST_BATCH = 25, LONGEST_OWNER_CHAIN = 8 };
+
+/* The second run waits longer, so that it shows if the first ended too soon. */
+static const double PATIENCE[RUNS] = {0, 1};
+static const double PATIENCE_OF_REPEAT = 3;
+
+typedef struct {
+    Sandbox *sandbox;
+    bool has_environment;
+    size_t subject_count;
+    atomic_size_t done;
+    atomic_bool makes_unowned_objects;
+} Work;
+
+/* What one operator process did. */
+typedef struct {
+    json_t *given;
+    json_t *derived;
+    bool has_read_pods;
+    const char *verdict; /* NULL if it went well. */
+    Failure failure;
+    char *log;
+} Run;
+
+/* ---- One run ---- */
+
+bool create_unowned(Trial *trial, const json_t *object, unsigned run, Failure *failure)
+{
+    json_t *copy = copy_for_sandbox(object, run);
+    json_object_del(json_at(copy, "metadata"), "ownerReferences");
+    json_t *stored = trial_create(trial, copy, failure);
+    bool ok = stored || failed(failure, "the sandbox refused the %s %s: %s", name_of(copy).kind,
+                               name_of(copy).name, failure->message);
+    json_decref(stored);
+    json_decref(copy);
+    return ok;
+}
+
+static void add_unless_there(json_t *objects, json_t *object)
+{
+    if (!object_among(objects, name_of(object).kind, name_of(object).name))
+        json_array_append(objects, object);
+}
+
+static bool create_batch(Trial *trial, Batch batch, unsigned run, Failure *failure)
+{
+    json_t *objects = json_array(), *object;
+    size_t j;
+    for (size_t i = 0; i < batch.count; i++)
+        add_unless_there(objects, batch.items[i]->resource);
+    for (size_t i = 0; i < batch.count; i++)
+        json_array_foreach (batch.items[i]->inputs, j, object)
+            add_unless_there(objects, object);
+    bool ok = true;
+    json_array_foreach (objects, j, object)
+        ok = ok && create_unowned(trial, object, run, failure);
+    json_decref(objects);
+    return ok;
+}
+
+static void observe(Trial *trial, double patience, Run *run)
+{
+    TrialOutcome outcome = trial_wait(trial, patience);
+    const json_t *refused = json_array_get(outcome.refused, 0);
+    run->verdict = outcome.state != TRIAL_QUIET ? "error" : refused ? "unchecked" : NULL;
+    run->log = xprintf("%s%s%s", outcome.log ? outcome.log : "", text_at(refused, "message"),
+                       refused ? "\n" : "");
+    if (outcome.state != TRIAL_QUIET)
+        failed(&run->failure, "the operator failed in the sandbox: %s", outcome.reason);
+    else if (refused)
+        failed(&run->failure, "the sandbox's server refused the operator's %s %s",
+               text_at(refused, "kind"), text_at(refused, "name"));
+    run->given = trial_objects(trial, OBJECTS_GIVEN);
+    run->derived = trial_objects(trial, OBJECTS_DERIVED);
+    run->has_read_pods = trial_was_asked_for(trial, "pods.") ||
+                         trial_was_asked_for(trial, "endpoints.") ||
+                         trial_was_asked_for(trial, "endpointslices.discovery.k8s.io");
+    trial_outcome_free(&outcome);
+}
+
+static Run run_once(Sandbox *sandbox, Batch batch, unsigned number, double patience)
+{
+    Run run = {.verdict = "error"};
+    Trial *trial = trial_open(sandbox, name_of(batch.items[0]->resource).namespace, &run.failure);
+    if (trial && !create_batch(trial, batch, number, &run.failure)) {
+        /* The server's words may quote a value, so they stay out of the report. */
+        run.log = xstrdup(run.failure.message);
+        failed(&run.failure, "it, or an object that it names, could not be copied to the sandbox");
+    } else if (trial && trial_start_operator(trial, &run.failure)) {
+        observe(trial, patience, &run);
+    }
+    trial_close(trial);
+    return run;
+}
+
+static void run_free(Run *run)
+{
+    json_decref(run->given);
+    json_decref(run->derived);
+    free(run->log);
+}
+
+/* A run with fewer objects has probably ended too soon, which would leave the rest unchecked. */
+static void repeat_shorter(Sandbox *sandbox, Batch batch, Run *runs)
+{
+    size_t first = json_array_size(runs[0].derived), second = json_array_size(runs[1].derived);
+    if (first == second)
+        return;
+    unsigned shorter = second < first;
+    Run repeated = run_once(sandbox, batch, shorter, PATIENCE_OF_REPEAT);
+    run_free(repeated.verdict ? &repeated : &runs[shorter]);
+    if (!repeated.verdict)
+        runs[shorter] = repeated;
+}
+
+/* ---- Whose objects they are ---- */
+
+/* Whether a chain of owners leads from the object to one of `owners`. */
+static bool descends_from(const Run *run, const json_t *object, const json_t *owners, size_t steps)
+{
+    size_t i;
+    const json_t *reference;
+    json_array_foreach (json_at(object, "metadata.ownerReferences"), i, reference) {
+        const char *kind = text_at(reference, "kind"), *name = text_at(reference, "name");
+        if (object_among(owners, kind, name) ||
+            (steps < LONGEST_OWNER_CHAIN &&
+             descends_from(run, object_among(run->derived, kind, name), owners, steps + 1)))
+            return true;
+    }
+    return false;
+}
+
+static bool has_unowned_objects(const Run *run)
+{
+    size_t i;
+    const json_t *object;
+    json_array_foreach (run->derived, i, object)
+        if (!descends_from(run, object, run->given, 0))
+            return true;
+    return false;
+}
+
+/* Gives {"resource", "objects"}. An object that nothing owns counts as this subject's. */
+static json_t *installation_of(const Run *run, const Subject *subject)
+{
+    ObjectName name = name_of(subject->resource);
+    json_t *owners = json_pack("[O]", subject->resource), *objects = json_array(), *object;
+    size_t i;
+    json_array_foreach (run->derived, i, object)
+        if (descends_from(run, object, owners, 0) || !descends_from(run, object, run->given, 0))
+            json_array_append(objects, object);
+    json_decref(owners);
+    return json_pack("{sO*so}", "resource", object_among(run->given, name.kind, name.name),
+                     "objects", objects);
+}
+
+/* ---- Recording ---- */
+
+static void record(const Work *work, Subject *subject, const Run *runs)
+{
+    json_t *trials = json_pack("{s[oo]sOsOsbsb}", "runs", installation_of(&runs[0], subject),
+                               installation_of(&runs[1], subject), "inputs", subject->inputs,
+                               "lacked", subject->lacked, "hadEnvironment", work->has_environment,
+                               "readPods", runs[0].has_read_pods);
+    specdrift_error error;
+    if (specdrift_recording_make(&subject->recording, subject->resource, trials, false, &error) ||
+        specdrift_recording_make(&subject->masked, subject->resource, trials, true, &error))
+        subject_give_up(subject, "error", "%s", error.message);
+    else if (!json_array_size(json_at(subject->recording, "objects")))
+        subject_give_up(subject, "unchecked", "the operator derived nothing for it in the sandbox");
+    subject->log = subject->verdict ? xstrdup(runs[0].log) : NULL;
+    json_decref(trials);
+}
+
+/* False if the resources must be derived one by one. */
+static bool derive_together(Work *work, Batch batch)
+{
+    Run runs[RUNS] = {0};
+    const Run *bad = NULL;
+    for (unsigned i = 0; i < RUNS && !bad; i++) {
+        runs[i] = run_once(work->sandbox, batch, i, PATIENCE[i]);
+        if (has_unowned_objects(&runs[i]))
+            work->makes_unowned_objects = true;
+        if (runs[i].verdict || (batch.count > 1 && work->makes_unowned_objects))
+            bad = &runs[i];
+    }
+    if (!bad)
+        repeat_shorter(work->sandbox, batch, runs);
+    for (size_t i = 0; !bad && i < batch.count; i++)
+        record(work, batch.items[i], runs);
+    if (bad && batch.count == 1) {
+        subject_give_up(batch.items[0], bad->verdict, "%s", bad->failure.message);
+        batch.items[0]->log = bad->log ? xstrdup(bad->log) : NULL;
+    }
+    bool is_done = !bad || batch.count == 1;
+    for (unsigned i = 0; i < RUNS; i++)
+        run_free(&runs[i]);
+    return is_done;
+}
+
+/* Halving finds the one resource that crashes the operator in a few runs. */
+static void derive_batch(Work *work, Batch batch)
+{
+    bool may_share = batch.count <= LARGEST_BATCH && !work->makes_unowned_objects;
+    if ((batch.count == 1 || may_share) && derive_together(work, batch)) {
+        size_t done = work->done += batch.count;
+        show_progress("Derived %zu of %zu", done, work->subject_count);
+        return;
+    }
+    size_t half = batch.count / 2;
+    derive_batch(work, (Batch){batch.items, half});
+    derive_batch(work, (Batch){batch.items + half, batch.count - half});
+}
+
+static void derive_namespace(Batch namespace, void *work)
+{
+    derive_batch(work, namespace);
+}
+
+void derive_all(Sandbox *sandbox, Subjects subjects, bool has_environment)
+{
+    for_each_namespace(subjects, sandbox_capacity(sandbox), derive_namespace,
+                       &(Work){sandbox, has_environment, subjects.count});
+    show_progress("%s", "");
+}

@@ -1,0 +1,152 @@
+/* Reads and writes the files of recordings. */
+#include "recording/folder.h"
+
+#include "report/output.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+enum { LONGEST_STEM = 200 };
+
+/* ---- Writing ---- */
+
+static char *key_of(ObjectName name)
+{
+    return xprintf("%s_%s.%.*s_%s", name.namespace, name.kind, (int)strcspn(name.api_version, "/"),
+                   name.api_version, name.name);
+}
+
+/* It also serves as the key of a ConfigMap. A name that had to be changed gets a hash. */
+static char *file_name_of(ObjectName name)
+{
+    static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._";
+    char *stem = key_of(name);
+    uint32_t hash = 2166136261U;
+    bool is_changed = strlen(stem) > LONGEST_STEM;
+    for (char *c = stem; *c; c++) {
+        hash = (hash ^ (unsigned char)*c) * 16777619U;
+        if (!strchr(safe, *c) || (c == stem && *c == '.')) {
+            *c = '-';
+            is_changed = true;
+        }
+    }
+    char *file =
+        is_changed ? xprintf("%.*s-%08x.yaml", LONGEST_STEM, stem, hash) : xprintf("%s.yaml", stem);
+    free(stem);
+    return file;
+}
+
+static void write_yaml(FILE *out, const void *recording)
+{
+    document_write(out, recording);
+}
+
+void save_recordings(const char *folder, Subjects subjects, Results *results)
+{
+    if (mkdir(folder, 0777) != 0 && errno != EEXIST) {
+        results_add_error(results, "%s: %s", folder, strerror(errno));
+        return;
+    }
+    for (Subject *subject = subjects.items; subject != subjects.items + subjects.count; subject++) {
+        char *file = file_name_of(name_of(subject->resource));
+        char *path = xprintf("%s/%s", folder, file);
+        if (subject->masked && !write_output(path, false, write_yaml, subject->masked))
+            results_add_error(results, "%s: the recording could not be saved", path);
+        free(path);
+        free(file);
+    }
+}
+
+/* ---- Reading ---- */
+
+/* A mounted ConfigMap has entries that start with dots beside its files. */
+static int is_yaml_file(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.' && equal(strrchr(entry->d_name, '.'), ".yaml");
+}
+
+/* The library checks the format before it looks at the resource, so any resource will do. */
+static bool check_format(const char *path, const json_t *recording, Failure *failure)
+{
+    ObjectName name = name_in(json_at(recording, "resource"));
+    json_t *resource =
+        json_pack("{sssss{ss}}", "apiVersion", "v1", "kind", "Any", "metadata", "name", "any");
+    specdrift_report *report;
+    specdrift_error error;
+    bool ok = specdrift_recording_check(&report, recording, resource, NULL, NULL, &error) ==
+                  SPECDRIFT_OK ||
+              failed_in_file(failure, path, (Position){0}, &error);
+    specdrift_report_free(report);
+    json_decref(resource);
+    return ok && ((*name.api_version && *name.kind && name.name) ||
+                  failed(failure, "%s: its resource needs an apiVersion, a kind and a name", path));
+}
+
+static void load_file(const char *path, json_t *recordings, Results *results)
+{
+    Failure failure;
+    json_t *recording = document_load(path, REPEATED_KEY_FAILS, &failure);
+    if (recording && check_format(path, recording, &failure)) {
+        char *key = key_of(name_in(json_at(recording, "resource")));
+        if (json_object_get(recordings, key))
+            results_add_error(results, "%s: another file is for the same resource, and is used",
+                              path);
+        else
+            json_object_set(recordings, key, recording);
+        free(key);
+    } else {
+        results_add_error(results, "%s", failure.message);
+    }
+    json_decref(recording);
+}
+
+static json_t *load_folder(const char *folder, Results *results)
+{
+    json_t *recordings = json_object();
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_yaml_file, alphasort);
+    if (count <= 0)
+        results_add_error(results, "%s: %s; add -- COMMAND to make recordings", folder,
+                          count ? strerror(errno) : "it holds no recording");
+    for (int i = 0; i < count; i++) {
+        char *path = xprintf("%s/%s", folder, entries[i]->d_name);
+        load_file(path, recordings, results);
+        free(path);
+        free(entries[i]);
+    }
+    free(entries);
+    return recordings;
+}
+
+static json_t *resources_of_recorded_kinds(Source *source, json_t *recordings)
+{
+    json_t *resources = json_array(), *seen = json_object(), *recording;
+    const char *key;
+    json_object_foreach (recordings, key, recording) {
+        ObjectName name = name_in(json_at(recording, "resource"));
+        char *kind = key_of((ObjectName){name.api_version, name.kind, "", ""});
+        if (!json_object_get(seen, kind))
+            source_select(source, name.api_version, name.kind, resources);
+        json_object_set_new(seen, kind, json_true());
+        free(kind);
+    }
+    json_decref(seen);
+    return resources;
+}
+
+Subjects load_recordings(const char *folder, Source *source)
+{
+    json_t *recordings = load_folder(folder, source->cluster.results);
+    json_t *resources = resources_of_recorded_kinds(source, recordings);
+    Subjects subjects = subjects_of(source, resources);
+    for (Subject *subject = subjects.items; subject != subjects.items + subjects.count; subject++) {
+        char *key = key_of(name_of(subject->resource));
+        if (!(subject->recording = json_incref(json_object_get(recordings, key))))
+            subject_give_up(subject, "unchecked", "it has no recording");
+        free(key);
+    }
+    json_decref(resources);
+    json_decref(recordings);
+    return subjects;
+}

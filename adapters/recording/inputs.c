@@ -1,0 +1,209 @@
+/* Finds the objects that a resource names, and copies them without any Secret's data. */
+#include "recording/inputs.h"
+
+#include "cluster/encoding.h"
+
+/* ---- Copies ---- */
+
+static void add_keys(json_t *keys, const json_t *map, const char *prefix)
+{
+    const char *key;
+    const json_t *value;
+    json_object_foreach ((json_t *)map, key, value)
+        if (has_prefix(key, prefix))
+            json_object_set_new(keys, key + strlen(prefix), json_null());
+}
+
+/* The managedFields of a Secret list its keys, so its metadata is enough. */
+static json_t *keys_of_secret(const json_t *secret)
+{
+    json_t *keys = json_object();
+    add_keys(keys, json_at(secret, "data"), "");
+    add_keys(keys, json_at(secret, "stringData"), "");
+    size_t i;
+    const json_t *entry;
+    json_array_foreach (json_at(secret, "metadata.managedFields"), i, entry) {
+        add_keys(keys, json_at(entry, "fieldsV1.f:data"), "f:");
+        add_keys(keys, json_at(entry, "fieldsV1.f:stringData"), "f:");
+    }
+    return keys;
+}
+
+/* The operator may parse a value, so a port is a number and a file of JSON is JSON. */
+static char *placeholder_for(const char *key, unsigned run)
+{
+    size_t length = strlen(key);
+    const char *end = key + (length > 4 ? length - 4 : 0);
+    if (strcasecmp(end, "port") == 0)
+        return xprintf("%u", 41001 + run);
+    if (equal(end, "json") || equal(key, ".dockercfg"))
+        return xprintf("{\"placeholder%u\": {}}", run);
+    return xprintf("placeholder%u", run);
+}
+
+static json_t *placeholder_secret(const json_t *secret, unsigned run)
+{
+    json_t *data = keys_of_secret(secret), *value;
+    const char *key;
+    json_object_foreach (data, key, value) {
+        char *placeholder = placeholder_for(key, run);
+        Buffer encoded = {0};
+        buffer_add_base64(&encoded, placeholder);
+        json_object_set_new(data, key, json_string(encoded.bytes));
+        buffer_free(&encoded);
+        free(placeholder);
+    }
+    bool is_tls = json_object_get(data, "tls.crt") && json_object_get(data, "tls.key");
+    const char *type = text_at(secret, "type");
+    /* Tools keep copies of the data in annotations. */
+    json_t *metadata = json_deep_copy(json_at(secret, "metadata"));
+    json_object_del(metadata, "annotations");
+    return json_pack("{sssssossso}", "apiVersion", "v1", "kind", "Secret", "metadata", metadata,
+                     "type",
+                     *type && !strstr(type, "token") ? type
+                     : is_tls                        ? "kubernetes.io/tls"
+                                                     : "Opaque",
+                     "data", data);
+}
+
+/* The sandbox has another range of addresses. */
+static void drop_addresses(json_t *spec)
+{
+    if (!equal(text_at(spec, "clusterIP"), "None"))
+        json_object_del(spec, "clusterIP");
+    json_object_del(spec, "clusterIPs");
+    json_object_del(spec, "ipFamilies");
+}
+
+json_t *copy_for_sandbox(const json_t *object, unsigned run)
+{
+    ObjectName name = name_of(object);
+    bool is_core = equal(name.api_version, "v1");
+    json_t *copy = is_core && equal(name.kind, "Secret") ? placeholder_secret(object, run)
+                                                         : json_deep_copy(object);
+    json_object_del(copy, "status");
+    if (is_core && equal(name.kind, "Service"))
+        drop_addresses(json_at(copy, "spec"));
+    return copy;
+}
+
+/* ---- Finding them ---- */
+
+/* It is not one that the operator merely adopted: whoever set its owner also wrote its content. */
+static bool is_made_for(const json_t *object, const json_t *resource)
+{
+    bool is_owned = false;
+    size_t i;
+    const json_t *entry;
+    json_array_foreach (json_at(object, "metadata.ownerReferences"), i, entry)
+        is_owned |= equal(text_at(entry, "kind"), name_of(resource).kind) &&
+                    equal(text_at(entry, "name"), name_of(resource).name);
+    json_array_foreach (json_at(object, "metadata.managedFields"), i, entry)
+        if (json_at(entry, "fieldsV1.f:metadata.f:ownerReferences") &&
+            (json_at(object, "data") || json_at(object, "spec")))
+            return is_owned && json_object_size(json_at(entry, "fieldsV1")) > 1;
+    return is_owned;
+}
+
+typedef struct {
+    const Source *source;
+    const json_t *kinds;
+    Subject *subject;
+} Search;
+
+/* A Secret that the operator made is given too, since its user may have changed its keys. */
+static bool add_input(const Search *search, const json_t *kind, const char *name)
+{
+    const json_t *resource = search->subject->resource;
+    ObjectName wanted = {text_at(kind, "apiVersion"), text_at(kind, "kind"),
+                         name_of(resource).namespace, name};
+    if (equal(wanted.kind, name_of(resource).kind) && equal(name, name_of(resource).name))
+        return true;
+    json_t *object = source_find(search->source, wanted);
+    if (!object)
+        return false;
+    if (!object_among(search->subject->inputs, wanted.kind, name) &&
+        (equal(wanted.kind, "Secret") || !is_made_for(object, resource)))
+        json_array_append_new(search->subject->inputs, copy_for_sandbox(object, 0));
+    json_decref(object);
+    return true;
+}
+
+static bool may_have_missed(const Source *source, const char *field)
+{
+    const char *kind = strcasestr(field, "secret")      ? "Secret"
+                       : strcasestr(field, "configmap") ? "ConfigMap"
+                                                        : NULL;
+    return kind &&
+           (!source->cluster.inventory.complete || cluster_is_unreadable(&source->cluster, kind));
+}
+
+static bool is_object_name(const char *text)
+{
+    return *text && !text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-.")];
+}
+
+/* `field` is the nearest key that says more than "name", such as "secretRef". */
+static void search_in(const Search *search, const json_t *part, const char *field)
+{
+    const char *key, *text = json_string_value(part);
+    size_t i;
+    json_t *child;
+    json_object_foreach ((json_t *)part, key, child)
+        search_in(search, child, equal(key, "name") ? field : key);
+    json_array_foreach (part, i, child)
+        search_in(search, child, field);
+    if (!text || !is_object_name(text))
+        return;
+    bool is_found = false;
+    json_array_foreach (search->kinds, i, child)
+        is_found |= add_input(search, child, text);
+    if (!is_found && may_have_missed(search->source, field))
+        json_array_append(search->subject->lacked, (json_t *)part);
+}
+
+static bool refers_to(const json_t *part, const json_t *name)
+{
+    const char *key;
+    size_t i;
+    json_t *child;
+    json_object_foreach ((json_t *)part, key, child)
+        if (json_equal(child, name) ? equal(key, "name") || equal(key, "secretName")
+                                    : refers_to(child, name))
+            return true;
+    json_array_foreach (part, i, child)
+        if (refers_to(child, name))
+            return true;
+    return false;
+}
+
+/* A field such as clientSecret may hold a secret itself, so only a name that is in use is kept. */
+static void keep_names_in_use(const Source *source, const Subject *subject)
+{
+    json_t *owned =
+        json_array_size(subject->lacked) ? source_owned_by(source, subject->resource) : NULL;
+    for (size_t i = json_array_size(subject->lacked); i-- > 0;)
+        if (!refers_to(owned, json_array_get(subject->lacked, i)))
+            json_array_remove(subject->lacked, i);
+    json_decref(owned);
+}
+
+void gather_inputs(Source *source, Subjects subjects, const json_t *kinds)
+{
+    static const char *const core[] = {"Secret", "ConfigMap", "PersistentVolumeClaim",
+                                       "ServiceAccount", "Service"};
+    json_t *all = json_array(), *kind;
+    for (size_t i = 0; i < LENGTH_OF(core); i++)
+        json_array_append_new(all, json_pack("{ssss}", "apiVersion", "v1", "kind", core[i]));
+    json_array_extend(all, (json_t *)kinds);
+    size_t i;
+    json_array_foreach (all, i, kind)
+        source_read(source, text_at(kind, "apiVersion"), text_at(kind, "kind"), 0);
+    for (Subject *subject = subjects.items; subject != subjects.items + subjects.count; subject++) {
+        subject->inputs = json_array();
+        subject->lacked = json_array();
+        search_in(&(Search){source, all, subject}, json_at(subject->resource, "spec"), "");
+        keep_names_in_use(source, subject);
+    }
+    json_decref(all);
+}

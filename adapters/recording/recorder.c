@@ -1,0 +1,152 @@
+/* Starts the sandbox for an operator, and finds out which resources are that operator's. */
+#include "recording/recorder.h"
+
+#include "recording/derive.h"
+#include "recording/inputs.h"
+#include "support/terminal.h"
+
+const json_t *crd_for(const json_t *crds, const json_t *object)
+{
+    size_t i;
+    const json_t *crd;
+    json_array_foreach (crds, i, crd)
+        if (equal(text_at(crd, "spec.names.kind"), text_at(object, "kind")) &&
+            is_in_group(text_at(object, "apiVersion"), text_at(crd, "spec.group")))
+            return crd;
+    return NULL;
+}
+
+/* The sandbox cannot convert, so a resource is read in the version that is stored. */
+static json_t *kind_of(const json_t *crd)
+{
+    const char *name = "";
+    size_t i;
+    const json_t *version;
+    json_array_foreach (json_at(crd, "spec.versions"), i, version)
+        if (json_is_true(json_at(version, "served")) &&
+            (!*name || json_is_true(json_at(version, "storage"))))
+            name = text_at(version, "name");
+    return json_pack("{soss}", "apiVersion",
+                     json_sprintf("%s/%s", text_at(crd, "spec.group"), name), "kind",
+                     text_at(crd, "spec.names.kind"));
+}
+
+/* Among several CRDs, the operator's are those that it asks for when it starts. */
+static bool find_kinds(Recorder *recorder, char **log, Failure *failure)
+{
+    if (json_array_size(recorder->crds) == 1)
+        return json_array_append_new(recorder->kinds, kind_of(json_array_get(recorder->crds, 0))) ==
+               0;
+    Trial *trial = trial_open(recorder->sandbox, NULL, failure);
+    bool ok = trial && trial_start_operator(trial, failure);
+    TrialOutcome outcome = ok ? trial_wait(trial, 1) : (TrialOutcome){0};
+    if (ok && outcome.state != TRIAL_QUIET) {
+        ok = failed(failure, "the operator failed in the sandbox: %s", outcome.reason);
+        *log = xstrdup(outcome.log);
+    }
+    size_t i;
+    const json_t *crd;
+    json_array_foreach (recorder->crds, i, crd)
+        if (ok && trial_was_asked_for(trial, text_at(crd, "metadata.name")))
+            json_array_append_new(recorder->kinds, kind_of(crd));
+    trial_outcome_free(&outcome);
+    trial_close(trial);
+    return ok;
+}
+
+/* One that is given twice counts once. */
+static json_t *distinct(const json_t *crds)
+{
+    json_t *kept = json_array(), *crd;
+    size_t i;
+    json_array_foreach (crds, i, crd)
+        if (!object_among(kept, name_of(crd).kind, name_of(crd).name))
+            json_array_append(kept, crd);
+    return kept;
+}
+
+bool recorder_open(Recorder *recorder, const Source *source, char **log, Failure *failure)
+{
+    *log = NULL;
+    recorder->kinds = json_array();
+    recorder->crds =
+        recorder->options.crds ? distinct(recorder->options.crds) : source_crds(source, failure);
+    if (!recorder->crds)
+        return failed(failure, "%s; or give the operator's CRDs with --crd", failure->message);
+    if (!json_array_size(recorder->crds))
+        return failed(failure, "the %s no CRD; give the operator's with --crd",
+                      source->is_cluster ? "cluster has" : "files hold");
+    recorder->options.crds = recorder->crds;
+    show_progress("Starting the sandbox");
+    recorder->sandbox = sandbox_open(&recorder->options, failure);
+    bool ok = recorder->sandbox && find_kinds(recorder, log, failure);
+    show_progress("%s", "");
+    return ok;
+}
+
+void recorder_close(Recorder *recorder)
+{
+    sandbox_close(recorder->sandbox);
+    json_decref(recorder->crds);
+    json_decref(recorder->kinds);
+    recorder->sandbox = NULL;
+    recorder->crds = recorder->kinds = NULL;
+}
+
+static bool is_derived(const Recorder *recorder, const json_t *resource)
+{
+    size_t i, j;
+    const json_t *owner, *kind;
+    json_array_foreach (json_at(resource, "metadata.ownerReferences"), i, owner)
+        json_array_foreach (recorder->kinds, j, kind)
+            if (json_equal(json_at(owner, "kind"), json_at(kind, "kind")))
+                return true;
+    return false;
+}
+
+json_t *recorder_select(const Recorder *recorder, Source *source)
+{
+    json_t *resources = json_array(), *kind;
+    size_t i;
+    json_array_foreach (recorder->kinds, i, kind)
+        source_select(source, text_at(kind, "apiVersion"), text_at(kind, "kind"), resources);
+    for (i = json_array_size(resources); i-- > 0;)
+        if (is_derived(recorder, json_array_get(resources, i)))
+            json_array_remove(resources, i);
+    return resources;
+}
+
+static bool is_built_in(const char *api_version)
+{
+    return !strchr(api_version, '.') ||
+           (strstr(api_version, ".k8s.io/") && !has_prefix(api_version, "gateway."));
+}
+
+/* An operator that finds no Routes makes an Ingress instead, and much else may differ too. */
+static void require_owned_kinds(const Recorder *recorder, const Source *source, Subject *subject)
+{
+    json_t *owned = source_owned_by(source, subject->resource), *object;
+    size_t i;
+    json_array_foreach (owned, i, object)
+        if (!is_built_in(name_of(object).api_version) && !crd_for(recorder->crds, object))
+            subject_give_up(subject, "unchecked",
+                            "it owns a %s, a kind that the sandbox lacks; give its CRD with --crd",
+                            name_of(object).kind);
+    json_decref(owned);
+}
+
+void recorder_record(const Recorder *recorder, Source *source, Subjects subjects)
+{
+    source_read_common_kinds(source);
+    gather_inputs(source, subjects, recorder->kinds);
+    for (Subject *subject = subjects.items; subject != subjects.items + subjects.count; subject++) {
+        const json_t *crd = crd_for(recorder->crds, subject->resource);
+        if (json_at(subject->resource, "metadata.deletionTimestamp"))
+            subject_give_up(subject, "skipped", "it is being deleted");
+        else if (equal(text_at(crd, "spec.scope"), "Cluster"))
+            subject_give_up(subject, "unchecked", "a cluster-scoped resource needs a spec");
+        else
+            require_owned_kinds(recorder, source, subject);
+    }
+    derive_all(recorder->sandbox, subjects, recorder->has_environment);
+}

@@ -1,0 +1,51 @@
+/* Declares where the live objects come from when no spec says which are needed. */
+#ifndef ADAPTERS_RECORDING_SOURCE_H
+#define ADAPTERS_RECORDING_SOURCE_H
+
+#include "inventory/cluster.h"
+
+/* Files, which are read at once, or a cluster, which is read one kind at a time. */
+typedef struct {
+    Cluster cluster; /* For files, it has only an inventory, a selection and the results. */
+    bool is_cluster;
+    json_t *namespaces; /* The keys of a map. Objects are read in these. */
+    json_t *listed;     /* For each kind that has been read, true or why it could not be. */
+} Source;
+
+/* Both add their errors to the results. Close the source in either case. */
+void source_open_files(Source *source, const Catalog *catalog, Words paths, bool complete,
+                       const Selection *selection, Results *results);
+bool source_open_cluster(Source *source, const Catalog *catalog, const ClientOptions *options,
+                         const Selection *selection, Results *results);
+void source_close(Source *source);
+
+/* Have later reads cover this namespace. */
+void source_add_namespace(Source *source, const char *namespace);
+/* Forget what was read from a cluster, so that it is read anew. */
+void source_forget(Source *source);
+
+typedef enum {
+    READ_REQUIRED = 1, /* It is an error if the kind cannot be read. */
+    READ_SECRET_DATA = 2,
+} ReadFlags;
+
+/* Bring a kind's objects into the store. Of Secrets it reads only the metadata, unless told to. */
+void source_read(Source *source, const char *api_version, const char *kind, unsigned flags);
+/* Read the kinds that operators commonly own, as far as we may. */
+void source_read_common_kinds(Source *source);
+/* Append the selected resources of a kind to an array. */
+void source_select(Source *source, const char *api_version, const char *kind, json_t *resources);
+
+/* These give new values, with managedFields. In files, an object may omit its namespace. */
+json_t *source_find(const Source *source, ObjectName name);
+json_t *source_owned_by(const Source *source, const json_t *resource);
+/* Fetch one object, whatever has been listed. NULL, with the reason, if it is not there. */
+json_t *source_get(const Source *source, ObjectName name, Failure *failure);
+/* Every CRD that the source has. NULL on failure. */
+json_t *source_crds(const Source *source, Failure *failure);
+
+ObjectName name_of(const json_t *object);
+/* The object of that kind and name in an array, or NULL. */
+json_t *object_among(const json_t *objects, const char *kind, const char *name);
+
+#endif

@@ -1,0 +1,189 @@
+/* Implements specdrift_recording_check(), which compares live objects with a recording. */
+#include "check/check.h"
+
+#include "base/document.h"
+#include "recording/marks.h"
+#include "recording/recording.h"
+
+typedef struct {
+    Evidence evidence;
+    const specdrift_options *options;
+} CheckCall;
+
+static void require_format(Pool *pool, const json_t *recording)
+{
+    Part root = part_root(pool, recording, "the recording");
+    part_check_format(root);
+    part_allow_keys(root, (const char *[]){"specdrift", "resource", "fingerprints", "sandbox",
+                                           "objects", NULL});
+    part_as_map(part_required(root, "sandbox"));
+    part_as_text_list(part_required(root, "fingerprints"));
+    Part objects = part_as_list(part_required(root, "objects"));
+    for (size_t i = 0; i < json_array_size(objects.json); i++) {
+        Part object = part_as_map(part_item(objects, i));
+        part_required_text(object, "apiVersion");
+        part_required_text(object, "kind");
+        part_required_text(part_as_map(part_required(object, "metadata")), "name");
+    }
+}
+
+static const json_t *find_live(const Evidence *evidence, Identity identity)
+{
+    const json_t *object;
+    EACH_ITEM (object, evidence->live)
+        if (identity_matches(identity, object))
+            return object;
+    return NULL;
+}
+
+/* ---- Whether the recording still speaks of this resource ---- */
+
+static const char *changed_input(Pool *pool, const Evidence *evidence)
+{
+    const json_t *input;
+    EACH_ITEM (input, dig(evidence->recording, "sandbox.inputs")) {
+        Identity identity = {dig_text_or_empty(input, "apiVersion"),
+                             dig_text_or_empty(input, "kind"), NULL,
+                             dig_text_or_empty(input, "name")};
+        const json_t *live = find_live(evidence, identity);
+        const char *recorded = dig_text(input, "fingerprint");
+        if (live && recorded && !same_text(recorded, fingerprint_of(pool, live)))
+            return format_text(pool, "the %s %s, which it names, has changed since it was recorded",
+                               identity.kind, identity.name);
+    }
+    return NULL;
+}
+
+/* The live objects use something that the operator, not finding it in the sandbox, did without. */
+static const char *needed_input(Pool *pool, const Evidence *evidence)
+{
+    const json_t *name, *object;
+    const json_t *recorded = dig(evidence->recording, "objects");
+    EACH_ITEM (name, dig(evidence->recording, "sandbox.lacked")) {
+        const char *quoted = encode_json(pool, name);
+        if (!json_is_string(name) || strstr(encode_json(pool, recorded), quoted))
+            continue;
+        EACH_ITEM (object, evidence->live)
+            if (is_owned_by(object, evidence->resource) && dig(object, "spec") &&
+                strstr(encode_json(pool, dig(object, "spec")), quoted))
+                return format_text(pool, "it names %s, which could not be read for the sandbox",
+                                   quoted);
+    }
+    return NULL;
+}
+
+static const char *why_unusable(Pool *pool, const Evidence *evidence)
+{
+    const json_t *recording = evidence->recording;
+    if (!has_text_item(dig(recording, "fingerprints"), fingerprint_of(pool, evidence->resource)))
+        return "its spec has changed since it was recorded";
+    if (!json_array_size(dig(recording, "objects")))
+        return "the operator derived nothing for it in the sandbox";
+    const char *reason = changed_input(pool, evidence);
+    return reason ? reason : needed_input(pool, evidence);
+}
+
+/* ---- Comparing ---- */
+
+/* The operator may have another name in the cluster. There it is who set the owner references. */
+static void add_managers(CompareContext *context, const Evidence *evidence)
+{
+    const json_t *manager, *recorded, *entry;
+    EACH_ITEM (manager, dig(evidence->recording, "sandbox.managers"))
+        append(context->pool, context->managers, json_is_string(manager) ? manager : NULL);
+    EACH_ITEM (recorded, dig(evidence->recording, "objects")) {
+        const json_t *live = find_live(evidence, identity_of(recorded));
+        EACH_ITEM (entry, dig(live, "metadata.managedFields"))
+            if (dig(entry, "fieldsV1.f:metadata.f:ownerReferences") && dig_text(entry, "manager") &&
+                json_array_size(dig(live, "metadata.ownerReferences")) == 1)
+                append(context->pool, context->managers, dig(entry, "manager"));
+    }
+}
+
+/* Of a Secret in a cluster only the metadata is read, which does not have its type. */
+static const json_t *comparable_part(Pool *pool, const json_t *recorded, const json_t *live)
+{
+    if (!live || !same_text(dig_text(recorded, "kind"), "Secret") || dig(live, "type"))
+        return recorded;
+    json_t *secret = deep_copy(pool, recorded);
+    json_object_del(secret, "type");
+    json_object_del(secret, "immutable");
+    return secret;
+}
+
+static json_t *desired_objects(ReportBuilder *builder, const Evidence *evidence)
+{
+    Pool *pool = builder->context.pool;
+    json_t *desired = new_array(pool);
+    const json_t *objects =
+        with_secrets_restored(pool, dig(evidence->recording, "objects"), evidence->resource);
+    const json_t *recorded;
+    EACH_ITEM (recorded, objects) {
+        const json_t *live = find_live(evidence, identity_of(recorded));
+        if (live || builder->context.options->complete)
+            append(pool, desired, comparable_part(pool, recorded, live));
+        else
+            report_add_noted(builder, identity_of(recorded), "unchecked",
+                             "it is not among the objects given; with --complete it is missing");
+    }
+    return desired;
+}
+
+static json_t *live_objects(Pool *pool, const Evidence *evidence)
+{
+    json_t *objects = new_array(pool);
+    const json_t *object;
+    EACH_ITEM (object, evidence->live)
+        if (!is_history_kind(dig_text(object, "kind")) &&
+            !lists_object(dig(evidence->recording, "sandbox.inputs"), identity_of(object)))
+            append(pool, objects, object);
+    return objects;
+}
+
+static void note_unchecked_kinds(ReportBuilder *builder, const json_t *recording)
+{
+    Pool *pool = builder->context.pool;
+    const json_t *kind;
+    EACH_ITEM (kind, dig(recording, "sandbox.uncheckedKinds"))
+        if (json_is_string(kind))
+            append(pool, builder->notes,
+                   new_note(pool, "unchecked", "",
+                            format_text(pool,
+                                        "the operator also makes a %s, outside the namespace or "
+                                        "under another name in each run",
+                                        json_string_value(kind))));
+}
+
+static ReportBuilder *check_job(Pool *pool, const void *context)
+{
+    const CheckCall *call = context;
+    const Evidence *evidence = &call->evidence;
+    identity_require(pool, evidence->resource, "the resource");
+    require_format(pool, evidence->recording);
+    const specdrift_options *options = checked_options(pool, call->options);
+    ReportBuilder *builder = report_builder_new(pool, evidence->resource, options);
+    const char *unusable = why_unusable(pool, evidence);
+    if (dig(evidence->resource, "metadata.deletionTimestamp")) {
+        report_conclude(builder, "skipped", "it is being deleted");
+    } else if (unusable) {
+        append(pool, builder->notes, new_note(pool, "unchecked", "", unusable));
+        report_conclude(builder, "unchecked", unusable);
+    } else {
+        builder->context.doubt = doubt_about_recorded;
+        builder->context.doubt_context = evidence;
+        learn_secrets_of_spec(&builder->context, dig(evidence->resource, "spec"));
+        add_managers(&builder->context, evidence);
+        note_unchecked_kinds(builder, evidence->recording);
+        compare_sets_into(builder,
+                          &(SetInput){evidence->resource, desired_objects(builder, evidence),
+                                      live_objects(pool, evidence), options, value_from_recorded});
+    }
+    return builder;
+}
+
+specdrift_status specdrift_recording_check(specdrift_report **out, const json_t *recording,
+                                           const json_t *resource, const json_t *objects,
+                                           const specdrift_options *options, specdrift_error *error)
+{
+    return report_run(out, check_job, &(CheckCall){{recording, resource, objects}, options}, error);
+}

@@ -1,0 +1,169 @@
+/* Takes the secrets out of a recording, and puts back those that the resource itself holds. */
+#include "base/base64_text.h"
+#include "check/report.h"
+#include "compare/secrets.h"
+#include "probe/fields.h"
+#include "probe/installation.h"
+#include "recording/marks.h"
+#include "recording/recording.h"
+#include "secrets/by_name.h"
+#include "secrets/in_text.h"
+#include "secrets/mask.h"
+
+/* A shorter secret could be part of other words, and of the marks themselves. */
+enum { SHORTEST_REPLACED = 8 };
+
+/* ---- Which texts are secret ---- */
+
+static void learn_if_secret(CompareContext *context, const char *name, const char *text)
+{
+    if (text && *text && is_secret_variable(span_of(name), span_of(text)))
+        put(context->pool, context->secrets, text, json_true());
+}
+
+/* A field such as loginSecret names a Secret, and a toleration's key is a label's. */
+static bool may_hold_secret(Pool *pool, const char *field, const char *text)
+{
+    Span name = span_of(plain_name(pool, field));
+    return text && !strstr(name.start, "secret") &&
+           (!span_ends_with(name, "key") || looks_generated(span_of(text)));
+}
+
+void learn_secrets_of_spec(CompareContext *context, const json_t *part)
+{
+    const char *key;
+    const json_t *child;
+    EACH_FIELD (key, child, part) {
+        const char *name = same_text(key, "value") ? dig_text_or_empty(part, "name") : key;
+        if (may_hold_secret(context->pool, name, json_string_value(child)))
+            learn_if_secret(context, name, json_string_value(child));
+        learn_secrets_of_spec(context, child);
+    }
+    EACH_ITEM (child, part)
+        learn_secrets_of_spec(context, child);
+}
+
+static void learn_from_secret(CompareContext *context, const json_t *secret)
+{
+    const char *key;
+    const json_t *value;
+    EACH_FIELD (key, value, dig(secret, "data"))
+        if (json_is_string(value))
+            learn_if_secret(context, key,
+                            decode_base64_text(context->pool, json_string_value(value),
+                                               json_string_length(value)));
+}
+
+static void learn_from_object(CompareContext *context, const json_t *object)
+{
+    Comparison *comparison = comparison_new(context, identity_of(object), NULL);
+    Place root = comparison_root(comparison, NULL);
+    secrets_collect(comparison, &root, object);
+}
+
+/* ---- Secrets that are copied from the resource ---- */
+
+/* Maps the mark that refers to each text of the spec to that text. */
+static void add_references(Pool *pool, json_t *references, const json_t *part, const char *path)
+{
+    const char *key;
+    const json_t *child;
+    if (json_string_length(part) && !strstr(path, MARK_END))
+        put(pool, references, format_text(pool, SECRET_FROM("%s"), path), part);
+    EACH_FIELD (key, child, part)
+        add_references(pool, references, child, path_to_field(pool, path, key));
+    EACH_ITEM (child, part)
+        add_references(pool, references, child, format_text(pool, "%s[%zu]", path, child_index));
+}
+
+static json_t *references_to(Pool *pool, const json_t *resource)
+{
+    json_t *references = new_object(pool);
+    add_references(pool, references, dig(resource, "spec"), "spec");
+    return references;
+}
+
+json_t *with_secrets_restored(Pool *pool, const json_t *objects, const json_t *resource)
+{
+    const json_t *references = references_to(pool, resource), *text;
+    const char *mark;
+    EACH_FIELD (mark, text, references)
+        objects = replace_text(pool, objects, mark, json_string_value(text));
+    return (json_t *)objects;
+}
+
+/* ---- Marking ---- */
+
+typedef struct {
+    Masker masker;
+    const json_t *references;
+} Marking;
+
+/* What is left around the references must be harmless, or else the whole text is marked. */
+static json_t *marked_text(const Marking *marking, const json_t *recorded)
+{
+    Pool *pool = marking->masker.pool;
+    const json_t *known = marking->masker.known, *text;
+    bool is_wholly_secret = field_of(known, json_string_value(without_marks(pool, recorded)));
+    json_t *partly = (json_t *)recorded;
+    const char *mark;
+    EACH_FIELD (mark, text, marking->references) {
+        if (same_json(text, recorded))
+            return new_text(pool, mark);
+        if (!is_wholly_secret && json_string_length(text) >= SHORTEST_REPLACED &&
+            field_of(known, json_string_value(text)) && !strstr(mark, json_string_value(text)))
+            partly = replace_text(pool, partly, json_string_value(text), mark);
+    }
+    const json_t *rest = without_marks(pool, partly);
+    return partly != recorded && mask_value(&marking->masker, rest) == rest
+               ? partly
+               : new_text(pool, SECRET);
+}
+
+/* `plain` and `masked` have the structure of `recorded`, and differ where it holds a secret. */
+static json_t *marked(const Marking *marking, const json_t *recorded, const json_t *plain,
+                      const json_t *masked)
+{
+    if (masked == plain)
+        return (json_t *)recorded;
+    if (json_is_string(recorded))
+        return marked_text(marking, recorded);
+    Pool *pool = marking->masker.pool;
+    json_t *copy = json_is_array(recorded) ? new_array(pool) : new_object(pool);
+    const char *key;
+    const json_t *part;
+    EACH_FIELD (key, part, recorded)
+        put(pool, copy, key,
+            marked(marking, part, json_object_get(plain, key), json_object_get(masked, key)));
+    EACH_ITEM (part, recorded)
+        append(pool, copy,
+               marked(marking, part, json_array_get(plain, part_index),
+                      json_array_get(masked, part_index)));
+    return copy;
+}
+
+/* A weak password may be part of a name, and an object cannot do without its own. */
+static void restore_identity(Pool *pool, json_t *object, Identity identity)
+{
+    put_text(pool, object, "apiVersion", identity.api_version);
+    put_text(pool, object, "kind", identity.kind);
+    put_text(pool, dig(object, "metadata"), "name", identity.name);
+    put_text(pool, dig(object, "metadata"), "namespace", identity.namespace);
+}
+
+json_t *with_secrets_marked(Pool *pool, const json_t *objects, const json_t *resource,
+                            const json_t *secrets)
+{
+    CompareContext context = {pool, checked_options(pool, NULL), .secrets = new_object(pool)};
+    const json_t *plain = without_marks(pool, objects), *object;
+    learn_secrets_of_spec(&context, dig(resource, "spec"));
+    EACH_ITEM (object, secrets)
+        learn_from_secret(&context, object);
+    EACH_ITEM (object, plain)
+        learn_from_object(&context, object);
+    Marking marking = {masker_new(pool, context.secrets), references_to(pool, resource)};
+    json_t *result = marked(&marking, objects, plain, mask_value(&marking.masker, plain));
+    EACH_ITEM (object, objects)
+        restore_identity(pool, json_array_get(result, object_index), identity_of(object));
+    return result;
+}

@@ -1,0 +1,88 @@
+"""`audit --recordings` on files, which needs neither an operator nor a sandbox."""
+
+import pytest
+from program import FORMATS, ROOT, run
+from shelves import write
+
+LIVE = (ROOT / "tests/compat/1/recorded.yaml").read_text()
+RECORDING = (ROOT / "tests/compat/1/recordings/gallery.yaml").read_text()
+
+
+def audit(*flags, live=LIVE, recording=RECORDING):
+    write("kept/any-name.yaml", recording)
+    return run("audit", "-f", write("live.yaml", live), "--recordings", "kept", *flags)
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_every_format_reports_the_drift(form):
+    result = audit("-o", form)
+    assert result.status == 1 and "stale" in result.out, result.err
+
+
+def test_waivers_apply():
+    rules = write("rules.yaml", "specdrift: 1\nwaivers: [{kind: Deployment, reason: pinned}]\n")
+    assert audit("--ignore", rules).status == 0
+
+
+def test_an_object_that_the_files_lack_is_missing_only_if_they_are_complete():
+    live = LIVE.replace("name: stale-settings", "name: other")
+    assert ("missing", "") not in audit("-o", "json", live=live).findings
+    assert ("missing", "") in audit("-o", "json", "--complete", live=live).findings
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("replicas: 1", "replicas: 2", "its spec has changed since it was recorded"),
+        ("name: stale,", "name: newer,", "it has no recording"),
+    ],
+)
+def test_a_resource_that_the_recordings_do_not_cover_is_unchecked(old, new, reason):
+    result = audit("-o", "json", live=LIVE.replace(old, new))
+    assert [(each["verdict"], each["reason"]) for each in result.json["resources"]] == [
+        ("unchecked", reason)
+    ]
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [lambda text: text.replace("\n", "\r\n"), lambda text: "\ufeff---\n" + text + "\n\n"],
+    ids=["CRLF", "BOM"],
+)
+def test_a_recording_survives_editors_and_git(variant):
+    assert audit("-o", "json", recording=variant(RECORDING)).json == audit("-o", "json").json
+
+
+@pytest.mark.parametrize(
+    ("recording", "message"),
+    [
+        (RECORDING.replace("specdrift: 1", "specdrift: 2"), "any-name.yaml:1:"),
+        (RECORDING.replace("objects:", "object:"), '"objects"'),
+        (RECORDING.replace("    name: stale-settings\n", ""), '"name" is missing'),
+        (RECORDING.replace("  kind: Gallery\n", ""), "needs an apiVersion, a kind and a name"),
+        (RECORDING + "<<<<<<< HEAD\n", "any-name.yaml:"),
+        ("", "any-name.yaml"),
+        ("[]", "any-name.yaml"),
+    ],
+    ids=["newer", "misspelt", "nameless", "kindless", "conflict", "empty", "list"],
+)
+def test_a_bad_recording_is_an_error_that_names_its_file(recording, message):
+    result = audit(recording=recording)
+    assert result.status == 2 and "kept/any-name.yaml" in result.err and message in result.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["audit", "-f", "live.yaml", "--recordings", "none"], "add -- COMMAND to make"),
+        (["audit", "--recordings", "kept", "--watch"], "--watch needs a spec"),
+        (["audit", "--all-contexts", "--", "/bin/true"], "takes one context"),
+        (["audit", "-f", "live.yaml", "--", "/bin/true"], "give the operator's with --crd"),
+        (["audit", "-f", "live.yaml", "--env-from", "a", "--", "/bin/true"], "NAMESPACE/DEPLOYMENT"),
+        (["fix", "--recordings", "kept"], "fix takes no --recordings"),
+    ],
+)
+def test_misuse_is_explained(arguments, message):
+    write("live.yaml", LIVE)
+    result = run(*arguments)
+    assert result.status == 2 and message in result.err
