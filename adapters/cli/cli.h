@@ -17,7 +17,7 @@ typedef struct {
     /* For the commands that run an operator. */
     const char *const *operator_command; /* What follows "--", then NULL. NULL if there is none. */
     Words variables, only, live;
-    const char *root, *save, *environment_from, *recordings;
+    const char *root, *save, *environment_from, *recordings, *combinations;
     double budget;
     bool no_isolation;
 } Arguments;

@@ -5,7 +5,29 @@
 #include "probe/probe.h"
 #include "report/probe_report.h"
 
-enum { DEFAULT_BUDGET_SECONDS = 600 };
+enum { DEFAULT_BUDGET_SECONDS = 600, DEFAULT_COMBINATIONS = 200, MOST_COMBINATIONS = 10000 };
+
+static bool read_combinations(const char *text, size_t *count, Failure *failure)
+{
+    *count = text ? strtoul(text, NULL, 10) : DEFAULT_COMBINATIONS;
+    return !text || (!text[strspn(text, "0123456789")] && *count <= MOST_COMBINATIONS) ||
+           failed(failure, "--combinations takes a number from 0 to %d, not \"%s\"",
+                  MOST_COMBINATIONS, text);
+}
+
+static bool read_spec_flags(const Job *job, ProbeOptions *settings, Failure *failure)
+{
+    const Arguments *arguments = job->arguments;
+    const Catalog *catalog = &job->catalog;
+    if (!arguments->specs.count)
+        return !arguments->combinations || failed(failure, "--combinations needs --spec");
+    if (arguments->specs.count > 1)
+        return failed(failure, "probe verifies one --spec at a time");
+    /* A spec from a file is the catalog's last. */
+    const Operator *named = catalog_named(catalog, arguments->specs.items[0]);
+    settings->verified = named ? named : &catalog->operators[catalog->count - 1];
+    return read_combinations(arguments->combinations, &settings->combinations, failure);
+}
 
 static bool load_samples(Words files, json_t *samples, Failure *failure)
 {
@@ -22,8 +44,10 @@ static bool load_samples(Words files, json_t *samples, Failure *failure)
 static int conclude(Job *job, const json_t *report)
 {
     bool is_junit = equal(job->arguments->output, "junit");
-    int status = job_conclude_with(job, report, is_junit ? write_probe_junit : write_probe_text,
-                                   json_array_size(json_at(report, "faults")));
+    bool found = json_array_size(json_at(report, "faults")) ||
+                 json_array_size(json_at(report, "verification.falseAlarms"));
+    int status =
+        job_conclude_with(job, report, is_junit ? write_probe_junit : write_probe_text, found);
     if (status != EXIT_CLEAN || json_integer_value(json_at(report, "summary.tried")))
         return status;
     complain("no field was tried");
@@ -48,7 +72,8 @@ static int probe(Job *job)
     };
     Failure failure;
     char *log = NULL;
-    if (read_operator_flags(arguments, job->catalog.crds, &settings.sandbox, &failure) &&
+    if (read_spec_flags(job, &settings, &failure) &&
+        read_operator_flags(arguments, job->catalog.crds, &settings.sandbox, &failure) &&
         load_samples(arguments->files, samples, &failure))
         report = probe_operator(&settings, &log, &failure);
     if (!report)

@@ -121,6 +121,12 @@ static bool add_each(Catalog *catalog, Words words, bool (*add)(Catalog *, const
     return true;
 }
 
+/* probe also takes the name of a built-in spec, which is there already. */
+static bool add_spec_to_verify(Catalog *catalog, const char *file_or_name, Failure *failure)
+{
+    return catalog_named(catalog, file_or_name) || catalog_add_file(catalog, file_or_name, failure);
+}
+
 static bool load_catalog(Catalog *catalog, const Arguments *arguments, Failure *failure)
 {
     *catalog = (Catalog){.strict = arguments->strict,
@@ -130,7 +136,9 @@ static bool load_catalog(Catalog *catalog, const Arguments *arguments, Failure *
                          .show_secrets = arguments->show_secrets,
                          .hide_values = arguments->hide_values};
     return (arguments->command->bit == DIFF || catalog_add_built_in(catalog, failure)) &&
-           add_each(catalog, arguments->specs, catalog_add_file, failure) &&
+           add_each(catalog, arguments->specs,
+                    arguments->command->bit == PROBE ? add_spec_to_verify : catalog_add_file,
+                    failure) &&
            add_each(catalog, arguments->params, catalog_set_param, failure) &&
            add_each(catalog, arguments->crds, catalog_add_crds, failure) &&
            add_each(catalog, arguments->rules, catalog_add_rules, failure);

@@ -4,6 +4,7 @@
 #include "probe/schedule.h"
 #include "probe/summary.h"
 #include "probe/symptoms.h"
+#include "probe/verification.h"
 #include "specdrift.h"
 #include "support/spelling.h"
 #include "support/terminal.h"
@@ -185,6 +186,8 @@ static bool run_in_sandbox(Probe *probe, char **log, Failure *failure)
             sandbox_capacity(probe->sandbox) == 1 || holds_node_port(probe->sample);
     }
     bool ok = probe->sandbox && install_baseline(probe, log, failure);
+    if (ok && probe->verification)
+        probe->combinations = install_random_combinations(probe, thread_count(probe));
     if (ok)
         run_rounds(probe, thread_count(probe));
     show_progress("%s", "");
@@ -199,6 +202,7 @@ static void probe_free(Probe *probe)
         json_decref(probe->fields[i].plain_places);
     }
     free(probe->fields);
+    verification_free(probe->verification);
     json_t *owned[] = {probe->sample, probe->plan,   probe->baseline, probe->fresh,
                        probe->twins,  probe->faults, probe->undecided};
     for (size_t i = 0; i < LENGTH_OF(owned); i++)
@@ -220,12 +224,15 @@ json_t *probe_operator(const ProbeOptions *options, char **log, Failure *failure
     /* With no faults yet, saving only makes the folder. Better to learn now that it cannot. */
     const char *folder = options->save_folder;
     bool ok = plan_fields(&probe, failure) && select_fields(&probe, failure) &&
+              (!options->verified || (probe.verification = verification_open(&probe, failure))) &&
               (!folder || save_faults(&probe, folder, failure)) &&
               run_in_sandbox(&probe, log, failure);
     if (ok)
         group_faults(&probe);
     ok = ok && (!folder || save_faults(&probe, folder, failure));
     json_t *report = ok ? probe_report(&probe) : NULL;
+    if (report && probe.verification)
+        json_object_set_new(report, "verification", verification_report(&probe));
     probe_free(&probe);
     return report;
 }

@@ -5,6 +5,7 @@
 #ifndef ADAPTERS_PROBE_H
 #define ADAPTERS_PROBE_H
 
+#include "catalog/catalog.h"
 #include "sandbox/sandbox.h"
 #include "support/words.h"
 
@@ -15,7 +16,9 @@ typedef struct {
     Words only;            /* The fields to try, or maps that hold them. Empty: all. */
     double budget;         /* In seconds. */
     bool shows_secrets;
-    const char *save_folder; /* Where each fault is saved as a fixture pair. May be NULL. */
+    const char *save_folder;  /* Where each fault is saved as a fixture pair. May be NULL. */
+    const Operator *verified; /* The spec file to audit each fresh installation with, or NULL. */
+    size_t combinations;      /* How many random combinations of fields it is also held against. */
 } ProbeOptions;
 
 /*

@@ -4,6 +4,10 @@
 #include "probe/logs.h"
 #include "probe/specs.h"
 #include "probe/symptoms.h"
+#include "probe/verification.h"
+
+/* How long an operator may idle before it derives what a spec file expects. */
+static const double PATIENCE_WITH_ALARM = 4;
 
 bool is_in_state(const json_t *installation, const char *state)
 {
@@ -47,6 +51,16 @@ static json_t *stored_resource(const Run *run)
     return found;
 }
 
+static void add_what_an_audit_reads(const Run *run)
+{
+    json_t *given = trial_objects(run->trial, OBJECTS_GIVEN);
+    for (size_t i = json_array_size(given); i-- > 0;)
+        if (names_same_object(json_array_get(given, i), run->worker->probe->resource))
+            json_array_remove(given, i);
+    json_object_set_new(run->last, "given", given);
+    json_object_set_new(run->last, "managed", trial_objects(run->trial, OBJECTS_DERIVED));
+}
+
 static const json_t *observe(Run *run, const json_t *spec, double patience)
 {
     static const char *const states[] = {"quiet", "crashed", "looping", "timed out"};
@@ -68,6 +82,8 @@ static const json_t *observe(Run *run, const json_t *spec, double patience)
                                "log", json_of_text(outcome.log), "refused", outcome.refused,
                                "looping", outcome.looping, "rewritten", outcome.rewritten),
                      spec);
+    if (installation && run->worker->probe->verification)
+        add_what_an_audit_reads(run);
     json_decref(resource);
     trial_outcome_free(&outcome);
     return installation;
@@ -189,6 +205,8 @@ void keep_fresh(Probe *probe, const json_t *spec, const json_t *installation)
     pthread_cond_broadcast(&probe->progressed);
     pthread_mutex_unlock(&probe->lock);
     free(key);
+    if (!is_known && installation && probe->verification)
+        verify(probe, installation);
 }
 
 const json_t *run_install_fresh(Run *run, const json_t *route)
@@ -198,6 +216,8 @@ const json_t *run_install_fresh(Run *run, const json_t *route)
     /* The log of one more pass tells whether the operator is stuck, without passing errors. */
     if (installation && probe->baseline && has_fewer_objects(installation, probe->baseline))
         installation = run_wait(run, 0);
+    if (installation && probe->verification && raises_false_alarm(probe, installation))
+        installation = run_wait(run, PATIENCE_WITH_ALARM);
     keep_fresh(probe, json_array_get(route, 0), installation);
     return installation;
 }

@@ -1,7 +1,8 @@
 /*
  * Installs a spec in a trial and edits it. Each step gives an installation: {"spec", "resource",
  * "objects", "state", "reason", "log", "refused", "looping", "rewritten"}, which nobody changes
- * afterwards. It is NULL once the probe must stop.
+ * afterwards. It is NULL once the probe must stop. To verify a spec file it also has "given", the
+ * objects created beside the resource, and "managed", the derived ones with their managedFields.
  */
 #ifndef ADAPTERS_PROBE_RUNS_H
 #define ADAPTERS_PROBE_RUNS_H
@@ -23,7 +24,10 @@ const json_t *run_edit(Run *run, const json_t *spec);
 const json_t *run_wait(Run *run, double patience);
 void run_end(Run *run);
 
-/* Keeps the first installation of each spec. With NULL, no thread waits for one any longer. */
+/*
+ * Keeps the first installation of each spec, and verifies any spec file with it. With NULL, no
+ * thread waits for one any longer.
+ */
 void keep_fresh(Probe *probe, const json_t *spec, const json_t *installation);
 /* The same as run_install(), and it keeps the result as the fresh installation of its spec. */
 const json_t *run_install_fresh(Run *run, const json_t *route);

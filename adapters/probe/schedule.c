@@ -3,6 +3,7 @@
 
 #include "probe/rounds.h"
 #include "support/terminal.h"
+#include "support/threads.h"
 
 #include <math.h>
 
@@ -144,13 +145,6 @@ void run_rounds(Probe *probe, size_t threads)
     Schedule schedule = {probe};
     for (Round round = ROUND_ADDING; round <= ROUND_CHANGING; round++)
         plan_round(&schedule, round);
-    pthread_t *helpers = xcalloc(threads, sizeof *helpers);
-    size_t started = 0;
-    while (started + 1 < threads && pthread_create(&helpers[started], NULL, work, &schedule) == 0)
-        started++;
-    work(&schedule);
-    for (size_t i = 0; i < started; i++)
-        pthread_join(helpers[i], NULL);
-    free(helpers);
+    run_on_threads(threads, work, &schedule);
     free(schedule.tasks);
 }

@@ -24,6 +24,8 @@ typedef struct {
     json_t *plain_places;
 } Field;
 
+typedef struct Verification Verification;
+
 typedef struct {
     const ProbeOptions *options;
     Sandbox *sandbox;
@@ -36,6 +38,8 @@ typedef struct {
     bool reuses_operators;
     bool runs_one_at_a_time;
     double deadline;
+    Verification *verification; /* NULL unless a spec file was given. */
+    size_t combinations;        /* The random ones that were audited. */
 
     pthread_mutex_t lock; /* Over the rest, and each field's `next_round`. */
     pthread_cond_t progressed;

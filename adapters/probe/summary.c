@@ -4,16 +4,6 @@
 #include "probe/specs.h"
 #include "probe/symptoms.h"
 
-static bool contains(const json_t *array, const json_t *item)
-{
-    const json_t *other;
-    size_t i;
-    json_array_foreach (array, i, other)
-        if (json_equal(other, item))
-            return true;
-    return false;
-}
-
 static size_t position_of(const Probe *probe, const json_t *name)
 {
     size_t i = 0;
@@ -133,7 +123,7 @@ void group_faults(Probe *probe)
         if (cause == fault)
             json_array_append(causes, fault);
         json_array_foreach (json_at(fault, "fields"), j, name)
-            if (!contains(json_at(cause, "blamed"), name))
+            if (!has_item(json_at(cause, "blamed"), name))
                 json_array_append(json_at(cause, "blamed"), name);
     }
     json_decref(probe->faults);
@@ -197,7 +187,7 @@ static json_t *shown_undecided(const Probe *probe)
         json_t *identity =
             json_pack("[Osss]", json_at(entry, "fields"), text_at(entry, "doubt.kind"),
                       text_at(entry, "doubt.path"), text_at(entry, "doubt.reason"));
-        if (!contains(seen, identity)) {
+        if (!has_item(seen, identity)) {
             json_t *shown = json_pack("{sO}", "fields", json_at(entry, "fields"));
             add_edit(probe, shown, entry);
             json_object_update(shown, json_at(entry, "doubt"));

@@ -1,6 +1,8 @@
 /* Groups subjects by namespace, and hands the groups to threads. */
 #include "recording/batches.h"
 
+#include "support/threads.h"
+
 typedef struct {
     Batch **batches;
     size_t count;
@@ -17,19 +19,6 @@ static void *take_batches(void *context)
     return NULL;
 }
 
-static void empty_queue(Queue *queue, size_t threads)
-{
-    pthread_t *workers = xcalloc(threads, sizeof *workers);
-    size_t started = 0;
-    while (started + 1 < threads && started + 1 < queue->count &&
-           pthread_create(&workers[started], NULL, take_batches, queue) == 0)
-        started++;
-    take_batches(queue);
-    while (started > 0)
-        pthread_join(workers[--started], NULL);
-    free(workers);
-}
-
 void for_each_namespace(Subjects subjects, size_t threads, BatchHandler handle, void *context)
 {
     Table by_namespace = {0};
@@ -43,7 +32,7 @@ void for_each_namespace(Subjects subjects, size_t threads, BatchHandler handle, 
         *APPEND(batch->items, batch->count) = &subjects.items[i];
     }
     Queue queue = {(Batch **)table_values(&by_namespace), by_namespace.count, handle, context};
-    empty_queue(&queue, threads);
+    run_on_threads(threads < queue.count ? threads : queue.count, take_batches, &queue);
     for (size_t i = 0; i < queue.count; i++) {
         free(queue.batches[i]->items);
         free(queue.batches[i]);

@@ -2,6 +2,7 @@
 #include "report/probe_report.h"
 
 #include "report/junit.h"
+#include "report/verification_report.h"
 #include "support/terminal.h"
 
 enum { LINE_WIDTH = 100, MOST_FINDINGS = 12 };
@@ -164,6 +165,10 @@ void write_probe_text(FILE *out, const void *report)
              json_is_true(json_at(report, "summary.finished"))
                  ? ""
                  : " The budget ran out; a larger --budget tries more edits.");
+    if (json_at(report, "verification")) {
+        fputc('\n', out);
+        write_verification_text(out, json_at(report, "verification"));
+    }
 }
 
 /* ---- JUnit: one test case for each field ---- */
@@ -225,7 +230,9 @@ void write_probe_junit(FILE *out, const void *report)
 {
     json_t *fields = json_copy(json_at(report, "tried")), *field;
     json_array_extend(fields, json_at(report, "untried"));
-    JunitCounts counts = {json_array_size(fields)};
+    const json_t *verification = json_at(report, "verification");
+    JunitCounts counts = {json_array_size(fields) + (verification != NULL),
+                          .failures = json_array_size(json_at(verification, "falseAlarms")) > 0};
     size_t i;
     json_array_foreach (fields, i, field) {
         const char *element = case_for(report, field).element;
@@ -240,6 +247,8 @@ void write_probe_junit(FILE *out, const void *report)
         junit_case(out, test);
         free(detail);
     }
+    if (verification)
+        write_verification_case(out, verification);
     junit_end(out);
     json_decref(fields);
 }

@@ -139,6 +139,16 @@ const char *text_at(const json_t *json, const char *path)
     return text ? text : "";
 }
 
+bool has_item(const json_t *array, const json_t *item)
+{
+    const json_t *other;
+    size_t i;
+    json_array_foreach (array, i, other)
+        if (json_equal(other, item))
+            return true;
+    return false;
+}
+
 json_t *json_of_text(const char *text)
 {
     json_t *json = json_string(text);

@@ -61,6 +61,8 @@ bool has_prefix(const char *text, const char *prefix);
 json_t *json_at(const json_t *json, const char *path);
 /* The string at a dotted path, or "" if there is none. */
 const char *text_at(const json_t *json, const char *path) __attribute__((returns_nonnull));
+/* Whether an array has an item that equals this one. */
+bool has_item(const json_t *array, const json_t *item);
 /* Make a JSON string of any text. If it is not valid UTF-8, each non-ASCII byte becomes "?". */
 json_t *json_of_text(const char *text);
 
