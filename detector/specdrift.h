@@ -281,12 +281,9 @@ SPECDRIFT_API specdrift_status specdrift_recording_make(json_t **out, const json
                                                         specdrift_error *error);
 
 /** Like specdrift_check(), with a recording of the resource for a spec. */
-SPECDRIFT_API specdrift_status specdrift_recording_check(specdrift_report **out,
-                                                         const json_t *recording,
-                                                         const json_t *resource,
-                                                         const json_t *objects,
-                                                         const specdrift_options *options,
-                                                         specdrift_error *error);
+SPECDRIFT_API specdrift_status specdrift_recording_check(
+    specdrift_report **out, const json_t *recording, const json_t *resource, const json_t *objects,
+    const specdrift_options *options, specdrift_error *error);
 
 /* ---- Health and status writes ---- */
 

@@ -8,6 +8,10 @@ static void open_context(Clusters *clusters, const ClustersOptions *options, con
 {
     if (context && clusters_find(clusters, context))
         return;
+    json_t *name = context ? json_of_text(context) : NULL;
+    if (name && !has_item(results->contexts, name))
+        json_array_append(results->contexts, name);
+    json_decref(name);
     ClientOptions client = options->client;
     client.context = context;
     Cluster *cluster = APPEND(clusters->items, clusters->count);
@@ -99,7 +103,7 @@ static void first_pass(Cluster *cluster, Table *rechecks)
     if (!resources.count)
         cluster_explain_nothing(cluster);
     if (has_listed_all_resources(cluster))
-        require_names(cluster->selection.names, resources, cluster->prefix, "", cluster->results);
+        require_names(&cluster->selection, resources, cluster->prefix, "", cluster->results);
     for (size_t i = 0; rechecks && i < resources.count; i++) {
         char *key = cluster_key(cluster, resources.items[i]);
         if (!is_drifted_or_blocked(cluster->results, key)) {

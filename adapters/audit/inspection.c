@@ -2,8 +2,10 @@
 #include "audit/inspection.h"
 
 #include "audit/resource_health.h"
+#include "audit/waivers.h"
 #include "inventory/autoscalers.h"
 #include "support/terminal.h"
+#include "support/threads.h"
 
 #include <stdatomic.h>
 #include <time.h>
@@ -166,6 +168,7 @@ Inspection inspect(const Inventory *inventory, const Stored *resource)
         inspection.entry =
             entry_of_report(inventory->catalog, inspection.report, inspection.input.objects);
         add_own_health(inspection.entry, inventory->catalog, inspection.input.resource);
+        review_own_waivers(inspection.entry, inventory->catalog, inspection.input.resource);
     } else {
         specdrift_report_free(inspection.report);
         inspection.report = NULL;
@@ -213,16 +216,11 @@ static void *work(void *context)
 void inspect_all(const Inventory *inventory, Matches resources, Results *results)
 {
     Work shared = {inventory, resources, results, 0};
-    pthread_t workers[MAX_WORKERS];
-    size_t started = 0;
-    size_t cores = (size_t)sysconf(_SC_NPROCESSORS_ONLN);
-    while (started + 1 < MAX_WORKERS && started + 1 < cores &&
-           (started + 1) * RESOURCES_PER_WORKER < resources.count &&
-           pthread_create(&workers[started], NULL, work, &shared) == 0)
-        started++;
-    work(&shared);
-    while (started > 0)
-        pthread_join(workers[--started], NULL);
+    size_t cores = (size_t)sysconf(_SC_NPROCESSORS_ONLN), workers = 1;
+    while (workers < MAX_WORKERS && workers < cores &&
+           workers * RESOURCES_PER_WORKER < resources.count)
+        workers++;
+    run_on_threads(workers, work, &shared);
     show_progress("%s", "");
 }
 

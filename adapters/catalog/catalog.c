@@ -172,8 +172,14 @@ bool catalog_add_rules(Catalog *catalog, const char *path, Failure *failure)
     specdrift_error error;
     bool ok = rules && (specdrift_rules_validate(rules, &error) == SPECDRIFT_OK ||
                         failed_in_file(failure, path, (Position){0}, &error));
-    if (ok && !catalog->rules)
+    if (ok && !catalog->rules) {
         catalog->rules = json_pack("{sis[]s[]}", "specdrift", 1, "waivers", "rewrites");
+        catalog->waiver_origins = json_array();
+    }
+    for (size_t i = 0; ok && i < json_array_size(json_at(rules, "waivers")); i++)
+        json_array_append_new(
+            catalog->waiver_origins,
+            json_pack("{sosI}", "file", json_of_text(path), "index", (json_int_t)i));
     if (ok) {
         json_array_extend(json_at(catalog->rules, "waivers"), json_at(rules, "waivers"));
         json_array_extend(json_at(catalog->rules, "rewrites"), json_at(rules, "rewrites"));
@@ -212,6 +218,7 @@ void catalog_free(Catalog *catalog)
         operator_free(&catalog->operators[i]);
     free(catalog->operators);
     json_decref(catalog->rules);
+    json_decref(catalog->waiver_origins);
     specdrift_rules_free(catalog->loaded_rules);
     json_decref(catalog->crds);
 }

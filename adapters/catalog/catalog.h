@@ -22,6 +22,7 @@ typedef struct {
     Operator *operators;
     size_t count;
     json_t *rules;                 /* All rules files merged, or NULL if none was given. */
+    json_t *waiver_origins;        /* The "file" of each of their waivers, and its "index" there. */
     json_t *crds;                  /* Those of --crd, or NULL. */
     specdrift_rules *loaded_rules; /* The same, indexed once for all checks. */
     bool strict;

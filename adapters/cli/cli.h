@@ -9,7 +9,8 @@ enum { EXIT_CLEAN = 0, EXIT_FOUND = 1, EXIT_INCOMPLETE = 2 };
 typedef struct {
     const struct Command *command;
     Words operands;
-    Words files, contexts, specs, params, rules, crds, fail_on;
+    Words files, contexts, specs, params, rules, crds, fail_on, excluded_namespaces, as_groups;
+    const char *as, *listen;
     const char *kubeconfig, *namespace, *selector, *manager, *output, *output_file, *expect;
     double settle, request_timeout, wait; /* In seconds; negative if not given. */
     bool all_namespaces, all_contexts, complete, strict, show_secrets, exit_zero, verbose, watch,

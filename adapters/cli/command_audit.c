@@ -1,6 +1,7 @@
 /* Implements the audit and diff commands. */
 #include "audit/diff.h"
 #include "audit/files.h"
+#include "audit/unaudited.h"
 #include "cli/no_spec.h"
 #include "fix/server_side.h"
 #include "inventory/crds.h"
@@ -28,6 +29,8 @@ static int audit(Job *job)
         ClustersOptions settings = job_clusters_options(job);
         Clusters clusters = clusters_open(&settings, &job->results);
         clusters_audit(&clusters, settings.settle);
+        for (size_t i = 0; i < clusters.count; i++)
+            find_unaudited_kinds(&clusters.items[i]);
         if (job->arguments->server_side)
             audit_server_side(&clusters, &job->results);
         clusters_close(&clusters);

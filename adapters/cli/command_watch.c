@@ -1,7 +1,9 @@
 /* Implements --watch for the audit and fix commands. */
+#include "audit/waivers.h"
 #include "cli/job.h"
 #include "report/hidden_values.h"
 #include "watch/loop.h"
+#include "watch/metrics_server.h"
 
 #include <signal.h>
 #include <time.h>
@@ -16,7 +18,8 @@ static void ask_to_stop(int number)
 }
 
 typedef struct {
-    const Job *job;
+    Job *job;
+    MetricsServer *server; /* NULL without --listen. */
     bool has_failed;
 } Watching;
 
@@ -42,11 +45,40 @@ static bool announce(const json_t *entry, void *context)
     return !watching->has_failed;
 }
 
-static bool publish(const Results *results, void *context)
+static void serve_metrics(const Watching *watching, const Results *results)
+{
+    char *metrics = NULL;
+    size_t length;
+    FILE *out = must(open_memstream(&metrics, &length));
+    job_write_as(watching->job, out, write_prometheus, results);
+    fclose(out);
+    metrics_server_publish(watching->server, metrics);
+}
+
+/* Each warning is printed once, when it first applies. */
+static void warn_of_waivers(Job *job, Results *results)
+{
+    json_t *before = json_copy(results->waiver_warnings);
+    review_waivers(results, &job->catalog, &job->selection);
+    size_t i;
+    const json_t *warning;
+    json_array_foreach (results->waiver_warnings, i, warning)
+        if (!has_item(before, warning))
+            complain("warning: %s", json_string_value(warning));
+    json_decref(before);
+}
+
+static bool publish(Results *results, void *context)
 {
     Watching *watching = context;
-    if (watching->job->arguments->output_file)
-        watching->has_failed |= !job_write_report(watching->job, results);
+    Job *job = watching->job;
+    warn_of_waivers(job, results);
+    if (!results_count(results).errors)
+        job->style.last_success = time(NULL);
+    if (watching->server)
+        serve_metrics(watching, results);
+    if (job->arguments->output_file)
+        watching->has_failed |= !job_write_report(job, results);
     return !watching->has_failed;
 }
 
@@ -60,8 +92,18 @@ static bool has_known_operator(const Cluster *cluster)
             KIND_SERVED)
             return true;
     }
-    complain("there is nothing to watch: no known operator is installed in the cluster");
     return false;
+}
+
+static bool start_serving(Watching *watching, const char *address)
+{
+    Failure failure;
+    watching->server = metrics_server_start(address, &failure);
+    if (watching->server)
+        complain("serving /metrics and /healthz on port %u", metrics_server_port(watching->server));
+    else
+        complain("%s", failure.message);
+    return watching->server;
 }
 
 int job_watch(Job *job, const FixOptions *fix)
@@ -72,20 +114,24 @@ int job_watch(Job *job, const FixOptions *fix)
         complain("with --watch, -o %s needs --output-file", arguments->output);
         return EXIT_INCOMPLETE;
     }
+    Watching watching = {job};
+    if (arguments->listen && !start_serving(&watching, arguments->listen))
+        return EXIT_INCOMPLETE;
     ClustersOptions settings = job_clusters_options(job);
     settings.client.stop = &stop;
     signal(SIGINT, ask_to_stop);
     signal(SIGTERM, ask_to_stop);
     Clusters clusters = clusters_open(&settings, &job->results);
-    Watching watching = {job, !clusters.count || !cluster_check_namespace(clusters.items) ||
-                                  !has_known_operator(clusters.items)};
+    watching.has_failed = !clusters.count || !cluster_check_namespace(clusters.items);
     if (!watching.has_failed) {
-        cluster_inspect_crds(clusters.items);
+        if (!has_known_operator(clusters.items))
+            complain("no known operator is installed in the cluster; waiting for one");
         watch_cluster(clusters.items,
                       &(WatchOptions){settings.settle, fix, announce, publish, &watching,
                                       arguments->server_side},
                       &stop);
     }
     clusters_close(&clusters);
+    metrics_server_stop(watching.server);
     return watching.has_failed ? EXIT_INCOMPLETE : EXIT_CLEAN;
 }

@@ -1,6 +1,7 @@
 /* Does the steps that commands share: validates flags, loads specs, and writes the report. */
 #include "cli/job.h"
 
+#include "audit/waivers.h"
 #include "report/hidden_values.h"
 
 #include <curl/curl.h>
@@ -16,6 +17,7 @@ static const char *cluster_flag_in_use(const Arguments *arguments)
            : arguments->selector       ? "--selector"
            : arguments->all_contexts   ? "--all-contexts"
            : arguments->contexts.count ? "--context"
+           : arguments->as             ? "--as"
                                        : NULL;
 }
 
@@ -27,9 +29,14 @@ static bool add_fail_on_word(FailOn *fail_on, const char *word, Failure *failure
         fail_on->status_writes = true;
     else if (equal(word, "unchecked"))
         fail_on->unchecked = true;
+    else if (equal(word, "empty"))
+        fail_on->empty = true;
+    else if (equal(word, "ignored"))
+        fail_on->ignored = true;
     else
-        return failed(failure, "--fail-on takes health, status-writes or unchecked, not \"%s\"",
-                      word);
+        return failed(
+            failure,
+            "--fail-on takes health, status-writes, unchecked, empty or ignored, not \"%s\"", word);
     return true;
 }
 
@@ -106,6 +113,13 @@ static bool check_flags(const Arguments *arguments, Failure *failure)
         return failed(failure, "give --context or --all-contexts, not both");
     if (arguments->hide_values && arguments->show_secrets)
         return failed(failure, "give --hide-values or --show-secrets, not both");
+    if (arguments->as_groups.count && !arguments->as)
+        return failed(failure, "--as-group needs --as");
+    if (arguments->listen && !arguments->watch)
+        return failed(failure, "--listen needs --watch");
+    if (has_many_contexts && equal(arguments->output, "policyreport"))
+        return failed(failure,
+                      "-o policyreport takes one context, as its objects go into that cluster");
     if (has_many_contexts && (arguments->watch || !(arguments->command->bit & (AUDIT | FIX))))
         return failed(failure, "%s takes one context",
                       arguments->watch ? "--watch" : arguments->command->name);
@@ -152,11 +166,14 @@ int run_job(const Arguments *arguments, int (*work)(Job *job))
         .selection = {arguments->all_namespaces ? NULL : arguments->namespace,
                       arguments->all_namespaces, arguments->selector,
                       arguments->command->bit & (AUDIT | FIX | RENDER) ? arguments->operands
-                                                                       : (Words){0}},
+                                                                       : (Words){0},
+                      arguments->excluded_namespaces},
         .style = {.verbose = arguments->verbose,
                   .how_to_patch = is_live ? "Patch it with `specdrift fix`."
                                           : "Patch it: -o kubectl prints the command.",
-                  .output_file = arguments->output_file},
+                  .output_file = arguments->output_file,
+                  .inputs = arguments->command->bit == DIFF ? (Words){arguments->operands.items, 1}
+                                                            : arguments->files},
     };
     Failure failure;
     int status = EXIT_INCOMPLETE;
@@ -184,7 +201,9 @@ ClustersOptions job_clusters_options(const Job *job)
                    .request_timeout =
                        arguments->request_timeout > 0 ? arguments->request_timeout : 0,
                    .verbose = arguments->verbose,
-                   .hides_messages = arguments->hide_values},
+                   .hides_messages = arguments->hide_values,
+                   .as = arguments->as,
+                   .as_groups = arguments->as_groups},
         .contexts = arguments->contexts,
         .all_contexts = arguments->all_contexts,
         .selection = job->selection,
@@ -226,20 +245,31 @@ bool job_write_report(const Job *job, const Results *results)
                         &(Reporting){job, results});
 }
 
-int job_conclude(const Job *job)
+static bool has_found(const Job *job, Counts counts)
+{
+    FailOn on = job->fail_on;
+    return counts.drifted || counts.blocked || (on.health && counts.unhealthy) ||
+           (on.unchecked && counts.unchecked) || (on.ignored && counts.ignored) ||
+           (on.status_writes && json_array_size(job->results.warnings)) ||
+           (on.empty && (!counts.resources || job->results.empty_reason));
+}
+
+int job_conclude(Job *job)
 {
     const Arguments *arguments = job->arguments;
-    const Results *results = &job->results;
+    Results *results = &job->results;
+    /* A plan is about one edit, which most waivers have nothing to do with. */
+    if (arguments->command->bit != PLAN)
+        review_waivers(results, &job->catalog, &job->selection);
     Counts counts = results_count(results);
-    if (results->empty_reason &&
-        (counts.resources || arguments->output_file || !equal(arguments->output, "text")))
+    bool is_text = equal(arguments->output, "text");
+    if (results->empty_reason && (counts.resources || arguments->output_file || !is_text))
         complain("%s", results->empty_reason);
+    if (!is_text && !equal(arguments->output, "json"))
+        write_blind_spots(stderr, results);
     if (!job_write_report(job, results) || counts.errors)
         return EXIT_INCOMPLETE;
-    bool found = counts.drifted || counts.blocked || (counts.unhealthy && job->fail_on.health) ||
-                 (counts.unchecked && job->fail_on.unchecked) ||
-                 (json_array_size(results->warnings) && job->fail_on.status_writes);
-    return found ? EXIT_FOUND : EXIT_CLEAN;
+    return has_found(job, counts) ? EXIT_FOUND : EXIT_CLEAN;
 }
 
 static void write_indented_json(FILE *out, const void *json)

@@ -9,7 +9,7 @@
 
 /* What --fail-on adds to drift as a reason to exit with 1. */
 typedef struct {
-    bool health, status_writes, unchecked;
+    bool health, status_writes, unchecked, empty, ignored;
 } FailOn;
 
 typedef struct {
@@ -33,7 +33,7 @@ double job_settle(const Job *job);
 void job_write_as(const Job *job, FILE *out, Format write, const Results *results);
 bool job_write_report(const Job *job, const Results *results);
 /* Write the report, and return the exit status. */
-int job_conclude(const Job *job);
+int job_conclude(Job *job);
 /*
  * The same for a command that has its own kind of report. It is written as JSON if the user asked
  * for that, and otherwise through `write`.

@@ -116,8 +116,8 @@ static void require_subjects(const Source *source, Job *job, Subjects subjects)
     Words names = job->selection.names;
     for (size_t i = 0; i < names.count; i++) {
         size_t at = 0;
-        while (at < subjects.count &&
-               !equal(name_of(subjects.items[at].resource).name, names.items[i]))
+        while (at < subjects.count && !is_name_of(&source->cluster.selection, names.items[i],
+                                                  name_of(subjects.items[at].resource)))
             at++;
         if (at == subjects.count)
             results_add_error(&job->results, "no selected resource is named \"%s\"",

@@ -3,24 +3,24 @@
 
 #include <stddef.h>
 
-#define REPORTS "text json kubectl junit prometheus"
+#define REPORTS "text table json kubectl junit sarif policyreport prometheus"
 
 /* clang-format off */
 const Command commands[] = {
-    {"audit", AUDIT, "[NAME...] [-- COMMAND...]", 0, SIZE_MAX, REPORTS,
+    {"audit", AUDIT, "[[KIND/]NAME...] [-- COMMAND...]", 0, SIZE_MAX, REPORTS,
      "Compare custom resources with their derived objects, in the cluster or in files",
      "specdrift audit -A\n"
      "specdrift audit -f registry.yaml -f live/\n"
      "specdrift audit -A -o prometheus --output-file specdrift.prom --exit-zero\n"
-     "specdrift audit -n registry --watch\n"
+     "specdrift audit -A --watch --listen :9464\n"
      "specdrift audit -A --crd crds/ --env-from shelves/operator --recordings kept/ -- bin/manager\n"
      "specdrift audit -A --recordings kept/\n", run_audit},
-    {"plan", PLAN, "[-f EDITED] [--live FILE|DIR] [-- COMMAND...]", 0, 0, "text json",
+    {"plan", PLAN, "[-f EDITED] [--live FILE|DIR] [-- COMMAND...]", 0, 0, "text json sarif",
      "Show what an edit, or a newer operator, would change in the live objects",
      "specdrift plan -f registry.yaml\n"
      "specdrift plan -f shelf.yaml --crd crds/ -- bin/manager\n"
      "specdrift plan -A --crd crds/ --root new-image/ -- /manager\n", run_plan},
-    {"fix", FIX, "[NAME...]", 0, SIZE_MAX, REPORTS,
+    {"fix", FIX, "[[KIND/]NAME...]", 0, SIZE_MAX, REPORTS,
      "Audit the cluster and apply the safe patches",
      "specdrift fix -n registry catalog\n"
      "specdrift fix -A --dry-run\n"
@@ -58,8 +58,8 @@ const Command commands[] = {
      "List the built-in specs, or print one",
      "specdrift specs\n"
      "specdrift specs devfile >mine.yaml\n", run_specs},
-    {"completion", COMPLETION, "bash|zsh|fish|man", 1, 1, "text",
-     "Print a shell's completions, or the man page",
+    {"completion", COMPLETION, "bash|zsh|fish|man|contexts|namespaces", 1, 1, "text",
+     "Print a shell's completions, the man page, or the names that the completions offer",
      "source <(specdrift completion bash)\n", run_completion},
     {0},
 };
@@ -82,18 +82,24 @@ const Option options[] = {
     {"namespace", 'n', "NAME", TEXT, AT(namespace), CLUSTER | DIFF | RENDER,
      "Only this namespace; in files, also that of whatever names none"},
     {"all-namespaces", 'A', NULL, SWITCH, AT(all_namespaces), CLUSTER, "All namespaces"},
+    {"exclude-namespace", 0, "NAME", LIST, AT(excluded_namespaces), AUDIT | FIX,
+     "Leave out the resources of this namespace; repeatable"},
     {"selector", 'l', "LABELS", TEXT, AT(selector), CLUSTER,
      "Only what has these labels in the cluster, such as team=a"},
-    {"kubeconfig", 0, "FILE", TEXT, AT(kubeconfig), CLUSTER | RENDER, "The kubeconfig to use"},
-    {"context", 0, "NAME", LIST, AT(contexts), CLUSTER,
+    {"kubeconfig", 0, "FILE", TEXT, AT(kubeconfig), CLUSTER | RENDER | COMPLETION, "The kubeconfig to use"},
+    {"context", 0, "NAME", LIST, AT(contexts), CLUSTER | COMPLETION,
      "The kubeconfig's context to use; audit and fix take several"},
     {"all-contexts", 0, NULL, SWITCH, AT(all_contexts), AUDIT | FIX, "Every context of the kubeconfig"},
+    {"as", 0, "USER", TEXT, AT(as), CLUSTER, "Impersonate this user"},
+    {"as-group", 0, "GROUP", LIST, AT(as_groups), CLUSTER, "With --as, impersonate this group; repeatable"},
     {"request-timeout", 0, "DURATION", DURATION, AT(request_timeout), CLUSTER,
      "The longest that one request may take (default 60s)"},
     {"settle", 0, "DURATION", DURATION, AT(settle), AUDIT | FIX,
      "How long drift in a cluster must last to count (default 10s)"},
     {"watch", 'w', NULL, SWITCH, AT(watch), AUDIT | FIX,
      "Keep running, and print a line when a verdict changes"},
+    {"listen", 0, "ADDRESS", TEXT, AT(listen), AUDIT | FIX,
+     "With --watch, serve /metrics and /healthz on this host and port"},
     {"spec", 0, "FILE", LIST, AT(specs), PROBE | PLAN | AUDIT | FIX | RENDER | TEST | HEALTH | SPECS,
      "Add a spec, or replace a built-in one; repeatable. For probe, the file or name of one to verify"},
     {"set", 0, "SPEC.PARAM=VALUE", LIST, AT(params), PROBE | PLAN | AUDIT | FIX | RENDER | TEST,
@@ -136,7 +142,7 @@ const Option options[] = {
     {"hide-values", 0, NULL, SWITCH, AT(hide_values), COMPARING,
      "Show names and paths, but no value, patch or message that could quote an object"},
     {"fail-on", 0, "WHAT", LIST, AT(fail_on), AUDIT | FIX,
-     "Exit with 1 for these too: health, status-writes, unchecked"},
+     "Exit with 1 for these too: health, status-writes, unchecked, empty, ignored"},
     {"exit-zero", 0, NULL, SWITCH, AT(exit_zero), PROBE | PLAN | COMPARING | DOCTOR | HEALTH,
      "Exit with 0 in place of 1; errors still give 2"},
     {"verbose", 'v', NULL, SWITCH, AT(verbose), COMPARING | CLUSTER | TEST,

@@ -67,13 +67,35 @@ static bool open_credentials(Client *client, Failure *failure)
     return client->credentials != NULL;
 }
 
+/* As in kubectl, each flag replaces only its own setting of the kubeconfig. */
+static void set_impersonation(RestConfig *config, const ClientOptions *options)
+{
+    if (!options->as)
+        return;
+    config->user = config->user ? config->user : json_object();
+    json_object_set_new(config->user, "as", json_of_text(options->as));
+    if (options->as_groups.count)
+        json_object_set_new(config->user, "as-groups", json_array());
+    for (size_t i = 0; i < options->as_groups.count; i++)
+        json_array_append_new(json_at(config->user, "as-groups"),
+                              json_of_text(options->as_groups.items[i]));
+}
+
+static bool load_config(Client *client, const ClientOptions *options, Failure *failure)
+{
+    if (!rest_config_load(&client->rest_config, options->kubeconfig, options->context, failure))
+        return false;
+    set_impersonation(&client->rest_config, options);
+    return true;
+}
+
 Client *client_open(const ClientOptions *options, Failure *failure)
 {
     Client *client = xcalloc(1, sizeof *client);
     client->deadline = deadline_of(options);
     client->hides_messages = options->hides_messages;
-    if (!choose_page_size(client, failure) ||
-        !rest_config_load(&client->rest_config, options->kubeconfig, options->context, failure) ||
+    client->warnings = warnings_new(options->hides_messages);
+    if (!choose_page_size(client, failure) || !load_config(client, options, failure) ||
         !endpoint_open(&client->endpoint, &client->rest_config, failure) ||
         !open_credentials(client, failure)) {
         make_printable(failure->message);
@@ -88,6 +110,7 @@ void client_close(Client *client)
 {
     if (!client)
         return;
+    warnings_free(client->warnings);
     transport_free(client->transport);
     credential_cache_close(client->credentials);
     endpoint_free(&client->endpoint);

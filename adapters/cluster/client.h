@@ -5,6 +5,7 @@
 #include "cluster/deadline.h"
 #include "cluster/types.h"
 #include "manifest/list_stream.h"
+#include "support/words.h"
 
 #include <stdatomic.h>
 
@@ -19,6 +20,8 @@ typedef struct {
     bool verbose;            /* Log each request's method, URL, status and time to stderr. */
     const atomic_bool *stop; /* Once true, requests and waits end within 200 ms. */
     bool hides_messages;     /* Failures give the status code, and quote nothing from the server. */
+    const char *as;          /* The user to impersonate, in place of any in the kubeconfig. */
+    Words as_groups;
 } ClientOptions;
 
 /* The names of the kubeconfig's contexts, as a sorted JSON array. NULL on failure. */

@@ -57,6 +57,7 @@ HttpResponse request_send(Client *client, const Request *request, Failure *failu
     HttpRequest http = request->http;
     if (http.seconds <= 0)
         http.seconds = client->deadline.seconds;
+    http.warnings = client->warnings;
     int max_attempts = request->max_attempts ? request->max_attempts : USUAL_ATTEMPTS;
     double last_start = seconds_now() + client->deadline.seconds;
     /* A server that was reached once may be restarting, so it gets more attempts. */
@@ -100,12 +101,14 @@ Reply request_classify(const Client *client, const Request *request, const HttpR
         return request_failed(request, REPLY_FAILED, failure);
     if (is_success_status(response->status))
         return REPLY_OK;
+    const char *impersonated = text_at(client->rest_config.user, "as");
     StatusError error = {
         .code = response->status,
         .body = response->body.bytes,
         .length = response->body.length,
         .verb = request->verb,
-        .user = client->rest_config.user_name,
+        .user = *impersonated ? impersonated : client->rest_config.user_name,
+        .has_oidc_token = json_at(client->rest_config.user, "auth-provider"),
         .patch = request->http.patch,
         .hides_message = client->hides_messages,
     };

@@ -4,12 +4,14 @@
 
 #include "cluster/transport.h"
 #include "cluster/types.h"
+#include "cluster/warnings.h"
 
 typedef struct Client {
     RestConfig rest_config;
     Endpoint endpoint;
     CredentialCache *credentials; /* NULL for a server without TLS, which gets no credentials. */
     Transport *transport;
+    Warnings *warnings;
     Deadline deadline; /* For one request. */
     long page_size;
     bool hides_messages;

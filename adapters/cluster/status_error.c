@@ -6,6 +6,10 @@
 
 enum { MAX_CAUSES_SHOWN = 4 };
 
+#define OIDC_ADVICE                                                                                \
+    "; specdrift does not refresh an OIDC id-token, so run `kubectl auth whoami` to renew it, or " \
+    "use an exec plugin such as kubelogin"
+
 /*
  * Skip an opening such as `deployments.apps "name" is forbidden: `, because our own message already
  * names the object.
@@ -124,7 +128,8 @@ static Reply explain_status(const StatusError *error, const json_t *status, Fail
     else if (reply == REPLY_STALE && error->patch)
         failed(failure, "it has changed since it was read");
     else if (error->code == 401)
-        failed(failure, "the server did not accept the credentials (401 Unauthorized)");
+        failed(failure, "the server did not accept the credentials (401 Unauthorized)%s",
+               error->has_oidc_token ? OIDC_ADVICE : "");
     else if (error->code / 100 == 3)
         failed(failure, "the server answered %ld, and redirects are not followed", error->code);
     else
@@ -145,7 +150,7 @@ Reply status_error_explain(const StatusError *error, Failure *failure)
     Reply reply = explain_status(&coded, status, failure);
     if (error->hides_message && reply == REPLY_FORBIDDEN)
         state_missing_right(error, failure);
-    else if (error->hides_message && status)
+    else if (error->hides_message && status && coded.code != 401)
         failed(failure, "the server answered %ld; a run without --hide-values gives its message",
                coded.code);
     json_decref(body);

@@ -13,6 +13,7 @@ typedef struct {
     const char *user;  /* Named if the server does not say who we are. */
     const char *patch; /* The one that was sent, or NULL. */
     bool hides_message;
+    bool has_oidc_token;
 } StatusError;
 
 Reply status_error_explain(const StatusError *error, Failure *failure);

@@ -106,6 +106,14 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *context)
     return transfer->body_refused ? 0 : length;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): libcurl sets this signature. */
+static size_t on_header(char *bytes, size_t size, size_t count, void *context)
+{
+    const HttpRequest *request = ((Transfer *)context)->request;
+    warnings_take_header(request->warnings, bytes, size * count, request->patch);
+    return size * count;
+}
+
 static struct curl_slist *request_headers(const Endpoint *endpoint, const HttpRequest *request,
                                           const Credentials *credentials)
 {
@@ -153,6 +161,8 @@ static void set_options(Transfer *transfer, const Endpoint *endpoint, struct cur
     curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L); /* Do not wait for a hanging name lookup. */
 #endif
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->curl_message);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
 }

@@ -3,6 +3,7 @@
 #define ADAPTERS_TRANSPORT_H
 
 #include "cluster/endpoint.h"
+#include "cluster/warnings.h"
 
 /* Takes the body of a successful answer, in pieces that may end anywhere. */
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     bool is_write;      /* The server stores it, so it must never be sent twice unnoticed. */
     BodySink sink;      /* If there is no sink, the body is kept in the response. */
     double seconds;
+    Warnings *warnings; /* Gets the answer's Warning headers. */
 } HttpRequest;
 
 typedef enum {

@@ -19,17 +19,30 @@ bool cluster_open(Cluster *cluster, const Catalog *catalog, const ClientOptions 
         .selection = *selection,
         .inventory = {catalog, store_new(), "", NULL, true, json_array()},
         .results = results,
-        .prefix = options->context ? xprintf("context %s: ", options->context) : xstrdup(""),
+        .prefix = options->context ? context_prefix(options->context) : xstrdup(""),
     };
     if (!cluster->client || client_discover(cluster->client, &cluster->discovery, &failure)) {
         cluster_fail(cluster, &failure);
         return false;
     }
     cluster->inventory.context = client_context(cluster->client);
+    cluster->selection.discovery = cluster->discovery;
     if (selection->all_namespaces)
         cluster->selection.namespace = NULL;
     else if (!selection->namespace)
         cluster->selection.namespace = client_namespace(cluster->client);
+    cluster_read_crds(cluster);
+    return true;
+}
+
+bool cluster_rediscover(Cluster *cluster, json_t *discovery)
+{
+    if (json_equal(discovery, cluster->discovery))
+        return false;
+    json_decref(cluster->discovery);
+    cluster->selection.discovery = cluster->discovery = json_incref(discovery);
+    json_decref(cluster->inventory.crds);
+    cluster->inventory.crds = NULL;
     cluster_read_crds(cluster);
     return true;
 }
@@ -106,7 +119,7 @@ Availability cluster_resources_target(const Cluster *cluster, const Operator *op
         .api_version = served_version(cluster, operator_),
         .kind = operator_->kind,
         .namespace = selection->namespace,
-        .name = selection->names.count == 1 ? selection->names.items[0] : NULL,
+        .name = selection_only_name(selection),
         .label_selector = selection->selector,
     };
     /* For -n, a cluster-scoped resource belongs to the namespace of its derived objects. */

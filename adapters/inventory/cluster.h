@@ -21,6 +21,8 @@ typedef struct {
  */
 bool cluster_open(Cluster *cluster, const Catalog *catalog, const ClientOptions *options,
                   const Selection *selection, Results *results);
+/* Take up a newer result of client_discover(). Returns false if nothing has changed. */
+bool cluster_rediscover(Cluster *cluster, json_t *discovery);
 void cluster_close(Cluster *cluster);
 /* Add a failure to the results as an error. */
 void cluster_fail(const Cluster *cluster, const Failure *failure);
@@ -45,8 +47,7 @@ bool cluster_is_unreadable(const Cluster *cluster, const char *kind);
 
 /*
  * Replace the store with the selected resources and the objects that they need, and return the
- * resources. If `only` is given, it selects by result key instead. The number of requests grows
- * with the pages listed, not with the number of resources.
+ * resources. If `only` is given, it selects by result key instead.
  */
 Matches cluster_list(Cluster *cluster, const Table *only);
 /* Read one resource and its objects again. `*resource` is NULL if it is gone. */

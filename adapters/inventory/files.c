@@ -113,13 +113,6 @@ static bool has_duplicate(const Store *store, const Stored *object, const char *
     return duplicate;
 }
 
-static bool is_selected(const Selection *selection, const Stored *resource)
-{
-    return (!selection->namespace || !*resource->namespace ||
-            equal(selection->namespace, resource->namespace)) &&
-           (!selection->names.count || has_word(selection->names, resource->name));
-}
-
 Matches resources_in_files(const Inventory *inventory, const Selection *selection, Results *results)
 {
     Matches all = {0};
@@ -128,19 +121,21 @@ Matches resources_in_files(const Inventory *inventory, const Selection *selectio
     store_select(inventory->store, (ObjectName){0}, &all);
     for (size_t i = 0; i < all.count; i++) {
         const Stored *object = all.items[i];
-        if (!catalog_find(inventory->catalog, object->api_version, object->kind)) {
+        const Operator *operator_ =
+            catalog_find(inventory->catalog, object->api_version, object->kind);
+        if (!operator_) {
             check_for_typo(inventory->catalog, object, results);
             continue;
         }
         known++;
-        if (is_selected(selection, object) &&
+        if (is_selected(selection, operator_, stored_name(object)) &&
             !has_duplicate(inventory->store, object, inventory->namespace, results))
             *APPEND(resources.items, resources.count) = object;
     }
-    require_names(selection->names, resources, "", " in the files", results);
+    require_names(selection, resources, "", " in the files", results);
     if (!resources.count && !json_array_size(results->errors))
         results_add_error(results, "%s",
-                          known ? "no resource in the files is in that namespace"
+                          known ? "no resource in the files is in a selected namespace"
                                 : "the files hold no resource that a spec is for; `specdrift "
                                   "specs` lists the kinds, and --spec adds one");
     free(all.items);

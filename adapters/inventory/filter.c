@@ -44,11 +44,17 @@ static bool is_named(const Filter *filter, const RawObject *object)
     return false;
 }
 
-bool filter_passes(const Filter *filter, const RawObject *object)
+bool is_owned_by_resource(const Catalog *catalog, const RawObject *object)
 {
     for (size_t i = 0; i < object->owner_count; i++)
-        for (size_t j = 0; j < filter->catalog->count; j++)
-            if (equal(object->owners[i].kind, filter->catalog->operators[j].kind))
+        for (size_t j = 0; j < catalog->count; j++)
+            if (equal(object->owners[i].kind, catalog->operators[j].kind))
                 return true;
-    return !*object->namespace || is_named(filter, object);
+    return false;
+}
+
+bool filter_passes(const Filter *filter, const RawObject *object)
+{
+    return is_owned_by_resource(filter->catalog, object) || !*object->namespace ||
+           is_named(filter, object);
 }

@@ -14,5 +14,7 @@ Filter *filter_new(const Catalog *catalog);
 /* `need` is an entry of specdrift_needs(). */
 void filter_add(Filter *filter, const json_t *need);
 bool filter_passes(const Filter *filter, const RawObject *object);
+/* Whether one of an object's owners is of a kind that has a spec. */
+bool is_owned_by_resource(const Catalog *catalog, const RawObject *object);
 
 #endif

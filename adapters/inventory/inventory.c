@@ -12,17 +12,10 @@ Matches inventory_resources(const Inventory *inventory)
     return resources;
 }
 
-void require_names(Words names, Matches resources, const char *prefix, const char *where,
-                   Results *results)
+bool is_selected(const Selection *selection, const Operator *operator_, ObjectName resource)
 {
-    for (size_t i = 0; i < names.count; i++) {
-        size_t at = 0;
-        while (at < resources.count && !equal(resources.items[at]->name, names.items[i]))
-            at++;
-        if (at == resources.count)
-            results_add_error(results, "%sno selected resource%s is named \"%s\"", prefix, where,
-                              names.items[i]);
-    }
+    return selection_includes(selection, resource) &&
+           !has_word(selection->excluded_namespaces, operator_->objects_in);
 }
 
 ObjectName name_in(const json_t *entry)

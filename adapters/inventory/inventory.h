@@ -3,8 +3,7 @@
 #define ADAPTERS_INVENTORY_INVENTORY_H
 
 #include "catalog/catalog.h"
-#include "report/results.h"
-#include "support/words.h"
+#include "inventory/selection.h"
 
 typedef struct {
     const Catalog *catalog;
@@ -17,19 +16,10 @@ typedef struct {
     const Store *autoscalers; /* Those that were listed apart from `store`. May be NULL. */
 } Inventory;
 
-/* Which resources the user asked about. A member that is NULL or empty excludes nothing. */
-typedef struct {
-    const char *namespace;
-    bool all_namespaces;
-    const char *selector;
-    Words names;
-} Selection;
-
 /* Every stored object of a kind that has a spec. The caller frees the items. */
 Matches inventory_resources(const Inventory *inventory);
-/* Add an error for each name that no resource has. `prefix` and `where` go into its message. */
-void require_names(Words names, Matches resources, const char *prefix, const char *where,
-                   Results *results);
+/* Whether a resource of an operator is selected. A cluster-scoped one is where its objects are. */
+bool is_selected(const Selection *selection, const Operator *operator_, ObjectName resource);
 /* The object that an entry of specdrift_needs() or of a report names. The name may be NULL. */
 ObjectName name_in(const json_t *entry);
 /* The library options for checking an operator's resources against this inventory. */

@@ -5,21 +5,18 @@
  */
 #include "inventory/cluster.h"
 #include "inventory/filter.h"
+#include "inventory/scopes.h"
 #include "support/terminal.h"
 
 enum { MAX_RESOURCES = 50000, MAX_STORED_MIB = 128 };
 
 #define NARROW_IT "take one namespace at a time"
 
-/*
- * The narrowest list request that covers all needed objects of one kind. An empty namespace or name
- * means all.
- */
+/* What the resources need of one kind. It does not change once `is_listed` is true. */
 typedef struct {
     char *api_version;
     char *kind;
-    char *namespace;
-    char *name;
+    Scopes scopes;
     bool metadata_only;
     bool is_listed;
 } NeededKind;
@@ -43,6 +40,7 @@ struct Listing {
     Lister *lister;
     Target target;
     const Operator *operator_; /* NULL unless this lists an operator's custom resources. */
+    Scopes scopes;             /* Those of a needed kind, which keeps them. */
     /*
      * True if this kind is needed by other resources and also has a spec of its own, so that the
      * first round may have stored some of its objects already.
@@ -58,12 +56,6 @@ struct Listing {
 };
 
 static void start_needed(Lister *lister, NeededKind *needed);
-
-static void widen(char *so_far, const char *also)
-{
-    if (!equal(so_far, also))
-        *so_far = '\0';
-}
 
 static bool is_resource_kind(const Lister *lister, const NeededKind *needed)
 {
@@ -81,17 +73,16 @@ static void add_need(Lister *lister, const json_t *need)
             continue;
         if (needed->is_listed)
             return;
-        widen(needed->namespace, name.namespace);
-        widen(needed->name, name.name);
+        scopes_add(&needed->scopes, name.namespace, text_at(need, "name"));
         needed->metadata_only &= metadata_only;
-        if (!*needed->namespace && !*needed->name && !needed->metadata_only &&
+        if (scopes_cover_all(&needed->scopes) && !needed->metadata_only &&
             !is_resource_kind(lister, needed))
             start_needed(lister, needed);
         return;
     }
-    *APPEND(lister->needed_kinds, lister->needed_count) =
-        (NeededKind){xstrdup(name.api_version), xstrdup(name.kind), xstrdup(name.namespace),
-                     xstrdup(text_at(need, "name")), metadata_only};
+    NeededKind *added = APPEND(lister->needed_kinds, lister->needed_count);
+    *added = (NeededKind){xstrdup(name.api_version), xstrdup(name.kind), {0}, metadata_only};
+    scopes_add(&added->scopes, name.namespace, text_at(need, "name"));
 }
 
 /* A resource that fails here fails again when it is checked, and is reported then. */
@@ -115,13 +106,12 @@ static void note_needs(const Listing *listing, const RawObject *object)
     json_decref(resource);
 }
 
-static bool is_selected_resource(const Lister *lister, const char *kind, const char *namespace,
-                                 const char *name)
+static bool is_selected_resource(const Lister *lister, const Operator *operator_, ObjectName name)
 {
     const Cluster *cluster = lister->cluster;
     if (!lister->only)
-        return !cluster->selection.names.count || has_word(cluster->selection.names, name);
-    char *key = result_key(cluster->inventory.context, kind, namespace, name);
+        return is_selected(&cluster->selection, operator_, name);
+    char *key = result_key(cluster->inventory.context, name.kind, name.namespace, name.name);
     bool wanted = table_get(lister->only, key);
     free(key);
     return wanted;
@@ -141,7 +131,7 @@ static bool is_worth_keeping(const Listing *listing, const RawObject *object)
     const Lister *lister = listing->lister;
     ObjectName name = {object->api_version, object->kind, object->namespace, object->name};
     if (listing->operator_)
-        return is_selected_resource(lister, name.kind, name.namespace, name.name);
+        return is_selected_resource(lister, listing->operator_, name);
     /* Storing a selected resource again would invalidate the pointer that we hold to it. */
     if (listing->may_be_stored && store_find(lister->cluster->inventory.store, name))
         return false;
@@ -168,9 +158,13 @@ static bool keep_listed(const RawObject *object, void *context, Failure *failure
 static void *run_listing(void *context)
 {
     Listing *listing = context;
-    listing->reply =
-        client_list(listing->lister->cluster->client, &listing->target,
-                    &(ListHandler){keep_listed, NULL, listing}, NULL, &listing->failure);
+    Client *client = listing->lister->cluster->client;
+    ListHandler handler = {keep_listed, NULL, listing};
+    if (listing->operator_)
+        listing->reply = client_list(client, &listing->target, &handler, NULL, &listing->failure);
+    else
+        listing->reply =
+            scopes_list(&listing->scopes, client, listing->target, &handler, &listing->failure);
     return NULL;
 }
 
@@ -202,8 +196,9 @@ static void start_needed(Lister *lister, NeededKind *needed)
 {
     Listing *listing = xcalloc(1, sizeof *listing);
     *listing = (Listing){lister,
-                         {needed->api_version, needed->kind, NULL, needed->namespace, needed->name,
-                          NULL, needed->metadata_only},
+                         {needed->api_version, needed->kind, .namespace = "any",
+                          .metadata_only = needed->metadata_only},
+                         .scopes = needed->scopes,
                          .may_be_stored = is_resource_kind(lister, needed)};
     needed->is_listed = true;
     start(listing, cluster_resolve(lister->cluster, &listing->target, &listing->failure));
@@ -292,8 +287,7 @@ Matches cluster_list(Cluster *cluster, const Table *only)
     for (size_t i = 0; i < lister.needed_count; i++) {
         free(lister.needed_kinds[i].api_version);
         free(lister.needed_kinds[i].kind);
-        free(lister.needed_kinds[i].namespace);
-        free(lister.needed_kinds[i].name);
+        scopes_free(&lister.needed_kinds[i].scopes);
     }
     free(lister.needed_kinds);
     free(lister.filter);

@@ -3,8 +3,6 @@
 
 #include "manifest/manifest.h"
 
-#include <strings.h>
-
 typedef struct {
     Results *results;
     ObjectVisitor visit;
@@ -45,37 +43,9 @@ void visit_files(Words paths, Results *results, ObjectVisitor visit, void *conte
         manifest_read(paths.items[i], &(ManifestReader){visit_raw, record_error, &visiting});
 }
 
-static bool is_called(const json_t *resource, const char *word, const char *group)
-{
-    if (group && !is_in_group(text_at(resource, "apiVersion"), group))
-        return false;
-    size_t i;
-    const json_t *short_name;
-    json_array_foreach (json_at(resource, "shortNames"), i, short_name)
-        if (equal(json_string_value(short_name), word))
-            return true;
-    return *word && (strcasecmp(text_at(resource, "kind"), word) == 0 ||
-                     strcasecmp(text_at(resource, "plural"), word) == 0);
-}
-
-static const json_t *find_resource(const Cluster *cluster, const char *operand)
-{
-    char *word = xstrndup(operand, strcspn(operand, "/"));
-    char *group = strchr(word, '.');
-    if (group)
-        *group++ = '\0';
-    const json_t *found = NULL;
-    size_t i;
-    const json_t *resource;
-    json_array_foreach (cluster->discovery, i, resource)
-        found = !found && is_called(resource, word, group) ? resource : found;
-    free(word);
-    return found;
-}
-
 bool visit_cluster(const Cluster *cluster, const char *operand, ObjectVisitor visit, void *context)
 {
-    const json_t *resource = find_resource(cluster, operand);
+    const json_t *resource = served_kind_named(cluster->discovery, operand);
     const char *slash = strchr(operand, '/');
     Failure failure;
     if (!resource) {

@@ -195,13 +195,6 @@ json_t *source_owned_by(const Source *source, const json_t *resource)
     return parsed_all(source, owned);
 }
 
-static bool is_selected(const Selection *selection, const Stored *resource)
-{
-    return (!selection->namespace || !*resource->namespace ||
-            equal(selection->namespace, resource->namespace)) &&
-           (!selection->names.count || has_word(selection->names, resource->name));
-}
-
 void source_select(Source *source, const char *api_version, const char *kind, json_t *resources)
 {
     const Cluster *cluster = &source->cluster;
@@ -219,7 +212,7 @@ void source_select(Source *source, const char *api_version, const char *kind, js
     Matches all = {0};
     store_select(store, (ObjectName){api_version, kind}, &all);
     for (size_t i = 0; i < all.count; i++)
-        if (is_selected(&cluster->selection, all.items[i]))
+        if (selection_includes(&cluster->selection, stored_name(all.items[i])))
             json_array_append_new(resources, parsed(source, all.items[i]));
     free(all.items);
     if (source->is_cluster)

@@ -6,6 +6,9 @@
 #define ADAPTERS_FORMATS_H
 
 #include "report/results.h"
+#include "support/words.h"
+
+#include <time.h>
 
 typedef struct {
     bool verbose;
@@ -13,6 +16,8 @@ typedef struct {
     bool hides_values; /* Every patch is withheld, and not only those that hold a secret. */
     const char *how_to_patch;
     const char *output_file; /* May be NULL. */
+    Words inputs;            /* The files and folders that the resources were read from. */
+    time_t last_success; /* When a watch last had no error; 0 if it has not, or there is none. */
 } ReportStyle;
 
 typedef void (*Format)(FILE *out, const Results *results, const ReportStyle *style);
@@ -25,15 +30,26 @@ void write_json(FILE *out, const Results *results, const ReportStyle *style);
 void write_kubectl(FILE *out, const Results *results, const ReportStyle *style);
 void write_junit(FILE *out, const Results *results, const ReportStyle *style);
 void write_prometheus(FILE *out, const Results *results, const ReportStyle *style);
+void write_table(FILE *out, const Results *results, const ReportStyle *style);
+void write_sarif(FILE *out, const Results *results, const ReportStyle *style);
+void write_policy_reports(FILE *out, const Results *results, const ReportStyle *style);
 
+/* Write the warnings about waivers, and the kinds that were not audited. */
+void write_blind_spots(FILE *out, const Results *results);
 /* Write one resource in full, as the text report does. */
 void write_text_entry(FILE *out, const json_t *entry, const ReportStyle *style);
 void write_text_finding(FILE *out, const json_t *finding, const ReportStyle *style);
 /* Write one resource as a single line, for --watch. */
 void write_event_line(FILE *out, const json_t *entry);
 
-/* Returns "Kind namespace/name", which the caller frees. */
+/* The caller frees each of these texts. The first is "Kind namespace/name". */
 char *label_of(const json_t *entry);
+/* The same, followed by " in CONTEXT" if the entry has one. */
+char *label_in_context(const json_t *entry);
+/* The fields in the "because" of a finding or a note, with commas between them. */
+char *because_of(const json_t *finding);
+/* A finding of an object in one sentence, for the formats that have only a message. */
+char *finding_sentence(const json_t *object, const json_t *finding);
 /* Write JSON and a newline, with control characters escaped. `flags` are those of json_dumps(). */
 void put_json(FILE *out, const json_t *json, size_t flags);
 

@@ -74,6 +74,9 @@ void write_without_values(FILE *out, Format write, const Results *results, const
     free(list);
     copy_warnings(&copy, results);
     json_array_extend(copy.errors, results->errors);
+    json_array_extend(copy.waiver_warnings, results->waiver_warnings);
+    json_array_extend(copy.unaudited, results->unaudited);
+    json_array_extend(copy.contexts, results->contexts);
     copy.empty_reason = results->empty_reason ? xstrdup(results->empty_reason) : NULL;
     ReportStyle hiding = *style;
     hiding.hides_values = true;

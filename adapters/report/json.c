@@ -30,11 +30,16 @@ void write_json(FILE *out, const Results *results, const ReportStyle *style)
     fprintf(out,
             "{\"version\": 1, \"needsUpdating\": %s,\n"
             " \"summary\": {\"resources\": %zu, \"inSync\": %zu, \"drifted\": %zu, "
-            "\"blocked\": %zu, \"skipped\": %zu, \"errors\": %zu, \"unchecked\": %zu},\n",
+            "\"blocked\": %zu, \"skipped\": %zu, \"errors\": %zu, \"unchecked\": %zu, "
+            "\"waived\": %zu},\n",
             counts.drifted ? "true" : "false", counts.resources, counts.in_sync, counts.drifted,
-            counts.blocked, counts.skipped, counts.errors, counts.unchecked);
+            counts.blocked, counts.skipped, counts.errors, counts.unchecked, counts.waived);
     put_member(out, "errors", results->errors);
     put_member(out, "warnings", results->warnings);
+    if (json_array_size(results->waiver_warnings))
+        put_member(out, "waiverWarnings", results->waiver_warnings);
+    if (json_array_size(results->unaudited))
+        put_member(out, "unaudited", results->unaudited);
     fputs(" \"resources\": [", out);
     const Result **list = results_list(results);
     Buffer text = {0};

@@ -14,7 +14,7 @@ static bool needs_leaving_quotes(const char *at)
     return at[0] == '\'' || (at[0] == '\\' && (at[1] == '\'' || at[1] == '\\' || !at[1]));
 }
 
-static void put_argument(FILE *out, const char *flag, const char *value)
+void put_argument(FILE *out, const char *flag, const char *value)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
                                 "-_./:@";

@@ -4,6 +4,8 @@
 
 #include "support/support.h"
 
+/* Write a space, the flag, and then the value, which is quoted if a shell needs that. */
+void put_argument(FILE *out, const char *flag, const char *value);
 /*
  * Write the command that patches `object`, which has "apiVersion", "kind", "name" and perhaps
  * "namespace".

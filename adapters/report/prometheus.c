@@ -76,23 +76,101 @@ static void put_resources(FILE *out, const Results *results)
     free(list);
 }
 
+/* One of the clusters of a run that has several, or else the whole run. */
+typedef struct {
+    char *labels; /* With their braces; "" for the whole run. */
+    size_t errors;
+} Part;
+
+/* An error that names none of the contexts, such as an interruption, counts for each. */
+static bool concerns(const char *error, const char *context, const json_t *contexts)
+{
+    bool names_any = false, names_this = false;
+    size_t i;
+    const json_t *each;
+    json_array_foreach (contexts, i, each) {
+        char *prefix = context_prefix(json_string_value(each));
+        names_any |= has_prefix(error, prefix);
+        names_this |= has_prefix(error, prefix) && equal(json_string_value(each), context);
+        free(prefix);
+    }
+    return names_this || !names_any;
+}
+
+static Part part_for(const Results *results, const char *context)
+{
+    Part part = {0};
+    size_t i;
+    FILE *labels = must(open_memstream(&part.labels, &i));
+    put_label(labels, "{context", context);
+    fputc('}', labels);
+    fclose(labels);
+    const json_t *error;
+    json_array_foreach (results->errors, i, error)
+        part.errors += concerns(json_string_value(error), context, results->contexts);
+    const Result **list = results_list(results);
+    for (const Result **result = list; *result; result++) {
+        json_t *entry = (*result)->counts.errors ? result_entry(*result) : NULL;
+        part.errors += entry && equal(text_at(entry, "context"), context);
+        json_decref(entry);
+    }
+    free(list);
+    return part;
+}
+
 /*
  * Read the time of the last success from the existing file, so that a failed run can keep it.
  * Returns 0 if there is none.
  */
-static long long earlier_success(const char *path)
+static long long earlier_success(const char *path, const Part *part)
 {
     struct stat status;
     FILE *file =
         path && stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "r") : NULL;
     long long seconds = 0;
-    char line[256];
+    char *start = xprintf(LAST_SUCCESS "%s ", part->labels);
+    char line[1024];
     while (file && fgets(line, sizeof line, file))
-        if (has_prefix(line, LAST_SUCCESS " "))
-            seconds = strtoll(line + strlen(LAST_SUCCESS), NULL, 10);
+        if (has_prefix(line, start))
+            seconds = strtoll(line + strlen(start), NULL, 10);
     if (file)
         fclose(file);
+    free(start);
     return seconds;
+}
+
+static void put_parts(FILE *out, const Part *parts, size_t count, const ReportStyle *style)
+{
+    put_heading(out, "specdrift_errors", "What kept the audit from being done in full.");
+    for (size_t i = 0; i < count; i++)
+        fprintf(out, "specdrift_errors%s %zu\n", parts[i].labels, parts[i].errors);
+    bool has_heading = false;
+    for (size_t i = 0; i < count; i++) {
+        long long success = !parts[i].errors      ? (long long)time(NULL)
+                            : style->last_success ? (long long)style->last_success
+                                                  : earlier_success(style->output_file, &parts[i]);
+        if (success && !has_heading)
+            put_heading(out, LAST_SUCCESS, "When an audit was last done in full.");
+        if (success)
+            fprintf(out, LAST_SUCCESS "%s %lld\n", parts[i].labels, success);
+        has_heading |= success != 0;
+    }
+}
+
+static void put_completeness(FILE *out, const Results *results, const ReportStyle *style)
+{
+    size_t count = json_array_size(results->contexts);
+    if (count < 2) {
+        put_parts(out, &(Part){"", results_count(results).errors}, 1, style);
+        return;
+    }
+    Part *parts = xcalloc(count, sizeof *parts);
+    for (size_t i = 0; i < count; i++)
+        parts[i] = part_for(results, json_string_value(json_array_get(results->contexts, i)));
+    put_parts(out, parts, count, style);
+    for (size_t i = 0; i < count; i++)
+        free(parts[i].labels);
+    free(parts);
 }
 
 void write_prometheus(FILE *out, const Results *results, const ReportStyle *style)
@@ -109,11 +187,5 @@ void write_prometheus(FILE *out, const Results *results, const ReportStyle *styl
         fprintf(out, "specdrift_resources{verdict=\"%s\"} %zu\n", verdicts[i], by_verdict[i]);
     put_heading(out, "specdrift_unchecked", "The places that could not be checked.");
     fprintf(out, "specdrift_unchecked %zu\n", counts.unchecked);
-    put_heading(out, "specdrift_errors", "What kept the audit from being done in full.");
-    fprintf(out, "specdrift_errors %zu\n", counts.errors);
-    long long success = counts.errors ? earlier_success(style->output_file) : (long long)time(NULL);
-    if (success) {
-        put_heading(out, LAST_SUCCESS, "When an audit was last done in full.");
-        fprintf(out, LAST_SUCCESS " %lld\n", success);
-    }
+    put_completeness(out, results, style);
 }

@@ -5,8 +5,12 @@
 
 void results_init(Results *results)
 {
-    *results =
-        (Results){.compressor = compressor_new(), .errors = json_array(), .warnings = json_array()};
+    *results = (Results){.compressor = compressor_new(),
+                         .errors = json_array(),
+                         .warnings = json_array(),
+                         .waiver_warnings = json_array(),
+                         .unaudited = json_array(),
+                         .contexts = json_array()};
     pthread_mutex_init(&results->lock, NULL);
 }
 
@@ -27,6 +31,9 @@ void results_free(Results *results)
     compressor_free(results->compressor);
     json_decref(results->errors);
     json_decref(results->warnings);
+    json_decref(results->waiver_warnings);
+    json_decref(results->unaudited);
+    json_decref(results->contexts);
     free(results->empty_reason);
     pthread_mutex_destroy(&results->lock);
 }
@@ -42,6 +49,11 @@ char *entry_key(const json_t *entry)
                       text_at(entry, "namespace"), text_at(entry, "name"));
 }
 
+char *context_prefix(const char *context)
+{
+    return xprintf("context %s: ", context);
+}
+
 bool is_always_shown(const json_t *note)
 {
     return equal(text_at(note, "type"), "ignored") || equal(text_at(note, "type"), "admitted");
@@ -55,6 +67,8 @@ static void count_notes(Result *result, const json_t *holder)
         result->counts.notes++;
         result->counts.unverified += equal(text_at(note, "type"), "unverified");
         result->counts.unchecked += equal(text_at(note, "type"), "unchecked");
+        result->counts.waived += equal(text_at(note, "type"), "waived");
+        result->counts.ignored += equal(text_at(note, "type"), "ignored");
         result->is_quiet &= !is_always_shown(note);
     }
 }
@@ -71,6 +85,7 @@ static void summarise(Result *result, const json_t *entry)
         .skipped = equal(verdict, "skipped"),
         .errors = equal(verdict, "error"),
         .not_compared = equal(verdict, "unchecked"),
+        .waiver_warnings = json_array_size(json_at(entry, "waiverWarnings")),
         .unhealthy = *health && !equal(health, "Current"),
     };
     result->is_quiet = result->counts.in_sync && !equal(health, "Failed");
@@ -168,6 +183,9 @@ Counts results_count(const Results *results)
         sum.not_compared += one->not_compared;
         sum.objects += one->objects;
         sum.notes += one->notes;
+        sum.waived += one->waived;
+        sum.ignored += one->ignored;
+        sum.waiver_warnings += one->waiver_warnings;
         sum.unhealthy += one->unhealthy;
         sum.unverified += one->unverified;
     }

@@ -11,7 +11,9 @@ typedef struct {
     size_t resources, in_sync, drifted, blocked, skipped, errors, unchecked;
     size_t not_compared; /* Resources of which nothing could be compared. */
     size_t objects;
-    size_t notes; /* Notes of every type. */
+    size_t notes;           /* Notes of every type. */
+    size_t waived, ignored; /* Notes of these types. */
+    size_t waiver_warnings; /* Those about the waivers in annotations. */
     size_t unhealthy;
     size_t unverified; /* Resources whose operator is a release that its spec does not know. */
 } Counts;
@@ -27,8 +29,11 @@ typedef struct {
     pthread_mutex_t lock;
     Compressor *compressor;
     Table table;
-    json_t *errors;     /* Messages of the errors that belong to no single resource. */
-    json_t *warnings;   /* CRDs that lose status writes. */
+    json_t *errors;          /* Messages of the errors that belong to no single resource. */
+    json_t *warnings;        /* CRDs that lose status writes. */
+    json_t *waiver_warnings; /* Messages. */
+    json_t *unaudited;       /* Custom kinds that own workloads, and that no spec is for. */
+    json_t *contexts; /* The contexts that were asked for by name, whether or not they answered. */
     char *empty_reason; /* Why there are no resources. */
 } Results;
 
@@ -45,6 +50,8 @@ void results_add_error(Results *results, const char *format, ...) FORMATTED(2);
 /* The caller frees the key. Keys sort by context, namespace, name and kind. */
 char *result_key(const char *context, const char *kind, const char *namespace, const char *name);
 char *entry_key(const json_t *entry);
+/* Starts each error of a cluster whose context was named. The caller frees it. */
+char *context_prefix(const char *context);
 /* All results in key order, ending with NULL. The caller frees the array. */
 const Result **results_list(const Results *results);
 json_t *result_entry(const Result *result);

@@ -28,6 +28,8 @@ static void put_summary(FILE *out, const Results *results, const ReportStyle *st
                       plural_s(counts.unchecked));
     else
         buffer_add_text(&line, "; nothing unchecked");
+    if (counts.waived)
+        buffer_printf(&line, "; %zu finding%s waived", counts.waived, plural_s(counts.waived));
     if (counts.unhealthy)
         buffer_printf(&line, "; %zu not ready", counts.unhealthy);
     put_line(out, "Checked %zu resource%s with %zu object%s: %s%s.", counts.resources,
@@ -71,6 +73,37 @@ static void put_unverified(FILE *out, const Result **results)
     json_decref(lines);
 }
 
+void write_blind_spots(FILE *out, const Results *results)
+{
+    size_t i;
+    const json_t *each;
+    json_array_foreach (results->waiver_warnings, i, each)
+        put_line(out, "warning   %s", json_string_value(each));
+    if (json_array_size(results->waiver_warnings))
+        fputc('\n', out);
+    json_array_foreach (results->unaudited, i, each) {
+        const char *context = text_at(each, "context");
+        size_t workloads = (size_t)json_integer_value(json_at(each, "workloads"));
+        put_line(out, "unaudited %s of %s%s%s owns %zu workload%s, and has no spec",
+                 text_at(each, "kind"), text_at(each, "apiVersion"), *context ? " in " : "",
+                 context, workloads, plural_s(workloads));
+        put_line(out, "  next      %s", text_at(each, "command"));
+        fputc('\n', out);
+    }
+}
+
+static void put_crd_warnings(FILE *out, const Results *results)
+{
+    size_t i;
+    const json_t *warning;
+    json_array_foreach (results->warnings, i, warning) {
+        put_line(out, "warning   CRD %s, version %s: %s", text_at(warning, "crd"),
+                 text_at(warning, "version"), text_at(warning, "message"));
+        put_line(out, "  next      %s", text_at(warning, "remedy"));
+        fputc('\n', out);
+    }
+}
+
 void write_text(FILE *out, const Results *results, const ReportStyle *style)
 {
     const Result **list = results_list(results);
@@ -86,13 +119,7 @@ void write_text(FILE *out, const Results *results, const ReportStyle *style)
     }
     put_unverified(out, list);
     free(list);
-    size_t i;
-    const json_t *warning;
-    json_array_foreach (results->warnings, i, warning) {
-        put_line(out, "warning   CRD %s, version %s: %s", text_at(warning, "crd"),
-                 text_at(warning, "version"), text_at(warning, "message"));
-        put_line(out, "  next      %s", text_at(warning, "remedy"));
-        fputc('\n', out);
-    }
+    put_crd_warnings(out, results);
+    write_blind_spots(out, results);
     put_summary(out, results, style);
 }

@@ -83,14 +83,10 @@ static void put_value(FILE *out, const char *label, const char *value, const cha
 
 static void put_because(FILE *out, const json_t *finding)
 {
-    Buffer fields = {0};
-    size_t i;
-    const json_t *field;
-    json_array_foreach (json_at(finding, "because"), i, field)
-        buffer_printf(&fields, "%s%s", i ? ", " : "", json_string_value(field));
-    if (fields.length)
-        put_line(out, "      because %s", fields.bytes);
-    buffer_free(&fields);
+    char *fields = because_of(finding);
+    if (*fields)
+        put_line(out, "      because %s", fields);
+    free(fields);
 }
 
 void write_text_finding(FILE *out, const json_t *finding, const ReportStyle *style)
@@ -251,12 +247,10 @@ static void put_object(FILE *out, const json_t *entry, size_t index, const Repor
 
 static void put_heading(FILE *out, const json_t *entry, const char *tail)
 {
-    const char *context = text_at(entry, "context");
     const char *reason = text_at(entry, "reason");
-    char *label = label_of(entry);
+    char *label = label_in_context(entry);
     put_word(out, "", text_at(entry, "verdict"));
-    put_line(out, "%s%s%s%s%s%s", label, *context ? " in " : "", context, *reason ? ": " : "",
-             reason, tail);
+    put_line(out, "%s%s%s%s", label, *reason ? ": " : "", reason, tail);
     free(label);
 }
 

@@ -19,8 +19,8 @@ struct Reflector {
     bool has_thread;
     bool was_dropped;
     bool has_listed; /* True once the first list has ended, even in failure. */
-    /* Objects stored before this sequence number were not in the current list. */
-    size_t first_sequence;
+    /* Objects kept or skipped before these sequence numbers were not in the current list. */
+    size_t first_kept, first_skipped;
     bool is_watch_forbidden; /* If so, only repeated lists keep the kind current. */
     Reply state;
     Failure failure; /* Valid unless the state is REPLY_OK. */
@@ -33,25 +33,6 @@ static void notify_changed(Informer *informer, const Stored *object)
     pthread_cond_signal(&informer->changed);
 }
 
-static bool on_changed(const RawObject *object, void *context, Failure *failure)
-{
-    (void)failure;
-    Reflector *reflector = context;
-    Informer *informer = reflector->informer;
-    Store *store = informer->store;
-    pthread_mutex_lock(&informer->lock);
-    const Stored *stored = store_find(
-        store, (ObjectName){object->api_version, object->kind, object->namespace, object->name});
-    if (stored && stored->owner_count) /* The previous owner is affected too. */
-        notify_changed(informer, stored);
-    stored = store_put(store, object);
-    if (stored->sequence < reflector->first_sequence)
-        reflector->first_sequence = stored->sequence;
-    notify_changed(informer, stored);
-    pthread_mutex_unlock(&informer->lock);
-    return true;
-}
-
 static void drop(Informer *informer, const Stored *stored)
 {
     if (stored) {
@@ -60,33 +41,104 @@ static void drop(Informer *informer, const Stored *stored)
     }
 }
 
+static ObjectName name_of(const RawObject *object)
+{
+    return (ObjectName){object->api_version, object->kind, object->namespace, object->name};
+}
+
+static void forget_skipped(Informer *informer, const RawObject *object)
+{
+    const Stored *skipped = store_find(informer->skipped, name_of(object));
+    if (skipped)
+        store_remove(informer->skipped, skipped);
+}
+
+static void lower_to(size_t *first, const Stored *stored)
+{
+    *first = stored->sequence < *first ? stored->sequence : *first;
+}
+
+/* The caller holds the lock. */
+static bool keep(const RawObject *object, void *context, Failure *failure)
+{
+    (void)failure;
+    Reflector *reflector = context;
+    Informer *informer = reflector->informer;
+    const Stored *stored = store_find(informer->store, name_of(object));
+    if (stored && stored->owner_count) /* The previous owner is affected too. */
+        notify_changed(informer, stored);
+    forget_skipped(informer, object);
+    stored = store_put(informer->store, object);
+    lower_to(&reflector->first_kept, stored);
+    notify_changed(informer, stored);
+    return true;
+}
+
+static void skip(Reflector *reflector, const RawObject *object)
+{
+    Informer *informer = reflector->informer;
+    RawObject name_only = {object->api_version,    object->kind, object->namespace,
+                           object->name,           "",           .text = "{}",
+                           .length = strlen("{}"), .file = ""};
+    drop(informer, store_find(informer->store, name_of(object)));
+    lower_to(&reflector->first_skipped, store_put(informer->skipped, &name_only));
+}
+
+static bool on_changed(const RawObject *object, void *context, Failure *failure)
+{
+    Reflector *reflector = context;
+    const InformerHandler *handler = &reflector->informer->handler;
+    pthread_mutex_lock(&reflector->informer->lock);
+    if (!handler->is_wanted || handler->is_wanted(object, handler->context))
+        keep(object, reflector, failure);
+    else
+        skip(reflector, object);
+    pthread_mutex_unlock(&reflector->informer->lock);
+    return true;
+}
+
 static bool on_deleted(const RawObject *object, void *context, Failure *failure)
 {
     (void)failure;
     Informer *informer = ((Reflector *)context)->informer;
     pthread_mutex_lock(&informer->lock);
-    drop(informer, store_find(informer->store, (ObjectName){object->api_version, object->kind,
-                                                            object->namespace, object->name}));
+    drop(informer, store_find(informer->store, name_of(object)));
+    forget_skipped(informer, object);
     pthread_mutex_unlock(&informer->lock);
     return true;
 }
 
 static void on_restart(void *context)
 {
-    ((Reflector *)context)->first_sequence = SIZE_MAX;
+    Reflector *reflector = context;
+    pthread_mutex_lock(&reflector->informer->lock);
+    reflector->first_kept = reflector->first_skipped = SIZE_MAX;
+    pthread_mutex_unlock(&reflector->informer->lock);
+}
+
+/* Remove the target's objects that were added to one of the two stores before `sequence`. */
+static void remove_older(Informer *informer, Store *store, const Target *target, size_t sequence)
+{
+    Matches held = {0};
+    store_select(store,
+                 (ObjectName){target->api_version, target->kind, target->namespace, target->name},
+                 &held);
+    for (size_t i = 0; i < held.count; i++) {
+        if (held.items[i]->sequence >= sequence)
+            continue;
+        if (store == informer->store)
+            notify_changed(informer, held.items[i]);
+        store_remove(store, held.items[i]);
+    }
+    free(held.items);
 }
 
 /* Objects that the new list did not contain were deleted while no watch was open. */
 static void drop_unlisted(const Reflector *reflector)
 {
-    const Target *target = &reflector->target;
-    Matches held = {0};
-    store_select(reflector->informer->store,
-                 (ObjectName){target->api_version, target->kind, target->namespace, NULL}, &held);
-    for (size_t i = 0; i < held.count; i++)
-        if (held.items[i]->sequence < reflector->first_sequence)
-            drop(reflector->informer, held.items[i]);
-    free(held.items);
+    Informer *informer = reflector->informer;
+    remove_older(informer, informer->store, &reflector->target, reflector->first_kept);
+    remove_older(informer, informer->skipped, &reflector->target, reflector->first_skipped);
 }
 
 static void notify_listed(const Reflector *reflector, bool succeeded)
@@ -184,23 +236,64 @@ static const char *copy_string(Reflector *reflector, const char *text)
 void informer_init(Informer *informer, Client *client, Store *store, const atomic_bool *stop,
                    InformerHandler handler)
 {
-    *informer = (Informer){
-        client, store, stop, handler, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    *informer = (Informer){client,
+                           store,
+                           stop,
+                           handler,
+                           PTHREAD_MUTEX_INITIALIZER,
+                           PTHREAD_COND_INITIALIZER,
+                           .skipped = store_new()};
+}
+
+static Reflector *reflector_for(const Informer *informer, const char *api_version, const char *kind,
+                                const char *namespace)
+{
+    for (size_t i = 0; i < informer->reflector_count; i++) {
+        const Target *target = &informer->reflectors[i]->target;
+        if (equal(target->kind, kind) && equal(target->api_version, api_version) &&
+            (!target->namespace || equal(target->namespace, namespace)))
+            return informer->reflectors[i];
+    }
+    return NULL;
+}
+
+bool informer_has_skipped(const Informer *informer, ObjectName pattern)
+{
+    if (pattern.namespace && pattern.name)
+        return store_find(informer->skipped, pattern);
+    Matches skipped = {0};
+    store_select(informer->skipped, pattern, &skipped);
+    free(skipped.items);
+    return skipped.count > 0;
+}
+
+/* The lock is held throughout, so the watch delivers each later change after this list. */
+bool informer_fetch_skipped(Informer *informer, ObjectName pattern, Failure *failure)
+{
+    Reflector *reflector =
+        reflector_for(informer, pattern.api_version, pattern.kind, pattern.namespace);
+    if (!reflector)
+        return failed(failure, "%s of %s is not watched", pattern.kind, pattern.api_version);
+    Target target = reflector->target;
+    target.namespace = pattern.namespace;
+    target.name = pattern.name;
+    if (client_list(informer->client, &target, &(ListHandler){keep, NULL, reflector}, NULL,
+                    failure) != REPLY_OK)
+        return false;
+    remove_older(informer, informer->skipped, &target, SIZE_MAX);
+    return true;
 }
 
 void informer_follow(Informer *informer, const Target *target)
 {
-    for (size_t i = 0; i < informer->reflector_count; i++) {
-        const Target *other = &informer->reflectors[i]->target;
-        if (equal(other->kind, target->kind) && equal(other->api_version, target->api_version) &&
-            (!other->namespace || equal(other->namespace, target->namespace)))
-            return;
-    }
+    if (reflector_for(informer, target->api_version, target->kind, target->namespace))
+        return;
     Reflector *reflector = *APPEND(informer->reflectors, informer->reflector_count) =
         xcalloc(1, sizeof *reflector);
     *reflector = (Reflector){.informer = informer, .target = *target, .strings = json_array()};
     reflector->target.api_version = copy_string(reflector, target->api_version);
     reflector->target.kind = copy_string(reflector, target->kind);
+    reflector->target.plural = copy_string(reflector, target->plural);
     reflector->target.namespace = copy_string(reflector, target->namespace);
     reflector->has_thread = pthread_create(&reflector->thread, NULL, run_reflector, reflector) == 0;
     if (!reflector->has_thread) {
@@ -223,7 +316,7 @@ bool informer_is_interrupted(const Informer *informer, const char *kind)
 {
     for (size_t i = 0; i < informer->reflector_count; i++)
         if (informer->reflectors[i]->state == REPLY_FAILED &&
-            equal(informer->reflectors[i]->target.kind, kind))
+            (!kind || equal(informer->reflectors[i]->target.kind, kind)))
             return true;
     return false;
 }
@@ -246,4 +339,5 @@ void informer_close(Informer *informer)
         free(informer->reflectors[i]);
     }
     free(informer->reflectors);
+    store_free(informer->skipped);
 }

@@ -24,6 +24,8 @@ typedef struct {
     void (*kind_state_changed)(const Target *kind, Reply before, Reply after,
                                const Failure *failure, void *context);
     void *context;
+    /* Of an object that is not wanted, only the name is kept. Without this, all are wanted. */
+    bool (*is_wanted)(const RawObject *object, void *context);
 } InformerHandler;
 
 typedef struct Reflector Reflector;
@@ -37,6 +39,7 @@ typedef struct {
     pthread_cond_t changed; /* Signalled when an object or the state of a kind may have changed. */
     Reflector **reflectors;
     size_t reflector_count;
+    Store *skipped; /* The names of the objects that were not wanted. */
 } Informer;
 
 /* The informer borrows the client and the store. Its threads end when `stop` becomes true. */
@@ -48,13 +51,20 @@ void informer_close(Informer *informer);
 /* The caller of each function below must hold the lock. */
 
 /*
- * Start to list and watch a kind, unless that is already being done. The target's apiVersion, kind
- * and namespace are copied; its other strings must outlive the informer.
+ * Start to list and watch a kind, unless that is already being done. The target's name and label
+ * selector must outlive the informer; its other strings are copied.
  */
 void informer_follow(Informer *informer, const Target *target);
+/* Whether an object that matches exists, but was not wanted. A NULL namespace or name is any. */
+bool informer_has_skipped(const Informer *informer, ObjectName pattern);
+/* Read those objects into the store, now that they are wanted. */
+bool informer_fetch_skipped(Informer *informer, ObjectName pattern, Failure *failure);
 /* Whether the first list of some kind is still under way. */
 bool informer_is_loading(const Informer *informer);
-/* Whether requests for a kind are failing in a way that may pass, as when the server is down. */
+/*
+ * Whether requests for a kind, or for any if it is NULL, are failing in a way that may pass, as
+ * when the server is down.
+ */
 bool informer_is_interrupted(const Informer *informer, const char *kind);
 /* A new array that holds the error message of each kind that is not current. */
 json_t *informer_failures(const Informer *informer);

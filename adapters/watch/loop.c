@@ -4,7 +4,7 @@
 #include "support/terminal.h"
 #include "watch/attempts.h"
 #include "watch/fix.h"
-#include "watch/informer.h"
+#include "watch/kinds.h"
 #include "watch/workqueue.h"
 
 #include <time.h>
@@ -13,6 +13,8 @@
 #define TICK 0.1
 #define PUBLISH_GAP 1.0
 #define PUBLISH_ANYWAY 30.0
+#define FETCH_AGAIN 5.0
+#define DAY 86400
 
 typedef struct {
     Cluster *cluster;
@@ -20,10 +22,24 @@ typedef struct {
     atomic_bool *stop;
     Informer informer;
     WorkQueue queue;
-    json_t *permanent_errors;
+    WatchedKinds kinds;
     bool has_changes;
     double published_at;
+    time_t day; /* Counted from 1970, in UTC. */
 } Loop;
+
+static bool is_wanted(const RawObject *object, void *context)
+{
+    return workqueue_needs(&((Loop *)context)->queue, object);
+}
+
+static void touch_all(Loop *loop)
+{
+    Matches resources = inventory_resources(&loop->cluster->inventory);
+    for (size_t i = 0; i < resources.count; i++)
+        workqueue_touch(&loop->queue, resources.items[i]);
+    free(resources.items);
+}
 
 static void on_object_changed(const Stored *object, void *context)
 {
@@ -47,61 +63,13 @@ static void on_kind_state_changed(const Target *kind, Reply before, Reply after,
         complain("%s%s; trying again", loop->cluster->prefix, failure->message);
     else if (after == REPLY_OK)
         complain("%sfollowing %s again", loop->cluster->prefix, kind->plural);
-    Matches resources = inventory_resources(&loop->cluster->inventory);
-    for (size_t i = 0; i < resources.count; i++)
-        workqueue_touch(&loop->queue, resources.items[i]);
-    free(resources.items);
+    touch_all(loop);
 }
 
 static void announce(Loop *loop, const json_t *entry)
 {
     if (!loop->options->announce(entry, loop->options->context))
         *loop->stop = true;
-}
-
-static void note_unreadable(Loop *loop, const char *kind, const Failure *failure)
-{
-    json_t *message = json_of_text(failure->message);
-    if (!json_object_get(loop->permanent_errors, kind))
-        complain("%s%s", loop->cluster->prefix, failure->message);
-    json_object_set_new(loop->permanent_errors, kind, message);
-    cluster_mark_unreadable(loop->cluster, kind, true);
-}
-
-static void follow(Loop *loop, const Target *target, Availability availability,
-                   const Failure *failure)
-{
-    if (availability == KIND_SERVED)
-        informer_follow(&loop->informer, target);
-    else if (availability == KIND_UNREADABLE)
-        note_unreadable(loop, target->kind, failure);
-}
-
-/* A kind is watched only once some resource needs it. */
-static void follow_needs(Loop *loop, const json_t *needs)
-{
-    size_t i;
-    const json_t *need;
-    json_array_foreach (needs, i, need) {
-        ObjectName name = name_in(need);
-        Target target = {name.api_version, name.kind};
-        target.namespace = loop->cluster->selection.namespace ? name.namespace : NULL;
-        target.metadata_only = json_at(need, "metadataOnly");
-        Failure failure;
-        follow(loop, &target, cluster_resolve(loop->cluster, &target, &failure), &failure);
-    }
-}
-
-static void follow_resources(Loop *loop)
-{
-    const Catalog *catalog = loop->cluster->inventory.catalog;
-    for (size_t i = 0; i < catalog->count; i++) {
-        Target target;
-        Failure failure;
-        follow(loop, &target,
-               cluster_resources_target(loop->cluster, &catalog->operators[i], &target, &failure),
-               &failure);
-    }
 }
 
 static void start_over_if_edited(WorkItem *item, const Inspection *now)
@@ -189,25 +157,67 @@ static void act_on_verdict(Loop *loop, WorkItem *item, const Inspection *now)
         send_patches(&fixer);
 }
 
+/* NULL if the item's resource is deleted, or is not selected. */
+static const Stored *resource_of(const Loop *loop, const WorkItem *item)
+{
+    ObjectName name = {item->operator_->api_version, item->operator_->kind, item->namespace,
+                       item->name};
+    return is_selected(&loop->cluster->selection, item->operator_, name)
+               ? store_find(loop->cluster->inventory.store, name)
+               : NULL;
+}
+
+/*
+ * An object that nothing needed when it was last seen is not in the store, and would look missing.
+ * If the item needs such an object, this fetches it, queues the item again, and returns true.
+ */
+static bool fetch_skipped(Loop *loop, WorkItem *item, const json_t *needs)
+{
+    size_t i;
+    const json_t *need;
+    json_array_foreach (needs, i, need) {
+        ObjectName name = name_in(need);
+        name.namespace = *name.namespace ? name.namespace : NULL;
+        if (equal(text_at(need, "role"), "owned") || !informer_has_skipped(&loop->informer, name))
+            continue;
+        Failure failure;
+        bool ok = informer_fetch_skipped(&loop->informer, name, &failure);
+        if (!ok && !*loop->stop)
+            complain("%s%s; trying again", loop->cluster->prefix, failure.message);
+        workqueue_schedule(&loop->queue, item, ok ? 0 : seconds_now() + FETCH_AGAIN);
+        return true;
+    }
+    return false;
+}
+
 static void reconcile(Loop *loop, WorkItem *item)
 {
-    const Inventory *inventory = &loop->cluster->inventory;
-    Words names = loop->cluster->selection.names;
-    const Stored *resource = store_find(
-        inventory->store, (ObjectName){item->operator_->api_version, item->operator_->kind,
-                                       item->namespace, item->name});
-    if (!resource || (names.count && !has_word(names, item->name))) {
+    const Stored *resource = resource_of(loop, item);
+    if (!resource) {
         forget(loop, item);
         return;
     }
     Inspection now = cluster_inspect(loop->cluster, resource);
     workqueue_set_needs(&loop->queue, item, now.input.needs);
-    follow_needs(loop, now.input.needs);
+    follow_needs(&loop->kinds, now.input.needs);
     if (informer_is_loading(&loop->informer))
         workqueue_schedule(&loop->queue, item, 0);
-    else
+    else if (!fetch_skipped(loop, item, now.input.needs))
         act_on_verdict(loop, item, &now);
     inspection_free(&now);
+}
+
+/* Knowing the needs of all new resources before a kind is listed saves fetching them one by one. */
+static void learn_needs(Loop *loop, WorkItem *item)
+{
+    const Stored *resource = item->dependencies ? NULL : resource_of(loop, item);
+    if (!resource)
+        return;
+    CheckInput input;
+    Failure ignored;
+    check_input_gather(&input, &loop->cluster->inventory, resource, &ignored);
+    workqueue_set_needs(&loop->queue, item, input.needs);
+    check_input_free(&input);
 }
 
 /*
@@ -220,6 +230,8 @@ static bool reconcile_due(Loop *loop)
         return false;
     WorkItem **due = workqueue_take_due(&loop->queue, seconds_now());
     bool any = *due;
+    for (WorkItem **item = due; *item; item++)
+        learn_needs(loop, *item);
     for (WorkItem **item = due; *item && !*loop->stop; item++)
         if (informer_is_loading(&loop->informer))
             workqueue_schedule(&loop->queue, *item, 0);
@@ -233,11 +245,7 @@ static bool reconcile_due(Loop *loop)
 static void publish(Loop *loop, bool is_last)
 {
     Results *results = loop->cluster->results;
-    json_t *errors = informer_failures(&loop->informer);
-    const char *kind;
-    json_t *error;
-    json_object_foreach (loop->permanent_errors, kind, error)
-        json_array_append(errors, error);
+    json_t *errors = errors_of_kinds(&loop->kinds);
     loop->has_changes |= !json_equal(errors, results->errors);
     if (is_last) {
         json_decref(errors); /* Stopping interrupts the watches, which is no error. */
@@ -266,16 +274,26 @@ static void wait_for_change(Loop *loop)
     pthread_cond_timedwait(&loop->informer.changed, &loop->informer.lock, &until);
 }
 
+/* A waiver expires at midnight, without any change to an object. */
+static bool is_new_day(Loop *loop)
+{
+    time_t before = loop->day;
+    loop->day = time(NULL) / DAY;
+    return loop->day != before;
+}
+
 void watch_cluster(Cluster *cluster, const WatchOptions *options, atomic_bool *stop)
 {
     Loop loop = {cluster, options, stop, .queue = {&cluster->inventory},
-                 .permanent_errors = json_object()};
-    informer_init(
-        &loop.informer, cluster->client, cluster->inventory.store, stop,
-        (InformerHandler){on_object_changed, on_kind_listed, on_kind_state_changed, &loop});
+                 .kinds = {cluster, &loop.informer, json_object()}};
+    informer_init(&loop.informer, cluster->client, cluster->inventory.store, stop,
+                  (InformerHandler){on_object_changed, on_kind_listed, on_kind_state_changed, &loop,
+                                    is_wanted});
     pthread_mutex_lock(&loop.informer.lock);
-    follow_resources(&loop);
+    follow_resources(&loop.kinds);
     while (!*stop) {
+        if (follow_new_kinds(&loop.kinds) || is_new_day(&loop))
+            touch_all(&loop);
         bool was_busy = reconcile_due(&loop);
         publish(&loop, *stop);
         if (!was_busy)
@@ -285,5 +303,5 @@ void watch_cluster(Cluster *cluster, const WatchOptions *options, atomic_bool *s
     pthread_mutex_unlock(&loop.informer.lock);
     informer_close(&loop.informer);
     workqueue_free(&loop.queue);
-    json_decref(loop.permanent_errors);
+    json_decref(loop.kinds.errors);
 }

@@ -13,7 +13,7 @@ typedef struct {
      * Called when the results change, and periodically when they don't. Returning false ends the
      * loop.
      */
-    bool (*publish)(const Results *results, void *context);
+    bool (*publish)(Results *results, void *context);
     void *context;
     bool server_side; /* Try each patch as a dry run, even if nothing is patched. */
 } WatchOptions;

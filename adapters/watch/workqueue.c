@@ -1,6 +1,7 @@
 /* Works out which resources a changed object affects, and queues them for a check. */
 #include "watch/workqueue.h"
 
+#include "inventory/filter.h"
 #include "watch/attempts.h"
 
 void workqueue_schedule(WorkQueue *queue, WorkItem *item, double due)
@@ -38,19 +39,37 @@ static WorkItem *find_or_add_item(WorkQueue *queue, const Operator *operator_,
 }
 
 /*
- * Schedule the resources that need this object. An empty name or namespace selects those that need
- * all names or all namespaces.
+ * The items that need this object, or NULL. An empty name or namespace selects those that need all
+ * names or all namespaces.
  */
-static void schedule_dependents(WorkQueue *queue, const char *kind, const char *namespace,
-                                const char *name)
+static const Table *dependents_of(const WorkQueue *queue, const char *kind, const char *namespace,
+                                  const char *name)
 {
     char *key = result_key("", kind, namespace, name);
     const Table *dependents = table_get(&queue->dependents, key);
+    free(key);
+    return dependents;
+}
+
+static void schedule_dependents(WorkQueue *queue, const char *kind, const char *namespace,
+                                const char *name)
+{
+    const Table *dependents = dependents_of(queue, kind, namespace, name);
     void **all = dependents ? table_values(dependents) : NULL;
     for (size_t i = 0; all && i < dependents->count; i++)
         workqueue_schedule(queue, all[i], 0);
     free(all);
-    free(key);
+}
+
+bool workqueue_needs(const WorkQueue *queue, const RawObject *object)
+{
+    const Catalog *catalog = queue->inventory->catalog;
+    return catalog_find(catalog, object->api_version, object->kind) ||
+           is_owned_by_resource(catalog, object) ||
+           dependents_of(queue, object->kind, object->namespace, object->name) ||
+           dependents_of(queue, object->kind, object->namespace, "") ||
+           dependents_of(queue, object->kind, "", object->name) ||
+           dependents_of(queue, object->kind, "", "");
 }
 
 void workqueue_touch(WorkQueue *queue, const Stored *object)

@@ -27,6 +27,8 @@ typedef struct {
 
 /* Make each resource that a change to this object affects due now. */
 void workqueue_touch(WorkQueue *queue, const Stored *object);
+/* Whether an object is a resource, is owned by one, or is among the dependencies of an item. */
+bool workqueue_needs(const WorkQueue *queue, const RawObject *object);
 /* Queue an item. If it is queued already, the earlier time wins. */
 void workqueue_schedule(WorkQueue *queue, WorkItem *item, double due);
 /* Remove and return the items that are due. The caller frees the array, which ends with NULL. */

@@ -173,6 +173,11 @@ Basis basis_of(Comparison *comparison, const Place *place)
     return (origins | switches) & ~(unsigned)ORIGIN_RELEASE ? BASIS_DEFAULT : BASIS_CONSTANT;
 }
 
+bool is_set_by_resource(Comparison *comparison, const Place *place)
+{
+    return is_stated(place) && (origins_of_difference(comparison, place) & ORIGIN_SET_FIELD);
+}
+
 bool rests_on_guessed_release(Comparison *comparison, const Place *place)
 {
     Pool *pool = comparison->pool;

@@ -6,6 +6,8 @@
 
 /* Whether a place that differs is a constant, a default, or something the resource asks for. */
 Basis basis_of(Comparison *comparison, const Place *place);
+/* Whether the desired value of a place that differs comes from a field that the resource sets. */
+bool is_set_by_resource(Comparison *comparison, const Place *place);
 /* Whether releases differ at this place, while it is not known which one runs. */
 bool rests_on_guessed_release(Comparison *comparison, const Place *place);
 

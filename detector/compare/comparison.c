@@ -103,6 +103,19 @@ static void apply_immutability(const Comparison *comparison, Finding *finding)
         withhold(finding, REMEDY_RECREATE, "this field cannot change once the object exists");
 }
 
+/* A waiver for a manager's edits also hides what the resource asks for later, so the note says so.
+ */
+static void note_waived(Comparison *comparison, const Place *place, const Waiver *waiver)
+{
+    Pool *pool = comparison->pool;
+    json_t *note = new_note(pool, "waived", place_path(pool, place), waiver->reason);
+    size_t position = rules_position_of(&comparison->context->rules, waiver);
+    put(pool, note, "waiver", new_integer(pool, (int64_t)position));
+    if (waiver->manager && is_set_by_resource(comparison, place))
+        put(pool, note, "because", because_of(comparison, place));
+    append(pool, comparison->notes, note);
+}
+
 Finding *add_finding(Comparison *comparison, const Place *place, const char *type)
 {
     Pool *pool = comparison->pool;
@@ -110,7 +123,7 @@ Finding *add_finding(Comparison *comparison, const Place *place, const char *typ
     const Waiver *waiver =
         rules_waiver(&comparison->context->rules, comparison->identity, place, managers);
     if (waiver) {
-        add_note(comparison, place, "waived", waiver->reason);
+        note_waived(comparison, place, waiver);
         return NULL;
     }
     const CompareContext *context = comparison->context;

@@ -2,6 +2,7 @@
 #include "compare/rules.h"
 
 #include "base/document.h"
+#include "base/times.h"
 #include "kinds/image.h"
 
 #define RULES_ANNOTATION "specdrift/ignore"
@@ -26,10 +27,20 @@ static void refuse_blank_keys(Part waiver)
             part_fail(part_field(waiver, key), "it is blank; give it a value, or remove the key");
 }
 
+/* A waiver still applies on the day that it names. */
+static void read_expiry(Waiver *waiver, Part expires)
+{
+    waiver->expires = expires.json;
+    if (expires.json &&
+        !(json_is_string(expires.json) && parse_date(part_text(expires), &waiver->end)))
+        part_fail(expires, "expected a date such as 2030-12-31");
+    waiver->end += SECONDS_PER_DAY;
+}
+
 static void read_waiver(Rules *rules, Part entry)
 {
     part_allow_keys(entry, (const char *[]){"path", "manager", "kind", "name", "namespace",
-                                            "resource", "reason", NULL});
+                                            "resource", "reason", "expires", NULL});
     refuse_blank_keys(entry);
     Part path = part_field(entry, "path");
     Waiver waiver = {
@@ -46,6 +57,7 @@ static void read_waiver(Rules *rules, Part entry)
         waiver.path.count--;
     waiver.namespace = optional_text(entry, "namespace");
     waiver.resource = optional_text(entry, "resource");
+    read_expiry(&waiver, part_field(entry, "expires"));
     waivers_add(entry.pool, &rules->waivers, waiver);
 }
 
@@ -149,6 +161,13 @@ const Waiver *rules_waiver(const Rules *rules, Identity object, const Place *pla
     const Waiver *loaded =
         rules->loaded ? waivers_find(&rules->loaded->waivers, &target, managers) : NULL;
     return loaded ? loaded : waivers_find(&rules->waivers, &target, managers);
+}
+
+size_t rules_position_of(const Rules *rules, const Waiver *waiver)
+{
+    const Waivers *loaded = rules->loaded ? &rules->loaded->waivers : &(Waivers){0};
+    bool is_loaded = waiver->position < loaded->count && &loaded->items[waiver->position] == waiver;
+    return waiver->position + (is_loaded ? 0 : loaded->count);
 }
 
 bool rules_waive_below(const Rules *rules, Identity object, const Place *place)

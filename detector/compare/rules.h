@@ -23,6 +23,8 @@ Rules rules_read(Pool *pool, const specdrift_options *options, const json_t *res
 /* The waiver that covers a place whose writers are the array `managers`, or NULL. */
 const Waiver *rules_waiver(const Rules *rules, Identity object, const Place *place,
                            const json_t *managers);
+/* Counts from 0 through the loaded waivers, then those of the options, then the annotation's. */
+size_t rules_position_of(const Rules *rules, const Waiver *waiver);
 /* Whether a waiver names something below this place. */
 bool rules_waive_below(const Rules *rules, Identity object, const Place *place);
 /* Gives the image's name on its mirror, or the image itself if no rewrite applies. */

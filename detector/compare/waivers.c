@@ -1,6 +1,8 @@
 /* Keeps waivers in a trie, whose levels are the resource, the object and each step of the path. */
 #include "compare/waivers.h"
 
+#include <time.h>
+
 /* The first levels are the resource's namespace and name, and the object's kind and name. */
 enum { IDENTITY_LEVELS = 4, LONGEST_PORT = 20 };
 
@@ -43,6 +45,16 @@ static size_t find_or_add_child(Pool *pool, Waivers *waivers, size_t parent, con
     return child;
 }
 
+/* A waiver that never expires hides those after it, so the chain need not go on from there. */
+static void chain_newest(Waivers *waivers, size_t first)
+{
+    Waiver *last = &waivers->items[first - 1];
+    while (last->next)
+        last = &waivers->items[last->next - 1];
+    if (last->expires)
+        last->next = waivers->count;
+}
+
 void waivers_add(Pool *pool, Waivers *waivers, Waiver waiver)
 {
     const char *names[] = {waiver.namespace, waiver.resource, waiver.kind, waiver.name};
@@ -51,11 +63,15 @@ void waivers_add(Pool *pool, Waivers *waivers, Waiver waiver)
         at = find_or_add_child(pool, waivers, at, names[i]);
     for (size_t i = 0; i < waiver.path.count; i++)
         at = find_or_add_child(pool, waivers, at, waiver.path.steps[i]);
+    waiver.position = waivers->count;
     *PUSH(pool, waivers->items, waivers->count) = waiver;
     Node *node = &waivers->nodes[at - 1];
-    if (!waiver.manager && !node->for_anyone)
+    size_t first = waiver.manager ? number_at(node->by_manager, waiver.manager) : node->for_anyone;
+    if (first)
+        chain_newest(waivers, first);
+    else if (!waiver.manager)
         node->for_anyone = waivers->count;
-    else if (waiver.manager && !number_at(node->by_manager, waiver.manager))
+    else
         put_number(pool, &node->by_manager, waiver.manager, waivers->count);
 }
 
@@ -94,6 +110,9 @@ static size_t child_for_bare_port(const Node *node, const char *step)
 
 static void consider(Walk *walk, size_t waiver)
 {
+    const Waiver *items = walk->waivers->items;
+    while (waiver && items[waiver - 1].expires && time(NULL) >= items[waiver - 1].end)
+        waiver = items[waiver - 1].next;
     if (waiver && (!walk->first || waiver < walk->first))
         walk->first = waiver;
 }

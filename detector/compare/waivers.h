@@ -14,6 +14,10 @@ typedef struct {
     const char *namespace; /* Of the resource. */
     const char *resource;
     const char *reason;
+    bool expires;
+    int64_t end;     /* If it expires, the first second in which it no longer applies. */
+    size_t position; /* Its index in `items`. waivers_add() sets this and `next`. */
+    size_t next;     /* The next waiver with the same keys, by its position plus one, or 0. */
 } Waiver;
 
 /* A zeroed one is empty. */
@@ -32,7 +36,8 @@ typedef struct {
 } WaiverTarget;
 
 void waivers_add(Pool *pool, Waivers *waivers, Waiver waiver);
-/* The first waiver that covers a target whose writers are the array `managers`, or NULL. */
+/* The first waiver in force that covers a target whose writers are the array `managers`, or NULL.
+ */
 const Waiver *waivers_find(const Waivers *waivers, const WaiverTarget *target,
                            const json_t *managers);
 /* Whether a waiver names something below the target. */

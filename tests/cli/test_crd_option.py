@@ -54,27 +54,34 @@ def write(tmp_path):
     return write_file
 
 
+def is_known_to_be_default(*arguments):
+    """Without the CRD, the live `weight` may or may not be a default, so it is unchecked."""
+    result = run(*arguments, "-o", "json")
+    assert result.status == 0
+    return {0: True, 1: False}[json.loads(result.out)["summary"]["unchecked"]]
+
+
 def test_diff_reads_crds_from_files_and_folders(write):
     pair = write("desired.yaml", DESIRED), write("live.yaml", LIVE)
     other = CRD | {"spec": CRD["spec"] | {"group": "example.org"}}
     crd, other = write("crds/doors.yaml", DESIRED, CRD), write("other.yaml", other)
-    assert run("diff", *pair).status == 1
-    assert run("diff", *pair, "--crd", other).status == 1
-    assert run("diff", *pair, "--crd", crd, "--crd", other).status == 0
-    assert run("diff", *pair, "--crd", crd.parent).status == 0
+    assert not is_known_to_be_default("diff", *pair)
+    assert not is_known_to_be_default("diff", *pair, "--crd", other)
+    assert is_known_to_be_default("diff", *pair, "--crd", crd, "--crd", other)
+    assert is_known_to_be_default("diff", *pair, "--crd", crd.parent)
 
 
 def test_diff_uses_a_crd_among_the_objects_on_either_side(write):
-    assert run("diff", write("a.yaml", DESIRED, CRD), write("b.yaml", LIVE)).status == 0
-    assert run("diff", write("a.yaml", DESIRED), write("b.yaml", LIVE, CRD)).status == 0
+    assert is_known_to_be_default("diff", write("a.yaml", DESIRED, CRD), write("b.yaml", LIVE))
+    assert is_known_to_be_default("diff", write("a.yaml", DESIRED), write("b.yaml", LIVE, CRD))
 
 
 def test_audit_uses_crds_too(write):
     audit = ("audit", "--spec", write("spec.yaml", HOUSE_SPEC))
     audit += ("-f", write("live.yaml", make("House"), LIVE))
-    assert run(*audit).status == 1
-    assert run(*audit, "--crd", write("crd.yaml", CRD)).status == 0
-    assert run(*audit, "-f", write("crd.yaml", CRD)).status == 0
+    assert not is_known_to_be_default(*audit)
+    assert is_known_to_be_default(*audit, "--crd", write("crd.yaml", CRD))
+    assert is_known_to_be_default(*audit, "-f", write("crd.yaml", CRD))
 
 
 @pytest.mark.parametrize(

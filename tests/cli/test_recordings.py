@@ -78,7 +78,10 @@ def test_a_bad_recording_is_an_error_that_names_its_file(recording, message):
         (["audit", "--recordings", "kept", "--watch"], "--watch needs a spec"),
         (["audit", "--all-contexts", "--", "/bin/true"], "takes one context"),
         (["audit", "-f", "live.yaml", "--", "/bin/true"], "give the operator's with --crd"),
-        (["audit", "-f", "live.yaml", "--env-from", "a", "--", "/bin/true"], "NAMESPACE/DEPLOYMENT"),
+        (
+            ["audit", "-f", "live.yaml", "--env-from", "a", "--", "/bin/true"],
+            "NAMESPACE/DEPLOYMENT",
+        ),
         (["fix", "--recordings", "kept"], "fix takes no --recordings"),
     ],
 )

@@ -24,6 +24,9 @@ FROM_HOST(abandon) _Noreturn void host_abandon(const char *reason);
 /* A hash with a random seed, so that nobody can prepare keys that collide. */
 FROM_HOST(hash) uint32_t host_hash(const char *bytes, size_t length);
 
+/* The seconds since 1970. */
+FROM_HOST(time) int64_t host_time(void);
+
 /* The nearest double to a decimal number, or an infinity. */
 FROM_HOST(parse_real) double host_parse_real(const char *text, size_t length);
 

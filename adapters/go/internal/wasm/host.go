@@ -9,6 +9,7 @@ import (
 	"hash/maphash"
 	"math"
 	"strconv"
+	"time"
 )
 
 const (
@@ -56,6 +57,10 @@ func (m *Module) _host_abandon(reason int32) {
 
 func (m *Module) _host_hash(address, length int32) int32 {
 	return int32(maphash.Bytes(hashSeed, m.Bytes(address, length)))
+}
+
+func (m *Module) _host_time() int64 {
+	return time.Now().Unix()
 }
 
 func (m *Module) _host_parse_real(text, length int32) float64 {

@@ -1,0 +1,106 @@
+/* Writes a table with a line for each resource, in the manner of `kubectl get`. */
+#include "report/formats.h"
+#include "support/terminal.h"
+
+enum { CONTEXT, NAMESPACE, KIND, NAME, VERDICT, FINDINGS, UNCHECKED, HEALTH, BECAUSE, COLUMNS };
+enum { GAP = 3, MOST_FIELDS = 3 };
+
+typedef struct {
+    char *cells[COLUMNS];
+} Row;
+
+/* The text as it will be shown, since that decides its width. */
+static char *cell(const char *text)
+{
+    char *visible = NULL;
+    size_t length;
+    FILE *out = must(open_memstream(&visible, &length));
+    put_visible(out, *text ? text : "-");
+    fclose(out);
+    return visible;
+}
+
+/* Collects the fields behind an entry's findings, and returns the number of findings. */
+static size_t collect_causes(const json_t *entry, json_t *fields)
+{
+    size_t count = 0, i, j, k;
+    const json_t *object, *finding;
+    json_t *field;
+    json_array_foreach (json_at(entry, "objects"), i, object)
+        json_array_foreach (json_at(object, "findings"), j, finding) {
+            count++;
+            json_array_foreach (json_at(finding, "because"), k, field)
+                if (json_array_size(fields) <= MOST_FIELDS && !has_item(fields, field))
+                    json_array_append(fields, field);
+        }
+    return count;
+}
+
+static char *cause_cell(const json_t *entry, const json_t *fields)
+{
+    Buffer text = {0};
+    size_t i;
+    const json_t *field;
+    buffer_add_text(&text, text_at(entry, "reason"));
+    json_array_foreach (fields, i, field)
+        buffer_printf(&text, "%s%s", i ? "," : "",
+                      i < MOST_FIELDS ? json_string_value(field) : "...");
+    char *shown = cell(text.length ? text.bytes : "");
+    buffer_free(&text);
+    return shown;
+}
+
+static Row row_of(const Result *result)
+{
+    json_t *entry = result_entry(result), *fields = json_array();
+    size_t findings = collect_causes(entry, fields);
+    Row row = {{cell(text_at(entry, "context")), cell(text_at(entry, "namespace")),
+                cell(text_at(entry, "kind")), cell(text_at(entry, "name")),
+                cell(text_at(entry, "verdict")), xprintf("%zu", findings),
+                xprintf("%zu", result->counts.unchecked), cell(text_at(entry, "health.status")),
+                cause_cell(entry, fields)}};
+    json_decref(fields);
+    json_decref(entry);
+    return row;
+}
+
+static size_t width_of(const char *text)
+{
+    size_t characters = 0;
+    for (; *text; text++)
+        characters += (*text & 0xC0) != 0x80;
+    return characters;
+}
+
+static void put_rows(FILE *out, const Row *rows, size_t count, size_t first_column)
+{
+    size_t widths[COLUMNS] = {0};
+    for (size_t i = 0; i < count; i++)
+        for (size_t column = 0; column < COLUMNS; column++)
+            if (width_of(rows[i].cells[column]) > widths[column])
+                widths[column] = width_of(rows[i].cells[column]);
+    for (size_t i = 0; i < count; i++) {
+        for (size_t column = first_column; column < BECAUSE; column++)
+            fprintf(out, "%s%*s", rows[i].cells[column],
+                    (int)(widths[column] - width_of(rows[i].cells[column]) + GAP), "");
+        fprintf(out, "%s\n", rows[i].cells[BECAUSE]);
+    }
+}
+
+void write_table(FILE *out, const Results *results, const ReportStyle *style)
+{
+    (void)style;
+    size_t count = results->table.count;
+    const Result **list = results_list(results);
+    Row *rows = xcalloc(count + 1, sizeof *rows);
+    rows[0] = (Row){{"CONTEXT", "NAMESPACE", "KIND", "NAME", "VERDICT", "FINDINGS", "UNCHECKED",
+                     "HEALTH", "BECAUSE"}};
+    for (size_t i = 0; i < count; i++)
+        rows[i + 1] = row_of(list[i]);
+    put_rows(out, rows, count + 1, json_array_size(results->contexts) > 1 ? CONTEXT : NAMESPACE);
+    for (size_t i = 1; i <= count; i++)
+        for (size_t column = 0; column < COLUMNS; column++)
+            free(rows[i].cells[column]);
+    free(rows);
+    free(list);
+}
