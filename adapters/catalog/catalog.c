@@ -232,6 +232,18 @@ const Operator *catalog_find(const Catalog *catalog, const char *api_version, co
     return NULL;
 }
 
+json_t *catalog_kinds(const Catalog *catalog)
+{
+    json_t *kinds = json_array();
+    for (size_t i = 0; i < catalog->count; i++) {
+        const Operator *each = &catalog->operators[i];
+        json_array_append_new(kinds, json_pack("{ss ss ss}", "apiVersion", each->api_version,
+                                               "kind", each->kind, "plural",
+                                               text_at(each->document, "resource.plural")));
+    }
+    return kinds;
+}
+
 const Operator *catalog_named(const Catalog *catalog, const char *name)
 {
     for (size_t i = 0; i < catalog->count; i++)

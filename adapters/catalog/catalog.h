@@ -45,6 +45,8 @@ void catalog_free(Catalog *catalog);
 
 const Operator *catalog_find(const Catalog *catalog, const char *api_version, const char *kind);
 const Operator *catalog_named(const Catalog *catalog, const char *name);
+/* A new array with the "apiVersion", "kind" and "plural" of each operator's resource. */
+json_t *catalog_kinds(const Catalog *catalog);
 /* Report that no spec has this name, and suggest the nearest one. Returns false. */
 bool failed_on_spec_name(Failure *failure, const Catalog *catalog, const char *name);
 /* The library options for an operator. With a NULL operator they have no params. */

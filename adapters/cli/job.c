@@ -182,10 +182,13 @@ int run_job(const Arguments *arguments, int (*work)(Job *job))
               parse_fail_on(&job.fail_on, arguments->fail_on, &failure) &&
               load_catalog(&job.catalog, arguments, &failure);
     job.style.shows_health = job.fail_on.health;
+    json_t *kinds = catalog_kinds(&job.catalog);
+    job.selection.discovery = kinds;
     if (ok)
         status = work(&job);
     else
         complain("%s", failure.message);
+    json_decref(kinds);
     results_free(&job.results);
     catalog_free(&job.catalog);
     return status;

@@ -1,4 +1,5 @@
-# Prometheus rules for the hourly CronJob. For a PrometheusRule, put `groups` under its `spec`.
+# Prometheus rules for the hourly CronJob or the watch. For a PrometheusRule, put `groups` under
+# its `spec`.
 groups:
   - name: specdrift
     rules:
@@ -16,13 +17,15 @@ groups:
         annotations:
           summary: "The operator refuses {{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }}"
           description: "`specdrift audit -A {{ $labels.name }}` gives the reason."
-      # Without this one, a job that fails or never runs would look like a clean cluster.
+      # Without this one, a job that fails or never runs would look like a clean cluster. Its last
+      # clause is for one cluster of several that has no time of success, while the others do.
       - alert: RegistryAuditStale
         expr: >-
           time() - specdrift_last_success_timestamp_seconds > 3600
           or absent(specdrift_last_success_timestamp_seconds)
+          or (specdrift_errors{context!=""} unless specdrift_last_success_timestamp_seconds)
         for: 2h
         labels: {severity: warning}
         annotations:
           summary: No audit of the registries has been done in full for hours
-          description: The log of the latest specdrift Job names the cause.
+          description: The log of the latest specdrift pod names the cause.

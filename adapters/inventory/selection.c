@@ -45,7 +45,8 @@ const json_t *served_kind_named(const json_t *discovery, const char *operand)
     return found;
 }
 
-/* Files do not give a kind's plural, so the regular English ones are accepted. */
+/* Nothing gives the plural of a kind in a file that has no spec, so the regular English ones are
+ * accepted. */
 static bool is_spelling_of(const char *word, const char *kind)
 {
     size_t same = 0;

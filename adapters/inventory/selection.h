@@ -13,7 +13,8 @@ typedef struct {
     const char *selector;
     Words names; /* Each is NAME, or KIND/NAME as kubectl takes it. */
     Words excluded_namespaces;
-    const json_t *discovery; /* Gives a kind its plural and its short names. NULL for files. */
+    /* Gives a kind its plural and its short names. For files it has only the specs' kinds. */
+    const json_t *discovery;
 } Selection;
 
 /*

@@ -43,12 +43,15 @@ class Lab:
         """Have that many registries on the server, before scaling. Gives their number."""
         numbers = range(len(self.registries), self.scaled(size))
         if numbers:
-            self.say(f"Loading {len(numbers):,} registries")
-            registries = fleet.make_registries(self.program, numbers)
-            loading.load(self.cluster, registries)
-            self.registries += registries
-            self.say("Loaded")
+            self.add_registries(numbers)
         return len(self.registries)
+
+    def add_registries(self, numbers):
+        self.say(f"Loading {len(numbers):,} registries")
+        registries = fleet.make_registries(self.program, numbers)
+        loading.load(self.cluster, registries)
+        self.registries += registries
+        self.say("Loaded")
 
     def write(self, name, text):
         path = self.folder / name

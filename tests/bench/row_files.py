@@ -1,11 +1,12 @@
-"""Reading a JSON dump of the server: against jq, with doctor, and at ten times the size."""
+"""Reading a dump of the server: against jq, as YAML, with doctor, and at ten times the size."""
 
 import json
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import listing
 import verdicts
+import yaml
 from fleet import NAMESPACE_PREFIX, as_list
 from lab import SMALL_FLEET, compact
 from measuring import MIB, in_turns, measure
@@ -35,6 +36,16 @@ def dump(lab):
     everything = as_list(dumped_objects(lab))
     yield from against_jq(lab, "indented", json.dumps(everything, indent=4, sort_keys=True))
     yield from against_jq(lab, "compact", compact(everything))
+
+
+def as_yaml(lab):
+    """The form that `kubectl get -o yaml --show-managed-fields` prints."""
+    everything = as_list(dumped_objects(lab))
+    text = yaml.dump(everything, Dumper=yaml.CSafeDumper)
+    paths = lab.write("dump.yaml", text), lab.write("dump.json", compact(everything))
+    ours, of_json = in_turns(*(partial(lab.audit, "--complete", "-f", path) for path in paths))
+    work = f"Dump of {len(lab.registries):,}, YAML, CPU"
+    yield Figure(work, ours.cpu, "the same as compact JSON", of_json.cpu, "<= 2")
 
 
 def doctor(lab):

@@ -52,7 +52,8 @@ def race_curl(lab, size):
 def against_curl(lab, size):
     ours, curl = race_curl(lab, size)
     work = f"Live audit of {lab.scaled(size):,}, wall"
-    return Figure(work, ours.wall, "curl", curl.wall, "<= 1.25")
+    goal = "<= 1.15" if size == SMALL_FLEET else "<= 1.25"
+    return Figure(work, ours.wall, "curl", curl.wall, goal)
 
 
 def small(lab):

@@ -1,6 +1,7 @@
 """Measures specdrift beside its peers. Run it with `make bench`, and these settings:
 
-BENCH=row,row    only these rows: live kubectl memory dump parsed text scaling growth doctor watch
+BENCH=row,row    only these rows: narrow live kubectl memory dump yaml parsed text scaling growth
+                 doctor watch
 BENCH_SCALE=0.1  multiplies every size; the goals are meant for 1
 KEEP=1           leaves the loaded server and the input files in place, until interrupted
 
@@ -16,6 +17,7 @@ from pathlib import Path
 import row_files
 import row_growth
 import row_live
+import row_narrow
 import row_pairs
 import row_watch
 import table
@@ -25,12 +27,14 @@ from verdicts import BenchError
 
 # The fleet only grows, so whatever needs the large one comes last.
 STEPS = [
+    ("narrow", row_narrow.narrow),
     ("parsed", row_pairs.parsed),
     ("text", row_pairs.text),
     ("scaling", row_pairs.scaling),
     ("scaling", row_files.scaling),
     ("growth", row_growth.growth),
     ("dump", row_files.dump),
+    ("yaml", row_files.as_yaml),
     ("doctor", row_files.doctor),
     ("live", row_live.small),
     ("kubectl", row_live.kubectl),
@@ -39,10 +43,12 @@ STEPS = [
     ("memory", row_live.memory),
 ]
 ROWS = [
+    "narrow",
     "live",
     "kubectl",
     "memory",
     "dump",
+    "yaml",
     "parsed",
     "text",
     "scaling",

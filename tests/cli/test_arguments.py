@@ -24,7 +24,7 @@ from shelves import write
         ("audit --namespace=", "--namespace needs a value"),
         ("audit --output-file --exit-zero", "--output-file needs a value"),
         ("audit -n -A", "--namespace needs a value"),
-        ("audit -o yaml", "it has: text json kubectl junit prometheus"),
+        ("audit -o yaml", "it has: text table json kubectl junit sarif"),
         ("audit --settle 10", "takes a duration such as 30s"),
         ("audit --fail-on drift", 'not "drift"'),
         ("audit -f a.yaml --watch", "--watch is for a cluster"),

@@ -58,7 +58,8 @@ def is_known_to_be_default(*arguments):
     """Without the CRD, the live `weight` may or may not be a default, so it is unchecked."""
     result = run(*arguments, "-o", "json")
     assert result.status == 0
-    return {0: True, 1: False}[json.loads(result.out)["summary"]["unchecked"]]
+    (door,) = (each for each in result.objects if each["kind"] == "Door")
+    return {(): True, ("unchecked",): False}[tuple(note["type"] for note in door["notes"])]
 
 
 def test_diff_reads_crds_from_files_and_folders(write):

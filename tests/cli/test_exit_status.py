@@ -47,7 +47,7 @@ def test_the_format_does_not_change_the_status(form):
     "objects, flags, cause",
     [
         ([deployment()], [], "the files hold no resource that a spec is for"),
-        (IN_SYNC, ["-n", "attic"], "no resource in the files is in that namespace"),
+        (IN_SYNC, ["-n", "attic"], "no resource in the files is in a selected namespace"),
         (IN_SYNC, ["films"], 'no selected resource in the files is named "films"'),
         ([shelf()], [], "there is nothing to compare"),
         ([], [], "all.yaml:1: there is no Kubernetes object in it"),

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import shelves
 from program import run
 from shelves import write
 
@@ -78,7 +79,8 @@ def audit(asks=None, live=None, by_hand=None, *, more=(), managed=True, spec=SPE
 def outcome(*arguments, flags=(), **options):
     """Maps each path, or the name of a whole object, to the type of its finding or note."""
     [entry] = audit(*arguments, flags=("-o", "json", *flags), **options).json["resources"]
-    found = {"release": note["type"] for note in entry["notes"] if note["type"] == "unverified"}
+    is_unverified = any(note["type"] == "unverified" for note in entry["notes"])
+    found = {"release": "unverified"} if is_unverified else {}
     for item in entry["objects"]:
         for each in item["findings"] + item["notes"]:
             found[each["path"].removeprefix("data.") or item["name"]] = each["type"]
@@ -222,3 +224,15 @@ def test_a_blank_key_does_not_widen_a_waiver(key, blank):
     waiver = f"specdrift: 1\nwaivers:\n  - kind: ConfigMap\n    {key}: {blank}\n    reason: r\n"
     result = audit({"title": "Ours"}, flags=["--ignore", write("rules.yaml", waiver)])
     assert result.status == 2 and "rules.yaml:4:" in result.err
+
+
+def test_an_operator_under_another_program_name_is_known_by_its_owner_reference():
+    def found(owner_writer):
+        live = shelves.written_by("renamed", "OLD", shelves.deployment(OLD="1"))
+        owners = {"f:metadata": {"f:ownerReferences": {".": {}}}}
+        entry = {"manager": owner_writer, "operation": "Update", "fieldsV1": owners}
+        live["metadata"]["managedFields"].append(entry)
+        return shelves.audit([shelves.shelf(), live], "-o", "json").findings
+
+    assert found("renamed") == [("extra", f"{shelves.ENV}[OLD]")]
+    assert found("shelf-operator") == []

@@ -30,9 +30,24 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: No audit of the registries has been done in full for hours
-              description: The log of the latest specdrift Job names the cause.
+              description: The log of the latest specdrift pod names the cause.
 
   - name: and so does one that never ran
     interval: 5m
     alert_rule_test:
       - {eval_time: 3h, alertname: RegistryAuditStale, exp_alerts: *stale}
+
+  - name: and so does a cluster that never answered, beside one that does
+    interval: 5m
+    input_series:
+      - {series: 'specdrift_errors{context="east"}', values: 0x48}
+      - {series: 'specdrift_errors{context="west"}', values: 1x48}
+      - {series: 'specdrift_last_success_timestamp_seconds{context="east"}', values: 0+300x48}
+    alert_rule_test:
+      - eval_time: 3h
+        alertname: RegistryAuditStale
+        exp_alerts:
+          - exp_labels: {severity: warning, context: west}
+            exp_annotations:
+              summary: No audit of the registries has been done in full for hours
+              description: The log of the latest specdrift pod names the cause.

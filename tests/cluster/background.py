@@ -4,8 +4,10 @@ import contextlib
 import json
 import os
 import pty
+import re
 import subprocess
 import tempfile
+from http.client import HTTPConnection
 from pathlib import Path
 
 from control_plane import wait_until
@@ -78,6 +80,14 @@ class Background:
 
     def next_event(self):
         return json.loads(self.next_line())
+
+    def get(self, path, method="GET"):
+        """The status and the body of an answer from the server of --listen."""
+        port = self.wait_for(lambda: re.search(r"on port (\d+)", self.err))[1]
+        with contextlib.closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+            connection.request(method, path)
+            answer = connection.getresponse()
+            return answer.status, answer.read().decode()
 
     def type(self, line):
         os.write(self._keyboard, f"{line}\n".encode())

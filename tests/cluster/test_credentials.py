@@ -149,6 +149,11 @@ def test_credentials_that_the_real_server_has_no_use_for(connect, stand_in, user
     assert server.requests[0]["headers"]["Authorization"] == header
 
 
+def test_a_rejected_oidc_token_comes_with_the_way_to_renew_it(connect):
+    result = attempt(connect(user={"auth-provider": {"name": "oidc", "config": {"id-token": "x"}}}))
+    assert "401" in result.message and "kubectl auth whoami" in result.message
+
+
 def test_no_token_goes_over_plain_http(connect, stand_in):
     server = stand_in(page(), tls=False)
     assert attempt(connect(server=server.url)).reply == "ok"

@@ -23,8 +23,8 @@ def cluster():
     """One of its own, since the job looks in all namespaces."""
     with ControlPlane() as control_plane:
         install_operators(control_plane)
-        for folder in (DEPLOY, DEPLOY / "fix"):
-            # Pod Security only warns of a CronJob.
+        for folder in (DEPLOY, DEPLOY / "fix", DEPLOY / "watch"):
+            # Pod Security only warns of a CronJob or a Deployment.
             control_plane.kubectl("apply", "--warnings-as-errors", "-k", folder)
         yield control_plane
 
@@ -107,6 +107,20 @@ def test_the_job_audits_and_only_the_opt_in_account_fixes(cluster, namespace, po
         job.wait_for(registry.is_fresh)
         result = job.terminate()
     assert (result.status, result.err) == (0, "")
+
+
+def test_the_deployment_watches_and_answers_its_probes(cluster, namespace, run_as):
+    deployment = cluster.get("apps/v1", "Deployment", "specdrift-watch", "specdrift")
+    pod = deployment["spec"]["template"]["spec"]
+    (container,) = pod["containers"]
+    *arguments, address = container["args"]
+    assert address == f":{container['ports'][0]['containerPort']}"
+    Registry(cluster, namespace)
+    run_as(pod["serviceAccountName"])
+    with Background(*arguments, "127.0.0.1:0", "--settle", "0s") as job:
+        for probe in ("readinessProbe", "livenessProbe"):
+            job.wait_for(lambda probe=probe: job.get(container[probe]["httpGet"]["path"])[0] == 200)
+        assert "\nspecdrift_errors 0\n" in job.get("/metrics")[1]
 
 
 # ---- The pod ----

@@ -253,3 +253,30 @@ def test_a_destructive_patch_is_withheld_and_said_once(make_registry):
         registry.delete()
         assert next_verdict(job) == ("catalog", "skipped")
     assert registry.live() == registry.objects["Deployment"]
+
+
+# ---- --listen ----
+
+
+def test_the_metrics_follow_the_cluster(registry):
+    def has_drifted(value):
+        return (
+            f'name="catalog"}} {value}\n# HELP specdrift_resource_blocked' in job.get("/metrics")[1]
+        )
+
+    with watch("audit", "--listen", "127.0.0.1:0") as job:
+        assert job.get("/healthz") == (200, "ok\n")
+        job.wait_for(lambda: has_drifted(0))
+        registry.edit(headless=True)
+        job.wait_for(lambda: has_drifted(1))
+        assert (job.get("/")[0], job.get("/metrics", "DELETE")[0]) == (404, 405)
+        port = job.err.split()[-1]
+        taken = run("audit", "--watch", "--listen", f"127.0.0.1:{port}")
+        assert taken.status == 2 and "already in use" in taken.err
+        assert job.terminate().status == 0
+
+
+@pytest.mark.parametrize("address", ["9464", "127.0.0.1:", "127.0.0.1:65536", "127.0.0.1:http"])
+def test_an_address_needs_a_port(address, admin):
+    result = run("audit", "--watch", "--listen", address)
+    assert result.status == 2 and "give HOST:PORT" in result.err

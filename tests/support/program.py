@@ -10,7 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = ROOT / os.environ.get("SPECDRIFT_BUILD", "build/sanitized") / "specdrift"
 HEADLESS = ROOT / "docs/examples/headless"
-FORMATS = ["text", "json", "kubectl", "junit", "prometheus"]
+FORMATS = ["text", "table", "json", "kubectl", "junit", "sarif", "policyreport", "prometheus"]
 HANG_GUARD = 120
 
 

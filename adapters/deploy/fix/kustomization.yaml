@@ -7,3 +7,4 @@ namespace: specdrift
 resources:
   - account.yaml
   - roles.yaml
+  - ../watch/role
