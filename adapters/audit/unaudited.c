@@ -16,11 +16,35 @@ typedef struct {
     json_t *workloads; /* For each of `kinds`, a set. A page that is retried repeats objects. */
 } Search;
 
-/* Kubernetes keeps groups without a dot, and those under k8s.io, for itself. */
+/* A custom group has a dot. Some are under k8s.io, so those that are built in have to be listed. */
 static bool is_custom(const char *api_version)
 {
-    const char *slash = strchr(api_version, '/');
-    return slash && strchr(api_version, '.') && !strstr(api_version, ".k8s.io/");
+    static const char *const built_in[] = {"admissionregistration",
+                                           "apiextensions",
+                                           "apiregistration",
+                                           "authentication",
+                                           "authorization",
+                                           "certificates",
+                                           "coordination",
+                                           "discovery",
+                                           "events",
+                                           "flowcontrol.apiserver",
+                                           "internal.apiserver",
+                                           "metrics",
+                                           "custom.metrics",
+                                           "external.metrics",
+                                           "networking",
+                                           "node",
+                                           "rbac.authorization",
+                                           "resource",
+                                           "scheduling",
+                                           "storage",
+                                           "storagemigration"};
+    for (size_t i = 0; i < LENGTH_OF(built_in); i++)
+        if (has_prefix(api_version, built_in[i]) &&
+            has_prefix(api_version + strlen(built_in[i]), ".k8s.io/"))
+            return false;
+    return strchr(api_version, '.') && strchr(api_version, '/');
 }
 
 /* The position in `kinds`, or SIZE_MAX. A kind is the same in each of its versions. */

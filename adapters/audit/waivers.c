@@ -30,7 +30,7 @@ static char *why_unused(const Catalog *catalog, const json_t *waiver)
     if (has_expired(waiver))
         buffer_printf(&text, "expired on %s", text_at(waiver, "expires"));
     else
-        buffer_add_text(&text, "matches nothing");
+        buffer_add_text(&text, "matches nothing in this run");
     if (!catalog->hide_values)
         buffer_printf(&text, " (%s)", text_at(waiver, "reason"));
     return buffer_take(&text);
@@ -119,6 +119,9 @@ static bool is_in_reach(const Selection *selection, const json_t *waiver)
     Selection by_namespace = {selection->namespace,
                               .excluded_namespaces = selection->excluded_namespaces};
     bool picks_resources = selection->names.count || selection->selector;
+    /* A resource that is named without its namespace may be in one that was left out. */
+    if (*name && !*namespace && (selection->namespace || selection->excluded_namespaces.count))
+        return false;
     return selection_includes(&by_namespace, (ObjectName){.namespace = namespace}) &&
            !(picks_resources && (*name || *namespace));
 }

@@ -50,7 +50,11 @@ static int plan(Job *job)
         (arguments->files.count ? plan_edits : plan_upgrade)(&setting, job);
     }
     setting_close(&setting);
-    require_comparison(&job->results, "every resource is unchecked, and the report says why");
+    /* A gate in CI must not take an edit that could not be planned for a harmless one. */
+    if (results_count(&job->results).not_compared)
+        results_add_error(
+            &job->results,
+            "a resource is unchecked, so the plan is incomplete; the report says why");
     job->text_format = write_plan_text;
     int status = job_conclude(job);
     return status == EXIT_CLEAN && plan_has_changes(&job->results) ? EXIT_FOUND : status;

@@ -15,6 +15,16 @@ static bool read_combinations(const char *text, size_t *count, Failure *failure)
                   MOST_COMBINATIONS, text);
 }
 
+static void warn_of_unset_params(const Operator *operator_)
+{
+    const char *name;
+    const json_t *description;
+    json_object_foreach (json_at(operator_->document, "params"), name, description)
+        if (!json_object_get(operator_->params, name))
+            complain("warning: without --set %s.%s=VALUE, what that param decides is not verified",
+                     operator_->name, name);
+}
+
 static bool read_spec_flags(const Job *job, ProbeOptions *settings, Failure *failure)
 {
     const Arguments *arguments = job->arguments;
@@ -26,6 +36,7 @@ static bool read_spec_flags(const Job *job, ProbeOptions *settings, Failure *fai
     /* A spec from a file is the catalog's last. */
     const Operator *named = catalog_named(catalog, arguments->specs.items[0]);
     settings->verified = named ? named : &catalog->operators[catalog->count - 1];
+    warn_of_unset_params(settings->verified);
     return read_combinations(arguments->combinations, &settings->combinations, failure);
 }
 

@@ -44,7 +44,7 @@ static const char bash_functions[] =
     "  COMPREPLY=()\n"
     "  while IFS= read -r name; do\n"
     "    [[ $name != \"$word\"* ]] || COMPREPLY+=(\"$(printf %q \"${name#\"$before\"}\")\")\n"
-    "  done < <(\"${typed[0]}\" completion \"$1\" \"${flags[@]}\" 2>/dev/null)\n"
+    "  done < <(\"${typed[0]/#\\~/$HOME}\" completion \"$1\" \"${flags[@]}\" 2>/dev/null)\n"
     "}\n";
 
 static const char zsh_functions[] =

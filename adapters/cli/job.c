@@ -95,6 +95,11 @@ static bool check_sandbox_flags(const Arguments *arguments, bool has_many_contex
     return !has_many_contexts || failed(failure, "%s takes one context", with);
 }
 
+static bool is_namespace_name(const char *text)
+{
+    return *text && !text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-")];
+}
+
 static bool check_flags(const Arguments *arguments, Failure *failure)
 {
     bool has_many_contexts = arguments->all_contexts || arguments->contexts.count > 1;
@@ -113,6 +118,12 @@ static bool check_flags(const Arguments *arguments, Failure *failure)
         return failed(failure, "give --context or --all-contexts, not both");
     if (arguments->hide_values && arguments->show_secrets)
         return failed(failure, "give --hide-values or --show-secrets, not both");
+    for (size_t i = 0; i < arguments->excluded_namespaces.count; i++)
+        if (!is_namespace_name(arguments->excluded_namespaces.items[i]))
+            return failed(
+                failure,
+                "\"%s\" is not the name of a namespace; repeat --exclude-namespace for each one",
+                arguments->excluded_namespaces.items[i]);
     if (arguments->as_groups.count && !arguments->as)
         return failed(failure, "--as-group needs --as");
     if (arguments->listen && !arguments->watch)
@@ -182,6 +193,7 @@ int run_job(const Arguments *arguments, int (*work)(Job *job))
               parse_fail_on(&job.fail_on, arguments->fail_on, &failure) &&
               load_catalog(&job.catalog, arguments, &failure);
     job.style.shows_health = job.fail_on.health;
+    job.style.shows_unchecked = job.fail_on.unchecked;
     json_t *kinds = catalog_kinds(&job.catalog);
     job.selection.discovery = kinds;
     if (ok)

@@ -41,7 +41,8 @@ static bool copy_environment(Setting *setting, Job *job, Failure *failure)
     free(namespace);
     if (!deployment)
         return failed(failure, "--env-from %s: %s", given, failure->message);
-    setting->copied_variables = environment_of(deployment, &setting->recorder.has_environment);
+    setting->copied_variables =
+        environment_of(deployment, job->arguments->variables, &setting->recorder.has_environment);
     json_decref(deployment);
     return true;
 }
@@ -58,7 +59,7 @@ static bool set_environment(Setting *setting, Job *job, Failure *failure)
             i < copied ? json_string_value(json_array_get(setting->copied_variables, i))
                        : given.items[i - copied];
     setting->recorder.options.environment = setting->variables;
-    setting->recorder.has_environment |= given.count > 0;
+    setting->recorder.has_environment |= given.count > 0 && !job->arguments->environment_from;
     return true;
 }
 

@@ -29,6 +29,9 @@ rules:
   - {apiGroups: [""], resources: [namespaces, nodes], verbs: [get, list]}
   - {apiGroups: [config.openshift.io], resources: [proxies], verbs: [get, list]}
 
+  # To name the operators that have no spec, together with the other workloads above.
+  - {apiGroups: [apps], resources: [daemonsets], verbs: [list]}
+
   # To warn of a CRD that loses status writes.
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list]}
 

@@ -111,6 +111,12 @@ static void merge_member(json_t *result, const char *key, const json_t *edited, 
         json_object_del(result, key);
 }
 
+bool is_content_key(const char *key)
+{
+    return !equal(key, "apiVersion") && !equal(key, "kind") && !equal(key, "metadata") &&
+           !equal(key, "status");
+}
+
 json_t *overlay_edit(const json_t *edited, const json_t *live, const json_t *owned)
 {
     if (!live)
@@ -119,7 +125,13 @@ json_t *overlay_edit(const json_t *edited, const json_t *live, const json_t *own
     bool is_export = json_at(edited, "metadata.uid") != NULL;
     json_t *users = is_export ? json_deep_copy(live) : users_fields(live, owned);
     json_t *result = json_deep_copy(live);
-    merge_member(result, "spec", edited, users);
+    json_t *keys = json_copy(result), *unused;
+    const char *key;
+    json_object_update(keys, (json_t *)edited);
+    json_object_foreach (keys, key, unused)
+        if (is_content_key(key))
+            merge_member(result, key, edited, users);
+    json_decref(keys);
     if (!json_at(result, "spec") && json_at(live, "spec"))
         json_object_set_new(result, "spec", json_object());
     for (const char *const *map = (const char *[]){"labels", "annotations", NULL}; *map; map++)

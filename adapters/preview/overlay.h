@@ -12,4 +12,7 @@ json_t *overlay_edit(const json_t *edited, const json_t *live, const json_t *own
 /* The JSON merge patch that turns one value into the other. */
 json_t *merge_patch_between(const json_t *from, const json_t *to);
 
+/* Whether a key at the top of an object holds its content, as "spec" and "data" do. */
+bool is_content_key(const char *key);
+
 #endif

@@ -119,7 +119,7 @@ static bool copy_installation(Stage *stage, const Subject *today, const json_t *
     return ok && copy_inputs(stage, today->inputs) && copy_inputs(stage, stage->subject->inputs);
 }
 
-/* A class that cannot be read is taken to allow it, so that the operator's own part shows. */
+/* A class that cannot be read is taken to allow expansion, so that the plan shows a claim grow. */
 static void copy_storage_class(Trial *trial, const Source *source, const char *name)
 {
     Failure ignored;
@@ -176,11 +176,23 @@ static bool settle(Stage *stage, bool may_restart)
     return ok;
 }
 
-static json_t *editable_part(const json_t *resource)
+json_t *editable_part(const json_t *resource)
 {
-    return json_pack("{s{sO*sO*}sO*}", "metadata", "labels", json_at(resource, "metadata.labels"),
-                     "annotations", json_at(resource, "metadata.annotations"), "spec",
-                     json_at(resource, "spec"));
+    json_t *part =
+        json_pack("{s{sO*sO*}}", "metadata", "labels", json_at(resource, "metadata.labels"),
+                  "annotations", json_at(resource, "metadata.annotations"));
+    const char *key;
+    json_t *value;
+    json_object_foreach ((json_t *)resource, key, value)
+        if (is_content_key(key))
+            json_object_set(part, key, value);
+    return part;
+}
+
+static void take_starting_point(const Stage *stage)
+{
+    json_decref(stage->rehearsal->before);
+    stage->rehearsal->before = trial_objects(stage->trial, OBJECTS_DERIVED | OBJECTS_GIVEN);
 }
 
 static bool make_edit(Stage *stage, const json_t *live)
@@ -189,7 +201,8 @@ static bool make_edit(Stage *stage, const json_t *live)
     json_t *patch = merge_patch_between(from, to), *stored = NULL;
     bool ok = true;
     if (json_object_size(patch)) {
-        stage->rehearsal->before = trial_objects(stage->trial, OBJECTS_DERIVED | OBJECTS_GIVEN);
+        take_starting_point(stage);
+        stage->rehearsal->has_edit = true;
         stored = trial_patch(stage->trial, live, patch, &stage->failure);
         ok = stored ? settle(stage, true)
                     : failed(&stage->failure, "the server refuses the edit: %s",
@@ -209,9 +222,11 @@ bool rehearse(Rehearsal *rehearsal, Sandbox *sandbox, Subject *subject, const Su
     ObjectName name = name_of(subject->resource);
     Stage stage = {rehearsal, NULL, subject, json_object()};
     bool ok = (stage.trial = trial_open(sandbox, name.namespace, &stage.failure)) &&
-              copy_installation(&stage, today, objects) &&
-              trial_start_operator(stage.trial, &stage.failure) && settle(&stage, true) &&
-              make_edit(&stage, today->resource);
+              copy_installation(&stage, today, objects);
+    if (ok)
+        take_starting_point(&stage);
+    ok = ok && trial_start_operator(stage.trial, &stage.failure) && settle(&stage, true) &&
+         make_edit(&stage, today->resource);
     if (ok) {
         rehearsal->after = trial_objects(stage.trial, OBJECTS_DERIVED | OBJECTS_GIVEN);
         rehearsal->resource = object_among(rehearsal->after, name.kind, name.name);

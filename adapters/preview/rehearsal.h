@@ -7,8 +7,9 @@
 #include "sandbox/sandbox.h"
 
 typedef struct {
-    json_t *before; /* The objects once the operator has adopted them; NULL if there is no edit. */
-    json_t *after;  /* The objects at the end. */
+    bool has_edit;
+    json_t *before;   /* The objects just before the edit, or with none, before the operator ran. */
+    json_t *after;    /* The objects at the end. */
     json_t *resource; /* The resource at the end. */
     json_t *refused;  /* The writes that the server refused, as {"kind", "name", "message"}. */
     bool has_crashed; /* The operator crashed, and went on after a restart. */
@@ -26,5 +27,7 @@ Trial *copy_storage_classes(Sandbox *sandbox, const Source *source);
 bool rehearse(Rehearsal *rehearsal, Sandbox *sandbox, Subject *subject, const Subject *today,
               const json_t *objects);
 void rehearsal_free(Rehearsal *rehearsal);
+/* A new object with the labels, the annotations and the content of this one. */
+json_t *editable_part(const json_t *object);
 
 #endif

@@ -34,11 +34,16 @@ static bool has_finding_at(const json_t *object, const json_t *finding)
     return false;
 }
 
-/* It takes over `message`. */
-static void add_note(json_t *holder, const char *path, json_t *message)
+static void add_note_of_type(json_t *holder, const char *type, const char *path,
+                             const char *message)
 {
-    json_array_append_new(json_at(holder, "notes"), json_pack("{ssssso}", "type", "operator",
-                                                              "path", path, "message", message));
+    json_array_append_new(json_at(holder, "notes"),
+                          json_pack("{ssssss}", "type", type, "path", path, "message", message));
+}
+
+static void add_note(json_t *holder, const char *path, const char *message)
+{
+    add_note_of_type(holder, "operator", path, message);
 }
 
 static void note_side_effects(json_t *object, const json_t *afterwards)
@@ -47,9 +52,8 @@ static void note_side_effects(json_t *object, const json_t *afterwards)
     const json_t *finding;
     json_array_foreach (json_at(afterwards, "findings"), i, finding)
         if (!has_finding_at(object, finding))
-            add_note(
-                object, text_at(finding, "path"),
-                json_string("after the operator's update this differs from a fresh installation"));
+            add_note(object, text_at(finding, "path"),
+                     "after the operator's update this differs from a fresh installation");
 }
 
 /* A hash of a ConfigMap restarts the pods too, though it is never a finding. */
@@ -62,11 +66,66 @@ static bool has_new_template(const Rehearsal *rehearsal, ObjectName name)
            !json_equal(json_at(before, "spec.template"), json_at(after, "spec.template"));
 }
 
-static bool has_new_data(const Rehearsal *rehearsal, ObjectName name)
+static bool has_new_content(const Rehearsal *rehearsal, ObjectName name)
 {
-    const json_t *before = json_at(object_among(rehearsal->before, name.kind, name.name), "data");
-    const json_t *after = json_at(object_among(rehearsal->after, name.kind, name.name), "data");
-    return before && after && !json_equal(before, after);
+    const json_t *before = object_among(rehearsal->before, name.kind, name.name);
+    const json_t *after = object_among(rehearsal->after, name.kind, name.name);
+    json_t *was = editable_part(before), *is = editable_part(after);
+    bool differs = before && after && !json_equal(was, is);
+    json_decref(was);
+    json_decref(is);
+    return differs;
+}
+
+/* When the operator first meets the copies, it rewrites whatever it makes from a Secret's data. */
+static bool may_be_due_to_placeholders(const Rehearsal *rehearsal)
+{
+    size_t i;
+    const json_t *object;
+    json_array_foreach (rehearsal->before, i, object)
+        if (equal(text_at(object, "kind"), "Secret"))
+            return !rehearsal->has_edit;
+    return false;
+}
+
+/* These changes are in places that are unchecked, so no finding shows them. */
+static void note_unseen_changes(json_t *object, const Rehearsal *rehearsal)
+{
+    ObjectName name = name_in(object);
+    bool has_findings = json_array_size(json_at(object, "findings"));
+    bool restarts = has_new_template(rehearsal, name);
+    bool is_unseen = restarts ? !json_is_true(json_at(object, "restartsPods"))
+                              : !has_findings && has_new_content(rehearsal, name);
+    if (is_unseen && may_be_due_to_placeholders(rehearsal))
+        add_note_of_type(object, "unchecked", restarts ? "spec.template" : "",
+                         "the operator changed it, perhaps only for the placeholders in Secrets");
+    else if (is_unseen && restarts)
+        json_object_set_new(object, "restartsPods", json_true());
+    else if (is_unseen)
+        add_note(object, equal(name.kind, "ConfigMap") || equal(name.kind, "Secret") ? "data" : "",
+                 "the operator changes it, in a place that is unchecked");
+}
+
+/* A Job is history, so it gives no finding. Yet one that migrates or restores is worth knowing. */
+static void add_new_objects(json_t *entry, const Rehearsal *rehearsal)
+{
+    size_t i;
+    const json_t *made;
+    json_array_foreach (rehearsal->after, i, made) {
+        ObjectName name = name_of(made);
+        if (object_among(rehearsal->before, name.kind, name.name) || entry_for_object(entry, name))
+            continue;
+        json_t *object =
+            json_pack("{ss ss ss ss ss sb s[] s[]}", "apiVersion", name.api_version, "kind",
+                      name.kind, "namespace", name.namespace, "name", name.name, "action", "none",
+                      "restartsPods", false, "findings", "notes");
+        if (rehearsal->has_edit)
+            add_note(object, "", "the operator creates it");
+        else
+            add_note_of_type(object, "unchecked", "",
+                             "the operator created it, perhaps only because Jobs are not copied");
+        json_array_append_new(json_at(entry, "objects"), object);
+    }
 }
 
 static void mark_object(json_t *object, const json_t *afterwards, const Rehearsal *rehearsal)
@@ -80,17 +139,14 @@ static void mark_object(json_t *object, const json_t *afterwards, const Rehearsa
         changes_template |= applies && is_within(text_at(finding, "path"), "spec.template");
     }
     ObjectName name = name_in(object);
-    bool restarts = (changes_template && json_is_true(json_at(object, "restartsPods"))) ||
-                    has_new_template(rehearsal, name);
+    bool restarts = changes_template && json_is_true(json_at(object, "restartsPods"));
     json_object_set_new(object, "restartsPods", json_boolean(restarts));
     note_side_effects(object, afterwards);
-    if (!json_array_size(json_at(object, "findings")) && has_new_data(rehearsal, name))
-        add_note(object, "data",
-                 json_string("the operator changes it, in a place that is unchecked"));
+    note_unseen_changes(object, rehearsal);
     json_array_foreach (rehearsal->refused, i, refusal)
         if (equal(text_at(refusal, "kind"), name.kind) &&
             equal(text_at(refusal, "name"), name.name))
-            add_note(object, "", json_string("the sandbox's server refused the operator's write"));
+            add_note(object, "", "the sandbox's server refused the operator's write");
 }
 
 static void mark_entry(json_t *entry, const json_t *afterwards, const Rehearsal *rehearsal)
@@ -99,8 +155,9 @@ static void mark_entry(json_t *entry, const json_t *afterwards, const Rehearsal 
     json_t *object;
     json_array_foreach (json_at(entry, "objects"), i, object)
         mark_object(object, entry_for_object(afterwards, name_in(object)), rehearsal);
+    add_new_objects(entry, rehearsal);
     if (rehearsal->has_crashed)
-        add_note(entry, "", json_string("the operator crashed once, and went on after a restart"));
+        add_note(entry, "", "the operator crashed once, and went on after a restart");
 }
 
 /* ---- One resource ---- */

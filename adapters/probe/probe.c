@@ -176,6 +176,18 @@ static size_t thread_count(const Probe *probe)
     return probe->reuses_operators ? (capacity + 1) / 2 : capacity;
 }
 
+/* The sample's cluster-scoped objects can exist only once, so one trial holds them for all. */
+static bool create_shared_objects(Probe *probe, Trial *holder, Failure *failure)
+{
+    size_t i;
+    const json_t *object;
+    json_array_foreach (probe->options->samples, i, object)
+        if (object != probe->resource && trial_is_cluster_scoped(holder, object) &&
+            json_array_append_new(probe->shared, trial_create(holder, object, failure)) != 0)
+            return false;
+    return true;
+}
+
 static bool run_in_sandbox(Probe *probe, char **log, Failure *failure)
 {
     show_progress("starting the sandbox");
@@ -185,12 +197,16 @@ static bool run_in_sandbox(Probe *probe, char **log, Failure *failure)
         probe->runs_one_at_a_time =
             sandbox_capacity(probe->sandbox) == 1 || holds_node_port(probe->sample);
     }
-    bool ok = probe->sandbox && install_baseline(probe, log, failure);
+    Trial *holder = probe->sandbox ? trial_open(probe->sandbox, NULL, failure) : NULL;
+    bool ok = holder && create_shared_objects(probe, holder, failure) &&
+              install_baseline(probe, log, failure) &&
+              (!probe->verification || is_sample_compared(probe, failure));
     if (ok && probe->verification)
         probe->combinations = install_random_combinations(probe, thread_count(probe));
     if (ok)
         run_rounds(probe, thread_count(probe));
     show_progress("%s", "");
+    trial_close(holder);
     sandbox_close(probe->sandbox);
     return ok && (!probe->has_failed || failed(failure, "%s", probe->failure.message));
 }
@@ -203,8 +219,8 @@ static void probe_free(Probe *probe)
     }
     free(probe->fields);
     verification_free(probe->verification);
-    json_t *owned[] = {probe->sample, probe->plan,   probe->baseline, probe->fresh,
-                       probe->twins,  probe->faults, probe->undecided};
+    json_t *owned[] = {probe->sample, probe->plan,   probe->baseline,  probe->fresh,
+                       probe->twins,  probe->faults, probe->undecided, probe->shared};
     for (size_t i = 0; i < LENGTH_OF(owned); i++)
         json_decref(owned[i]);
     pthread_cond_destroy(&probe->progressed);
@@ -216,6 +232,7 @@ json_t *probe_operator(const ProbeOptions *options, char **log, Failure *failure
     Probe probe = {options,
                    .deadline = seconds_now() + options->budget,
                    .fresh = json_object(),
+                   .shared = json_array(),
                    .twins = json_array(),
                    .faults = json_array(),
                    .undecided = json_array()};

@@ -107,7 +107,7 @@ static bool create_inputs(const Run *run, const json_t *route, Failure *failure)
     json_t *object;
     size_t i;
     json_array_foreach (probe->options->samples, i, object)
-        if (object != probe->resource)
+        if (object != probe->resource && !trial_is_cluster_scoped(run->trial, object))
             ok = ok && create(run->trial, object, failure);
     json_object_foreach (json_at(probe->plan, "inputs"), name, object)
         if (strstr(route_text, name))

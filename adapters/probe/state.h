@@ -35,6 +35,7 @@ typedef struct {
     Field *fields;
     size_t field_count;
     json_t *baseline; /* The sample's fresh installation. */
+    json_t *shared;   /* The cluster-scoped objects that came with the sample, as stored. */
     bool reuses_operators;
     bool runs_one_at_a_time;
     double deadline;

@@ -65,6 +65,7 @@ static json_t *audit(const Probe *probe, const json_t *asking, const json_t *ans
     json_object_set(json_at(resource, "metadata"), "uid",
                     json_at(answering, "resource.metadata.uid"));
     json_array_extend(objects, given);
+    json_array_extend(objects, probe->shared);
 
     specdrift_options options = SPECDRIFT_OPTIONS_INIT;
     options.complete = true;
@@ -90,6 +91,21 @@ static json_t *audit(const Probe *probe, const json_t *asking, const json_t *ans
 static bool has_verdict(const json_t *report, const char *verdict)
 {
     return equal(text_at(report, "verdict"), verdict);
+}
+
+static bool compares_nothing(const json_t *report)
+{
+    return has_verdict(report, "skipped") || has_verdict(report, "unchecked");
+}
+
+bool is_sample_compared(const Probe *probe, Failure *failure)
+{
+    json_t *report = audit(probe, probe->baseline, probe->baseline);
+    bool ok =
+        !compares_nothing(report) || failed(failure, "the spec's verdict on the sample is %s: %s",
+                                            text_at(report, "verdict"), text_at(report, "reason"));
+    json_decref(report);
+    return ok;
 }
 
 /* An operator that refuses a resource may do so in silence, and only derive less. */
@@ -272,7 +288,11 @@ void verify(Probe *probe, const json_t *fresh)
         return;
     json_t *report = audit(probe, fresh, fresh);
     char *flaw = fresh == probe->baseline ? NULL : flaw_of(probe, fresh);
-    if (!flaw) {
+    if (!flaw && compares_nothing(report)) {
+        note(probe, probe->verification->not_judged, xstrdup(text_at(report, "reason")), fresh,
+             json_pack("{so}", "reason",
+                       json_sprintf("the spec compares nothing: %s", text_at(report, "reason"))));
+    } else if (!flaw) {
         judge(probe, fresh, report);
     } else if (!has_verdict(report, "blocked") && !has_verdict(report, "skipped")) {
         note(probe, probe->verification->not_judged, without_digits(flaw), fresh,

@@ -18,6 +18,9 @@ void verify(Probe *probe, const json_t *fresh);
 bool raises_false_alarm(Probe *probe, const json_t *fresh);
 /* Whether the spec file says that the operator refuses this spec. */
 bool is_said_to_be_refused(const Probe *probe, const json_t *spec);
+/* Fails if the spec file skips the sample or compares none of it, since then nothing is verified.
+ */
+bool is_sample_compared(const Probe *probe, Failure *failure);
 /* The report's "verification". */
 json_t *verification_report(const Probe *probe);
 

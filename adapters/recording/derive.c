@@ -19,7 +19,7 @@ static const double PATIENCE_OF_REPEAT = 3;
 
 typedef struct {
     Sandbox *sandbox;
-    bool has_environment;
+    const Recorder *recorder;
     size_t subject_count;
     atomic_size_t done;
     atomic_bool makes_unowned_objects;
@@ -169,12 +169,25 @@ static json_t *installation_of(const Run *run, const Subject *subject)
 
 /* ---- Recording ---- */
 
+static json_t *as_map(const char *const *variables)
+{
+    json_t *map = json_object();
+    for (; variables && *variables; variables++) {
+        char *name = xstrndup(*variables, strcspn(*variables, "="));
+        const char *value = *variables + strlen(name);
+        json_object_set_new(map, name, json_of_text(*value ? value + 1 : value));
+        free(name);
+    }
+    return map;
+}
+
 static void record(const Work *work, Subject *subject, const Run *runs)
 {
     json_t *trials = json_pack("{s[oo]sOsOsbsb}", "runs", installation_of(&runs[0], subject),
                                installation_of(&runs[1], subject), "inputs", subject->inputs,
-                               "lacked", subject->lacked, "hadEnvironment", work->has_environment,
-                               "readPods", runs[0].has_read_pods);
+                               "lacked", subject->lacked, "hadEnvironment",
+                               work->recorder->has_environment, "readPods", runs[0].has_read_pods);
+    json_object_set_new(trials, "environment", as_map(work->recorder->options.environment));
     specdrift_error error;
     if (specdrift_recording_make(&subject->recording, subject->resource, trials, false, &error) ||
         specdrift_recording_make(&subject->masked, subject->resource, trials, true, &error))
@@ -230,9 +243,9 @@ static void derive_namespace(Batch namespace, void *work)
     derive_batch(work, namespace);
 }
 
-void derive_all(Sandbox *sandbox, Subjects subjects, bool has_environment)
+void derive_all(const Recorder *recorder, Subjects subjects)
 {
-    for_each_namespace(subjects, sandbox_capacity(sandbox), derive_namespace,
-                       &(Work){sandbox, has_environment, subjects.count});
+    for_each_namespace(subjects, sandbox_capacity(recorder->sandbox), derive_namespace,
+                       &(Work){recorder->sandbox, recorder, subjects.count});
     show_progress("%s", "");
 }

@@ -2,14 +2,13 @@
 #ifndef ADAPTERS_RECORDING_DERIVE_H
 #define ADAPTERS_RECORDING_DERIVE_H
 
-#include "recording/subjects.h"
-#include "sandbox/sandbox.h"
+#include "recording/recorder.h"
 
 /*
  * Derive each subject twice, and give it a recording or the reason why it has none. One that has a
- * verdict already is passed over. `has_environment` says that the user gave the operator's.
+ * verdict already is passed over.
  */
-void derive_all(Sandbox *sandbox, Subjects subjects, bool has_environment);
+void derive_all(const Recorder *recorder, Subjects subjects);
 
 /* Create a copy of a live object that nothing owns, and that has no status. */
 bool create_unowned(Trial *trial, const json_t *object, unsigned run, Failure *failure);

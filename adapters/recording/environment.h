@@ -3,11 +3,13 @@
 #define ADAPTERS_RECORDING_ENVIRONMENT_H
 
 #include "support/support.h"
+#include "support/words.h"
 
 /*
  * The plain variables of an operator's Deployment, as an array of "NAME=VALUE". Each other one is
- * named on standard error. `is_whole` is false if one of those comes from a ConfigMap.
+ * named on standard error, unless it is among the `given` ones, which have the same form.
+ * `is_whole` is false if one of those may come from a ConfigMap.
  */
-json_t *environment_of(const json_t *deployment, bool *is_whole);
+json_t *environment_of(const json_t *deployment, Words given, bool *is_whole);
 
 #endif

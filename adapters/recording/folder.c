@@ -51,7 +51,13 @@ void save_recordings(const char *folder, Subjects subjects, Results *results)
     for (Subject *subject = subjects.items; subject != subjects.items + subjects.count; subject++) {
         char *file = file_name_of(name_of(subject->resource));
         char *path = xprintf("%s/%s", folder, file);
-        if (subject->masked && !write_output(path, false, write_yaml, subject->masked))
+        /* A good recording of that name must not give way to one that can check nothing. */
+        if (subject->masked && !json_array_size(json_at(subject->masked, "objects")))
+            results_add_error(results,
+                              "%s was not saved, since the operator derived nothing. If the "
+                              "resource names a Secret, give one that has its keys",
+                              path);
+        else if (subject->masked && !write_output(path, false, write_yaml, subject->masked))
             results_add_error(results, "%s: the recording could not be saved", path);
         free(path);
         free(file);

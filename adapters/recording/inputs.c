@@ -89,7 +89,10 @@ json_t *copy_for_sandbox(const json_t *object, unsigned run)
 
 /* ---- Finding them ---- */
 
-/* It is not one that the operator merely adopted: whoever set its owner also wrote its content. */
+/*
+ * Whether the operator made the object for this resource, and did not merely adopt it. It did if
+ * the manager that set the owner reference also wrote the content.
+ */
 static bool is_made_for(const json_t *object, const json_t *resource)
 {
     bool is_owned = false;

@@ -148,5 +148,5 @@ void recorder_record(const Recorder *recorder, Source *source, Subjects subjects
         else
             require_owned_kinds(recorder, source, subject);
     }
-    derive_all(recorder->sandbox, subjects, recorder->has_environment);
+    derive_all(recorder, subjects);
 }

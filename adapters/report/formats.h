@@ -12,8 +12,9 @@
 
 typedef struct {
     bool verbose;
-    bool shows_health; /* Show every unhealthy resource, not only the failed ones. */
-    bool hides_values; /* Every patch is withheld, and not only those that hold a secret. */
+    bool shows_health;    /* Show every unhealthy resource, not only the failed ones. */
+    bool shows_unchecked; /* SARIF gets a result for each resource with unchecked places. */
+    bool hides_values;    /* Every patch is withheld, and not only those that hold a secret. */
     const char *how_to_patch;
     const char *output_file; /* May be NULL. */
     Words inputs;            /* The files and folders that the resources were read from. */

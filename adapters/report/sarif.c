@@ -2,6 +2,7 @@
 #include "report/formats.h"
 #include "report/locations.h"
 #include "specdrift.h"
+#include "support/terminal.h"
 
 #include <ctype.h>
 #include <unistd.h>
@@ -18,7 +19,8 @@ static const struct {
     {"blocked", "error", "The operator refuses the resource."},
     {"error", "error", "The resource or one of its objects is malformed."},
     {"ignored", "warning", "The resource sets a field that the operator never acts on."},
-    {"unchecked", "note", "None of the resource's objects could be compared."},
+    {"unhealthy", "warning", "One of the resource's objects is not ready."},
+    {"unchecked", "note", "Some or all of the resource's objects could not be compared."},
     {"skipped", "note", "The operator is paused or busy, or the resource is being deleted."},
 };
 
@@ -61,7 +63,7 @@ static json_t *locations_for(const Run *run, const json_t *subject, const char *
     return locations;
 }
 
-/* In a SARIF message, [text](address) would become a link. */
+/* In a SARIF message, [text](address) would become a link, and braces a placeholder. */
 static json_t *message_of(const char *text)
 {
     Buffer escaped = {0};
@@ -69,6 +71,8 @@ static json_t *message_of(const char *text)
     for (; *text; text++) {
         if (*text == ']' && text[1] == '(')
             buffer_add_text(&escaped, "\\");
+        if (*text == '{' || *text == '}')
+            buffer_add(&escaped, text, 1);
         buffer_add(&escaped, text, 1);
     }
     json_t *message = json_pack("{so}", "text", json_of_text(escaped.bytes));
@@ -130,6 +134,18 @@ static void add_resource(const Run *run, const Counts *counts)
             add_finding(run, object, finding);
 }
 
+/* These are common and no drift, so they are shown only if they can fail the run. */
+static void add_causes_of_failure(const Run *run, const Counts *counts, const ReportStyle *style)
+{
+    char *message =
+        xprintf("%zu place%s could not be checked", counts->unchecked, plural_s(counts->unchecked));
+    if (style->shows_unchecked && counts->unchecked && !counts->not_compared)
+        add_result(run, "unchecked", "", message);
+    if (style->shows_health && counts->unhealthy)
+        add_result(run, "unhealthy", "", text_at(run->entry, "health.status"));
+    free(message);
+}
+
 static json_t *tool(void)
 {
     json_t *described = json_array();
@@ -162,6 +178,7 @@ void write_sarif(FILE *out, const Results *results, const ReportStyle *style)
         json_t *entry = result_entry(*result);
         run.entry = entry;
         add_resource(&run, &(*result)->counts);
+        add_causes_of_failure(&run, &(*result)->counts, style);
         json_decref(entry);
     }
     json_t *log =

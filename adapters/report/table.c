@@ -57,7 +57,8 @@ static Row row_of(const Result *result)
     Row row = {{cell(text_at(entry, "context")), cell(text_at(entry, "namespace")),
                 cell(text_at(entry, "kind")), cell(text_at(entry, "name")),
                 cell(text_at(entry, "verdict")), xprintf("%zu", findings),
-                xprintf("%zu", result->counts.unchecked), cell(text_at(entry, "health.status")),
+                xprintf("%zu", result->counts.unchecked),
+                cell(result->counts.errors ? "" : text_at(entry, "health.status")),
                 cause_cell(entry, fields)}};
     json_decref(fields);
     json_decref(entry);

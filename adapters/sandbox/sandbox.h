@@ -59,6 +59,8 @@ bool trial_was_asked_for(Trial *trial, const char *resource);
  */
 bool trial_reset(Trial *trial);
 
+/* Whether the sandbox knows the object's kind as one that has no namespace. */
+bool trial_is_cluster_scoped(const Trial *trial, const json_t *object);
 /*
  * Creates the object in the trial's namespace, without the uid, resourceVersion and managedFields
  * of any earlier life. These three give the object as stored, or NULL with the server's reason.

@@ -187,6 +187,13 @@ static bool find_route(const Trial *trial, const json_t *object, Route *route, F
     return true;
 }
 
+bool trial_is_cluster_scoped(const Trial *trial, const json_t *object)
+{
+    Route route;
+    Failure ignored;
+    return find_route(trial, object, &route, &ignored) && !*route.namespace;
+}
+
 /* With no `subresource` it is a request to the collection. */
 static json_t *write_object(Trial *trial, const json_t *object, const char *subresource,
                             const json_t *body, Failure *failure)

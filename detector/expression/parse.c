@@ -1,6 +1,7 @@
 /* Parses an expression by recursive descent, and resolves every name as it goes. */
 #include "expression/functions.h"
 #include "expression/scanner.h"
+#include "regex/regex.h"
 
 typedef struct {
     Scanner scanner;
@@ -75,12 +76,22 @@ static _Noreturn void fail_unknown_name(Parser *parser, const char *name, int of
               suggestion(scope->pool, name, known));
 }
 
+/* A bad pattern in a rare branch would otherwise first show in production. */
+static void check_pattern(Parser *parser, const Expr *pattern)
+{
+    if (pattern->kind == EXPR_LITERAL && pattern->literal.kind == VALUE_TEXT &&
+        !regex_compile(parser->scope.pool, pattern->literal.text, pattern->literal.count))
+        scan_fail(&parser->scanner, pattern->offset, "the pattern is malformed, or not supported");
+}
+
 static const Expr *resolve_function(Parser *parser, Expr *call, const char *name, bool method)
 {
     call->kind = EXPR_FUNCTION;
     call->function = function_find(name, method, call->count);
     if (!call->function)
         fail_unknown_name(parser, name, call->offset, method);
+    if (same_text(name, "matches"))
+        check_pattern(parser, call->operands[1]);
     return call;
 }
 

@@ -40,30 +40,66 @@ static json_t *restore_line_breaks(Pool *pool, const json_t *finding)
 
 /* ---- Differences that are no fault ---- */
 
-static bool is_time(const char *text)
+#define DIGITS "0123456789"
+
+/* In the form, 0 stands for any digit. */
+static bool starts_with_form(const char *text, const char *form)
 {
-    for (const char *form = "0000-00-00"; text && *form; form++, text++)
+    for (; *form; form++, text++)
         if (*form == '0' ? !is_digit(*text) : *form != *text)
             return false;
-    return text != NULL;
+    return true;
+}
+
+/* A time of day in any text, or the seconds since 1970 with perhaps their fractions. */
+static bool is_time_stamp(const char *text)
+{
+    size_t digits = strspn(text, DIGITS);
+    if (digits >= 10 && digits % 3 == 1 && strchr("12", *text) && strchr(".", text[digits]))
+        return true;
+    while (*text && !starts_with_form(text, "00:00:00"))
+        text++;
+    return *text;
+}
+
+static const char *live_text(const json_t *finding)
+{
+    const char *text = dig_text(finding, "actual");
+    return text ? text : dig_text_or_empty(finding, "actual.value");
+}
+
+/* `part` is the end of the finding's path, or NULL. A value that we made up is no history. */
+static bool is_named_like_history(Pool *pool, const json_t *finding, const char *part)
+{
+    static const char *const words[] = {"hash",       "checksum",    "restart",        "revision",
+                                        "generation", "lastapplied", "resourceversion"};
+    const char *name = part ? plain_name(pool, part) : "";
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strstr(name, words[i]))
+            return !strstr(encode_json(pool, finding), "probe");
+    return false;
+}
+
+static bool is_history_variable(Pool *pool, const json_t *finding)
+{
+    return same_text(dig_text(finding, "type"), "changed") &&
+           is_named_like_history(pool, finding, strstr(dig_text(finding, "path"), ".env["));
 }
 
 /* Operators keep hashes, times and counters to know when to restart pods. They record history. */
 static bool is_bookkeeping(Pool *pool, const json_t *finding)
 {
-    static const char *const words[] = {"hash",       "checksum",    "restart",        "revision",
-                                        "generation", "lastapplied", "resourceversion"};
-    const char *path = dig_text(finding, "path");
-    const char *own_part = strstr(path, "metadata.labels");
-    own_part = own_part ? own_part : strstr(path, "metadata.annotations");
-    const char *variable = strstr(path, ".env[");
-    const char *name = own_part || variable ? plain_name(pool, own_part ? own_part : variable) : "";
-    /* The name of a variable may well speak of a hash, and hold an algorithm that a user chose. */
-    bool is_made_up = own_part || same_text(dig_text(finding, "type"), "changed");
-    for (size_t i = 0; is_made_up && i < COUNT_OF(words); i++)
-        if (strstr(name, words[i]) && !strstr(encode_json(pool, finding), "probe"))
-            return true;
-    return is_time(dig_text(finding, "actual")) || is_time(dig_text(finding, "actual.value"));
+    enum { SHORTEST_DIGEST = 8 };
+    const char *path = dig_text(finding, "path"), *text = live_text(finding);
+    const char *in_metadata = strstr(path, "metadata.labels");
+    in_metadata = in_metadata ? in_metadata : strstr(path, "metadata.annotations");
+    if (starts_with_form(text, "0000-00-00"))
+        return true;
+    if (in_metadata)
+        return is_time_stamp(text) || is_named_like_history(pool, finding, in_metadata);
+    /* PASSWORD_HASH may well hold an algorithm that a user chose, and AUTO_RESTART a switch. */
+    return is_history_variable(pool, finding) && strlen(text) >= SHORTEST_DIGEST &&
+           strpbrk(text, DIGITS);
 }
 
 static void count_words(Pool *pool, json_t *counts, const json_t *value, int step)
@@ -114,6 +150,8 @@ static const char *doubt_about(const Judge *judge, const char *kind, const json_
     if ((is_claim && starts_with(path, "spec.") && !is_growth(finding)) ||
         starts_with(path, "spec.volumeClaimTemplates"))
         return "only a new claim could follow this edit, and that would lose its data";
+    if (is_history_variable(judge->pool, finding) && is_digit(*live_text(finding)))
+        return "it may be a counter, with which the operator restarts its pods";
     if (differs_only_in_order(judge->pool, dig(finding, "expected"), dig(finding, "actual")))
         return "only the order or the spacing differs";
     return NULL;
@@ -135,7 +173,7 @@ static const char *without_markers(Pool *pool, const char *text)
 {
     Text rest = {.pool = pool};
     while (*text) {
-        size_t digits = starts_with(text, "probe") ? strspn(text + 5, "0123456789") : 0;
+        size_t digits = starts_with(text, "probe") ? strspn(text + 5, DIGITS) : 0;
         if (digits && is_letter(text[5 + digits]))
             text += 5 + digits + 1;
         else

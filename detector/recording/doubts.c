@@ -159,6 +159,34 @@ static bool repeats_resource_metadata(const Difference *difference)
            same_json(place->live, field_of(field_of(metadata, place->parent->key), place->key));
 }
 
+static bool repeats_outdated_metadata(const Difference *difference)
+{
+    Pool *pool = difference->comparison->pool;
+    const json_t *metadata = dig(difference->evidence->resource, "metadata"), *then;
+    EACH_ITEM (then, dig(difference->evidence->recording, "sandbox.repeated")) {
+        const json_t *now = field_of(field_of(metadata, dig_text_or_empty(then, "in")),
+                                     dig_text_or_empty(then, "key"));
+        if (!same_json(now, dig(then, "value")) &&
+            has_value(pool, difference->expected, dig_text_or_empty(then, "value")))
+            return true;
+    }
+    return false;
+}
+
+/* Any host in the spec may be part of an image by chance, so only its whole name or tag counts. */
+static bool is_image_asked_for(const Difference *difference)
+{
+    Pool *pool = difference->comparison->pool;
+    const json_t *spec = dig(difference->evidence->resource, "spec");
+    const char *image = difference->expected_text, *last = strrchr(image, '/');
+    const char *end = last ? last + strcspn(last, ":@") : image + strcspn(image, ":@");
+    const char *parts[] = {image, copy_bytes(pool, image, (size_t)(end - image)), end + !!*end};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (has_value(pool, spec, parts[i]) && !(i && strstr(difference->actual_text, parts[i])))
+            return true;
+    return false;
+}
+
 static bool is_proxy_variable(const Place *place)
 {
     return place->shape == &env_var_shape && place->key &&
@@ -174,6 +202,8 @@ static bool may_come_from_environment(const Difference *difference)
         return false;
     bool is_switch = is_one_of(difference->actual_text, (const char *[]){"true", "false", NULL});
     bool is_other_text = json_is_string(place->live) && difference->expected && !is_switch;
+    if (is_other_text && same_text(place->key, "image"))
+        return !is_image_asked_for(difference);
     return (is_other_text && !is_asked_for(difference)) || is_proxy_variable(place);
 }
 
@@ -205,7 +235,9 @@ static const struct {
     {differs_in_order, "only the order or the spacing differs"},
     {repeats_a_real_status, "it repeats a status that needs a real cluster"},
     {repeats_resource_metadata,
-     "it repeats the resource's own, which may be newer than the recording"},
+     "it repeats a label or an annotation of the resource, which may be newer than the recording"},
+    {repeats_outdated_metadata,
+     "it came from a label or an annotation of the resource that has changed since the recording"},
     {is_autoscaled, "an autoscaler holds the replicas"},
     {may_come_from_environment,
      "it may come from the operator's environment; give that with --env-from or --env"},

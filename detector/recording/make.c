@@ -197,7 +197,21 @@ static void put_unless_empty(Pool *pool, json_t *map, const char *key, const jso
     put(pool, map, key, json_array_size(list) ? list : NULL);
 }
 
-static json_t *sandbox_of(const Maker *maker, const MakeCall *call)
+/* The resource's labels and annotations whose values stand in the objects, and so are no secret. */
+static json_t *repeated_metadata(Pool *pool, const json_t *resource, const json_t *objects)
+{
+    const char *all_objects = encode_json(pool, objects), *key;
+    json_t *repeated = new_array(pool);
+    const json_t *value;
+    for (const char *const *map = (const char *[]){"labels", "annotations", NULL}; *map; map++)
+        EACH_FIELD (key, value, field_of(dig(resource, "metadata"), *map))
+            if (json_is_string(value) && strstr(all_objects, encode_json(pool, value)))
+                append(pool, repeated,
+                       pack(pool, "{sssssO}", "in", *map, "key", key, "value", value));
+    return repeated;
+}
+
+static json_t *sandbox_of(const Maker *maker, const MakeCall *call, const json_t *objects)
 {
     Pool *pool = maker->pool;
     json_t *sandbox =
@@ -206,6 +220,7 @@ static json_t *sandbox_of(const Maker *maker, const MakeCall *call)
     put_unless_empty(pool, sandbox, "inputs", inputs_of(pool, dig(call->trials, "inputs")));
     put_unless_empty(pool, sandbox, "lacked", deep_copy(pool, dig(call->trials, "lacked")));
     put_unless_empty(pool, sandbox, "uncheckedKinds", maker->unchecked_kinds);
+    put_unless_empty(pool, sandbox, "repeated", repeated_metadata(pool, call->resource, objects));
     note_progress(pool, sandbox, call->resource,
                   dig(json_array_get(dig(call->trials, "runs"), 0), "resource"),
                   json_is_true(dig(call->trials, "readPods")));
@@ -232,10 +247,11 @@ static json_t *make_job(Pool *pool, const void *context)
     const json_t *objects = merged_objects(&maker, dig(json_array_get(runs, 0), "objects"),
                                            dig(json_array_get(runs, 1), "objects"));
     if (call->masked)
-        objects = with_secrets_marked(pool, objects, call->resource, maker.secrets);
+        objects = with_secrets_marked(pool, objects, call->resource, maker.secrets,
+                                      dig(call->trials, "environment"));
     return pack(pool, "{sisOsOsOsO}", "specdrift", 1, "resource", identity_json(pool, identity),
                 "fingerprints", fingerprints_of(pool, call->resource, runs), "sandbox",
-                sandbox_of(&maker, call), "objects", objects);
+                sandbox_of(&maker, call, objects), "objects", objects);
 }
 
 specdrift_status specdrift_recording_make(json_t **out, const json_t *resource,

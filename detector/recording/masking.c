@@ -21,11 +21,17 @@ static void learn_if_secret(CompareContext *context, const char *name, const cha
         put(context->pool, context->secrets, text, json_true());
 }
 
-/* A field such as loginSecret names a Secret, and a toleration's key is a label's. */
+static bool may_be_object_name(const char *text)
+{
+    return !text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-.")] &&
+           !looks_generated(span_of(text));
+}
+
+/* A field such as loginSecret may name a Secret, and a toleration's key is a label's. */
 static bool may_hold_secret(Pool *pool, const char *field, const char *text)
 {
     Span name = span_of(plain_name(pool, field));
-    return text && !strstr(name.start, "secret") &&
+    return text && !(strstr(name.start, "secret") && may_be_object_name(text)) &&
            (!span_ends_with(name, "key") || looks_generated(span_of(text)));
 }
 
@@ -152,11 +158,12 @@ static void restore_identity(Pool *pool, json_t *object, Identity identity)
 }
 
 json_t *with_secrets_marked(Pool *pool, const json_t *objects, const json_t *resource,
-                            const json_t *secrets)
+                            const json_t *secrets, const json_t *environment)
 {
     CompareContext context = {pool, checked_options(pool, NULL), .secrets = new_object(pool)};
     const json_t *plain = without_marks(pool, objects), *object;
     learn_secrets_of_spec(&context, dig(resource, "spec"));
+    learn_secrets_of_spec(&context, environment);
     EACH_ITEM (object, secrets)
         learn_from_secret(&context, object);
     EACH_ITEM (object, plain)

@@ -40,7 +40,7 @@ void note_progress(Pool *pool, json_t *sandbox, const json_t *live, const json_t
 
 /* The objects with a mark in place of each text that holds a secret. */
 json_t *with_secrets_marked(Pool *pool, const json_t *objects, const json_t *resource,
-                            const json_t *secrets);
+                            const json_t *secrets, const json_t *environment);
 /* The objects with the resource's own text in place of each mark that refers to one. */
 json_t *with_secrets_restored(Pool *pool, const json_t *objects, const json_t *resource);
 /* Adds the texts of a spec whose fields have the names of secrets to the context's secrets. */

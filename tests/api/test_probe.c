@@ -186,6 +186,38 @@ static void what_the_server_and_history_decide_is_no_difference(void **state)
     assert_json(verdict, yaml("{objects: [], undecided: []}"));
 }
 
+static json_t *judged_pod(const char *annotation, const char *variable, const char *value)
+{
+    const char *form = "{kind: ReplicationController, name: a, spec: {template: {metadata: "
+                       "{annotations: {rolled: '%s'}}, "
+                       "spec: {containers: [{name: c, env: [{name: %s, value: '%s'}]}]}}}}";
+    return judged(kept_text(xprintf(form, "x", variable, "x")), NULL,
+                  kept_text(xprintf(form, annotation, variable, value)));
+}
+
+static void history_is_told_by_its_value_as_well_as_its_name(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *annotation, *variable, *value;
+        size_t faults, undecided;
+    } cases[] = {
+        {"1798520018", "A", "x", 0, 0},
+        {"Tue, 29 Dec 2026 04:53:38 GMT", "A", "x", 0, 0},
+        {"20000", "A", "x", 1, 0},
+        {"x", "CONFIG_HASH", "5d41402abc4b", 0, 0},
+        {"x", "PASSWORD_HASH", "sha256", 1, 0},
+        {"x", "AUTO_RESTART", "true", 1, 0},
+        {"x", "RESTARTS", "3", 0, 1},
+        {"x", "HEAP_BYTES", "1073741824", 1, 0},
+    };
+    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+        json_t *verdict = judged_pod(cases[i].annotation, cases[i].variable, cases[i].value);
+        assert_int_equal(json_array_size(json_at(verdict, "objects")), cases[i].faults);
+        assert_int_equal(json_array_size(json_at(verdict, "undecided")), cases[i].undecided);
+    }
+}
+
 /* The three passwords are aaaaaaaaa, bbbbbbbbb and ccccccccc. */
 #define WITH_PASSWORD(base64, text, salt, theme)                                                   \
     "{kind: Secret, name: s, data: {password: " base64 "}}, {kind: ConfigMap, name: c, data: "     \
@@ -284,6 +316,7 @@ int main(void)
         TEST(a_sample_of_another_version_is_refused),
         TEST(each_type_of_difference_is_named),
         TEST(what_the_server_and_history_decide_is_no_difference),
+        TEST(history_is_told_by_its_value_as_well_as_its_name),
         TEST(random_values_are_hidden_and_their_neighbours_compared),
         TEST(a_secrets_data_is_compared_but_not_shown),
         TEST(a_secret_of_many_lines_equals_itself),

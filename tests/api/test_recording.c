@@ -288,6 +288,52 @@ static void failed_allocations_are_survived(void **state)
                          true);
 }
 
+static json_t *recorded_for(const json_t *resource, json_t *object, const char *facts)
+{
+    return made(resource, trials_of(list_of(object, NULL), list_of(object, NULL), facts, ""), true);
+}
+
+static void a_client_secret_and_the_operators_token_are_not_stored(void **state)
+{
+    (void)state;
+    json_t *recording =
+        recorded_for(shelf("spec: {clientSecret: Hunter2-Client-9x, loginSecret: shelf-login}"),
+                     server("", "args: ['me:Hunter2-Client-9x', Hunter2-Token-9x, shelf-login]"),
+                     "environment: {API_TOKEN: Hunter2-Token-9x}");
+    const char *text = kept_text(json_dumps(recording, 0));
+    assert_null(strstr(text, "Hunter2"));
+    assert_non_null(strstr(text, "shelf-login"));
+}
+
+static void an_image_is_asked_for_only_by_its_whole_name_or_tag(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"spec: {host: example.com}", "unchecked"},
+        {"spec: {version: '0.9'}", "changed"},
+        {"spec: {repository: example.com/shelf}", "changed"},
+        {"spec: {image: 'example.com/shelf:0.9'}", "changed"},
+    };
+    json_t *live = list_of(server("", "image: 'mirror.example/shelf:7'"), NULL);
+    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+        json_t *recording =
+            recorded_for(shelf(cases[i][0]), server("", "image: 'example.com/shelf:0.9'"), "");
+        assert_true(has_prefix(summary_of(checked(recording, cases[i][0], live)), cases[i][1]));
+    }
+}
+
+static void what_came_from_a_label_that_has_changed_is_unchecked(void **state)
+{
+    (void)state;
+    json_t *labelled = shelf("spec: {title: tales}");
+    json_object_set(json_at(labelled, "metadata"), "labels", yaml("{team: blue}"));
+    json_t *recording = recorded_for(labelled, server("owner: blue", "image: a"), GIVEN);
+    assert_string_equal(judged(recording, server("", "image: a"), NULL),
+                        "unchecked spec.template.metadata.annotations.owner");
+    assert_string_equal(judged(recording, server("owner: blue", "image: b"), NULL),
+                        "changed containers[server].image");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -303,6 +349,9 @@ int main(void)
         TEST(a_secret_from_the_resource_is_compared_though_it_is_not_stored),
         TEST(a_recording_is_void_once_the_spec_or_an_input_changes),
         TEST(a_secret_that_the_sandbox_lacked_makes_its_users_unchecked),
+        TEST(a_client_secret_and_the_operators_token_are_not_stored),
+        TEST(an_image_is_asked_for_only_by_its_whole_name_or_tag),
+        TEST(what_came_from_a_label_that_has_changed_is_unchecked),
         TEST(failed_allocations_are_survived),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -42,6 +42,7 @@ def test_sarif_points_at_the_field_behind_a_finding():
     (finding,) = log["results"]
     assert (result.status, finding["ruleId"], finding["level"]) == (1, "missing", "error")
     assert f"{ENV}[HEADLESS]" in finding["message"]["text"]
+    assert '{{"name": "HEADLESS", "value": "true"}}' in finding["message"]["text"]
     assert line_at(finding["locations"][0]) == ("in%20git/shelves.yaml", "headless: true")
     assert line_at(finding["relatedLocations"][0])[0] == "live.yaml"
 
@@ -52,6 +53,15 @@ def test_sarif_shows_what_was_not_compared_and_that_the_run_was_incomplete():
     assert rules == ["blocked", "missing", "error", "skipped", "unchecked"]
     assert set(rules) <= {rule["id"] for rule in log["tool"]["driver"]["rules"]}
     assert log["invocations"][0]["executionSuccessful"] is False
+
+
+def test_sarif_gives_the_reason_for_which_a_run_was_told_to_fail():
+    def rules(*flags):
+        result = audit([shelf(image=None), deployment()], "-o", "sarif", *flags)
+        return result.status, [each["ruleId"] for each in result.json["runs"][0]["results"]]
+
+    assert rules() == (0, [])
+    assert rules("--fail-on", "unchecked,health") == (1, ["unchecked", "unhealthy"])
 
 
 def test_sarif_names_no_file_for_standard_input():
@@ -76,3 +86,13 @@ def test_each_namespace_has_a_policy_report():
         **{"blocked": "fail", "drifted": "fail", "error": "error"},
         **{"in-sync": "pass", "skipped": "skip", "unchecked": "skip"},
     }
+
+
+def test_no_policy_report_of_an_incomplete_run_looks_clean():
+    in_sync = [shelf(image=None), deployment()]
+    (report,) = audit(in_sync, "-f", "absent.yaml", "-o", "policyreport").json["items"]
+    passed, error = report["results"]
+    assert (passed["result"], passed["message"]) == ("pass", "in-sync; 1 place unchecked")
+    assert error["result"] == "error" and "absent.yaml" in error["message"]
+    (report,) = run("audit", "-f", "absent.yaml", "-o", "policyreport").json["items"]
+    assert report["kind"] == "ClusterPolicyReport" and report["summary"]["error"]

@@ -24,6 +24,12 @@ def test_a_namespace_can_be_left_out():
     assert (result.status, result.verdicts) == (0, {"books": "in-sync"})
 
 
+@pytest.mark.parametrize("name", ["library,shop", "shop*"])
+def test_what_names_no_namespace_cannot_be_left_out(name):
+    result = audit(TWO, "--exclude-namespace", name)
+    assert result.status == 2 and "not the name of a namespace" in result.err
+
+
 def test_a_field_that_the_operator_ignores_fails_only_on_request():
     objects = [shelf(colour="red"), deployment()]
     assert audit(objects).status == 0

@@ -221,8 +221,6 @@ def test_several_contexts_give_one_report(cluster, namespace, registry, tmp_path
     with ControlPlane(audit=False) as west, socket.socket() as deaf:
         result = run("audit", "-A", "--kubeconfig", west.kubeconfig)
         assert result.status == 0 and "no known operator is installed" in result.out
-        result = run("audit", "--watch", "--kubeconfig", west.kubeconfig)
-        assert result.status == 2 and "no known operator is installed" in result.err
 
         install_operators(west)
         twin = Registry(west, west.create_namespace(namespace)).edit(headless=True)

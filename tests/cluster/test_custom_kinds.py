@@ -91,8 +91,9 @@ def test_audit_reads_the_clusters_crd_if_it_may(cluster, namespace, admin, tmp_p
     cluster.create(make(HOUSE, namespace, {}))
     cluster.create(make(GATE, namespace, rules))
     audit = ("audit", "--spec", written(tmp_path / "spec.json", spec), "--settle", "0")
+    audit += ("--fail-on", "unchecked")
     assert run(*audit).status == 0
 
-    # Without the CRD, the defaulted weight looks like drift, but nothing is an error.
+    # Without the CRD, the defaulted weight is unchecked, but nothing is an error.
     reader = grant(cluster, namespace, tmp_path / "reader", ("get list", "*"))
     assert run(*audit, "--kubeconfig", reader).status == 1

@@ -82,7 +82,7 @@ def test_the_roles_grant_what_the_built_in_specs_need_and_no_more(cluster):
     audited = read | {CRDS, ("", "namespaces")}
     assert rights_of(cluster, "specdrift-audit") == {
         (verb, each) for verb in ("get", "list") for each in audited
-    }
+    } | {("list", ("apps", "daemonsets"))}
     assert rights_of(cluster, "specdrift-watch") == {("watch", each) for each in read}
     patches = {("patch", each) for each in derived - {SECRETS}}
     hosts = {(verb, ("route.openshift.io", "routes/custom-host")) for verb in ("create", "update")}

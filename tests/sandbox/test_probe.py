@@ -38,6 +38,16 @@ def faulty(saved):
     return probe("-o", "json", "--save", saved, faults=ALL_FAULTS)
 
 
+def test_a_cluster_scoped_object_in_the_sample_serves_every_trial(tmp_path):
+    priority = {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "value": 1}
+    priority["metadata"] = {"name": "high"}
+    sample = tmp_path / "sample.yaml"
+    sample.write_text(yaml.safe_dump_all([*yaml.safe_load_all(SAMPLE.read_text()), priority]))
+    fields = ("--only", "headless", "--only", "logLevel")
+    result = probe(*fields, "-o", "json", faults="stale", sample=sample)
+    assert (fault_of(result, "spec.headless")["type"], result.json["invalid"]) == ("stale", [])
+
+
 def fault_of(result, field):
     (fault,) = [each for each in result.json["faults"] if each["fields"] == [field]]
     return fault

@@ -86,3 +86,9 @@ def test_a_wrong_flag_is_named(flags, message):
     result = probe(*flags)
     assert (result.status, result.out) == (2, "")
     assert message in result.err
+
+
+def test_a_spec_that_skips_the_sample_verifies_nothing(edited):
+    spec = edited("\nobjects:", '\nskip: [{if: "!spec.headless", reason: inverted}]\nobjects:')
+    result = probe("--spec", spec, *only("headless"))
+    assert result.status == 2 and "verdict on the sample is skipped: inverted" in result.err
