@@ -204,12 +204,11 @@ void compare_strategy(Comparison *comparison, const Place *place)
     Place type = place_at_key(place, "type");
     bool is_stated = type.desired && !is_unset(*type.desired);
     bool is_whole = is_stated && equality_at(comparison, &type) == DIFFERENT;
-    if (is_whole && rules_waiver(&comparison->context->rules, comparison->identity, &type, NULL))
-        compare_place(comparison, &type);
-    else if (is_whole)
-        report_difference(comparison, place);
     /* A DaemonSet keeps an unused rollingUpdate, and stores 0 for a field that is removed there. */
-    else if (is_stated && same_text(json_string_value(type.live), "OnDelete"))
+    bool is_on_delete = is_stated && same_text(json_string_value(type.live), "OnDelete");
+    if (is_whole && !rules_waiver(&comparison->context->rules, comparison->identity, &type, NULL))
+        report_difference(comparison, place);
+    else if (is_whole || is_on_delete)
         compare_place(comparison, &type);
     else
         compare_members(comparison, place);

@@ -31,7 +31,8 @@ var ErrNoManagedFields = errors.New("it has an extra entry, and no managedFields
 // Options adjust [Ensure] and a [Set]. A nil *Options means the defaults.
 type Options struct {
 	// APIReader reads past the cache: pass the manager's GetAPIReader() if the cache strips
-	// managedFields. It is used only when they matter, and after a lost race.
+	// managedFields. It is used when they matter and after a lost race. A Set also uses it before
+	// it deletes, and for CRDs.
 	APIReader client.Reader
 	// Strict removes every extra entry, whoever wrote it. It needs no managedFields.
 	Strict bool

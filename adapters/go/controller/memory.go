@@ -35,7 +35,8 @@ func (m *memory) lru() *cache.LRUExpireCache {
 }
 
 // An admission lists the paths that one patch does not change. The patch stands for both the
-// desired state and the object's version, which its guards name.
+// desired state and the object's version, which its guards name. For an object that would have to
+// be recreated, its findings take the place of the patch.
 type admission struct {
 	patch [sha256.Size]byte
 	paths []string

@@ -121,7 +121,7 @@ func (c *cluster) mirrorImages() {
 		"webhooks": [{"name": "mirror.example.com", "admissionReviewVersions": ["v1"], "sideEffects": "None",
 		"timeoutSeconds": 30, "clientConfig": {"url": %[2]q, "caBundle": %[3]s},
 		"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": %[1]q}},
-		"rules": [{"apiGroups": ["apps"], "apiVersions": ["v1"], "resources": ["deployments"], "operations": ["CREATE", "UPDATE"]}]}]}`,
+		"rules": [{"apiGroups": ["apps", "batch"], "apiVersions": ["v1"], "resources": ["deployments", "jobs"], "operations": ["CREATE", "UPDATE"]}]}]}`,
 		c.namespace, server.URL, must(json.Marshal(authority))))
 	c.await("the webhook", func() bool {
 		trial := c.deployment()

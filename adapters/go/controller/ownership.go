@@ -87,12 +87,7 @@ func (t *task) refuseRival(live client.Object) error {
 // would not hear of changes to it.
 func (t *task) adopt(ctx context.Context, result Result) (Result, error) {
 	live := result.Object
-	owners := slices.Clone(live.GetOwnerReferences())
-	for _, wanted := range t.desired.GetOwnerReferences() {
-		if !slices.ContainsFunc(owners, func(o metav1.OwnerReference) bool { return o.UID == wanted.UID }) {
-			owners = append(owners, wanted)
-		}
-	}
+	owners := t.withDesiredOwners(live)
 	if len(owners) == len(live.GetOwnerReferences()) {
 		return result, nil
 	}
@@ -114,6 +109,16 @@ func (t *task) adopt(ctx context.Context, result Result) (Result, error) {
 		result.Outcome, result.Message = Patched, "Patched "+t.label()+": missing metadata.ownerReferences"
 	}
 	return result, nil
+}
+
+func (t *task) withDesiredOwners(live client.Object) []metav1.OwnerReference {
+	owners := slices.Clone(live.GetOwnerReferences())
+	for _, wanted := range t.desired.GetOwnerReferences() {
+		if !slices.ContainsFunc(owners, func(o metav1.OwnerReference) bool { return o.UID == wanted.UID }) {
+			owners = append(owners, wanted)
+		}
+	}
+	return owners
 }
 
 func (t *task) withOwners(ctx context.Context, live client.Object) (client.Object, error) {

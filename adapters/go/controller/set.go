@@ -43,14 +43,14 @@ func (s *Set) Ensure(ctx context.Context, owner client.Object, desired ...client
 		return undecided(owner, Terminating, "It is being deleted"), nil
 	}
 	r, err := s.newRun(owner, desired)
-	if err == nil {
-		err = r.read(ctx)
+	if err != nil {
+		return undecided(owner, Failed, couldNotCompare), err
 	}
-	if err == nil {
+	if err = r.read(ctx); err == nil {
 		err = r.converge(ctx)
 	}
 	if err != nil {
-		return undecided(owner, Failed, "Its objects could not be compared"), err
+		return r.unfinished(), err
 	}
 	result, err := r.result()
 	return result, errors.Join(append(r.errors(), err)...)

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -53,16 +52,6 @@ func (r *run) look(ctx context.Context) (*view, error) {
 		return v, nil
 	}
 	return r.compare(waivers)
-}
-
-func (r *run) createOnlyWaivers() (waivers []waiver) {
-	for object, paths := range r.CreateOnly {
-		kind, name, _ := strings.Cut(object, "/")
-		for _, path := range paths {
-			waivers = append(waivers, waiver{kind, name, path, "it is written only at creation"})
-		}
-	}
-	return waivers
 }
 
 // compareWithOwners reads the objects again if the answer depends on managedFields that they lack.
@@ -146,21 +135,42 @@ func (r *run) optionsWith(waivers []waiver) (*specdrift.Options, error) {
 	return options, err
 }
 
-// admitted gives the paths of the findings that the object's patch would leave as they are.
+// admitted gives the paths of the findings that repairing the object would leave as they are.
 func (r *run) admitted(ctx context.Context, m *member, drift specdrift.Object) []string {
-	if drift.Patch == nil || m.err != nil {
+	// No patch can try an immutable template, such as a Job's, so a whole new object is tried.
+	triesNew := drift.Action == specdrift.ActionRecreate && hasPods(m.desired)
+	question := []byte(drift.Patch)
+	if triesNew {
+		question, _ = json.Marshal(drift.Findings)
+	}
+	if question == nil || m.err != nil {
 		return nil
 	}
-	paths, isKnown := r.memory.admitted(m.live, drift.Patch)
+	paths, isKnown := r.memory.admitted(m.live, question)
 	if isKnown {
 		return paths
 	}
-	// A refusal explains nothing. If the step is taken, the real patch meets it and reports it.
-	if answer, err := m.patch(ctx, drift.Patch, fieldManager, client.DryRunAll); err == nil {
+	// A refusal explains nothing. If the step is taken, the real write meets it and reports it.
+	if triesNew {
+		if answer, err := m.tryUnderAnotherName(ctx); err == nil {
+			paths = r.unmoved(m, specdrift.Object{Action: specdrift.ActionPatch, Findings: drift.Findings}, answer)
+		}
+	} else if answer, err := m.patch(ctx, drift.Patch, fieldManager, client.DryRunAll); err == nil {
 		paths = r.unmoved(m, drift, answer)
 	}
-	r.memory.rememberAdmitted(m.live, drift.Patch, paths)
+	r.memory.rememberAdmitted(m.live, question, paths)
 	return paths
+}
+
+// tryUnderAnotherName gives the object that the server would create if its name were free.
+func (m *member) tryUnderAnotherName(ctx context.Context) (client.Object, error) {
+	answer := m.desired.DeepCopyObject().(client.Object)
+	answer.SetGenerateName(answer.GetName())
+	answer.SetName("")
+	err := m.client.Create(ctx, answer, client.DryRunAll, client.FieldOwner(fieldManager))
+	answer.SetName(m.desired.GetName())
+	answer.GetObjectKind().SetGroupVersionKind(m.kind())
+	return answer, err
 }
 
 // unmoved lists the paths that the patch is for, and that are the same in the server's answer.

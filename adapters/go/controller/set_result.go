@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,8 @@ import (
 
 	specdrift "github.com/specdrift/specdrift/adapters/go"
 )
+
+const couldNotCompare = "Its objects could not be compared"
 
 // A SetResult tells what [Set.Ensure] did, and where the set stands.
 type SetResult struct {
@@ -47,6 +50,19 @@ func undecided(owner client.Object, outcome Outcome, message string) SetResult {
 	return SetResult{Ready: readyCondition(owner, metav1.ConditionUnknown, string(outcome), message)}
 }
 
+// unfinished is the result of a call that an error cut short. It still tells what was written.
+func (r *run) unfinished() SetResult {
+	result := undecided(r.owner, Failed, couldNotCompare)
+	result.RestartsPods = r.restart
+	for _, m := range r.members {
+		if m.done.Outcome != "" {
+			m.done.Object = cmp.Or(m.live, m.done.Object)
+			result.Changes = append(result.Changes, m.done)
+		}
+	}
+	return result
+}
+
 func (r *run) result() (SetResult, error) {
 	result := SetResult{Report: *r.first.Masked(), RestartsPods: r.restart, Converged: true}
 	for _, m := range r.members {
@@ -79,6 +95,9 @@ func (r *run) remainder(m *member) (rest Result, differs bool) {
 		return Result{Failed, "Could not write " + m.label(), m.live}, true
 	}
 	i := slices.IndexFunc(r.last.Plan, func(s specdrift.Step) bool { return r.last.members[s.Object] == m })
+	if i < 0 && r.ObserveOnly && r.isToAdopt(m) {
+		return Result{Observed, "Only observed " + m.label() + ": missing metadata.ownerReferences", m.live}, true
+	}
 	if i < 0 {
 		return Result{}, false
 	}

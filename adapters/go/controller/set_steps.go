@@ -58,7 +58,8 @@ func (r *run) follow(ctx context.Context, v *view, mayRetry bool) (wrote bool, e
 	for _, step := range v.Plan {
 		m := v.members[step.Object]
 		waits := slices.ContainsFunc(step.WaitsFor, func(i int) bool { return !succeeded[i] })
-		if step.Withheld != "" || waits || m.err != nil || m.done.Outcome != "" || m.isTerminating() {
+		isWritten := m.done.Outcome != "" && !m.awaitsRecreation()
+		if step.Withheld != "" || waits || m.err != nil || isWritten || m.isTerminating() {
 			continue
 		}
 		err := r.take(ctx, m, v.Objects[step.Object], v.part(step.Object))
@@ -80,6 +81,8 @@ func (r *run) follow(ctx context.Context, v *view, mayRetry bool) (wrote bool, e
 
 func (r *run) take(ctx context.Context, m *member, drift specdrift.Object, shown *specdrift.Report) error {
 	switch {
+	case m.awaitsRecreation():
+		return m.createAs(ctx, Recreated, "Recreated "+m.label())
 	case drift.Action == specdrift.ActionCreate:
 		return m.createAs(ctx, Created, "Created "+m.label())
 	case drift.Action == specdrift.ActionDelete:
@@ -93,6 +96,10 @@ func (r *run) take(ctx context.Context, m *member, drift specdrift.Object, shown
 		return r.applyPatch(ctx, m, drift, shown)
 	}
 	return nil
+}
+
+func (m *member) awaitsRecreation() bool {
+	return m.done.Outcome == Deleted && !m.isLeftover && m.live == nil
 }
 
 func (m *member) createAs(ctx context.Context, outcome Outcome, message string) error {
@@ -159,6 +166,8 @@ func (r *run) recreate(ctx context.Context, m *member, shown *specdrift.Report) 
 	if err := m.deleteLive(ctx); err != nil {
 		return err
 	}
+	// A finalizer or a refusal may keep the new object from being created in this call.
+	m.done = Result{Deleted, "Deleted, in order to recreate it, " + shown.String(), m.live}
 	m.see(nil)
 	r.restart = r.restart || hasPods(m.desired)
 	return m.createAs(ctx, Recreated, "Recreated "+shown.String())
@@ -167,8 +176,8 @@ func (r *run) recreate(ctx context.Context, m *member, shown *specdrift.Report) 
 // whyNotDelete gives the reason to keep an object that is to be deleted or recreated, or "".
 func (r *run) whyNotDelete(m *member, drift specdrift.Object) string {
 	isDestructive := slices.ContainsFunc(drift.Findings, func(f specdrift.Finding) bool { return f.Destructive })
-	// A Secret that is created anew would get another generated password.
-	losesSecret := !m.isLeftover && m.kind().Kind == "Secret"
+	// Created anew, now or later, it would get another generated password.
+	losesSecret := !m.isLeftover && m.kind().Kind == "Secret" || m.holdsKeys() && len(r.createOnlyPaths(m)) > 0
 	if !r.AllowDataLoss && (isDestructive || losesSecret || takesDataAlong(m.live)) {
 		return couldLoseData
 	}
@@ -202,9 +211,19 @@ func fieldOf(object client.Object, keys ...string) any {
 	return value
 }
 
+// isToAdopt tells whether the object lacks an owner reference that it may get. The reference has it
+// deleted along with the owner, and data is often left unowned to prevent just that.
+func (r *run) isToAdopt(m *member) bool {
+	if m.isLeftover || m.live == nil || m.isTerminating() || m.err != nil {
+		return false
+	}
+	holdsData := m.kind().Kind == "PersistentVolumeClaim" || m.kind().Kind == "Secret" || takesDataAlong(m.live)
+	return len(m.withDesiredOwners(m.live)) > len(m.live.GetOwnerReferences()) && (r.AllowDataLoss || !holdsData)
+}
+
 func (r *run) adoptAll(ctx context.Context) {
 	for _, m := range r.members {
-		if m.isLeftover || m.live == nil || m.isTerminating() || m.err != nil {
+		if !r.isToAdopt(m) {
 			continue
 		}
 		result, err := m.adopt(ctx, Result{Outcome: Unchanged, Object: m.live})

@@ -90,11 +90,11 @@ func TestSetTurnsAServiceOnlyToPodsThatExist(t *testing.T) {
 	renamed := o.deployment()
 	renamed.Spec.Selector.MatchLabels["app"], renamed.Spec.Template.Labels["app"] = "other", "other"
 	desired := []client.Object{renamed, o.service("other")}
-	o.expectOutcomes(o.ensureAll(desired), controller.NeedsRecreating, controller.NeedsAttention)
+	o.expectOutcomes(o.ensureAll(desired, "try to create Deployment"), controller.NeedsRecreating, controller.NeedsAttention)
 
 	o.set = o.newSet()
 	o.set.Recreate = []string{"Deployment"}
-	result := o.ensureAll(desired, "try to create Deployment", "delete Deployment", "create Deployment", "try Service", "patch Service")
+	result := o.ensureAll(desired, "try to create Deployment", "try to create Deployment", "delete Deployment", "create Deployment", "try Service", "patch Service")
 	o.expectOutcomes(result, controller.Recreated, controller.Patched)
 	if !result.Converged || !result.RestartsPods {
 		t.Errorf("converged: %v, restarts: %v", result.Converged, result.RestartsPods)
@@ -111,7 +111,7 @@ func TestSetDoesNotDeleteWhatItCannotRecreate(t *testing.T) {
 	if _, err := o.set.Ensure(context.Background(), o.owner, broken); !apierrors.IsInvalid(err) {
 		t.Error(err)
 	}
-	o.expectRequests("try to create Deployment")
+	o.expectRequests("try to create Deployment", "try to create Deployment")
 }
 
 func TestSetRecreatesNoData(t *testing.T) {
