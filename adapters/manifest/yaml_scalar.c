@@ -25,7 +25,8 @@ static const char *after_sign(const char *text)
 
 static bool is_not_finite(const char *text)
 {
-    return is_among(after_sign(text), "|.inf|.Inf|.INF|") || is_among(text, "|.nan|.NaN|.NAN|");
+    return *after_sign(text) == '.' &&
+           (is_among(after_sign(text), "|.inf|.Inf|.INF|") || is_among(text, "|.nan|.NaN|.NAN|"));
 }
 
 /* kubectl passes numbers through JSON text, in which a whole float looks like an integer. */
@@ -89,6 +90,9 @@ static json_t *read_number(const char *text)
 /* Read null, a boolean or a number. Returns NULL for any other text. */
 static json_t *read_typed(const char *text)
 {
+    /* Most scalars are words that start otherwise, and need none of the searches below. */
+    if (!strchr("~nNyYoOtTfF+-." DIGITS, text[0]))
+        return NULL;
     if (is_among(text, "||~|null|Null|NULL|"))
         return json_null();
     if (is_among(text, "|y|Y|yes|Yes|YES|on|On|ON|true|True|TRUE|"))

@@ -1,4 +1,7 @@
-"""Ways to make a registry drift. Each edits its objects, keyed by kind, and names one."""
+"""Ways to make a registry drift. Each edits its objects, keyed by kind, and names one.
+
+The objects are written under the operator's name, so a changed constant would be trusted.
+"""
 
 
 def index_container(objects):
@@ -26,13 +29,13 @@ def stale_headless(objects):
     return "Deployment"
 
 
-def lowered_limit(objects):
-    index_container(objects)["resources"]["limits"]["memory"] = "128Mi"
+def stale_pull_policy(objects):
+    index_container(objects)["imagePullPolicy"] = "Never"
     return "Deployment"
 
 
-def moved_port(objects):
-    objects["Service"]["spec"]["ports"][0]["port"] = 8081
+def stale_selector(objects):
+    objects["Service"]["spec"]["selector"]["app"] = "old-name"
     return "Service"
 
 
@@ -49,9 +52,9 @@ def deleted_configuration(objects):
 DRIFTS = [
     stale_image,
     stale_headless,
-    moved_port,
+    stale_selector,
     lost_variable,
     deleted_configuration,
-    lowered_limit,
+    stale_pull_policy,
     old_host,
 ]
