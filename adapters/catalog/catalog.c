@@ -264,3 +264,14 @@ specdrift_options catalog_options(const Catalog *catalog, const Operator *operat
     options.params = operator_ ? operator_->params : NULL;
     return options;
 }
+
+const json_t *crd_for(const json_t *crds, const json_t *object)
+{
+    size_t i;
+    const json_t *crd;
+    json_array_foreach (crds, i, crd)
+        if (equal(text_at(crd, "spec.names.kind"), text_at(object, "kind")) &&
+            is_in_group(text_at(object, "apiVersion"), text_at(crd, "spec.group")))
+            return crd;
+    return NULL;
+}

@@ -69,5 +69,7 @@ void catalog_hide_cause(const Catalog *catalog, specdrift_error *error);
 bool is_live_object_error(const specdrift_error *error, size_t *index);
 /* Whether an apiVersion belongs to an API group. The core group is "". */
 bool is_in_group(const char *api_version, const char *group);
+/* The CRD of an object's kind in an array, or NULL. */
+const json_t *crd_for(const json_t *crds, const json_t *object);
 
 #endif

@@ -172,17 +172,6 @@ static void predict(Doctor *doctor, const json_t *crd, const json_t *resource, c
     json_array_append_new(json_at(doctor->report, "resources"), entry);
 }
 
-static const json_t *crd_for(const json_t *crds, const json_t *resource)
-{
-    size_t i;
-    const json_t *crd;
-    json_array_foreach (crds, i, crd)
-        if (equal(text_at(crd, "spec.names.kind"), text_at(resource, "kind")) &&
-            is_in_group(text_at(resource, "apiVersion"), text_at(crd, "spec.group")))
-            return crd;
-    return NULL;
-}
-
 static void examine(Doctor *doctor)
 {
     Results *results = &doctor->job->results;

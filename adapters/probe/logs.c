@@ -28,8 +28,10 @@ static const char *next_line(const char *line)
 /* Go names the cause before a long stack, where most other languages end with it. */
 static const char *panic_in(const char *log)
 {
-    const char *at = has_prefix(log, "panic: ") ? log : strstr(log, "\npanic: ");
-    at = at ? at + (*at == '\n') : strstr(log, CAUGHT_PANIC);
+    if (has_prefix(log, "panic: "))
+        return log;
+    const char *at = strstr(log, "\npanic: ");
+    at = at ? at + 1 : strstr(log, CAUGHT_PANIC);
     return at ? line_start(log, at) : NULL;
 }
 

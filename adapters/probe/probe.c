@@ -1,4 +1,5 @@
 /* Sets a probe up: finds the sample's CRD, chooses the fields, and installs the sample twice. */
+#include "catalog/catalog.h"
 #include "probe/logs.h"
 #include "probe/runs.h"
 #include "probe/schedule.h"
@@ -16,26 +17,12 @@ static const double SLOW_START = 1.5;
 
 /* ---- The sample and its fields ---- */
 
-static const json_t *crd_of(const json_t *crds, const json_t *object)
-{
-    const json_t *crd, *found = NULL;
-    size_t i;
-    json_array_foreach (crds, i, crd) {
-        char *prefix = xprintf("%s/", text_at(crd, "spec.group"));
-        if (equal(text_at(crd, "spec.names.kind"), text_at(object, "kind")) &&
-            has_prefix(text_at(object, "apiVersion"), prefix))
-            found = crd;
-        free(prefix);
-    }
-    return found;
-}
-
 static bool plan_fields(Probe *probe, Failure *failure)
 {
     const json_t *crd = NULL, *object;
     size_t i;
     json_array_foreach (probe->options->samples, i, object)
-        if (!crd && (crd = crd_of(probe->options->sandbox.crds, object)))
+        if (!crd && (crd = crd_for(probe->options->sandbox.crds, object)))
             probe->resource = object;
     if (!crd)
         return failed(failure, "-f holds no resource whose CustomResourceDefinition is in --crd");

@@ -5,17 +5,6 @@
 #include "recording/inputs.h"
 #include "support/terminal.h"
 
-const json_t *crd_for(const json_t *crds, const json_t *object)
-{
-    size_t i;
-    const json_t *crd;
-    json_array_foreach (crds, i, crd)
-        if (equal(text_at(crd, "spec.names.kind"), text_at(object, "kind")) &&
-            is_in_group(text_at(object, "apiVersion"), text_at(crd, "spec.group")))
-            return crd;
-    return NULL;
-}
-
 /* The sandbox cannot convert, so a resource is read in the version that is stored. */
 static json_t *kind_of(const json_t *crd)
 {

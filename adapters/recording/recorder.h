@@ -26,7 +26,4 @@ json_t *recorder_select(const Recorder *recorder, Source *source);
 /* Give each subject a recording, or the reason why it has none. */
 void recorder_record(const Recorder *recorder, Source *source, Subjects subjects);
 
-/* The CRD of an object's kind in an array, or NULL. */
-const json_t *crd_for(const json_t *crds, const json_t *object);
-
 #endif

@@ -28,7 +28,7 @@ DerivedKinds derived_kinds(Pool *pool, DerivedObjects objects)
     for (size_t i = 0; i < objects.count; i++) {
         const char *kind = objects.items[i].identity.kind;
         size_t at = position_of(kinds, kind);
-        if (at == kinds.count)
+        if (at >= kinds.count)
             *PUSH(pool, kinds.items, kinds.count) = (DerivedKind){kind, new_object(pool)};
         add_to_kind(pool, &kinds.items[at], &objects.items[i]);
     }

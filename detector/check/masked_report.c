@@ -11,7 +11,7 @@ static const char *const keys_without_values[] = {
     "apiVersion",    "kind",     "namespace", "name",         "spec",     "verdict",
     "needsUpdating", "objects",  "action",    "restartsPods", "findings", "notes",
     "type",          "path",     "because",   "destructive",  "plan",     "object",
-    "waitsFor",      "withheld", "losesData", "undoesEdits",  NULL};
+    "waitsFor",      "withheld", "losesData", "undoesEdits",  "waiver",   NULL};
 
 /* A guard on one of these quotes the server's bookkeeping, which may equal a secret by chance. */
 static const char *const harmless_guards[] = {"/metadata/uid", "/metadata/generation",
@@ -35,11 +35,9 @@ static void copy_member(Pool *pool, const Masker *masker, json_t *copy, const ch
                         const json_t *value)
 {
     bool is_patch = same_text(key, "patch");
-    if (is_one_of(key, keys_without_values))
-        put(pool, copy, key, copy_part(pool, masker, value));
-    else if (is_patch && (!masker || patch_holds_secret(masker, value)))
+    if (is_patch && (!masker || patch_holds_secret(masker, value)))
         put(pool, copy, "patchWithheld", json_true());
-    else if (!masker)
+    else if (!masker && !is_one_of(key, keys_without_values))
         return;
     else if (is_patch)
         put(pool, copy, key, deep_copy(pool, value));

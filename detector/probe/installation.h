@@ -29,6 +29,8 @@ Variation variation_new(Pool *pool);
 void variation_learn(Variation *variation, const json_t *first, const json_t *second);
 json_t *variation_hide(const Variation *variation, const json_t *objects);
 
+/* Whether two values have the same words. An operator that walks a hash map writes any order. */
+bool differs_only_in_order(Pool *pool, const json_t *a, const json_t *b);
 /* The lines of a text, as an array of strings. */
 json_t *lines_of(Pool *pool, const json_t *text);
 

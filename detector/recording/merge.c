@@ -47,34 +47,6 @@ static json_t *merge_texts(Pool *pool, const json_t *first, const json_t *second
     return new_text(pool, text_string(&merged));
 }
 
-static void count_words(Pool *pool, json_t *counts, const json_t *value, int step)
-{
-    static const char separators[] = " \t\n,;\"[]{}";
-    const char *text = json_is_string(value) ? json_string_value(value) : encode_json(pool, value);
-    while (*(text += strspn(text, separators))) {
-        const char *word = copy_bytes(pool, text, strcspn(text, separators));
-        put(pool, counts, word,
-            new_integer(pool, json_integer_value(field_of(counts, word)) + step));
-        text += strlen(word);
-    }
-}
-
-/* An operator that walks a hash map writes its entries in any order. */
-static bool differs_only_in_order(Pool *pool, const json_t *a, const json_t *b)
-{
-    if (!a || !b)
-        return false;
-    json_t *counts = new_object(pool);
-    count_words(pool, counts, a, 1);
-    count_words(pool, counts, b, -1);
-    const char *word;
-    const json_t *count;
-    EACH_FIELD (word, count, counts)
-        if (json_integer_value(count))
-            return false;
-    return true;
-}
-
 static bool is_text_or_texts(const json_t *value)
 {
     return json_is_string(value) || json_is_string(json_array_get(value, 0));

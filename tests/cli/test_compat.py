@@ -1,28 +1,11 @@
 """What was saved under format version 1 keeps working. No later release may edit it."""
 
 import json
+import re
 
-from program import ROOT, run
-
-SAVED = ROOT / "tests/compat/1"
-PROSE = {"message", "remedy"}
-
-
-def assert_holds(saved, now, place="report"):
-    """A later report may add keys, and reword what is for people."""
-    assert type(now) is type(saved), place
-    if isinstance(saved, dict):
-        prose = PROSE | {"reason"} if saved.get("verdict") == "error" else PROSE
-        for key, value in saved.items():
-            assert key in now, f"{place}.{key}"
-            if key not in prose:
-                assert_holds(value, now[key], f"{place}.{key}")
-    elif isinstance(saved, list):
-        assert len(now) == len(saved), place
-        for i, value in enumerate(saved):
-            assert_holds(value, now[i], f"{place}[{i}]")
-    else:
-        assert now == saved, place
+import pytest
+from compat import SAVED, assert_holds
+from program import run
 
 
 def test_the_saved_pairs_pass():
@@ -48,3 +31,25 @@ def test_the_saved_recording_gives_the_same_findings_and_notes():
         ("stale", 'spec.template.metadata.annotations["example.com/settings-checksum"]'),
         ("stale-public", ""),
     ]
+
+
+COMMANDS = json.loads((SAVED / "commands.json").read_text())
+OUTPUTS = dict(
+    line.split(": ") for line in (SAVED / "outputs/commands.txt").read_text().splitlines()
+)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_saved_flag_and_format_is_still_offered(command):
+    offered = re.findall(r"^  (?:(-\w),|   ) (--\S+)", run(command, "--help").out, re.M)
+    assert set(COMMANDS[command]["flags"].split()) <= {each for pair in offered for each in pair}
+    operands = {"diff": ["a", "b"], "test": ["a"], "lint": ["a"]}.get(command, [])
+    formats = run(command, *operands, "-o", "?").err.partition("it has:")[2]
+    assert set(COMMANDS[command]["formats"].split()) <= set(formats.split())
+
+
+@pytest.mark.parametrize("name", OUTPUTS)
+def test_an_output_holds_all_that_the_saved_one_does(name):
+    result = run(*OUTPUTS[name].split(), cwd=SAVED)
+    assert result.status == 1, result.err
+    assert_holds(json.loads((SAVED / "outputs" / name).read_text()), result.json)

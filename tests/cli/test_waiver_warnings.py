@@ -20,6 +20,11 @@ def test_the_summary_counts_what_was_waived():
     assert "; 1 finding waived" in with_waivers(DRIFTED, WAIVER, flags=()).out
 
 
+def test_hiding_the_values_does_not_hide_that_a_waiver_matched():
+    report = with_waivers(DRIFTED, WAIVER, flags=("-o", "json", "--hide-values")).json
+    assert report["summary"]["waived"] == 1 and "waiverWarnings" not in report
+
+
 def test_a_waiver_that_matches_nothing_is_named_by_file_and_line():
     waivers = WAIVER, {"path": "spec.replicas", "reason": "scaled"}
     warning = "rules.yaml:5: this waiver matches nothing in this run (scaled)"

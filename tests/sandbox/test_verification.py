@@ -1,9 +1,11 @@
 """probe --spec, which holds a spec against the operator in tests/operator."""
 
+import json
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from compat import SAVED, assert_holds
 from program import run
 from sandboxes import CRD, GALLERY, SAMPLE
 
@@ -92,3 +94,9 @@ def test_a_spec_that_skips_the_sample_verifies_nothing(edited):
     spec = edited("\nobjects:", '\nskip: [{if: "!spec.headless", reason: inverted}]\nobjects:')
     result = probe("--spec", spec, *only("headless"))
     assert result.status == 2 and "verdict on the sample is skipped: inverted" in result.err
+
+
+def test_the_report_holds_all_that_the_saved_one_does():
+    flags = "--env", "FAULTS=stale", "--spec", SPEC, "--combinations", "0", "-o", "json"
+    result = probe(*flags, *only("headless", "comment"))
+    assert_holds(json.loads((SAVED / "outputs/probe.json").read_text()), result.json)
