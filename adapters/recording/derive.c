@@ -229,7 +229,7 @@ static void derive_batch(Work *work, Batch batch)
 {
     bool may_share = batch.count <= LARGEST_BATCH && !work->makes_unowned_objects;
     if ((batch.count == 1 || may_share) && derive_together(work, batch)) {
-        size_t done = work->done += batch.count;
+        size_t done = atomic_fetch_add(&work->done, batch.count) + batch.count;
         show_progress("Derived %zu of %zu", done, work->subject_count);
         return;
     }

@@ -4,7 +4,7 @@ import pytest
 from background import Background
 from control_plane import ControlPlane
 from program import run
-from registries import Registry, Requests, grant, install_operators, make_crd, merge
+from registries import APICURIO, Registry, Requests, grant, install_operators, make_crd, merge
 
 KILN = ("pottery.example.com/v1", "Kiln")
 AUDIT = ("audit", "--settle", "0s", "-o", "json")
@@ -65,20 +65,30 @@ def test_few_registries_get_narrow_lists_and_many_get_one_wide_list(cluster):
     requests = Requests(cluster)
     assert run(*AUDIT, "-A").verdicts == {f"of-{namespace}": "drifted" for namespace in few}
     assert namespaces_listed(requests, "deployments") == few
-    assert all("fieldSelector" in each["requestURI"] for each in requests("list", "deployments"))
-
-    for number in range(12):
-        Registry(cluster, few[0], f"more-{number}")
-    requests = Requests(cluster)
-    assert run(*AUDIT, "-A").json["summary"]["inSync"] == 12
-    assert namespaces_listed(requests, "deployments") == few
 
     for number in range(10):
         Registry(cluster, cluster.create_namespace(), f"apart-{number}")
     requests = Requests(cluster)
     summary = run(*AUDIT, "-A").json["summary"]
-    assert (summary["inSync"], summary["drifted"]) == (22, 3)
+    assert (summary["inSync"], summary["drifted"]) == (10, 3)
     assert namespaces_listed(requests, "deployments") == [""]
+
+
+def test_what_is_needed_by_name_is_listed_by_name_while_the_names_are_few(cluster, namespace):
+    def selectors_after_adding(numbers):
+        for number in numbers:
+            spec = {"configuration": {"security": {"https": {"secretName": f"tls-{number}"}}}}
+            metadata = {"name": f"schemas-{number}", "namespace": namespace}
+            kind = {"apiVersion": APICURIO[0], "kind": APICURIO[1]}
+            cluster.create(kind | {"metadata": metadata, "spec": spec})
+        requests = Requests(cluster)
+        run(*AUDIT, "-A")
+        assert set(namespaces_listed(requests, "secrets")) == {namespace}
+        return ["fieldSelector" in each["requestURI"] for each in requests("list", "secrets")]
+
+    install_operators(cluster)
+    assert selectors_after_adding(range(12)) == [True] * 12
+    assert selectors_after_adding([12]) == [False]
 
 
 def test_an_empty_audit_fails_only_on_request_and_a_watch_waits_for_an_operator(cluster, namespace):

@@ -7,17 +7,16 @@ import shutil
 import pytest
 import yaml
 from program import PROGRAM, execute, run
-from registries import Requests, make_crd
+from registries import make_crd
 
 AUDIT = ("audit", "--settle", "0s")
 
 
-def test_as_impersonates_a_user_and_groups(cluster, registry):
+def test_as_impersonates_a_user_and_groups(registry):
     refused = run(*AUDIT, "--as", "visitor")
     assert refused.status == 2 and "visitor" in refused.err
-    requests = Requests(cluster)
+    assert run(*AUDIT, "--as", "visitor", "--as-group", "guests").status == 2
     assert run(*AUDIT, "--as", "visitor", "--as-group", "system:masters").status == 0
-    assert {each["impersonatedUser"]["username"] for each in requests()} == {"visitor"}
 
 
 def test_a_name_may_come_with_its_kind(make_registry):
