@@ -176,13 +176,12 @@ static void examine(Doctor *doctor)
 {
     Results *results = &doctor->job->results;
     bool has_compared = false;
-    size_t i;
-    const json_t *object;
-    json_array_foreach (doctor->crds, i, object) {
+    for (size_t i = 0; i < doctor->crd_count; i++) {
+        const json_t *object = json_array_get(doctor->crds, i);
         diagnose(doctor, object, &doctor->crd_origins[i]);
         has_compared |= json_object_get(doctor->shipped, text_at(object, "metadata.name")) != NULL;
     }
-    for (i = 0; i < doctor->resource_count; i++) {
+    for (size_t i = 0; i < doctor->resource_count; i++) {
         json_t *resource = parse_kept(&doctor->resources[i]);
         const json_t *crd = crd_for(doctor->crds, resource);
         if (crd)

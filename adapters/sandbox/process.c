@@ -145,6 +145,7 @@ static void add_load(pid_t pid, ProcessLoad *load)
         long thread = strtol(entry->d_name, NULL, 10);
         if (!thread)
             continue;
+        load->threads++;
         load->is_busy = load->is_busy || is_thread_busy(pid, thread);
         ProcFile children = read_thread_file(pid, thread, "children");
         char *list = children.text;

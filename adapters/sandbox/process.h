@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     bool is_busy; /* A thread runs, or waits for a processor or a disk. */
     double cpu_seconds;
+    size_t threads;
 } ProcessLoad;
 
 /* The caller's PATH, or a usual one. */

@@ -12,7 +12,9 @@
 #include <math.h>
 #include <unistd.h>
 
-static const double TICK = 0.04;
+static const double SHORTEST_TICK = 0.04;
+/* Each tick reads the state of every thread, so it is longer for a JVM, which has dozens. */
+static const double TICK_PER_THREAD = 0.002, LONGEST_TICK = 0.15;
 static const double IDLE_BEFORE_WAKING = 0.12;
 static const double LEAST_PATIENCE = 0.3; /* client-go's rate limiter can sleep for 0.2 s. */
 static const double MOST_LEARNED_PATIENCE = 8;
@@ -30,6 +32,7 @@ enum {
 typedef struct {
     Trial *trial;
     Activity seen;
+    double tick;
     double since_request; /* Idle seconds. */
     double since_change;
     /* An operator's pauses last as long whatever the load, so these two count real seconds. */
@@ -66,14 +69,16 @@ static bool is_computing(Wait *wait)
     ProcessLoad load = process_load(&wait->trial->process);
     double used = load.cpu_seconds - wait->cpu_seconds;
     wait->cpu_seconds = load.cpu_seconds;
-    return load.is_busy || used > TICK / 4;
+    bool is_busy = load.is_busy || used > wait->tick / 4;
+    wait->tick = fmax(SHORTEST_TICK, fmin((double)load.threads * TICK_PER_THREAD, LONGEST_TICK));
+    return is_busy;
 }
 
 /* Sleeps for one tick, and moves the clocks by what happened in it. */
 static void observe(Wait *wait)
 {
-    double tick_start = seconds_now();
-    usleep((useconds_t)(TICK * 1e6));
+    double tick_start = seconds_now(), tick = wait->tick;
+    usleep((useconds_t)(tick * 1e6));
     Activity before = wait->seen;
     Activity now = wait->seen = journal_activity(wait->trial->journal);
     if (now.has_started && !before.has_started)
@@ -92,9 +97,9 @@ static void observe(Wait *wait)
     if (!is_silent)
         wait->since_request = wait->silence = 0;
     if (!now.is_waiting && !is_computing(wait)) {
-        wait->since_request += is_silent ? TICK : 0;
+        wait->since_request += is_silent ? tick : 0;
         wait->silence += is_silent ? seconds_now() - tick_start : 0;
-        wait->since_change += TICK;
+        wait->since_change += tick;
         wait->longest_silence = fmax(wait->longest_silence, wait->silence);
     }
 }
@@ -152,7 +157,7 @@ static bool has_gone_wrong(const Wait *wait, double started, TrialOutcome *outco
 TrialOutcome trial_wait(Trial *trial, double patience)
 {
     TrialOutcome outcome = {TRIAL_QUIET};
-    Wait wait = {trial, journal_activity(trial->journal)};
+    Wait wait = {trial, journal_activity(trial->journal), SHORTEST_TICK};
     restart_clocks(&wait);
     for (double started = seconds_now(); !has_gone_wrong(&wait, started, &outcome);) {
         if (wait.is_woken && has_idled(&wait, fmax(patience, learned_patience(trial->sandbox))))
