@@ -90,8 +90,7 @@ static const json_t *bad_condition(const json_t *installation, const char *type)
     return NULL;
 }
 
-/* What the operator says against this spec, and does not say against the sample. */
-static char *new_complaint(const Probe *probe, const json_t *fresh)
+char *new_complaint(const Probe *probe, const json_t *fresh)
 {
     const json_t *condition;
     size_t i;

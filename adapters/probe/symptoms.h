@@ -11,6 +11,8 @@ bool names_same_object(const json_t *a, const json_t *b);
 bool lacks_objects_of(const json_t *installation, const json_t *other);
 /* Unlike the above, this is not true of one whose objects only have other names. */
 bool has_fewer_objects(const json_t *installation, const json_t *other);
+/* What the operator says against this spec and not against the sample, or NULL. Free the text. */
+char *new_complaint(const Probe *probe, const json_t *fresh);
 /* Why a fresh installation is no measure of what its spec derives, or NULL. The caller frees it. */
 char *flaw_of(const Probe *probe, const json_t *fresh);
 

@@ -108,11 +108,19 @@ bool is_sample_compared(const Probe *probe, Failure *failure)
     return ok;
 }
 
-/* An operator that refuses a resource may do so in silence, and only derive less. */
+/* An operator may refuse in silence and only derive less, or complain after it has derived all. */
+static bool is_refused(const Probe *probe, const json_t *fresh)
+{
+    char *complaint = new_complaint(probe, fresh);
+    bool has_complained = complaint;
+    free(complaint);
+    return has_complained || lacks_objects_of(fresh, probe->baseline);
+}
+
 static bool is_false_alarm(const Probe *probe, const json_t *fresh, const json_t *report)
 {
     if (has_verdict(report, "blocked"))
-        return !lacks_objects_of(fresh, probe->baseline);
+        return !is_refused(probe, fresh);
     return has_verdict(report, "drifted") || has_verdict(report, "error");
 }
 
@@ -132,10 +140,10 @@ bool is_said_to_be_refused(const Probe *probe, const json_t *spec)
     json_object_set(resource, "spec", (json_t *)spec);
     json_object_set_new(edited, "resource", resource);
     json_t *report = audit(probe, edited, probe->baseline);
-    bool is_refused = has_verdict(report, "blocked") || has_verdict(report, "skipped");
+    bool is_said = has_verdict(report, "blocked") || has_verdict(report, "skipped");
     json_decref(report);
     json_decref(edited);
-    return is_refused;
+    return is_said;
 }
 
 /* ---- Keeping the simplest case of each cause ---- */

@@ -7,13 +7,27 @@ from xml.etree import ElementTree
 import pytest
 from compat import SAVED, assert_holds
 from program import run
-from sandboxes import CRD, GALLERY, SAMPLE
+from sandboxes import CRD, GALLERY, OPERATOR, SAMPLE
 
 SPEC = Path(__file__).with_name("gallery-spec.yaml")
 
 
-def probe(*flags):
-    return run("probe", "-f", SAMPLE, "--crd", CRD, *flags, "--", *GALLERY)
+COMPLAINING = f"""
+import sys
+sys.path.insert(0, {str(OPERATOR)!r})
+import gallery
+plain = gallery.Pass.run
+def run(self):
+    plain(self)
+    if self.spec.get("headless"):
+        print("ERROR headless is not supported", flush=True)
+gallery.Pass.run = run
+gallery.main()
+"""
+
+
+def probe(*flags, command=GALLERY):
+    return run("probe", "-f", SAMPLE, "--crd", CRD, *flags, "--", *command)
 
 
 def only(*fields):
@@ -100,3 +114,11 @@ def test_the_report_holds_all_that_the_saved_one_does():
     flags = "--env", "FAULTS=stale", "--spec", SPEC, "--combinations", "0", "-o", "json"
     result = probe(*flags, *only("headless", "comment"))
     assert_holds(json.loads((SAVED / "outputs/probe.json").read_text()), result.json)
+
+
+def test_blocked_is_right_if_the_operator_complains_after_it_has_derived_all(edited, monkeypatch):
+    monkeypatch.chdir(OPERATOR)
+    spec = edited("\nobjects:", "\nrefuse: [{if: spec.headless, reason: it is headless}]\nobjects:")
+    flags = "--spec", spec, "--combinations", "0", *only("headless")
+    assert "false alarm blocked: it is headless" in probe(*flags).out
+    assert probe(*flags, command=[*GALLERY[:-1], "-c", COMPLAINING]).status == 0
