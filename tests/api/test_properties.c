@@ -206,9 +206,11 @@ static void any_field_may_be_absent_or_null(void **state)
         specdrift_spec *spec;
         assert_int_equal(specdrift_spec_builtin(&spec, pair->spec_name, NULL), SPECDRIFT_OK);
         Subject subject = {pair, spec, 0};
+        bool is_first = !json_object_get(tried, pair->spec_name);
         take_out_each_field(&subject, pair->resource, kept(json_object()));
         take_out_each_field(&subject, pair->objects, branch_of(tried, pair->spec_name));
-        assert_true(subject.judged > 10);
+        /* A pair whose objects are all tried has only its resource left, which may be tiny. */
+        assert_true(subject.judged > (is_first ? 100 : 4));
         specdrift_spec_free(spec);
     }
 }
