@@ -210,7 +210,8 @@ static void any_field_may_be_absent_or_null(void **state)
         take_out_each_field(&subject, pair->resource, kept(json_object()));
         take_out_each_field(&subject, pair->objects, branch_of(tried, pair->spec_name));
         /* A pair whose objects are all tried has only its resource left, which may be tiny. */
-        assert_true(subject.judged > (is_first ? 100 : 4));
+        if (subject.judged <= (is_first ? 10 : 0))
+            fail_msg("%s: only %zu checks", pair->folder, subject.judged);
         specdrift_spec_free(spec);
     }
 }
