@@ -46,8 +46,7 @@ static json_t *job_templates(const json_t *installation)
     return plain;
 }
 
-/* A field also has an effect if it reaches only what is not compared: a Job, or text that varies.
- */
+/* A field also has an effect if it reaches only a Job, text that varies, or what is waived. */
 static void measure_effect(Walk *walk, const json_t *start, const json_t *other)
 {
     json_t *comparison = compare_installations(walk->worker->probe, start, other);
@@ -57,7 +56,9 @@ static void measure_effect(Walk *walk, const json_t *start, const json_t *other)
     walk->removes_objects = lacks_objects_of(start, other);
     walk->has_effect =
         json_object_size(walk->places) || json_array_size(json_at(comparison, "undecided")) ||
-        count_markers(start) != count_markers(other) || !json_equal(jobs, other_jobs);
+        count_markers(start) != count_markers(other) || !json_equal(jobs, other_jobs) ||
+        (walk->worker->probe->options->rules &&
+         differs_without_waivers(walk->worker->probe, start, other));
     json_decref(other_jobs);
     json_decref(jobs);
     json_decref(symptoms);

@@ -146,13 +146,14 @@ char *flaw_of(const Probe *probe, const json_t *fresh)
 
 /* ---- Differences ---- */
 
-json_t *compare_installations(Probe *probe, const json_t *fresh, const json_t *edited)
+static json_t *compare_under(Probe *probe, const json_t *rules, const json_t *fresh,
+                             const json_t *edited)
 {
     pthread_mutex_lock(&probe->lock);
     json_t *twins = json_copy(probe->twins);
     pthread_mutex_unlock(&probe->lock);
     specdrift_options options = SPECDRIFT_OPTIONS_INIT;
-    options.rules = probe->options->rules;
+    options.rules = rules;
     specdrift_error error;
     json_t *comparison = NULL;
     if (specdrift_probe_judge(&comparison, fresh, edited, twins, !probe->options->shows_secrets,
@@ -161,6 +162,19 @@ json_t *compare_installations(Probe *probe, const json_t *fresh, const json_t *e
                                json_of_text(error.message));
     json_decref(twins);
     return comparison;
+}
+
+json_t *compare_installations(Probe *probe, const json_t *fresh, const json_t *edited)
+{
+    return compare_under(probe, probe->options->rules, fresh, edited);
+}
+
+bool differs_without_waivers(Probe *probe, const json_t *first, const json_t *second)
+{
+    json_t *comparison = compare_under(probe, NULL, first, second);
+    bool differs = json_array_size(json_at(comparison, "objects"));
+    json_decref(comparison);
+    return differs;
 }
 
 void learn_what_varies(Probe *probe, const json_t *first, const json_t *second)

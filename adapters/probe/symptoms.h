@@ -18,6 +18,7 @@ char *flaw_of(const Probe *probe, const json_t *fresh);
 
 /* The result of specdrift_probe_judge(). */
 json_t *compare_installations(Probe *probe, const json_t *fresh, const json_t *edited);
+bool differs_without_waivers(Probe *probe, const json_t *first, const json_t *second);
 /* From now on, what differs between these two installations of one spec is not compared. */
 void learn_what_varies(Probe *probe, const json_t *first, const json_t *second);
 
