@@ -8,9 +8,9 @@
  */
 bool shows_caught_panic(const char *log);
 /* The lines that tell most about how it ended. */
-char *log_excerpt(const char *log);
+char *log_excerpt(const char *log) __attribute__((nonnull));
 /* The place in the operator's source where it crashed, such as "env.go:57", or "". */
-char *crash_site(const char *log);
+char *crash_site(const char *log) __attribute__((nonnull));
 /* The lines that report an error, each under a key that leaves out times, names and numbers. */
 json_t *errors_in(const char *log);
 

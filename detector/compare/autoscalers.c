@@ -40,15 +40,21 @@ static const char *scaling_manager(Comparison *comparison, const Place *replicas
     return NULL;
 }
 
-/* The operator that made an autoscaler also sets the count that it starts from, or removes it. */
+/*
+ * The operator that made an autoscaler also sets the count that it starts from, or leaves that to
+ * the server's default.
+ */
 static bool is_operators_own(Comparison *comparison, const json_t *autoscaler,
                              const Place *replicas)
 {
     const json_t *owner = json_array_get(dig(autoscaler, "metadata.ownerReferences"), 0);
+    const json_t *managers = managers_of(comparison, replicas);
+    bool is_default = !json_array_size(managers) && json_integer_value(replicas->live) == 1 &&
+                      json_array_size(dig(comparison->live, "metadata.managedFields"));
     return owner &&
            json_equal(owner,
                       json_array_get(dig(comparison->live, "metadata.ownerReferences"), 0)) &&
-           writers_among(comparison, managers_of(comparison, replicas)) == WRITER_OPERATOR;
+           (is_default || writers_among(comparison, managers) == WRITER_OPERATOR);
 }
 
 /*

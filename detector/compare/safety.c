@@ -130,6 +130,8 @@ static bool shifts_entries_of(const Edit *edit, const Place *list)
 /* The indexes of a move hold only if every other edit that shifts the list's entries is made. */
 static void withhold_stale_moves(Comparison *comparison)
 {
+    if (!comparison->edit_count)
+        return;
     const Edit *end = comparison->edits + comparison->edit_count;
     for (const Edit *move = comparison->edits; move < end; move++)
         for (const Edit *other = comparison->edits;

@@ -45,6 +45,15 @@ def test_an_autoscaler_that_the_spec_does_not_name_holds_the_replicas(replicas, 
     assert ("an autoscaler (mine) holds the replicas" in result.out) == (status == 0)
 
 
+@pytest.mark.parametrize(("replicas", "action"), [(1, "patch"), (3, "manual")])
+def test_the_operators_own_autoscaler_holds_the_replicas_only_once_it_has_scaled(replicas, action):
+    owners = [{"apiVersion": "example.com/v1", "kind": "Shelf", "name": "books"}]
+    live = written(deployment(replicas), "kubectl-annotate", {})
+    live[1]["metadata"]["ownerReferences"] = owners
+    result = audit({"replicas": 2}, "-o", "json", live=[*live, autoscaler(ownerReferences=owners)])
+    assert result.amiss[0]["action"] == action
+
+
 def test_a_scale_to_zero_is_a_hand_edit_though_it_has_no_manager():
     live = written(deployment(0), "kubectl-annotate", {})
     assert undone(audit({}, "-o", "json", live=live)) == ["spec.replicas"]
