@@ -47,7 +47,7 @@ def test_an_autoscaler_that_the_spec_does_not_name_holds_the_replicas(replicas, 
 
 @pytest.mark.parametrize(("replicas", "action"), [(1, "patch"), (3, "manual")])
 def test_the_operators_own_autoscaler_holds_the_replicas_only_once_it_has_scaled(replicas, action):
-    owners = [{"apiVersion": "example.com/v1", "kind": "Shelf", "name": "books"}]
+    owners = [{"apiVersion": "example.com/v1", "kind": "Shelf", "name": "web"}]
     live = written(deployment(replicas), "kubectl-annotate", {})
     live[1]["metadata"]["ownerReferences"] = owners
     result = audit({"replicas": 2}, "-o", "json", live=[*live, autoscaler(ownerReferences=owners)])
