@@ -14771,7 +14771,7 @@ func (m *Module) _leave_replicas_to_autoscaler(v0 int32) {
 l0:
 	v2 = i32(0)
 	v3 = i32(0)
-l18:
+l20:
 	{
 		{
 			{
@@ -14800,7 +14800,7 @@ l18:
 							goto l3
 						}
 						v8 = i32(1)
-					l11:
+					l13:
 						{
 							v9 = v8
 							_ = m._dig_text(v7, i32(1063013))
@@ -14973,179 +14973,217 @@ l18:
 									}
 								}
 							l8:
+								v10 = i32(0)
 								t46 := m._dig(v7, i32(1056915))
 								mem = m.memory
 								t47 := m._json_array_get(t46, i32(0))
 								mem = m.memory
 								v8 = t47
+								{
+									t48 := m._managers_of(v0, v5)
+									mem = m.memory
+									v15 = t48
+									t49 := m._json_array_size(v15)
+									mem = m.memory
+									if t49 != 0 {
+										goto l10
+									}
+									t50 := int32(load32(mem, uint64(uint32(v5))+24))
+									t51 := m._json_integer_value(t50)
+									mem = m.memory
+									if t51 != i64(1) {
+										goto l10
+									}
+									t52 := int32(load32(mem, uint64(uint32(v0))+64))
+									t53 := m._dig(t52, i32(1057437))
+									mem = m.memory
+									t54 := m._json_array_size(t53)
+									mem = m.memory
+									var p55 int32
+									if t54 != i32(0) {
+										p55 = 1
+									}
+									v10 = p55
+								}
+							l10:
 								if v8 == 0 {
-									goto l10
+									goto l11
 								}
-								t48 := int32(load32(mem, uint64(uint32(v0))+64))
-								t49 := m._dig(t48, i32(1056915))
-								mem = m.memory
-								t50 := m._json_array_get(t49, i32(0))
-								mem = m.memory
-								t51 := m._json_equal(v8, t50)
-								mem = m.memory
-								if t51 == 0 {
-									goto l10
+								{
+									t56 := int32(load32(mem, uint64(uint32(v0))+64))
+									t57 := m._dig(t56, i32(1056915))
+									mem = m.memory
+									t58 := m._json_array_get(t57, i32(0))
+									mem = m.memory
+									t59 := m._json_equal(v8, t58)
+									mem = m.memory
+									v8 = t59
+									var p60 int32
+									if v8 == 0 {
+										p60 = 1
+									}
+									if p60|v10 != 0 {
+										goto l12
+									}
+									t61 := m._writers_among(v0, v15)
+									mem = m.memory
+									if t61 == i32(1) {
+										goto l4
+									}
+									goto l11
 								}
-								t52 := m._managers_of(v0, v5)
-								mem = m.memory
-								t53 := m._writers_among(v0, t52)
-								mem = m.memory
-								if t53 != i32(1) {
-									goto l10
+							l12:
+								if v8 == 0 {
+									goto l11
 								}
 							}
 						l4:
 							v8 = v9 + i32(1)
-							t54 := int32(load32(mem, uint64(uint32(v0))+4))
-							t55 := int32(load32(mem, uint64(uint32(t54))+104))
-							t56 := m._json_array_get(t55, v9)
+							t62 := int32(load32(mem, uint64(uint32(v0))+4))
+							t63 := int32(load32(mem, uint64(uint32(t62))+104))
+							t64 := m._json_array_get(t63, v9)
 							mem = m.memory
-							v7 = t56
+							v7 = t64
 							if v7 != 0 {
-								goto l11
+								goto l13
 							}
 							goto l3
 						}
-					l10:
-						t57 := m._dig_text_or_empty(v7, i32(1068033))
+					l11:
+						t65 := m._dig_text_or_empty(v7, i32(1068033))
 						mem = m.memory
-						v10 = t57
+						v10 = t65
 						if v10 != 0 {
-							goto l12
+							goto l14
 						}
 					}
 				l3:
-					t58 := m._is_scaled_without_manager(v0, v5)
+					t66 := m._is_scaled_without_manager(v0, v5)
 					mem = m.memory
-					v15 = t58
-					t59 := int32(load32(mem, uint64(uint32(v0))+64))
-					t60 := m._dig(t59, i32(1057437))
+					v15 = t66
+					t67 := int32(load32(mem, uint64(uint32(v0))+64))
+					t68 := m._dig(t67, i32(1057437))
 					mem = m.memory
-					t61 := m._json_array_get(t60, i32(0))
+					t69 := m._json_array_get(t68, i32(0))
 					mem = m.memory
-					v7 = t61
+					v7 = t69
 					if v7 == 0 {
 						goto l2
 					}
 					v8 = i32(1)
-				l16:
+				l18:
 					{
 						v9 = v8
-						t62 := m._dig_text_or_empty(v7, i32(1060916))
+						t70 := m._dig_text_or_empty(v7, i32(1060916))
 						mem = m.memory
-						v10 = t62
+						v10 = t70
 						{
-							t63 := m._dig_text(v7, i32(1069293))
+							t71 := m._dig_text(v7, i32(1069293))
 							mem = m.memory
-							v8 = t63
+							v8 = t71
 							if v8 == 0 {
-								goto l13
+								goto l15
 							}
-							t64 := int32(mem[uint32(v8)])
-							if t64 != i32(115) {
-								goto l13
+							t72 := int32(mem[uint32(v8)])
+							if t72 != i32(115) {
+								goto l15
 							}
-							t65 := int32(mem[uint64(uint32(v8))+1])
-							if t65 != i32(99) {
-								goto l13
+							t73 := int32(mem[uint64(uint32(v8))+1])
+							if t73 != i32(99) {
+								goto l15
 							}
-							t66 := m._strcmp(v8, i32(1068784))
+							t74 := m._strcmp(v8, i32(1068784))
 							mem = m.memory
-							if t66 != 0 {
-								goto l13
+							if t74 != 0 {
+								goto l15
 							}
 							{
 								if v15 != 0 {
-									goto l14
+									goto l16
 								}
-								t67 := m._dig(v7, i32(1057504))
+								t75 := m._dig(v7, i32(1057504))
 								mem = m.memory
-								if t67 == 0 {
-									goto l13
+								if t75 == 0 {
+									goto l15
 								}
 							}
-						l14:
-							t68 := m._host_strlen(i32(1063897))
+						l16:
+							t76 := m._host_strlen(i32(1063897))
 							mem = m.memory
-							t69 := m._strncmp(v10, i32(1063897), t68)
+							t77 := m._strncmp(v10, i32(1063897), t76)
 							mem = m.memory
-							if t69 == 0 {
-								goto l13
+							if t77 == 0 {
+								goto l15
 							}
 							store32(mem, uint64(uint32(v1))+44, uint32(i32(0)))
 							store32(mem, uint64(uint32(v1))+40, uint32(i32(1073370)))
 							store32(mem, uint64(uint32(v1))+36, uint32(i32(1057761)))
 							store32(mem, uint64(uint32(v1))+32, uint32(i32(1072881)))
-							t70 := m._is_one_of(v10, v1+i32(32))
+							t78 := m._is_one_of(v10, v1+i32(32))
 							mem = m.memory
-							if t70 != 0 {
-								goto l13
-							}
-							t71 := int32(load32(mem, uint32(v0)))
-							v7 = t71
-							store32(mem, uint64(uint32(v1))+16, uint32(v10))
-							t72 := m._pack(v7, i32(1073789), v1+i32(16))
-							mem = m.memory
-							t73 := m._writers_among(v0, t72)
-							mem = m.memory
-							if t73 != i32(1) {
+							if t78 != 0 {
 								goto l15
 							}
+							t79 := int32(load32(mem, uint32(v0)))
+							v7 = t79
+							store32(mem, uint64(uint32(v1))+16, uint32(v10))
+							t80 := m._pack(v7, i32(1073789), v1+i32(16))
+							mem = m.memory
+							t81 := m._writers_among(v0, t80)
+							mem = m.memory
+							if t81 != i32(1) {
+								goto l17
+							}
 						}
-					l13:
+					l15:
 						v8 = v9 + i32(1)
-						t74 := int32(load32(mem, uint64(uint32(v0))+64))
-						t75 := m._dig(t74, i32(1057437))
+						t82 := int32(load32(mem, uint64(uint32(v0))+64))
+						t83 := m._dig(t82, i32(1057437))
 						mem = m.memory
-						t76 := m._json_array_get(t75, v9)
+						t84 := m._json_array_get(t83, v9)
 						mem = m.memory
-						v7 = t76
+						v7 = t84
 						if v7 != 0 {
-							goto l16
+							goto l18
 						}
 						goto l2
 					}
-				l15:
+				l17:
 					if v10 == 0 {
 						goto l2
 					}
 				}
-			l12:
-				t77 := int32(load32(mem, uint32(v0)))
-				v7 = t77
+			l14:
+				t85 := int32(load32(mem, uint32(v0)))
+				v7 = t85
 				store32(mem, uint32(v1), uint32(v10))
-				t78 := m._format_text(v7, i32(1057545), v1)
+				t86 := m._format_text(v7, i32(1057545), v1)
 				mem = m.memory
-				v7 = t78
+				v7 = t86
 				if v7 == 0 {
 					goto l2
 				}
 				m._withhold(v4, i32(1), v7)
 				mem = m.memory
-				t79 := int32(load32(mem, uint64(uint32(v4))+4))
-				if t79 == i32(2) {
+				t87 := int32(load32(mem, uint64(uint32(v4))+4))
+				if t87 == i32(2) {
 					goto l2
 				}
-				t80 := int32(load32(mem, uint64(uint32(v4))+8))
-				m._add_note(v0, t80, i32(1063452), v7)
+				t88 := int32(load32(mem, uint64(uint32(v4))+8))
+				m._add_note(v0, t88, i32(1063452), v7)
 				mem = m.memory
-				goto l17
+				goto l19
 			}
 		l2:
-			t81 := int32(load32(mem, uint64(uint32(v0))+72))
-			store32(mem, uint32(t81+v2<<2), uint32(v4))
+			t89 := int32(load32(mem, uint64(uint32(v0))+72))
+			store32(mem, uint32(t89+v2<<2), uint32(v4))
 			v2 = v2 + i32(1)
 		}
-	l17:
+	l19:
 		v3 = v3 + i32(1)
-		t82 := int32(load32(mem, uint64(uint32(v0))+76))
-		if uint32(v3) < uint32(t82) {
-			goto l18
+		t90 := int32(load32(mem, uint64(uint32(v0))+76))
+		if uint32(v3) < uint32(t90) {
+			goto l20
 		}
 	}
 l1:
@@ -31463,6 +31501,9 @@ l53:
 		{
 			t59 := int32(load32(mem, uint64(uint32(v0))+84))
 			v6 = t59
+			if v6 == 0 {
+				goto l17
+			}
 			if v6 < i32(1) {
 				goto l17
 			}
