@@ -82,6 +82,8 @@ static const json_t *observe(Run *run, const json_t *spec, double patience)
                                "log", json_of_text(outcome.log), "refused", outcome.refused,
                                "looping", outcome.looping, "rewritten", outcome.rewritten),
                      spec);
+    if (installation && trial_was_asked_for(run->trial, "pods."))
+        json_object_set_new(run->last, "readPods", json_true());
     if (installation && run->worker->probe->verification)
         add_what_an_audit_reads(run);
     json_decref(resource);

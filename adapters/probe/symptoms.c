@@ -125,6 +125,8 @@ static char *flaw_of_quiet(const Probe *probe, const json_t *fresh)
         if (complaint || count * 2 < json_array_size(json_at(probe->baseline, "objects")))
             flaw = xprintf("the operator %s%s%s", is_empty ? "derives nothing" : "stops halfway",
                            complaint ? ": " : "", complaint ? complaint : "");
+        else if (json_at(fresh, "readPods") && !json_at(probe->baseline, "readPods"))
+            flaw = xstrdup("the operator looks for pods and derives less, so it may wait for them");
         free(complaint);
     }
     json_decref(refused);

@@ -48,6 +48,28 @@ def test_a_cluster_scoped_object_in_the_sample_serves_every_trial(tmp_path):
     assert (fault_of(result, "spec.headless")["type"], result.json["invalid"]) == ("stale", [])
 
 
+WAITING_FOR_PODS = f"""
+import sys
+sys.path.insert(0, {str(CRD.parent)!r})
+import gallery
+plain = gallery.Pass.run
+def run(self):
+    if not self.spec.get("headless"):
+        return plain(self)
+    self.write_deployment(self.write_settings())
+    self.api.call("GET", f"/api/v1/namespaces/{{self.gallery['metadata']['namespace']}}/pods")
+gallery.Pass.run = run
+gallery.main()
+"""
+
+
+def test_what_an_operator_makes_only_once_pods_run_is_no_leftover(monkeypatch):
+    monkeypatch.chdir(CRD.parent)
+    command = [*GALLERY[:-1], "-c", WAITING_FOR_PODS]
+    result = probe("--only", "headless", "-o", "json", command=command)
+    assert result.json["faults"] == [] and "pods" in result.json["invalid"][0]["reason"]
+
+
 def fault_of(result, field):
     (fault,) = [each for each in result.json["faults"] if each["fields"] == [field]]
     return fault
