@@ -42,6 +42,10 @@ func TestAgreesWithCelGo(t *testing.T) {
 		if ours[i].Error == "" && reflect.DeepEqual(fromProbe(ours[i].Value), want) {
 			continue
 		}
+		if reference.varies(expression, want) {
+			values--
+			continue
+		}
 		if differences++; differences <= 20 {
 			t.Errorf("%s\n\tcel-go: %#v\n\tours:   %#v %s", expression, want, fromProbe(ours[i].Value), ours[i].Error)
 		}
@@ -175,6 +179,32 @@ func (r reference) evaluate(expression string) (any, bool) {
 		return nil, false
 	}
 	return fromCel(value), true
+}
+
+// varies tells whether cel-go itself gives more than one value. It walks a map in a random order,
+// which CEL allows. Go changes the order of two keys only one time in eight, hence so many tries.
+func (r reference) varies(expression string, first any) bool {
+	for range 200 {
+		if again, ok := r.evaluate(expression); !ok || !reflect.DeepEqual(again, first) {
+			return true
+		}
+	}
+	return false
+}
+
+func TestOnlyTheOrderOfAMapExcusesADifference(t *testing.T) {
+	reference := newReference()
+	for expression, want := range map[string]bool{
+		"spec.env[0].map(key, key).join()":        true,
+		"{'a': 1, 'b': 2}.filter(key, true)":      true,
+		"spec.env[0].map(key, key).sort().join()": false,
+		"spec.hosts.join()":                       false,
+	} {
+		first, ok := reference.evaluate(expression)
+		if !ok || reference.varies(expression, first) != want {
+			t.Errorf("%s: want a value, and varies = %t", expression, want)
+		}
+	}
 }
 
 func fromCel(value ref.Val) any {
