@@ -59,7 +59,7 @@ $(BUILD)/libspecdrift.so: $(DETECTOR)
 	$(LINK) -shared -Wl,-soname,$(SONAME) -o $(BUILD)/$(SONAME) $^ $(LIBRARY_LIBS)
 	ln -sf $(SONAME) $@
 
-$(BUILD)/specdrift: $(BUILD)/adapters/cli/main.o $(ADAPTERS) $(BUILD)/libspecdrift.a
+$(BUILD)/specdrift: $(BUILD)/adapters/cli/main.o $(ADAPTERS) $(DETECTOR)
 	$(LINK) -o $@ $^ $(PROGRAM_LIBS)
 
 demo: $(BUILD)/specdrift ## Show the headless drift and its patch on a bundled example

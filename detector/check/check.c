@@ -2,6 +2,7 @@
 #include "check/check.h"
 
 #include "check/derived_objects.h"
+#include "check/error_conditions.h"
 #include "check/expectations.h"
 #include "compare/desired.h"
 #include "compare/safety.h"
@@ -139,7 +140,7 @@ static void note_unverified(const ReportBuilder *builder, const Derivation *deri
         !derivation->is_unknown_release ? "some constants differ from the spec's"
         : derivation->version
             ? format_text(pool, "the spec does not know the version \"%s\"", derivation->version)
-            : "the objects fit none that the spec knows";
+            : "nothing shows that it is one that the spec knows";
     append(pool, builder->notes,
            new_note(pool, "unverified", "",
                     format_text(pool,
@@ -164,6 +165,19 @@ static void check_with_trust(ReportBuilder *builder, Derivation *derivation)
         note_unverified(builder, derivation);
 }
 
+/* An operator that says that it cannot apply the resource has left the objects alone on purpose. */
+static EarlyVerdict heed_errors(Derivation *derivation, EarlyVerdict early)
+{
+    const char *error = same_text(early.verdict, "skipped") ? NULL : operators_error(derivation);
+    if (!error)
+        return early;
+    Pool *pool = derivation->pool;
+    return (EarlyVerdict){"blocked",
+                          same_text(early.verdict, "blocked")
+                              ? format_text(pool, "%s; the operator says: %s", early.reason, error)
+                              : format_text(pool, "the operator cannot apply it: %s", error)};
+}
+
 static void check_by_spec(Pool *pool, ReportBuilder *builder, const CheckInput *input)
 {
     const specdrift_spec *spec = input->spec;
@@ -176,9 +190,9 @@ static void check_by_spec(Pool *pool, ReportBuilder *builder, const CheckInput *
     put_text(pool, builder->json, "namespace", spec->namespace ? NULL : derivation->namespace);
     put_text(pool, builder->json, "spec", spec->name);
     put_text(pool, builder->json, "release",
-             derivation->is_unknown_release && derivation->version ? NULL : derivation->release);
+             derivation->is_unknown_release ? NULL : derivation->release);
     secrets_collect_resource(&builder->context, derivation->root);
-    EarlyVerdict early = find_early_verdict(derivation, builder->notes);
+    EarlyVerdict early = heed_errors(derivation, find_early_verdict(derivation, builder->notes));
     if (!early.verdict)
         check_with_trust(builder, derivation);
     report_conclude(builder, early.verdict, early.reason);

@@ -1,5 +1,6 @@
 /* Applies a spec to one custom resource, to work out which objects the operator should create. */
 #include "derive/derivation.h"
+#include "derive/installed.h"
 
 #include "expression/functions.h"
 
@@ -21,7 +22,8 @@ static const char *shared_namespace(const Derivation *derivation, bool owned_onl
     const json_t *object;
     EACH_ITEM (object, derivation->objects) {
         const char *namespace = identity_of(object).namespace;
-        if (!namespace || (owned_only && !is_owned_by(object, derivation->resource)))
+        if (!namespace || (owned_only && !is_owned_by(object, derivation->resource)) ||
+            operator_container(derivation->pool, derivation->spec, object))
             continue;
         if (found && !same_text(found, namespace))
             pool_fail(derivation->pool,

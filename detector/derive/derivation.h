@@ -19,10 +19,11 @@ typedef struct {
     const char *namespace; /* Where the derived objects go; NULL if that is not known. */
     const char *release;   /* The name of the release whose rules apply; NULL if there is none. */
     size_t release_index;
-    const char *version;     /* The operator's version as its objects show it, or NULL. */
-    bool is_unknown_release; /* No release fits, so the nearest is only assumed. */
-    bool is_release_guessed; /* An older release may well be the one that runs. */
-    bool has_read_release;   /* An expression has asked which release this is. */
+    const char *version;      /* The operator's version as its objects show it, or NULL. */
+    bool is_unknown_release;  /* Nothing shows that a release fits, so one is only assumed. */
+    bool is_release_guessed;  /* An older release may well be the one that runs. */
+    bool has_read_release;    /* An expression has asked which release this is. */
+    Value installed_operator; /* Null until installed_operator() has looked for it. */
     /* Whether expressions are being evaluated for one object. Only then is `live` meaningful. */
     bool has_current_object;
     const json_t *live;

@@ -334,6 +334,8 @@ void lint_follow_spec(Lint *lint)
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (size_t j = 0; j < lists[i].count; j++)
             read_whole(walk, lists[i].items[j].condition);
+    for (size_t i = 0; i < spec->error_condition_count; i++)
+        read_whole((Walk){lint, &(Binding){{0}, NULL}}, spec->error_conditions[i].test);
     read_whole(walk, spec->owns);
     read_whole(walk, spec->version);
     for (size_t i = 0; i < spec->input_count; i++) {
@@ -346,6 +348,7 @@ void lint_follow_spec(Lint *lint)
         Walk inner = {lint, object->range ? &item : NULL};
         read_whole(inner, object->condition);
         read_whole(inner, object->restart_loses_data);
+        read_whole_template(inner, object->data_location);
         read_whole_template(inner, object->body);
     }
 }

@@ -1,7 +1,7 @@
 /*
  * Computes the names that every spec can use (spec, params, live and so on), and a spec's inputs.
  */
-#include "derive/derivation.h"
+#include "derive/installed.h"
 #include "expression/functions.h"
 
 #define PARAM_ANNOTATION "specdrift/param."
@@ -42,14 +42,26 @@ void derivation_check_params(const Derivation *derivation)
             check_param(derivation, key + strlen(PARAM_ANNOTATION), value);
 }
 
-static Value param_value(const Derivation *derivation, const char *name)
+/* Null unless the operator's Deployment gives the param a value. */
+static Value param_of_operator(Derivation *derivation, const char *name)
+{
+    const json_t *variable = field_of(derivation->spec->operator_deployment.params, name);
+    const Value *environment =
+        variable ? value_member(installed_operator(derivation), "env") : NULL;
+    const Value *value =
+        environment ? value_member(*environment, json_string_value(variable)) : NULL;
+    return value && value->kind == VALUE_TEXT && value->count ? *value : NULL_VALUE;
+}
+
+static Value param_value(Derivation *derivation, const char *name)
 {
     Pool *pool = derivation->pool;
     const json_t *value = field_of(dig(derivation->resource, "metadata.annotations"),
                                    format_text(pool, PARAM_ANNOTATION "%s", name));
     value = value ? value : field_of(derivation->options->params, name);
-    if (value)
-        return value_because(pool, value_from_json(pool, value, NULL), &trace_of_user);
+    Value given = value ? value_from_json(pool, value, NULL) : param_of_operator(derivation, name);
+    if (given.kind == VALUE_TEXT)
+        return value_because(pool, given, &trace_of_user);
     return value_unknown(pool, format_text(pool,
                                            "it is set where the operator is installed; "
                                            "give it with --set %s.%s=VALUE",
@@ -91,6 +103,21 @@ static Value compute_since(Eval *eval, const Definition *definition, const Frame
             return value_because(eval->pool, value_bool(derivation->release_index <= i),
                                  read_release(derivation));
     return value_error(eval->pool, NULL_VALUE, "since(): there is no release \"%s\"", name);
+}
+
+static Value compute_operator(Eval *eval, const Definition *definition, const Frame *frame)
+{
+    (void)definition, (void)frame;
+    return installed_operator(eval->host);
+}
+
+static Value compute_declares(Eval *eval, const Definition *definition, const Frame *frame)
+{
+    (void)definition;
+    Path path;
+    if (frame->value.kind != VALUE_TEXT || path_parse(eval->pool, frame->value.text, &path))
+        return value_error(eval->pool, NULL_VALUE, "declares() takes a path, such as 'spec.size'");
+    return installed_crd_declares(eval->host, path);
 }
 
 static Value from_cluster(Pool *pool, Value value)
@@ -187,6 +214,8 @@ const Definition predefined_names[] = {
     {.name = "params", .compute = compute_params},
     {.name = "release", .compute = compute_release},
     {.name = "since", .compute = compute_since, .arity = 1, .may_be_redefined = true},
+    {.name = "operator", .compute = compute_operator, .may_be_redefined = true},
+    {.name = "declares", .compute = compute_declares, .arity = 1, .may_be_redefined = true},
     {.name = "live", .compute = compute_live},
     {.name = "owned", .compute = compute_owned},
     {.name = "referenced", .compute = compute_referenced, .arity = 1},

@@ -54,18 +54,37 @@ static bool is_newer_than_all(Clauses releases, const char *version)
     return is_newer(version, newest ? newest : releases.items[0].text);
 }
 
+typedef struct {
+    size_t index;      /* NOWHERE if no release fits. */
+    bool is_undecided; /* The condition of a newer release could not be decided. */
+} Match;
+
 /* Assumes each release in turn until its condition holds. A NULL version rules none out. */
-static bool find_release(Derivation *derivation, const char *version)
+static Match find_release(Derivation *derivation, const char *version)
 {
     Clauses releases = derivation->spec->releases;
-    for (size_t i = 0; i < releases.count; i++) {
+    Match match = {NOWHERE, false};
+    for (size_t i = 0; i < releases.count && match.index == NOWHERE; i++) {
         if (version && !covers_version(&releases.items[i], version))
             continue;
         derivation_assume_release(derivation, i);
-        if (is_true(derivation_test(derivation, releases.items[i].condition)))
-            return true;
+        Value holds = derivation_test(derivation, releases.items[i].condition);
+        match.index = is_true(holds) ? i : NOWHERE;
+        match.is_undecided |= holds.kind != VALUE_BOOL;
     }
-    return false;
+    return match;
+}
+
+/*
+ * With no version to go by, the evidence is a release's own condition. For an operator that never
+ * shows a version, it is also enough that every newer release is ruled out.
+ */
+static bool is_shown_by_conditions(const specdrift_spec *spec, Match match)
+{
+    if (match.index == NOWHERE)
+        return !spec->releases.count;
+    return !match.is_undecided &&
+           (spec->releases.items[match.index].condition || (!spec->version && match.index > 0));
 }
 
 /* Returns NULL if the objects that were given show no version. */
@@ -85,16 +104,13 @@ static const char *shown_version(Derivation *derivation)
 void derivation_detect_release(Derivation *derivation)
 {
     derivation->version = derivation->spec->version ? shown_version(derivation) : NULL;
-    if (derivation->version && find_release(derivation, derivation->version))
+    const specdrift_spec *spec = derivation->spec;
+    if (derivation->version && find_release(derivation, derivation->version).index != NOWHERE)
         return;
-    bool is_found = find_release(derivation, NULL);
-    derivation->is_unknown_release =
-        derivation->version || (!is_found && derivation->spec->releases.count);
+    Match match = find_release(derivation, NULL);
+    derivation->is_unknown_release = derivation->version || !is_shown_by_conditions(spec, match);
     /* A version beyond all that the spec knows is taken to do what the newest does. */
-    Clauses releases = derivation->spec->releases;
-    bool is_told_by_shape = is_found && releases.items[derivation->release_index].condition;
-    derivation->is_release_guessed = derivation->is_unknown_release
-                                         ? !is_newer_than_all(releases, derivation->version)
-                                         : derivation->spec->version && !is_told_by_shape;
-    derivation_assume_release(derivation, is_found ? derivation->release_index : 0);
+    derivation->is_release_guessed =
+        derivation->is_unknown_release && !is_newer_than_all(spec->releases, derivation->version);
+    derivation_assume_release(derivation, match.index == NOWHERE ? 0 : match.index);
 }

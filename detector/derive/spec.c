@@ -2,6 +2,7 @@
 #include "derive/spec.h"
 
 #include "derive/spec_keys.h"
+#include "regex/regex.h"
 
 static Clause read_clause(const Scope *scope, Part entry, const char *text_key, bool needs_if)
 {
@@ -88,7 +89,7 @@ Address spec_read_address(const Scope *scope, Part object, Part naming)
 static ObjectTemplate read_object(const Scope *scope, Part part)
 {
     static const char *const directives[] = {
-        "$if", "$each", "$as", "$restartLosesData", "$clusterScoped", NULL};
+        "$if", "$each", "$as", "$restartLosesData", "$dataLocation", "$clusterScoped", NULL};
     Part metadata = part_required(part, "metadata");
     part_required_text(metadata, "name");
     ObjectTemplate object = {.range = compile_expression(scope, part_field(part, "$each"))};
@@ -101,6 +102,8 @@ static ObjectTemplate read_object(const Scope *scope, Part part)
     if (object.address.metadata_only && (dig(part.json, "data") || dig(part.json, "stringData")))
         part_fail(part, "only the metadata of a Secret is read, so leave its data out");
     object.restart_loses_data = compile_expression(&inner, part_field(part, "$restartLosesData"));
+    Part location = part_field(part, "$dataLocation");
+    object.data_location = location.json ? template_compile(&inner, location) : NULL;
     object.body = template_compile_without(&inner, part, directives);
     return object;
 }
@@ -135,6 +138,57 @@ static void read_resource(specdrift_spec *spec, Part resource)
     spec->namespace = part_text(part_field(resource, "objectsIn"));
 }
 
+static const json_t *read_text_map(Part map)
+{
+    const char *key;
+    const json_t *value;
+    EACH_FIELD (key, value, part_as_map(map).json)
+        part_required_text(map, key);
+    return json_object_size(map.json) ? map.json : NULL;
+}
+
+static void read_operator(specdrift_spec *spec, Part part)
+{
+    if (!part.json)
+        return;
+    part_allow_keys(part, spec_keys[SECTION_OPERATOR].keys);
+    OperatorDeployment found = {
+        part_text(part_field(part, "name")), read_text_map(part_field(part, "labels")),
+        part_text(part_field(part, "image")), part_text(part_field(part, "watches")),
+        read_text_map(part_field(part, "params"))};
+    if (!found.name && !found.labels)
+        part_fail(part, "it needs the name or the labels of the operator's Deployment");
+    if (found.image && !regex_compile(part.pool, found.image, strlen(found.image)))
+        part_fail(part_field(part, "image"), "the pattern is malformed, or not supported");
+    const char *param;
+    const json_t *variable;
+    EACH_FIELD (param, variable, found.params)
+        if (!is_one_of(param, spec->params))
+            part_fail(part_field(part_field(part, "params"), param), "there is no such param%s",
+                      suggestion(part.pool, param, spec->params));
+    spec->operator_deployment = found;
+}
+
+static ErrorCondition read_error_condition(Scope scope, Part entry)
+{
+    part_allow_keys(entry, spec_keys[SECTION_ERROR_CONDITION].keys);
+    const char *status = dig_text(entry.json, "status");
+    if (!is_one_of(status, (const char *[]){"True", "False", "Unknown", NULL}))
+        part_fail(part_required(entry, "status"),
+                  "expected \"True\", \"False\" or \"Unknown\", in quotes");
+    scope.locals = &(Local){"condition", NULL};
+    return (ErrorCondition){part_required_text(entry, "type"), status,
+                            compile_expression(&scope, part_field(entry, "if"))};
+}
+
+static void read_error_conditions(specdrift_spec *spec, const Scope *scope, Part list)
+{
+    for (size_t i = 0; i < json_array_size(part_as_list(list).json); i++) {
+        ErrorCondition condition = read_error_condition(*scope, part_item(list, i));
+        *PUSH(scope->pool, spec->error_conditions, spec->error_condition_count) = condition;
+    }
+}
+
 static void read_heading(specdrift_spec *spec, Part document)
 {
     part_check_format(document);
@@ -145,7 +199,7 @@ static void read_heading(specdrift_spec *spec, Part document)
     part_text(part_field(document, "description"));
     part_as_text_list(part_field(document, "verified"));
     part_text(part_field(document, "revertAdvice"));
-    part_text(part_field(document, "readyCondition"));
+    spec->ready_condition = part_text(part_field(document, "readyCondition"));
     spec->trusts_operator = part_flag(part_field(document, "trustOperator"), false);
     spec->managers = part_as_text_list(part_field(document, "managers")).json;
     read_resource(spec, part_required(document, "resource"));
@@ -156,6 +210,8 @@ static void compile_spec(specdrift_spec *spec, const json_t *json)
     Part document = part_root(&spec->pool, spec->document = json, "the spec");
     read_heading(spec, document);
     Scope scope = spec_define_names(spec, document);
+    read_operator(spec, part_field(document, "operator"));
+    read_error_conditions(spec, &scope, part_field(document, "errorConditions"));
     spec->releases = read_clauses(&scope, part_field(document, "releases"), read_release);
     spec->skips = read_clauses(&scope, part_field(document, "skip"), read_skip_or_refuse);
     spec->refusals = read_clauses(&scope, part_field(document, "refuse"), read_skip_or_refuse);

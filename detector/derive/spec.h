@@ -51,8 +51,26 @@ typedef struct {
     const Expr *condition;
     const Expr *range;
     const Expr *restart_loses_data;
+    const Template *data_location;
     const Template *body;
 } ObjectTemplate;
+
+/* How to recognise the operator's own Deployment. A spec that does not say has no name or labels.
+ */
+typedef struct {
+    const char *name;
+    const json_t *labels;
+    const char *image;    /* A pattern for the image of the operator's container, or NULL. */
+    const char *watches;  /* The variable that lists the namespaces which it serves, or NULL. */
+    const json_t *params; /* Maps a param to the variable that holds it. */
+} OperatorDeployment;
+
+/* A condition by which the operator says that it cannot apply the resource. */
+typedef struct {
+    const char *type;
+    const char *status;
+    const Expr *test; /* It sees the condition as a local. NULL accepts any. */
+} ErrorCondition;
 
 struct specdrift_spec {
     Pool pool;
@@ -70,6 +88,10 @@ struct specdrift_spec {
     const Expr *owns;
     const Expr *version;
     bool trusts_operator;
+    OperatorDeployment operator_deployment;
+    const char *ready_condition; /* NULL if the spec names none. */
+    ErrorCondition *error_conditions;
+    size_t error_condition_count;
     Definition *definitions;
     size_t definition_count;
     Input *inputs;

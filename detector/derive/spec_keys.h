@@ -5,6 +5,8 @@
 typedef enum {
     SECTION_SPEC, /* The top level of the file. */
     SECTION_RESOURCE,
+    SECTION_OPERATOR,
+    SECTION_ERROR_CONDITION,
     SECTION_INPUT,
     SECTION_RELEASE,
     SECTION_SKIP_OR_REFUSE,

@@ -26,18 +26,41 @@ const json_t *health_condition(const HealthInput *input, const char *type, const
     return NULL;
 }
 
-Health health_from_condition(const HealthInput *input, HealthLevel level, const json_t *condition)
+/* A controller may put a whole stack trace in a condition. */
+static const char *one_short_line(Pool *pool, const char *message)
+{
+    const char *end = message;
+    for (int count = 0; *end && count < MAX_MESSAGE_CHARACTERS; count++)
+        next_code_point(&end);
+    char *line = copy_bytes(pool, message, (size_t)(end - message));
+    for (char *c = line; *c; c++)
+        if ((unsigned char)*c < ' ' || *c == '\x7f')
+            *c = ' ';
+    return *end ? format_text(pool, "%s...", line) : line;
+}
+
+const char *quote_condition(Pool *pool, const json_t *condition)
 {
     const char *reason = dig_text_or_empty(condition, "reason");
     const char *message = dig_text_or_empty(condition, "message");
-    Text text = {.pool = input->pool};
+    Text text = {.pool = pool};
     text_add_format(&text, "%s is %s", dig_text_or_empty(condition, "type"),
                     dig_text_or_empty(condition, "status"));
     if (*reason)
         text_add_format(&text, " (%s)", reason);
     if (*message)
         text_add_listed(&text, ": ", message_holds_secret(message) ? MASK : message);
-    return (Health){level, text_string(&text)};
+    return one_short_line(pool, text_string(&text));
+}
+
+Health health_from_condition(const HealthInput *input, HealthLevel level, const json_t *condition)
+{
+    return (Health){level, quote_condition(input->pool, condition)};
+}
+
+bool is_stalled_condition(const json_t *condition)
+{
+    return health_condition_is(condition, "Stalled", "True");
 }
 
 static Health malformed(const HealthInput *input, const char *path, const json_t *found,
@@ -65,7 +88,7 @@ static Health check_deletion(const HealthInput *input)
 /* A controller that is stuck often says why in Ready, and never gets to the generation. */
 static const char *why_not_ready(const HealthInput *input)
 {
-    const json_t *condition = health_condition(input, "Ready", "False");
+    const json_t *condition = health_condition(input, input->ready, "False");
     if (!condition)
         return "";
     Health health = health_from_condition(input, HEALTH_IN_PROGRESS, condition);
@@ -123,20 +146,21 @@ static Health check_standard_conditions(const HealthInput *input)
     EACH_ITEM (condition, input->conditions) {
         if (health_condition_is(condition, "Reconciling", "True"))
             return health_from_condition(input, HEALTH_IN_PROGRESS, condition);
-        if (health_condition_is(condition, "Stalled", "True"))
+        if (is_stalled_condition(condition))
             return health_from_condition(input, HEALTH_FAILED, condition);
     }
     return undecided;
 }
 
-static Health health_of_object(Pool *pool, const json_t *object, int64_t now)
+Health health_of(Pool *pool, const json_t *object, int64_t now, const char *ready)
 {
     static Health (*const checks[])(const HealthInput *) = {
         check_deletion, check_generation, check_status_types, check_standard_conditions};
     if (!json_is_object(object))
         pool_fail(pool, "object: expected a map, found %s", json_kind_name(object));
     const json_t *status = field_of(object, "status");
-    HealthInput input = {pool, object, status, field_of(status, "conditions"), now};
+    HealthInput input = {
+        pool, object, status, field_of(status, "conditions"), now, ready ? ready : "Ready"};
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         Health health = checks[i](&input);
         if (health.message)
@@ -151,7 +175,7 @@ static Health worst_health(Pool *pool, const json_t *objects, int64_t now)
     const json_t *worst_object = NULL;
     const json_t *object;
     EACH_ITEM (object, objects) {
-        Health health = health_of_object(pool, object, now);
+        Health health = health_of(pool, object, now, NULL);
         if (!worst_object || health.level > worst.level) {
             worst = health;
             worst_object = object;
@@ -164,38 +188,29 @@ static Health worst_health(Pool *pool, const json_t *objects, int64_t now)
     return worst;
 }
 
-/* A controller may put a whole stack trace in a condition. */
-static const char *one_short_line(Pool *pool, const char *message)
-{
-    const char *end = message;
-    for (int count = 0; *end && count < MAX_MESSAGE_CHARACTERS; count++)
-        next_code_point(&end);
-    char *line = copy_bytes(pool, message, (size_t)(end - message));
-    for (char *c = line; *c; c++)
-        if ((unsigned char)*c < ' ' || *c == '\x7f')
-            *c = ' ';
-    return *end ? format_text(pool, "%s...", line) : line;
-}
-
-static json_t *health_json(Pool *pool, const void *context)
+json_t *health_to_json(Pool *pool, Health health)
 {
     static const char *const names[] = {
         [HEALTH_CURRENT] = "Current", [HEALTH_IN_PROGRESS] = "InProgress",
         [HEALTH_UNKNOWN] = "Unknown", [HEALTH_TERMINATING] = "Terminating",
         [HEALTH_FAILED] = "Failed",
     };
-    const Arguments *arguments = context;
-    Health health = json_is_array(arguments->object)
-                        ? worst_health(pool, arguments->object, arguments->now)
-                        : health_of_object(pool, arguments->object, arguments->now);
     json_t *result = new_object(pool);
     put_text(pool, result, "status", names[health.level]);
     put_text(pool, result, "message", one_short_line(pool, health.message));
     return result;
 }
 
+static json_t *health_job(Pool *pool, const void *context)
+{
+    const Arguments *given = context;
+    return health_to_json(pool, json_is_array(given->object)
+                                    ? worst_health(pool, given->object, given->now)
+                                    : health_of(pool, given->object, given->now, NULL));
+}
+
 specdrift_status specdrift_health(json_t **out, const json_t *object, int64_t now,
                                   specdrift_error *error)
 {
-    return pool_run_json(out, health_json, &(Arguments){object, now}, error);
+    return pool_run_json(out, health_job, &(Arguments){object, now}, error);
 }

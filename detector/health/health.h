@@ -25,7 +25,18 @@ typedef struct {
     const json_t *status;
     const json_t *conditions;
     int64_t now;
+    const char *ready; /* The type of the condition that says whether it is ready. */
 } HealthInput;
+
+/* `ready` is the type of the condition that takes the place of Ready, or NULL. */
+Health health_of(Pool *pool, const json_t *object, int64_t now, const char *ready);
+/* The {"status", "message"} of specdrift_health(). */
+json_t *health_to_json(Pool *pool, Health health);
+
+/* A condition in words, on one line of bounded length, and without secrets. */
+const char *quote_condition(Pool *pool, const json_t *condition);
+/* Whether it is kstatus's standard condition for a controller that has given up. */
+bool is_stalled_condition(const json_t *condition);
 
 /* Whether a condition has this type and this status. */
 bool health_condition_is(const json_t *condition, const char *type, const char *status);

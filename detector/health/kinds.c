@@ -56,13 +56,14 @@ static Health by_ready_condition(const HealthInput *input)
 {
     const json_t *condition;
     EACH_ITEM (condition, input->conditions) {
-        if (health_condition_is(condition, "Ready", "True"))
+        if (health_condition_is(condition, input->ready, "True"))
             return health_from_condition(input, HEALTH_CURRENT, condition);
-        if (health_condition_is(condition, "Ready", "False") ||
-            health_condition_is(condition, "Ready", "Unknown"))
+        if (health_condition_is(condition, input->ready, "False") ||
+            health_condition_is(condition, input->ready, "Unknown"))
             return health_from_condition(input, HEALTH_IN_PROGRESS, condition);
     }
-    return (Health){HEALTH_CURRENT, "it has no Ready condition to wait for"};
+    return (Health){HEALTH_CURRENT,
+                    format_text(input->pool, "it has no %s condition to wait for", input->ready)};
 }
 
 static const struct {

@@ -42,12 +42,13 @@ def test_the_tables_list_every_folder(top):
 @pytest.mark.parametrize("top", ["detector", "adapters"])
 def test_a_folder_includes_only_from_those_above_it(top):
     folders = listed_folders(top)
+    detector = [ROOT / "detector"] if top == "adapters" else [PUBLIC_HEADER]
     forbidden = [
         f"{source.relative_to(ROOT)} includes {header.relative_to(ROOT)}"
         for row, folder in enumerate(folders)
         for source in folder.rglob("*.[ch]")
         for header in headers_included_by(source)
-        if header != PUBLIC_HEADER and not any(map(header.is_relative_to, folders[: row + 1]))
+        if not any(map(header.is_relative_to, detector + folders[: row + 1]))
     ]
     assert forbidden == []
 

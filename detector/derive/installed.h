@@ -1,0 +1,17 @@
+/* Declares what a spec can learn from the operator's own Deployment, and from the installed CRD. */
+#ifndef SPECDRIFT_INSTALLED_H
+#define SPECDRIFT_INSTALLED_H
+
+#include "derive/derivation.h"
+
+/* The operator's container, if the object is a Deployment of the spec's operator; else NULL. */
+const json_t *operator_container(Pool *pool, const specdrift_spec *spec, const json_t *object);
+/*
+ * The value of the variable `operator`: {"image", "version", "env"} of the Deployment that serves
+ * the resource. It is unknown if there is none, or if several may serve it and they differ.
+ */
+Value installed_operator(Derivation *derivation);
+/* Whether the resource's CRD has the field at this path. It is unknown if the CRD was not given. */
+Value installed_crd_declares(const Derivation *derivation, Path path);
+
+#endif
