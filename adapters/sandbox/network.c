@@ -4,29 +4,27 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <net/if.h>
 #include <sched.h>
-#include <stddef.h>
+#include <seccomp.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-#if defined(__x86_64__)
-#define OUR_ARCHITECTURE AUDIT_ARCH_X86_64
-#elif defined(__aarch64__)
-#define OUR_ARCHITECTURE AUDIT_ARCH_AARCH64
-#endif
+#define DENY SCMP_ACT_ERRNO(EACCES)
+
+enum { LONGEST_FILTER = 256, SOCKET_TYPE_BITS = 0xf };
 
 /* All is worked out before the fork, since the child of a threaded program may not allocate. */
 typedef struct {
     int channel;
     char user_map[32];
     char group_map[32];
-    bool allows_unix_sockets;
+    struct sock_filter steps[LONGEST_FILTER];
+    struct sock_fprog filter;
 } Setup;
 
 /* What the child sends back: an errno, or 0 with the listening socket attached. */
@@ -73,59 +71,14 @@ static int listen_on_loopback(void)
     return ok ? listener : -1;
 }
 
-#define LOAD(member) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, member))
-#define ALLOW BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
-#define DENY BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EACCES)
-#define IF_EQUAL(value, then) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, 1), then
-#define UNLESS_EQUAL(value, then) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 1, 0), then
-
-/*
- * A network namespace does not hide the Unix sockets among the caller's files, such as Docker's or
- * an SSH agent's, and a read-only mount does not stop a connection to them. So the process may make
- * only the kinds of socket that the namespace confines, and pairs that are already connected.
- */
-static bool restrict_sockets(bool allows_unix_sockets)
-{
-#ifdef OUR_ARCHITECTURE
-    enum { X32_CALLS = 0x40000000, SOCKET_TYPE_BITS = 0xf };
-    struct sock_filter steps[] = {
-        LOAD(arch),
-        UNLESS_EQUAL(OUR_ARCHITECTURE, DENY),
-        LOAD(nr),
-        BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, X32_CALLS, 0, 1),
-        DENY,
-        IF_EQUAL(SYS_io_uring_setup, DENY),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_socketpair, 0, 7), /* Or skip this block. */
-        LOAD(args[1]),
-        BPF_STMT(BPF_ALU | BPF_AND | BPF_K, SOCKET_TYPE_BITS),
-        IF_EQUAL(SOCK_STREAM, ALLOW),
-        IF_EQUAL(SOCK_SEQPACKET, ALLOW),
-        DENY,
-
-        UNLESS_EQUAL(SYS_socket, ALLOW),
-        LOAD(args[0]),
-        IF_EQUAL(AF_INET, ALLOW),
-        IF_EQUAL(AF_INET6, ALLOW),
-        IF_EQUAL(AF_NETLINK, ALLOW),
-        IF_EQUAL(allows_unix_sockets ? AF_UNIX : AF_INET, ALLOW),
-        DENY,
-    };
-    struct sock_fprog filter = {LENGTH_OF(steps), steps};
-    return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
-#else
-    errno = ENOSYS;
-    return allows_unix_sockets;
-#endif
-}
-
 static void set_up_child(const void *context)
 {
     const Setup *setup = context;
     Message message;
     message_init(&message);
     int listener = enter_namespaces(setup) ? listen_on_loopback() : -1;
-    if (listener >= 0 && restrict_sockets(setup->allows_unix_sockets)) {
+    if (listener >= 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &setup->filter) == 0) {
         struct cmsghdr *attachment = CMSG_FIRSTHDR(&message.header);
         *attachment = (struct cmsghdr){.cmsg_len = CMSG_LEN(sizeof listener),
                                        .cmsg_level = SOL_SOCKET,
@@ -140,6 +93,46 @@ static void set_up_child(const void *context)
 }
 
 /* ---- In the parent ---- */
+
+/*
+ * A network namespace does not hide the Unix sockets among the caller's files, such as Docker's or
+ * an SSH agent's, and a read-only mount does not stop a connection to them. So the process may make
+ * only the kinds of socket that the namespace confines, and pairs that are already connected.
+ */
+static bool restrict_sockets(scmp_filter_ctx rules, bool allows_unix_sockets)
+{
+    int error = seccomp_attr_set(rules, SCMP_FLTATR_ACT_BADARCH, DENY);
+    /* io_uring can make a socket without the system call. */
+    error |= seccomp_rule_add(rules, DENY, SCMP_SYS(io_uring_setup), 0);
+    error |= seccomp_rule_add(rules, DENY, SCMP_SYS(socket), 1, SCMP_A0(SCMP_CMP_GT, AF_NETLINK));
+    for (unsigned family = 0; family < AF_NETLINK; family++)
+        if (family != AF_INET && family != AF_INET6 && !(family == AF_UNIX && allows_unix_sockets))
+            error |=
+                seccomp_rule_add(rules, DENY, SCMP_SYS(socket), 1, SCMP_A0(SCMP_CMP_EQ, family));
+    for (unsigned type = 0; type <= SOCKET_TYPE_BITS; type++)
+        if (type != SOCK_STREAM && type != SOCK_SEQPACKET)
+            error |= seccomp_rule_add(rules, DENY, SCMP_SYS(socketpair), 1,
+                                      SCMP_A1(SCMP_CMP_MASKED_EQ, SOCKET_TYPE_BITS, type));
+    return !error;
+}
+
+/* seccomp_load() allocates, so the filter is compiled here, and the child only installs it. */
+static bool compile_filter(Setup *setup, bool allows_unix_sockets, Failure *failure)
+{
+    scmp_filter_ctx rules = must(seccomp_init(SCMP_ACT_ALLOW));
+    int file = memfd_create("filter", MFD_CLOEXEC);
+    bool is_compiled = file >= 0 && restrict_sockets(rules, allows_unix_sockets) &&
+                       seccomp_export_bpf(rules, file) == 0;
+    ssize_t size = is_compiled ? pread(file, setup->steps, sizeof setup->steps, 0) : 0;
+    seccomp_release(rules);
+    if (file >= 0)
+        close(file);
+    if (size <= 0 || (size_t)size == sizeof setup->steps)
+        return failed(failure, "cannot make a seccomp filter");
+    setup->filter =
+        (struct sock_fprog){(unsigned short)((size_t)size / sizeof *setup->steps), setup->steps};
+    return true;
+}
 
 static int receive_listener(int channel, Failure *failure)
 {
@@ -159,12 +152,15 @@ static int receive_listener(int channel, Failure *failure)
 int start_in_private_network(Process *process, Launch launch, bool allows_unix_sockets,
                              Failure *failure)
 {
+    Setup setup = {0};
+    if (!compile_filter(&setup, allows_unix_sockets, failure))
+        return -1;
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) {
         failed(failure, "cannot make a socket: %s", strerror(errno));
         return -1;
     }
-    Setup setup = {.channel = ends[1], .allows_unix_sockets = allows_unix_sockets};
+    setup.channel = ends[1];
     snprintf(setup.user_map, sizeof setup.user_map, "%u %u 1", geteuid(), geteuid());
     snprintf(setup.group_map, sizeof setup.group_map, "%u %u 1", getegid(), getegid());
     launch.prepare = set_up_child;

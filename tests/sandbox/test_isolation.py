@@ -40,6 +40,8 @@ print(json.dumps({
     "home": os.listdir(os.environ["HOME"]),
     "port": works(lambda: socket.create_connection(("127.0.0.1", int(port)))),
     "unix": works(lambda: socket.socket(socket.AF_UNIX).connect(unix_socket)),
+    "pair": works(socket.socketpair),
+    "datagram pair": works(lambda: socket.socketpair(type=socket.SOCK_DGRAM)),
     "reads": works(lambda: open(file).read()),
     "writes": works(lambda: open(file, "a").close()),
     "sandbox": [os.listdir(entry) for entry in os.scandir(os.path.dirname(file) + "/scratch")],
@@ -67,12 +69,13 @@ def test_the_operator_reads_files_and_reaches_nothing(tmp_path, scratch, monkeyp
     assert seen["variables"]["GIVEN"] == "a=b"
     assert (seen["home"], seen["sandbox"]) == ([], [[]])
     assert [seen[key] for key in ("reads", "writes", "port", "unix")] == [True, False, False, False]
+    assert (seen["pair"], seen["datagram pair"]) == (True, False)
     assert not list(scratch.iterdir())
 
 
 def test_without_isolation_the_same_look_finds_all(tmp_path, scratch):
     seen = look_around(tmp_path, "--no-isolation")
-    assert all(seen[key] for key in ("reads", "writes", "port", "unix"))
+    assert all(seen[key] for key in ("reads", "writes", "port", "unix", "datagram pair"))
     assert seen["home"] == []
 
 
