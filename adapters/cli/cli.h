@@ -39,7 +39,7 @@ enum {
     PLAN = 1 << 11,
 };
 
-/* For these, what follows "--" is the operator's command and not more operands. */
+/* These take an operator's command after "--". */
 enum { RUNS_OPERATOR = PROBE | AUDIT | RENDER | PLAN };
 
 typedef struct Command {

@@ -2,8 +2,6 @@
 #include "cli/cli.h"
 #include "support/spelling.h"
 
-#include <unistd.h>
-
 const Command *command_named(const char *name)
 {
     for (const Command *command = commands; command->name; command++)
@@ -152,36 +150,25 @@ static bool parse_flag(Parser *parser, const char *word)
     return ok;
 }
 
-/*
- * For audit and render, "--" may also come before the names of resources. The words are a command
- * if a flag calls for one, or if they cannot all be names.
- */
-static bool is_operator_command(const Arguments *arguments, char *const *words)
+static bool take_operator_command(Parser *parser)
 {
-    if (!arguments->command || !(arguments->command->bit & RUNS_OPERATOR))
-        return false;
-    if (!(arguments->command->bit & (AUDIT | RENDER)) || arguments->crds.count ||
-        arguments->variables.count || arguments->environment_from || arguments->recordings ||
-        arguments->root || arguments->no_isolation)
-        return true;
-    for (char *const *word = words; *word; word++)
-        if (is_flag(*word) || strpbrk(*word, "/ _") || (word > words && access(*word, F_OK) == 0))
-            return true;
-    return false;
+    Arguments *arguments = parser->arguments;
+    if (arguments->command && !(arguments->command->bit & RUNS_OPERATOR))
+        return failed(parser->failure,
+                      "the words after -- are an operator's command, and %s runs none",
+                      arguments->command->name);
+    arguments->operator_command = *parser->next ? (const char *const *)parser->next : NULL;
+    return true;
 }
 
 static bool parse_words(Parser *parser)
 {
     Arguments *arguments = parser->arguments;
-    for (bool flags_ended = false; *parser->next;) {
+    while (*parser->next) {
         const char *word = *parser->next++;
-        if (!flags_ended && equal(word, "--") && is_operator_command(arguments, parser->next)) {
-            arguments->operator_command = *parser->next ? (const char *const *)parser->next : NULL;
-            return true;
-        }
-        if (!flags_ended && equal(word, "--"))
-            flags_ended = true;
-        else if (!flags_ended && is_flag(word)) {
+        if (equal(word, "--"))
+            return take_operator_command(parser);
+        if (is_flag(word)) {
             if (!parse_flag(parser, word))
                 return false;
         } else if (arguments->command)

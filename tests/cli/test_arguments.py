@@ -56,7 +56,7 @@ def test_a_mistake_is_explained(line, message):
         "audit -ojson -nregistry",
         "audit -o=json --namespace=registry",
         "audit -vo json -A",
-        "--output json audit --strict=false -- catalog",
+        "--output json audit --strict=false catalog",
     ],
 )
 def test_flags_are_spelt_as_for_kubectl(line):

@@ -82,6 +82,8 @@ def test_a_bad_recording_is_an_error_that_names_its_file(recording, message):
             ["audit", "-f", "live.yaml", "--env-from", "a", "--", "/bin/true"],
             "NAMESPACE/DEPLOYMENT",
         ),
+        (["audit", "-f", "live.yaml", "--", "stale"], "give the operator's with --crd"),
+        (["lint", "--", "spec.yaml"], "an operator's command, and lint runs none"),
         (["fix", "--recordings", "kept"], "fix takes no --recordings"),
     ],
 )
