@@ -1,7 +1,7 @@
 /* Implements the plan command, which shows what an edit or a newer operator would change. */
 #include "cli/no_spec.h"
-#include "preview/edits.h"
-#include "preview/preview.h"
+#include "plan/edits.h"
+#include "plan/predict.h"
 #include "report/plan_text.h"
 
 static void plan_edits(Setting *setting, Job *job)
@@ -9,11 +9,11 @@ static void plan_edits(Setting *setting, Job *job)
     const Recorder *recorder = job->arguments->operator_command ? &setting->recorder : NULL;
     json_t *edits = read_edits(job->arguments->files, &setting->source, recorder);
     if (recorder) {
-        Subjects subjects = setting_record(setting, job, edits);
-        preview_with_operator(&setting->source, recorder, subjects);
-        subjects_free(&subjects);
+        RecordedResources selected = setting_record(setting, job, edits);
+        predict_with_operator(&setting->source, recorder, selected);
+        recorded_resources_free(&selected);
     } else {
-        preview_with_specs(&setting->source, edits);
+        predict_with_specs(&setting->source, edits);
     }
     json_decref(edits);
 }
@@ -22,9 +22,9 @@ static void plan_edits(Setting *setting, Job *job)
 static void plan_upgrade(Setting *setting, Job *job)
 {
     setting->recorder.has_environment = true;
-    Subjects subjects = setting_record_selected(setting, job);
-    preview_with_operator(&setting->source, &setting->recorder, subjects);
-    subjects_free(&subjects);
+    RecordedResources selected = setting_record_selected(setting, job);
+    predict_with_operator(&setting->source, &setting->recorder, selected);
+    recorded_resources_free(&selected);
 }
 
 /* Few exports hold Secrets, so one that is not in the files may well exist. */

@@ -55,14 +55,14 @@ static void write_documents(FILE *out, const void *list)
     }
 }
 
-static void add_recorded(Job *job, const Subject *subject, json_t *objects)
+static void add_recorded(Job *job, const RecordedResource *recorded, json_t *objects)
 {
-    const json_t *recording = job->catalog.show_secrets ? subject->recording : subject->masked;
-    ObjectName name = name_of(subject->resource);
+    const json_t *recording = job->catalog.show_secrets ? recorded->recording : recorded->masked;
+    ObjectName name = name_of(recorded->resource);
     size_t i;
     const json_t *kind;
-    if (subject->verdict && !equal(subject->verdict, "skipped"))
-        json_array_append_new(job->results.errors, json_of_text(subject->reason));
+    if (recorded->verdict && !equal(recorded->verdict, "skipped"))
+        json_array_append_new(job->results.errors, json_of_text(recorded->reason));
     json_array_foreach (json_at(recording, "sandbox.uncheckedKinds"), i, kind)
         complain("unchecked: %s %s: a %s is left out, as it is outside the namespace or has "
                  "another name in each run",
@@ -76,16 +76,16 @@ static void add_recorded(Job *job, const Subject *subject, json_t *objects)
 static int render_with_operator(Job *job)
 {
     Setting setting;
-    Subjects subjects = {0};
+    RecordedResources selected = {0};
     if (setting_open(&setting, job, job->arguments->files, job->arguments->complete))
-        subjects = setting_record_selected(&setting, job);
+        selected = setting_record_selected(&setting, job);
     setting_close(&setting);
     json_t *list = json_pack("{sssss[]}", "apiVersion", "v1", "kind", "List", "items");
-    for (size_t i = 0; i < subjects.count; i++)
-        add_recorded(job, &subjects.items[i], json_at(list, "items"));
+    for (size_t i = 0; i < selected.count; i++)
+        add_recorded(job, &selected.items[i], json_at(list, "items"));
     int status = job_conclude_with(job, list, write_documents, false);
     json_decref(list);
-    subjects_free(&subjects);
+    recorded_resources_free(&selected);
     return status;
 }
 

@@ -101,30 +101,30 @@ void setting_close(Setting *setting)
     free((void *)setting->variables);
 }
 
-Subjects setting_record(Setting *setting, const Job *job, const json_t *resources)
+RecordedResources setting_record(Setting *setting, const Job *job, const json_t *resources)
 {
-    Subjects subjects = subjects_of(&setting->source, resources);
-    recorder_record(&setting->recorder, &setting->source, subjects);
-    for (size_t i = 0; i < subjects.count && !*sandbox_stop_flag(); i++)
-        if (subjects.items[i].verdict && !equal(subjects.items[i].verdict, "skipped"))
-            subject_complain(&subjects.items[i], !job->arguments->hide_values);
-    return subjects;
+    RecordedResources selected = recorded_resources_of(&setting->source, resources);
+    recorder_record(&setting->recorder, &setting->source, selected);
+    for (size_t i = 0; i < selected.count && !*sandbox_stop_flag(); i++)
+        if (selected.items[i].verdict && !equal(selected.items[i].verdict, "skipped"))
+            complain_of_unrecorded(&selected.items[i], !job->arguments->hide_values);
+    return selected;
 }
 
 /* Finding nothing must not look like a clean result. */
-static void require_subjects(const Source *source, Job *job, Subjects subjects)
+static void require_resources(const Source *source, Job *job, RecordedResources selected)
 {
     Words names = job->selection.names;
     for (size_t i = 0; i < names.count; i++) {
         size_t at = 0;
-        while (at < subjects.count && !is_name_of(&source->cluster.selection, names.items[i],
-                                                  name_of(subjects.items[at].resource)))
+        while (at < selected.count && !is_name_of(&source->cluster.selection, names.items[i],
+                                                  name_of(selected.items[at].resource)))
             at++;
-        if (at == subjects.count)
+        if (at == selected.count)
             results_add_error(&job->results, "no selected resource is named \"%s\"",
                               names.items[i]);
     }
-    if (subjects.count || json_array_size(job->results.errors))
+    if (selected.count || json_array_size(job->results.errors))
         return;
     const char *namespace = source->cluster.selection.namespace;
     if (!source->is_cluster)
@@ -137,30 +137,30 @@ static void require_subjects(const Source *source, Job *job, Subjects subjects)
                       : xstrdup("no resource is selected in any namespace");
 }
 
-Subjects setting_record_selected(Setting *setting, Job *job)
+RecordedResources setting_record_selected(Setting *setting, Job *job)
 {
     json_t *resources = recorder_select(&setting->recorder, &setting->source);
-    Subjects subjects = setting_record(setting, job, resources);
-    require_subjects(&setting->source, job, subjects);
+    RecordedResources selected = setting_record(setting, job, resources);
+    require_resources(&setting->source, job, selected);
     json_decref(resources);
-    return subjects;
+    return selected;
 }
 
 /* ---- The audit ---- */
 
-static Subjects record_or_load(Setting *setting, Job *job)
+static RecordedResources record_or_load(Setting *setting, Job *job)
 {
     const char *folder = job->arguments->recordings;
     if (!job->arguments->operator_command) {
-        Subjects loaded = load_recordings(folder, &setting->source);
-        require_subjects(&setting->source, job, loaded);
+        RecordedResources loaded = load_recordings(folder, &setting->source);
+        require_resources(&setting->source, job, loaded);
         return loaded;
     }
-    Subjects subjects = setting_record_selected(setting, job);
+    RecordedResources selected = setting_record_selected(setting, job);
     recorder_close(&setting->recorder);
     if (folder)
-        save_recordings(folder, subjects, &job->results);
-    return subjects;
+        save_recordings(folder, selected, &job->results);
+    return selected;
 }
 
 int audit_with_no_spec(Job *job)
@@ -169,9 +169,9 @@ int audit_with_no_spec(Job *job)
     Setting setting;
     job->style.how_to_patch = "Patch it: -o kubectl prints the command.";
     if (setting_open(&setting, job, arguments->files, arguments->complete)) {
-        Subjects subjects = record_or_load(&setting, job);
-        audit_subjects(&setting.source, subjects, job_settle(job));
-        subjects_free(&subjects);
+        RecordedResources selected = record_or_load(&setting, job);
+        audit_recorded_resources(&setting.source, selected, job_settle(job));
+        recorded_resources_free(&selected);
     }
     setting_close(&setting);
     /* Resources from git have no live objects, and recording them is a job of its own. */

@@ -21,9 +21,9 @@ typedef struct {
 bool setting_open(Setting *setting, Job *job, Words files, bool complete);
 void setting_close(Setting *setting);
 /* Record an array of resources, and say on standard error why any has no recording. */
-Subjects setting_record(Setting *setting, const Job *job, const json_t *resources);
+RecordedResources setting_record(Setting *setting, const Job *job, const json_t *resources);
 /* The same for the operator's selected resources. */
-Subjects setting_record_selected(Setting *setting, Job *job);
+RecordedResources setting_record_selected(Setting *setting, Job *job);
 
 int audit_with_no_spec(Job *job);
 

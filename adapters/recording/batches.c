@@ -1,4 +1,4 @@
-/* Groups subjects by namespace, and hands the groups to threads. */
+/* Groups resources by namespace, and hands the groups to threads. */
 #include "recording/batches.h"
 
 #include "support/threads.h"
@@ -19,17 +19,18 @@ static void *take_batches(void *context)
     return NULL;
 }
 
-void for_each_namespace(Subjects subjects, size_t threads, BatchHandler handle, void *context)
+void for_each_namespace(RecordedResources selected, size_t threads, BatchHandler handle,
+                        void *context)
 {
     Table by_namespace = {0};
-    for (size_t i = 0; i < subjects.count; i++) {
-        const char *namespace = name_of(subjects.items[i].resource).namespace;
-        if (subjects.items[i].verdict)
+    for (size_t i = 0; i < selected.count; i++) {
+        const char *namespace = name_of(selected.items[i].resource).namespace;
+        if (selected.items[i].verdict)
             continue;
         Batch *batch = table_get(&by_namespace, namespace);
         if (!batch)
             table_set(&by_namespace, namespace, batch = xcalloc(1, sizeof *batch));
-        *APPEND(batch->items, batch->count) = &subjects.items[i];
+        *APPEND(batch->items, batch->count) = &selected.items[i];
     }
     Queue queue = {(Batch **)table_values(&by_namespace), by_namespace.count, handle, context};
     run_on_threads(threads < queue.count ? threads : queue.count, take_batches, &queue);

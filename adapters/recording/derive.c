@@ -20,7 +20,7 @@ static const double PATIENCE_OF_REPEAT = 3;
 typedef struct {
     Sandbox *sandbox;
     const Recorder *recorder;
-    size_t subject_count;
+    size_t resource_count;
     atomic_size_t done;
     atomic_bool makes_unowned_objects;
 } Work;
@@ -153,11 +153,11 @@ static bool has_unowned_objects(const Run *run)
     return false;
 }
 
-/* Gives {"resource", "objects"}. An object that nothing owns counts as this subject's. */
-static json_t *installation_of(const Run *run, const Subject *subject)
+/* Gives {"resource", "objects"}. An object that nothing owns counts as this resource's. */
+static json_t *installation_of(const Run *run, const RecordedResource *recorded)
 {
-    ObjectName name = name_of(subject->resource);
-    json_t *owners = json_pack("[O]", subject->resource), *objects = json_array(), *object;
+    ObjectName name = name_of(recorded->resource);
+    json_t *owners = json_pack("[O]", recorded->resource), *objects = json_array(), *object;
     size_t i;
     json_array_foreach (run->derived, i, object)
         if (descends_from(run, object, owners, 0) || !descends_from(run, object, run->given, 0))
@@ -181,20 +181,21 @@ static json_t *as_map(const char *const *variables)
     return map;
 }
 
-static void record(const Work *work, Subject *subject, const Run *runs)
+static void record(const Work *work, RecordedResource *recorded, const Run *runs)
 {
-    json_t *trials = json_pack("{s[oo]sOsOsbsb}", "runs", installation_of(&runs[0], subject),
-                               installation_of(&runs[1], subject), "inputs", subject->inputs,
-                               "lacked", subject->lacked, "hadEnvironment",
+    json_t *trials = json_pack("{s[oo]sOsOsbsb}", "runs", installation_of(&runs[0], recorded),
+                               installation_of(&runs[1], recorded), "inputs", recorded->inputs,
+                               "lacked", recorded->lacked, "hadEnvironment",
                                work->recorder->has_environment, "readPods", runs[0].has_read_pods);
     json_object_set_new(trials, "environment", as_map(work->recorder->options.environment));
     specdrift_error error;
-    if (specdrift_recording_make(&subject->recording, subject->resource, trials, false, &error) ||
-        specdrift_recording_make(&subject->masked, subject->resource, trials, true, &error))
-        subject_give_up(subject, "error", "%s", error.message);
-    else if (!json_array_size(json_at(subject->recording, "objects")))
-        subject_give_up(subject, "unchecked", "the operator derived nothing for it in the sandbox");
-    subject->log = subject->verdict ? xstrdup(runs[0].log) : NULL;
+    if (specdrift_recording_make(&recorded->recording, recorded->resource, trials, false, &error) ||
+        specdrift_recording_make(&recorded->masked, recorded->resource, trials, true, &error))
+        leave_unrecorded(recorded, "error", "%s", error.message);
+    else if (!json_array_size(json_at(recorded->recording, "objects")))
+        leave_unrecorded(recorded, "unchecked",
+                         "the operator derived nothing for it in the sandbox");
+    recorded->log = recorded->verdict ? xstrdup(runs[0].log) : NULL;
     json_decref(trials);
 }
 
@@ -215,7 +216,7 @@ static bool derive_together(Work *work, Batch batch)
     for (size_t i = 0; !bad && i < batch.count; i++)
         record(work, batch.items[i], runs);
     if (bad && batch.count == 1) {
-        subject_give_up(batch.items[0], bad->verdict, "%s", bad->failure.message);
+        leave_unrecorded(batch.items[0], bad->verdict, "%s", bad->failure.message);
         batch.items[0]->log = bad->log ? xstrdup(bad->log) : NULL;
     }
     bool is_done = !bad || batch.count == 1;
@@ -230,7 +231,7 @@ static void derive_batch(Work *work, Batch batch)
     bool may_share = batch.count <= LARGEST_BATCH && !work->makes_unowned_objects;
     if ((batch.count == 1 || may_share) && derive_together(work, batch)) {
         size_t done = atomic_fetch_add(&work->done, batch.count) + batch.count;
-        show_progress("Derived %zu of %zu", done, work->subject_count);
+        show_progress("Derived %zu of %zu", done, work->resource_count);
         return;
     }
     size_t half = batch.count / 2;
@@ -243,9 +244,9 @@ static void derive_namespace(Batch namespace, void *work)
     derive_batch(work, namespace);
 }
 
-void derive_all(const Recorder *recorder, Subjects subjects)
+void derive_all(const Recorder *recorder, RecordedResources selected)
 {
-    for_each_namespace(subjects, sandbox_capacity(recorder->sandbox), derive_namespace,
-                       &(Work){recorder->sandbox, recorder, subjects.count});
+    for_each_namespace(selected, sandbox_capacity(recorder->sandbox), derive_namespace,
+                       &(Work){recorder->sandbox, recorder, selected.count});
     show_progress("%s", "");
 }

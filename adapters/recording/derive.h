@@ -5,10 +5,10 @@
 #include "recording/recorder.h"
 
 /*
- * Derive each subject twice, and give it a recording or the reason why it has none. One that has a
+ * Derive each resource twice, and give it a recording or the reason why it has none. One that has a
  * verdict already is passed over.
  */
-void derive_all(const Recorder *recorder, Subjects subjects);
+void derive_all(const Recorder *recorder, RecordedResources selected);
 
 /* Create a copy of a live object that nothing owns, and that has no status. */
 bool create_unowned(Trial *trial, const json_t *object, unsigned run, Failure *failure);

@@ -42,22 +42,23 @@ static void write_yaml(FILE *out, const void *recording)
     document_write(out, recording);
 }
 
-void save_recordings(const char *folder, Subjects subjects, Results *results)
+void save_recordings(const char *folder, RecordedResources selected, Results *results)
 {
     if (mkdir(folder, 0777) != 0 && errno != EEXIST) {
         results_add_error(results, "%s: %s", folder, strerror(errno));
         return;
     }
-    for (Subject *subject = subjects.items; subject != subjects.items + subjects.count; subject++) {
-        char *file = file_name_of(name_of(subject->resource));
+    for (RecordedResource *recorded = selected.items; recorded != selected.items + selected.count;
+         recorded++) {
+        char *file = file_name_of(name_of(recorded->resource));
         char *path = xprintf("%s/%s", folder, file);
         /* A good recording of that name must not give way to one that can check nothing. */
-        if (subject->masked && !json_array_size(json_at(subject->masked, "objects")))
+        if (recorded->masked && !json_array_size(json_at(recorded->masked, "objects")))
             results_add_error(results,
                               "%s was not saved, since the operator derived nothing. If the "
                               "resource names a Secret, give one that has its keys",
                               path);
-        else if (subject->masked && !write_output(path, false, write_yaml, subject->masked))
+        else if (recorded->masked && !write_output(path, false, write_yaml, recorded->masked))
             results_add_error(results, "%s: the recording could not be saved", path);
         free(path);
         free(file);
@@ -141,18 +142,19 @@ static json_t *resources_of_recorded_kinds(Source *source, json_t *recordings)
     return resources;
 }
 
-Subjects load_recordings(const char *folder, Source *source)
+RecordedResources load_recordings(const char *folder, Source *source)
 {
     json_t *recordings = load_folder(folder, source->cluster.results);
     json_t *resources = resources_of_recorded_kinds(source, recordings);
-    Subjects subjects = subjects_of(source, resources);
-    for (Subject *subject = subjects.items; subject != subjects.items + subjects.count; subject++) {
-        char *key = key_of(name_of(subject->resource));
-        if (!(subject->recording = json_incref(json_object_get(recordings, key))))
-            subject_give_up(subject, "unchecked", "it has no recording");
+    RecordedResources selected = recorded_resources_of(source, resources);
+    for (RecordedResource *recorded = selected.items; recorded != selected.items + selected.count;
+         recorded++) {
+        char *key = key_of(name_of(recorded->resource));
+        if (!(recorded->recording = json_incref(json_object_get(recordings, key))))
+            leave_unrecorded(recorded, "unchecked", "it has no recording");
         free(key);
     }
     json_decref(resources);
     json_decref(recordings);
-    return subjects;
+    return selected;
 }

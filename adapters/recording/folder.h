@@ -2,14 +2,14 @@
 #ifndef ADAPTERS_RECORDING_FOLDER_H
 #define ADAPTERS_RECORDING_FOLDER_H
 
-#include "recording/subjects.h"
+#include "recording/resources.h"
 
-/* Write the masked recording of each subject that has one. Failures become errors. */
-void save_recordings(const char *folder, Subjects subjects, Results *results);
+/* Write the masked recording of each resource that has one. Failures become errors. */
+void save_recordings(const char *folder, RecordedResources selected, Results *results);
 /*
  * Read a folder, and give the selected resources of the kinds that it has recordings of. Each has
  * its recording, or is unchecked. Failures become errors.
  */
-Subjects load_recordings(const char *folder, Source *source);
+RecordedResources load_recordings(const char *folder, Source *source);
 
 #endif

@@ -111,13 +111,13 @@ static bool is_made_for(const json_t *object, const json_t *resource)
 typedef struct {
     const Source *source;
     const json_t *kinds;
-    Subject *subject;
+    RecordedResource *recorded;
 } Search;
 
 /* A Secret that the operator made is given too, since its user may have changed its keys. */
 static bool add_input(const Search *search, const json_t *kind, const char *name)
 {
-    const json_t *resource = search->subject->resource;
+    const json_t *resource = search->recorded->resource;
     ObjectName wanted = {text_at(kind, "apiVersion"), text_at(kind, "kind"),
                          name_of(resource).namespace, name};
     if (equal(wanted.kind, name_of(resource).kind) && equal(name, name_of(resource).name))
@@ -125,9 +125,9 @@ static bool add_input(const Search *search, const json_t *kind, const char *name
     json_t *object = source_find(search->source, wanted);
     if (!object)
         return false;
-    if (!object_among(search->subject->inputs, wanted.kind, name) &&
+    if (!object_among(search->recorded->inputs, wanted.kind, name) &&
         (equal(wanted.kind, "Secret") || !is_made_for(object, resource)))
-        json_array_append_new(search->subject->inputs, copy_for_sandbox(object, 0));
+        json_array_append_new(search->recorded->inputs, copy_for_sandbox(object, 0));
     json_decref(object);
     return true;
 }
@@ -162,7 +162,7 @@ static void search_in(const Search *search, const json_t *part, const char *fiel
     json_array_foreach (search->kinds, i, child)
         is_found |= add_input(search, child, text);
     if (!is_found && may_have_missed(search->source, field))
-        json_array_append(search->subject->lacked, (json_t *)part);
+        json_array_append(search->recorded->lacked, (json_t *)part);
 }
 
 static bool refers_to(const json_t *part, const json_t *name)
@@ -181,17 +181,17 @@ static bool refers_to(const json_t *part, const json_t *name)
 }
 
 /* A field such as clientSecret may hold a secret itself, so only a name that is in use is kept. */
-static void keep_names_in_use(const Source *source, const Subject *subject)
+static void keep_names_in_use(const Source *source, const RecordedResource *recorded)
 {
     json_t *owned =
-        json_array_size(subject->lacked) ? source_owned_by(source, subject->resource) : NULL;
-    for (size_t i = json_array_size(subject->lacked); i-- > 0;)
-        if (!refers_to(owned, json_array_get(subject->lacked, i)))
-            json_array_remove(subject->lacked, i);
+        json_array_size(recorded->lacked) ? source_owned_by(source, recorded->resource) : NULL;
+    for (size_t i = json_array_size(recorded->lacked); i-- > 0;)
+        if (!refers_to(owned, json_array_get(recorded->lacked, i)))
+            json_array_remove(recorded->lacked, i);
     json_decref(owned);
 }
 
-void gather_inputs(Source *source, Subjects subjects, const json_t *kinds)
+void gather_inputs(Source *source, RecordedResources selected, const json_t *kinds)
 {
     static const char *const core[] = {"Secret", "ConfigMap", "PersistentVolumeClaim",
                                        "ServiceAccount", "Service"};
@@ -202,11 +202,12 @@ void gather_inputs(Source *source, Subjects subjects, const json_t *kinds)
     size_t i;
     json_array_foreach (all, i, kind)
         source_read(source, text_at(kind, "apiVersion"), text_at(kind, "kind"), 0);
-    for (Subject *subject = subjects.items; subject != subjects.items + subjects.count; subject++) {
-        subject->inputs = json_array();
-        subject->lacked = json_array();
-        search_in(&(Search){source, all, subject}, json_at(subject->resource, "spec"), "");
-        keep_names_in_use(source, subject);
+    for (RecordedResource *recorded = selected.items; recorded != selected.items + selected.count;
+         recorded++) {
+        recorded->inputs = json_array();
+        recorded->lacked = json_array();
+        search_in(&(Search){source, all, recorded}, json_at(recorded->resource, "spec"), "");
+        keep_names_in_use(source, recorded);
     }
     json_decref(all);
 }

@@ -2,13 +2,13 @@
 #ifndef ADAPTERS_RECORDING_INPUTS_H
 #define ADAPTERS_RECORDING_INPUTS_H
 
-#include "recording/subjects.h"
+#include "recording/resources.h"
 
 /*
- * Fill in each subject's `inputs` and `lacked`. `kinds` is an array of {"apiVersion", "kind"}: the
+ * Fill in each resource's `inputs` and `lacked`. `kinds` is an array of {"apiVersion", "kind"}: the
  * custom kinds that the operator reads.
  */
-void gather_inputs(Source *source, Subjects subjects, const json_t *kinds);
+void gather_inputs(Source *source, RecordedResources selected, const json_t *kinds);
 /*
  * A copy of a live object that a sandbox can take. A Secret gets its keys with placeholders, which
  * differ for each `run`.

@@ -2,19 +2,20 @@
 #ifndef ADAPTERS_RECORDING_JUDGE_H
 #define ADAPTERS_RECORDING_JUDGE_H
 
-#include "recording/subjects.h"
+#include "recording/resources.h"
 
 /*
- * Put an entry for each subject in the results. A cluster is read anew, and drift in it counts only
- * if it lasts for `settle` seconds.
+ * Put an entry for each resource in the results. A cluster is read anew, and drift in it counts
+ * only if it lasts for `settle` seconds.
  */
-void audit_subjects(Source *source, Subjects subjects, double settle);
+void audit_recorded_resources(Source *source, RecordedResources selected, double settle);
 
-/* Read the kinds that the subjects' recordings hold, and those that could be left over. */
-void read_recorded_kinds(Source *source, Subjects subjects);
-/* The objects that a subject owns, or that its recording names. */
-json_t *live_objects_of(const Source *source, const Subject *subject);
-/* The entry that the user sees for a subject, given its live objects. */
-json_t *judge_subject(const Source *source, const Subject *subject, const json_t *objects);
+/* Read the kinds that the resources' recordings hold, and those that could be left over. */
+void read_recorded_kinds(Source *source, RecordedResources selected);
+/* The objects that a resource owns, or that its recording names. */
+json_t *live_objects_of(const Source *source, const RecordedResource *recorded);
+/* The entry that the user sees for a resource, given its live objects. */
+json_t *check_recorded(const Source *source, const RecordedResource *recorded,
+                       const json_t *objects);
 
 #endif

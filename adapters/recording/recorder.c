@@ -112,30 +112,32 @@ static bool is_built_in(const char *api_version)
 }
 
 /* An operator that finds no Routes makes an Ingress instead, and much else may differ too. */
-static void require_owned_kinds(const Recorder *recorder, const Source *source, Subject *subject)
+static void require_owned_kinds(const Recorder *recorder, const Source *source,
+                                RecordedResource *recorded)
 {
-    json_t *owned = source_owned_by(source, subject->resource), *object;
+    json_t *owned = source_owned_by(source, recorded->resource), *object;
     size_t i;
     json_array_foreach (owned, i, object)
         if (!is_built_in(name_of(object).api_version) && !crd_for(recorder->crds, object))
-            subject_give_up(subject, "unchecked",
-                            "it owns a %s, a kind that the sandbox lacks; give its CRD with --crd",
-                            name_of(object).kind);
+            leave_unrecorded(recorded, "unchecked",
+                             "it owns a %s, a kind that the sandbox lacks; give its CRD with --crd",
+                             name_of(object).kind);
     json_decref(owned);
 }
 
-void recorder_record(const Recorder *recorder, Source *source, Subjects subjects)
+void recorder_record(const Recorder *recorder, Source *source, RecordedResources selected)
 {
     source_read_common_kinds(source);
-    gather_inputs(source, subjects, recorder->kinds);
-    for (Subject *subject = subjects.items; subject != subjects.items + subjects.count; subject++) {
-        const json_t *crd = crd_for(recorder->crds, subject->resource);
-        if (json_at(subject->resource, "metadata.deletionTimestamp"))
-            subject_give_up(subject, "skipped", "it is being deleted");
+    gather_inputs(source, selected, recorder->kinds);
+    for (RecordedResource *recorded = selected.items; recorded != selected.items + selected.count;
+         recorded++) {
+        const json_t *crd = crd_for(recorder->crds, recorded->resource);
+        if (json_at(recorded->resource, "metadata.deletionTimestamp"))
+            leave_unrecorded(recorded, "skipped", "it is being deleted");
         else if (equal(text_at(crd, "spec.scope"), "Cluster"))
-            subject_give_up(subject, "unchecked", "a cluster-scoped resource needs a spec");
+            leave_unrecorded(recorded, "unchecked", "a cluster-scoped resource needs a spec");
         else
-            require_owned_kinds(recorder, source, subject);
+            require_owned_kinds(recorder, source, recorded);
     }
-    derive_all(recorder, subjects);
+    derive_all(recorder, selected);
 }

@@ -2,7 +2,7 @@
 #ifndef ADAPTERS_RECORDING_RECORDER_H
 #define ADAPTERS_RECORDING_RECORDER_H
 
-#include "recording/subjects.h"
+#include "recording/resources.h"
 #include "sandbox/sandbox.h"
 
 typedef struct {
@@ -23,7 +23,7 @@ void recorder_close(Recorder *recorder);
 
 /* The selected resources of the operator's kinds, apart from those that one of them owns. */
 json_t *recorder_select(const Recorder *recorder, Source *source);
-/* Give each subject a recording, or the reason why it has none. */
-void recorder_record(const Recorder *recorder, Source *source, Subjects subjects);
+/* Give each resource a recording, or the reason why it has none. */
+void recorder_record(const Recorder *recorder, Source *source, RecordedResources selected);
 
 #endif

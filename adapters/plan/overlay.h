@@ -1,6 +1,6 @@
 /* Declares what a resource becomes when an edited file is applied to it. */
-#ifndef ADAPTERS_PREVIEW_OVERLAY_H
-#define ADAPTERS_PREVIEW_OVERLAY_H
+#ifndef ADAPTERS_PLAN_OVERLAY_H
+#define ADAPTERS_PLAN_OVERLAY_H
 
 #include "support/support.h"
 

@@ -1,5 +1,5 @@
 /* Keeps the resources of a run that has no spec, and tells why one has no recording. */
-#include "recording/subjects.h"
+#include "recording/resources.h"
 
 #include "cluster/encoding.h"
 #include "support/terminal.h"
@@ -20,9 +20,9 @@ static const char *namespace_for(const Source *source, ObjectName resource)
     return theirs;
 }
 
-Subjects subjects_of(Source *source, const json_t *resources)
+RecordedResources recorded_resources_of(Source *source, const json_t *resources)
 {
-    Subjects subjects = {0};
+    RecordedResources selected = {0};
     size_t i;
     json_t *resource;
     json_array_foreach (resources, i, resource) {
@@ -31,46 +31,46 @@ Subjects subjects_of(Source *source, const json_t *resources)
             json_object_set_new(json_at(resource, "metadata"), "namespace",
                                 json_of_text(namespace_for(source, name_of(resource))));
         source_add_namespace(source, name_of(resource).namespace);
-        *APPEND(subjects.items, subjects.count) = (Subject){json_incref(resource)};
+        *APPEND(selected.items, selected.count) = (RecordedResource){json_incref(resource)};
     }
-    return subjects;
+    return selected;
 }
 
-void subjects_free(Subjects *subjects)
+void recorded_resources_free(RecordedResources *selected)
 {
-    for (size_t i = 0; i < subjects->count; i++) {
-        Subject *subject = &subjects->items[i];
-        json_decref(subject->resource);
-        json_decref(subject->inputs);
-        json_decref(subject->lacked);
-        json_decref(subject->recording);
-        json_decref(subject->masked);
-        free(subject->reason);
-        free(subject->log);
+    for (size_t i = 0; i < selected->count; i++) {
+        RecordedResource *recorded = &selected->items[i];
+        json_decref(recorded->resource);
+        json_decref(recorded->inputs);
+        json_decref(recorded->lacked);
+        json_decref(recorded->recording);
+        json_decref(recorded->masked);
+        free(recorded->reason);
+        free(recorded->log);
     }
-    free(subjects->items);
+    free(selected->items);
 }
 
-void subject_give_up(Subject *subject, const char *verdict, const char *format, ...)
+void leave_unrecorded(RecordedResource *recorded, const char *verdict, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    free(subject->reason);
-    subject->verdict = verdict;
-    subject->reason = xvprintf(format, arguments);
+    free(recorded->reason);
+    recorded->verdict = verdict;
+    recorded->reason = xvprintf(format, arguments);
     va_end(arguments);
 }
 
-json_t *subject_entry(const Subject *subject)
+json_t *unrecorded_entry(const RecordedResource *recorded)
 {
-    ObjectName name = name_of(subject->resource);
-    json_t *notes = equal(subject->verdict, "unchecked")
+    ObjectName name = name_of(recorded->resource);
+    json_t *notes = equal(recorded->verdict, "unchecked")
                         ? json_pack("[{ssssso}]", "type", "unchecked", "path", "", "message",
-                                    json_of_text(subject->reason))
+                                    json_of_text(recorded->reason))
                         : json_array();
     return json_pack("{sssssssssssosbsos[]}", "apiVersion", name.api_version, "kind", name.kind,
-                     "namespace", name.namespace, "name", name.name, "verdict", subject->verdict,
-                     "reason", json_of_text(subject->reason), "needsUpdating", false, "notes",
+                     "namespace", name.namespace, "name", name.name, "verdict", recorded->verdict,
+                     "reason", json_of_text(recorded->reason), "needsUpdating", false, "notes",
                      notes, "objects");
 }
 
@@ -83,11 +83,11 @@ static const char *last_lines(const char *log)
     return start;
 }
 
-void subject_complain(const Subject *subject, bool shows_log)
+void complain_of_unrecorded(const RecordedResource *recorded, bool shows_log)
 {
-    ObjectName name = name_of(subject->resource);
-    const char *log = shows_log && subject->log ? last_lines(subject->log) : "";
-    complain("%s %s/%s: %s%s", name.kind, name.namespace, name.name, subject->reason,
+    ObjectName name = name_of(recorded->resource);
+    const char *log = shows_log && recorded->log ? last_lines(recorded->log) : "";
+    complain("%s %s/%s: %s%s", name.kind, name.namespace, name.name, recorded->reason,
              *log ? ". The log ends:" : "");
     while (*log) {
         size_t length = strcspn(log, "\n");

@@ -1,5 +1,5 @@
 /* Finds the fields of an edited resource that its CRD lacks, and fills in the CRD's defaults. */
-#include "preview/schema.h"
+#include "plan/schema.h"
 
 #include "support/spelling.h"
 

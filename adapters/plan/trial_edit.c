@@ -1,7 +1,7 @@
 /* Copies an installation into the sandbox, lets the operator adopt it, and makes the edit there. */
-#include "preview/rehearsal.h"
+#include "plan/trial_edit.h"
 
-#include "preview/overlay.h"
+#include "plan/overlay.h"
 #include "recording/derive.h"
 #include "recording/inputs.h"
 
@@ -11,7 +11,7 @@ static const double PATIENCE = 1.5;
 typedef struct {
     Rehearsal *rehearsal;
     Trial *trial;
-    Subject *subject;
+    RecordedResource *recorded;
     json_t *uids; /* From each live uid to that of the copy. */
     Failure failure;
 } Stage;
@@ -99,7 +99,7 @@ static bool copy_inputs(Stage *stage, const json_t *inputs)
     return ok;
 }
 
-static bool copy_installation(Stage *stage, const Subject *today, const json_t *objects)
+static bool copy_installation(Stage *stage, const RecordedResource *today, const json_t *objects)
 {
     const json_t *live = today->resource;
     json_t *resource = copy_in(stage, live, NULL), *object;
@@ -116,7 +116,7 @@ static bool copy_installation(Stage *stage, const Subject *today, const json_t *
         json_decref(stored);
     }
     json_decref(resource);
-    return ok && copy_inputs(stage, today->inputs) && copy_inputs(stage, stage->subject->inputs);
+    return ok && copy_inputs(stage, today->inputs) && copy_inputs(stage, stage->recorded->inputs);
 }
 
 /* A class that cannot be read is taken to allow expansion, so that the plan shows a claim grow. */
@@ -170,7 +170,7 @@ static bool settle(Stage *stage, bool may_restart)
     } else if (!ok) {
         failed(&stage->failure, "with a copy of the live objects, the operator failed: %s",
                outcome.reason);
-        stage->subject->log = xstrdup(outcome.log);
+        stage->recorded->log = xstrdup(outcome.log);
     }
     trial_outcome_free(&outcome);
     return ok;
@@ -197,7 +197,7 @@ static void take_starting_point(const Stage *stage)
 
 static bool make_edit(Stage *stage, const json_t *live)
 {
-    json_t *from = editable_part(live), *to = editable_part(stage->subject->resource);
+    json_t *from = editable_part(live), *to = editable_part(stage->recorded->resource);
     json_t *patch = merge_patch_between(from, to), *stored = NULL;
     bool ok = true;
     if (json_object_size(patch)) {
@@ -215,12 +215,12 @@ static bool make_edit(Stage *stage, const json_t *live)
     return ok;
 }
 
-bool rehearse(Rehearsal *rehearsal, Sandbox *sandbox, Subject *subject, const Subject *today,
-              const json_t *objects)
+bool rehearse(Rehearsal *rehearsal, Sandbox *sandbox, RecordedResource *recorded,
+              const RecordedResource *today, const json_t *objects)
 {
     *rehearsal = (Rehearsal){0};
-    ObjectName name = name_of(subject->resource);
-    Stage stage = {rehearsal, NULL, subject, json_object()};
+    ObjectName name = name_of(recorded->resource);
+    Stage stage = {rehearsal, NULL, recorded, json_object()};
     bool ok = (stage.trial = trial_open(sandbox, name.namespace, &stage.failure)) &&
               copy_installation(&stage, today, objects);
     if (ok)
@@ -231,7 +231,7 @@ bool rehearse(Rehearsal *rehearsal, Sandbox *sandbox, Subject *subject, const Su
         rehearsal->after = trial_objects(stage.trial, OBJECTS_DERIVED | OBJECTS_GIVEN);
         rehearsal->resource = object_among(rehearsal->after, name.kind, name.name);
     } else {
-        subject_give_up(subject, "error", "%s", stage.failure.message);
+        leave_unrecorded(recorded, "error", "%s", stage.failure.message);
     }
     trial_close(stage.trial);
     json_decref(stage.uids);

@@ -1,6 +1,6 @@
 /* Declares the edits that `plan` looks at. */
-#ifndef ADAPTERS_PREVIEW_EDITS_H
-#define ADAPTERS_PREVIEW_EDITS_H
+#ifndef ADAPTERS_PLAN_EDITS_H
+#define ADAPTERS_PLAN_EDITS_H
 
 #include "recording/recorder.h"
 

@@ -1,6 +1,6 @@
 /* Declares what a CRD's schema says about an edited resource. */
-#ifndef ADAPTERS_PREVIEW_SCHEMA_H
-#define ADAPTERS_PREVIEW_SCHEMA_H
+#ifndef ADAPTERS_PLAN_SCHEMA_H
+#define ADAPTERS_PLAN_SCHEMA_H
 
 #include "inventory/inventory.h"
 

@@ -1,9 +1,9 @@
 /* Reads edited resources, checks their fields, and lays them over the live ones. */
-#include "preview/edits.h"
+#include "plan/edits.h"
 
 #include "inventory/files.h"
-#include "preview/overlay.h"
-#include "preview/schema.h"
+#include "plan/overlay.h"
+#include "plan/schema.h"
 
 typedef struct {
     Source *source;

@@ -1,6 +1,6 @@
 /* Audits edited resources against today's objects, going by their specs. */
 #include "audit/cluster_inspection.h"
-#include "preview/preview.h"
+#include "plan/predict.h"
 
 /* A malformed resource needs nothing, and is reported when it is checked. */
 static json_t *needs_of(const Source *source, const json_t *edits)
@@ -49,7 +49,7 @@ static bool keep_resource(const RawObject *object, void *context, Failure *failu
     return true;
 }
 
-void preview_with_specs(Source *source, const json_t *edits)
+void predict_with_specs(Source *source, const json_t *edits)
 {
     json_t *needs = needs_of(source, edits), *resource, *kept = json_object();
     read_needs(source, needs);

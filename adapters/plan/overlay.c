@@ -1,5 +1,5 @@
 /* Lays an edited resource over the live one, as `kubectl apply` would. */
-#include "preview/overlay.h"
+#include "plan/overlay.h"
 
 #define LAST_APPLIED "kubectl.kubernetes.io/last-applied-configuration"
 

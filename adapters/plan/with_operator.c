@@ -1,7 +1,7 @@
 /* Tells which of the changes that an edit asks for the operator really makes. */
 #include "audit/inspection.h"
-#include "preview/preview.h"
-#include "preview/rehearsal.h"
+#include "plan/predict.h"
+#include "plan/trial_edit.h"
 #include "recording/batches.h"
 #include "recording/inputs.h"
 #include "recording/judge.h"
@@ -175,24 +175,25 @@ static void note_deletions(json_t *recording, const json_t *objects, const Rehea
 }
 
 /* The edited resource with the uid that it has in the sandbox, so that it owns the copies. */
-static json_t *entry_after(const Source *source, const Subject *subject, const Rehearsal *rehearsal)
+static json_t *entry_after(const Source *source, const RecordedResource *recorded,
+                           const Rehearsal *rehearsal)
 {
-    Subject copy = {json_deep_copy(subject->resource), .recording = subject->recording};
+    RecordedResource copy = {json_deep_copy(recorded->resource), .recording = recorded->recording};
     json_object_set(json_at(copy.resource, "metadata"), "uid",
                     json_at(rehearsal->resource, "metadata.uid"));
-    json_t *entry = judge_subject(source, &copy, rehearsal->after);
+    json_t *entry = check_recorded(source, &copy, rehearsal->after);
     json_decref(copy.resource);
     return entry;
 }
 
-static json_t *rehearsed_entry(const Source *source, Subject *subject, const json_t *objects,
-                               const Rehearsal *rehearsal)
+static json_t *rehearsed_entry(const Source *source, RecordedResource *recorded,
+                               const json_t *objects, const Rehearsal *rehearsal)
 {
-    note_deletions(subject->recording, objects, rehearsal);
-    json_t *afterwards = entry_after(source, subject, rehearsal);
+    note_deletions(recorded->recording, objects, rehearsal);
+    json_t *afterwards = entry_after(source, recorded, rehearsal);
     if (!json_array_size(json_at(afterwards, "objects")))
         return afterwards;
-    json_t *shared = judge_subject(source, subject, objects), *entry = json_deep_copy(shared);
+    json_t *shared = check_recorded(source, recorded, objects), *entry = json_deep_copy(shared);
     mark_entry(entry, afterwards, rehearsal);
     json_decref(shared);
     json_decref(afterwards);
@@ -202,20 +203,20 @@ static json_t *rehearsed_entry(const Source *source, Subject *subject, const jso
 typedef struct {
     const Source *source;
     Sandbox *sandbox;
-    Subjects edited;
-    Subjects today; /* In the same order. A new resource stands for itself. */
+    RecordedResources edited;
+    RecordedResources today; /* In the same order. A new resource stands for itself. */
 } Work;
 
-static json_t *entry_for(const Work *work, Subject *subject)
+static json_t *entry_for(const Work *work, RecordedResource *recorded)
 {
-    json_t *objects = live_objects_of(work->source, subject);
-    const Subject *today = &work->today.items[subject - work->edited.items];
+    json_t *objects = live_objects_of(work->source, recorded);
+    const RecordedResource *today = &work->today.items[recorded - work->edited.items];
     Rehearsal rehearsal;
-    json_t *entry = rehearse(&rehearsal, work->sandbox, subject, today, objects)
-                        ? rehearsed_entry(work->source, subject, objects, &rehearsal)
-                        : judge_subject(work->source, subject, NULL);
-    if (subject->verdict)
-        subject_complain(subject, true);
+    json_t *entry = rehearse(&rehearsal, work->sandbox, recorded, today, objects)
+                        ? rehearsed_entry(work->source, recorded, objects, &rehearsal)
+                        : check_recorded(work->source, recorded, NULL);
+    if (recorded->verdict)
+        complain_of_unrecorded(recorded, true);
     rehearsal_free(&rehearsal);
     json_decref(objects);
     return entry;
@@ -227,7 +228,7 @@ static void put_entry(const Source *source, json_t *entry)
     json_decref(entry);
 }
 
-static void preview_namespace(Batch namespace, void *context)
+static void predict_namespace(Batch namespace, void *context)
 {
     const Work *work = context;
     for (size_t i = 0; i < namespace.count; i++) {
@@ -237,7 +238,8 @@ static void preview_namespace(Batch namespace, void *context)
 }
 
 /* The operator first meets the live resource, which may name other objects than the edited one. */
-static Subjects as_of_today(Source *source, const Recorder *recorder, Subjects edited)
+static RecordedResources as_of_today(Source *source, const Recorder *recorder,
+                                     RecordedResources edited)
 {
     json_t *resources = json_array();
     for (size_t i = 0; i < edited.count; i++) {
@@ -245,22 +247,22 @@ static Subjects as_of_today(Source *source, const Recorder *recorder, Subjects e
         json_array_append(resources, live ? live : edited.items[i].resource);
         json_decref(live);
     }
-    Subjects today = subjects_of(source, resources);
+    RecordedResources today = recorded_resources_of(source, resources);
     gather_inputs(source, today, recorder->kinds);
     json_decref(resources);
     return today;
 }
 
-void preview_with_operator(Source *source, const Recorder *recorder, Subjects subjects)
+void predict_with_operator(Source *source, const Recorder *recorder, RecordedResources selected)
 {
-    read_recorded_kinds(source, subjects);
-    for (size_t i = 0; i < subjects.count; i++)
-        if (subjects.items[i].verdict)
-            put_entry(source, judge_subject(source, &subjects.items[i], NULL));
-    Work work = {source, recorder->sandbox, subjects, as_of_today(source, recorder, subjects)};
+    read_recorded_kinds(source, selected);
+    for (size_t i = 0; i < selected.count; i++)
+        if (selected.items[i].verdict)
+            put_entry(source, check_recorded(source, &selected.items[i], NULL));
+    Work work = {source, recorder->sandbox, selected, as_of_today(source, recorder, selected)};
     Trial *classes = copy_storage_classes(recorder->sandbox, source);
-    for_each_namespace(subjects, sandbox_capacity(recorder->sandbox), preview_namespace, &work);
+    for_each_namespace(selected, sandbox_capacity(recorder->sandbox), predict_namespace, &work);
     show_progress("%s", "");
     trial_close(classes);
-    subjects_free(&work.today);
+    recorded_resources_free(&work.today);
 }

@@ -1,9 +1,9 @@
 /* Declares a rehearsal: the operator makes an edit to a copy of the live objects, in the sandbox.
  */
-#ifndef ADAPTERS_PREVIEW_REHEARSAL_H
-#define ADAPTERS_PREVIEW_REHEARSAL_H
+#ifndef ADAPTERS_PLAN_TRIAL_EDIT_H
+#define ADAPTERS_PLAN_TRIAL_EDIT_H
 
-#include "recording/subjects.h"
+#include "recording/resources.h"
 #include "sandbox/sandbox.h"
 
 typedef struct {
@@ -21,11 +21,11 @@ typedef struct {
  */
 Trial *copy_storage_classes(Sandbox *sandbox, const Source *source);
 /*
- * `subject` has the edited resource, `today` has the live one, and `objects` are its live
- * objects. On failure the subject gets the reason. Free the rehearsal in either case.
+ * `recorded` has the edited resource, `today` has the live one, and `objects` are its live
+ * objects. On failure the resource gets the reason. Free the rehearsal in either case.
  */
-bool rehearse(Rehearsal *rehearsal, Sandbox *sandbox, Subject *subject, const Subject *today,
-              const json_t *objects);
+bool rehearse(Rehearsal *rehearsal, Sandbox *sandbox, RecordedResource *recorded,
+              const RecordedResource *today, const json_t *objects);
 void rehearsal_free(Rehearsal *rehearsal);
 /* A new object with the labels, the annotations and the content of this one. */
 json_t *editable_part(const json_t *object);

@@ -1,6 +1,6 @@
 /* Declares the resources that are checked against recordings, each with what is known of it. */
-#ifndef ADAPTERS_RECORDING_SUBJECTS_H
-#define ADAPTERS_RECORDING_SUBJECTS_H
+#ifndef ADAPTERS_RECORDING_RESOURCES_H
+#define ADAPTERS_RECORDING_RESOURCES_H
 
 #include "recording/source.h"
 
@@ -14,20 +14,21 @@ typedef struct {
     const char *verdict;
     char *reason;
     char *log; /* The end of the operator's. May be NULL. */
-} Subject;
+} RecordedResource;
 
 typedef struct {
-    Subject *items;
+    RecordedResource *items;
     size_t count;
-} Subjects;
+} RecordedResources;
 
 /* Make one for each resource of an array. One from a file that names no namespace is given one. */
-Subjects subjects_of(Source *source, const json_t *resources);
-void subjects_free(Subjects *subjects);
-void subject_give_up(Subject *subject, const char *verdict, const char *format, ...) FORMATTED(3);
-/* A report's entry that gives the subject's verdict and reason. */
-json_t *subject_entry(const Subject *subject);
+RecordedResources recorded_resources_of(Source *source, const json_t *resources);
+void recorded_resources_free(RecordedResources *selected);
+void leave_unrecorded(RecordedResource *recorded, const char *verdict, const char *format, ...)
+    FORMATTED(3);
+/* A report's entry that gives the resource's verdict and reason. */
+json_t *unrecorded_entry(const RecordedResource *recorded);
 /* Say on standard error why it has no recording, with the end of the operator's log. */
-void subject_complain(const Subject *subject, bool shows_log);
+void complain_of_unrecorded(const RecordedResource *recorded, bool shows_log);
 
 #endif
