@@ -128,11 +128,24 @@ typedef struct {
     bool hide_values;     /**< The masked report shows paths, and no text from any object. */
     /** They apply ahead of `rules`, which each call has to read anew. */
     const specdrift_rules *loaded_rules;
+
+    /* The members from here on came with version 3. Each but the last is an array. */
+    const json_t *managers;            /**< Further field managers that count as the operator. */
+    const json_t *allow_data_loss_for; /**< The {"kind", "name"} of objects that may lose data. */
+    /** The {"kind", "name", "path"} of places where a dry run showed that the live value stays. */
+    const json_t *admitted;
+    /** The same, with "name" optional, of places that are written once: any live value is right. */
+    const json_t *create_only;
+    /** Entries of a step's "reliesOn" that do not exist, or that have a "reason" for being in
+     * doubt. */
+    const json_t *unavailable;
+    const char *server_version; /**< The API server's, such as "v1.30.4". NULL for a current one. */
 } specdrift_options;
 
 #define SPECDRIFT_OPTIONS_INIT                                                                     \
     {                                                                                              \
-        2, false, false, NULL, NULL, NULL, NULL, NULL, NULL, NULL, false, false, false, NULL       \
+        3, false, false, NULL, NULL, NULL, NULL, NULL, NULL, NULL, false, false, false, NULL,      \
+            NULL, NULL, NULL, NULL, NULL, NULL                                                     \
     }
 
 /** Check a rules document ahead of its use. */

@@ -103,6 +103,8 @@ void write_text_finding(FILE *out, const json_t *finding, const ReportStyle *sty
     }
     if (json_at(finding, "message"))
         put_line(out, "      note    %s", text_at(finding, "message"));
+    if (json_at(finding, "dataLoss"))
+        put_line(out, "      risk    %s", text_at(finding, "dataLoss"));
     free(expected);
     free(actual);
 }

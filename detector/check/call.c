@@ -127,9 +127,11 @@ static specdrift_options read_options(Part part)
     specdrift_options options = SPECDRIFT_OPTIONS_INIT;
     if (!part.json)
         return options;
-    part_allow_keys(part, (const char *[]){"strict", "complete", "unreadableKinds", "manager",
-                                           "params", "rules", "crds", "keepOverrides",
-                                           "allowDataLoss", "hideValues", NULL});
+    part_allow_keys(part,
+                    (const char *[]){"strict", "complete", "unreadableKinds", "manager", "params",
+                                     "rules", "crds", "keepOverrides", "allowDataLoss",
+                                     "hideValues", "managers", "allowDataLossFor", "admitted",
+                                     "createOnly", "unavailable", "serverVersion", NULL});
     options.strict = part_flag(part_field(part, "strict"), false);
     options.complete = part_flag(part_field(part, "complete"), false);
     options.unreadable_kinds = part_as_text_list(part_field(part, "unreadableKinds")).json;
@@ -140,6 +142,12 @@ static specdrift_options read_options(Part part)
     options.keep_overrides = part_flag(part_field(part, "keepOverrides"), false);
     options.allow_data_loss = part_flag(part_field(part, "allowDataLoss"), false);
     options.hide_values = part_flag(part_field(part, "hideValues"), false);
+    options.managers = part_as_text_list(part_field(part, "managers")).json;
+    options.allow_data_loss_for = dig(part.json, "allowDataLossFor");
+    options.admitted = dig(part.json, "admitted");
+    options.create_only = dig(part.json, "createOnly");
+    options.unavailable = dig(part.json, "unavailable");
+    options.server_version = part_text(part_field(part, "serverVersion"));
     return options;
 }
 

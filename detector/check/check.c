@@ -1,6 +1,7 @@
 /* Implements specdrift_check(), which compares a custom resource with its live objects. */
 #include "check/check.h"
 
+#include "check/claims.h"
 #include "check/derived_objects.h"
 #include "check/error_conditions.h"
 #include "check/expectations.h"
@@ -41,12 +42,49 @@ static Comparison *compare_derived(Check *check, const DerivedObject *object)
     return comparison;
 }
 
+static DataRules data_rules_of(const Check *check, const DerivedObject *object)
+{
+    DataRules data = {.is_in_pods = derive_restart_loses_data(check->derivation, object)};
+    Value paths = derive_data_location(check->derivation, object);
+    for (size_t i = 0; i < paths.count; i++) {
+        Waiver location = {0};
+        const char *problem = path_parse(check->pool, paths.items[i].text, &location.path);
+        if (problem)
+            pool_fail(check->pool, "the spec's $dataLocation \"%s\" is not a path: %s",
+                      paths.items[i].text, problem);
+        waivers_add(check->pool, &data.locations, location);
+    }
+    return data;
+}
+
+/* No template names a left-over object, so any of its kind may be the one that made it. */
+static DataRules data_rules_of_left_over(const Check *check, const json_t *live)
+{
+    DataRules data = {0};
+    for (size_t i = 0; i < check->objects.count && !data.is_in_pods; i++) {
+        DerivedObject object = check->objects.items[i];
+        object.live = live;
+        data.is_in_pods = same_text(object.identity.kind, dig_text(live, "kind")) &&
+                          (object.frame || !object.template->range) &&
+                          derive_restart_loses_data(check->derivation, &object);
+    }
+    return data;
+}
+
+static void add_compared(const Check *check, const DerivedObject *object, Comparison *comparison)
+{
+    if (comparison->finding_count)
+        comparison->data = data_rules_of(check, object);
+    report_add_compared(check->builder, comparison);
+}
+
 static void add_unwanted(const Check *check, const DerivedObject *object)
 {
     bool has_no_owner = !dig(object->live, "metadata.ownerReferences");
     if (derivation_owns(check->derivation, object->live) ||
         (has_no_owner && check->derivation->options->strict && !check->derivation->spec->owns))
-        report_add_left_over(check->builder, object->live, object->wanted.because);
+        report_add_left_over(check->builder, object->live, object->wanted.because,
+                             data_rules_of(check, object));
     else
         report_add_noted(check->builder, identity_of(object->live), "foreign",
                          "the resource does not ask for it, and does not own it");
@@ -58,9 +96,7 @@ static void add_derived(const Check *check, const DerivedObject *object, Compari
     Identity identity = object->identity;
     identity.name = identity.name ? identity.name : "";
     if (comparison && object->live)
-        report_add_compared(check->builder, comparison,
-                            comparison->finding_count &&
-                                derive_restart_loses_data(derivation, object));
+        add_compared(check, object, comparison);
     else if (object->wanted.kind != VALUE_BOOL)
         report_add_noted(check->builder, identity, "unchecked", value_doubt(object->wanted));
     else if (object->live && object->wanted.boolean)
@@ -90,7 +126,8 @@ static bool is_left_over(const Check *check, const json_t *live, const DerivedKi
         is_derived_kind |= same_text(spec->objects[i].address.kind, identity.kind) &&
                            same_group(spec->objects[i].address.api_version, identity.api_version);
     return is_derived_kind && has_text_item(spec->exhaustive, identity.kind) &&
-           derivation_owns(check->derivation, live);
+           derivation_owns(check->derivation, live) &&
+           !is_claim_of_stateful_set(check->builder, live);
 }
 
 static void add_left_overs(const Check *check)
@@ -100,7 +137,10 @@ static void add_left_overs(const Check *check)
     EACH_ITEM (live, check->derivation->objects) {
         DerivedKind derived = derived_kind_named(kinds, identity_of(live).kind);
         if (is_left_over(check, live, &derived))
-            report_add_left_over(check->builder, live, trace_as_hint(check->pool, derived.because));
+            report_add_left_over(check->builder, live, trace_as_hint(check->pool, derived.because),
+                                 is_workload_kind(identity_of(live).kind)
+                                     ? data_rules_of_left_over(check, live)
+                                     : (DataRules){0});
     }
 }
 
@@ -124,6 +164,7 @@ static void check_objects(Check *check)
         if (!superseded[i])
             add_derived(check, &objects.items[i], check->comparisons[i]);
     add_left_overs(check);
+    report_add_claims(check->builder);
 }
 
 static Trust trust_in(const Derivation *derivation)
@@ -155,6 +196,7 @@ static void check_with_trust(ReportBuilder *builder, Derivation *derivation)
     Pool *pool = derivation->pool;
     builder->context.trust = trust_in(derivation);
     builder->context.intended = intended_places(derivation);
+    find_unfollowed_fields(derivation, &builder->context);
     check_objects(&(Check){.pool = pool, .builder = builder, .derivation = derivation});
     if (builder->context.constants_differ && builder->context.trust != TRUST_UNVERIFIED) {
         builder->context.trust = TRUST_UNVERIFIED;
@@ -220,7 +262,7 @@ static void check_by_comparator(ReportBuilder *builder, const CheckInput *input)
         Value desired = with_expectations(comparison, input->resource, NULL_VALUE);
         if (desired.kind == VALUE_MAP)
             comparison_run(comparison, desired);
-        report_add_compared(builder, comparison, false);
+        report_add_compared(builder, comparison);
     }
     report_conclude(builder, NULL, NULL);
 }
@@ -229,8 +271,7 @@ ReportBuilder *check_resource(Pool *pool, const CheckInput *input)
 {
     const specdrift_options *options = checked_options(pool, input->options);
     identity_require(pool, input->resource, "the resource");
-    if (input->objects && !json_is_array(input->objects))
-        pool_fail(pool, "objects: expected a list, found %s", json_kind_name(input->objects));
+    require_list(pool, input->objects, "objects");
     if (!input->spec && !options->comparator)
         pool_fail(pool, "a check needs a spec or a comparator");
     ReportBuilder *builder = report_builder_new(pool, input->resource, options);

@@ -11,6 +11,7 @@ typedef struct {
     const json_t *objects;  /* For compare_objects(), the one live object. */
     const specdrift_options *options;
     bool masked;
+    const json_t *neighbours; /* For compare_objects(), other live objects, or NULL. */
 } CheckInput;
 
 ReportBuilder *check_resource(Pool *pool, const CheckInput *input);
@@ -23,6 +24,8 @@ typedef struct {
     const specdrift_options *options;
     /* Reads a desired object that may be unknown in parts. NULL takes each as it is. */
     Value (*read_desired)(Pool *pool, const json_t *desired);
+    /* An operator must go on with its other changes while a loss of data waits for consent. */
+    bool leaves_out_data_loss;
 } SetInput;
 
 ReportBuilder *compare_sets(Pool *pool, const SetInput *input);
@@ -44,5 +47,7 @@ typedef struct {
 EarlyVerdict find_early_verdict(Derivation *derivation, json_t *notes);
 /* The places that the resource means to set through fields that the operator ignores. */
 Rules intended_places(Derivation *derivation);
+/* Tells the comparisons which of the spec's `unchecked` fields the resource sets. */
+void find_unfollowed_fields(Derivation *derivation, CompareContext *context);
 
 #endif

@@ -1,5 +1,8 @@
 /* Implements specdrift_compare(), which compares a desired object with a live one. */
+#include "check/compare.h"
+
 #include "check/check.h"
+#include "check/claims.h"
 #include "check/expectations.h"
 
 static const char *either(const char *a, const char *b)
@@ -36,11 +39,13 @@ ReportBuilder *compare_objects(Pool *pool, const CheckInput *input)
         report_builder_new(pool, desired, checked_options(pool, input->options));
     builder->json = identity_json(pool, identity);
     builder->context.desired_is_complete = true;
+    builder->context.live_objects = input->neighbours;
     if (live) {
         Comparison *comparison = comparison_new(&builder->context, identity, live);
         comparison_run(comparison, with_expectations(comparison, desired,
                                                      value_from_object(pool, desired, NULL)));
-        report_add_compared(builder, comparison, false);
+        report_add_compared(builder, comparison);
+        report_add_claims(builder);
     } else {
         report_add_missing(builder, comparison_new(&builder->context, identity, NULL), NULL);
     }
@@ -53,9 +58,17 @@ static ReportBuilder *compare_job(Pool *pool, const void *input)
     return compare_objects(pool, input);
 }
 
+specdrift_status compare_beside(specdrift_report **out, const json_t *desired, const json_t *live,
+                                const json_t *neighbours, const specdrift_options *options,
+                                specdrift_error *error)
+{
+    return report_run(out, compare_job,
+                      &(CheckInput){NULL, desired, live, options, false, neighbours}, error);
+}
+
 specdrift_status specdrift_compare(specdrift_report **out, const json_t *desired,
                                    const json_t *live, const specdrift_options *options,
                                    specdrift_error *error)
 {
-    return report_run(out, compare_job, &(CheckInput){NULL, desired, live, options}, error);
+    return compare_beside(out, desired, live, NULL, options, error);
 }

@@ -1,15 +1,11 @@
 /* Implements specdrift_compare_all(), which compares all of an owner's objects with no spec. */
 #include "check/check.h"
+#include "check/claims.h"
 #include "check/expectations.h"
+#include "compare/data_loss.h"
 #include "compare/desired.h"
 #include "compare/safety.h"
 #include "plan/traffic.h"
-
-static void require_list(Pool *pool, const json_t *list, const char *name)
-{
-    if (list && !json_is_array(list))
-        pool_fail(pool, "%s: expected a list, found %s", name, json_kind_name(list));
-}
 
 /* An object with no namespace is either in its owner's namespace or cluster-scoped. */
 static const json_t *find_object(const json_t *objects, Identity identity, const json_t *owner)
@@ -40,6 +36,8 @@ static Comparison *compare_one(CompareContext *context, const SetInput *input, s
     if (live) {
         comparison_run(comparison, with_expectations(comparison, desired, value));
         withhold_if_rivals(comparison, input->owner);
+        if (input->leaves_out_data_loss)
+            leave_out_data_loss(comparison);
     } else {
         Place root = comparison_root(comparison, &value);
         comparison->desired = desired_conform(comparison, &root);
@@ -50,7 +48,7 @@ static Comparison *compare_one(CompareContext *context, const SetInput *input, s
 static void add_desired(ReportBuilder *builder, Comparison *comparison)
 {
     if (comparison->live)
-        report_add_compared(builder, comparison, false);
+        report_add_compared(builder, comparison);
     else if (has_text_item(builder->context.options->unreadable_kinds, comparison->identity.kind))
         report_add_noted(builder, comparison->identity, "unchecked", "it could not be read");
     else
@@ -59,14 +57,14 @@ static void add_desired(ReportBuilder *builder, Comparison *comparison)
 
 static void add_undesired(ReportBuilder *builder, const SetInput *input, const json_t *live)
 {
-    if (!is_owned_by(live, input->owner) ||
+    if (!is_owned_by(live, input->owner) || is_claim_of_stateful_set(builder, live) ||
         find_object(input->desired, identity_of(live), input->owner))
         return;
     if (json_array_size(dig(live, "metadata.ownerReferences")) > 1)
         report_add_noted(builder, identity_of(live), "foreign",
                          "it is not desired, but it has another owner too");
     else
-        report_add_left_over(builder, live, NULL);
+        report_add_left_over(builder, live, NULL, (DataRules){0});
 }
 
 void compare_sets_into(ReportBuilder *builder, const SetInput *input)
@@ -86,6 +84,7 @@ void compare_sets_into(ReportBuilder *builder, const SetInput *input)
         add_desired(builder, comparisons[i]);
     EACH_ITEM (live, input->live)
         add_undesired(builder, input, live);
+    report_add_claims(builder);
     report_conclude(builder, NULL, NULL);
 }
 
@@ -96,7 +95,9 @@ ReportBuilder *compare_sets(Pool *pool, const SetInput *input)
     require_list(pool, input->desired, "desired");
     require_list(pool, input->live, "live");
     ReportBuilder *builder = report_builder_new(pool, input->owner, options);
-    compare_sets_into(builder, input);
+    SetInput of_operator = *input;
+    of_operator.leaves_out_data_loss = true;
+    compare_sets_into(builder, &of_operator);
     return builder;
 }
 

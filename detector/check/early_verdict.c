@@ -82,6 +82,15 @@ Rules intended_places(Derivation *derivation)
     return places;
 }
 
+void find_unfollowed_fields(Derivation *derivation, CompareContext *context)
+{
+    Clauses unchecked = derivation->spec->unchecked;
+    for (size_t i = 0; i < unchecked.count; i++)
+        if (applies(derivation, &unchecked.items[i]))
+            *PUSH(context->pool, context->unfollowed_fields, context->unfollowed_count) =
+                unchecked.items[i].path;
+}
+
 static void note_fields(Derivation *derivation, Clauses fields, json_t *notes, const char *type,
                         const char *usual_reason)
 {

@@ -41,9 +41,9 @@ static void copy_member(Pool *pool, const Masker *masker, json_t *copy, const ch
         return;
     else if (is_patch)
         put(pool, copy, key, deep_copy(pool, value));
-    else if (same_text(key, "expected") || same_text(key, "actual"))
+    else if (is_one_of(key, (const char *[]){"expected", "actual", "reliesOn", NULL}))
         put(pool, copy, key, deep_copy(pool, mask_value(masker, value)));
-    else if (same_text(key, "message") || same_text(key, "reason"))
+    else if (masker && is_one_of(key, (const char *[]){"message", "reason", "withheld", NULL}))
         put(pool, copy, key, deep_copy(pool, mask_message(masker, value)));
     else
         put(pool, copy, key, copy_part(pool, masker, value));

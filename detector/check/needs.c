@@ -36,6 +36,18 @@ static void add_owned_kinds(Needs *needs, const specdrift_spec *spec, const char
     }
 }
 
+/* The claims of a StatefulSet are compared with its templates, and have no owner reference to the
+ * resource. */
+static void add_claims(Needs *needs, const specdrift_spec *spec, const char *namespace)
+{
+    const json_t *object;
+    EACH_ITEM (object, field_of(spec->document, "objects"))
+        if (same_text(dig_text(object, "kind"), "StatefulSet") &&
+            dig(object, "spec.volumeClaimTemplates"))
+            add_need(needs, (Identity){"v1", "PersistentVolumeClaim", namespace}, &(Address){0},
+                     "input");
+}
+
 static void add_every_kind(Needs *needs, const specdrift_spec *spec)
 {
     for (size_t i = 0; i < spec->object_count + spec->input_count; i++) {
@@ -73,6 +85,7 @@ static json_t *needs_job(Pool *pool, const void *context)
         pool_fail(pool, "there is no spec");
     if (!input->resource) {
         add_every_kind(&needs, spec);
+        add_claims(&needs, spec, spec->namespace);
         return needs.list;
     }
     /* No input has been fetched yet, so none can be taken to be missing. */
@@ -85,6 +98,7 @@ static json_t *needs_job(Pool *pool, const void *context)
         add_named(&needs, derivation);
     }
     add_owned_kinds(&needs, spec, derivation->namespace);
+    add_claims(&needs, spec, derivation->namespace);
     return needs.list;
 }
 

@@ -9,7 +9,8 @@ typedef struct {
     json_t *json;
     json_t *notes;
     json_t *objects;
-    Comparison **comparisons; /* One for each entry of `objects`. */
+    Comparison **comparisons; /* report_conclude() makes an entry of `objects` for each. */
+    size_t count;
     size_t compared; /* Counts the objects that were compared, or found missing or left over. */
     size_t not_compared;
     bool needs_updating;
@@ -18,12 +19,15 @@ typedef struct {
 /* Gives the options, or the defaults for NULL. */
 const specdrift_options *checked_options(Pool *pool, const specdrift_options *options);
 
+/* Fails unless the argument of this name is a list, or NULL. */
+void require_list(Pool *pool, const json_t *list, const char *name);
 ReportBuilder *report_builder_new(Pool *pool, const json_t *resource,
                                   const specdrift_options *options);
 /* Each adds an entry to "objects". */
-void report_add_compared(ReportBuilder *builder, Comparison *comparison, bool restart_loses_data);
+void report_add_compared(ReportBuilder *builder, Comparison *comparison);
 void report_add_missing(ReportBuilder *builder, Comparison *comparison, const Trace *because);
-void report_add_left_over(ReportBuilder *builder, const json_t *live, const Trace *because);
+void report_add_left_over(ReportBuilder *builder, const json_t *live, const Trace *because,
+                          DataRules data);
 void report_add_noted(ReportBuilder *builder, Identity identity, const char *type,
                       const char *message);
 /* Forgets the entries so far, so that the objects can be compared again. */

@@ -1,7 +1,6 @@
 /* Builds a report's JSON from comparisons, and decides each action and the verdict. */
 #include "check/report.h"
-#include "compare/patch.h"
-#include "compare/safety.h"
+#include "compare/data_loss.h"
 #include "plan/plan.h"
 
 ReportBuilder *report_builder_new(Pool *pool, const json_t *resource,
@@ -11,6 +10,9 @@ ReportBuilder *report_builder_new(Pool *pool, const json_t *resource,
     json_t *managers = new_array(pool);
     if (options->manager && *options->manager)
         append(pool, managers, new_text(pool, options->manager));
+    const json_t *manager;
+    EACH_ITEM (manager, options->managers)
+        append(pool, managers, json_is_string(manager) ? deep_copy(pool, manager) : NULL);
     *builder = (ReportBuilder){
         .context = {.pool = pool,
                     .options = options,
@@ -35,45 +37,37 @@ static json_t *finding_json(Pool *pool, const Finding *finding)
     put(pool, json, "actual", deep_copy(pool, finding->actual));
     put_text(pool, json, "manager", finding->manager);
     put_text(pool, json, "message", finding->message);
-    put(pool, json, "destructive", finding->destructive ? json_true() : NULL);
+    put(pool, json, "destructive", finding->data_loss ? json_true() : NULL);
+    put_text(pool, json, "dataLoss", finding->data_loss);
     return json;
 }
 
-static void add_entry(ReportBuilder *builder, Comparison *comparison, const char *action,
-                      bool restarts)
+static json_t *entry_json(Pool *pool, Step *step)
 {
-    Pool *pool = builder->context.pool;
+    const Comparison *comparison = step->comparison;
     json_t *entry = identity_json(pool, comparison->identity);
     json_t *findings = new_array(pool);
     for (size_t i = 0; i < comparison->finding_count; i++)
         append(pool, findings, finding_json(pool, comparison->findings[i]));
-    put_text(pool, entry, "action", comparison->finding_count ? action : "none");
-    put(pool, entry, "restartsPods", json_boolean(restarts));
+    put_text(pool, entry, "action", action_name(step->action));
+    put(pool, entry, "restartsPods", json_boolean(step_restarts_pods(step)));
     put(pool, entry, "findings", findings);
     put(pool, entry, "notes", comparison->notes);
-    put(pool, entry, "patch", deep_copy(pool, patch_build(comparison)));
-    size_t count = json_array_size(builder->objects);
-    *PUSH(pool, builder->comparisons, count) = comparison;
-    append(pool, builder->objects, entry);
+    put(pool, entry, "patch", deep_copy(pool, step_patch(step)));
+    return entry;
+}
+
+static void add_comparison(ReportBuilder *builder, Comparison *comparison)
+{
+    *PUSH(builder->context.pool, builder->comparisons, builder->count) = comparison;
     builder->needs_updating |= comparison->finding_count > 0;
 }
 
-void report_add_compared(ReportBuilder *builder, Comparison *comparison, bool restart_loses_data)
+void report_add_compared(ReportBuilder *builder, Comparison *comparison)
 {
-    static const char *const actions[] = {
-        [REMEDY_PATCH] = "patch", [REMEDY_MANUAL] = "manual", [REMEDY_RECREATE] = "recreate"};
-    Remedy remedy = REMEDY_PATCH;
-    bool restarts = false;
-    for (size_t i = 0; i < comparison->finding_count; i++) {
-        Finding *finding = comparison->findings[i];
-        bool restarting = restarts_pods(comparison, finding);
-        remedy = finding->remedy > remedy ? finding->remedy : remedy;
-        restarts |= restarting && finding->remedy == REMEDY_PATCH;
-        finding->destructive |=
-            restart_loses_data && (restarting || finding->remedy == REMEDY_RECREATE);
-    }
+    mark_data_loss(comparison);
     builder->compared++;
-    add_entry(builder, comparison, actions[remedy], restarts);
+    add_comparison(builder, comparison);
 }
 
 static void add_whole(ReportBuilder *builder, Comparison *comparison, const char *type,
@@ -82,11 +76,8 @@ static void add_whole(ReportBuilder *builder, Comparison *comparison, const char
     Value nothing = {.because = because};
     Place root = comparison_root(comparison, &nothing);
     root.live = NULL;
-    Finding *finding = add_finding(comparison, &root, type);
-    if (finding && comparison->live)
-        finding->destructive = same_text(comparison->identity.kind, "PersistentVolumeClaim");
-    builder->compared++;
-    add_entry(builder, comparison, comparison->live ? "delete" : "create", false);
+    add_finding(comparison, &root, type);
+    report_add_compared(builder, comparison);
 }
 
 void report_add_missing(ReportBuilder *builder, Comparison *comparison, const Trace *because)
@@ -94,13 +85,16 @@ void report_add_missing(ReportBuilder *builder, Comparison *comparison, const Tr
     add_whole(builder, comparison, "missing", because);
 }
 
-void report_add_left_over(ReportBuilder *builder, const json_t *live, const Trace *because)
+void report_add_left_over(ReportBuilder *builder, const json_t *live, const Trace *because,
+                          DataRules data)
 {
-    if (dig(live, "metadata.deletionTimestamp"))
+    if (dig(live, "metadata.deletionTimestamp")) {
         report_add_noted(builder, identity_of(live), "unchecked", "it is being deleted");
-    else
-        add_whole(builder, comparison_new(&builder->context, identity_of(live), live), "extra",
-                  because);
+        return;
+    }
+    Comparison *comparison = comparison_new(&builder->context, identity_of(live), live);
+    comparison->data = data;
+    add_whole(builder, comparison, "extra", because);
 }
 
 void report_add_noted(ReportBuilder *builder, Identity identity, const char *type,
@@ -110,7 +104,7 @@ void report_add_noted(ReportBuilder *builder, Identity identity, const char *typ
     Comparison *comparison = comparison_new(&builder->context, identity, NULL);
     append(pool, comparison->notes, new_note(pool, type, "", message));
     builder->not_compared++;
-    add_entry(builder, comparison, "none", false);
+    add_comparison(builder, comparison);
 }
 
 void report_clear_objects(ReportBuilder *builder)
@@ -136,7 +130,9 @@ void report_conclude(ReportBuilder *builder, const char *verdict, const char *re
     put(pool, builder->json, "needsUpdating", json_boolean(builder->needs_updating));
     put(pool, builder->json, "notes", builder->notes);
     put(pool, builder->json, "objects", builder->objects);
+    Step *steps = plan_steps(pool, builder->comparisons, builder->count);
     if (builder->needs_updating)
-        put(pool, builder->json, "plan",
-            plan_build(pool, builder->comparisons, json_array_size(builder->objects)));
+        put(pool, builder->json, "plan", plan_build(pool, steps, builder->count));
+    for (size_t i = 0; i < builder->count; i++)
+        append(pool, builder->objects, entry_json(pool, &steps[i]));
 }

@@ -3,16 +3,10 @@
 
 #include "compare/owners.h"
 
-static bool is_replica_count(const Place *place)
-{
-    return place_depth(place) == 2 && same_text(place->key, "replicas") &&
-           same_text(place->parent->key, "spec");
-}
-
 /* A count of 1 with no manager is the server's default for an apply that gave none. */
 bool is_scaled_without_manager(Comparison *comparison, const Place *place)
 {
-    return is_replica_count(place) && json_is_integer(place->live) &&
+    return place_is(place, "spec.replicas") && json_is_integer(place->live) &&
            json_integer_value(place->live) != 1 &&
            !json_array_size(managers_of(comparison, place)) &&
            json_array_size(dig(comparison->live, "metadata.managedFields"));
@@ -92,7 +86,7 @@ static const char *targeting_autoscaler(Comparison *comparison, const Place *rep
 static const char *held_by_autoscaler(Comparison *comparison, const Finding *finding)
 {
     const Place *place = finding->place;
-    if (!is_replica_count(place))
+    if (!place_is(place, "spec.replicas"))
         return NULL;
     const char *name = targeting_autoscaler(comparison, place);
     name = name ? name : scaling_manager(comparison, place);

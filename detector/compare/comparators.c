@@ -70,7 +70,8 @@ void compare_place(Comparison *comparison, const Place *place)
     else if (is_unset(*desired))
         compare_absent(comparison, place);
     else if (desired->kind == VALUE_UNKNOWN || (desired->marks & MARK_UNDECIDED))
-        add_note(comparison, place, "unchecked", value_doubt(*desired));
+        note_unchecked(comparison, place, value_deep_trace(comparison->pool, *desired),
+                       value_doubt(*desired));
     else if (place_is_pruned(place))
         add_note(comparison, place, "unchecked",
                  "the kind's CRD does not declare this field, so the server drops it");
@@ -82,8 +83,10 @@ static void note_unsure(Comparison *comparison, const Place *place)
 {
     const Trace *trace = value_deep_trace(comparison->pool, *place->desired);
     bool is_pinned = place->shape == &image_shape && place->desired->kind == VALUE_TEXT;
-    add_note(comparison, place, "unchecked",
-             is_pinned ? "it has a digest in place of the tag, and only the registry knows whether "
+    note_unchecked(comparison, place,
+                   is_pinned ? trace : value_unknown_trace(comparison->pool, *place->desired),
+                   is_pinned
+                       ? "it has a digest in place of the tag, and only the registry knows whether "
                          "they agree"
                        : value_doubt((Value){.because = trace}));
 }
@@ -214,15 +217,16 @@ void compare_strategy(Comparison *comparison, const Place *place)
         compare_members(comparison, place);
 }
 
+/* The server takes a lower request only to call off an expansion: it must be above the capacity. */
 void compare_claim_size(Comparison *comparison, const Place *place)
 {
     Pool *pool = comparison->pool;
-    Quantity desired;
-    Quantity live;
     if (equality_at(comparison, place) == SAME)
         return;
     Finding *finding = report_difference(comparison, place);
-    if (quantity_of(pool, *place->desired, &desired) &&
-        quantity_of(pool, value_from_json(pool, place->live, NULL), &live) && desired < live)
+    Value capacity = value_from_json(pool, dig(comparison->live, "status.capacity.storage"), NULL);
+    if (is_less_quantity(pool, *place->desired, value_from_json(pool, place->live, NULL)) &&
+        !(is_less_quantity(pool, capacity, *place->desired) &&
+          server_is_at_least(comparison->context, 32)))
         withhold(finding, REMEDY_MANUAL, "a claim cannot shrink; move its data to a new one");
 }

@@ -6,9 +6,12 @@
 #include "compare/desired.h"
 #include "compare/equality.h"
 #include "compare/owners.h"
+#include "compare/pod_updates.h"
 #include "compare/safety.h"
 #include "compare/secrets.h"
 #include "compare/trust.h"
+
+#include <stdlib.h>
 
 enum { MAX_ITEMS_TRACED = 32 };
 
@@ -19,6 +22,13 @@ const char *live_error_pointer(const CompareContext *context, const json_t *live
         if (object == live)
             return pointer_to_index(context->pool, "/live", object_index);
     return live ? "/live/0" : "";
+}
+
+bool server_is_at_least(const CompareContext *context, long minor)
+{
+    const char *version = context->options->server_version;
+    version = version && *version == 'v' ? version + 1 : version;
+    return !version || !starts_with(version, "1.") || strtol(version + 2, NULL, 10) >= minor;
 }
 
 Comparison *comparison_new(CompareContext *context, Identity identity, const json_t *live)
@@ -80,13 +90,17 @@ static const Trace *trace_of_desired(Comparison *comparison, const Place *place)
     return value_deep_trace(comparison->pool, desired);
 }
 
-/* Lists the resource's fields that decide this place, or else its nearest parent that has any. */
-static json_t *because_of(Comparison *comparison, const Place *place)
+const Trace *deciding_fields(Comparison *comparison, const Place *place)
 {
     const Trace *trace = place->desired ? trace_of_desired(comparison, place) : NULL;
     for (place = place->parent; !trace_has_field(trace) && place; place = place->parent)
         trace = place->desired ? value_trace(comparison->pool, *place->desired) : NULL;
-    return trace_paths(comparison->pool, trace);
+    return trace;
+}
+
+static json_t *because_of(Comparison *comparison, const Place *place)
+{
+    return trace_paths(comparison->pool, deciding_fields(comparison, place));
 }
 
 static void apply_immutability(const Comparison *comparison, Finding *finding)
@@ -99,7 +113,7 @@ static void apply_immutability(const Comparison *comparison, Finding *finding)
                  same_text(comparison->identity.kind, "PersistentVolumeClaim")
                      ? "a claim cannot change this; move its data to a new one"
                      : "this field cannot change, and recreating the object could lose data");
-    else if ((flags & FIELD_IMMUTABLE) || is_frozen)
+    else if (((flags & FIELD_IMMUTABLE) && !may_change_in_job(comparison, finding)) || is_frozen)
         withhold(finding, REMEDY_RECREATE, "this field cannot change once the object exists");
 }
 
@@ -122,10 +136,12 @@ Finding *add_finding(Comparison *comparison, const Place *place, const char *typ
     json_t *managers = managers_of(comparison, place);
     const Waiver *waiver =
         rules_waiver(&comparison->context->rules, comparison->identity, place, managers);
-    if (waiver) {
+    if (waiver && waiver->origin == WAIVER_OF_USER)
         note_waived(comparison, place, waiver);
+    if (waiver && waiver->origin == WAIVER_ADMITTED)
+        add_note(comparison, place, "admitted", waiver->reason);
+    if (waiver)
         return NULL;
-    }
     const CompareContext *context = comparison->context;
     const char *doubt =
         context->doubt ? context->doubt(comparison, place, context->doubt_context) : NULL;
@@ -209,4 +225,14 @@ void add_note(Comparison *comparison, const Place *place, const char *type, cons
 {
     Pool *pool = comparison->pool;
     append(pool, comparison->notes, new_note(pool, type, place_path(pool, place), message));
+}
+
+void note_unchecked(Comparison *comparison, const Place *place, const Trace *fields,
+                    const char *message)
+{
+    add_note(comparison, place, "unchecked", message);
+    const json_t *note = json_array_get(comparison->notes, json_array_size(comparison->notes) - 1);
+    if (trace_has_field(fields))
+        *PUSH(comparison->pool, comparison->unchecked, comparison->unchecked_count) =
+            (UncheckedPlace){fields, note};
 }

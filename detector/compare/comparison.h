@@ -16,7 +16,7 @@ typedef enum {
 
 /* How far to believe the spec where the resource does not ask for anything. */
 typedef enum {
-    TRUST_SPEC, /* The spec does not set trustOperator, so every difference counts. */
+    TRUST_SPEC, /* There is no spec, or it turns trustOperator off: all counts. */
     TRUST_VERIFIED,
     TRUST_UNVERIFIED,
 } Trust;
@@ -31,7 +31,7 @@ typedef struct {
     const char *manager;
     const char *message;
     Remedy remedy;
-    bool destructive;
+    const char *data_loss; /* How its repair would lose data; NULL if it would not. */
 } Finding;
 
 typedef enum { EDIT_SET, EDIT_REMOVE, EDIT_MOVE } EditKind;
@@ -49,6 +49,18 @@ typedef struct {
     size_t sequence;
 } Edit;
 
+/* A place that was not checked. A patch cannot know what is left to do there. */
+typedef struct {
+    const Trace *fields; /* The resource's fields that decide it. */
+    const json_t *note;
+} UncheckedPlace;
+
+/* What a spec says of where a live object's pods keep their data. */
+typedef struct {
+    bool is_in_pods;   /* In memory or in an emptyDir. */
+    Waivers locations; /* The places that name a store, indexed as the paths of waivers are. */
+} DataRules;
+
 typedef struct Comparison Comparison;
 
 /* What the comparisons of one report share. */
@@ -58,6 +70,8 @@ typedef struct {
     Rules rules;
     Rules intended; /* The places that ignored fields were meant for, where a hand edit stays. */
     Trust trust;
+    Path *unfollowed_fields; /* Set fields of which the spec describes only part of the effect. */
+    size_t unfollowed_count;
     bool constants_differ;      /* The operator wrote a constant other than the spec's. */
     const json_t *live_objects; /* The caller's array; NULL if it gave a single object. */
     json_t *managers;           /* The operator's field managers; if empty, they are inferred. */
@@ -83,12 +97,18 @@ struct Comparison {
     Edit *edits;
     size_t edit_count;
     json_t *notes;
+    UncheckedPlace *unchecked;
+    size_t unchecked_count;
+    DataRules data;
     size_t searches; /* Counts the work of find_same_item(), which has a limit. */
 };
 
 /* The pointer of an error about this live object, such as "/live/2"; "" for NULL. */
 const char *live_error_pointer(const CompareContext *context, const json_t *live);
 
+/* Whether the API server is Kubernetes 1.`minor` or later. One of unknown version counts as such.
+ */
+bool server_is_at_least(const CompareContext *context, long minor);
 Comparison *comparison_new(CompareContext *context, Identity identity, const json_t *live);
 Place comparison_root(const Comparison *comparison, const Value *desired);
 /* Checks and normalises the desired object, then compares it with the live one. */
@@ -108,5 +128,10 @@ void withhold(Finding *finding, Remedy remedy, const char *message);
 
 json_t *new_note(Pool *pool, const char *type, const char *path, const char *message);
 void add_note(Comparison *comparison, const Place *place, const char *type, const char *message);
+/* Adds an "unchecked" note on a place that these fields of the resource decide. */
+void note_unchecked(Comparison *comparison, const Place *place, const Trace *fields,
+                    const char *message);
+/* The resource's fields that decide a place, or else its nearest parent that has any. */
+const Trace *deciding_fields(Comparison *comparison, const Place *place);
 
 #endif

@@ -139,6 +139,38 @@ static int presence_rank(Value entry)
     return entry.marks & MARK_ABSENT ? 0 : entry.marks & MARK_UNDECIDED ? 1 : 2;
 }
 
+/* Traces each part in which `chosen` differs from `other` to the conditions that chose between
+ * them. */
+static Value traced_to_choice(Pool *pool, Value chosen, Value other, const Trace *choice)
+{
+    other.marks &= (uint8_t)~MARK_ABSENT;
+    if (chosen.kind != VALUE_MAP || other.kind != VALUE_MAP || chosen.source)
+        return value_equal(chosen, other) ? chosen : value_because(pool, chosen, choice);
+    Member *members = NEW_ARRAY(pool, Member, chosen.count);
+    for (size_t i = 0; i < chosen.count; i++) {
+        members[i] = chosen.members[i];
+        const Value *theirs = value_member(other, members[i].key);
+        members[i].value =
+            traced_to_choice(pool, members[i].value, theirs ? *theirs : NULL_VALUE, choice);
+    }
+    chosen.members = members;
+    return chosen;
+}
+
+/*
+ * Of two entries with one key, such as STORAGE_KIND=sql and STORAGE_KIND=kafka, a condition selects
+ * one. The value is then no constant, even though the spec spells it out.
+ */
+static Value selected(Pool *pool, Value chosen, Value other)
+{
+    const Trace *choice = trace_as_choice(pool, chosen.because);
+    if (!trace_has_field(choice))
+        choice = trace_join(pool, choice, trace_as_choice(pool, other.because));
+    return trace_has_field(choice) && !chosen.source && !(chosen.marks & MARK_ABSENT)
+               ? traced_to_choice(pool, chosen, other, choice)
+               : chosen;
+}
+
 /*
  * When a key repeats, a present entry wins over an absent one, and otherwise the later entry takes
  * the earlier one's position.
@@ -146,8 +178,12 @@ static int presence_rank(Value entry)
 static void add_entry(ListBuilder *list, Names names, const char *key, Value entry)
 {
     size_t at = names_get(names, key);
-    if (at != NOWHERE && presence_rank(entry) == 0)
+    if (at != NOWHERE && presence_rank(entry) == 0) {
+        list->items[at] = selected(list->pool, list->items[at], entry);
         return;
+    }
+    if (at != NOWHERE)
+        entry = selected(list->pool, entry, list->items[at]);
     if (at != NOWHERE && presence_rank(list->items[at]) > 0) {
         list->items[at] = entry;
         return;

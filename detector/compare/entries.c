@@ -252,6 +252,21 @@ static bool desires_repeats(const Pairing *pairing)
     return false;
 }
 
+/*
+ * The fields behind the entries whose keys are unknown. While there are any, no left-over entry can
+ * be told, so the fields that add to the list are not fully checked either.
+ */
+static const Trace *fields_of_keyless(const Pairing *pairing)
+{
+    Pool *pool = pairing->comparison->pool;
+    const Value *list = pairing->list->desired;
+    const Trace *fields = value_trace(pool, *list);
+    for (size_t i = 0; i < list->count; i++)
+        if (!pairing->desired_keys[i] && !is_unset(list->items[i]))
+            fields = trace_join(pool, fields, value_deep_trace(pool, list->items[i]));
+    return fields;
+}
+
 void compare_entries(Comparison *comparison, const Place *place)
 {
     Pairing pairing = pair_entries(comparison, place);
@@ -262,7 +277,7 @@ void compare_entries(Comparison *comparison, const Place *place)
     const size_t *earlier = link_repeats(&pairing);
     const char *unknown_reason = compare_desired_entries(&pairing, earlier);
     if (unknown_reason)
-        add_note(comparison, place, "unchecked", unknown_reason);
+        note_unchecked(comparison, place, fields_of_keyless(&pairing), unknown_reason);
     else
         compare_other_entries(&pairing, earlier);
     correct_order(&pairing);

@@ -327,3 +327,10 @@ Equality equality_at(Comparison *comparison, const Place *place)
         return map_equality(comparison, place);
     return equality_to(comparison, place, desired);
 }
+
+bool is_less_quantity(Pool *pool, Value a, Value b)
+{
+    Quantity first;
+    Quantity second;
+    return quantity_of(pool, a, &first) && quantity_of(pool, b, &second) && first < second;
+}

@@ -27,5 +27,7 @@ const char *desired_choice(const Place *place);
 const char *live_choice(const Place *place);
 
 bool quantity_of(Pool *pool, Value value, Quantity *quantity);
+/* Whether both are quantities, and the first is less. */
+bool is_less_quantity(Pool *pool, Value a, Value b);
 
 #endif

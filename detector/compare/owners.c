@@ -223,7 +223,8 @@ static const json_t *named_operator(Comparison *comparison)
         if (has_text_item(named, json_string_value(writer)))
             return named;
     const json_t *of_owners = writers_of(comparison, "f:metadata", "f:ownerReferences");
-    return json_array_size(of_owners) == 1 && !(chosen && *chosen) ? of_owners : named;
+    bool is_chosen = (chosen && *chosen) || json_array_size(comparison->context->options->managers);
+    return json_array_size(of_owners) == 1 && !is_chosen ? of_owners : named;
 }
 
 static const json_t *operator_managers(Comparison *comparison)

@@ -137,6 +137,23 @@ const Place *place_within(const Place *place, const Shape *shape)
     return place;
 }
 
+/* What is left of the path after the keys that lead to the place; NULL if they do not start it. */
+static const char *path_below(const Place *place, const char *path)
+{
+    if (!place->parent)
+        return path;
+    const char *rest = path_below(place->parent, path);
+    size_t length = rest ? strcspn(rest, ".") : 0;
+    if (!length || place->is_item || strncmp(place->key, rest, length) != 0 || place->key[length])
+        return NULL;
+    return rest + length + (rest[length] == '.');
+}
+
+bool place_is(const Place *place, const char *path)
+{
+    return same_text(path_below(place, path), "");
+}
+
 size_t place_depth(const Place *place)
 {
     size_t depth = 0;

@@ -39,6 +39,8 @@ bool place_is_ignored(const Place *place);
 bool place_is_pruned(const Place *place);
 /* This place or the nearest above it that has the shape; else NULL. */
 const Place *place_within(const Place *place, const Shape *shape);
+/* Whether it is the field at this dotted path, such as "spec.replicas". */
+bool place_is(const Place *place, const char *path);
 size_t place_depth(const Place *place);
 const char *place_path(Pool *pool, const Place *place);
 const char *place_pointer(Pool *pool, const Place *place);

@@ -1,5 +1,4 @@
-/* Patches the fields of a Pod that may change in one direction: its tolerations and its deadline.
- */
+/* Lets patches change the few fields of a Pod or a Job that are not altogether immutable. */
 #include "compare/pod_updates.h"
 
 #include "compare/desired.h"
@@ -64,4 +63,34 @@ bool compare_pod_update(Comparison *comparison, const Place *place)
     if (same_text(place->key, "tolerations"))
         return compare_tolerations(comparison, place);
     return same_text(place->key, "activeDeadlineSeconds") && compare_deadline(comparison, place);
+}
+
+static bool has_only_node_affinity(const json_t *affinity)
+{
+    return !dig(affinity, "podAffinity") && !dig(affinity, "podAntiAffinity");
+}
+
+static bool steers_scheduling(const Finding *finding)
+{
+    static const char *const fields[] = {
+        "spec.template.metadata.labels",      "spec.template.metadata.annotations",
+        "spec.template.spec.nodeSelector",    "spec.template.spec.tolerations",
+        "spec.template.spec.schedulingGates", "spec.template.spec.affinity.nodeAffinity"};
+    for (const Place *place = finding->place; place; place = place->parent)
+        for (size_t i = 0; i < COUNT_OF(fields); i++)
+            if (place_is(place, fields[i]))
+                return true;
+    return place_is(finding->place, "spec.template.spec.affinity") &&
+           has_only_node_affinity(finding->expected) && has_only_node_affinity(finding->actual);
+}
+
+bool may_change_in_job(const Comparison *comparison, const Finding *finding)
+{
+    const json_t *job = comparison->live;
+    if (comparison->shape != &job_shape)
+        return false;
+    if (place_is(finding->place, "spec.completions"))
+        return same_text(dig_text(job, "spec.completionMode"), "Indexed");
+    return json_is_true(dig(job, "spec.suspend")) && !dig(job, "status.startTime") &&
+           steers_scheduling(finding);
 }

@@ -95,6 +95,23 @@ static void read_file(Pool *pool, Rules *rules, const json_t *document)
     read_document(rules, root);
 }
 
+static void read_places(Rules *rules, Part list, WaiverKind origin)
+{
+    for (size_t i = 0; i < json_array_size(list.json); i++) {
+        Part entry = part_item(list, i);
+        part_allow_keys(entry, (const char *[]){"kind", "name", "path", "reason", NULL});
+        const char *reason = optional_text(entry, "reason");
+        waivers_add(list.pool, &rules->waivers,
+                    (Waiver){.path = part_path(part_required(entry, "path")),
+                             .kind = part_required_text(entry, "kind"),
+                             .name = optional_text(entry, "name"),
+                             .reason = reason ? reason
+                                              : "admission or a default of the server decides "
+                                                "this, so no patch can change it",
+                             .origin = origin});
+    }
+}
+
 Rules rules_read(Pool *pool, const specdrift_options *options, const json_t *resource)
 {
     Rules rules = {options->loaded_rules ? &options->loaded_rules->rules : NULL,
@@ -107,6 +124,8 @@ Rules rules_read(Pool *pool, const specdrift_options *options, const json_t *res
                         (Part){pool, annotation,
                                pointer_to_key(pool, "/metadata/annotations", RULES_ANNOTATION),
                                "the annotation " RULES_ANNOTATION});
+    read_places(&rules, part_root(pool, options->admitted, "admitted"), WAIVER_ADMITTED);
+    read_places(&rules, part_root(pool, options->create_only, "createOnly"), WAIVER_CREATE_ONLY);
     return rules;
 }
 
@@ -160,7 +179,8 @@ const Waiver *rules_waiver(const Rules *rules, Identity object, const Place *pla
     WaiverTarget target = {rules->resource, object, place};
     const Waiver *loaded =
         rules->loaded ? waivers_find(&rules->loaded->waivers, &target, managers) : NULL;
-    return loaded ? loaded : waivers_find(&rules->waivers, &target, managers);
+    const Waiver *waiver = loaded ? loaded : waivers_find(&rules->waivers, &target, managers);
+    return waiver && (place->live || waiver->origin != WAIVER_CREATE_ONLY) ? waiver : NULL;
 }
 
 size_t rules_position_of(const Rules *rules, const Waiver *waiver)

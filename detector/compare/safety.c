@@ -6,6 +6,7 @@
 
 #include "compare/autoscalers.h"
 #include "compare/hand_edits.h"
+#include "compare/partial_changes.h"
 #include "compare/patch.h"
 #include "compare/safety_rules.h"
 
@@ -20,10 +21,21 @@ static const struct {
     {review_workload, false}, {review_network, false},
 };
 
-bool restarts_pods(const Comparison *comparison, const Finding *finding)
+/* Resuming a Deployment rolls out what was changed while it was paused. */
+bool changes_pods(const Comparison *comparison, const Finding *finding)
 {
+    const json_t *status = field_of(comparison->live, "status");
+    bool resumes = place_is(finding->place, "spec.paused") && json_is_true(finding->actual) &&
+                   json_integer_value(dig(status, "updatedReplicas")) <
+                       json_integer_value(dig(status, "replicas"));
     return is_workload_kind(comparison->identity.kind) &&
-           place_within(finding->place, &pod_template_shape);
+           (resumes || place_within(finding->place, &pod_template_shape));
+}
+
+bool replaces_pods_at_once(const json_t *workload)
+{
+    return !json_is_true(dig(workload, "spec.paused")) &&
+           !same_text(dig_text(workload, "spec.updateStrategy.type"), "OnDelete");
 }
 
 static void protect_selector(const Comparison *comparison, Finding *finding)
@@ -33,25 +45,6 @@ static void protect_selector(const Comparison *comparison, Finding *finding)
         !selector_accepts(dig(comparison->live, "spec.selector"), label->key,
                           json_string_value(finding->expected)))
         withhold(finding, REMEDY_RECREATE, "the selector, which cannot change, needs this label");
-}
-
-static bool unhooks_claim(const Finding *finding)
-{
-    const Place *volume = place_within(finding->place, &volume_shape);
-    if (volume)
-        return dig(volume->live, "persistentVolumeClaim") &&
-               !same_text(finding->place->key, "readOnly");
-    const Place *mount = place_within(finding->place, &mount_shape);
-    const Place *pod = place_within(finding->place, &pod_spec_shape);
-    if (!mount || !pod)
-        return false;
-    const json_t *volumes = dig(pod->live, "volumes");
-    const json_t *each;
-    EACH_ITEM (each, volumes)
-        if (same_text(dig_text(each, "name"), dig_text(mount->live, "name")))
-            return dig(each, "persistentVolumeClaim") &&
-                   !same_text(finding->place->key, "readOnly");
-    return false;
 }
 
 static Review find_faults(const Comparison *comparison, const json_t *object)
@@ -195,14 +188,12 @@ void withhold_unsafe_edits(Comparison *comparison)
 {
     leave_replicas_to_autoscaler(comparison);
     keep_hand_edits(comparison);
-    for (size_t i = 0; i < comparison->finding_count; i++) {
-        Finding *finding = comparison->findings[i];
-        protect_selector(comparison, finding);
-        finding->destructive = unhooks_claim(finding);
-    }
+    for (size_t i = 0; i < comparison->finding_count; i++)
+        protect_selector(comparison, comparison->findings[i]);
     /* Leaving one edit out can make another unsafe, so go on until nothing changes. */
     for (size_t before = SIZE_MAX; count_patchable(comparison) < before;) {
         before = count_patchable(comparison);
+        withhold_partial_changes(comparison);
         review_patch(comparison);
     }
 }

@@ -1,4 +1,5 @@
 /* Holds the safety rules for volumes, mounts, claims and ConfigMaps. */
+#include "compare/equality.h"
 #include "compare/safety_rules.h"
 
 /* Maps the name of each volume to the volume. A StatefulSet's claim templates are volumes too. */
@@ -97,6 +98,12 @@ static bool cannot_expand(const Review *review, const json_t *claim)
     return same_text(name, "");
 }
 
+static bool grows(Pool *pool, const json_t *from, const json_t *to)
+{
+    return is_less_quantity(pool, value_from_json(pool, from, NULL),
+                            value_from_json(pool, to, NULL));
+}
+
 /* A claim with no phase comes from a file that leaves the status out, so nothing is known. */
 static void check_claim(Review *review)
 {
@@ -110,7 +117,8 @@ static void check_claim(Review *review)
         (is_resized || !same_json(dig(claim, attributes), dig(stored, attributes))))
         add_conflict(review, "a claim cannot change until it is bound", review->root, size,
                      attributes);
-    else if (phase && is_resized && cannot_expand(review, stored))
+    else if (phase && grows(review->pool, dig(stored, size), dig(claim, size)) &&
+             cannot_expand(review, stored))
         FAULT(review, "the claim has no storage class that can expand it",
               place_below(review, review->root, size));
 }

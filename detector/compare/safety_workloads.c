@@ -51,6 +51,20 @@ static void check_daemon_set(Review *review, const Place *spec)
 static void check_stateful_set(Review *review, const Place *spec)
 {
     check_strategy_type(review, place_below(review, spec, "updateStrategy"));
+    const Place *limit = place_below(review, spec, "revisionHistoryLimit");
+    const json_t *stored = dig(review->comparison->live, "spec.revisionHistoryLimit");
+    if (integer_or(limit->live, 10) != integer_or(stored, 10) &&
+        !server_is_at_least(review->comparison->context, 31))
+        FAULT(review, "a server before Kubernetes 1.31 refuses to change this", limit);
+}
+
+static void check_job(Review *review, const Place *spec)
+{
+    const Place *completions = place_below(review, spec, "completions");
+    if (!same_json(completions->live, dig(review->comparison->live, "spec.completions")) &&
+        integer_or(completions->live, -1) != integer_or(dig(spec->live, "parallelism"), 1))
+        FAULT(review, "completions can change only to the number that parallelism has", completions)
+            ->remedy = REMEDY_RECREATE;
 }
 
 static void check_cron_job(Review *review, const Place *spec)
@@ -90,6 +104,7 @@ void review_workload(Review *review)
         {"apps/v1", "Deployment", check_deployment},
         {"apps/v1", "DaemonSet", check_daemon_set},
         {"apps/v1", "StatefulSet", check_stateful_set},
+        {"batch/v1", "Job", check_job},
         {"batch/v1", "CronJob", check_cron_job},
         {"autoscaling/v2", "HorizontalPodAutoscaler", check_autoscaler},
         {"policy/v1", "PodDisruptionBudget", check_disruption_budget},

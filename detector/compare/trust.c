@@ -1,6 +1,7 @@
 /*
- * Decides which differences count when a spec sets trustOperator. A spec restates some releases of
- * an operator, and patching another release to look like those can break a healthy installation.
+ * Decides which differences count, unless a spec turns trustOperator off. A spec restates some
+ * releases of an operator, and patching another release to look like those can break a healthy
+ * installation.
  */
 #include "compare/trust.h"
 
@@ -10,6 +11,12 @@
 static bool dismiss(Comparison *comparison, const Place *place, const char *type, const char *why)
 {
     add_note(comparison, place, type, why);
+    return false;
+}
+
+static bool leave_unchecked(Comparison *comparison, const Place *place, const char *why)
+{
+    note_unchecked(comparison, place, deciding_fields(comparison, place), why);
     return false;
 }
 
@@ -34,9 +41,10 @@ static bool always_counts(const Comparison *comparison, const Place *place)
 static bool counts_on_this_release(Comparison *comparison, const Place *place)
 {
     return comparison->context->trust != TRUST_UNVERIFIED ||
-           dismiss(comparison, place, "unchecked",
-                   "it differs from the spec, but the resource does not ask for it, and this "
-                   "release of the operator is not verified");
+           leave_unchecked(
+               comparison, place,
+               "it differs from the spec, but the resource does not ask for it, and this "
+               "release of the operator is not verified");
 }
 
 bool counts_as_drift(Comparison *comparison, const Place *place, Basis basis,
@@ -50,8 +58,9 @@ bool counts_as_drift(Comparison *comparison, const Place *place, Basis basis,
     if (context->trust == TRUST_SPEC || always_counts(comparison, place))
         return true;
     if (rests_on_guessed_release(comparison, place))
-        return dismiss(comparison, place, "unchecked",
-                       "releases of the operator differ here, and it is not known which one runs");
+        return leave_unchecked(
+            comparison, place,
+            "releases of the operator differ here, and it is not known which one runs");
     if (basis == BASIS_REQUESTED)
         return true;
     bool may_be_operators =
@@ -60,9 +69,10 @@ bool counts_as_drift(Comparison *comparison, const Place *place, Basis basis,
         return counts_on_this_release(comparison, place);
     context->constants_differ = true;
     if (may_be_operators)
-        return dismiss(comparison, place, "unchecked",
-                       "it differs from the spec, and only managedFields can tell whether the "
-                       "operator wrote it; export it with --show-managed-fields, or use --strict");
+        return leave_unchecked(
+            comparison, place,
+            "it differs from the spec, and only managedFields can tell whether the "
+            "operator wrote it; export it with --show-managed-fields, or use --strict");
     return dismiss(comparison, place, "trusted",
                    "it differs from the spec, but the operator itself wrote it");
 }

@@ -5,6 +5,12 @@
 #include "base/object.h"
 #include "compare/place.h"
 
+typedef enum {
+    WAIVER_OF_USER,
+    WAIVER_ADMITTED,    /* The server keeps the live value, whatever is written. */
+    WAIVER_CREATE_ONLY, /* Any live value is right, but one that is missing is written. */
+} WaiverKind;
+
 /* A member that is NULL or empty matches anything. */
 typedef struct {
     Path path;
@@ -14,6 +20,7 @@ typedef struct {
     const char *namespace; /* Of the resource. */
     const char *resource;
     const char *reason;
+    WaiverKind origin;
     bool expires;
     int64_t end;     /* If it expires, the first second in which it no longer applies. */
     size_t position; /* Its index in `items`. waivers_add() sets this and `next`. */

@@ -248,3 +248,20 @@ bool derive_restart_loses_data(Derivation *derivation, const DerivedObject *obje
     set_current_object(derivation, false, NULL);
     return loses.kind != VALUE_BOOL || loses.boolean;
 }
+
+/* A path under a condition that cannot be decided stays, since the data may well be there. */
+Value derive_data_location(Derivation *derivation, const DerivedObject *object)
+{
+    ListBuilder paths = {.pool = derivation->pool};
+    if (!object->template->data_location)
+        return list_finish(&paths);
+    set_current_object(derivation, true, object->live);
+    Value list = template_expand(&derivation->eval, object->template->data_location, object->frame);
+    set_current_object(derivation, false, NULL);
+    if (is_settled(fail_on_error(paths.pool, list)) && list.kind != VALUE_LIST && !is_unset(list))
+        pool_fail(paths.pool, "the spec's $dataLocation must be a list of paths");
+    for (size_t i = 0; list.kind == VALUE_LIST && !is_unset(list) && i < list.count; i++)
+        if (!is_unset(list.items[i]) && fail_on_error(paths.pool, list.items[i]).kind == VALUE_TEXT)
+            list_add(&paths, list.items[i]);
+    return list_finish(&paths);
+}

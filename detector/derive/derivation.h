@@ -58,6 +58,9 @@ Value derive_body(Derivation *derivation, const DerivedObject *object);
 /* Whether restarting the object's pods loses data. If that cannot be known, the answer is yes. */
 bool derive_restart_loses_data(Derivation *derivation, const DerivedObject *object);
 
+/* The paths that say where the object's pods keep their data, as a list of texts. */
+Value derive_data_location(Derivation *derivation, const DerivedObject *object);
+
 /*
  * Works out which object an address means. `*name` receives the name as text, null if there is no
  * name, or else the unknown value or error that kept it from being worked out.

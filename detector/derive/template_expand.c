@@ -159,8 +159,12 @@ static Value expand_if(Eval *eval, const Template *template, const Frame *frame)
          * The condition is unknown. A map with no $else is kept and marked undecided, because as an
          * entry of a list it still has the key that identifies it. Anything else becomes unknown.
          */
+        if (template->count > 1)
+            result = value_because(
+                eval->pool, result,
+                value_deep_trace(eval->pool, template_expand(eval, template->children[1], frame)));
         if (template->count > 1 || result.kind != VALUE_MAP)
-            return condition;
+            return value_because(eval->pool, condition, value_deep_trace(eval->pool, result));
         result.marks = (result.marks & ~MARK_ABSENT) | MARK_UNDECIDED;
     } else if (template->count > 1) {
         Value otherwise = template_expand(eval, template->children[1], frame);

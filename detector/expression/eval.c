@@ -174,10 +174,10 @@ static Value combine(Pool *pool, Value so_far, Value next, bool deciding)
 {
     if (next.kind == VALUE_BOOL && next.boolean == deciding)
         return next;
-    if (so_far.kind == VALUE_ERROR || (next.kind == VALUE_BOOL && so_far.kind != VALUE_BOOL))
-        return so_far;
+    if (so_far.kind == VALUE_ERROR || next.kind == VALUE_ERROR)
+        return so_far.kind == VALUE_ERROR ? so_far : next;
     if (next.kind != VALUE_BOOL)
-        return next;
+        return value_because(pool, next, so_far.because);
     return value_because(pool, so_far, next.because);
 }
 
@@ -201,6 +201,11 @@ static bool may_copy(const Expr *expr)
 static Value eval_choice(Eval *eval, const Expr *expr, const Frame *frame)
 {
     Value condition = eval_condition(eval, expr->operands[0], frame);
+    /* Either branch may be the one, so the unknown result depends on the fields of both. */
+    for (size_t i = 1; condition.kind == VALUE_UNKNOWN && i < expr->count; i++)
+        condition =
+            value_because(eval->pool, condition,
+                          value_deep_trace(eval->pool, eval_expr(eval, expr->operands[i], frame)));
     if (condition.kind != VALUE_BOOL)
         return condition;
     Value chosen = eval_expr(eval, expr->operands[condition.boolean ? 1 : 2], frame);

@@ -92,6 +92,19 @@ const Trace *trace_switch(Pool *pool, const Trace *condition)
     return trace;
 }
 
+const Trace *trace_as_choice(Pool *pool, const Trace *switches)
+{
+    if (!switches || !switches->switch_origins)
+        return NULL;
+    Trace *choice = NEW(pool, Trace);
+    *choice = (Trace){.kind = TRACE_SWITCH,
+                      .has_field = switches->has_field,
+                      .guesses_release = switches->guesses_release,
+                      .origins = switches->switch_origins,
+                      .left = switches};
+    return choice;
+}
+
 const Trace *trace_as_hint(Pool *pool, const Trace *fields)
 {
     Trace *hint = NEW(pool, Trace);

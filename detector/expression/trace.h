@@ -72,6 +72,8 @@ const Trace *trace_child(Pool *pool, const Trace *parent, const char *key, size_
                          const json_t *value);
 /* The trace of a condition, for something that it turns on or off without deciding its content. */
 const Trace *trace_switch(Pool *pool, const Trace *condition);
+/* The same conditions, for a part in which the entries that they choose between differ. */
+const Trace *trace_as_choice(Pool *pool, const Trace *switches);
 /* A trace that names these fields as a likely cause, without counting as a request of theirs. */
 const Trace *trace_as_hint(Pool *pool, const Trace *fields);
 /* The trace that stays in a list when one of its items is switched off or null. */

@@ -337,6 +337,19 @@ const Trace *value_deep_trace(Pool *pool, Value value)
     return trace;
 }
 
+const Trace *value_unknown_trace(Pool *pool, Value value)
+{
+    if (value.marks & MARK_ABSENT)
+        return NULL;
+    if (value.kind == VALUE_UNKNOWN || (value.marks & MARK_UNDECIDED))
+        return value_deep_trace(pool, value);
+    const Trace *trace = NULL;
+    const Value *child;
+    for (size_t i = 0; !value.source && (child = child_at(&value, i)); i++)
+        trace = trace_join(pool, trace, value_unknown_trace(pool, *child));
+    return trace;
+}
+
 Value value_because(Pool *pool, Value value, const Trace *because)
 {
     value.because = trace_join(pool, value.because, because);

@@ -127,6 +127,8 @@ const char *value_kind_name(Value value);
 
 const Trace *value_trace(Pool *pool, Value value);
 const Trace *value_deep_trace(Pool *pool, Value value);
+/* The trace of those parts of the value that are unknown or undecided. */
+const Trace *value_unknown_trace(Pool *pool, Value value);
 Value value_because(Pool *pool, Value value, const Trace *because);
 /* Returns `result`, with the fields that `input` came from added to its trace. */
 Value value_made_from(Pool *pool, Value result, Value input);

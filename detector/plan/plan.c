@@ -1,8 +1,10 @@
 /* Puts the repairs of a report's objects in order, and says which must wait or be left out. */
 #include "plan/plan.h"
 
+#include "compare/data_loss.h"
 #include "compare/hand_edits.h"
 #include "plan/references.h"
+#include "plan/renames.h"
 #include "plan/traffic.h"
 
 /*
@@ -48,17 +50,21 @@ static void find_dependencies(Step *step, Step *steps, size_t count)
     for (Step *other = steps; other < steps + candidates; other++)
         if (share_namespace(step, other) && turn_of(other) < turn_of(step))
             wait_for_what_is_named(step, other);
+    if (step_is_for_workload(step) && step_has_patch(step))
+        require_what_pods_name(step, steps, count);
     if (steers_traffic(step))
         wait_for_pods(step, steps, count);
 }
 
-/* A finding that is left to a person is no part of the step. */
-static bool loses_data(const Comparison *comparison)
+/* A finding that is left to a person is no part of a patch, but recreating carries out all. */
+static bool loses_data(const Step *step)
 {
-    for (size_t i = 0; i < comparison->finding_count; i++)
-        if (comparison->findings[i]->destructive &&
-            comparison->findings[i]->remedy != REMEDY_MANUAL)
+    for (size_t i = 0; i < step->comparison->finding_count; i++) {
+        const Finding *finding = step->comparison->findings[i];
+        if (finding->data_loss &&
+            (finding->remedy != REMEDY_MANUAL || step->action == ACTION_RECREATE))
             return true;
+    }
     return false;
 }
 
@@ -77,28 +83,35 @@ static json_t *undone_edits(Pool *pool, Comparison *comparison)
 static json_t *step_json(Pool *pool, Step *step)
 {
     Comparison *comparison = step->comparison;
-    bool is_destructive = loses_data(comparison);
+    bool is_destructive = loses_data(step);
     if (step->action == ACTION_MANUAL && !step_has_patch(step))
         step_withhold(step, "no patch can repair this");
-    if (is_destructive && !comparison->context->options->allow_data_loss)
-        step_withhold(step, "it could lose data; --allow-data-loss permits that");
+    if (is_destructive && !allows_data_loss(comparison))
+        step_withhold(step, NEEDS_CONSENT);
     json_t *json = pack(pool, "{sIsO}", "object", (json_int_t)step->index, "waitsFor",
                         step->waits_for ? step->waits_for : new_array(pool));
     put_text(pool, json, "withheld", step->withheld);
     put(pool, json, "losesData", is_destructive ? json_true() : NULL);
+    put(pool, json, "reliesOn", step->relies_on);
     put(pool, json, "undoesEdits", undone_edits(pool, comparison));
     return json;
 }
 
-json_t *plan_build(Pool *pool, Comparison *const *comparisons, size_t count)
+Step *plan_steps(Pool *pool, Comparison *const *comparisons, size_t count)
 {
     Step *steps = NEW_ARRAY(pool, Step, count);
-    Users users = {0};
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         steps[i] = step_of(comparisons[i], i);
+    return steps;
+}
+
+json_t *plan_build(Pool *pool, Step *steps, size_t count)
+{
+    Users users = {0};
+    for (size_t i = 0; i < count; i++)
         if (names_other_objects(&steps[i]) || step_is_for(&steps[i], "Service"))
             *PUSH(pool, users.items, users.count) = &steps[i];
-    }
+    guard_data_in_renames(steps, count);
     json_t *plan = new_array(pool);
     for (size_t turn = 0; turn < 2 * (size_t)STAGE_COUNT; turn++)
         for (Step *step = steps; step < steps + count; step++)

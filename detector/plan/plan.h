@@ -2,9 +2,11 @@
 #ifndef SPECDRIFT_PLAN_H
 #define SPECDRIFT_PLAN_H
 
-#include "compare/comparison.h"
+#include "plan/step.h"
 
-/* Gives the "plan" of docs/reports.md. There is one comparison for each of the report's objects. */
-json_t *plan_build(Pool *pool, Comparison *const *comparisons, size_t count);
+/* A step for each of a report's objects, whether or not there is anything to do. */
+Step *plan_steps(Pool *pool, Comparison *const *comparisons, size_t count);
+/* Gives the "plan" of docs/reports.md. */
+json_t *plan_build(Pool *pool, Step *steps, size_t count);
 
 #endif

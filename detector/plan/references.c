@@ -1,8 +1,6 @@
 /* Orders the steps of objects that name one another, as a pod names its Secrets. */
 #include "plan/references.h"
 
-#include "compare/safety.h"
-
 /* The fields that name another object: with a string, a map that has a `name`, or a list of maps.
  */
 static const struct {
@@ -150,20 +148,10 @@ static bool brings_what_is_named(Change change, Step *user, const json_t *refere
            brings_port(change, json_is_string(of_route) ? "name" : "targetPort", of_route);
 }
 
-static bool starts_pods(const Step *step)
-{
-    for (size_t i = 0; i < step->comparison->finding_count; i++) {
-        const Finding *finding = step->comparison->findings[i];
-        if (finding->remedy == REMEDY_PATCH && restarts_pods(step->comparison, finding))
-            return true;
-    }
-    return false;
-}
-
 static bool comes_to_rely_on(Step *user, const json_t *reference)
 {
     /* Running pods outlive what they have mounted, but new ones cannot start without it. */
-    if (starts_pods(user) && !json_is_true(dig(reference, "in.optional")))
+    if (step_changes_pods(user) && !json_is_true(dig(reference, "in.optional")))
         return true;
     const json_t *old;
     EACH_ITEM (old, references_before(user))
@@ -201,4 +189,74 @@ void wait_until_unused(Step *deletion, Step *user)
                                             step_label(user)));
     else if (any_refers_to(references_before(user), deletion))
         step_wait_for(deletion, user);
+}
+
+/* ---- What the pods name outside the plan ---- */
+
+static bool is_required(const json_t *reference)
+{
+    static const char *const kinds[] = {"Secret", "ConfigMap", "PersistentVolumeClaim", NULL};
+    return is_one_of(dig_text(reference, "kind"), kinds) && *dig_text(reference, "name") &&
+           !json_is_true(dig(reference, "in.optional"));
+}
+
+static const json_t *entry_for(const json_t *entries, Identity object)
+{
+    const json_t *entry;
+    EACH_ITEM (entry, entries)
+        if (same_text(dig_text(entry, "kind"), object.kind) &&
+            same_text(dig_text(entry, "name"), object.name))
+            return entry;
+    return NULL;
+}
+
+static json_t *required_among(Pool *pool, const json_t *references)
+{
+    json_t *required = new_array(pool);
+    const json_t *reference;
+    EACH_ITEM (reference, references)
+        append(pool, required, is_required(reference) ? reference : NULL);
+    return required;
+}
+
+/* An object that a step creates is not there yet either, but the pods wait for that step. */
+static bool is_accounted_for(const Step *user, Identity object, const Step *steps, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (steps[i].action == ACTION_CREATE && step_is_for(&steps[i], object.kind) &&
+            same_text(steps[i].comparison->identity.name, object.name))
+            return true;
+    const json_t *live;
+    EACH_ITEM (live, user->comparison->context->live_objects)
+        if (identity_matches(object, live) && !dig(live, "metadata.deletionTimestamp"))
+            return true;
+    return false;
+}
+
+static void withhold_if_unavailable(Step *user, Identity object)
+{
+    const json_t *entry = entry_for(user->comparison->context->options->unavailable, object);
+    const char *reason = dig_text(entry, "reason");
+    if (entry)
+        step_withhold(user, format_text(user->comparison->pool,
+                                        "it would point pods at the %s %s, which %s", object.kind,
+                                        object.name, reason ? reason : "does not exist"));
+}
+
+void require_what_pods_name(Step *user, const Step *steps, size_t count)
+{
+    Pool *pool = user->comparison->pool;
+    const json_t *before = required_among(pool, references_before(user));
+    json_t *relied_on = new_array(pool);
+    const json_t *reference;
+    EACH_ITEM (reference, references_after(user)) {
+        Identity object = {"v1", dig_text(reference, "kind"), user->comparison->identity.namespace,
+                           dig_text(reference, "name")};
+        if (!is_required(reference) || entry_for(before, object) || entry_for(relied_on, object) ||
+            is_accounted_for(user, object, steps, count))
+            continue;
+        append(pool, relied_on, identity_json(pool, object));
+        withhold_if_unavailable(user, object);
+    }
+    user->relies_on = json_array_size(relied_on) ? relied_on : NULL;
 }

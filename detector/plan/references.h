@@ -11,6 +11,11 @@
 void wait_for_what_is_named(Step *user, Step *used);
 /* Has a deletion wait until `user` has let go of the object, or withholds it if it never will. */
 void wait_until_unused(Step *deletion, Step *user);
+/*
+ * Lists the Secrets, ConfigMaps and claims that a workload's patch newly names and that were not
+ * given. Withholds the step if the option `unavailable` has one of them.
+ */
+void require_what_pods_name(Step *user, const Step *steps, size_t count);
 /* Whether the object is of a kind that can name others. Most are not. */
 bool names_other_objects(const Step *step);
 

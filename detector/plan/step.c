@@ -3,6 +3,7 @@
 
 #include "compare/desired.h"
 #include "compare/patch.h"
+#include "compare/safety.h"
 
 static Action action_of(const Comparison *comparison)
 {
@@ -48,6 +49,29 @@ bool step_has_patch(const Step *step)
     return false;
 }
 
+bool step_changes_pods(const Step *step)
+{
+    for (size_t i = 0; i < step->comparison->finding_count; i++) {
+        const Finding *finding = step->comparison->findings[i];
+        if (finding->remedy == REMEDY_PATCH && changes_pods(step->comparison, finding))
+            return true;
+    }
+    return false;
+}
+
+bool step_restarts_pods(Step *step)
+{
+    return step_changes_pods(step) && replaces_pods_at_once(step_after(step));
+}
+
+const char *action_name(Action action)
+{
+    static const char *const names[] = {
+        [ACTION_NONE] = "none",         [ACTION_PATCH] = "patch",   [ACTION_MANUAL] = "manual",
+        [ACTION_RECREATE] = "recreate", [ACTION_CREATE] = "create", [ACTION_DELETE] = "delete"};
+    return names[action];
+}
+
 bool share_namespace(const Step *a, const Step *b)
 {
     const char *first = a->comparison->identity.namespace;
@@ -61,6 +85,13 @@ const char *step_label(const Step *step)
     bool is_named = identity.name && *identity.name;
     return format_text(step->comparison->pool, "the %s%s%s", identity.kind, is_named ? " " : "",
                        is_named ? identity.name : "");
+}
+
+const json_t *step_patch(Step *step)
+{
+    if (!step->patch)
+        step->patch = patch_build(step->comparison);
+    return step->patch;
 }
 
 const json_t *step_before(const Step *step)
@@ -86,7 +117,7 @@ const json_t *step_after(Step *step)
     if (step->action == ACTION_CREATE)
         step->result = step_desired(step);
     else if (step_has_patch(step))
-        step->result = patch_apply(comparison->pool, comparison->live, patch_build(comparison));
+        step->result = patch_apply(comparison->pool, comparison->live, step_patch(step));
     else
         step->result = comparison->live;
     return step->result;

@@ -1,0 +1,111 @@
+/*
+ * Keeps half of a change out of a patch. A new bucket without its endpoint is worse than the old
+ * bucket with the old one.
+ */
+#include "compare/partial_changes.h"
+
+/* Each maps the path of a field to a sentence that says what the patch would leave undone. */
+typedef struct {
+    Pool *pool;
+    json_t *fields;
+    json_t *parents; /* The maps and lists that hold those fields. */
+} Undone;
+
+/* The name and the status of a resource decide much, but no edit of them is a change to carry out.
+ */
+static bool is_in_spec(const char *field)
+{
+    return starts_with(field, "spec.") || starts_with(field, "spec[");
+}
+
+/* The path of the map or list that holds a field; NULL if that is `spec` itself. */
+static const char *parent_of(Pool *pool, const char *field)
+{
+    size_t length = strlen(field);
+    while (--length > strlen("spec"))
+        if (field[length] == '.' || field[length] == '[')
+            return copy_bytes(pool, field, length);
+    return NULL;
+}
+
+static void add_undone(Undone *undone, const json_t *fields, const char *path, const char *state)
+{
+    Pool *pool = undone->pool;
+    const json_t *each;
+    EACH_ITEM (each, fields) {
+        const char *field = json_string_value(each);
+        if (!is_in_spec(field) || field_of(undone->fields, field))
+            continue;
+        json_t *sentence =
+            new_text(pool, format_text(pool, "%s also decides %s, which %s", field, path, state));
+        put(pool, undone->fields, field, sentence);
+        while ((field = parent_of(pool, field)) && !field_of(undone->parents, field))
+            put(pool, undone->parents, field, sentence);
+    }
+}
+
+/* The places that are unchecked come first, since they are the cause and the rest may follow from
+ * them. */
+static Undone find_undone(const Comparison *comparison)
+{
+    Pool *pool = comparison->pool;
+    Undone undone = {pool, new_object(pool), new_object(pool)};
+    for (size_t i = 0; i < comparison->unchecked_count; i++) {
+        UncheckedPlace place = comparison->unchecked[i];
+        add_undone(&undone, trace_paths(pool, place.fields), dig_text(place.note, "path"),
+                   format_text(pool, "is unchecked: %s", dig_text(place.note, "message")));
+    }
+    for (size_t i = 0; i < comparison->finding_count; i++) {
+        const Finding *finding = comparison->findings[i];
+        if (finding->remedy != REMEDY_PATCH && json_array_size(finding->because))
+            add_undone(&undone, finding->because, place_path(pool, finding->place), "has no patch");
+    }
+    return undone;
+}
+
+static bool paths_overlap(Path pattern, Path path)
+{
+    for (size_t i = 0; i < pattern.count && i < path.count; i++)
+        if (!path_step_matches(pattern.steps[i], path.steps[i]))
+            return false;
+    return true;
+}
+
+static const char *why_unfollowed(const CompareContext *context, const char *field)
+{
+    Path path;
+    if (!context->unfollowed_count || path_parse(context->pool, field, &path))
+        return NULL;
+    for (size_t i = 0; i < context->unfollowed_count; i++)
+        if (paths_overlap(context->unfollowed_fields[i], path))
+            return format_text(context->pool, "the spec does not follow all that %s decides",
+                               field);
+    return NULL;
+}
+
+static const char *why_partial(const Comparison *comparison, const Undone *undone,
+                               const char *field)
+{
+    const json_t *sentence = field_of(undone->parents, field);
+    for (const char *above = field; above && !sentence; above = parent_of(undone->pool, above))
+        sentence = field_of(undone->fields, above);
+    return sentence ? json_string_value(sentence) : why_unfollowed(comparison->context, field);
+}
+
+void withhold_partial_changes(Comparison *comparison)
+{
+    Undone undone = find_undone(comparison);
+    if (!json_object_size(undone.fields) && !comparison->context->unfollowed_count)
+        return;
+    for (size_t i = 0; i < comparison->finding_count; i++) {
+        Finding *finding = comparison->findings[i];
+        const json_t *each;
+        EACH_ITEM (each, finding->remedy == REMEDY_PATCH ? finding->because : NULL) {
+            const char *field = json_string_value(each);
+            const char *why = is_in_spec(field) ? why_partial(comparison, &undone, field) : NULL;
+            if (why)
+                withhold(finding, REMEDY_MANUAL,
+                         format_text(undone.pool, "it is only part of a change: %s", why));
+        }
+    }
+}
