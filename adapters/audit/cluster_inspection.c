@@ -2,6 +2,7 @@
 #include "audit/cluster_inspection.h"
 
 #include "inventory/autoscalers.h"
+#include "inventory/crds.h"
 
 /* Turn "in-sync" into "error" if an object's kind was unreadable. Returns whether it did. */
 static bool withdraw_in_sync_verdict(const Cluster *cluster, json_t *entry)
@@ -94,17 +95,9 @@ void cluster_inspect_crds(const Cluster *cluster)
     const Catalog *catalog = cluster->inventory.catalog;
     for (size_t i = 0; i < catalog->count; i++) {
         const Operator *operator_ = &catalog->operators[i];
-        Target target;
-        Failure ignored;
-        if (cluster_resources_target(cluster, operator_, &target, &ignored) != KIND_SERVED)
-            continue;
-        char *name = xprintf("%s.%s", target.plural, operator_->group);
-        target = (Target){"apiextensions.k8s.io/v1", "CustomResourceDefinition",
-                          "customresourcedefinitions", NULL, name};
-        json_t *crd = NULL;
-        if (client_get(cluster->client, &target, &crd, &ignored) == REPLY_OK)
+        json_t *crd = cluster_get_crd(cluster, operator_);
+        if (crd)
             inspect_crd(operator_, crd, cluster->inventory.context, cluster->results);
         json_decref(crd);
-        free(name);
     }
 }

@@ -1,6 +1,7 @@
 /* Compares desired objects with live ones of the same name, without a spec. */
 #include "audit/diff.h"
 
+#include "check/compare.h"
 #include "support/terminal.h"
 
 /*
@@ -40,14 +41,33 @@ static json_t *unchecked_entry(const Stored *desired)
     return entry;
 }
 
+/* The claims that a live StatefulSet may have made. Their names end in its own, and an ordinal. */
+static json_t *claims_beside(const Inventory *live, const json_t *object)
+{
+    json_t *claims = json_array();
+    Matches stored = {0};
+    if (json_at(object, "spec.volumeClaimTemplates"))
+        store_select(
+            live->store,
+            (ObjectName){"v1", "PersistentVolumeClaim", text_at(object, "metadata.namespace")},
+            &stored);
+    for (size_t i = 0; i < stored.count; i++)
+        if (strstr(stored.items[i]->name, text_at(object, "metadata.name")))
+            json_array_append_new(claims, store_parse(stored.items[i], true, &(Failure){""}));
+    free(stored.items);
+    return claims;
+}
+
 static json_t *compare_pair(const Inventory *live, const json_t *desired, const json_t *objects,
                             specdrift_error *error)
 {
     specdrift_options options = inventory_options(live, NULL);
+    const json_t *object = json_array_get(objects, 0);
+    json_t *claims = claims_beside(live, object);
     specdrift_report *report;
-    if (specdrift_compare(&report, desired, json_array_get(objects, 0), &options, error))
-        return NULL;
-    json_t *entry = entry_of_report(live->catalog, report, objects);
+    compare_beside(&report, desired, object, claims, &options, error);
+    json_t *entry = report ? entry_of_report(live->catalog, report, objects) : NULL;
+    json_decref(claims);
     specdrift_report_free(report);
     return entry;
 }
@@ -171,24 +191,56 @@ static void withhold_dependents(const Inventory *live, const Stored *const *want
     specdrift_report_free(report);
 }
 
-static int by_namespace(const void *a, const void *b)
+/* A desired object that names no namespace is in that of its live one, or else in that of -n. */
+static const char *namespace_of(const Inventory *live, const Stored *desired)
 {
-    return strcmp((*(const Stored *const *)a)->namespace, (*(const Stored *const *)b)->namespace);
+    if (*desired->namespace)
+        return desired->namespace;
+    const Stored *found = find_live_object(live, desired, &(Failure){""});
+    if (found && *found->namespace)
+        return found->namespace;
+    return live->namespace ? live->namespace : "";
 }
 
-/* Only objects of different kinds in one namespace can wait for one another. */
+/*
+ * Only objects of different kinds in one namespace can wait for one another. One whose namespace is
+ * not known may be in any.
+ */
+static void plan_namespace(const Inventory *live, const Matches *own, const Matches *anywhere,
+                           Results *results)
+{
+    Matches all = {0};
+    bool is_mixed = false;
+    for (size_t i = 0; i < own->count + (anywhere ? anywhere->count : 0); i++) {
+        const Stored *object = i < own->count ? own->items[i] : anywhere->items[i - own->count];
+        *APPEND(all.items, all.count) = object;
+        is_mixed |= !equal(object->kind, all.items[0]->kind);
+    }
+    if (is_mixed)
+        withhold_dependents(live, all.items, all.count, results);
+    free(all.items);
+}
+
 static void plan_each_namespace(const Inventory *live, Matches drifted, Results *results)
 {
-    if (drifted.count)
-        qsort(drifted.items, drifted.count, sizeof *drifted.items, by_namespace);
-    for (size_t start = 0, end = 0; start < drifted.count; start = end) {
-        const Stored *first = drifted.items[start];
-        bool is_mixed = false;
-        for (; end < drifted.count && equal(drifted.items[end]->namespace, first->namespace); end++)
-            is_mixed |= !equal(drifted.items[end]->kind, first->kind);
-        if (is_mixed)
-            withhold_dependents(live, drifted.items + start, end - start, results);
+    Table groups = {0};
+    for (size_t i = 0; i < drifted.count; i++) {
+        const char *namespace = namespace_of(live, drifted.items[i]);
+        if (!table_get(&groups, namespace))
+            table_set(&groups, namespace, xcalloc(1, sizeof(Matches)));
+        Matches *group = table_get(&groups, namespace);
+        *APPEND(group->items, group->count) = drifted.items[i];
     }
+    void **all = table_values(&groups);
+    const Matches *anywhere = table_get(&groups, "");
+    for (size_t i = 0; i < groups.count; i++)
+        plan_namespace(live, all[i], all[i] == anywhere ? NULL : anywhere, results);
+    for (size_t i = 0; i < groups.count; i++) {
+        free(((Matches *)all[i])->items);
+        free(all[i]);
+    }
+    free(all);
+    table_clear(&groups);
 }
 
 void diff_files(const Inventory *live, const Store *desired, Results *results)

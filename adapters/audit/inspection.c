@@ -4,6 +4,7 @@
 #include "audit/resource_health.h"
 #include "audit/waivers.h"
 #include "inventory/autoscalers.h"
+#include "inventory/server_facts.h"
 #include "support/terminal.h"
 #include "support/threads.h"
 
@@ -82,10 +83,27 @@ static bool add_managed_fields(Inspection *inspection, Failure *failure)
     return ok;
 }
 
+specdrift_options inspection_options(const Inspection *inspection, const Inventory *inventory)
+{
+    specdrift_options options = inventory_options(inventory, inspection->input.operator_);
+    options.unavailable = inspection->unavailable;
+    options.server_version = json_string_value(inspection->server_version);
+    return options;
+}
+
+/* Returns whether the server has told anything that the check must take into account. */
+static bool ask_server(Inspection *inspection, Client *client)
+{
+    const json_t *report = specdrift_report_json(inspection->report);
+    inspection->unavailable = find_unavailable(client, report);
+    inspection->server_version = find_server_version(client, report);
+    return inspection->unavailable || inspection->server_version;
+}
+
 static bool check(Inspection *inspection, const Inventory *inventory, const Stored *resource,
                   Failure *failure)
 {
-    specdrift_options options = inventory_options(inventory, inspection->input.operator_);
+    specdrift_options options = inspection_options(inspection, inventory);
     specdrift_error error;
     specdrift_report_free(inspection->report);
     if (specdrift_check(&inspection->report, inspection->input.operator_->spec,
@@ -161,8 +179,12 @@ Inspection inspect(const Inventory *inventory, const Stored *resource)
     if (ok && specdrift_report_lacks_managed_fields(inspection.report))
         ok = add_managed_fields(&inspection, &failure) &&
              check(&inspection, inventory, resource, &failure);
+    else if (ok && specdrift_report_needs_updating(inspection.report))
+        ok = add_managed_fields(&inspection, &failure); /* They show who has undone a patch. */
     if (ok && add_autoscalers(inspection.input.objects, inventory,
                               specdrift_report_json(inspection.report)))
+        ok = check(&inspection, inventory, resource, &failure);
+    if (ok && inventory->client && ask_server(&inspection, inventory->client))
         ok = check(&inspection, inventory, resource, &failure);
     if (ok) {
         inspection.entry =
@@ -184,6 +206,8 @@ Inspection inspect(const Inventory *inventory, const Stored *resource)
 void inspection_free(Inspection *inspection)
 {
     check_input_free(&inspection->input);
+    json_decref(inspection->unavailable);
+    json_decref(inspection->server_version);
     json_decref(inspection->entry);
     specdrift_report_free(inspection->report);
 }

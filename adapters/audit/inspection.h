@@ -7,6 +7,8 @@
 /* The outcome of checking one resource. */
 typedef struct {
     CheckInput input;
+    json_t *unavailable; /* What the server has told of the patches. Both may be NULL. */
+    json_t *server_version;
     specdrift_report *report; /* Holds secrets unmasked. NULL after a failure. */
     json_t *entry;            /* The report as the user sees it: masked, and with health. */
 } Inspection;
@@ -14,6 +16,8 @@ typedef struct {
 /* Gather a resource's objects and check them. A failure gives an entry with the verdict "error". */
 Inspection inspect(const Inventory *inventory, const Stored *resource);
 void inspection_free(Inspection *inspection);
+/* The options with which the resource was checked. */
+specdrift_options inspection_options(const Inspection *inspection, const Inventory *inventory);
 
 /* Check resources on several threads, and name on standard error those whose check failed. */
 void inspect_all(const Inventory *inventory, Matches resources, Results *results);

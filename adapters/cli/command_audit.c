@@ -9,8 +9,8 @@
 
 static Inventory inventory_of(Job *job, Words paths)
 {
-    return (Inventory){&job->catalog, load_files(paths, &job->results), "",
-                       job->selection.namespace, job->arguments->complete};
+    return inventory_of_files(&job->catalog, paths, job->selection.namespace,
+                              job->arguments->complete, &job->results);
 }
 
 static int audit(Job *job)
@@ -21,10 +21,8 @@ static int audit(Job *job)
         return job_watch(job, NULL);
     if (job->arguments->files.count) {
         Inventory inventory = inventory_of(job, job->arguments->files);
-        inventory_add_crds(&inventory, inventory.store);
         audit_files(&inventory, &job->selection, &job->results);
-        json_decref(inventory.crds);
-        store_free(inventory.store);
+        inventory_free(&inventory);
     } else {
         ClustersOptions settings = job_clusters_options(job);
         Clusters clusters = clusters_open(&settings, &job->results);
@@ -48,11 +46,9 @@ static int diff(Job *job)
     const char **paths = job->arguments->operands.items;
     Store *desired = load_files((Words){paths, 1}, &job->results);
     Inventory live = inventory_of(job, (Words){paths + 1, 1});
-    inventory_add_crds(&live, live.store);
     inventory_add_crds(&live, desired);
     diff_files(&live, desired, &job->results);
-    json_decref(live.crds);
-    store_free(live.store);
+    inventory_free(&live);
     store_free(desired);
     return job_conclude(job);
 }

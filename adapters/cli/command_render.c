@@ -97,8 +97,9 @@ static int render(Job *job)
     }
     if (job->arguments->operator_command)
         return render_with_operator(job);
-    Inventory inventory = {&job->catalog, load_files(job->arguments->files, &job->results), "",
-                           job->selection.namespace, job->arguments->complete};
+    Inventory inventory =
+        inventory_of_files(&job->catalog, job->arguments->files, job->selection.namespace,
+                           job->arguments->complete, &job->results);
     Matches resources = resources_in_files(&inventory, &job->selection, &job->results);
     json_t *list = json_pack("{sssss[]}", "apiVersion", "v1", "kind", "List", "items");
     bool is_blocked = false;
@@ -107,7 +108,7 @@ static int render(Job *job)
     int status = job_conclude_with(job, list, write_documents, is_blocked);
     json_decref(list);
     free(resources.items);
-    store_free(inventory.store);
+    inventory_free(&inventory);
     return status;
 }
 

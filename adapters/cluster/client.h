@@ -41,6 +41,9 @@ const char *client_namespace(const Client *client);
  */
 Reply client_discover(Client *client, json_t **resources, Failure *failure);
 
+/* The server's version, such as "v1.34.3", as a new JSON string; NULL if it does not say. */
+json_t *client_server_version(Client *client);
+
 Reply client_get(Client *client, const Target *target, json_t **object, Failure *failure);
 
 /*

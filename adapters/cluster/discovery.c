@@ -189,3 +189,13 @@ Reply client_discover(Client *client, json_t **resources, Failure *failure)
     }
     return reply;
 }
+
+json_t *client_server_version(Client *client)
+{
+    Request request = {.http = {.path = "/version"}, .verb = "get"};
+    json_t *answer;
+    request_object(client, &request, &answer, &(Failure){""});
+    json_t *version = json_incref(json_at(answer, "gitVersion"));
+    json_decref(answer);
+    return version;
+}

@@ -81,12 +81,15 @@ Reply send_patch(const Subject *subject, const json_t *object, bool dry_run, jso
 /* Many people may read Events, so the message names a place and never a value. */
 static json_t *event_message(const json_t *shown)
 {
-    const json_t *findings = json_at(shown, "findings");
     Buffer text = {0};
-    buffer_printf(&text, "Patched %s %s, which had drifted at %s", text_at(shown, "kind"),
-                  text_at(shown, "name"), text_at(json_array_get(findings, 0), "path"));
-    if (json_array_size(findings) > 1)
-        buffer_printf(&text, " and %zu more", json_array_size(findings) - 1);
+    size_t i, count = 0;
+    const json_t *finding;
+    buffer_printf(&text, "Patched %s %s", text_at(shown, "kind"), text_at(shown, "name"));
+    json_array_foreach (json_at(shown, "findings"), i, finding)
+        if (is_in_patch(shown, finding) && !count++)
+            buffer_printf(&text, ", which had drifted at %s", text_at(finding, "path"));
+    if (count > 1)
+        buffer_printf(&text, " and %zu more", count - 1);
     if (json_is_true(json_at(shown, "restartsPods")))
         buffer_add_text(&text, "; its pods restart");
     json_t *message = json_of_text(text.bytes);

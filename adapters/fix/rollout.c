@@ -17,6 +17,21 @@ typedef struct {
     bool has_failed;
 } Poll;
 
+/* kstatus calls an OnDelete StatefulSet Current whatever its pods run, but a rollout is not done
+ * then. */
+static json_t *health_of_rollout(const Catalog *catalog, const json_t *live, specdrift_error *error)
+{
+    json_int_t outdated = json_integer_value(json_at(live, "status.replicas")) -
+                          json_integer_value(json_at(live, "status.updatedReplicas"));
+    bool is_seen = json_equal(json_at(live, "status.observedGeneration"),
+                              json_at(live, "metadata.generation"));
+    if (equal(text_at(live, "kind"), "StatefulSet") &&
+        equal(text_at(live, "spec.updateStrategy.type"), "OnDelete") && (outdated > 0 || !is_seen))
+        return json_pack("{ssss}", "status", "InProgress", "message",
+                         "its pods are updated only when somebody deletes them");
+    return health_of_object(catalog, live, error);
+}
+
 static json_t *read_health(const Cluster *cluster, const json_t *shown)
 {
     const Catalog *catalog = cluster->inventory.catalog;
@@ -25,7 +40,7 @@ static json_t *read_health(const Cluster *cluster, const json_t *shown)
     Failure failure;
     specdrift_error error;
     if (read_object(&(Subject){cluster}, shown, &live, &failure) == REPLY_OK &&
-        !(health = health_of_object(catalog, live, &error))) {
+        !(health = health_of_rollout(catalog, live, &error))) {
         catalog_hide_cause(catalog, &error);
         failed(&failure, "%s", error.message);
     }

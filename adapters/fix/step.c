@@ -41,7 +41,7 @@ static json_t *objects_with(const Subject *subject, const json_t *object, json_t
 static bool compare_again(const Subject *subject, const json_t *object, Answer *answer)
 {
     const CheckInput *input = &subject->now->input;
-    specdrift_options options = inventory_options(&subject->cluster->inventory, input->operator_);
+    specdrift_options options = inspection_options(subject->now, &subject->cluster->inventory);
     json_t *objects = objects_with(subject, object, answer->live);
     specdrift_report *report;
     specdrift_error error;

@@ -3,6 +3,7 @@
 
 #include "inventory/crds.h"
 #include "inventory/gather.h"
+#include "inventory/operators.h"
 #include "support/terminal.h"
 
 void cluster_fail(const Cluster *cluster, const Failure *failure)
@@ -25,6 +26,7 @@ bool cluster_open(Cluster *cluster, const Catalog *catalog, const ClientOptions 
         cluster_fail(cluster, &failure);
         return false;
     }
+    cluster->inventory.client = cluster->client;
     cluster->inventory.context = client_context(cluster->client);
     cluster->selection.discovery = cluster->discovery;
     if (selection->all_namespaces)
@@ -49,9 +51,7 @@ bool cluster_rediscover(Cluster *cluster, json_t *discovery)
 
 void cluster_close(Cluster *cluster)
 {
-    store_free(cluster->inventory.store);
-    json_decref(cluster->inventory.unreadable_kinds);
-    json_decref(cluster->inventory.crds);
+    inventory_free(&cluster->inventory);
     json_decref(cluster->discovery);
     free(cluster->prefix);
     if (cluster->client)
@@ -189,6 +189,9 @@ bool cluster_refresh(Cluster *cluster, ObjectName name, const Stored **resource,
         return false;
     if (!(*resource = store_find(cluster->inventory.store, name)))
         return true;
+    cluster_find_operator(cluster,
+                          catalog_find(cluster->inventory.catalog, name.api_version, name.kind),
+                          OPERATOR_AGE_FOR_PATCH);
     CheckInput input;
     bool ok = check_input_gather(&input, &cluster->inventory, *resource, failure);
     size_t i;

@@ -52,6 +52,25 @@ static bool may_have_crd(const char *api_version)
     return strchr(api_version, '.') && strchr(api_version, '/');
 }
 
+static json_t *get_crd(const Cluster *cluster, const char *name)
+{
+    Target target = {CRD_VERSION, CRD_KIND, "customresourcedefinitions", NULL, name};
+    json_t *crd = NULL;
+    client_get(cluster->client, &target, &crd, &(Failure){""});
+    return crd;
+}
+
+json_t *cluster_get_crd(const Cluster *cluster, const Operator *operator_)
+{
+    Target target;
+    if (cluster_resources_target(cluster, operator_, &target, &(Failure){""}) != KIND_SERVED)
+        return NULL;
+    char *name = xprintf("%s.%s", target.plural, operator_->group);
+    json_t *crd = get_crd(cluster, name);
+    free(name);
+    return crd;
+}
+
 static void read_crd(Cluster *cluster, const json_t *derived, json_t *asked)
 {
     Target kind = {text_at(derived, "apiVersion"), text_at(derived, "kind")};
@@ -60,11 +79,8 @@ static void read_crd(Cluster *cluster, const json_t *derived, json_t *asked)
         return;
     char *name =
         xprintf("%s.%.*s", kind.plural, (int)strcspn(kind.api_version, "/"), kind.api_version);
-    Target target = {CRD_VERSION, CRD_KIND, "customresourcedefinitions", NULL, name};
-    json_t *crd = NULL;
-    if (!json_object_get(asked, name) &&
-        client_get(cluster->client, &target, &crd, &ignored) == REPLY_OK &&
-        *text_at(crd, "spec.group") && *text_at(crd, "spec.names.kind"))
+    json_t *crd = json_object_get(asked, name) ? NULL : get_crd(cluster, name);
+    if (*text_at(crd, "spec.group") && *text_at(crd, "spec.names.kind"))
         add_crd(&cluster->inventory, crd);
     json_object_set_new(asked, name, json_true());
     json_decref(crd);

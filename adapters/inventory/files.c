@@ -1,6 +1,8 @@
 /* Loads manifest files into a store, and finds the selected resources among them. */
 #include "inventory/files.h"
 
+#include "inventory/crds.h"
+#include "inventory/operators.h"
 #include "manifest/manifest.h"
 #include "support/spelling.h"
 
@@ -50,6 +52,16 @@ Store *load_files(Words paths, Results *results)
     for (size_t i = 0; i < paths.count; i++)
         manifest_read(paths.items[i], &(ManifestReader){keep_object, record_error, &loading});
     return loading.store;
+}
+
+Inventory inventory_of_files(const Catalog *catalog, Words paths, const char *namespace,
+                             bool complete, Results *results)
+{
+    Inventory inventory = {catalog,     load_files(paths, results), "", namespace, complete,
+                           json_array()};
+    inventory_add_crds(&inventory, inventory.store);
+    inventory_find_operators(&inventory);
+    return inventory;
 }
 
 static void check_resource_kind(const Operator *known, const Stored *object, Results *results)

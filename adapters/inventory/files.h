@@ -6,6 +6,9 @@
 
 /* Read files into a new store. Each problem is added to the results as an error. */
 Store *load_files(Words paths, Results *results);
+/* The same, as an inventory that knows the CRDs and the operators among the files. */
+Inventory inventory_of_files(const Catalog *catalog, Words paths, const char *namespace,
+                             bool complete, Results *results);
 /* The selected resources that have a spec. If there are none, the results get an error. */
 Matches resources_in_files(const Inventory *inventory, const Selection *selection,
                            Results *results);

@@ -1,6 +1,8 @@
 /* Finds and parses the stored objects that one resource needs for its check. */
 #include "inventory/gather.h"
 
+#include "inventory/operators.h"
+
 typedef struct {
     const Store *store;
     Matches *sources;
@@ -128,6 +130,7 @@ bool check_input_gather(CheckInput *input, const Inventory *inventory, const Sto
             return false;
         json_array_append_new(input->objects, object);
     }
+    json_array_extend(input->objects, (json_t *)objects_of_operator(inventory, operator_));
     return true;
 }
 

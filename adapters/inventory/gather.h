@@ -9,13 +9,14 @@ typedef struct {
     json_t *resource;
     json_t *needs;   /* The result of specdrift_needs(). */
     json_t *objects; /* The needed objects that exist, parsed without their managedFields. */
-    Matches sources; /* The stored form of each of `objects`, in the same order. */
+    Matches sources; /* The stored form of the first of `objects`, in the same order. */
 } CheckInput;
 
 /* Parse a resource and the objects that it needs. Free `input` even after a failure. */
 bool check_input_gather(CheckInput *input, const Inventory *inventory, const Stored *resource,
                         Failure *failure);
 void check_input_free(CheckInput *input);
+
 /* Describe a library error, naming the file of the resource or object at fault. Returns false. */
 bool failed_on_input(Failure *failure, const CheckInput *input, const Stored *resource,
                      const specdrift_error *error);

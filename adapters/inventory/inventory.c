@@ -1,6 +1,14 @@
 /* Answers the questions about an inventory that are the same for files and for a cluster. */
 #include "inventory/inventory.h"
 
+void inventory_free(Inventory *inventory)
+{
+    store_free(inventory->store);
+    json_decref(inventory->unreadable_kinds);
+    json_decref(inventory->crds);
+    json_decref(inventory->operators);
+}
+
 Matches inventory_resources(const Inventory *inventory)
 {
     Matches resources = {0};

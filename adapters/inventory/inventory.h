@@ -3,6 +3,7 @@
 #define ADAPTERS_INVENTORY_INVENTORY_H
 
 #include "catalog/catalog.h"
+#include "cluster/client.h"
 #include "inventory/selection.h"
 
 typedef struct {
@@ -14,7 +15,11 @@ typedef struct {
     json_t *unreadable_kinds; /* The kinds that could not be listed. May be NULL. */
     json_t *crds; /* The catalog's CRDs and those found here, or NULL if none was found. */
     const Store *autoscalers; /* Those that were listed apart from `store`. May be NULL. */
+    json_t *operators;        /* For inventory/operators.c. May be NULL. */
+    Client *client;           /* For what only the server can tell. NULL for files. */
 } Inventory;
+
+void inventory_free(Inventory *inventory);
 
 /* Every stored object of a kind that has a spec. The caller frees the items. */
 Matches inventory_resources(const Inventory *inventory);

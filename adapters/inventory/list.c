@@ -5,6 +5,7 @@
  */
 #include "inventory/cluster.h"
 #include "inventory/filter.h"
+#include "inventory/operators.h"
 #include "inventory/scopes.h"
 #include "support/terminal.h"
 
@@ -283,6 +284,7 @@ Matches cluster_list(Cluster *cluster, const Table *only)
     show_progress("%sReading the cluster", cluster->prefix);
     read_resources(&lister);
     Matches resources = read_needed_kinds(&lister);
+    cluster_find_operators(cluster, 0);
     show_progress("%s", "");
     for (size_t i = 0; i < lister.needed_count; i++) {
         free(lister.needed_kinds[i].api_version);

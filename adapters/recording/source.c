@@ -32,9 +32,8 @@ json_t *object_among(const json_t *objects, const char *kind, const char *name)
 void source_open_files(Source *source, const Catalog *catalog, Words paths, bool complete,
                        const Selection *selection, Results *results)
 {
-    Inventory inventory = {
-        catalog, load_files(paths, results), "", selection->namespace, complete, json_array()};
-    inventory_add_crds(&inventory, inventory.store);
+    Inventory inventory =
+        inventory_of_files(catalog, paths, selection->namespace, complete, results);
     *source = (Source){{.selection = *selection,
                         .inventory = inventory,
                         .results = results,

@@ -58,7 +58,8 @@ size_t entry_size(const Entry *entry)
            strlen(entry->stored.name);
 }
 
-json_t *entry_parse(const Entry *entry, bool with_managed_fields, Failure *failure)
+/* The object's text goes into `text`, which the caller frees. */
+static RawObject decompressed(const Entry *entry, Buffer *text)
 {
     const Stored *stored = &entry->stored;
     RawObject object = {
@@ -75,10 +76,24 @@ json_t *entry_parse(const Entry *entry, bool with_managed_fields, Failure *failu
         .file = stored->file,
         .position = stored->position,
     };
-    Buffer text = {0};
-    decompress_object(entry->compressed, &object, &text);
-    object.text = text.bytes;
+    decompress_object(entry->compressed, &object, text);
+    object.text = text->bytes;
+    return object;
+}
 
+bool entry_mentions(const Entry *entry, const char *word)
+{
+    Buffer text = {0};
+    RawObject object = decompressed(entry, &text);
+    bool is_found = memmem(object.text, object.length, word, strlen(word));
+    buffer_free(&text);
+    return is_found;
+}
+
+json_t *entry_parse(const Entry *entry, bool with_managed_fields, Failure *failure)
+{
+    Buffer text = {0};
+    RawObject object = decompressed(entry, &text);
     json_t *json = raw_object_parse(&object, with_managed_fields, failure);
     buffer_free(&text);
     return json;

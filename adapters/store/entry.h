@@ -32,6 +32,7 @@ struct Entry {
 Entry *entry_new(Interner *interner, const RawObject *object, Compressed *compressed);
 void entry_free(Interner *interner, Entry *entry);
 size_t entry_size(const Entry *entry);
+bool entry_mentions(const Entry *entry, const char *word);
 json_t *entry_parse(const Entry *entry, bool with_managed_fields, Failure *failure);
 
 #endif

@@ -242,3 +242,8 @@ json_t *store_parse(const Stored *stored, bool with_managed_fields, Failure *fai
 {
     return entry_parse(ITEM_OF(stored, Entry, stored), with_managed_fields, failure);
 }
+
+bool store_mentions(const Stored *stored, const char *word)
+{
+    return entry_mentions(ITEM_OF(stored, Entry, stored), word);
+}

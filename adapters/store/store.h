@@ -58,6 +58,8 @@ void store_select(const Store *store, ObjectName pattern, Matches *matches);
 void store_owned_by(const Store *store, const char *kind, const char *namespace, const char *name,
                     Matches *matches);
 
+/* Whether an object's JSON text holds this word. It is much cheaper than parsing the object. */
+bool store_mentions(const Stored *stored, const char *word);
 /* Parse an object. On failure, return NULL with a message that names it, and its file and line. */
 json_t *store_parse(const Stored *stored, bool with_managed_fields, Failure *failure);
 

@@ -1,6 +1,7 @@
 /* Runs the reconcile loop: checks each resource when its objects change, and publishes results. */
 #include "watch/loop.h"
 
+#include "inventory/operators.h"
 #include "support/terminal.h"
 #include "watch/attempts.h"
 #include "watch/fix.h"
@@ -14,6 +15,7 @@
 #define PUBLISH_GAP 1.0
 #define PUBLISH_ANYWAY 30.0
 #define FETCH_AGAIN 5.0
+#define OPERATOR_AGE 120.0
 #define DAY 86400
 
 typedef struct {
@@ -25,6 +27,7 @@ typedef struct {
     WatchedKinds kinds;
     bool has_changes;
     double published_at;
+    double operators_read_at;
     time_t day; /* Counted from 1970, in UTC. */
 } Loop;
 
@@ -153,6 +156,9 @@ static void act_on_verdict(Loop *loop, WorkItem *item, const Inspection *now)
     if (equal(text_at(now->entry, "verdict"), "in-sync"))
         item->drifted_since = 0;
     record(loop, item, now->entry);
+    /* Nothing watches for a Secret that no object names yet. */
+    if (now->unavailable)
+        workqueue_schedule(&loop->queue, item, seconds_now() + FETCH_AGAIN);
     if (options->fix)
         send_patches(&fixer);
 }
@@ -190,6 +196,22 @@ static bool fetch_skipped(Loop *loop, WorkItem *item, const json_t *needs)
     return false;
 }
 
+/* Drift may only mean that the operator was upgraded, so its Deployment is read again first. */
+static Inspection inspect_with_current_operator(Loop *loop, const WorkItem *item,
+                                                const Stored *resource)
+{
+    bool is_reachable = !informer_is_interrupted(&loop->informer, NULL);
+    if (is_reachable && cluster_find_operator(loop->cluster, item->operator_, OPERATOR_AGE))
+        touch_all(loop);
+    Inspection now = cluster_inspect(loop->cluster, resource);
+    if (!is_reachable || !json_is_true(json_at(now.entry, "needsUpdating")) ||
+        !cluster_find_operator(loop->cluster, item->operator_, OPERATOR_AGE_FOR_PATCH))
+        return now;
+    touch_all(loop);
+    inspection_free(&now);
+    return cluster_inspect(loop->cluster, resource);
+}
+
 static void reconcile(Loop *loop, WorkItem *item)
 {
     const Stored *resource = resource_of(loop, item);
@@ -197,7 +219,7 @@ static void reconcile(Loop *loop, WorkItem *item)
         forget(loop, item);
         return;
     }
-    Inspection now = cluster_inspect(loop->cluster, resource);
+    Inspection now = inspect_with_current_operator(loop, item, resource);
     workqueue_set_needs(&loop->queue, item, now.input.needs);
     follow_needs(&loop->kinds, now.input.needs);
     if (informer_is_loading(&loop->informer))
@@ -282,6 +304,16 @@ static bool is_new_day(Loop *loop)
     return loop->day != before;
 }
 
+/* An operator can be upgraded and leave every object as it is, so no event would tell of that. */
+static bool has_operator_changed(Loop *loop)
+{
+    if (seconds_now() - loop->operators_read_at < OPERATOR_AGE ||
+        informer_is_interrupted(&loop->informer, NULL))
+        return false;
+    loop->operators_read_at = seconds_now();
+    return cluster_find_operators(loop->cluster, OPERATOR_AGE / 2);
+}
+
 void watch_cluster(Cluster *cluster, const WatchOptions *options, atomic_bool *stop)
 {
     Loop loop = {cluster, options, stop, .queue = {&cluster->inventory},
@@ -292,7 +324,7 @@ void watch_cluster(Cluster *cluster, const WatchOptions *options, atomic_bool *s
     pthread_mutex_lock(&loop.informer.lock);
     follow_resources(&loop.kinds);
     while (!*stop) {
-        if (follow_new_kinds(&loop.kinds) || is_new_day(&loop))
+        if (follow_new_kinds(&loop.kinds) || is_new_day(&loop) || has_operator_changed(&loop))
             touch_all(&loop);
         bool was_busy = reconcile_due(&loop);
         publish(&loop, *stop);

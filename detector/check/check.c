@@ -181,7 +181,8 @@ static void note_unverified(const ReportBuilder *builder, const Derivation *deri
         !derivation->is_unknown_release ? "some constants differ from the spec's"
         : derivation->version
             ? format_text(pool, "the spec does not know the version \"%s\"", derivation->version)
-            : "nothing shows that it is one that the spec knows";
+        : derivation->fits_no_release ? "the objects fit none that the spec knows"
+                                      : "nothing shows which one it is";
     append(pool, builder->notes,
            new_note(pool, "unverified", "",
                     format_text(pool,

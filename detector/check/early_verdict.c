@@ -29,12 +29,14 @@ static const char *reason_to_skip(Derivation *derivation, json_t *notes)
 static EarlyVerdict find_refusal(Derivation *derivation, json_t *notes)
 {
     Clauses refusals = derivation->spec->refusals;
-    bool may_accept = derivation->spec->trusts_operator && derivation->is_unknown_release;
     EarlyVerdict uncertain = {NULL, NULL};
     for (size_t i = 0; i < refusals.count; i++) {
         Value holds = test_clause(derivation, &refusals.items[i], notes);
         if (!is_true(holds))
             continue;
+        bool may_accept =
+            derivation->spec->trusts_operator &&
+            (derivation->fits_no_release || (holds.because && holds.because->guesses_release));
         if (!may_accept || (holds.because && (holds.because->origins & ORIGIN_CLUSTER)))
             return (EarlyVerdict){"blocked", refusals.items[i].text};
         uncertain = (EarlyVerdict){"unchecked",

@@ -21,6 +21,7 @@ typedef struct {
     size_t release_index;
     const char *version;      /* The operator's version as its objects show it, or NULL. */
     bool is_unknown_release;  /* Nothing shows that a release fits, so one is only assumed. */
+    bool fits_no_release;     /* More than that: the evidence speaks against every release. */
     bool is_release_guessed;  /* An older release may well be the one that runs. */
     bool has_read_release;    /* An expression has asked which release this is. */
     Value installed_operator; /* Null until installed_operator() has looked for it. */

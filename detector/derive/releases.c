@@ -109,6 +109,9 @@ void derivation_detect_release(Derivation *derivation)
         return;
     Match match = find_release(derivation, NULL);
     derivation->is_unknown_release = derivation->version || !is_shown_by_conditions(spec, match);
+    derivation->fits_no_release =
+        derivation->is_unknown_release &&
+        (derivation->version || (match.index == NOWHERE && !match.is_undecided));
     /* A version beyond all that the spec knows is taken to do what the newest does. */
     derivation->is_release_guessed =
         derivation->is_unknown_release && !is_newer_than_all(spec->releases, derivation->version);

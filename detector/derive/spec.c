@@ -200,7 +200,7 @@ static void read_heading(specdrift_spec *spec, Part document)
     part_as_text_list(part_field(document, "verified"));
     part_text(part_field(document, "revertAdvice"));
     spec->ready_condition = part_text(part_field(document, "readyCondition"));
-    spec->trusts_operator = part_flag(part_field(document, "trustOperator"), false);
+    spec->trusts_operator = part_flag(part_field(document, "trustOperator"), true);
     spec->managers = part_as_text_list(part_field(document, "managers")).json;
     read_resource(spec, part_required(document, "resource"));
 }
@@ -223,6 +223,9 @@ static void compile_spec(specdrift_spec *spec, const json_t *json)
     spec->version = compile_expression(&scope, part_field(document, "version"));
     spec->owns = compile_expression(&scope, part_field(document, "owns"));
     read_objects(spec, &scope, document);
+    for (const Definition *each = spec->definitions;
+         each < spec->definitions + spec->definition_count; each++)
+        spec->reads_crd |= each->is_used && same_text(each->name, "declares");
 }
 
 typedef struct {

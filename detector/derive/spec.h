@@ -89,6 +89,7 @@ struct specdrift_spec {
     const Expr *version;
     bool trusts_operator;
     OperatorDeployment operator_deployment;
+    bool reads_crd;              /* Whether an expression calls declares(). */
     const char *ready_condition; /* NULL if the spec names none. */
     ErrorCondition *error_conditions;
     size_t error_condition_count;

@@ -73,6 +73,7 @@ typedef struct Definition {
     const char *const *fields; /* If not NULL, selecting any other field is a parse error. */
     const struct Definition **uses;
     size_t use_count;
+    bool is_used; /* Some expression of the spec names it. */
     /* It is newer than format 1, so a stored spec may use the name for something of its own. */
     bool may_be_redefined;
 } Definition;

@@ -99,9 +99,10 @@ static const Expr *resolve_definition(Parser *parser, Expr *call, const char *na
 {
     Scope *scope = &parser->scope;
     for (size_t i = 0; i < scope->definition_count; i++) {
-        const Definition *definition = &scope->definitions[i];
+        Definition *definition = &scope->definitions[i];
         if (!same_text(definition->name, name) || definition->arity != call->count)
             continue;
+        definition->is_used = true;
         call->definition = definition;
         if (scope->owner)
             *PUSH(scope->pool, scope->owner->uses, scope->owner->use_count) = definition;
