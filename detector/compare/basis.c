@@ -102,9 +102,9 @@ static unsigned origins_of_difference(Comparison *comparison, const Place *place
     Value desired = *place->desired;
     if (desired.source && desired.kind == VALUE_LIST && (value_origins(own) & FIELD_ORIGINS))
         return ORIGIN_SET_FIELD;
-    /* A key that the resource adds to a map is asked for even if its value is "". */
-    if (desired.source && (value_origins(own) & FIELD_ORIGINS) && place->parent &&
-        place->parent->shape->kind == SHAPE_MAP && desired.kind == VALUE_TEXT)
+    /* Where the server stores "", as in a node selector, a resource that gives it asks for it. */
+    if (desired.source && (value_origins(own) & FIELD_ORIGINS) && desired.kind == VALUE_TEXT &&
+        !is_dropped(place, desired))
         return ORIGIN_SET_FIELD;
     if (desired.source || !(json_is_object(place->live) || json_is_array(place->live)))
         return value_origins(value_deep_trace(comparison->pool, desired)) |

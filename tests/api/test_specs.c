@@ -2,7 +2,7 @@
 #include "support/testing.h"
 
 #define HEADING                                                                                    \
-    "specdrift: 1\nname: shelf\nmanagers: [operator]\n"                                            \
+    "specdrift: 1\nname: shelf\nmanagers: [operator]\ntrustOperator: false\n"                      \
     "resource: {group: example.com, kind: Shelf, plural: shelves, versions: [v1]}\n"
 #define WEB "objects:\n- {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, "
 #define BOX "objects:\n- {apiVersion: example.com/v1, kind: Box, metadata: {name: b}, spec: %s}"

@@ -6,6 +6,7 @@ from shelves import save, write
 SPEC = """\
 specdrift: 1
 name: shelf
+trustOperator: false
 resource: {group: example.com, kind: Shelf, plural: shelves, versions: [v1]}
 managers: [shelf-operator]
 sensitive: [spec.pin]
@@ -54,7 +55,12 @@ def deployment(replicas=1, title="Books"):
     container = {"name": "server", "image": "shelf:1", "ports": [{"containerPort": 8080}]}
     container["env"] = [{"name": "TITLE", "value": title}]
     template = {"metadata": {"labels": {"app": "web"}}, "spec": {"containers": [container]}}
-    return named("apps/v1", "Deployment", spec={"replicas": replicas, "template": template})
+    live = named("apps/v1", "Deployment", spec={"replicas": replicas, "template": template})
+    port = {"f:ports": {'k:{"containerPort":8080}': {}}}
+    pod = {"f:spec": {"f:containers": {'k:{"name":"server"}': port}}}
+    owned = {"manager": "shelf-operator", "fieldsV1": {"f:spec": {"f:template": pod}}}
+    live["metadata"]["managedFields"] = [owned]
+    return live
 
 
 def audit(spec, *flags, live=None):

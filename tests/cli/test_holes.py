@@ -13,7 +13,8 @@ ANY = '"${any()}"'
 
 def specdrift(command, wanted, live, *flags):
     resource = "{group: example.com, kind: Shelf, plural: shelves, versions: [v1]}"
-    spec = f"{{specdrift: 1, name: shelf, resource: {resource}, objects: [{{{wanted}}}]}}"
+    heading = f"resource: {resource}, trustOperator: false"
+    spec = f"{{specdrift: 1, name: shelf, {heading}, objects: [{{{wanted}}}]}}"
     files = f"{SHELF}---\n{{{live}}}\n" if live else SHELF
     return run(command, "--spec", write("spec.yaml", spec), "-f", write("a.yaml", files), *flags)
 

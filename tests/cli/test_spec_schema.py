@@ -29,6 +29,8 @@ EVERY_KEY = {
     },
     "releases": [{"name": "v1", "if": "spec.a", "versions": ["1"], "evidence": "run"}],
     "trustOperator": True,
+    "operator": dict(name="a", labels={"a": "b"}, image="a", watches="A", params={}),
+    "errorConditions": [{"type": "Degraded", "status": "True", "if": "spec.a"}],
     "version": "status.version",
     "readyCondition": "Available",
     "revertAdvice": "text",
@@ -49,6 +51,7 @@ EVERY_KEY = {
             "$each": "spec.b",
             "$as": "item",
             "$restartLosesData": "spec.c",
+            "$dataLocation": ["data.a"],
             "$clusterScoped": False,
         }
     ],
@@ -57,6 +60,8 @@ EVERY_KEY = {
 CLOSED_MAPS = {
     (): "spec",
     ("resource",): "resource",
+    ("operator",): "operator",
+    ("errorConditions", 0): "error condition",
     ("inputs", "theme"): "input",
     ("releases", 0): "release",
     ("skip", 0): "skip or refuse",

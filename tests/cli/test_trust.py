@@ -152,9 +152,11 @@ def test_without_managed_fields_a_constant_is_unchecked_unless_strict():
     assert found["constant"] == "changed"
 
 
-def test_with_no_version_only_what_releases_agree_on_counts():
-    found = outcome(live={"version": None, "recent": None, "title": "Old"})
-    assert found == {"recent": "unchecked", "title": "changed"}
+def test_with_no_version_only_what_the_resource_asks_for_counts():
+    live = {"version": None, "recent": None, "title": "Old"}
+    unverified = {"release": "unverified", "recent": "unchecked"}
+    assert outcome(live=live) == unverified | {"title": "unchecked"}
+    assert outcome({"title": "New"}, live) == unverified | {"title": "changed"}
 
 
 @pytest.mark.parametrize(
@@ -186,14 +188,19 @@ def test_an_extra_argument_is_drift_only_if_the_resource_turned_it_off(extra, re
         assert found["spec.containers[c].args"] == result
 
 
-def test_a_spec_that_does_not_opt_in_keeps_its_meaning():
+def test_a_spec_gets_the_rule_without_asking_for_it():
     spec = SPEC.replace("trustOperator: true", "")
+    assert outcome(live={"constant": "new"}, spec=spec)["constant"] == "trusted"
+
+
+def test_every_difference_counts_for_a_spec_that_turns_the_rule_off():
+    spec = SPEC.replace("trustOperator: true", "trustOperator: false")
     found = outcome(live={"constant": "new", "title": "Old"} | UNKNOWN, spec=spec)
     assert found == {"constant": "changed", "title": "changed"}
 
 
 def test_a_stored_spec_may_have_its_own_since():
-    spec = SPEC.replace("trustOperator: true", "let: {since(name): 'false'}")
+    spec = SPEC.replace("trustOperator: true", "trustOperator: false\nlet: {since(name): 'false'}")
     assert outcome(spec=spec)["recent"] == "extra"
 
 
