@@ -32,14 +32,14 @@ rules:
   # To name the operators that have no spec, together with the other workloads above.
   - {apiGroups: [apps], resources: [daemonsets], verbs: [list]}
 
-  # To warn of a CRD that loses status writes.
+  # To tell an operator's release, and to warn of a CRD that loses status writes.
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list]}
 
   # specdrift asks only for the metadata of Secrets, but RBAC cannot limit it to that: whoever has
-  # this account's token can read every Secret. Only two things need the rule: an Apicurio registry
-  # with HTTPS, and a model registry with a generated database. If you run neither, drop it at no
-  # cost. If you do, dropping it leaves those parts unchecked, and each audit exits with 2; a Role
-  # in the namespace is enough when they all share one.
+  # this account's token can read every Secret. An audit needs the rule for an Apicurio registry
+  # with HTTPS, and for a model registry with a generated database. If you run either, dropping it
+  # leaves those parts unchecked, and each audit exits with 2; a Role in the namespace is enough
+  # when they all share one. Without the rule, no patch points pods at another Secret.
   - {apiGroups: [""], resources: [secrets], verbs: [get, list]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
