@@ -8,20 +8,65 @@ resource:
   kind: ApicurioRegistry3
   plural: apicurioregistries3
   versions: [v1]
-# The second manager writes the annotations of the Ingresses.
+# The second manager writes the annotations of the Ingresses, and in early releases everything.
 managers: [apicurioregistry3reconciler, fabric8-kubernetes-client]
 readyCondition: Ready
+# ValidationError is only a warning: the operator applies the resource all the same.
+errorConditions:
+  - {type: OperatorError, status: "True", if: "!(status.observedGeneration < metadata.generation)"}
 
-version: labelledVersion
-# Where a template mentions since(), earlier releases are known to differ.
+# The Deployment's name holds the version, and Registry 2's operator has the same name otherwise.
+operator:
+  labels: {app.kubernetes.io/name: apicurio-registry-operator, app.kubernetes.io/component: operator}
+  watches: APICURIO_OPERATOR_WATCHED_NAMESPACES
+  params:
+    appImage: REGISTRY_APP_IMAGE
+    uiImage: REGISTRY_UI_IMAGE
+    syncImage: REGISTRY_GITOPS_SYNC_IMAGE
+    consolePluginImage: REGISTRY_CONSOLE_PLUGIN_IMAGE
+
+version: first(labelledVersion, operator.version)
+# Patch releases change what is derived, so each one is listed. Most of the operator was written for 3.0.7.
 releases:
   - {name: "3.3.1", evidence: run}
+  - {name: "3.3.0", evidence: read}
+  - {name: "3.2.6", evidence: read}
+  - {name: "3.2.5", evidence: read}
+  - {name: "3.2.4", evidence: read}
+  - {name: "3.2.3", evidence: read}
+  - {name: "3.2.2", evidence: read}
+  - {name: "3.2.1", evidence: read}
+  - {name: "3.2.0", evidence: read}
+  - {name: "3.1.7", evidence: read}
+  - {name: "3.1.6", evidence: read}
+  - {name: "3.1.5", evidence: read}
+  - {name: "3.1.4", evidence: read}
+  - {name: "3.1.3", evidence: read}
+  - {name: "3.1.2", evidence: read}
+  - {name: "3.1.1", evidence: read}
+  - {name: "3.1.0", evidence: read}
+  - {name: "3.0.15", evidence: read}
+  - {name: "3.0.14", evidence: read}
+  - {name: "3.0.13", evidence: read}
+  - {name: "3.0.12", evidence: read}
+  - {name: "3.0.11", evidence: read}
+  - {name: "3.0.10", evidence: read}
+  - {name: "3.0.9", evidence: read}
+  - {name: "3.0.8", evidence: read}
+  - {name: "3.0.7", evidence: read}
 
 params:
   appImage: The operator's REGISTRY_APP_IMAGE
   uiImage: The operator's REGISTRY_UI_IMAGE
   syncImage: The operator's REGISTRY_GITOPS_SYNC_IMAGE
   consolePluginImage: The operator's REGISTRY_CONSOLE_PLUGIN_IMAGE
+
+# The new release's image alone would not start with the old release's probes and variables.
+skip:
+  - if: >-
+      !status.conditions.exists(c, c.type == 'OperatorError')
+      && labelledVersion != null && runsOtherImage && operatorIsOtherRelease
+    reason: the operator is of another release than the registry, and has yet to upgrade it
 
 refuse:
   - if: auth.enabled && auth.tls == null
@@ -30,12 +75,35 @@ refuse:
     reason: the operator fails on basicAuth or authz without enabled
   - if: auth.enabled && auth.basicAuth.enabled && auth.basicAuth.cacheExpiration == null
     reason: the operator fails on basicAuth without cacheExpiration
-  - if: sql && sqlUrl != null && !sqlUrl.startsWith('jdbc:' + storageType + '://')
+  - if: sql && sqlUrl != null && !sqlUrl.startsWith('jdbc:' + storageType + '://') && since('3.1.5')
     reason: the JDBC URL does not fit spec.app.storage.type
   - if: kafkaSasl && (kafkaAuth.enabled == null || (kafkaAuth.enabled && !isSet(kafkaAuth.clientIdRef.name)))
     reason: the operator fails on a Kafka clientSecretRef without enabled or without clientIdRef
   - if: size(javaWords.filter(word, word != '').distinct()) < size(javaWords.filter(word, word != ''))
     reason: the operator fails on an option that JAVA_OPTS_APPEND repeats
+  # The CRD of an earlier release lacks these fields, so the templates need not ask for the release.
+  - if: (spec.consolePlugin.enabled || (auth.enabled && auth.kubernetesAuth.enabled)) && !since('3.3.1')
+    reason: consolePlugin and kubernetesAuth need release 3.3.1 of the operator
+  - if: >-
+      (storageType == 'gitops' || [spec.app, spec.ui].exists(part, part.autoscaling.enabled || securesIngress(part)))
+      && !since('3.3.0')
+    reason: gitops storage, autoscaling and an Ingress with TLS need release 3.3.0 of the operator
+  - if: storageType == 'kubernetesops' && !since('3.2.1')
+    reason: kubernetesops storage needs release 3.2.1 of the operator
+  - if: (spec.app.searchIndex.enabled || kafkaAccess) && !since('3.2.0')
+    reason: searchIndex and kafkaAccessSecretName need release 3.2.0 of the operator
+  - if: spec.app.otel.enabled && !since('3.1.7')
+    reason: otel needs release 3.1.7 of the operator
+  - if: storageType == 'mysql' && !since('3.1.5')
+    reason: mysql storage needs release 3.1.5 of the operator
+  - if: spec.app.features.versionMutabilityEnabled && !since('3.1.2')
+    reason: versionMutabilityEnabled needs release 3.1.2 of the operator
+  - if: >-
+      [spec.app, spec.ui].exists(part, size(part.ingress.annotations) > 0 || isSet(part.ingress.ingressClassName))
+      && !since('3.0.9')
+    reason: the annotations and the class of an Ingress need release 3.0.9 of the operator
+  - if: "!ui && !since('3.0.8')"
+    reason: turning the UI off needs release 3.0.8 of the operator
 
 sensitive: [spec.app.sql.dataSource.password]
 
@@ -60,7 +128,16 @@ exhaustive: [Deployment, Service, Ingress, NetworkPolicy, PodDisruptionBudget, H
 
 let:
   name: metadata.name
-  labelledVersion: owned.filter(o, o.kind == 'Deployment').map(o, o.metadata.labels['app.kubernetes.io/version'])[0]
+  versionOn(objects): objects.map(o, o.metadata.labels['app.kubernetes.io/version']).filter(v, v != null)[0]
+  appDeployments: owned.filter(o, o.kind == 'Deployment' && o.metadata.name == name + '-app-deployment')
+  labelledVersion: first(versionOn(appDeployments), versionOn(owned))
+  registryIn(pod): pod.containers.filter(c, c.name == 'apicurio-registry-app')[0]
+  runsOtherImage: >-
+    appDeployments.exists(o, registryIn(o.spec.template.spec).image
+    != first(registryIn(spec.app.podTemplateSpec.spec).image, params.appImage))
+  # A vendor's build adds to the three numbers, and not in the same way in both places.
+  numbers(version): "[0, 1, 2].map(i, version.replace('v', '', 1).split('-')[0].split('.')[i])"
+  operatorIsOtherRelease: operator.version != null && numbers(operator.version) != numbers(labelledVersion)
   isSet(text): first(text) != null
   isOn(feature): first(feature.enabled, true)
   ui: isOn(spec.ui)
@@ -79,10 +156,12 @@ let:
   # The operator moves host, kafkasql and sql to their new places. A resource from git still has them.
   host(part): first(part.ingress.host, part.host)
   exposed(part): isOn(part.ingress) && host(part) != null
+  securesIngress(part): first(part.ingress.tlsSecretName, part.ingress.tlsTermination) != null
   oldSource: spec.app.sql.dataSource
   storageType: >-
     storage.type != null ? storage.type
     : oldSource.password != null ? 'postgresql'
+    : first(oldSource.url, oldSource.username) != null && !since('3.1.5') ? 'postgresql'
     : isSet(spec.app.kafkasql.bootstrapServers) ? 'kafkasql' : 'memory'
 
   source: storage.sql.dataSource
@@ -101,6 +180,9 @@ let:
   kafkaSasl: kafka && isSet(kafkaAuth.clientSecretRef.name)
 
   kubeops: storage.kubernetesops
+  kubeopsIdName: "since('3.3.0') ? 'APICURIO_POLLING_STORAGE_ID' : 'APICURIO_KUBERNETESOPS_ID'"
+  kubeopsPeriodName: "since('3.3.0') ? 'APICURIO_POLLING_STORAGE_POLL_PERIOD' : 'APICURIO_KUBERNETESOPS_REFRESH_EVERY'"
+  hasAccount: storageType == 'kubernetesops' && since('3.3.0')
   git: storage.gitops
   gitops: storageType == 'gitops' && git != null
   pushed: gitops && git.mode == 'push'
@@ -122,7 +204,9 @@ let:
     + stores(spec.app.tls) + (kafka ? stores(kafkaTls) : [])).distinct()
   # The container serves HTTPS only with a keystore, but any tls at all changes the Service and the policy.
   https: hasKeystore(spec.app.tls)
-  tlsBackend: "labelledVersion.matches('^3[.][012][.]') ? any('https') : 'https'"
+  # Health checks have had a port of their own since 3.2.0.
+  hasManagementPort: since('3.2.0')
+  probePort: "hasManagementPort ? 9000 : https ? 8443 : 8080"
   httpsPort: spec.app.tls != null
   httpPort: "!httpsPort || spec.app.tls.insecureRequests == 'enabled'"
 
@@ -145,8 +229,14 @@ let:
     : duration.matches('^[0-9]{1,9}h$') ? amount(duration) * 60
     : unknown('the duration is not a whole number of seconds, minutes or hours')
 
+  # The resource's env may choose the storage too. Told nothing, the registry uses an H2 database in memory.
+  runningEnv(variable): last(registryIn(live.spec.template.spec).env.filter(e, e.name == variable))
+  running(variable, usual): "runningEnv(variable) == null ? usual : runningEnv(variable).value"
+  runningStorage: running('APICURIO_STORAGE_KIND', 'sql')
   runsInMemory: >-
-    !live.spec.template.spec.containers.exists(c, c.env.exists(e, e.name == 'APICURIO_STORAGE_KIND'))
+    runningStorage == 'sql' && running('APICURIO_STORAGE_SQL_KIND', 'h2') == 'h2'
+    && running('APICURIO_DATASOURCE_URL', 'jdbc:h2:').startsWith('jdbc:h2:')
+  envPath(variable): "'spec.template.spec.containers[apicurio-registry-app].env[' + variable + ']'"
 
 fragments:
   parts:
@@ -170,7 +260,7 @@ fragments:
     requests: {cpu: "${cpu}", memory: "${memory}"}
     limits: {cpu: "${maxCpu}", memory: "${maxMemory}"}
   appProbe(path):
-    httpGet: {path: "${path}", port: 9000, scheme: "${https ? 'HTTPS' : 'HTTP'}"}
+    httpGet: {path: "${path}", port: "${probePort}", scheme: "${https ? 'HTTPS' : 'HTTP'}"}
     initialDelaySeconds: "${https ? 15 : 0}"
     timeoutSeconds: "${https ? 5 : 1}"
   uiProbe: {httpGet: {path: /config.js, port: 8080}}
@@ -245,6 +335,12 @@ fragments:
     - {$if: spec.app.otel.enabled, $then: {$each: otelEnv(spec.app.otel)}}
     - {$if: spec.app.searchIndex.enabled, $then: {$each: searchEnv(spec.app.searchIndex)}}
     - {$if: sql, $then: {$each: sqlEnv}}
+    - $if: sql && release == '3.3.0'
+      $then:
+        - {name: QUARKUS_DATASOURCE_H2_ACTIVE, value: "false"}
+        - {name: QUARKUS_DATASOURCE_POSTGRESQL_ACTIVE, value: "${string(storageType == 'postgresql')}"}
+        - {name: QUARKUS_DATASOURCE_MYSQL_ACTIVE, value: "${string(storageType == 'mysql')}"}
+        - {name: QUARKUS_DATASOURCE_MSSQL_ACTIVE, value: "false"}
     - {$if: kafka, $then: {$each: kafkaEnv}}
     - {$if: kafkaAccess, $then: {$each: kafkaAccessEnv}}
     - {$if: storageType == 'kubernetesops' && kubeops != null, $then: {$each: kubeopsEnv}}
@@ -314,9 +410,9 @@ fragments:
   kubeopsEnv:
     - {name: APICURIO_STORAGE_KIND, value: kubernetesops}
     - {name: APICURIO_FEATURES_EXPERIMENTAL_ENABLED, value: "true"}
-    - ${ifSet('APICURIO_POLLING_STORAGE_ID', kubeops.registryId)}
+    - ${ifSet(kubeopsIdName, kubeops.registryId)}
     - ${ifSet('APICURIO_KUBERNETESOPS_NAMESPACE', kubeops.namespace)}
-    - ${ifSet('APICURIO_POLLING_STORAGE_POLL_PERIOD', kubeops.refreshEvery)}
+    - ${ifSet(kubeopsPeriodName, kubeops.refreshEvery)}
     - ${ifSet('APICURIO_KUBERNETESOPS_LABEL_REGISTRY_ID', kubeops.labelRegistryId)}
     - ${ifSet('APICURIO_KUBERNETESOPS_WATCH_ENABLED', kubeops.watchEnabled)}
     - ${ifSet('APICURIO_KUBERNETESOPS_WATCH_RECONNECT_DELAY', kubeops.watchReconnectDelay)}
@@ -377,7 +473,7 @@ fragments:
       - $each: own.ports
       - ${port(own, !https, 'http', 8080)}
       - ${port(own, https, 'https', 8443)}
-      - ${port(own, since('3.3.1'), 'management', 9000)}
+      - ${port(own, hasManagementPort, 'management', 9000)}
     resources: ${first(own.resources, sized('500m', '512Mi', '1', '1Gi'))}
     livenessProbe: ${first(own.livenessProbe, appProbe('/health/live'))}
     readinessProbe: ${first(own.readinessProbe, appProbe('/health/ready'))}
@@ -435,6 +531,12 @@ objects:
   - apiVersion: apps/v1
     kind: Deployment
     $restartLosesData: runsInMemory
+    $dataLocation:
+      - $if: "!runsInMemory"
+        $then:
+          - ${envPath('APICURIO_STORAGE_KIND')}
+          - {$if: runningStorage == 'sql', $then: "${envPath('APICURIO_DATASOURCE_URL')}"}
+          - {$if: runningStorage == 'kafkasql', $then: "${envPath('APICURIO_KAFKASQL_BOOTSTRAP_SERVERS')}"}
     metadata: {name: "${name}-app-deployment", labels: "${labels('app')}"}
     spec:
       replicas: ${replicas(spec.app)}
@@ -444,7 +546,7 @@ objects:
         spec:
           $base: ${spec.app.podTemplateSpec.spec}
           serviceAccountName: >-
-            ${storageType == 'kubernetesops' ? name + '-kubeops'
+            ${hasAccount ? name + '-kubeops'
               : first(spec.app.podTemplateSpec.spec.serviceAccountName, spec.app.podTemplateSpec.spec.serviceAccount)}
           containers:
             - $each: spec.app.podTemplateSpec.spec.containers
@@ -549,7 +651,7 @@ objects:
       # Without a class, the server may fill in the cluster's default.
       ingressClassName: ${first(part.asked.ingress.ingressClassName, any())}
       tls:
-        - $if: first(part.asked.ingress.tlsSecretName, part.asked.ingress.tlsTermination) != null
+        - $if: securesIngress(part.asked)
           hosts: ["${host(part.asked)}"]
           secretName: ${part.asked.ingress.tlsSecretName}
       rules:
@@ -561,7 +663,7 @@ objects:
                 backend:
                   service:
                     name: ${name}-${part.id}-service
-                    port: {name: "${part.id == 'app' && https ? tlsBackend : 'http'}"}
+                    port: {name: "${part.id == 'app' && https && since('3.3.0') ? 'https' : 'http'}"}
 
   - $if: isOn(spec.app.networkPolicy)
     apiVersion: networking.k8s.io/v1
@@ -573,7 +675,7 @@ objects:
       ingress:
         - {$if: httpPort, ports: [{port: 8080}]}
         - {$if: httpsPort, ports: [{port: 8443}]}
-        - {ports: [{port: 9000}]}
+        - {$if: hasManagementPort, ports: [{port: 9000}]}
         - {$if: pushed, ports: [{port: 2222}]}
 
   - $if: ui && isOn(spec.ui.networkPolicy)
@@ -586,7 +688,7 @@ objects:
       ingress: [{ports: [{port: 8080}]}]
 
   - $if: >-
-      since('3.3.1') && isOn(spec.app.podDisruptionBudget)
+      isOn(spec.app.podDisruptionBudget)
       && (spec.app.replicas > 1 || (spec.app.autoscaling.enabled && spec.app.autoscaling.maxReplicas > 1))
     apiVersion: policy/v1
     kind: PodDisruptionBudget
@@ -618,7 +720,7 @@ objects:
         - $if: part.asked.autoscaling.targetMemoryUtilizationPercentage != null
           $then: ${utilization('memory', part.asked.autoscaling.targetMemoryUtilizationPercentage)}
 
-  - $if: storageType == 'kubernetesops'
+  - $if: hasAccount
     apiVersion: v1
     kind: ServiceAccount
     metadata: {name: "${name}-kubeops"}
