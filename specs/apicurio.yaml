@@ -11,10 +11,20 @@ resource:
 managers: [manager]
 readyCondition: Ready
 revertAdvice: The operator puts old values back from its memory. Restart it, and then patch again.
+# With the reason InvalidValue, the operator leaves out the one setting and applies the rest.
+errorConditions:
+  - {type: ConfigurationError, status: "True", if: condition.reason == 'InvalidPersistenceOption'}
+
+operator:
+  labels: {apicur.io/name: apicurio-registry-operator, apicur.io/type: operator}
+  watches: WATCH_NAMESPACE
+  params: {memImage: REGISTRY_IMAGE_MEM, sqlImage: REGISTRY_IMAGE_SQL, kafkasqlImage: REGISTRY_IMAGE_KAFKASQL}
 
 # The objects show the version of the registry that a release ships with, not the operator's own.
 # The conditions choose the nearest release for a build that ships with another.
-version: "size(shownVersions) > 1 ? 'between ' + shownVersions.join(' and ') : shownVersion"
+version: >-
+  size(shownVersions) > 1 ? 'between ' + shownVersions.join(' and ')
+  : first(shownVersion, operator.env.REGISTRY_VERSION)
 releases:
   - {name: main, versions: [2.6.x], evidence: run, if: recent && !singleCertificate}
   - {name: 1.1.3, versions: [2.6.4], evidence: read, if: recent && !singleCertificate}
@@ -160,8 +170,12 @@ let:
   unlessEmpty(own, usual): "size(own) > 0 ? own : usual"
 
   running: registryIn(live.spec.template.spec)
+  # Each kind of storage has its own image, which ignores the variables of the others.
+  storageOf(image): "['mem', 'kafkasql', 'sql'].filter(kind, image.contains('-' + kind))[0]"
+  runningStorage: storageOf(running.image)
+  # Where the image's name does not tell, the variables of a database may be left over from an earlier one.
   runsInMemory: >-
-    running.image.contains('-mem')
+    runningStorage == 'mem'
     || (persistence == 'mem' && !running.image.contains('sql'))
     || !running.env.exists(e, e.name in ['REGISTRY_DATASOURCE_URL', 'KAFKA_BOOTSTRAP_SERVERS'])
 
@@ -261,6 +275,15 @@ objects:
   - apiVersion: apps/v1
     kind: Deployment
     $restartLosesData: runsInMemory
+    $dataLocation:
+      - $if: "!runsInMemory"
+        $then:
+          - $if: first(runningStorage, persistence) != first(storageOf(deployment.image), persistence)
+            $then: spec.template.spec.containers[registry].image
+          - $if: runningStorage != 'kafkasql'
+            $then: spec.template.spec.containers[registry].env[REGISTRY_DATASOURCE_URL]
+          - $if: runningStorage != 'sql'
+            $then: spec.template.spec.containers[registry].env[KAFKA_BOOTSTRAP_SERVERS]
     metadata: {name: "${metadata.name}-deployment", labels: "${labels}"}
     spec:
       replicas: "${deployment.replicas > 0 ? deployment.replicas : 1}"
