@@ -10,16 +10,31 @@ resource:
   versions: [v1beta1, v1alpha1]
 managers: [manager]
 readyCondition: Available
+# Only the message tells a failure of the operator from pods that are not ready.
+errorConditions:
+  - {type: Available, status: "False", if: "condition.message.startsWith('unexpected reconcile error')"}
+
+# The variables are those of the releases. The main branch has renamed all but two.
+operator:
+  name: model-registry-operator-controller-manager
+  image: model-registry-operator
+  params:
+    restImage: REST_IMAGE
+    proxyImage: KUBE_RBAC_PROXY_IMAGE
+    oauthProxyImage: OAUTH_PROXY_IMAGE
+    postgresImage: POSTGRES_IMAGE
+    domain: DEFAULT_DOMAIN
 
 # No object shows a version. A release whose condition is false cannot be told from its neighbour,
 # and is reported under that one's name.
+version: operator.version
 releases:
-  - {name: main, evidence: run, if: "false"}
+  - {name: main, versions: [v0.3.14], evidence: run, if: "false"}
   # It began to stop a generated database before it starts the new one.
   - name: v0.3.14
     evidence: read
     if: "!early && (dbDeployment == null || dbDeployment.spec.strategy.type == 'Recreate')"
-  - {name: v0.3.10, evidence: read, if: "!early"}
+  - {name: v0.3.10, versions: [v0.3.10, v0.3.9, v0.3.8, v0.3.7], evidence: read, if: "!early"}
   - {name: v0.3.9, evidence: read, if: "false"}
   - {name: v0.3.8, evidence: read, if: "false"}
   - {name: v0.3.7, evidence: read, if: "false"}
@@ -95,6 +110,11 @@ let:
   passwordName: type.upperAscii() + '_PASSWORD'
   password: "db.passwordSecret == null ? '' : ':$(' + passwordName + ')'"
   sslMode: "generated ? '' : '?sslmode=' + first(db.sslMode, 'disable')"
+  dbAddress: >-
+    (postgres ? first(db.host, db.hostAddress) + ':' + string(first(db.port, 5432))
+    : 'tcp(' + db.host + ':' + string(first(db.port, 3306)) + ')') + '/' + db.database
+  runningDsn: liveContainers.filter(c, c.name == 'rest-container')[0].args.filter(a, a.startsWith('--embedmd-database-dsn='))[0]
+  usesOtherDatabase: runningDsn != null && last(runningDsn.split('?')[0].split('@')) != dbAddress
   rootCert: first(db.sslRootCertificateConfigMap, db.sslRootCertificateSecret)
   rootsMap: first(mysql.sslRootCertificatesConfigMapName)
   roots: first(rootsMap, mysql.sslRootCertificatesSecretName)
@@ -190,6 +210,9 @@ fragments:
 objects:
   - apiVersion: apps/v1
     kind: Deployment
+    # The arguments are compared as one, and most changes to them leave the data where it is.
+    $dataLocation:
+      - {$if: usesOtherDatabase, $then: "spec.template.spec.containers[rest-container].args"}
     metadata: {name: "${name}", labels: "${mainLabels}", annotations: "${annotations}"}
     spec:
       replicas: 1
@@ -212,8 +235,8 @@ objects:
                 - --port=${restPort}
                 - --embedmd-database-type=${type}
                 - $if: postgres
-                  $then: --embedmd-database-dsn=postgresql://${db.username}${password}@${first(db.host, db.hostAddress)}:${first(db.port, 5432)}/${db.database}${sslMode}
-                  $else: --embedmd-database-dsn=${db.username}${password}@tcp(${db.host}:${first(db.port, 3306)})/${db.database}?charset=utf8mb4
+                  $then: --embedmd-database-dsn=postgresql://${db.username}${password}@${dbAddress}${sslMode}
+                  $else: --embedmd-database-dsn=${db.username}${password}@${dbAddress}?charset=utf8mb4
                 - $if: db.sslCertificateSecret != null
                   $then: --embedmd-database-ssl-cert=/etc/${type}_ssl_cert/${db.sslCertificateSecret.key}
                 - $if: db.sslKeySecret != null
@@ -352,6 +375,7 @@ objects:
   - $if: generated
     apiVersion: apps/v1
     kind: Deployment
+    $restartLosesData: live.spec.template.spec.volumes.exists(v, v.name == 'postgres-storage' && v.emptyDir != null)
     metadata: {name: "${dbName}", labels: "${dbLabels}", annotations: "${annotations}"}
     spec:
       replicas: 1
