@@ -10,11 +10,20 @@ resource:
   versions: [v1alpha1]
 managers: [manager]
 readyCondition: UpdateDevfileRegistry
+# The operator never takes this condition back.
+errorConditions:
+  - {type: NoDeployDevfileRegistry, status: Unknown, if: domain == null}
+
+# Its default images are built in. A proxy runs before it in the pod.
+operator:
+  labels: {app.kubernetes.io/name: devfileregistry-operator}
+  image: 'registry-operator([:@]|$)'
 
 # No object shows a version. A release whose condition is false derives the same objects as its
 # neighbour, and is reported under that one's name.
+version: operator.version
 releases:
-  - {name: main, evidence: run, if: "false"}
+  - {name: main, versions: [v0.3.0], evidence: run, if: "false"}
   # It renamed the objects and their app label, and left the old ones in place.
   - name: v0.3.0
     evidence: read
@@ -24,6 +33,7 @@ releases:
       || owned.exists(o, o.kind == 'Ingress' && o.spec.rules[0].host == host)
       || !owned.exists(o, o.metadata.labels.app == 'devfileregistry')
   - name: v0.2.0
+    versions: [v0.2.0, v0.1.3, v0.1.2, v0.1.1]
     evidence: run
     if: >-
       !owned.exists(o, o.spec.template.spec.volumes.exists(v, v.name == 'viewer-env-file'))
@@ -31,7 +41,7 @@ releases:
   - {name: v0.1.3, evidence: read, if: "false"}
   - {name: v0.1.2, evidence: read, if: "false"}
   - {name: v0.1.1, evidence: read, if: "false"}
-  - {name: v0.1.0, evidence: run}
+  - {name: v0.1.0, evidence: run, if: "true"}
 
 refuse:
   - if: domain == null && !early && outsideOpenShift
@@ -64,12 +74,10 @@ let:
   configName: "(!early && size(name) > 48 ? cut(name, size(name) - 15) : name) + '-registry-config'"
   domain: first(spec.k8s.ingressDomain)
   host: "(early ? name : name + '-' + metadata.namespace) + '.' + domain"
-  # On OpenShift, a resource without a domain gets a Route. Elsewhere the operator sets this
-  # condition, and leaves in place the Ingress of an earlier domain.
+  # On OpenShift, a resource without a domain gets a Route. Elsewhere the operator leaves
+  # in place the Ingress of an earlier domain.
   hasRoute: owned.exists(o, o.kind == 'Route')
-  outsideOpenShift: >-
-    !hasRoute && (owned.exists(o, o.kind == 'Ingress')
-    || status.conditions.exists(c, c.type == 'NoDeployDevfileRegistry'))
+  outsideOpenShift: "!hasRoute && owned.exists(o, o.kind == 'Ingress')"
   routed: domain == null && (hasRoute || !early)
   tls: first(spec.tls.enabled, true)
   isBadPolicy(container): "!(first(container.imagePullPolicy, 'Always') in ['Always', 'IfNotPresent', 'Never'])"
@@ -95,6 +103,7 @@ fragments:
     seccompProfile: {type: RuntimeDefault}
 
 objects:
+  # An emptyDir loses nothing here, since the index pushes its stacks to the OCI registry at every start.
   - apiVersion: apps/v1
     kind: Deployment
     metadata: {name: "${name}", labels: "${labels}"}
