@@ -10,11 +10,27 @@ resource:
   versions: [v1]
 managers: [quay-operator]
 readyCondition: Available
+errorConditions:
+  - {type: RolloutBlocked, status: "True", if: "!stumbledOnClaim(condition)"}
+  - {type: ComponentsCreated, status: "False", if: "condition.reason in ['MigrationsFailed', 'PostgresUpgradeFailed']"}
+
+# It is installed by OLM, with no label of its own and a name that differs between builds.
+operator:
+  labels: {olm.owner.kind: ClusterServiceVersion}
+  image: 'quay-operator(-rhel[0-9]+)?[:@]'
+  watches: WATCH_NAMESPACE
+  params:
+    version: QUAY_VERSION
+    quayImage: RELATED_IMAGE_COMPONENT_QUAY
+    clairImage: RELATED_IMAGE_COMPONENT_CLAIR
+    redisImage: RELATED_IMAGE_COMPONENT_REDIS
+    postgresImage: RELATED_IMAGE_COMPONENT_POSTGRES
+    clairPostgresImage: RELATED_IMAGE_COMPONENT_CLAIRPOSTGRES
 
 version: >-
   runningVersion != null && status.currentVersion != null && runningVersion != status.currentVersion
   ? 'between ' + status.currentVersion + ' and ' + runningVersion
-  : first(runningVersion, status.currentVersion)
+  : first(runningVersion, status.currentVersion, operator.version)
 releases:
   - {name: "3.18", evidence: run}
   - {name: "3.17", evidence: run}
@@ -33,6 +49,12 @@ params:
 skip:
   - if: condition('ComponentsCreated').reason in ['MigrationsInProgress', 'MigrationsJobMissing', 'PostgresUpgradeInProgress']
     reason: the operator holds Quay at 0 replicas while it migrates the database
+  # The new release's images must not start before the operator has migrated the databases.
+  - if: >-
+      (condition('RolloutBlocked').status != 'True' || stumbledOnClaim(condition('RolloutBlocked')))
+      && condition('ComponentsCreated').status != 'False'
+      && runningVersion != null && runsOtherImage && operatorIsOtherRelease
+    reason: the operator is of another release than the registry, and has yet to upgrade it
 
 refuse:
   - if: autoscaled && scalable.exists(kind, first(overrides(kind).replicas, 0) != 0)
@@ -43,12 +65,6 @@ refuse:
     reason: a component has an override that its kind does not take
   - if: "['postgres', 'clairpostgres'].exists(kind, quantity(overrides(kind).volumeSize) < quantity('50Gi'))"
     reason: a database volume cannot be smaller than 50Gi
-  - if: blockedBy == 'ConfigInvalid'
-    reason: the operator found the config bundle invalid; see its RolloutBlocked condition
-  - if: blockedBy.endsWith('ComponentDependencyError')
-    reason: the cluster lacks what a managed component needs; see the RolloutBlocked condition
-  - if: condition('ComponentsCreated').reason in ['MigrationsFailed', 'PostgresUpgradeFailed']
-    reason: the operator's migration or upgrade of a database failed
 
 ignored:
   - path: spec.components[*].overrides.replicas
@@ -78,7 +94,9 @@ exhaustive: [Deployment, Service, HorizontalPodAutoscaler, Route, PersistentVolu
 let:
   name: metadata.name
   condition(type): status.conditions.filter(c, c.type == type)[0]
-  blockedBy: "condition('RolloutBlocked').status == 'True' ? condition('RolloutBlocked').reason : ''"
+  # The operator accepted such a resource. The claim is reported as drift, beside what was never reached.
+  stumbledOnClaim(error): >-
+    error.reason == 'ComponentCreationFailed' && error.message.matches('PersistentVolumeClaim "[^"]+" is invalid')
   component(kind): spec.components.filter(c, c.kind == kind)[0]
   overrides(kind): component(kind).overrides
   # The operator appends each kind that the resource leaves out, in this order.
@@ -106,7 +124,20 @@ let:
   appSecrets: app.volumes.filter(v, v.name == 'config')[0].projected.sources.map(s, s.secret.name)
   current(prefix): first(appSecrets.filter(s, s.startsWith(prefix))[0], referenced(prefix))
   hashed(secret): current(name + '-' + secret + '-')
-  runningVersion: app.containers.filter(c, c.name == 'quay-app')[0].env.filter(e, e.name == 'QUAY_VERSION')[0].value
+  appContainer: app.containers.filter(c, c.name == 'quay-app')[0]
+  runningVersion: appContainer.env.filter(e, e.name == 'QUAY_VERSION')[0].value
+  runsOtherImage: appContainer.image != params.quayImage
+  numbers(version): version.replace('v', '', 1).split('-')[0]
+  operatorIsOtherRelease: operator.version != null && numbers(operator.version) != numbers(runningVersion)
+
+  # Who manages TLS also decides Quay's config, whose name is not known until the operator has written it.
+  # Probes on HTTPS alone would ask for a port that the old config does not serve.
+  awaitsTlsConfig: >-
+    !(status.observedGeneration >= metadata.generation) && appContainer.readinessProbe.httpGet.scheme == 'HTTP'
+    && component('tls') != null && !managed('tls')
+  quayConfig: >-
+    awaitsTlsConfig ? unknown('the operator has yet to write the config for this change of TLS')
+    : hashed('quay-config-secret')
 
   # Every build of 3.18 has what was backported. From the earliest release on, only the live object tells.
   backportedTo(earliest, isThere): since('3.18') || (since(earliest) && isThere)
@@ -182,7 +213,7 @@ fragments:
     - ${fromSecret('HTTPS_PROXY', 'quay-proxy-config', 'HTTPS_PROXY')}
     - ${fromSecret('NO_PROXY', 'quay-proxy-config', 'NO_PROXY')}
   quayEnv:
-    - {name: QE_K8S_CONFIG_SECRET, value: "${hashed('quay-config-secret')}"}
+    - {name: QE_K8S_CONFIG_SECRET, value: "${quayConfig}"}
     - {name: QE_K8S_NAMESPACE, valueFrom: {fieldRef: {fieldPath: metadata.namespace}}}
     - {name: DEBUGLOG, value: "false"}
   quaySecurity:
@@ -207,7 +238,7 @@ fragments:
     - name: config
       projected:
         sources:
-          - secret: {name: "${hashed('quay-config-secret')}"}
+          - secret: {name: "${quayConfig}"}
           - secret: {name: "${hashed('quay-config-tls')}"}
     - name: extra-ca-certs
       projected:
@@ -423,6 +454,7 @@ objects:
     $if: managed(db.kind)
     apiVersion: apps/v1
     kind: Deployment
+    $restartLosesData: running.volumes.exists(v, v.name == 'postgres-data' && v.emptyDir != null)
     metadata:
       name: ${name}-${db.suffix}
       labels: ${labels(db.kind, db.part)}
