@@ -12,7 +12,23 @@ resource:
 managers: [cluster-image-registry-operator]
 readyCondition: Available
 
-version: deployment.metadata.annotations['release.openshift.io/version']
+errorConditions:
+  # It is also false after the operator has removed the storage, and stays so after a return to emptyDir.
+  - type: StorageExists
+    status: "False"
+    if: >-
+      spec.managementState == 'Managed' && storage.emptyDir == null
+      && !status.conditions.exists(c, c.type == 'Removed' && c.status == 'True')
+  # It is true while the operator tries again, and false once it has given up.
+  - {type: Progressing, status: "True", if: condition.reason == 'Error'}
+  - {type: Progressing, status: "False", if: condition.reason == 'Error'}
+
+operator:
+  name: cluster-image-registry-operator
+  watches: WATCH_NAMESPACE
+  params: {image: IMAGE, version: RELEASE_VERSION}
+
+version: first(deployment.metadata.annotations['release.openshift.io/version'], operator.env.RELEASE_VERSION)
 releases:
   - {name: "4.23", evidence: run}
   - {name: "4.22", evidence: read}
@@ -41,7 +57,7 @@ skip:
   - {if: metadata.name != 'cluster', reason: the operator acts only on the resource named cluster}
 
 refuse:
-  - if: deployed && driver == null
+  - if: deployed && driver == null && !fromGit
     reason: no storage is configured
   - if: size(([storage.emptyDir, storage.pvc] + clouds).filter(s, s != null)) > 1
     reason: more than one kind of storage is configured
@@ -67,11 +83,24 @@ ignored:
   - path: spec.requests.write.maxWaitInQueue
     if: waitsInVain(spec.requests.write)
     reason: it needs maxRunning or maxInQueue
+  - {path: spec.storage.azure.networkAccess, reason: it concerns only what the operator sets up in the cloud}
+  - {path: spec.storage.gcs.keyID, reason: it concerns only what the operator sets up in the cloud}
+  - {path: spec.storage.gcs.projectID, reason: it concerns only what the operator sets up in the cloud}
+  - {path: spec.storage.gcs.region, reason: it concerns only what the operator sets up in the cloud}
+  - {path: spec.storage.ibmcos.resourceGroupName, reason: it concerns only what the operator sets up in the cloud}
+  - {path: spec.storage.ibmcos.resourceKeyCRN, reason: it concerns only the content of a Secret}
+  - {path: spec.storage.ibmcos.serviceInstanceCRN, reason: it concerns only what the operator sets up in the cloud}
 
-unchecked: [spec.storage.s3, spec.storage.gcs, spec.storage.azure, spec.storage.swift, spec.storage.ibmcos, spec.storage.oss]
+unchecked:
+  - {path: spec.storage.oss, reason: only the driver and the bucket are checked}
+  - path: spec.storage.s3.trustedCA
+    if: first(s3.trustedCA.name) != null
+    reason: the content of the ConfigMap image-registry-certificates is not compared
 
 # The objects have no owner references. The other kinds have fixed names.
-owns: "!(live.kind in ['Route', 'PersistentVolumeClaim']) || isOperators(live)"
+owns: >-
+  live.kind == 'PersistentVolumeClaim' ? isOperators(live) && !leftToOperator
+  : live.kind != 'Route' || isOperators(live)
 exhaustive: [Route, PersistentVolumeClaim]
 
 let:
@@ -86,25 +115,119 @@ let:
   rolling: first(spec.rolloutStrategy, 'RollingUpdate') == 'RollingUpdate'
 
   storage: spec.storage
-  clouds: "[storage.s3, storage.gcs, storage.azure, storage.swift, storage.ibmcos, storage.oss].filter(s, s != null)"
+  s3: storage.s3
+  azure: storage.azure
+  swift: storage.swift
+  clouds: "[s3, storage.gcs, azure, swift, storage.ibmcos, storage.oss].filter(s, s != null)"
   cloud: clouds[0]
-  driver: >-
-    storage.emptyDir != null || storage.pvc != null ? 'filesystem'
-    : storage.s3 != null || storage.ibmcos != null ? 's3'
+  backend: >-
+    s3 != null ? 's3'
     : storage.gcs != null ? 'gcs'
-    : storage.azure != null ? 'azure'
-    : storage.swift != null ? 'swift'
+    : azure != null ? 'azure'
+    : swift != null ? 'swift'
+    : storage.ibmcos != null ? 'ibmcos'
     : storage.oss != null ? 'oss'
     : null
+  driver: "storage.emptyDir != null || storage.pvc != null ? 'filesystem' : backend == 'ibmcos' ? 's3' : backend"
   local: driver == 'filesystem'
+  # On a cloud, the operator chooses the storage and writes it into the resource.
+  leftToOperator: driver == null && fromGit
   claimName: "storage.pvc == null ? null : first(storage.pvc.claim, 'image-registry-storage')"
   claimModes: first(claim.spec.accessModes, ['ReadWriteMany'])
-  restOfCloud: unknown('of cloud storage, only the driver, the bucket and the region are checked')
-  # The operator fills in an empty value, and quotes one that YAML would not read as text.
-  plain(text): >-
-    text.matches('^[-+._:0-9a-fox]*$')
-    || text in ['true', 'false', 'yes', 'no', 'on', 'off', 'null']
-    ? unknown('the operator fills in or quotes this value') : text
+
+  running: live.spec.template.spec
+  registry: running.containers.filter(c, c.name == 'registry')[0]
+  liveVariable(name): last(registry.env.filter(e, e.name == name))
+  liveValue(name): liveVariable(name).value
+  liveDriver: liveValue('REGISTRY_STORAGE')
+  changesBucket: >-
+    registry.env.exists(e, e.name == 'REGISTRY_STORAGE_S3_BUCKET' && first(cloud.bucket) != null && e.value != asYaml(cloud.bucket))
+  # During a move this reads the fields behind `driver`, which ties all settings into one change. At other
+  # times it does not, so that an unknown setting does not hold back the patch of another.
+  uses(name, settings): (liveDriver == name && !changesBucket && settings != null) || (driver == name && settings != null)
+  cloudDrivers: "['s3', 'gcs', 'azure', 'swift', 'oss']"
+  isOfDriver(variable, name): variable.name.startsWith('REGISTRY_STORAGE_' + name.upperAscii() + '_')
+  isOfStorage(variable): >-
+    (cloudDrivers + ['filesystem']).exists(d, isOfDriver(variable, d))
+    || variable.name == 'REGISTRY_MIDDLEWARE_STORAGE' || variable.name.startsWith('AZURE_')
+  isStorageVolume(name): name in ['registry-storage', 'registry-storage-keyfile', 'registry-cloudfront', privateSecret]
+
+  # The operator writes each storage value as YAML, which quotes text that would read as another type.
+  asYaml(text): >-
+    text.matches('^([0-9]{1,99}|[yYnN]|yes|Yes|YES|no|No|NO|on|On|ON|off|Off|OFF|true|True|TRUE|false|False|FALSE|null|Null|NULL)?$')
+    ? '"' + first(text, '') + '"'
+    : isPlain(text) && !mayBeNumberOrDate(text.replace('_', '')) ? text
+    : unknown('the operator may quote this value')
+  isPlain(text): >-
+    text.matches('^[A-Za-z0-9_/][ -~]*$') && !text.matches(': | #|[: ]$') && (size(text) < 60 || !text.contains(' '))
+  mayBeNumberOrDate(text): >-
+    text.matches('^[0-9]+((:[0-9]+)*([.][0-9]*)?([eE][-+]?[0-9]+)?|[xXoObB][-+]?[0-9a-fA-F]+|-[0-9]+-[0-9]+([Tt ].*)?)$')
+
+  # The place of the data must be patched whole. So this unknown depends on every field that names it.
+  unknownPlace(reason): "first(placeFields) == null ? null : unknown(reason)"
+  given(text): "first(text) != null ? asYaml(text) : unknownPlace('the operator fills in this value')"
+
+  # The operator copies the credentials into this Secret, and then names the storage in the status.
+  # Pods that are moved before that would find the credentials of the old storage, or none.
+  privateSecret: "'image-registry-private-configuration'"
+  hasCredentials: >-
+    status.storage == null
+    ? liveDriver == driver
+      && (first(azure.accountName) == null || asYaml(azure.accountName) == liveValue('REGISTRY_STORAGE_AZURE_ACCOUNTNAME'))
+    : status.storage[backend] != null && azure.accountName == status.storage.azure.accountName
+  credentials: "hasCredentials ? privateSecret : unknownPlace('the operator has not yet written the credentials for this storage')"
+
+  onPlatformsS3: first(s3.region, s3.regionEndpoint) == null
+  fromPlatform: unknownPlace('the operator takes it from the Infrastructure object')
+  s3Endpoint: "onPlatformsS3 ? fromPlatform : first(s3.regionEndpoint)"
+  # The operator encrypts a bucket that it manages, and then sets the field, even against the user's wish.
+  s3Encrypts: >-
+    s3.encrypt ? true
+    : storage.managementState != 'Unmanaged' && (fromGit || status.storage.s3.encrypt || status.storage.s3 == null)
+    ? unknown('the operator turns encryption on if it manages the bucket') : false
+  hasCloudFront: uses('s3', s3) && s3.cloudFront != null
+  chunkSize: first(s3.chunkSizeMiB, 0)
+  ibmEndpoint(location): "'s3.' + first(location, '') + '.cloud-object-storage.appdomain.cloud'"
+
+  azureClouds: >-
+    {'AZUREPUBLIC': {'realm': 'core.windows.net', 'login': 'https://login.microsoftonline.com/'},
+    'AZURE': {'realm': 'core.windows.net', 'login': 'https://login.microsoftonline.com/'},
+    'AZUREUSGOVERNMENT': {'realm': 'core.usgovcloudapi.net', 'login': 'https://login.microsoftonline.us/'},
+    'AZURECHINA': {'realm': 'core.chinacloudapi.cn', 'login': 'https://login.chinacloudapi.cn/'},
+    'AZUREGERMAN': {'realm': 'core.cloudapi.de', 'login': 'https://login.microsoftonline.de/'}}
+  azureCloud: >-
+    first(azure.cloudName) != null
+    ? first(azureClouds[azure.cloudName.upperAscii().replace('CLOUD', '')], unknownPlace('the operator reads this cloud from a file'))
+    : fromGit && liveVariable('REGISTRY_STORAGE_AZURE_REALM') != null ? unknown('the operator fills in cloudName')
+    : {'login': azureClouds['AZUREPUBLIC'].login}
+  fromCredentials: unknown('it comes from the cloud credentials, which are never read')
+  # The credentials hold an account key or a workload identity. The running pods show which.
+  hasAzureKey: liveVariable('REGISTRY_STORAGE_AZURE_ACCOUNTKEY') != null
+  hasAzureIdentity: liveVariable('AZURE_FEDERATED_TOKEN_FILE') != null
+  azureIdentity: >-
+    azureCloud.realm == liveValue('REGISTRY_STORAGE_AZURE_REALM') ? fromCredentials
+    : unknownPlace('the identity for another cloud is not known')
+  usesAzureKey: "hasAzureKey != hasAzureIdentity ? hasAzureKey : unknownPlace('the kind of the cloud credentials is not known')"
+
+  # For a field that is left out, the operator looks in the credentials. The pods show if they have it.
+  # What they have may also be left from a removed field, unless the status describes them and rules that out.
+  swiftDefault: >-
+    fromGit || asYaml(status.storage.swift.container) != liveValue('REGISTRY_STORAGE_SWIFT_CONTAINER')
+    || status.storage.swift.exists(key, first(status.storage.swift[key]) != null && first(swift[key]) == null)
+    ? unknownPlace('the operator takes it from the cloud credentials, which are never read') : fromCredentials
+  swiftValue(name, value): >-
+    first(value) != null ? asYaml(value)
+    : liveDriver == 'swift' && liveVariable('REGISTRY_STORAGE_SWIFT_' + name) == null ? null : swiftDefault
+  swiftVersion: "first(swift.authVersion) != null ? string(int(swift.authVersion)) : swiftDefault"
+  # The operator normalises the URL, and adds the version to one that has no path.
+  swiftURL: >-
+    first(swift.authURL) == null
+    ? (first(swift.authVersion) == null ? swiftDefault : unknownPlace('it is made from authVersion and the cloud credentials'))
+    : !swift.authURL.matches('^https?://([a-z0-9-]+[.])*[a-z0-9-]+(:[1-9][0-9]*)?(/|/v[123]([.][0-9]+)?/?)?$')
+      || swift.authURL.matches('^http://[^/]*:80(/|$)|^https://[^/]*:443(/|$)|://(0x|[0-9]+([:/]|$))')
+    ? unknownPlace('the operator normalises this URL')
+    : size(first(swift.authURL.split('/')[3], '')) > 0 ? swift.authURL
+    : withVersion(swift.authURL + (swift.authURL.endsWith('/') ? '' : '/'))
 
   debugging: spec.logLevel in ['Debug', 'Trace', 'TraceAll']
   logging: first(spec.logging, 0)
@@ -116,12 +239,6 @@ let:
   overrides: spec.unsupportedConfigOverrides.deployment
   groupRange: home.metadata.annotations['openshift.io/sa.scc.supplemental-groups']
   zoned: nodes.exists(node, 'topology.kubernetes.io/zone' in node.metadata.labels)
-
-  running: live.spec.template.spec
-  # The registry does not start with the variables of two drivers.
-  ofOtherDrivers: >-
-    running.containers.filter(c, c.name == 'registry')[0].env.filter(e, ['s3', 'gcs', 'azure', 'swift', 'oss']
-    .exists(d, d != driver && e.name.startsWith('REGISTRY_STORAGE_' + d.upperAscii() + '_')))
 
 fragments:
   labels: {docker-registry: default}
@@ -135,24 +252,133 @@ fragments:
         - {name: "REGISTRY_OPENSHIFT_REQUESTS_${kind}_MAXRUNNING", value: "${first(limits.maxRunning, 0)}"}
         - {name: "REGISTRY_OPENSHIFT_REQUESTS_${kind}_MAXINQUEUE", value: "${first(limits.maxInQueue, 0)}"}
         - {name: "REGISTRY_OPENSHIFT_REQUESTS_${kind}_MAXWAITINQUEUE", value: "${goDuration(limits.maxWaitInQueue)}"}
+  placeFields: >-
+    ${driver} ${cloud.bucket} ${cloud.container} ${s3.region} ${s3.regionEndpoint} ${s3.virtualHostedStyle}
+    ${storage.ibmcos.location} ${azure.accountName} ${azure.cloudName}
+    ${swift.authURL} ${swift.authVersion} ${swift.domain} ${swift.domainID} ${swift.tenant} ${swift.tenantID} ${swift.regionName}
+  secretEnv(name):
+    name: ${name}
+    valueFrom: {secretKeyRef: {name: "${credentials}", key: "${name}"}}
+  cloudFront: |-
+    - name: cloudfront
+      options:
+        baseurl: ${asYaml(s3.cloudFront.baseURL)}
+        privatekey: /etc/docker/cloudfront/private.pem
+        keypairid: ${asYaml(s3.cloudFront.keypairID)}
+        duration: ${goDuration(s3.cloudFront.duration) == '0s' ? '1200s' : goDuration(s3.cloudFront.duration)}
+        ipfilteredby: none
+  s3Env:
+    - {name: REGISTRY_STORAGE_S3_BUCKET, value: "${given(s3.bucket)}"}
+    - {name: REGISTRY_STORAGE_S3_REGION, value: "${onPlatformsS3 ? fromPlatform : asYaml(s3.region)}"}
+    - {$if: s3Endpoint != null, name: REGISTRY_STORAGE_S3_REGIONENDPOINT, value: "${asYaml(s3Endpoint)}"}
+    - {name: REGISTRY_STORAGE_S3_ENCRYPT, value: "${string(s3Encrypts)}"}
+    - {$if: first(s3.keyID) != null, name: REGISTRY_STORAGE_S3_KEYID, value: "${asYaml(s3.keyID)}"}
+    - $if: chunkSize >= 5 && chunkSize <= 5120 && since('4.17')
+      name: REGISTRY_STORAGE_S3_CHUNKSIZE
+      value: ${chunkSize * 1048576}
+    # Older releases may have another variable in its place.
+    - $if: since('4.16')
+      name: REGISTRY_STORAGE_S3_FORCEPATHSTYLE
+      value: "${s3.virtualHostedStyle ? 'false' : onPlatformsS3 ? fromPlatform : 'true'}"
+    # Only the isolated regions of AWS have no dual-stack endpoint.
+    - $if: s3Endpoint != null || !s3.region.matches('^us-isob?-')
+      name: REGISTRY_STORAGE_S3_USEDUALSTACK
+      value: "true"
+    - {$if: hasCloudFront, name: REGISTRY_MIDDLEWARE_STORAGE, value: "${cloudFront}"}
+  ibmEnv:
+    - {name: REGISTRY_STORAGE_S3_BUCKET, value: "${given(storage.ibmcos.bucket)}"}
+    - {name: REGISTRY_STORAGE_S3_REGION, value: "${given(storage.ibmcos.location)}"}
+    # The Infrastructure object may name another endpoint. The running pods show that it does not.
+    - name: REGISTRY_STORAGE_S3_REGIONENDPOINT
+      value: >-
+        ${liveValue('REGISTRY_STORAGE_S3_REGIONENDPOINT') == ibmEndpoint(liveValue('REGISTRY_STORAGE_S3_REGION'))
+        ? ibmEndpoint(given(storage.ibmcos.location)) : fromPlatform}
+    - {name: REGISTRY_STORAGE_S3_ENCRYPT, value: "false"}
+    - {$if: since('4.16'), name: REGISTRY_STORAGE_S3_FORCEPATHSTYLE, value: "true"}
+    - {name: REGISTRY_STORAGE_S3_USEDUALSTACK, value: "false"}
+  azureEnv:
+    - {name: REGISTRY_STORAGE_AZURE_CONTAINER, value: "${given(azure.container)}"}
+    - {name: REGISTRY_STORAGE_AZURE_ACCOUNTNAME, value: "${given(azure.accountName)}"}
+    - ${ifSet('REGISTRY_STORAGE_AZURE_REALM', azureCloud.realm)}
+    - $if: usesAzureKey
+      $then: ${secretEnv('REGISTRY_STORAGE_AZURE_ACCOUNTKEY')}
+      $else:
+        - {name: AZURE_CLIENT_ID, value: "${azureIdentity}"}
+        - {name: AZURE_TENANT_ID, value: "${azureIdentity}"}
+        - {name: AZURE_FEDERATED_TOKEN_FILE, value: "${azureIdentity}"}
+        - {name: AZURE_AUTHORITY_HOST, value: "${azureCloud.login}"}
+  withVersion(base): ${base}v${first(swift.authVersion, unknownPlace('the version of the API comes from the cloud credentials'))}
+  swiftSetting(name, value): "${ifSet('REGISTRY_STORAGE_SWIFT_' + name, swiftValue(name, value))}"
+  swiftEnv:
+    - {name: REGISTRY_STORAGE_SWIFT_CONTAINER, value: "${given(swift.container)}"}
+    - {name: REGISTRY_STORAGE_SWIFT_AUTHURL, value: "${swiftURL}"}
+    - {name: REGISTRY_STORAGE_SWIFT_AUTHVERSION, value: "${swiftVersion}"}
+    - $each: "['USERNAME', 'PASSWORD', 'APPLICATIONCREDENTIALID', 'APPLICATIONCREDENTIALNAME', 'APPLICATIONCREDENTIALSECRET']"
+      $as: key
+      $then: ${secretEnv('REGISTRY_STORAGE_SWIFT_' + key)}
+    # An older release may have it by a backport.
+    - $if: liveVariable('REGISTRY_STORAGE_SWIFT_TOKENID') != null || since('4.20')
+      $then: ${secretEnv('REGISTRY_STORAGE_SWIFT_TOKENID')}
+    - ${swiftSetting('DOMAIN', swift.domain)}
+    - ${swiftSetting('DOMAINID', swift.domainID)}
+    - ${swiftSetting('TENANT', swift.tenant)}
+    - ${swiftSetting('TENANTID', swift.tenantID)}
+    - ${swiftSetting('REGION', swift.regionName)}
   storageEnv:
-    - {name: REGISTRY_STORAGE, value: "${driver}"}
+    - {name: REGISTRY_STORAGE, value: "${first(driver, unknown('the resource leaves the storage to the operator'))}"}
     - {$if: local, name: REGISTRY_STORAGE_FILESYSTEM_ROOTDIRECTORY, value: /registry}
-    - $if: driver == 's3'
+    - {$if: driver == 's3', name: REGISTRY_STORAGE_S3_CREDENTIALSCONFIGPATH, value: /var/run/secrets/cloud/credentials}
+    - {$if: "uses('s3', s3)", $then: [$each: s3Env]}
+    - {$if: "uses('s3', storage.ibmcos)", $then: [$each: ibmEnv]}
+    - {$if: "uses('azure', azure)", $then: [$each: azureEnv]}
+    - {$if: "uses('swift', swift)", $then: [$each: swiftEnv]}
+    - $if: driver == 'gcs'
       $then:
-        - {name: REGISTRY_STORAGE_S3_BUCKET, value: "${plain(cloud.bucket)}"}
-        - {name: REGISTRY_STORAGE_S3_REGION, value: "${plain(first(storage.s3.region, storage.ibmcos.location))}"}
-    - {$if: driver == 'gcs', name: REGISTRY_STORAGE_GCS_BUCKET, value: "${plain(cloud.bucket)}"}
-    - $if: driver == 'azure'
+        - {name: REGISTRY_STORAGE_GCS_BUCKET, value: "${given(storage.gcs.bucket)}"}
+        - {name: REGISTRY_STORAGE_GCS_KEYFILE, value: /gcs/keyfile}
+    - $if: driver == 'oss'
       $then:
-        - {name: REGISTRY_STORAGE_AZURE_CONTAINER, value: "${plain(cloud.container)}"}
-        - {name: REGISTRY_STORAGE_AZURE_ACCOUNTNAME, value: "${plain(cloud.accountName)}"}
-    - {$if: driver == 'swift', name: REGISTRY_STORAGE_SWIFT_CONTAINER, value: "${plain(cloud.container)}"}
-    - $if: driver == 'swift' && first(cloud.regionName) != null
-      $then: {name: REGISTRY_STORAGE_SWIFT_REGION, value: "${plain(cloud.regionName)}"}
-      $else: {$if: driver == 'swift', name: REGISTRY_STORAGE_SWIFT_REGION, value: "${restOfCloud}"}
-    - {$each: ofOtherDrivers, $as: stale, $then: {$if: "false", name: "${stale.name}"}}
-    - {$if: "!local", $then: "${restOfCloud}"}
+        - {name: REGISTRY_STORAGE_OSS_BUCKET, value: "${given(storage.oss.bucket)}"}
+        - ${unknownPlace('of OSS, only the driver and the bucket are checked')}
+    # The registry does not start with the variables of two drivers, so even those added by hand must go.
+    - $each: registry.env.filter(e, cloudDrivers.exists(d, d != driver && isOfDriver(e, d)))
+      $as: stale
+      $then: {$if: "isOfDriver(stale, driver)", name: "${stale.name}"}
+    - {$if: leftToOperator, $then: [$each: "registry.env.filter(e, isOfStorage(e))"]}
+  storageMounts:
+    - {$if: local, name: registry-storage, mountPath: /registry}
+    - {$if: "driver in ['s3', 'oss']", name: "${privateSecret}", mountPath: /var/run/secrets/cloud, readOnly: true}
+    - {$if: hasCloudFront, name: registry-cloudfront, mountPath: /etc/docker/cloudfront, readOnly: true}
+    - {$if: driver == 'gcs', name: registry-storage-keyfile, mountPath: /gcs}
+    - {$if: leftToOperator, $then: [$each: "registry.volumeMounts.filter(m, isStorageVolume(m.name))"]}
+  storageVolumes:
+    - $if: local
+      name: registry-storage
+      emptyDir: {$if: claimName == null, $then: {}}
+      persistentVolumeClaim: {$if: claimName != null, claimName: "${claimName}"}
+    - $if: driver in ['s3', 'oss']
+      name: ${privateSecret}
+      secret: {secretName: "${credentials}", optional: false}
+    - $if: hasCloudFront
+      name: registry-cloudfront
+      secret:
+        secretName: ${s3.cloudFront.privateKey.name}
+        items: [{key: "${s3.cloudFront.privateKey.key}", path: private.pem}]
+        optional: false
+    - $if: driver == 'gcs'
+      name: registry-storage-keyfile
+      secret:
+        secretName: ${credentials}
+        items: [{key: REGISTRY_STORAGE_GCS_KEYFILE, path: keyfile}]
+        optional: false
+    - {$if: leftToOperator, $then: [$each: "running.volumes.filter(v, isStorageVolume(v.name))"]}
+  placeVariables:
+    filesystem: [ROOTDIRECTORY]
+    s3: [BUCKET, REGION, REGIONENDPOINT, ROOTDIRECTORY]
+    gcs: [BUCKET, ROOTDIRECTORY]
+    azure: [ACCOUNTNAME, CONTAINER, REALM, ROOTDIRECTORY]
+    swift: [CONTAINER, AUTHURL, DOMAIN, DOMAINID, TENANT, TENANTID, REGION, PREFIX]
+    oss: [BUCKET, REGION, ENDPOINT, ROOTDIRECTORY]
   probe(delay):
     httpGet: {path: /healthz, port: 5000, scheme: HTTPS}
     initialDelaySeconds: ${delay}
@@ -184,10 +410,18 @@ objects:
   - $if: deployed
     apiVersion: apps/v1
     kind: Deployment
-    # A change of driver leaves the images behind, too.
     $restartLosesData: >-
-      running.volumes.exists(v, v.name == 'registry-storage' && v.emptyDir != null)
-      || running.containers.exists(c, c.env.exists(e, e.name == 'REGISTRY_STORAGE' && e.value != driver))
+      liveDriver == 'inmemory'
+      || (!(liveDriver in cloudDrivers) && running.volumes.exists(v, v.name == 'registry-storage' && v.emptyDir != null))
+    $dataLocation:
+      - spec.template.spec.containers[registry].env[REGISTRY_STORAGE]
+      - $each: placeVariables[liveDriver]
+        $as: name
+        $then: spec.template.spec.containers[registry].env[REGISTRY_STORAGE_${liveDriver.upperAscii()}_${name}]
+      - $if: liveDriver == 'filesystem'
+        $then:
+          - spec.template.spec.containers[registry].volumeMounts[/registry]
+          - spec.template.spec.volumes[registry-storage]
     metadata:
       name: image-registry
       labels: ${labels}
@@ -268,7 +502,7 @@ objects:
                 - ${ifSet('OPENSHIFT_REGISTRY_HTTP_TLS_CIPHERSUITES', serving.cipherSuites.join(','))}
               resources: "${first(spec.resources, {'requests': {'cpu': '100m', 'memory': '256Mi'}})}"
               volumeMounts:
-                - {$if: local, $then: {name: registry-storage, mountPath: /registry}, $else: "${restOfCloud}"}
+                - $each: storageMounts
                 - {name: registry-tls, mountPath: /etc/secrets}
                 - {name: ca-trust-extracted, mountPath: /etc/pki/ca-trust/extracted}
                 - {name: registry-certificates, mountPath: /etc/pki/ca-trust/source/anchors}
@@ -281,12 +515,7 @@ objects:
               terminationMessagePolicy: FallbackToLogsOnError
               securityContext: {$if: since('4.20'), readOnlyRootFilesystem: true}
           volumes:
-            - $if: local
-              $then:
-                name: registry-storage
-                emptyDir: {$if: claimName == null, $then: {}}
-                persistentVolumeClaim: {$if: claimName != null, claimName: "${claimName}"}
-              $else: ${restOfCloud}
+            - $each: storageVolumes
             - {name: registry-tls, projected: {sources: [{secret: {name: image-registry-tls}}]}}
             - {name: ca-trust-extracted, emptyDir: {}}
             - {name: registry-certificates, configMap: {name: image-registry-certificates}}
