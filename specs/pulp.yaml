@@ -11,11 +11,33 @@ resource:
 managers: [manager]
 readyCondition: Pulp-Operator-Finished-Execution
 
-# The objects show no version.
+# The manifests, the Helm chart and OLM all give this label. The chart puts a proxy before the operator.
+operator:
+  labels: {app.kubernetes.io/name: pulp-operator}
+  image: 'pulp-operator([:@]|$)'
+  watches: WATCH_NAMESPACE
+  params:
+    pulpImage: RELATED_IMAGE_PULP
+    webImage: RELATED_IMAGE_PULP_WEB
+    postgresImage: RELATED_IMAGE_PULP_POSTGRES
+    redisImage: RELATED_IMAGE_PULP_REDIS
+    collectorImage: RELATED_OTEL_COLLECTOR_IMAGE
+
+# The objects show no version, but their scripts changed in 1.3. Scripts that contradict the version mean
+# that an upgrade is not through. Helm never upgrades a CRD, and the chart's may be newer than its
+# operator, so the CRD is asked only about what the scripts cannot tell.
+version: operator.version
 releases:
-  - {name: "2.0.0", evidence: run}
+  - {name: 1.3 to 2.0, versions: ["2.0", "1.3"], if: "!hasOldScript && (hasNewScript || hasVersion)", evidence: run}
+  # These derive the same objects unless the resource uses what 1.2 added.
+  - {name: 1.0 to 1.2, if: "!hasNewScript && hasOldScript && !usesNewerFields", evidence: run}
+  - {name: "1.2", if: "!hasNewScript && (hasVersion || (hasOldScript && storesNewerFields))", evidence: run}
+  - {name: "1.1", if: "!hasNewScript && hasVersion", evidence: run}
+  - {name: "1.0", if: "!hasNewScript && hasVersion", evidence: read}
 
 params:
+  pulpImage: The operator's RELATED_IMAGE_PULP, for a blank image or image_version
+  webImage: The operator's RELATED_IMAGE_PULP_WEB, for a blank image_web or image_web_version
   postgresImage: The operator's RELATED_IMAGE_PULP_POSTGRES
   redisImage: The operator's RELATED_IMAGE_PULP_REDIS
   collectorImage: The operator's RELATED_OTEL_COLLECTOR_IMAGE
@@ -36,7 +58,7 @@ refuse:
   - if: exposure == 'route' && !openshift && status.conditions != null
     reason: a Route needs OpenShift
   - if: >-
-      size([spec.object_storage_azure_secret, spec.object_storage_gcs_secret, spec.object_storage_s3_secret,
+      size([spec.object_storage_azure_secret, gcsSecret, spec.object_storage_s3_secret,
       spec.file_storage_storage_class, spec.pvc].filter(storage, isSet(storage))) != 1
     reason: Pulp needs exactly one of a storage class, a claim and an object store
   - if: "[spec.file_storage_access_mode, spec.file_storage_size].exists(field, isSet(field) != claimsFiles)"
@@ -56,10 +78,20 @@ refuse:
     reason: ldap.ca needs ldap.config, which says where to mount it
   - if: signs != isSet(spec.signing_scripts)
     reason: signing_secret and signing_scripts go together
-  - if: spec.mount_trusted_ca && spec.mount_trusted_ca_configmap_key == null && !openshift && status.conditions != null
+  - if: trustsCa && spec.mount_trusted_ca_configmap_key == null && !openshift && !hasOldScript && status.conditions != null
     reason: mount_trusted_ca needs mount_trusted_ca_configmap_key, except on OpenShift
   - if: web && exposure != 'loadbalancer' && spec.loadbalancer_protocol == 'https'
     reason: with loadbalancer_protocol https and no load balancer, the web Service has no port
+
+# Other reasons only say that a step is under way. The condition of a tier that is gone is never cleared.
+errorConditions:
+  - {type: Pulp-API-Ready, status: "False", if: isError(condition)}
+  - {type: Pulp-Content-Ready, status: "False", if: isError(condition)}
+  - {type: Pulp-Worker-Ready, status: "False", if: isError(condition)}
+  - {type: Pulp-Database-Ready, status: "False", if: isError(condition) && ownDatabase}
+  - {type: Pulp-Web-Ready, status: "False", if: "isError(condition) && !(exposure in ['ingress', 'route'])"}
+  - {type: Pulp-Ingress-Ready, status: "False", if: isError(condition) && exposure == 'ingress'}
+  - {type: Pulp-Route-Ready, status: "False", if: isError(condition) && exposure == 'route'}
 
 ignored:
   - spec.database.version
@@ -72,11 +104,15 @@ ignored:
   - path: spec.web.hpa
     if: spec.web.hpa.enabled && exposure in ['ingress', 'route']
     reason: the web tier gets no autoscaler behind an Ingress or a Route
+  - path: spec.mount_trusted_ca
+    if: spec.mount_trusted_ca && !trustsCa
+    reason: before 1.3 it works only on OpenShift
 
 unchecked:
   - {path: spec.admin_password_job, reason: Jobs are not checked}
   - {path: spec.migration_job, reason: Jobs are not checked}
   - {path: spec.signing_job, reason: Jobs are not checked}
+  - {path: spec.signing_scripts, reason: the content of the Secret says which scripts are mounted}
   - {path: spec.disable_migrations, reason: Jobs are not checked}
   - {path: spec.allowed_content_checksums, reason: it reaches only a Secret and a Job}
   - {path: spec.custom_pulp_settings, reason: most settings reach only a Secret}
@@ -88,6 +124,16 @@ unchecked:
   - path: spec.pulp_secret_key
     if: spec.pulp_secret_key != name + '-secret-key'
     reason: it reaches only a Secret
+  # The settings Secret holds the other half of these, so a patch alone would disagree with it.
+  - {path: spec.object_storage_azure_secret, reason: the settings Secret says where files are kept}
+  - {path: spec.object_storage_gcs_secret, reason: the settings Secret says where files are kept}
+  - {path: spec.object_storage_s3_secret, reason: the settings Secret says where files are kept}
+  - {path: spec.database.external_db_secret, reason: the settings Secret also names the database}
+  - {path: spec.cache.external_cache_secret, reason: the settings Secret also names the cache}
+  - {path: spec.cache.redis_port, reason: the settings Secret also has the port}
+  - {path: spec.ingress_host, reason: the settings Secret also has the public address}
+  - {path: spec.ingress_tls_secret, reason: the settings Secret also has the public address}
+  - {path: spec.ldap, reason: most of it reaches only a Secret}
   - {path: spec.route_annotations, reason: Routes are not checked}
   - {path: spec.route_host, reason: Routes are not checked}
   - {path: spec.route_labels, reason: Routes are not checked}
@@ -115,11 +161,27 @@ let:
   openshift: >-
     status.conditions.exists(c, c.type == 'Pulp-Route-Ready')
     || (size(pods) > 0 && pods.all(pod, pod.securityContext.runAsUser == null))
-  tagged(image, tag, usualImage): >-
-    image in [''] || tag in [''] ? unknown('a blank image or version leaves the image to the operator')
-    : first(image, usualImage) + ':' + first(tag, 'stable')
-  image: tagged(spec.image, spec.image_version, 'quay.io/pulp/pulp-minimal')
-  webImage: tagged(spec.image_web, spec.image_web_version, 'quay.io/pulp/pulp-web')
+  tagged(image, tag, usualImage, ifBlank): >-
+    image in [''] || tag in [''] ? ifBlank : first(image, usualImage) + ':' + first(tag, 'stable')
+  image: tagged(spec.image, spec.image_version, 'quay.io/pulp/pulp-minimal', params.pulpImage)
+  webImage: tagged(spec.image_web, spec.image_web_version, 'quay.io/pulp/pulp-web', params.webImage)
+  isError(state): state.reason.startsWith('Error')
+
+  hasVersion: operator.version != null
+  scripts: pods.map(pod, pod.containers.map(c, c.args.join()).join())
+  passesLogFormat(script): script.contains('PULP_GUNICORN_ACCESS_LOGFORMAT')
+  hasNewScript: scripts.exists(script, passesLogFormat(script))
+  # With telemetry the API has the old script in every release, so only the content app's counts.
+  hasOldScript: scripts.exists(script, script.contains('PULP_CONTENT_WORKERS') && !passesLogFormat(script))
+  # The server drops what its CRD does not declare, so a stored resource answers for the CRD.
+  storesNewerFields: (metadata.uid != null && usesNewerFields) || declares('spec.api.hpa')
+  usesNewerFields: >-
+    [spec.api, spec.content, spec.worker, spec.web, db, cache].exists(asked, asked.hpa.enabled || size(asked.pod_labels) > 0)
+  # A CRD that is newer than the operator lets a resource set fields that the operator does not know.
+  gcsSecret: "isSet(spec.object_storage_gcs_secret) && since('1.1') ? spec.object_storage_gcs_secret : null"
+  autoscales(asked): asked.hpa.enabled && since('1.2')
+  trustsCa: spec.mount_trusted_ca && (openshift || since('1.3 to 2.0'))
+  caKey: "spec.mount_trusted_ca_configmap_key == null || since('1.3 to 2.0') ? spec.mount_trusted_ca_configmap_key : null"
 
   # The CRD's defaults apply only inside a block that the resource has.
   db: spec.database
@@ -137,8 +199,11 @@ let:
   claimsFiles: isSet(spec.file_storage_storage_class)
   hasFiles: claimsFiles || isSet(spec.pvc)
   signs: isSet(spec.signing_secret)
+  hasTelemetry(id): id == 'api' && spec.telemetry.enabled
+  scriptPart(id, port): >-
+    hasTelemetry(id) ? 'PULP_API_ENTRYPOINT' : (spec.ipv6_disabled ? '0.0.0.0:' : '[::]:') + string(port)
   adminSecret: first(spec.admin_password_secret, name + '-admin-password')
-  caSource: first(spec.mount_trusted_ca_configmap_key, name + '-user-ca-bundle:ca-bundle.crt').split(':')
+  caSource: first(caKey, name + '-user-ca-bundle:ca-bundle.crt').split(':')
   reserved: >-
     ['PULP_GUNICORN_TIMEOUT', 'PULP_API_WORKERS', 'PULP_CONTENT_WORKERS', 'PULP_SIGNING_KEY_FINGERPRINT',
     'REDIS_SERVICE_HOST', 'REDIS_SERVICE_PORT', 'REDIS_SERVICE_DB', 'REDIS_SERVICE_PASSWORD',
@@ -146,15 +211,35 @@ let:
   setsReserved(asked): asked.env_vars.exists(e, e.name in reserved)
   ownEnv(asked): asked.env_vars.filter(e, !(e.name in reserved))
   fingerprint: unknown('the fingerprint comes from the content of the signing Secret')
-  # Where these volumes are mounted is written in Secrets.
-  liveMounts(id, volume): >-
-    live.spec.template.spec.containers.filter(c, c.name == id)[0].volumeMounts.filter(m, m.name == volume)
+  liveContainer(id): live.spec.template.spec.containers.filter(c, c.name == id)[0]
+  liveMounts(id, volume): liveContainer(id).volumeMounts.filter(m, m.name == volume)
+  hasVolume(volume): live.spec.template.spec.volumes.exists(v, v.name == volume)
+  # The betas of 1.0 fell back to an emptyDir, and an upgrade leaves it while the resource names no storage.
+  isEmptyDir(volume): live.spec.template.spec.volumes.exists(v, v.name == volume && has(v.emptyDir))
 
   setting(key): "isSet(spec.custom_pulp_settings) ? first(settings.data[key], settings.data[key.upperAscii()]) : null"
   apiRoot: first(setting('api_root'), '/pulp/').replace('"', '')
   hasDomains: setting('domain_enabled') in ['1', 't', 'T', 'true', 'True', 'TRUE']
   contentRoot: >-
     first(setting('content_path_prefix'), hasDomains ? '/pulp/content/default/' : '/pulp/content/').replace('"', '')
+
+  statusPath: apiRoot + 'api/v3/status/'
+  probesOtherRoot(probe): probe.httpGet.path.endsWith('api/v3/status/') && probe.httpGet.path != statusPath
+  liveVariable(id, variable): liveContainer(id).env.filter(e, e.name == variable)[0]
+  # Pods that differ in one of these ways were started with other settings, and the Secret may still hold
+  # those. This also covers a field that was removed, which `unchecked` does not.
+  settingsDiffer(id, asked): >-
+    size([
+      hasVolume('file-storage') != hasFiles,
+      hasVolume('ldap-cert') != isSet(spec.ldap.ca),
+      (liveVariable(id, 'POSTGRES_SERVICE_HOST').valueFrom == null) != ownDatabase,
+      (liveVariable(id, 'REDIS_SERVICE_PORT') != null) != cached,
+      liveVariable(id, 'REDIS_SERVICE_PORT').value != (ownCache ? string(orUsual(cache.redis_port, 6379)) : null),
+      id != 'worker' && asked.readinessProbe == null && liveContainer(id).readinessProbe.exec.command[0] == '/usr/bin/readyz.py'
+        && liveContainer(id).readinessProbe.exec.command[1] != (id == 'api' ? statusPath : contentRoot),
+      id == 'api' && asked.livenessProbe == null && probesOtherRoot(liveContainer(id).livenessProbe)
+    ].filter(differs, differs)) > 0
+  restartIf(differ): "differ ? unknown('the settings must be rewritten before the pods restart') : any()"
 
   dataPath: first(db.postgres_data_path, '/var/lib/postgresql/data/pgdata')
   dataFolder: >-
@@ -180,6 +265,9 @@ let:
   timeout(asked): first(asked, '120s')
   bodySize: first(spec.nginx_client_max_body_size, '10m')
   passthrough: spec.web.tls_termination_mechanism in ['passthrough', 'Passthrough']
+  contentLocation: >-
+    contentRoot == '/pulp/content/' || (since('1.1') && release != '1.0 to 1.2') ? contentRoot
+    : unknown('the path of the content reaches nginx.conf only since 1.1')
   # A text can only say what it has. So for a listener that must go, it asks for a remark that no file has.
   ipv6Listener: >-
     !spec.ipv6_disabled ? 'listen [::]:8080' : live.data['nginx.conf'].contains('[::]') ? '(no IPv6 listener)' : ''
@@ -204,7 +292,9 @@ fragments:
     app.kubernetes.io/instance: pulp-${id}-${name}
     app.kubernetes.io/component: ${id}
   hashedLabels(id): {$base: "${labels(id)}", pulp-operator-hash: "${any()}"}
-  podLabels(id, asked): {$base: "${asked.pod_labels}", $overlay: "${labels(id)}"}
+  podLabels(id, asked):
+    $base: "${size(asked.pod_labels) == 0 || since('1.2') ? asked.pod_labels : null}"
+    $overlay: ${labels(id)}
   annotations(asked):
     $base: ${asked.deployment_annotations}
     email: ${any()}
@@ -221,17 +311,20 @@ fragments:
   small: {cpu: 50m, memory: 128Mi}
   withoutStorage(amounts): {$base: "${amounts}", storage: null}
 
+  serverArgs(id, port):
+    - {$if: "!hasTelemetry(id)", $then: -c}
+    - ${any()}${scriptPart(id, port)}${any()}
   coreReadiness(id):
     exec:
       command:
         - {$if: id == 'worker', $then: /usr/bin/wait_on_postgres.py, $else: /usr/bin/readyz.py}
-        - {$if: id == 'api', $then: "${apiRoot}api/v3/status/"}
+        - {$if: id == 'api', $then: "${statusPath}"}
         - {$if: id == 'content', $then: "${contentRoot}"}
     initialDelaySeconds: 3
     timeoutSeconds: 10
     failureThreshold: 1
   statusProbe(port, period, failures):
-    httpGet: {path: "${apiRoot}api/v3/status/", port: "${port}"}
+    httpGet: {path: "${statusPath}", port: "${port}"}
     initialDelaySeconds: 3
     timeoutSeconds: 10
     periodSeconds: ${period}
@@ -280,11 +373,13 @@ fragments:
       $then:
         - {name: PULP_GUNICORN_TIMEOUT, value: "${orUsual(asked.gunicorn_timeout, 90)}"}
         - {name: "PULP_${id.upperAscii()}_WORKERS", value: "${orUsual(asked.gunicorn_workers, 2)}"}
-        - {name: PULP_GUNICORN_ACCESS_LOGFORMAT, value: "${first(asked.gunicorn_access_logformat, logFormats[id])}"}
+        - $if: since('1.3 to 2.0')
+          name: PULP_GUNICORN_ACCESS_LOGFORMAT
+          value: ${first(asked.gunicorn_access_logformat, logFormats[id])}
     - $each: databaseEnv
     - $each: cacheEnv
     - {$if: signs, $then: {$each: signingEnv}}
-    - $if: id == 'api' && spec.telemetry.enabled
+    - $if: hasTelemetry(id)
       $then:
         - {name: PULP_OTEL_ENABLED, value: "true"}
         - {name: OTEL_EXPORTER_OTLP_PROTOCOL, value: "${first(spec.telemetry.exporter_otlp_protocol, 'http/protobuf')}"}
@@ -310,8 +405,9 @@ fragments:
       mountPath: /usr/bin/wait_on_postgres.py
       subPath: wait_on_postgres.py
     - ${keyringMount}
+    # Where the scripts and the LDAP certificate are mounted is written in Secrets.
     - {$if: signs, $then: {$each: "liveMounts(id, name + '-signing-scripts')"}}
-    - {$if: spec.mount_trusted_ca, name: trusted-ca, mountPath: /etc/pki/ca-trust/extracted/pem, readOnly: true}
+    - {$if: trustsCa, name: trusted-ca, mountPath: /etc/pki/ca-trust/extracted/pem, readOnly: true}
     - {$if: isSet(spec.ldap.ca), $then: {$each: "liveMounts(id, 'ldap-cert')"}}
   secretVolume(volume, secret, key, file):
     name: ${volume}
@@ -348,13 +444,13 @@ fragments:
         - ${secretVolume('gpg-keys', spec.signing_secret, 'signing_service.gpg', 'signing_service.gpg')}
         - name: ${name}-signing-scripts
           secret: {secretName: "${spec.signing_scripts}", defaultMode: 493, items: "${any()}"}
-    - $if: spec.mount_trusted_ca
+    - $if: trustsCa
       name: trusted-ca
       configMap:
         name: ${caSource[0]}
         items: [{$if: "size(caSource) == 2 && isSet(caSource[1])", key: "${caSource[1]}", path: tls-ca-bundle.pem}]
     - {$if: isSet(spec.ldap.ca), $then: "${secretVolume('ldap-cert', spec.ldap.ca, 'ca.crt', 'ca.crt')}"}
-    - $if: id == 'api' && spec.telemetry.enabled
+    - $if: hasTelemetry(id)
       name: otel-collector-config
       configMap: {name: "${name}-otel-collector-config"}
 
@@ -407,6 +503,15 @@ objects:
 
   - $each: cores
     $as: core
+    $restartLosesData: isEmptyDir('tmp-file-storage')
+    $dataLocation:
+      - $if: hasVolume('file-storage')
+        $then:
+          - spec.template.spec.volumes[file-storage]
+          - spec.template.spec.containers[${core.id}].volumeMounts[/var/lib/pulp]
+      - spec.template.spec.containers[${core.id}].env[POSTGRES_SERVICE_HOST]
+      # Another key cannot read what the database holds.
+      - spec.template.spec.volumes[${name}-db-fields-encryption].secret.secretName
     apiVersion: apps/v1
     kind: Deployment
     metadata:
@@ -414,7 +519,7 @@ objects:
       labels: ${hashedLabels(core.id)}
       annotations: ${annotations(core.asked)}
     spec:
-      replicas: "${core.asked.hpa.enabled ? any() : first(core.asked.replicas, 1)}"
+      replicas: "${autoscales(core.asked) ? any() : first(core.asked.replicas, 1)}"
       selector: {matchLabels: "${labels(core.id)}"}
       strategy: ${strategy(core.asked)}
       template:
@@ -422,7 +527,7 @@ objects:
           labels: ${podLabels(core.id, core.asked)}
           annotations:
             kubectl.kubernetes.io/default-container: ${core.id}
-            repo-manager.pulpproject.org/restartedAt: ${any()}
+            repo-manager.pulpproject.org/restartedAt: ${restartIf(settingsDiffer(core.id, core.asked))}
         spec:
           serviceAccountName: ${name}
           securityContext: ${pulpUser}
@@ -458,12 +563,9 @@ objects:
             - name: ${core.id}
               image: ${image}
               imagePullPolicy: ${spec.image_pull_policy}
-              # The API's command goes with its script, and telemetry changes both.
-              command: "${core.id == 'api' ? any() : core.id == 'content' ? ['/bin/sh'] : ['/usr/bin/pulp-worker']}"
-              args:
-                $if: core.id == 'worker' || (core.id == 'api' && spec.telemetry.enabled)
-                $then: ${any()}
-                $else: [-c, "${any()}${spec.ipv6_disabled ? '0.0.0.0' : '[::]'}:${core.port}${any()}"]
+              command: >-
+                ${core.id == 'worker' ? ['/usr/bin/pulp-worker'] : hasTelemetry(core.id) ? ['/bin/sh', '-c'] : ['/bin/sh']}
+              args: "${core.id == 'worker' ? any() : serverArgs(core.id, core.port)}"
               env: ${coreEnv(core.id, core.asked)}
               ports: [{$if: core.port != null, containerPort: "${core.port}"}]
               resources: ${core.asked.resource_requirements}
@@ -471,7 +573,7 @@ objects:
               readinessProbe: ${first(core.asked.readinessProbe, coreReadiness(core.id))}
               volumeMounts: ${coreMounts(core.id)}
               securityContext: ${restricted}
-            - {$if: core.id == 'api' && spec.telemetry.enabled, $then: "${collector(spec.telemetry)}"}
+            - {$if: hasTelemetry(core.id), $then: "${collector(spec.telemetry)}"}
 
   - $each: cores.filter(core, core.port != null)
     $as: core
@@ -522,6 +624,13 @@ objects:
       publishNotReadyAddresses: true
 
   - $if: ownDatabase
+    $restartLosesData: isEmptyDir(name + '-postgres')
+    $dataLocation:
+      - spec.template.spec.volumes[${name}-postgres]
+      - spec.template.spec.containers[postgres].env[PGDATA]
+      - $each: liveMounts('postgres', name + '-postgres')
+        $as: mount
+        $then: spec.template.spec.containers[postgres].volumeMounts[${mount.mountPath}]
     apiVersion: apps/v1
     kind: StatefulSet
     metadata: {name: "${name}-database", labels: "${labels('database')}"}
@@ -642,11 +751,15 @@ objects:
       labels: ${hashedLabels('web')}
       annotations: ${spec.web.deployment_annotations}
     spec:
-      replicas: "${spec.web.hpa.enabled ? any(webReplicas) : webReplicas}"
+      replicas: "${autoscales(spec.web) ? any(webReplicas) : webReplicas}"
       selector: {matchLabels: "${labels('web')}"}
       strategy: ${strategy(spec.web)}
       template:
-        metadata: {labels: "${podLabels('web', spec.web)}"}
+        metadata:
+          labels: ${podLabels('web', spec.web)}
+          annotations:
+            repo-manager.pulpproject.org/restartedAt: >-
+              ${restartIf(spec.web.readinessProbe == null && probesOtherRoot(liveContainer('web').readinessProbe))}
         spec:
           serviceAccountName: ${name}
           securityContext: ${pulpUser}
@@ -680,7 +793,7 @@ objects:
         proxy_connect_timeout ${timeout(spec.nginx_proxy_connect_timeout)};${any()}\
         proxy_send_timeout ${timeout(spec.nginx_proxy_send_timeout)};${any()}\
         client_max_body_size ${bodySize};${any()}\
-        location ${contentRoot} ${any()}\
+        location ${contentLocation} ${any()}\
         location ${apiRoot}api/v3/ ${any()}"
 
   - $if: web && isDue('Service', name + '-web-svc')
@@ -746,7 +859,7 @@ objects:
   - $each: tiers
     $as: tier
     $if: >-
-      tier.asked.hpa.enabled && !(tier.id == 'web' && exposure in ['ingress', 'route'])
+      autoscales(tier.asked) && !(tier.id == 'web' && exposure in ['ingress', 'route'])
       && isDue('HorizontalPodAutoscaler', name + '-' + tier.id)
     apiVersion: autoscaling/v2
     kind: HorizontalPodAutoscaler
