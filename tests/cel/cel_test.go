@@ -12,7 +12,6 @@ import (
 	"reflect"
 	"regexp"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/google/cel-go/cel"
@@ -40,10 +39,6 @@ func TestAgreesWithCelGo(t *testing.T) {
 		}
 		values++
 		if ours[i].Error == "" && reflect.DeepEqual(fromProbe(ours[i].Value), want) {
-			continue
-		}
-		if reference.varies(expression, want) {
-			values--
 			continue
 		}
 		if differences++; differences <= 20 {
@@ -92,7 +87,8 @@ func askProbe(t *testing.T, expressions []string) []answer {
 	}
 	command := exec.CommandContext(t.Context(), *probe)
 	command.Stdin, command.Stderr = &requests, os.Stderr
-	decoder := exactDecoder(must(command.Output()))
+	decoder := json.NewDecoder(bytes.NewReader(must(command.Output())))
+	decoder.UseNumber()
 	answers := make([]answer, len(expressions))
 	for i := range answers {
 		if err := decoder.Decode(&answers[i]); err != nil {
@@ -102,46 +98,24 @@ func askProbe(t *testing.T, expressions []string) []answer {
 	return answers
 }
 
-func exactDecoder(text []byte) *json.Decoder {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	return decoder
-}
-
-// fromProbe turns the probe's {"double": "1"} into a double.
+// fromProbe turns the probe's {"double": "1"} into a double, and its numbers into integers.
 func fromProbe(value any) any {
-	return rebuild(value, func(value any) any {
-		if fields, ok := value.(map[string]any); ok && fields["double"] != nil {
-			return spell(must(strconv.ParseFloat(fields["double"].(string), 64)))
-		}
-		return withNativeNumber(value)
-	})
-}
-
-func withNativeNumber(value any) any {
-	number, ok := value.(json.Number)
-	if !ok {
-		return value
-	}
-	if strings.Contains(string(number), ".") {
-		return must(number.Float64())
-	}
-	return must(number.Int64())
-}
-
-// rebuild copies a JSON value, passing each part of it through convert.
-func rebuild(value any, convert func(any) any) any {
-	switch value := convert(value).(type) {
+	switch value := value.(type) {
+	case json.Number:
+		return must(value.Int64())
 	case []any:
 		items := []any{}
 		for _, item := range value {
-			items = append(items, rebuild(item, convert))
+			items = append(items, fromProbe(item))
 		}
 		return items
 	case map[string]any:
+		if number, ok := value["double"].(string); ok {
+			return spell(must(strconv.ParseFloat(number, 64)))
+		}
 		fields := map[string]any{}
 		for key, field := range value {
-			fields[key] = rebuild(field, convert)
+			fields[key] = fromProbe(field)
 		}
 		return fields
 	default:
@@ -154,57 +128,36 @@ type reference struct {
 	variables map[string]any
 }
 
+// JSON is also CEL, and reading the spec as CEL keeps the order of its keys.
 func newReference() reference {
-	var spec any
-	must(0, exactDecoder([]byte(specJSON)).Decode(&spec))
-	env := must(cel.NewEnv(ext.Strings(), ext.Lists()))
-	return reference{env, map[string]any{"spec": rebuild(spec, withNativeNumber)}}
+	r := reference{env: must(cel.NewEnv(ext.Strings(), ext.Lists()))}
+	r.variables = map[string]any{"spec": must(r.run(specJSON))}
+	return r
+}
+
+// run skips the type checker, so that more expressions have a value.
+func (r reference) run(expression string) (ref.Val, error) {
+	parsed, issues := r.env.Parse(expression)
+	if issues.Err() != nil {
+		return nil, issues.Err()
+	}
+	program, err := r.env.Program(parsed, cel.CustomDecoratorV2(inWrittenOrder))
+	if err != nil {
+		return nil, err
+	}
+	value, _, err := program.Eval(r.variables)
+	return value, err
 }
 
 // cel-go passes over an index or a field after has(), where the language calls for an error.
 var qualifiedPresence = regexp.MustCompile(`has\(([\w.]+|\(.*\)\.a)\)+(\[|\.a\b)`)
 
-// evaluate skips the type checker, so that more expressions have a value.
 func (r reference) evaluate(expression string) (any, bool) {
-	parsed, issues := r.env.Parse(expression)
-	if issues.Err() != nil || qualifiedPresence.MatchString(expression) {
-		return nil, false
-	}
-	program, err := r.env.Program(parsed)
-	if err != nil {
-		return nil, false
-	}
-	value, _, err := program.Eval(r.variables)
-	if err != nil {
+	value, err := r.run(expression)
+	if err != nil || qualifiedPresence.MatchString(expression) {
 		return nil, false
 	}
 	return fromCel(value), true
-}
-
-// varies tells whether cel-go itself gives more than one value. It walks a map in a random order,
-// which CEL allows. Go changes the order of two keys only one time in eight, hence so many tries.
-func (r reference) varies(expression string, first any) bool {
-	for range 200 {
-		if again, ok := r.evaluate(expression); !ok || !reflect.DeepEqual(again, first) {
-			return true
-		}
-	}
-	return false
-}
-
-func TestOnlyTheOrderOfAMapExcusesADifference(t *testing.T) {
-	reference := newReference()
-	for expression, want := range map[string]bool{
-		"spec.env[0].map(key, key).join()":        true,
-		"{'a': 1, 'b': 2}.filter(key, true)":      true,
-		"spec.env[0].map(key, key).sort().join()": false,
-		"spec.hosts.join()":                       false,
-	} {
-		first, ok := reference.evaluate(expression)
-		if !ok || reference.varies(expression, first) != want {
-			t.Errorf("%s: want a value, and varies = %t", expression, want)
-		}
-	}
 }
 
 func fromCel(value ref.Val) any {

@@ -82,8 +82,7 @@ var grammar = map[string]sort{
 		forms: []string{
 			"[<string>, <string>]", "<strings> + <strings>", "<string>.split(<string>)", "<strings>.sort()",
 			"<string>.split(<string>, <limit>)", "<strings>.distinct()", "<strings>.filter(y, <bool y:string>)", "<ints>.map(x, <string x:int>)",
-			// CEL leaves the order of a map's keys open.
-			"<map>.map(x, x).sort()", "<map>.filter(x, <bool x:string>).sort()",
+			"<map>.map(x, x)", "<map>.filter(x, <bool x:string>)",
 		},
 	},
 	"list": {
