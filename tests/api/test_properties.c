@@ -166,33 +166,21 @@ static void judge(Subject *subject, const char *changed)
     specdrift_report_free(report);
 }
 
-static json_t *branch_of(json_t *tree, const char *key)
-{
-    if (!json_object_get(tree, key))
-        json_object_set_new(tree, key, json_object());
-    return json_object_get(tree, key);
-}
-
-/* `tried` is a tree of the paths that are done. It tells list entries apart by kind or name. */
-static void take_out_each_field(Subject *subject, json_t *json, json_t *tried)
+static void take_out_each_field(Subject *subject, json_t *json)
 {
     size_t i;
     const char *key;
     json_t *child;
     json_array_foreach (json, i, child)
-        take_out_each_field(
-            subject, child,
-            branch_of(tried, text_at(child, json_at(child, "kind") ? "kind" : "name")));
+        take_out_each_field(subject, child);
     json_t *fields = json_is_object(json) ? json_copy(json) : NULL;
     json_object_foreach (fields, key, child) {
-        if (!json_object_get(tried, key)) {
-            json_object_del(json, key);
-            judge(subject, key);
-            json_object_set(json, key, json_null());
-            judge(subject, key);
-            json_object_set(json, key, child);
-        }
-        take_out_each_field(subject, child, branch_of(tried, key));
+        json_object_del(json, key);
+        judge(subject, key);
+        json_object_set(json, key, json_null());
+        judge(subject, key);
+        json_object_set(json, key, child);
+        take_out_each_field(subject, child);
     }
     json_decref(fields);
 }
@@ -200,17 +188,13 @@ static void take_out_each_field(Subject *subject, json_t *json, json_t *tried)
 static void any_field_may_be_absent_or_null(void **state)
 {
     (void)state;
-    /* The pairs of one spec have much the same objects, so each of their fields is tried once. */
-    json_t *tried = kept(json_object());
     for (const Pair *pair = fixture_pairs(); pair->folder; pair++) {
         specdrift_spec *spec;
         assert_int_equal(specdrift_spec_builtin(&spec, pair->spec_name, NULL), SPECDRIFT_OK);
         Subject subject = {pair, spec, 0};
-        bool is_first = !json_object_get(tried, pair->spec_name);
-        take_out_each_field(&subject, pair->resource, kept(json_object()));
-        take_out_each_field(&subject, pair->objects, branch_of(tried, pair->spec_name));
-        /* A pair whose objects are all tried has only its resource left, which may be tiny. */
-        if (subject.judged <= (is_first ? 10 : 0))
+        take_out_each_field(&subject, pair->resource);
+        take_out_each_field(&subject, pair->objects);
+        if (subject.judged <= 10)
             fail_msg("%s: only %zu checks", pair->folder, subject.judged);
         specdrift_spec_free(spec);
     }
