@@ -14,18 +14,23 @@ NATIVE_ANSWERS := $(abspath $(BUILD))/native-answers.jsonl
 
 in_each_module = for module in $(1); do (cd $$module && $(2)) || exit; done
 
-# Everything is compiled first, so that the control plane does not idle beside the compiler.
-define test_with_cluster
-$(call in_each_module,$(2),$(1) test -run '^$$' $(3) >/dev/null)
-$(PYTHON) tests/cluster/control_plane.py -- sh -c \
+# lint-go runs every check of vet. `go test` would run a few of them again, and for that it would
+# analyse all the dependencies a second time.
+GO_TEST := test -vet=off -count=1
+
+# These take the Go command, the modules and the packages. Everything is compiled first, so that the
+# control plane does not idle beside the compiler.
+compile_tests = $(call in_each_module,$(2),$(1) list -test -export $(3) >/dev/null)
+test_with_cluster = $(PYTHON) tests/cluster/control_plane.py -- sh -c \
 	'export SPECDRIFT_TEST_KUBECONFIG="$$KUBECONFIG"; \
-	$(call in_each_module,$(2),$(1) test -count=1 $(3))'
-endef
+	$(call in_each_module,$(2),$(1) $(GO_TEST) $(3))'
 
 GO_TESTS := test-go-base test-go-oldest test-go-newest test-go-architectures
-.PHONY: test-go $(GO_TESTS) native-answers test-cel lint-go
+GO_BUILDS := compile-go-oldest compile-go-newest
+.PHONY: test-go $(GO_TESTS) $(GO_BUILDS) native-answers test-cel lint-go
 
-$(GO_TESTS) lint-go: export CGO_ENABLED := 0
+# With the same setting everywhere, a package is compiled only once.
+$(GO_TESTS) $(GO_BUILDS) test-cel lint-go: export CGO_ENABLED := 0
 
 test-go: $(GO_TESTS) ## Test the Go binding, with the oldest and the newest Go and controller-runtime
 
@@ -34,27 +39,34 @@ native-answers: $(BUILD)/libspecdrift.so
 
 # The race detector needs cgo.
 test-go-base: native-answers
-	SPECDRIFT_NATIVE_ANSWERS=$(NATIVE_ANSWERS) $(GO) -C adapters/go test -count=1 -v ./internal/engine
-	CGO_ENABLED=1 $(GO) -C adapters/go test -race -count=1 .
-	$(GO) -C adapters/go/fixtures test -count=1 ./...
+	SPECDRIFT_NATIVE_ANSWERS=$(NATIVE_ANSWERS) $(GO) -C adapters/go $(GO_TEST) -v ./internal/engine
+	CGO_ENABLED=1 $(GO) -C adapters/go $(GO_TEST) -race .
+	$(GO) -C adapters/go/fixtures $(GO_TEST) ./...
 	tests/compat/go/packaging.sh
 
-test-go-oldest:
+compile-go-oldest:
+	$(call compile_tests,$(OLDEST_GO),$(GO_RELEASED),./...)
+
+test-go-oldest: compile-go-oldest
 	$(call test_with_cluster,$(OLDEST_GO),$(GO_RELEASED),./...)
 
 # Run from the example's module, the controller package's own tests get the newest versions.
-test-go-newest:
+compile-go-newest:
+	$(call compile_tests,$(GO),adapters/go/example,./... $(GO_CONTROLLER))
+	$(call compile_tests,$(GO),tests/compat/go,./...)
+
+test-go-newest: compile-go-newest
 	$(call test_with_cluster,$(GO),adapters/go/example,./... $(GO_CONTROLLER))
-	$(GO) -C tests/compat/go test -count=1 ./...
+	$(GO) -C tests/compat/go $(GO_TEST) ./...
 
 # s390x is the one that is big-endian, so it also answers the requests, under emulation.
 test-go-architectures: native-answers
 	for arch in arm64 ppc64le; do GOARCH=$$arch $(GO) -C adapters/go build ./... || exit; done
 	GOARCH=s390x SPECDRIFT_NATIVE_ANSWERS=$(NATIVE_ANSWERS) \
-		$(GO) -C adapters/go test -exec qemu-s390x -count=1 -run Native ./...
+		$(GO) -C adapters/go $(GO_TEST) -exec qemu-s390x -run Native ./...
 
 test-cel: $(BUILD)/tests/expression_probe ## Hold the expression language against cel-go
-	cd tests/cel && $(GO) test -count=1 -v . -probe $(abspath $<)
+	cd tests/cel && $(GO) $(GO_TEST) -v . -probe $(abspath $<)
 
 # vet shares compiled dependencies with the tests, so it sees the controller package from the
 # example's module too. The generated package has statements that cannot be reached.

@@ -4,16 +4,19 @@ LINTED_C := $(shell find detector adapters tests docs -name '*.[ch]')
 SCRIPTS = $(shell grep -rlE '^\#!/(bin/sh|usr/bin/env bash)' .ci adapters tests)
 TIDY_RUNS := $(addprefix tidy/,$(filter %.c,$(LINTED_C)))
 
-.PHONY: lint lint-format $(TIDY_RUNS)
+.PHONY: lint lint-format lint-tidy $(TIDY_RUNS)
 
-lint: lint-format lint-go $(TIDY_RUNS) ## Run clang-format, clang-tidy, shellcheck, ruff, mypy, gofmt and go vet
+lint: lint-format lint-go lint-tidy ## Run clang-format, clang-tidy, shellcheck, ruff, mypy, gofmt and go vet
 
 lint-format:
 	@clang-format --dry-run --Werror $(LINTED_C)
 	shellcheck $(SCRIPTS)
-	ruff check tests
-	ruff format --check tests
-	mypy --strict --cache-dir $(BUILD)/mypy tests/operator
+	ruff check tests .ci
+	ruff format --check tests .ci
+	mypy --strict --cache-dir $(BUILD)/mypy tests/operator .ci/runner.py
 
+lint-tidy: $(TIDY_RUNS)
+
+# The analyzer spends its time in large hash tables, and huge pages make it a tenth faster.
 $(TIDY_RUNS): tidy/%:
-	@clang-tidy --quiet $* -- -std=c11 $(INCLUDES) 2>/dev/null
+	@GLIBC_TUNABLES=glibc.malloc.hugetlb=1 clang-tidy --quiet $* -- -std=c11 $(INCLUDES) 2>/dev/null

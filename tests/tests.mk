@@ -2,6 +2,8 @@
 
 SANITIZED := $(BUILD)/sanitized
 SANITIZERS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+# The name must not begin like a folder of sources, or the plain build would read its .d files.
+THREAD_SANITIZED := $(BUILD)/sanitized-threads
 PYTEST ?= $(shell command -v pytest-3 || echo pytest)
 SHARED ?= ../shared
 FUZZ_SECONDS ?= 5
@@ -16,7 +18,7 @@ TEST_LIBS = $(PROGRAM_LIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 RUN_PYTEST = SPECDRIFT_BUILD=$(abspath $(SANITIZED)) $(PYTEST) -q -p no:cacheprovider
 
 .PHONY: test test-cluster test-install test-threads test-shared fuzz sanitized test-programs unit-tests \
-	run-fuzzers coverage test-sandbox
+	run-fuzzers coverage test-sandbox thread-sanitized fuzz-programs fuzzers
 
 $(BUILD)/everything.a: $(ADAPTERS) $(DETECTOR)
 	rm -f $@
@@ -52,28 +54,51 @@ test-sandbox: sanitized ## Run the tests that put an operator in the sandbox
 test-install: all ## Install, package and build from a tarball and a clone, outside the checkout
 	SPECDRIFT_BUILD=$(abspath $(BUILD)) $(PYTEST) -q -p no:cacheprovider tests/install
 
-# setarch -R turns off address randomization, which ThreadSanitizer cannot cope with on newer kernels.
-test-threads: ## Run the library's and the program's threads under ThreadSanitizer
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' \
-		$(BUILD)/threads/tests/api/test_threads $(BUILD)/threads/specdrift
-	setarch -R $(BUILD)/threads/tests/api/test_threads
-	SPECDRIFT_BUILD=$(abspath $(BUILD)/threads) setarch -R $(PYTEST) -q -p no:cacheprovider \
-		tests/cluster/test_threads.py
+thread-sanitized:
+	@$(MAKE) --no-print-directory BUILD=$(THREAD_SANITIZED) CFLAGS='-O1 -g -fsanitize=thread' \
+		$(THREAD_SANITIZED)/tests/api/test_threads $(THREAD_SANITIZED)/specdrift
 
-test-shared: all sanitized ## Check against the recordings of real operators in $(SHARED)
+# setarch -R turns off address randomization, which ThreadSanitizer cannot cope with on newer kernels.
+RUN_THREADS_PYTEST = SPECDRIFT_BUILD=$(abspath $(THREAD_SANITIZED)) setarch -R $(PYTEST) -q \
+	-p no:cacheprovider
+
+test-threads: thread-sanitized ## Run the library, the program and the sandbox under ThreadSanitizer
+	setarch -R $(THREAD_SANITIZED)/tests/api/test_threads
+	$(RUN_THREADS_PYTEST) tests/cluster/test_threads.py
+	$(RUN_THREADS_PYTEST) tests/sandbox/test_threads.py
+
+SHARED_TESTS := test-shared-crossed test-shared-no-spec test-shared-recordings test-shared-cases
+.PHONY: $(SHARED_TESTS)
+run_shared = $(PYTHON) $(SHARED)/$(1) --program $(BUILD)/specdrift
+
+test-shared: $(SHARED_TESTS) ## Check against the recordings of real operators in $(SHARED)
+
+test-shared-recordings: sanitized
 	for check in $(SHARED_CHECKS:$(BUILD)/%=$(SANITIZED)/%); do $$check $(SHARED) || exit; done
 	SPECDRIFT_SHARED=$(abspath $(SHARED)) $(RUN_PYTEST) tests/shared
-	$(SHARED)/try-cases --program $(BUILD)/specdrift \
+
+test-shared-cases: all
+	$(call run_shared,try-cases) \
 		$(foreach name,harm secrets specs,$(SHARED)/data/reported/$(name).jsonl)
-	$(SHARED)/cross-check --program $(BUILD)/specdrift --pairs 2000 $(RECORDED)
-	$(SHARED)/cross-check --program $(BUILD)/specdrift --pairs 2000 --no-spec $(RECORDED)
+
+test-shared-crossed: all
+	$(call run_shared,cross-check) --pairs 2000 $(RECORDED)
+
+test-shared-no-spec: all
+	$(call run_shared,cross-check) --pairs 2000 --no-spec $(RECORDED)
 
 # Not every spec has recordings.
 RECORDED = $(wildcard $(foreach folder,data data/more,$(SPECS:specs/%.yaml=$(SHARED)/$(folder)/%)))
 
-fuzz: ## Run each fuzz target for FUZZ_SECONDS, from a fixed seed
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=clang \
-		CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' run-fuzzers
+FUZZ_SETTINGS = BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link'
+
+fuzz-programs:
+	@$(MAKE) --no-print-directory $(FUZZ_SETTINGS) fuzzers
+
+fuzz: fuzz-programs ## Run each fuzz target for FUZZ_SECONDS, from a fixed seed
+	@$(MAKE) --no-print-directory $(FUZZ_SETTINGS) run-fuzzers
+
+fuzzers: $(FUZZERS)
 
 run-fuzzers: $(FUZZERS:%=%.run)
 
