@@ -7,6 +7,7 @@ THREAD_SANITIZED := $(BUILD)/sanitized-threads
 PYTEST ?= $(shell command -v pytest-3 || echo pytest)
 SHARED ?= ../shared
 FUZZ_SECONDS ?= 5
+FEWEST_PATCHES := 900
 
 # tests/api uses the public header alone; tests/unit may reach inside.
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/api/*.c))
@@ -67,7 +68,8 @@ test-threads: thread-sanitized ## Run the library, the program and the sandbox u
 	$(RUN_THREADS_PYTEST) tests/cluster/test_threads.py
 	$(RUN_THREADS_PYTEST) tests/sandbox/test_threads.py
 
-SHARED_TESTS := test-shared-crossed test-shared-no-spec test-shared-recordings test-shared-cases
+SHARED_TESTS := test-shared-crossed test-shared-no-spec test-shared-recordings test-shared-cases \
+	test-shared-patches
 .PHONY: $(SHARED_TESTS)
 run_shared = $(PYTHON) $(SHARED)/$(1) --program $(BUILD)/specdrift
 
@@ -79,13 +81,20 @@ test-shared-recordings: sanitized
 
 test-shared-cases: all
 	$(call run_shared,try-cases) \
-		$(foreach name,harm secrets specs,$(SHARED)/data/reported/$(name).jsonl)
+		$(foreach name,harm patches secrets specs,$(SHARED)/data/reported/$(name).jsonl)
 
 test-shared-crossed: all
 	$(call run_shared,cross-check) --pairs 2000 $(RECORDED)
 
 test-shared-no-spec: all
 	$(call run_shared,cross-check) --pairs 2000 --no-spec $(RECORDED)
+
+# The patches are counted, since a program that withheld nearly all of them would break no rule.
+test-shared-patches: all
+	$(call run_shared,invariants) --only patches $(RECORDED) >$(BUILD)/patches.txt; \
+		status=$$?; cat $(BUILD)/patches.txt; exit $$status
+	@test "$$(sed -n 's/^patches: [0-9]* of \([0-9]*\) hold$$/\1/p' $(BUILD)/patches.txt)" \
+		-ge $(FEWEST_PATCHES) || { echo 'There are fewer than $(FEWEST_PATCHES) patches.' >&2; exit 1; }
 
 # Not every spec has recordings.
 RECORDED = $(wildcard $(foreach folder,data data/more,$(SPECS:specs/%.yaml=$(SHARED)/$(folder)/%)))
