@@ -206,8 +206,9 @@ static void probe_free(Probe *probe)
     }
     free(probe->fields);
     verification_free(probe->verification);
-    json_t *owned[] = {probe->sample, probe->plan,   probe->baseline,  probe->fresh,
-                       probe->twins,  probe->faults, probe->undecided, probe->shared};
+    json_t *owned[] = {probe->sample,    probe->plan,      probe->baseline,
+                       probe->fresh,     probe->twins,     probe->faults,
+                       probe->undecided, probe->unchecked, probe->shared};
     for (size_t i = 0; i < LENGTH_OF(owned); i++)
         json_decref(owned[i]);
     pthread_cond_destroy(&probe->progressed);
@@ -222,7 +223,8 @@ json_t *probe_operator(const ProbeOptions *options, char **log, Failure *failure
                    .shared = json_array(),
                    .twins = json_array(),
                    .faults = json_array(),
-                   .undecided = json_array()};
+                   .undecided = json_array(),
+                   .unchecked = json_object()};
     pthread_mutex_init(&probe.lock, NULL);
     pthread_cond_init(&probe.progressed, NULL);
     /* With no faults yet, saving only makes the folder. Better to learn now that it cannot. */

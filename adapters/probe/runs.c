@@ -18,6 +18,9 @@ bool is_in_state(const json_t *installation, const char *state)
 static const json_t *end_step(Run *run, json_t *installation, const json_t *spec)
 {
     json_object_set(installation, "spec", (json_t *)spec);
+    json_t *earlier = run->last ? json_copy(json_at(run->last, "earlierSpecs")) : json_array();
+    json_array_append(earlier, json_at(run->last, "spec"));
+    json_object_set_new(installation, "earlierSpecs", earlier);
     json_decref(run->last);
     return run->last = installation;
 }

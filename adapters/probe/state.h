@@ -48,6 +48,7 @@ typedef struct {
     json_t *twins; /* Pairs of fresh installations that show what varies. */
     json_t *faults;
     json_t *undecided;
+    json_t *unchecked; /* What the comparisons passed over, by its place. */
     size_t installations;
     bool was_cut_short;
     bool has_failed;

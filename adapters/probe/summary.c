@@ -45,6 +45,25 @@ static void sort_entries(const Probe *probe, json_t *entries)
     free(keys);
 }
 
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+json_t *sorted_values(json_t *entries)
+{
+    const char **keys = xcalloc(json_object_size(entries) + 1, sizeof *keys), *key;
+    size_t count = 0;
+    json_t *entry, *values = json_array();
+    json_object_foreach (entries, key, entry)
+        keys[count++] = key;
+    qsort(keys, count, sizeof *keys, by_text);
+    for (size_t i = 0; i < count; i++)
+        json_array_append(values, json_object_get(entries, keys[i]));
+    free(keys);
+    return values;
+}
+
 /* ---- Causes ---- */
 
 /* The same mistake in each container, or with each of our made-up names, is one mistake. */
@@ -214,8 +233,9 @@ json_t *probe_report(const Probe *probe)
         "{sIsIsIsIsb}", "fields", (json_int_t)probe->field_count, "tried",
         (json_int_t)json_array_size(tried), "faults", (json_int_t)json_array_size(probe->faults),
         "installations", (json_int_t)probe->installations, "finished", !probe->was_cut_short);
-    return json_pack("{sisosssosososososo}", "version", 1, "summary", summary, "kind",
+    return json_pack("{sisosssososososososo}", "version", 1, "summary", summary, "kind",
                      text_at(probe->resource, "kind"), "faults", shown_faults(probe), "undecided",
-                     shown_undecided(probe), "invalid", invalid, "unreached", unreached, "untried",
-                     untried, "tried", tried);
+                     shown_undecided(probe), "unchecked", sorted_values(probe->unchecked),
+                     "invalid", invalid, "unreached", unreached, "untried", untried, "tried",
+                     tried);
 }

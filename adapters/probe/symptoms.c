@@ -277,6 +277,20 @@ static json_t *rewritten_objects(const Probe *probe, const json_t *edited)
     return entries;
 }
 
+static void note_unchecked(Probe *probe, const json_t *entries)
+{
+    json_t *entry;
+    size_t i;
+    pthread_mutex_lock(&probe->lock);
+    json_array_foreach (entries, i, entry) {
+        char *place = xprintf("%s/%s %s", text_at(entry, "kind"), text_at(entry, "name"),
+                              text_at(entry, "path"));
+        json_object_set(probe->unchecked, place, entry);
+        free(place);
+    }
+    pthread_mutex_unlock(&probe->lock);
+}
+
 json_t *find_symptoms(Probe *probe, const json_t *fresh, const json_t *edited, json_t *doubts)
 {
     if (is_in_state(edited, "crashed"))
@@ -292,6 +306,7 @@ json_t *find_symptoms(Probe *probe, const json_t *fresh, const json_t *edited, j
     if (!json_array_size(symptoms) && !json_array_size(own_doubts)) {
         json_t *comparison = compare_installations(probe, fresh, edited);
         json_array_extend(own_doubts, json_at(comparison, "undecided"));
+        note_unchecked(probe, json_at(comparison, "unchecked"));
         json_decref(symptoms);
         symptoms = symptoms_of_differences(comparison);
         if (!json_array_size(symptoms) && !json_array_size(own_doubts))

@@ -2,6 +2,7 @@
 #include "probe/verification.h"
 
 #include "probe/specs.h"
+#include "probe/summary.h"
 #include "probe/symptoms.h"
 
 struct Verification {
@@ -311,26 +312,6 @@ void verify(Probe *probe, const json_t *fresh)
 }
 
 /* ---- The report ---- */
-
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-/* Threads note causes in any order. */
-static json_t *sorted_values(json_t *entries)
-{
-    const char **causes = xcalloc(json_object_size(entries) + 1, sizeof *causes), *cause;
-    size_t count = 0;
-    json_t *entry, *values = json_array();
-    json_object_foreach (entries, cause, entry)
-        causes[count++] = cause;
-    qsort(causes, count, sizeof *causes, by_text);
-    for (size_t i = 0; i < count; i++)
-        json_array_append(values, json_object_get(entries, causes[i]));
-    free(causes);
-    return values;
-}
 
 json_t *verification_report(const Probe *probe)
 {

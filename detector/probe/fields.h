@@ -4,6 +4,7 @@
 #define SPECDRIFT_PROBE_FIELDS_H
 
 #include "crd/schema.h"
+#include "recording/texts.h"
 
 typedef struct ProbeField {
     const struct ProbeField *parent; /* NULL for the spec itself. */
@@ -52,8 +53,6 @@ json_t *contexts_for(const FieldList *list, const ProbeField *field);
 /* Whether other fields seem to depend on this one. */
 bool is_switch(const FieldList *list, const ProbeField *field);
 
-/* The letters and digits of a name in lower case, so that image_tag and imageTag are alike. */
-const char *plain_name(Pool *pool, const char *name);
 /* The word that marks a field's value, such as "probe12a". */
 const char *marker_of(Pool *pool, size_t number, int variant);
 /* Replaces @ with the marker, % with the number, and # with a digit that depends on the variant. */

@@ -2,15 +2,6 @@
 #include "base/quantity.h"
 #include "probe/fields.h"
 
-const char *plain_name(Pool *pool, const char *name)
-{
-    Text plain = {.pool = pool};
-    for (; *name; name++)
-        if (is_letter(*name) || is_digit(*name))
-            text_add_bytes(&plain, &(char){(char)(is_letter(*name) ? *name | 0x20 : *name)}, 1);
-    return text_string(&plain);
-}
-
 const char *marker_of(Pool *pool, size_t number, int variant)
 {
     return format_text(pool, "probe%zu%c", number, 'a' + variant);

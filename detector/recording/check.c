@@ -2,11 +2,10 @@
 #include "check/check.h"
 
 #include "base/document.h"
-#include "recording/marks.h"
 #include "recording/recording.h"
 
 typedef struct {
-    Evidence evidence;
+    RecordingCheck check;
     const specdrift_options *options;
 } CheckCall;
 
@@ -27,10 +26,10 @@ static void require_format(Pool *pool, const json_t *recording)
     }
 }
 
-static const json_t *find_live(const Evidence *evidence, Identity identity)
+static const json_t *find_live(const RecordingCheck *check, Identity identity)
 {
     const json_t *object;
-    EACH_ITEM (object, evidence->live)
+    EACH_ITEM (object, check->live)
         if (identity_matches(identity, object))
             return object;
     return NULL;
@@ -38,14 +37,14 @@ static const json_t *find_live(const Evidence *evidence, Identity identity)
 
 /* ---- Whether the recording still speaks of this resource ---- */
 
-static const char *changed_input(Pool *pool, const Evidence *evidence)
+static const char *changed_input(Pool *pool, const RecordingCheck *check)
 {
     const json_t *input;
-    EACH_ITEM (input, dig(evidence->recording, "sandbox.inputs")) {
+    EACH_ITEM (input, dig(check->recording, "sandbox.inputs")) {
         Identity identity = {dig_text_or_empty(input, "apiVersion"),
                              dig_text_or_empty(input, "kind"), NULL,
                              dig_text_or_empty(input, "name")};
-        const json_t *live = find_live(evidence, identity);
+        const json_t *live = find_live(check, identity);
         const char *recorded = dig_text(input, "fingerprint");
         if (live && recorded && !same_text(recorded, fingerprint_of(pool, live)))
             return format_text(pool, "the %s %s, which it names, has changed since it was recorded",
@@ -55,16 +54,16 @@ static const char *changed_input(Pool *pool, const Evidence *evidence)
 }
 
 /* The live objects use something that the operator, not finding it in the sandbox, did without. */
-static const char *needed_input(Pool *pool, const Evidence *evidence)
+static const char *needed_input(Pool *pool, const RecordingCheck *check)
 {
     const json_t *name, *object;
-    const json_t *recorded = dig(evidence->recording, "objects");
-    EACH_ITEM (name, dig(evidence->recording, "sandbox.lacked")) {
+    const json_t *recorded = dig(check->recording, "objects");
+    EACH_ITEM (name, dig(check->recording, "sandbox.lacked")) {
         const char *quoted = encode_json(pool, name);
         if (!json_is_string(name) || strstr(encode_json(pool, recorded), quoted))
             continue;
-        EACH_ITEM (object, evidence->live)
-            if (is_owned_by(object, evidence->resource) && dig(object, "spec") &&
+        EACH_ITEM (object, check->live)
+            if (is_owned_by(object, check->resource) && dig(object, "spec") &&
                 strstr(encode_json(pool, dig(object, "spec")), quoted))
                 return format_text(pool, "it names %s, which could not be read for the sandbox",
                                    quoted);
@@ -72,27 +71,27 @@ static const char *needed_input(Pool *pool, const Evidence *evidence)
     return NULL;
 }
 
-static const char *why_unusable(Pool *pool, const Evidence *evidence)
+static const char *why_unusable(Pool *pool, const RecordingCheck *check)
 {
-    const json_t *recording = evidence->recording;
-    if (!has_text_item(dig(recording, "fingerprints"), fingerprint_of(pool, evidence->resource)))
+    const json_t *recording = check->recording;
+    if (!has_text_item(dig(recording, "fingerprints"), fingerprint_of(pool, check->resource)))
         return "its spec has changed since it was recorded";
     if (!json_array_size(dig(recording, "objects")))
         return "the operator derived nothing for it in the sandbox";
-    const char *reason = changed_input(pool, evidence);
-    return reason ? reason : needed_input(pool, evidence);
+    const char *reason = changed_input(pool, check);
+    return reason ? reason : needed_input(pool, check);
 }
 
 /* ---- Comparing ---- */
 
 /* The operator may have another name in the cluster. There it is who set the owner references. */
-static void add_managers(CompareContext *context, const Evidence *evidence)
+static void add_managers(CompareContext *context, const RecordingCheck *check)
 {
     const json_t *manager, *recorded, *entry;
-    EACH_ITEM (manager, dig(evidence->recording, "sandbox.managers"))
+    EACH_ITEM (manager, dig(check->recording, "sandbox.managers"))
         append(context->pool, context->managers, json_is_string(manager) ? manager : NULL);
-    EACH_ITEM (recorded, dig(evidence->recording, "objects")) {
-        const json_t *live = find_live(evidence, identity_of(recorded));
+    EACH_ITEM (recorded, dig(check->recording, "objects")) {
+        const json_t *live = find_live(check, identity_of(recorded));
         EACH_ITEM (entry, dig(live, "metadata.managedFields"))
             if (dig(entry, "fieldsV1.f:metadata.f:ownerReferences") && dig_text(entry, "manager") &&
                 json_array_size(dig(live, "metadata.ownerReferences")) == 1)
@@ -111,15 +110,27 @@ static const json_t *comparable_part(Pool *pool, const json_t *recorded, const j
     return secret;
 }
 
-static json_t *desired_objects(ReportBuilder *builder, const Evidence *evidence)
+/* A placeholder may stand for a real value of many lines, such as a certificate. */
+static bool had_placeholders(const json_t *recording)
+{
+    const json_t *input;
+    EACH_ITEM (input, dig(recording, "sandbox.inputs"))
+        if (same_text(dig_text(input, "kind"), "Secret"))
+            return true;
+    return false;
+}
+
+static json_t *desired_objects(ReportBuilder *builder, const RecordingCheck *check)
 {
     Pool *pool = builder->context.pool;
     json_t *desired = new_array(pool);
     const json_t *objects =
-        with_secrets_restored(pool, dig(evidence->recording, "objects"), evidence->resource);
+        with_secrets_restored(pool, dig(check->recording, "objects"), check->resource);
     const json_t *recorded;
     EACH_ITEM (recorded, objects) {
-        const json_t *live = find_live(evidence, identity_of(recorded));
+        const json_t *live = find_live(check, identity_of(recorded));
+        if (!had_placeholders(check->recording))
+            recorded = with_marks_confined(pool, recorded, live);
         if (live || builder->context.options->complete)
             append(pool, desired, comparable_part(pool, recorded, live));
         else
@@ -129,13 +140,13 @@ static json_t *desired_objects(ReportBuilder *builder, const Evidence *evidence)
     return desired;
 }
 
-static json_t *live_objects(Pool *pool, const Evidence *evidence)
+static json_t *live_objects(Pool *pool, const RecordingCheck *check)
 {
     json_t *objects = new_array(pool);
     const json_t *object;
-    EACH_ITEM (object, evidence->live)
+    EACH_ITEM (object, check->live)
         if (!is_history_kind(dig_text(object, "kind")) &&
-            !lists_object(dig(evidence->recording, "sandbox.inputs"), identity_of(object)))
+            !lists_object(dig(check->recording, "sandbox.inputs"), identity_of(object)))
             append(pool, objects, object);
     return objects;
 }
@@ -154,29 +165,35 @@ static void note_unchecked_kinds(ReportBuilder *builder, const json_t *recording
                                         json_string_value(kind))));
 }
 
+void compare_with_recording(ReportBuilder *builder, const RecordingCheck *check)
+{
+    CompareContext *context = &builder->context;
+    context->doubt = why_noise;
+    context->doubt_context = check;
+    learn_secrets_of_spec(context, dig(check->resource, "spec"));
+    add_managers(context, check);
+    note_unchecked_kinds(builder, check->recording);
+    compare_sets_into(builder, &(SetInput){check->resource, desired_objects(builder, check),
+                                           live_objects(context->pool, check), context->options,
+                                           value_from_recorded});
+}
+
 static ReportBuilder *check_job(Pool *pool, const void *context)
 {
     const CheckCall *call = context;
-    const Evidence *evidence = &call->evidence;
-    identity_require(pool, evidence->resource, "the resource");
-    require_format(pool, evidence->recording);
+    const RecordingCheck *check = &call->check;
+    identity_require(pool, check->resource, "the resource");
+    require_format(pool, check->recording);
     const specdrift_options *options = checked_options(pool, call->options);
-    ReportBuilder *builder = report_builder_new(pool, evidence->resource, options);
-    const char *unusable = why_unusable(pool, evidence);
-    if (dig(evidence->resource, "metadata.deletionTimestamp")) {
+    ReportBuilder *builder = report_builder_new(pool, check->resource, options);
+    const char *unusable = why_unusable(pool, check);
+    if (dig(check->resource, "metadata.deletionTimestamp")) {
         report_conclude(builder, "skipped", "it is being deleted");
     } else if (unusable) {
         append(pool, builder->notes, new_note(pool, "unchecked", "", unusable));
         report_conclude(builder, "unchecked", unusable);
     } else {
-        builder->context.doubt = doubt_about_recorded;
-        builder->context.doubt_context = evidence;
-        learn_secrets_of_spec(&builder->context, dig(evidence->resource, "spec"));
-        add_managers(&builder->context, evidence);
-        note_unchecked_kinds(builder, evidence->recording);
-        compare_sets_into(builder,
-                          &(SetInput){evidence->resource, desired_objects(builder, evidence),
-                                      live_objects(pool, evidence), options, value_from_recorded});
+        compare_with_recording(builder, check);
     }
     return builder;
 }

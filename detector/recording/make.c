@@ -1,8 +1,8 @@
-/* Implements specdrift_recording_make(), which turns two fresh runs into a recording. */
+/* Turns the fresh runs of an operator into a recording. */
+#include "base/base64_text.h"
 #include "base/document.h"
-#include "probe/installation.h"
-#include "recording/marks.h"
 #include "recording/recording.h"
+#include "secrets/by_name.h"
 
 typedef struct {
     const json_t *resource;
@@ -10,14 +10,25 @@ typedef struct {
     bool masked;
 } MakeCall;
 
+/* A shorter random text could be part of another by chance. */
+enum { SHORTEST_RANDOM_TEXT = 8 };
+
 typedef struct {
     Pool *pool;
-    const char *asked; /* The resource as JSON text. What it holds is no accident of a run. */
+    const json_t *asked; /* What the resource holds is no accident of a run. */
+    const char *asked_text;
     const char *namespace;
     json_t *unchecked_kinds;
     json_t *managers;
-    json_t *secrets;
-} Maker;
+} Draft;
+
+static Draft draft_for(Pool *pool, const json_t *resource)
+{
+    const char *namespace = identity_require(pool, resource, "the resource").namespace;
+    const json_t *asked = users_parts(pool, resource);
+    return (Draft){pool,      asked,           encode_json(pool, asked),
+                   namespace, new_array(pool), new_array(pool)};
+}
 
 static void add_once(Pool *pool, json_t *texts, const char *text)
 {
@@ -34,7 +45,7 @@ static bool is_core(const json_t *object, const char *kind)
 }
 
 /* The server chose these, and the user's may be set up otherwise. */
-static void drop_allocations(const Maker *maker, json_t *spec)
+static void drop_allocations(const Draft *draft, json_t *spec)
 {
     json_t *port;
     if (!same_text(dig_text(spec, "clusterIP"), "None"))
@@ -46,13 +57,13 @@ static void drop_allocations(const Maker *maker, json_t *spec)
     json_object_del(spec, "healthCheckNodePort");
     EACH_ITEM (port, dig(spec, "ports"))
         if (dig(port, "nodePort") &&
-            !strstr(maker->asked, encode_json(maker->pool, dig(port, "nodePort"))))
+            !strstr(draft->asked_text, encode_json(draft->pool, dig(port, "nodePort"))))
             json_object_del(port, "nodePort");
 }
 
-static json_t *content_of(const Maker *maker, const json_t *object)
+static json_t *content_of(const Draft *draft, const json_t *object)
 {
-    Pool *pool = maker->pool;
+    Pool *pool = draft->pool;
     json_t *metadata = new_object(pool);
     json_t *content = pack(pool, "{sOsOsO}", "apiVersion", dig(object, "apiVersion"), "kind",
                            dig(object, "kind"), "metadata", metadata);
@@ -66,50 +77,49 @@ static json_t *content_of(const Maker *maker, const json_t *object)
             put(pool, content, key, deep_copy(pool, value));
     json_object_del(dig(metadata, "annotations"), LAST_APPLIED);
     if (is_core(object, "Service"))
-        drop_allocations(maker, dig(content, "spec"));
-    EACH_FIELD (key, value, is_core(object, "Secret") ? dig(object, "data") : NULL)
-        put_text(pool, dig(content, "data"), key, SECRET);
+        drop_allocations(draft, dig(content, "spec"));
     return content;
 }
 
 /* Two runs on one day agree on the date, so it is marked to the end of its time. */
-static json_t *with_dates_marked(const Maker *maker, const json_t *string)
+static json_t *with_dates_marked(const Draft *draft, const json_t *string)
 {
     const char *text = json_string_value(string);
-    Text marked = {.pool = maker->pool};
+    Text marked = {.pool = draft->pool};
     for (const char *date; (date = find_date(text));) {
         size_t length = strspn(date, "0123456789-:.+TZ_");
-        const char *time = copy_bytes(maker->pool, date, length);
+        const char *time = copy_bytes(draft->pool, date, length);
         text_add_bytes(&marked, text, (size_t)(date - text));
-        text_add(&marked, strstr(maker->asked, time) ? time : HISTORY);
+        text_add(&marked, strstr(draft->asked_text, time) ? time : HISTORY);
         text = date + length;
     }
     if (!marked.bytes)
         return (json_t *)string;
     text_add(&marked, text);
-    return new_text(maker->pool, text_string(&marked));
+    return new_text(draft->pool, text_string(&marked));
 }
 
-static json_t *with_history_marked(const Maker *maker, const json_t *part, const char *parent_key)
+static json_t *with_history_marked(const Draft *draft, const json_t *part, const char *parent_key)
 {
     if (json_is_string(part))
         return same_text(parent_key, "name") || same_text(parent_key, "image")
                    ? (json_t *)part
-                   : with_dates_marked(maker, part);
+                   : with_dates_marked(draft, part);
     if (!json_is_object(part) && !json_is_array(part))
         return (json_t *)part;
-    Pool *pool = maker->pool;
+    Pool *pool = draft->pool;
     json_t *copy = json_is_array(part) ? new_array(pool) : new_object(pool);
     bool is_metadata = same_text(parent_key, "labels") || same_text(parent_key, "annotations");
     const char *key;
     const json_t *child;
     EACH_FIELD (key, child, part)
-        if (is_metadata && is_bookkeeping_name(pool, key) && !strstr(maker->asked, key))
+        if (is_metadata && is_history_name(key) &&
+            !comes_from_resource(pool, draft->asked, key, text_of_json(pool, child), ""))
             put_text(pool, copy, key, HISTORY);
         else
-            put(pool, copy, key, with_history_marked(maker, child, key));
+            put(pool, copy, key, with_history_marked(draft, child, key));
     EACH_ITEM (child, part)
-        append(pool, copy, with_history_marked(maker, child, NULL));
+        append(pool, copy, with_history_marked(draft, child, NULL));
     return copy;
 }
 
@@ -124,47 +134,131 @@ static const json_t *twin_of(const json_t *object, const json_t *others)
     return NULL;
 }
 
-static void learn_managers(const Maker *maker, const json_t *object)
+static void learn_managers(const Draft *draft, const json_t *object)
 {
     const json_t *entry;
     EACH_ITEM (entry, dig(object, "metadata.managedFields"))
         if (!dig(entry, "subresource") &&
             !starts_with(dig_text_or_empty(entry, "manager"), "specdrift"))
-            add_once(maker->pool, maker->managers, dig_text(entry, "manager"));
+            add_once(draft->pool, draft->managers, dig_text(entry, "manager"));
 }
 
 /* An object outside the namespace may be shared by many resources. */
-static bool is_recorded(const Maker *maker, const json_t *object, const json_t *others)
+static bool is_recorded(const Draft *draft, const json_t *object, const json_t *others)
 {
-    Identity identity = identity_require(maker->pool, object, "a run's object");
+    Identity identity = identity_require(draft->pool, object, "a run's object");
     if (is_history_kind(identity.kind) || dig(object, "metadata.deletionTimestamp"))
         return false;
-    bool is_comparable = twin_of(object, others) && same_text(identity.namespace, maker->namespace);
+    bool is_comparable = twin_of(object, others) && same_text(identity.namespace, draft->namespace);
     if (!is_comparable)
-        add_once(maker->pool, maker->unchecked_kinds, identity.kind);
+        add_once(draft->pool, draft->unchecked_kinds, identity.kind);
     return is_comparable;
 }
 
-static json_t *merged_objects(const Maker *maker, const json_t *first, const json_t *second)
+/* The content of each object that the other run has too. */
+static json_t *contents_of(const Draft *draft, const json_t *objects, const json_t *others)
 {
-    Pool *pool = maker->pool;
-    json_t *objects = new_array(pool);
+    json_t *contents = new_array(draft->pool);
     const json_t *object;
-    EACH_ITEM (object, second)
-        is_recorded(maker, object, first);
-    EACH_ITEM (object, first) {
-        if (!is_recorded(maker, object, second))
-            continue;
-        learn_managers(maker, object);
-        append(pool, maker->secrets, is_core(object, "Secret") ? object : NULL);
-        const json_t *merged =
-            merge_runs(pool, content_of(maker, object), content_of(maker, twin_of(object, second)));
-        append(pool, objects, with_history_marked(maker, merged, NULL));
+    EACH_ITEM (object, objects) {
+        if (is_recorded(draft, object, others)) {
+            learn_managers(draft, object);
+            append(draft->pool, contents, content_of(draft, object));
+        }
     }
+    return contents;
+}
+
+json_t *with_secrets_decoded(Pool *pool, const json_t *objects)
+{
+    json_t *copies = new_array(pool), *value;
+    const json_t *object;
+    const char *key;
+    EACH_ITEM (object, objects) {
+        json_t *copy = deep_copy(pool, object);
+        EACH_FIELD (key, value, is_core(object, "Secret") ? dig(object, "data") : NULL)
+            if (json_is_string(value))
+                put_text(
+                    pool, dig(copy, "data"), key,
+                    decode_base64_text(pool, json_string_value(value), json_string_length(value)));
+        append(pool, copies, copy);
+    }
+    return copies;
+}
+
+/*
+ * Marks each word that a Secret holds under a key whose value differs within the pair. Other
+ * objects repeat such a password, as in a URL, and what stands around it can then still be
+ * compared.
+ */
+static json_t *with_passwords_marked(const Draft *draft, const json_t *objects, RunPair pair)
+{
+    const json_t *marked = objects, *object, *value;
+    const char *key;
+    EACH_ITEM (object, objects) {
+        EACH_FIELD (key, value, is_core(object, "Secret") ? dig(object, "data") : NULL) {
+            const json_t *first = field_of(dig(twin_of(object, pair.first), "data"), key);
+            const json_t *second = field_of(dig(twin_of(object, pair.second), "data"), key);
+            const char *text = text_of_json(draft->pool, value);
+            if (first && second && !same_json(first, second) &&
+                strlen(text) >= SHORTEST_RANDOM_TEXT && !strpbrk(text, " \n") &&
+                !strstr(draft->asked_text, text))
+                marked = replace_text(draft->pool, marked, text, VARIES);
+        }
+    }
+    return (json_t *)marked;
+}
+
+/* The data of the pair's Secrets must be decoded. */
+static json_t *merged_objects(const Draft *draft, RunPair pair)
+{
+    const json_t *first =
+        with_passwords_marked(draft, contents_of(draft, pair.first, pair.second), pair);
+    const json_t *second =
+        with_passwords_marked(draft, contents_of(draft, pair.second, pair.first), pair);
+    json_t *objects = new_array(draft->pool);
+    const json_t *object;
+    EACH_ITEM (object, first)
+        append(draft->pool, objects,
+               merge_runs(draft->pool, object, twin_of(object, second), NULL));
     return objects;
 }
 
-/* ---- The recording ---- */
+/* ---- A single run ---- */
+
+/* `counterpart` is what a pair of runs of another spec agreed on at the same place. */
+static const json_t *with_marks_of(const json_t *part, const json_t *counterpart, void *context)
+{
+    const Draft *draft = context;
+    if (!same_text(json_string_value(counterpart), VARIES))
+        return with_marked_lines(draft->pool, part, counterpart);
+    return strstr(draft->asked_text, encode_json(draft->pool, part)) && json_string_length(part)
+               ? part
+               : counterpart;
+}
+
+json_t *record_single_run(Pool *pool, const json_t *resource, const json_t *objects,
+                          const RunPair *pairs, size_t pair_count)
+{
+    Draft draft = draft_for(pool, resource);
+    const json_t *recorded = contents_of(&draft, objects, objects);
+    for (size_t i = 0; i < pair_count; i++)
+        recorded = with_parts_changed(pool, with_passwords_marked(&draft, recorded, pairs[i]),
+                                      merged_objects(&draft, pairs[i]), with_marks_of, &draft);
+    return pack(pool, "{s{sbsO}sO}", "sandbox", "hadEnvironment", true, "uncheckedKinds",
+                draft.unchecked_kinds, "objects", with_history_marked(&draft, recorded, NULL));
+}
+
+/* ---- Two runs ---- */
+
+static void mark_secret_data(Pool *pool, const json_t *objects)
+{
+    const json_t *object, *value;
+    const char *key;
+    EACH_ITEM (object, objects)
+        EACH_FIELD (key, value, is_core(object, "Secret") ? dig(object, "data") : NULL)
+            put_text(pool, dig(object, "data"), key, SECRET);
+}
 
 /* The second is of the resource with the defaults that the server and the operator filled in. */
 static json_t *fingerprints_of(Pool *pool, const json_t *resource, const json_t *runs)
@@ -211,15 +305,31 @@ static json_t *repeated_metadata(Pool *pool, const json_t *resource, const json_
     return repeated;
 }
 
-static json_t *sandbox_of(const Maker *maker, const MakeCall *call, const json_t *objects)
+/* The values of the operator's variables that stand in the objects, and so are no secret. */
+static json_t *repeated_variables(Pool *pool, const json_t *environment, const json_t *objects)
 {
-    Pool *pool = maker->pool;
-    json_t *sandbox =
-        pack(pool, "{sb}", "hadEnvironment", json_is_true(dig(call->trials, "hadEnvironment")));
-    put_unless_empty(pool, sandbox, "managers", maker->managers);
+    const char *all_objects = encode_json(pool, objects), *name;
+    json_t *repeated = new_array(pool);
+    const json_t *value;
+    EACH_FIELD (name, value, environment)
+        if (json_string_length(value) && strstr(all_objects, json_string_value(value)) &&
+            !is_secret_variable(span_of(name), span_of(json_string_value(value))))
+            add_once(pool, repeated, json_string_value(value));
+    return repeated;
+}
+
+static json_t *sandbox_of(const Draft *draft, const MakeCall *call, const json_t *objects)
+{
+    Pool *pool = draft->pool;
+    bool had_environment = json_is_true(dig(call->trials, "hadEnvironment"));
+    json_t *sandbox = pack(pool, "{sb}", "hadEnvironment", had_environment);
+    if (!had_environment)
+        put_unless_empty(pool, sandbox, "givenValues",
+                         repeated_variables(pool, dig(call->trials, "environment"), objects));
+    put_unless_empty(pool, sandbox, "managers", draft->managers);
     put_unless_empty(pool, sandbox, "inputs", inputs_of(pool, dig(call->trials, "inputs")));
     put_unless_empty(pool, sandbox, "lacked", deep_copy(pool, dig(call->trials, "lacked")));
-    put_unless_empty(pool, sandbox, "uncheckedKinds", maker->unchecked_kinds);
+    put_unless_empty(pool, sandbox, "uncheckedKinds", draft->unchecked_kinds);
     put_unless_empty(pool, sandbox, "repeated", repeated_metadata(pool, call->resource, objects));
     note_progress(pool, sandbox, call->resource,
                   dig(json_array_get(dig(call->trials, "runs"), 0), "resource"),
@@ -235,23 +345,18 @@ static json_t *make_job(Pool *pool, const void *context)
         part_as_list(part_field(part_root(pool, call->trials, "trials"), "runs")).json;
     if (json_array_size(runs) != 2)
         pool_fail(pool, "a recording is made from two runs");
-    const json_t *asked =
-        pack(pool, "[O?O?O?]", dig(call->resource, "spec"), dig(call->resource, "metadata.labels"),
-             dig(call->resource, "metadata.annotations"));
-    Maker maker = {pool,
-                   encode_json(pool, asked),
-                   identity.namespace,
-                   new_array(pool),
-                   new_array(pool),
-                   new_array(pool)};
-    const json_t *objects = merged_objects(&maker, dig(json_array_get(runs, 0), "objects"),
-                                           dig(json_array_get(runs, 1), "objects"));
+    Draft draft = draft_for(pool, call->resource);
+    const json_t *first = dig(json_array_get(runs, 0), "objects");
+    RunPair pair = {with_secrets_decoded(pool, first),
+                    with_secrets_decoded(pool, dig(json_array_get(runs, 1), "objects"))};
+    const json_t *objects = with_history_marked(&draft, merged_objects(&draft, pair), NULL);
+    mark_secret_data(pool, objects);
     if (call->masked)
-        objects = with_secrets_marked(pool, objects, call->resource, maker.secrets,
+        objects = with_secrets_marked(pool, objects, call->resource, first,
                                       dig(call->trials, "environment"));
     return pack(pool, "{sisOsOsOsO}", "specdrift", 1, "resource", identity_json(pool, identity),
                 "fingerprints", fingerprints_of(pool, call->resource, runs), "sandbox",
-                sandbox_of(&maker, call, objects), "objects", objects);
+                sandbox_of(&draft, call, objects), "objects", objects);
 }
 
 specdrift_status specdrift_recording_make(json_t **out, const json_t *resource,

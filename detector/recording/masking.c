@@ -2,9 +2,6 @@
 #include "base/base64_text.h"
 #include "check/report.h"
 #include "compare/secrets.h"
-#include "probe/fields.h"
-#include "probe/installation.h"
-#include "recording/marks.h"
 #include "recording/recording.h"
 #include "secrets/by_name.h"
 #include "secrets/in_text.h"
@@ -158,14 +155,15 @@ static void restore_identity(Pool *pool, json_t *object, Identity identity)
 }
 
 json_t *with_secrets_marked(Pool *pool, const json_t *objects, const json_t *resource,
-                            const json_t *secrets, const json_t *environment)
+                            const json_t *derived, const json_t *environment)
 {
     CompareContext context = {pool, checked_options(pool, NULL), .secrets = new_object(pool)};
     const json_t *plain = without_marks(pool, objects), *object;
     learn_secrets_of_spec(&context, dig(resource, "spec"));
     learn_secrets_of_spec(&context, environment);
-    EACH_ITEM (object, secrets)
-        learn_from_secret(&context, object);
+    EACH_ITEM (object, derived)
+        if (same_text(dig_text(object, "kind"), "Secret"))
+            learn_from_secret(&context, object);
     EACH_ITEM (object, plain)
         learn_from_object(&context, object);
     Marking marking = {masker_new(pool, context.secrets), references_to(pool, resource)};

@@ -1,6 +1,4 @@
 /* Merges two runs of an operator into what they agree on. */
-#include "probe/installation.h"
-#include "recording/marks.h"
 #include "recording/recording.h"
 
 /* ---- Texts ---- */
@@ -12,13 +10,11 @@ static bool parts_words(char c)
 }
 
 /* Marks the words from the first that differs to the last. */
-static void add_merged_line(Text *merged, const char *a, const char *b)
+static const char *merge_lines(Pool *pool, const char *a, const char *b)
 {
     size_t start = 0, a_end = strlen(a), b_end = strlen(b);
-    if (same_text(a, b)) {
-        text_add(merged, a);
-        return;
-    }
+    if (same_text(a, b))
+        return a;
     while (a[start] && a[start] == b[start])
         start++;
     while (start && !parts_words(a[start - 1]))
@@ -28,9 +24,10 @@ static void add_merged_line(Text *merged, const char *a, const char *b)
     /* An equals sign at this end is the padding of base64, which a real value may not have. */
     while (a[a_end] && (a[a_end] == '=' || !parts_words(a[a_end])))
         a_end++;
-    text_add_bytes(merged, a, start);
-    text_add(merged, VARIES);
-    text_add(merged, a + a_end);
+    /* Marks have spaces in them, so a cut could fall inside one that the line has already. */
+    const char *mark = strstr(a, MARK_START);
+    start = mark && mark < a + start ? (size_t)(mark - a) : start;
+    return format_text(pool, "%s" VARIES "%s", copy_bytes(pool, a, start), mark ? "" : a + a_end);
 }
 
 static json_t *merge_texts(Pool *pool, const json_t *first, const json_t *second)
@@ -39,22 +36,16 @@ static json_t *merge_texts(Pool *pool, const json_t *first, const json_t *second
     if (json_array_size(lines) != json_array_size(others))
         return new_text(pool, VARIES);
     Text merged = {.pool = pool};
+    const char *previous = NULL;
     EACH_ITEM (line, lines) {
-        text_add(&merged, line_index ? "\n" : "");
-        add_merged_line(&merged, json_string_value(line),
-                        json_string_value(json_array_get(others, line_index)));
+        const char *next = merge_lines(pool, json_string_value(line),
+                                       json_string_value(json_array_get(others, line_index)));
+        /* One mark stands for a run of random lines, since the next key may have more or fewer. */
+        if (!same_text(next, VARIES) || !same_text(previous, VARIES))
+            text_add_format(&merged, "%s%s", line_index ? "\n" : "", next);
+        previous = next;
     }
     return new_text(pool, text_string(&merged));
-}
-
-static bool is_text_or_texts(const json_t *value)
-{
-    return json_is_string(value) || json_is_string(json_array_get(value, 0));
-}
-
-bool has_same_words(Pool *pool, const json_t *a, const json_t *b)
-{
-    return is_text_or_texts(a) && is_text_or_texts(b) && differs_only_in_order(pool, a, b);
 }
 
 /* ---- Lists ---- */
@@ -95,7 +86,7 @@ static json_t *merge_named(Pool *pool, const json_t *first, const json_t *second
     EACH_ITEM (entry, first) {
         const json_t *other = field_of(others, dig_text(entry, "name"));
         is_shuffled |= other && other != json_array_get(second, entry_index);
-        append(pool, merged, other ? merge_runs(pool, entry, other) : NULL);
+        append(pool, merged, other ? merge_runs(pool, entry, other, NULL) : NULL);
     }
     size_t shared = json_array_size(merged);
     if (shared < json_array_size(first) || shared < json_array_size(second))
@@ -105,17 +96,19 @@ static json_t *merge_named(Pool *pool, const json_t *first, const json_t *second
     return merged;
 }
 
-static json_t *merge_lists(Pool *pool, const json_t *first, const json_t *second)
+static json_t *merge_lists(Pool *pool, const json_t *first, const json_t *second, const char *key)
 {
+    if (json_is_string(json_array_get(first, 0)) && differs_only_in_order(pool, first, second, key))
+        return (json_t *)first;
     if (by_name(pool, first) && by_name(pool, second))
         return merge_named(pool, first, second);
     if (json_array_size(first) != json_array_size(second) ||
-        differs_only_in_order(pool, first, second))
+        differs_only_in_order(pool, first, second, NULL))
         return new_text(pool, VARIES);
     json_t *merged = new_array(pool);
     const json_t *item;
     EACH_ITEM (item, first)
-        append(pool, merged, merge_runs(pool, item, json_array_get(second, item_index)));
+        append(pool, merged, merge_runs(pool, item, json_array_get(second, item_index), NULL));
     return merged;
 }
 
@@ -125,21 +118,22 @@ static json_t *merge_maps(Pool *pool, const json_t *first, const json_t *second)
     const char *key;
     const json_t *member;
     EACH_FIELD (key, member, first)
-        put(pool, merged, key, merge_runs(pool, member, json_object_get(second, key)));
+        put(pool, merged, key, merge_runs(pool, member, json_object_get(second, key), key));
     EACH_FIELD (key, member, second)
         if (!json_object_get(first, key))
             put_text(pool, merged, key, VARIES);
     return merged;
 }
 
-json_t *merge_runs(Pool *pool, const json_t *first, const json_t *second)
+json_t *merge_runs(Pool *pool, const json_t *first, const json_t *second, const char *key)
 {
-    if (same_json(first, second) || has_same_words(pool, first, second))
+    if (same_json(first, second))
         return (json_t *)first;
     if (json_is_string(first) && json_is_string(second))
-        return merge_texts(pool, first, second);
+        return differs_only_in_order(pool, first, second, key) ? (json_t *)first
+                                                               : merge_texts(pool, first, second);
     if (json_is_array(first) && json_is_array(second))
-        return merge_lists(pool, first, second);
+        return merge_lists(pool, first, second, key);
     if (json_is_object(first) && json_is_object(second))
         return merge_maps(pool, first, second);
     return new_text(pool, VARIES);

@@ -1,5 +1,4 @@
 /* Tells from a resource's status whether its operator got as far in the sandbox as it can. */
-#include "probe/fields.h"
 #include "recording/recording.h"
 
 static bool holds(const json_t *condition)
@@ -16,22 +15,33 @@ static bool holds_in(const json_t *resource, const char *type)
     return false;
 }
 
-static bool speaks_of(Pool *pool, const char *type, const char *const *words)
+static bool is_unmet(const json_t *condition, const json_t *live)
 {
-    for (; *words; words++)
-        if (strstr(plain_name(pool, type), *words))
-            return true;
-    return false;
+    static const char *const good[] = {"ready",    "available", "finished",
+                                       "complete", "completed", NULL};
+    static const char *const bad[] = {"degraded",  "error",       "errors",  "fail",
+                                      "failed",    "failing",     "failure", "pending",
+                                      "not ready", "unavailable", NULL};
+    const char *type = dig_text_or_empty(condition, "type");
+    if (name_has_word(type, bad))
+        return holds(condition);
+    return !holds(condition) && (name_has_word(type, good) || holds_in(live, type));
 }
 
-static bool shows_waiting(Pool *pool, const json_t *condition, const json_t *live)
+const json_t *unmet_condition(const json_t *fresh, const json_t *live)
 {
-    static const char *const good[] = {"ready", "available", "finished", "complete", NULL};
-    static const char *const bad[] = {"degraded", "error", "fail", "pending", "notready", NULL};
-    const char *type = dig_text_or_empty(condition, "type");
-    if (speaks_of(pool, type, bad))
-        return holds(condition);
-    return !holds(condition) && (speaks_of(pool, type, good) || holds_in(live, type));
+    const json_t *condition;
+    EACH_ITEM (condition, dig(fresh, "status.conditions"))
+        if (is_unmet(condition, live))
+            return condition;
+    return NULL;
+}
+
+bool has_outdated_status(const json_t *resource)
+{
+    const json_t *observed = dig(resource, "status.observedGeneration");
+    return json_is_integer(observed) &&
+           json_integer_value(observed) < json_integer_value(dig(resource, "metadata.generation"));
 }
 
 static bool has_other_phase(const json_t *live, const json_t *fresh, const char *path)
@@ -39,13 +49,10 @@ static bool has_other_phase(const json_t *live, const json_t *fresh, const char 
     return dig_text(live, path) && !same_text(dig_text(live, path), dig_text(fresh, path));
 }
 
-static bool is_behind(Pool *pool, const json_t *live, const json_t *fresh)
+static bool is_behind(const json_t *live, const json_t *fresh)
 {
-    const json_t *condition;
-    EACH_ITEM (condition, dig(fresh, "status.conditions"))
-        if (shows_waiting(pool, condition, live))
-            return true;
-    return (holds_in(live, "Ready") && !holds_in(fresh, "Ready")) ||
+    return unmet_condition(fresh, live) || has_outdated_status(fresh) ||
+           (holds_in(live, "Ready") && !holds_in(fresh, "Ready")) ||
            has_other_phase(live, fresh, "status.phase") ||
            has_other_phase(live, fresh, "status.state");
 }
@@ -64,7 +71,7 @@ static json_t *filled_fields(Pool *pool, const json_t *status)
 void note_progress(Pool *pool, json_t *sandbox, const json_t *live, const json_t *fresh,
                    bool has_read_pods)
 {
-    bool is_waiting = is_behind(pool, live, fresh);
+    bool is_waiting = is_behind(live, fresh);
     if (!is_waiting && json_array_size(dig(fresh, "status.conditions")))
         return;
     put_text(pool, sandbox, "waitedFor", has_read_pods ? "pods" : is_waiting ? "readiness" : NULL);

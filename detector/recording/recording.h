@@ -1,61 +1,130 @@
-/* Declares the parts from which a recording is made and checked. docs/no-spec.md has its format. */
+/*
+ * Declares how a recording is made, and how objects are checked against it. This folder has the
+ * only rules for what is noise and not drift. docs/no-spec.md has a recording's format.
+ */
 #ifndef SPECDRIFT_RECORDING_H
 #define SPECDRIFT_RECORDING_H
 
-#include "base/object.h"
-#include "compare/comparison.h"
+#include "check/report.h"
+#include "recording/texts.h"
+
+/* ---- marks.c ---- */
+
+/* A mark stands in a recording for what cannot be known: a whole value, or a part of a text. */
+#define MARK_START "((unchecked: "
+#define MARK_END "))"
+#define MARK_OF(reason) MARK_START reason MARK_END
+
+#define VARIES_REASON "it differs from run to run"
+#define HISTORY_REASON "it records history"
+#define VARIES MARK_OF(VARIES_REASON)
+#define HISTORY MARK_OF(HISTORY_REASON)
+#define SECRET MARK_OF("it is secret")
+#define SECRET_FROM(path) MARK_OF("it is secret, and copied from " path)
+
+/* The desired object that a recorded one stands for: each mark becomes an unknown value. */
+Value value_from_recorded(Pool *pool, const json_t *recorded);
+/* The reverse for a text, with VARIES for each unknown part. NULL if the value is no text. */
+const json_t *recorded_text(Pool *pool, const Value *desired);
+/* A copy with the marks cut out of every text. */
+json_t *without_marks(Pool *pool, const json_t *recorded);
+/* `text` with the marks of `recorded`, in each line that agrees with a marked line there. */
+const json_t *with_marked_lines(Pool *pool, const json_t *text, const json_t *recorded);
+/* `recorded`, changed if need be so that a mark within a line cannot match more lines of `live`. */
+const json_t *with_marks_confined(Pool *pool, const json_t *recorded, const json_t *live);
+
+/* ---- make.c ---- */
+
+/* Two fresh runs of an operator, each an array of the objects that it derived. */
+typedef struct {
+    const json_t *first;
+    const json_t *second;
+} RunPair;
+
+/*
+ * Records a single run, and keeps the data of its Secrets as plain text. What differs within one of
+ * the `pairs`, which may be of other specs, is taken to vary in this run too.
+ */
+json_t *record_single_run(Pool *pool, const json_t *resource, const json_t *objects,
+                          const RunPair *pairs, size_t pair_count);
+/* A copy of the objects, in which the data of Secrets is decoded where it is plain text. */
+json_t *with_secrets_decoded(Pool *pool, const json_t *objects);
+
+/* ---- merge.c ---- */
+
+/* What two runs agree on, with a mark wherever they do not. `key` is the values' own, or NULL. */
+json_t *merge_runs(Pool *pool, const json_t *first, const json_t *second, const char *key);
 
 /* ---- fingerprint.c ---- */
 
-/* Tells one content from another, whatever the order of its keys. Status and metadata are no part.
- */
+/* A hash of all but the object's status and metadata. The order of its keys does not count. */
 const char *fingerprint_of(Pool *pool, const json_t *object);
 
 /* ---- history.c ---- */
 
 /* Jobs and the like show what has happened, so a live installation rightly has other ones. */
 bool is_history_kind(const char *kind);
-/* Whether a label, annotation or variable of this name holds a hash, a time or a counter. */
-bool is_bookkeeping_name(Pool *pool, const char *name);
+/* Whether a label, annotation or variable of this name may hold a hash, a time or a counter. */
+bool is_history_name(const char *name);
 /* The first date in a text, as in 2025-01-31; NULL if it has none. */
 const char *find_date(const char *text);
-
-/* ---- merge.c ---- */
-
-/* What two runs of one object agree on, with a mark wherever they do not. */
-json_t *merge_runs(Pool *pool, const json_t *first, const json_t *second);
-/* Whether two texts, or two lists of texts, have the same words in any order and spacing. */
-bool has_same_words(Pool *pool, const json_t *a, const json_t *b);
+/* Whether the text holds a date or a time of day, or is the seconds since 1970. */
+bool holds_time(const char *text);
+/* The parts of a resource that its user writes: an array of its spec, labels and annotations. */
+json_t *users_parts(Pool *pool, const json_t *resource);
+/*
+ * Whether `parts` account for the `value` of the label, annotation or variable `name`, where it
+ * differs from `other`. Such a value is not history, whatever it looks like.
+ */
+bool comes_from_resource(Pool *pool, const json_t *parts, const char *name, const char *value,
+                         const char *other);
 
 /* ---- progress.c ---- */
 
 /*
- * Adds "waitedFor" and "statusFields" to `sandbox` if the operator may not have finished there.
- * `live` is the resource as the user has it, and `fresh` as the operator left it in the sandbox.
+ * The condition by which the resource `fresh` says that its operator has not finished, or NULL.
+ * `live` is the same resource in the cluster, or NULL. A condition that is true there must be here.
  */
+const json_t *unmet_condition(const json_t *fresh, const json_t *live);
+/* Whether the resource's status speaks of an earlier spec. */
+bool has_outdated_status(const json_t *resource);
+/* Adds "waitedFor" and "statusFields" to `sandbox` if the operator may not have finished there. */
 void note_progress(Pool *pool, json_t *sandbox, const json_t *live, const json_t *fresh,
                    bool has_read_pods);
 
 /* ---- masking.c ---- */
 
-/* The objects with a mark in place of each text that holds a secret. */
+/* The objects with a mark in place of each text that holds a secret. `derived` are the objects of a
+ * run, whose Secrets still have their data. */
 json_t *with_secrets_marked(Pool *pool, const json_t *objects, const json_t *resource,
-                            const json_t *secrets, const json_t *environment);
+                            const json_t *derived, const json_t *environment);
 /* The objects with the resource's own text in place of each mark that refers to one. */
 json_t *with_secrets_restored(Pool *pool, const json_t *objects, const json_t *resource);
 /* Adds the texts of a spec whose fields have the names of secrets to the context's secrets. */
 void learn_secrets_of_spec(CompareContext *context, const json_t *part);
 
-/* ---- doubts.c ---- */
+/* ---- check.c ---- */
 
 typedef struct {
     const json_t *recording;
     const json_t *resource;
     const json_t *live;
-} Evidence;
+    const json_t *earlier_specs; /* An array of the specs that the resource had before, or NULL. */
+} RecordingCheck;
 
-/* Why a difference from a recording may not be drift, or NULL. `context` is the Evidence. */
-const char *doubt_about_recorded(Comparison *comparison, const Place *place, const void *context);
+/* Compares the live objects with the recorded ones, and concludes the report. */
+void compare_with_recording(ReportBuilder *builder, const RecordingCheck *check);
+
+/* ---- noise.c ---- */
+
+#define ORDER_REASON "only the order or the spacing differs"
+#define COUNTER_REASON "it may be a counter, with which the operator restarts its pods"
+#define RANDOM_NAME_REASON "objects of this kind get another name in each run"
+#define DATA_REASON                                                                                \
+    "a fresh run does not make it, but it may be kept on purpose, since it holds data"
+
+/* Why a difference from a recording is not drift, or NULL. `context` is the RecordingCheck. */
+const char *why_noise(Comparison *comparison, const Place *place, const void *context);
 /* Whether an array of {"kind", "name"} has that pair. */
 bool lists_object(const json_t *list, Identity identity);
 

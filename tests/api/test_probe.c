@@ -183,7 +183,9 @@ static void what_the_server_and_history_decide_is_no_difference(void **state)
         "32000}]}},"
         "{kind: ConfigMap, name: a, labels: {spec-hash: def}, data: {at: s.trial-3, ip: 10.0.0.2}},"
         "{kind: Job, name: migration-2}");
-    assert_json(verdict, yaml("{objects: [], undecided: []}"));
+    assert_json(verdict,
+                yaml("{objects: [], undecided: [], unchecked: [{kind: ConfigMap, name: a, "
+                     "path: 'metadata.labels[\"spec-hash\"]', reason: it records history}]}"));
 }
 
 static json_t *judged_pod(const char *annotation, const char *variable, const char *value)
@@ -236,6 +238,35 @@ static void random_values_are_hidden_and_their_neighbours_compared(void **state)
                      "path: data.ini, expected: theme = dark, actual: theme = pale}]}]"));
 }
 
+static void what_stands_beside_a_random_password_is_compared(void **state)
+{
+    (void)state;
+    const char *form = "{kind: Secret, name: s, data: {password: %s}}, {kind: ConfigMap, name: c, "
+                       "data: {url: 'db://%s@%s'}}";
+    const char *fresh = kept_text(xprintf(form, "YWFhYWFhYWFh", "aaaaaaaaa", "new"));
+    const char *twin = kept_text(xprintf(form, "YmJiYmJiYmJi", "bbbbbbbbb", "new"));
+    json_t *right =
+        judged(fresh, twin, kept_text(xprintf(form, "Y2NjY2NjY2Nj", "ccccccccc", "new")));
+    assert_json(json_at(right, "objects"), yaml("[]"));
+    assert_int_equal(json_array_size(json_at(right, "unchecked")), 2);
+    json_t *wrong =
+        judged(fresh, twin, kept_text(xprintf(form, "Y2NjY2NjY2Nj", "ccccccccc", "old")));
+    assert_string_equal(text_at(first_entry(wrong), "type"), "stale");
+}
+
+static void a_value_from_an_earlier_spec_is_no_history(void **state)
+{
+    (void)state;
+    json_t *fresh = installation("trial-1", "{kind: ConfigMap, name: c}"), *verdict;
+    json_t *edited =
+        installation("trial-2", "{kind: ConfigMap, name: c, labels: {digest: probe1a}}");
+    for (size_t faults = 0; faults < 2; faults++) {
+        assert_int_equal(specdrift_probe_judge(&verdict, fresh, edited, NULL, true, NULL, NULL), 0);
+        assert_int_equal(json_array_size(json_at(kept(verdict), "objects")), faults);
+        json_object_set(edited, "earlierSpecs", yaml("[{pin: probe1a}]"));
+    }
+}
+
 static void a_secrets_data_is_compared_but_not_shown(void **state)
 {
     (void)state;
@@ -249,7 +280,7 @@ static void a_secret_of_many_lines_equals_itself(void **state)
 {
     (void)state;
     const char *secret = "{kind: Secret, name: s, data: {ini: YSA9IDENCmIgPSAyCg==}}";
-    assert_json(judged(secret, NULL, secret), yaml("{objects: [], undecided: []}"));
+    assert_json(judged(secret, NULL, secret), yaml("{objects: [], undecided: [], unchecked: []}"));
 }
 
 #define CLAIM(size)                                                                                \
@@ -318,6 +349,8 @@ int main(void)
         TEST(what_the_server_and_history_decide_is_no_difference),
         TEST(history_is_told_by_its_value_as_well_as_its_name),
         TEST(random_values_are_hidden_and_their_neighbours_compared),
+        TEST(what_stands_beside_a_random_password_is_compared),
+        TEST(a_value_from_an_earlier_spec_is_no_history),
         TEST(a_secrets_data_is_compared_but_not_shown),
         TEST(a_secret_of_many_lines_equals_itself),
         TEST(what_may_be_meant_is_undecided),

@@ -181,7 +181,7 @@ static void an_object_is_left_over_only_if_the_fresh_run_would_have_made_it_by_n
     json_t *map = owned("v1", "ConfigMap", "old", "data: {}");
     json_t *service = owned("v1", "Service", "old", "spec: {}");
     assert_string_equal(action_on(service, "readPods: true", "True"), "delete");
-    assert_string_equal(action_on(map, "", "False"), "delete");
+    assert_string_equal(action_on(map, "", "False"), "none");
     assert_string_equal(action_on(service, "", "False"), "none");
     assert_string_equal(action_on(map, "readPods: true", "False"), "none");
     assert_string_equal(
@@ -334,6 +334,124 @@ static void what_came_from_a_label_that_has_changed_is_unchecked(void **state)
                         "changed containers[server].image");
 }
 
+static json_t *judge_both_ways(json_t *fresh, json_t *live, const char *spec, bool *is_drift)
+{
+    json_t *recording = recorded_for(shelf(spec), fresh, GIVEN), *verdict;
+    *is_drift =
+        json_is_true(json_at(checked(recording, spec, list_of(live, NULL)), "needsUpdating"));
+    const char *form = "{sOs[O]}";
+    assert_int_equal(specdrift_probe_judge(
+                         &verdict, kept(json_pack(form, "resource", shelf(spec), "objects", fresh)),
+                         kept(json_pack(form, "resource", shelf(spec), "objects", live)), NULL,
+                         true, NULL, NULL),
+                     SPECDRIFT_OK);
+    return kept(verdict);
+}
+
+/* An audit and a probe must give the same answer, and the probe must list what it dismisses. */
+static void assert_drift(json_t *fresh, json_t *live, const char *spec, bool is_expected)
+{
+    bool is_drift;
+    json_t *verdict = judge_both_ways(fresh, live, spec, &is_drift);
+    if (is_drift != is_expected || json_array_size(json_at(verdict, "objects")) != is_expected)
+        fail_msg("the audit says %d, and the probe %s, of %s", is_drift,
+                 kept_text(json_dumps(verdict, 0)), kept_text(json_dumps(live, 0)));
+    assert_true(is_drift || json_array_size(json_at(verdict, "undecided")) ||
+                json_array_size(json_at(verdict, "unchecked")));
+}
+
+static void history_is_told_by_whole_words_and_never_comes_from_the_resource(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *name, *fresh, *live, *spec;
+        bool is_drift;
+    } cases[] = {
+        {"vault.hashicorp.com/role", "reader", "writer", "{}", true},
+        {"hash.example.com/role", "reader", "writer", "{}", true},
+        {"regeneration", "daily", "never", "{}", true},
+        {"config-digest", "aaa", "bbb", "{}", false},
+        {"checksum/config", "aaa", "bbb", "{}", false},
+        {"example.com/TLSHash", "aaa", "bbb", "{}", false},
+        {"example.com/restartedAt", "aaa", "bbb", "{}", false},
+        {"example.com/last-applied", "aaa", "bbb", "{}", false},
+        {"generation", "1", "3", "{replicas: 1, shards: 3}", false},
+        {"revision", "2", "1", "{revision: 2}", true},
+        {"config-digest", "sha256:new", "sha256:old", "{pin: 'sha256:new'}", true},
+        {"config-hash", "b", "a", "{annotations: {config-hash: b}}", true},
+        {"expires", "2031-01-01", "2030-01-01", "{until: '2031-01-01'}", true},
+    };
+    for (size_t i = 0; i < LENGTH_OF(cases); i++)
+        assert_drift(
+            server(kept_text(xprintf("%s: '%s'", cases[i].name, cases[i].fresh)), "image: a"),
+            server(kept_text(xprintf("%s: '%s'", cases[i].name, cases[i].live)), "image: a"),
+            kept_text(xprintf("spec: %s", cases[i].spec)), cases[i].is_drift);
+    assert_drift(server("", "env: [{name: UNTIL, value: '2031-01-01'}]"),
+                 server("", "env: [{name: UNTIL, value: '2030-01-01'}]"),
+                 "spec: {until: '2031-01-01'}", true);
+}
+
+static void only_whole_lines_and_items_may_change_places(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *fresh, *live;
+        bool is_drift;
+    } texts[] =
+        {
+            {"--primary a --replica b", "--primary b --replica a", true},
+            {"--primary a --replica b", "--replica b  --primary a", false},
+            {"primary = a\\nreplica = b", "primary = b\\nreplica = a", true},
+            {"primary = a\\nreplica = b", "replica = b\\nprimary = a\\n", false},
+            {"p = a,x\\nr = b,y", "p = a,y\\nr = b,x", true},
+            {"{p: {h: a}, r: {h: b}}", "{p: {h: b}, r: {h: a}}", true},
+            {"{p: {h: a}, r: {h: b}}", "{r: {h: b}, p: {h: a}}", false},
+            {"cp a b", "cp b a", true},
+            {"[a, [b", "[[b, a", true},
+        },
+      lists[] = {
+          {"--primary, a, --replica, b", "--primary, b, --replica, a", true},
+          {"--primary, a, --replica, b", "--replica, b, --primary, a", false},
+          {"--a=1, --b=2", "--b=2, --a=1", false},
+          {"cp, a, b", "cp, b, a", true},
+          {"--a, b", "--a b", true},
+      };
+    for (size_t i = 0; i < LENGTH_OF(texts); i++)
+        assert_drift(settings(texts[i].fresh), settings(texts[i].live), "spec: {}",
+                     texts[i].is_drift);
+    for (size_t i = 0; i < LENGTH_OF(lists); i++)
+        assert_drift(server("", kept_text(xprintf("args: [%s]", lists[i].fresh))),
+                     server("", kept_text(xprintf("args: [%s]", lists[i].live))), "spec: {}",
+                     lists[i].is_drift);
+}
+
+static void a_random_word_hides_no_stale_line_after_it(void **state)
+{
+    (void)state;
+    json_t *first = settings("size = 2\\nid = a"), *second = settings("size = 2\\nid = b");
+    json_t *stale = settings("size = 2\\nid = c\\ntheme = dark");
+    assert_string_equal(judged(recorded(first, second, GIVEN), stale, NULL), "changed data.ini");
+    assert_string_equal(judged(recorded(first, second, GIVEN), settings("id = c\\nsize = 2"), NULL),
+                        "unchecked data.ini");
+    const char *placeholders = "inputs: [{apiVersion: v1, kind: Secret, metadata: {name: tls}}]";
+    assert_string_equal(judged(recorded(first, second, placeholders), stale, NULL),
+                        "unchecked data.ini");
+}
+
+static void a_given_variable_decides_only_the_values_that_repeat_it(void **state)
+{
+    (void)state;
+    json_t *fresh = server("", "image: 'example.com/shelf:2'");
+    json_t *live = server("", "image: 'mirror.example/shelf:2'");
+    assert_string_equal(judged(recorded(fresh, fresh, "environment: {DEBUG: 'true'}"), live, NULL),
+                        "unchecked containers[server].image");
+    assert_string_equal(
+        judged(recorded(fresh, fresh, "environment: {IMAGE: 'example.com/shelf:2'}"), live, NULL),
+        "changed containers[server].image");
+    assert_null(json_at(recorded(fresh, fresh, "environment: {DB_PASSWORD: server}"),
+                        "sandbox.givenValues"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -352,6 +470,10 @@ int main(void)
         TEST(a_client_secret_and_the_operators_token_are_not_stored),
         TEST(an_image_is_asked_for_only_by_its_whole_name_or_tag),
         TEST(what_came_from_a_label_that_has_changed_is_unchecked),
+        TEST(history_is_told_by_whole_words_and_never_comes_from_the_resource),
+        TEST(only_whole_lines_and_items_may_change_places),
+        TEST(a_random_word_hides_no_stale_line_after_it),
+        TEST(a_given_variable_decides_only_the_values_that_repeat_it),
         TEST(failed_allocations_are_survived),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-/* Tells which differences from a recording may come from the sandbox, and so are not drift. */
+/* The rules that tell which differences from a recording are noise, and so are not drift. */
 #include "compare/desired.h"
 #include "compare/owners.h"
 #include "kinds/tables.h"
@@ -7,6 +7,8 @@
 
 /* A shorter text from a status could be part of a value by chance. */
 enum { SHORTEST_STATUS_TEXT = 7, SHORTEST_HASH = 8 };
+
+#define DIGITS "0123456789"
 
 bool lists_object(const json_t *list, Identity identity)
 {
@@ -20,15 +22,6 @@ bool lists_object(const json_t *list, Identity identity)
 
 /* ---- An object that only the cluster has ---- */
 
-static bool has_kind(const json_t *objects, const char *kind)
-{
-    const json_t *object;
-    EACH_ITEM (object, objects)
-        if (same_text(dig_text(object, "kind"), kind))
-            return true;
-    return false;
-}
-
 static bool is_written_by_others_only(Comparison *comparison)
 {
     const json_t *entries = dig(comparison->live, "metadata.managedFields"), *entry;
@@ -38,20 +31,19 @@ static bool is_written_by_others_only(Comparison *comparison)
     return json_array_size(entries) && json_array_size(comparison->context->managers);
 }
 
-static const char *doubt_about_leftover(Comparison *comparison, const json_t *recording)
+static const char *why_not_left_over(Comparison *comparison, const json_t *recording)
 {
     const char *kind = comparison->identity.kind;
-    const char *waited_for = dig_text(recording, "sandbox.waitedFor");
     if (lists_object(dig(recording, "sandbox.deleted"), comparison->identity))
         return NULL;
     if (is_written_by_others_only(comparison))
         return "the resource owns it, but the operator did not write it";
     if (has_text_item(dig(recording, "sandbox.uncheckedKinds"), kind))
-        return "objects of this kind get another name in each run";
+        return RANDOM_NAME_REASON;
     if (same_text(kind, "Secret") || same_text(kind, "PersistentVolumeClaim"))
-        return "a fresh run does not make it, but it may be kept on purpose, since it holds data";
-    if (same_text(waited_for, "pods") || (waited_for && !has_kind(dig(recording, "objects"), kind)))
-        return "a fresh run does not make it, but the operator may have been waiting for real pods";
+        return DATA_REASON;
+    if (dig(recording, "sandbox.waitedFor"))
+        return "the fresh run lacks it, but the operator may not have finished in the sandbox";
     return NULL;
 }
 
@@ -60,18 +52,11 @@ static const char *doubt_about_leftover(Comparison *comparison, const json_t *re
 typedef struct {
     Comparison *comparison;
     const Place *place;
-    const Evidence *evidence;
+    const RecordingCheck *check;
     const json_t *expected; /* NULL if the recording has nothing there. */
     const char *expected_text;
     const char *actual_text;
 } Difference;
-
-static const char *as_text(Pool *pool, const json_t *value)
-{
-    return !value                  ? ""
-           : json_is_string(value) ? json_string_value(value)
-                                   : encode_json(pool, value);
-}
 
 static bool is_in_metadata(const Place *place)
 {
@@ -109,42 +94,58 @@ static bool has_value(Pool *pool, const json_t *source, const char *text)
         if (has_value(pool, part, text))
             return true;
     return (json_is_string(source) || json_is_number(source)) &&
-           same_text(as_text(pool, source), text);
+           same_text(text_of_json(pool, source), text);
 }
 
-static bool is_asked_for(const Difference *difference)
+/* The label, annotation or variable that differs, or NULL. One that the resource sets is none. */
+static const char *name_chosen_by_operator(const Difference *difference, const char *actual)
 {
-    const json_t *spec = dig(difference->evidence->resource, "spec");
-    return tells_apart(spec, 2, difference->expected_text, difference->actual_text) ||
-           has_value(difference->comparison->pool, spec, difference->expected_text);
+    Pool *pool = difference->comparison->pool;
+    const Place *place = difference->place;
+    const Place *named = is_in_metadata(place) ? place : place_within(place, &env_var_shape);
+    const char *expected = difference->expected_text;
+    json_t *asked = users_parts(pool, difference->check->resource);
+    append(pool, asked, difference->check->earlier_specs);
+    if (!named || !named->key || comes_from_resource(pool, asked, named->key, expected, actual) ||
+        comes_from_resource(pool, asked, named->key, actual, expected))
+        return NULL;
+    return named->key;
 }
 
 static bool is_history(const Difference *difference)
 {
     const Place *place = difference->place;
-    const Place *named = is_in_metadata(place) ? place : place_within(place, &env_var_shape);
-    if (!named || !named->key || is_asked_for(difference))
-        return false;
-    bool has_such_a_name = is_bookkeeping_name(difference->comparison->pool, named->key);
     const char *actual = json_is_object(place->live) ? dig_text_or_empty(place->live, "value")
                                                      : difference->actual_text;
-    /* A variable that speaks of a hash may well hold the name of an algorithm. */
+    const char *name = name_chosen_by_operator(difference, actual);
+    if (!name)
+        return false;
+    /* PASSWORD_HASH may well hold the name of an algorithm, and AUTO_RESTART a switch. */
     if (!is_in_metadata(place))
-        return has_such_a_name && (is_hash(actual) || find_date(actual));
-    return has_such_a_name || find_date(actual) ||
+        return is_history_name(name) && strlen(actual) >= SHORTEST_HASH && strpbrk(actual, DIGITS);
+    return is_history_name(name) || holds_time(actual) ||
            (is_hash(actual) && is_hash(difference->expected_text));
+}
+
+static bool may_be_counter(const Difference *difference)
+{
+    const char *actual = difference->actual_text;
+    if (!difference->expected || !*actual || actual[strspn(actual, DIGITS)])
+        return false;
+    const char *name = name_chosen_by_operator(difference, actual);
+    return name && is_history_name(name);
 }
 
 static bool repeats_a_real_status(const Difference *difference)
 {
-    const Evidence *evidence = difference->evidence;
-    const json_t *filled = dig(evidence->recording, "sandbox.statusFields"), *source;
+    const RecordingCheck *check = difference->check;
+    const json_t *filled = dig(check->recording, "sandbox.statusFields"), *source;
     json_t *sources = new_array(difference->comparison->pool);
     const char *name;
-    EACH_FIELD (name, source, filled ? dig(evidence->resource, "status") : NULL)
+    EACH_FIELD (name, source, filled ? dig(check->resource, "status") : NULL)
         if (!has_text_item(filled, name) && !same_text(name, "conditions"))
             append(difference->comparison->pool, sources, source);
-    EACH_ITEM (source, evidence->live)
+    EACH_ITEM (source, check->live)
         append(difference->comparison->pool, sources, dig(source, "status.loadBalancer"));
     return tells_apart(sources, SHORTEST_STATUS_TEXT, difference->actual_text,
                        difference->expected_text);
@@ -154,7 +155,7 @@ static bool repeats_a_real_status(const Difference *difference)
 static bool repeats_resource_metadata(const Difference *difference)
 {
     const Place *place = difference->place;
-    const json_t *metadata = dig(difference->evidence->resource, "metadata");
+    const json_t *metadata = dig(difference->check->resource, "metadata");
     return is_in_metadata(place) && place->live &&
            same_json(place->live, field_of(field_of(metadata, place->parent->key), place->key));
 }
@@ -162,8 +163,8 @@ static bool repeats_resource_metadata(const Difference *difference)
 static bool repeats_outdated_metadata(const Difference *difference)
 {
     Pool *pool = difference->comparison->pool;
-    const json_t *metadata = dig(difference->evidence->resource, "metadata"), *then;
-    EACH_ITEM (then, dig(difference->evidence->recording, "sandbox.repeated")) {
+    const json_t *metadata = dig(difference->check->resource, "metadata"), *then;
+    EACH_ITEM (then, dig(difference->check->recording, "sandbox.repeated")) {
         const json_t *now = field_of(field_of(metadata, dig_text_or_empty(then, "in")),
                                      dig_text_or_empty(then, "key"));
         if (!same_json(now, dig(then, "value")) &&
@@ -174,15 +175,14 @@ static bool repeats_outdated_metadata(const Difference *difference)
 }
 
 /* Any host in the spec may be part of an image by chance, so only its whole name or tag counts. */
-static bool is_image_asked_for(const Difference *difference)
+static bool is_image_among(const Difference *difference, const json_t *known)
 {
     Pool *pool = difference->comparison->pool;
-    const json_t *spec = dig(difference->evidence->resource, "spec");
     const char *image = difference->expected_text, *last = strrchr(image, '/');
     const char *end = last ? last + strcspn(last, ":@") : image + strcspn(image, ":@");
     const char *parts[] = {image, copy_bytes(pool, image, (size_t)(end - image)), end + !!*end};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (has_value(pool, spec, parts[i]) && !(i && strstr(difference->actual_text, parts[i])))
+        if (has_value(pool, known, parts[i]) && !(i && strstr(difference->actual_text, parts[i])))
             return true;
     return false;
 }
@@ -194,17 +194,23 @@ static bool is_proxy_variable(const Place *place)
             span_ends_with(span_of(place->key), "_proxy"));
 }
 
+/* Without the operator's whole environment, we know only what the resource or a variable gave. */
 static bool may_come_from_environment(const Difference *difference)
 {
     const Place *place = difference->place;
-    if (json_is_true(dig(difference->evidence->recording, "sandbox.hadEnvironment")) ||
-        !place->live || writer_of(difference->comparison, place) == WRITER_OTHER)
+    if (json_is_true(dig(difference->check->recording, "sandbox.hadEnvironment")) || !place->live ||
+        writer_of(difference->comparison, place) == WRITER_OTHER)
         return false;
-    bool is_switch = is_one_of(difference->actual_text, (const char *[]){"true", "false", NULL});
-    bool is_other_text = json_is_string(place->live) && difference->expected && !is_switch;
-    if (is_other_text && same_text(place->key, "image"))
-        return !is_image_asked_for(difference);
-    return (is_other_text && !is_asked_for(difference)) || is_proxy_variable(place);
+    Pool *pool = difference->comparison->pool;
+    const json_t *known = pack(pool, "[O?O?]", dig(difference->check->resource, "spec"),
+                               dig(difference->check->recording, "sandbox.givenValues"));
+    const char *expected = difference->expected_text, *actual = difference->actual_text;
+    bool is_switch = is_one_of(actual, (const char *[]){"true", "false", NULL});
+    if (!json_is_string(place->live) || !difference->expected || is_switch)
+        return is_proxy_variable(place);
+    if (same_text(place->key, "image"))
+        return !is_image_among(difference, known);
+    return !tells_apart(known, 2, expected, actual) && !has_value(pool, known, expected);
 }
 
 /* An autoscaler moves the count away from the one that the operator starts with. */
@@ -214,7 +220,7 @@ static bool is_autoscaled(const Difference *difference)
     const json_t *object;
     if (place_depth(place) != 2 || !same_text(place->key, "replicas"))
         return false;
-    EACH_ITEM (object, dig(difference->evidence->recording, "objects"))
+    EACH_ITEM (object, dig(difference->check->recording, "objects"))
         if (same_text(dig_text(object, "spec.scaleTargetRef.name"),
                       difference->comparison->identity.name))
             return true;
@@ -223,16 +229,22 @@ static bool is_autoscaled(const Difference *difference)
 
 static bool differs_in_order(const Difference *difference)
 {
-    return has_same_words(difference->comparison->pool, difference->expected,
-                          difference->place->live);
+    Pool *pool = difference->comparison->pool;
+    const Place *place = difference->place;
+    const json_t *text = recorded_text(pool, place->desired);
+    if (text)
+        return differs_only_in_order(pool, text, with_marked_lines(pool, place->live, text), NULL);
+    return json_is_string(json_array_get(place->live, 0)) &&
+           differs_only_in_order(pool, difference->expected, place->live, place->key);
 }
 
 static const struct {
     bool (*applies)(const Difference *difference);
     const char *reason;
-} doubts[] = {
-    {is_history, "it records history"},
-    {differs_in_order, "only the order or the spacing differs"},
+} noise_rules[] = {
+    {is_history, HISTORY_REASON},
+    {may_be_counter, COUNTER_REASON},
+    {differs_in_order, ORDER_REASON},
     {repeats_a_real_status, "it repeats a status that needs a real cluster"},
     {repeats_resource_metadata,
      "it repeats a label or an annotation of the resource, which may be newer than the recording"},
@@ -243,21 +255,21 @@ static const struct {
      "it may come from the operator's environment; give that with --env-from or --env"},
 };
 
-const char *doubt_about_recorded(Comparison *comparison, const Place *place, const void *context)
+const char *why_noise(Comparison *comparison, const Place *place, const void *context)
 {
-    const Evidence *evidence = context;
+    const RecordingCheck *check = context;
     if (!place->parent)
-        return comparison->live ? doubt_about_leftover(comparison, evidence->recording) : NULL;
+        return comparison->live ? why_not_left_over(comparison, check->recording) : NULL;
     const json_t *expected =
         place->desired && !is_unset(*place->desired) ? desired_json(comparison, place).json : NULL;
     Difference difference = {comparison,
                              place,
-                             evidence,
+                             check,
                              expected,
-                             as_text(comparison->pool, expected),
-                             as_text(comparison->pool, place->live)};
-    for (size_t i = 0; i < COUNT_OF(doubts); i++)
-        if (doubts[i].applies(&difference))
-            return doubts[i].reason;
+                             text_of_json(comparison->pool, expected),
+                             text_of_json(comparison->pool, place->live)};
+    for (size_t i = 0; i < COUNT_OF(noise_rules); i++)
+        if (noise_rules[i].applies(&difference))
+            return noise_rules[i].reason;
     return NULL;
 }
