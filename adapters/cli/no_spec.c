@@ -59,7 +59,6 @@ static bool set_environment(Setting *setting, Job *job, Failure *failure)
             i < copied ? json_string_value(json_array_get(setting->copied_variables, i))
                        : given.items[i - copied];
     setting->recorder.options.environment = setting->variables;
-    setting->recorder.has_environment |= given.count > 0 && !job->arguments->environment_from;
     return true;
 }
 

@@ -2,11 +2,7 @@
 #include "plan/trial_edit.h"
 
 #include "plan/overlay.h"
-#include "recording/derive.h"
-#include "recording/inputs.h"
-
-/* A change that comes late would be reported as one that never comes. */
-static const double PATIENCE = 1.5;
+#include "recording/recorder.h"
 
 typedef struct {
     Rehearsal *rehearsal;
@@ -160,8 +156,8 @@ Trial *copy_storage_classes(Sandbox *sandbox, const Source *source)
 /* The kubelet would restart an operator that crashes, and some then do their work. */
 static bool settle(Stage *stage, bool may_restart)
 {
-    TrialOutcome outcome = trial_wait(stage->trial, PATIENCE);
-    bool ok = outcome.state == TRIAL_QUIET;
+    TrialOutcome outcome = trial_wait(stage->trial, PATIENCE_USUAL, NULL);
+    bool ok = is_at_rest(outcome.state);
     json_decref(stage->rehearsal->refused);
     stage->rehearsal->refused = json_incref(outcome.refused);
     if (outcome.state == TRIAL_CRASHED && may_restart) {

@@ -2,9 +2,8 @@
 #include "audit/inspection.h"
 #include "plan/predict.h"
 #include "plan/trial_edit.h"
-#include "recording/batches.h"
-#include "recording/inputs.h"
 #include "recording/judge.h"
+#include "recording/recorder.h"
 #include "support/terminal.h"
 
 /* ---- Comparing the findings before and after ---- */

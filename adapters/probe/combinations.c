@@ -1,39 +1,35 @@
 /* Tries many fields in one edit, and narrows what goes wrong down to the few that it takes. */
-#include "probe/confirm.h"
-#include "probe/rounds.h"
-#include "probe/runs.h"
-#include "probe/specs.h"
-#include "probe/symptoms.h"
+#include "probe/internal.h"
 
-enum { MOST_CULPRITS = 3 };
+enum { MOST_FIELDS_TO_BLAME = 3 };
 
 typedef struct {
     Worker *worker;
-    Field **fields;
+    FieldState **fields;
     size_t count;
     bool is_removal;
 } Combination;
 
 /* What came of editing the first so many fields of a combination at once. */
 typedef struct {
-    json_t *route;
+    json_t *steps;
     json_t *edited;
     json_t *symptoms; /* Those that no fault so far explains. NULL if the edit could not be made. */
 } Attempt;
 
-static json_t *route_for(const Combination *combination, size_t count)
+static json_t *steps_for(const Combination *combination, size_t count)
 {
     const json_t *sample = combination->worker->probe->sample;
     json_t *without = json_deep_copy(sample);
     for (size_t i = 0; i < count; i++) {
-        json_t *maps = parts_not_in(json_at(combination->fields[i]->plan, "base"), sample);
+        json_t *maps = parts_not_in(json_at(combination->fields[i]->guesses, "base"), sample);
         json_object_update_recursive(without, maps);
         json_decref(maps);
     }
     json_t *with = json_incref(without);
     for (size_t i = 0; i < count; i++) {
-        const Field *field = combination->fields[i];
-        json_t *next = spec_with(with, json_at(field->plan, "keys"), field->plain_value);
+        const FieldState *field = combination->fields[i];
+        json_t *next = spec_with(with, json_at(field->guesses, "keys"), field->plain_value);
         json_decref(with);
         with = next;
     }
@@ -41,23 +37,16 @@ static json_t *route_for(const Combination *combination, size_t count)
                                    : json_pack("[oo]", without, with);
 }
 
-static bool is_sound(const Probe *probe, const json_t *fresh)
-{
-    char *flaw = fresh ? flaw_of(probe, fresh) : NULL;
-    free(flaw);
-    return fresh && !flaw;
-}
-
 static Attempt attempt(const Combination *combination, size_t count)
 {
     Probe *probe = combination->worker->probe;
-    Attempt result = {route_for(combination, count)};
-    const json_t *to = json_array_get(result.route, 1);
+    Attempt result = {steps_for(combination, count)};
+    const json_t *to = json_array_get(result.steps, 1);
     const json_t *fresh = fresh_installation(combination->worker, to);
-    Run run = {combination->worker};
-    if (is_sound(probe, fresh) && is_sound(probe, run_install_fresh(&run, result.route)))
-        result.edited = json_incref((json_t *)run_edit(&run, to));
-    run_end(&run);
+    ProbeTrial current = {combination->worker};
+    if (is_usable(probe, fresh) && is_usable(probe, install_fresh(&current, result.steps)))
+        result.edited = json_incref((json_t *)edit_spec(&current, to));
+    end_trial(&current);
     if (result.edited) {
         json_t *symptoms = find_symptoms(probe, fresh, result.edited, NULL);
         json_t *known = known_places(probe, NULL);
@@ -70,7 +59,7 @@ static Attempt attempt(const Combination *combination, size_t count)
 
 static void attempt_free(Attempt *attempt)
 {
-    json_decref(attempt->route);
+    json_decref(attempt->steps);
     json_decref(attempt->edited);
     json_decref(attempt->symptoms);
 }
@@ -85,13 +74,14 @@ static bool shows(const Attempt *attempt, const char *place)
 
 static void move_field(const Combination *combination, size_t from, size_t to)
 {
-    Field *moved = combination->fields[from];
-    memmove(&combination->fields[to + 1], &combination->fields[to], (from - to) * sizeof(Field *));
+    FieldState *moved = combination->fields[from];
+    memmove(&combination->fields[to + 1], &combination->fields[to],
+            (from - to) * sizeof(FieldState *));
     combination->fields[to] = moved;
 }
 
 /* Places are compared without their type, and one may lie inside the other. */
-static bool has_effect_at(const Field *field, const char *place)
+static bool has_effect_at(const FieldState *field, const char *place)
 {
     const char *own;
     json_t *unused;
@@ -103,18 +93,18 @@ static bool has_effect_at(const Field *field, const char *place)
 }
 
 /* The field whose value did not arrive is surely one of those to blame. */
-static size_t put_victim_first(const Combination *combination, const char *place)
+static size_t put_lost_field_first(const Combination *combination, const char *place)
 {
-    size_t victims = 0, victim = 0;
+    size_t matches = 0, match = 0;
     for (size_t i = 0; i < combination->count; i++) {
         if (has_effect_at(combination->fields[i], place)) {
-            victims++;
-            victim = i;
+            matches++;
+            match = i;
         }
     }
-    if (victims == 1)
-        move_field(combination, victim, 0);
-    return victims == 1;
+    if (matches == 1)
+        move_field(combination, match, 0);
+    return matches == 1;
 }
 
 /* The fewest leading fields that show the place, given that `enough` do and `too_few` do not. */
@@ -130,13 +120,13 @@ static size_t bisect(const Combination *combination, const char *place, size_t t
     return enough;
 }
 
-static void confirm_culprits(const Combination *combination, size_t count, const Attempt *result)
+static void confirm_fields(const Combination *combination, size_t count, const Attempt *result)
 {
     json_t *names = json_array();
     for (size_t i = 0; i < count; i++)
         json_array_append_new(names, json_string(combination->fields[i]->name));
     confirm(combination->worker,
-            &(Suspicion){names, result->route, result->edited, result->symptoms});
+            &(WrongEdit){names, result->steps, result->edited, result->symptoms});
     json_decref(names);
 }
 
@@ -149,31 +139,31 @@ static bool shows_again(const Combination *combination, const char *place)
 }
 
 /* Each bisection finds one more field that is needed, and moves it to the front. */
-static void find_culprits(const Combination *combination, const char *place)
+static void find_fields_to_blame(const Combination *combination, const char *place)
 {
-    size_t needed = put_victim_first(combination, place), enough = combination->count;
-    /* With no field to start from, the search is long. Do not make it for a race. */
+    size_t needed = put_lost_field_first(combination, place), enough = combination->count;
+    /* With no field to start from the search is long, so first make sure that it was no race. */
     if (!needed && !shows_again(combination, place))
         needed = enough;
     bool is_found = false;
-    while (!is_found && needed < MOST_CULPRITS && needed < enough) {
+    while (!is_found && needed < MOST_FIELDS_TO_BLAME && needed < enough) {
         enough = bisect(combination, place, needed, enough);
         move_field(combination, enough - 1, needed++);
         Attempt result = attempt(combination, needed);
         is_found = shows(&result, place);
         if (is_found)
-            confirm_culprits(combination, needed, &result);
+            confirm_fields(combination, needed, &result);
         attempt_free(&result);
     }
     if (!is_found) {
-        json_t *names = json_array(), *route = route_for(combination, enough);
+        json_t *names = json_array(), *steps = steps_for(combination, enough);
         for (size_t i = 0; i < enough; i++)
             json_array_append_new(names, json_string(combination->fields[i]->name));
-        json_t *doubts =
+        json_t *undecided =
             json_pack("[{ss+}]", "reason", "no edit of fewer fields showed this again: ", place);
-        note_undecided(combination->worker->probe, names, route, doubts);
-        json_decref(doubts);
-        json_decref(route);
+        note_undecided(combination->worker->probe, names, steps, undecided);
+        json_decref(undecided);
+        json_decref(steps);
         json_decref(names);
     }
 }
@@ -193,14 +183,14 @@ static void try_combination(Combination combination)
         try_combination(first);
         try_combination(second);
     } else if (json_object_size(places)) {
-        find_culprits(&combination, json_object_iter_key(json_object_iter(places)));
+        find_fields_to_blame(&combination, json_object_iter_key(json_object_iter(places)));
     }
     json_decref(places);
     attempt_free(&result);
 }
 
 /* A field that crashes or stalls the operator on its own would hide whatever the others do. */
-static bool stops_the_operator(Probe *probe, const Field *field)
+static bool stops_the_operator(Probe *probe, const FieldState *field)
 {
     json_t *names = json_pack("[s]", field->name), *places = known_places(probe, names), *unused;
     const char *place;
@@ -213,9 +203,9 @@ static bool stops_the_operator(Probe *probe, const Field *field)
     return stops;
 }
 
-void try_combining(Worker *worker, Field *fields, size_t count, bool is_removal)
+void try_combining(Worker *worker, FieldState *fields, size_t count, bool is_removal)
 {
-    Combination combination = {worker, xcalloc(count, sizeof(Field *)), 0, is_removal};
+    Combination combination = {worker, xcalloc(count, sizeof(FieldState *)), 0, is_removal};
     for (size_t i = 0; i < count; i++)
         if (fields[i].plain_value && !stops_the_operator(worker->probe, &fields[i]))
             combination.fields[combination.count++] = &fields[i];

@@ -1,23 +1,17 @@
 /* Sets a probe up: finds the sample's CRD, chooses the fields, and installs the sample twice. */
 #include "catalog/catalog.h"
-#include "probe/logs.h"
-#include "probe/runs.h"
-#include "probe/schedule.h"
-#include "probe/summary.h"
-#include "probe/symptoms.h"
-#include "probe/verification.h"
+#include "probe/internal.h"
+#include "sandbox/logs.h"
 #include "specdrift.h"
 #include "support/spelling.h"
 #include "support/terminal.h"
 
-/* The sandbox learns the operator's pauses from the sample, so that one is given time. */
-static const double SAMPLE_PATIENCE = 2.5, LAST_PATIENCE = 10;
 /* An operator that takes more CPU seconds than this to start, as a JVM does, is used again. */
 static const double SLOW_START = 1.5;
 
 /* ---- The sample and its fields ---- */
 
-static bool plan_fields(Probe *probe, Failure *failure)
+static bool guess_values(Probe *probe, Failure *failure)
 {
     const json_t *crd = NULL, *object;
     size_t i;
@@ -30,7 +24,7 @@ static bool plan_fields(Probe *probe, Failure *failure)
         return failed(failure, "%s is cluster-scoped, and probe needs a namespace for each trial",
                       text_at(probe->resource, "kind"));
     specdrift_error error;
-    if (specdrift_probe_fields(&probe->plan, crd, probe->resource, &error))
+    if (specdrift_probe_fields(&probe->guesses, crd, probe->resource, &error))
         return failed(failure, "%s", error.message);
     json_t *spec = json_at(probe->resource, "spec");
     probe->sample = spec ? json_incref(spec) : json_object();
@@ -66,7 +60,7 @@ static bool check_field_name(const Probe *probe, const char *wanted, Failure *fa
     size_t skipped = has_prefix(wanted, "spec.") ? 0 : strlen("spec."), i;
     Suggestion suggestion = {wanted};
     const json_t *field;
-    json_array_foreach (json_at(probe->plan, "fields"), i, field) {
+    json_array_foreach (json_at(probe->guesses, "fields"), i, field) {
         if (names_field(wanted, text_at(field, "name")))
             return true;
         suggestion_consider(&suggestion, text_at(field, "name") + skipped);
@@ -79,14 +73,15 @@ static bool check_field_name(const Probe *probe, const char *wanted, Failure *fa
 
 static bool select_fields(Probe *probe, Failure *failure)
 {
-    const json_t *plan;
+    const json_t *guesses;
     size_t i;
     for (i = 0; i < probe->options->only.count; i++)
         if (!check_field_name(probe, probe->options->only.items[i], failure))
             return false;
-    json_array_foreach (json_at(probe->plan, "fields"), i, plan)
-        if (is_selected(probe, text_at(plan, "name")))
-            *APPEND(probe->fields, probe->field_count) = (Field){text_at(plan, "name"), plan};
+    json_array_foreach (json_at(probe->guesses, "fields"), i, guesses)
+        if (is_selected(probe, text_at(guesses, "name")))
+            *APPEND(probe->fields, probe->field_count) =
+                (FieldState){text_at(guesses, "name"), guesses};
     return probe->field_count ||
            failed(failure, "%s has no fields to try under spec", text_at(probe->resource, "kind"));
 }
@@ -97,37 +92,36 @@ static bool select_fields(Probe *probe, Failure *failure)
 static json_t *install_sample(Probe *probe, double patience, char **log, Failure *failure)
 {
     Worker worker = {probe};
-    Run run = {&worker};
-    json_t *route = json_pack("[O]", probe->sample);
-    json_t *first = json_incref((json_t *)run_install(&run, route));
-    const json_t *last = first ? run_wait(&run, patience) : NULL;
-    if (last && !json_array_size(json_at(last, "objects")))
-        last = run_wait(&run, LAST_PATIENCE);
-    bool ok = is_in_state(last, "quiet") && json_array_size(json_at(last, "objects"));
+    ProbeTrial current = {&worker};
+    json_t *steps = json_pack("[O]", probe->sample);
+    json_t *first = json_incref((json_t *)install_spec(&current, steps));
+    const json_t *last = first ? wait_again(&current, patience) : NULL;
+    bool ok = has_come_to_rest(last) && json_array_size(json_at(last, "objects"));
     if (!last)
         failed(failure, "%s", probe->has_failed ? probe->failure.message : "interrupted");
-    else if (is_in_state(last, "invalid"))
+    else if (json_at(last, "invalid"))
         failed(failure, "the sample was refused: %s", text_at(last, "reason"));
-    else if (!ok && !is_in_state(last, "quiet"))
+    else if (!ok && !has_come_to_rest(last))
         failed(failure, "the operator fails with the sample: %s", text_at(last, "reason"));
     else if (!ok)
         failed(failure, "the operator derives nothing from the sample");
     if (!ok && last)
         *log = log_excerpt(text_at(*text_at(last, "log") ? last : first, "log"));
     json_t *installation = ok ? json_incref((json_t *)last) : NULL;
-    bool is_slow = ok && trial_startup_cost(run.trial) > SLOW_START;
+    bool is_slow = ok && trial_startup_cost(current.trial) > SLOW_START;
     probe->reuses_operators = false;
-    run_end(&run);
+    end_trial(&current);
     probe->reuses_operators = is_slow;
     json_decref(first);
-    json_decref(route);
+    json_decref(steps);
     return installation;
 }
 
 static bool install_baseline(Probe *probe, char **log, Failure *failure)
 {
-    json_t *first = install_sample(probe, SAMPLE_PATIENCE, log, failure);
-    json_t *second = first ? install_sample(probe, 0, log, failure) : NULL;
+    /* The sandbox learns the operator's pauses from the first, so that one is given time. */
+    json_t *first = install_sample(probe, PATIENCE_USUAL, log, failure);
+    json_t *second = first ? install_sample(probe, PATIENCE_BRIEF, log, failure) : NULL;
     if (second) {
         learn_what_varies(probe, first, second);
         json_array_extend(json_at(first, "rewritten"), json_at(second, "rewritten"));
@@ -206,7 +200,7 @@ static void probe_free(Probe *probe)
     }
     free(probe->fields);
     verification_free(probe->verification);
-    json_t *owned[] = {probe->sample,    probe->plan,      probe->baseline,
+    json_t *owned[] = {probe->sample,    probe->guesses,   probe->baseline,
                        probe->fresh,     probe->twins,     probe->faults,
                        probe->undecided, probe->unchecked, probe->shared};
     for (size_t i = 0; i < LENGTH_OF(owned); i++)
@@ -229,7 +223,7 @@ json_t *probe_operator(const ProbeOptions *options, char **log, Failure *failure
     pthread_cond_init(&probe.progressed, NULL);
     /* With no faults yet, saving only makes the folder. Better to learn now that it cannot. */
     const char *folder = options->save_folder;
-    bool ok = plan_fields(&probe, failure) && select_fields(&probe, failure) &&
+    bool ok = guess_values(&probe, failure) && select_fields(&probe, failure) &&
               (!options->verified || (probe.verification = verification_open(&probe, failure))) &&
               (!folder || save_faults(&probe, folder, failure)) &&
               run_in_sandbox(&probe, log, failure);

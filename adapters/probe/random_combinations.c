@@ -1,7 +1,5 @@
 /* Installs resources that set several fields at random, where a spec file is most often wrong. */
-#include "probe/specs.h"
-#include "probe/symptoms.h"
-#include "probe/verification.h"
+#include "probe/internal.h"
 #include "support/terminal.h"
 #include "support/threads.h"
 
@@ -24,15 +22,15 @@ static const json_t *draw_from(uint64_t *state, const json_t *array)
 }
 
 /* Half of the time, the field comes with the switches and neighbours that it seems to need. */
-static json_t *with_field(const Probe *probe, const json_t *spec, const json_t *plan,
+static json_t *with_field(const Probe *probe, const json_t *spec, const json_t *guesses,
                           uint64_t *state)
 {
-    const json_t *context = draw(state, 2) ? draw_from(state, json_at(plan, "contexts")) : NULL;
-    json_t *needed = parts_not_in(context ? context : json_at(plan, "base"), probe->sample);
+    const json_t *context = draw(state, 2) ? draw_from(state, json_at(guesses, "contexts")) : NULL;
+    json_t *needed = parts_not_in(context ? context : json_at(guesses, "base"), probe->sample);
     json_t *prepared = json_deep_copy(spec);
     json_object_update_recursive(prepared, needed);
-    const json_t *value = draw_from(state, json_at(plan, "values"));
-    json_t *result = spec_with(prepared, json_at(plan, "keys"), value);
+    const json_t *value = draw_from(state, json_at(guesses, "values"));
+    json_t *result = spec_with(prepared, json_at(guesses, "keys"), value);
     json_decref(prepared);
     json_decref(needed);
     return result;
@@ -44,8 +42,8 @@ static json_t *draw_spec(const Probe *probe, uint64_t *state)
     json_t *spec = json_incref(probe->sample);
     size_t count = FEWEST_FIELDS + draw(state, MOST_FIELDS - FEWEST_FIELDS + 1);
     for (size_t i = 0; i < count; i++) {
-        const Field *field = &probe->fields[draw(state, probe->field_count)];
-        json_t *longer = with_field(probe, spec, field->plan, state);
+        const FieldState *field = &probe->fields[draw(state, probe->field_count)];
+        json_t *longer = with_field(probe, spec, field->guesses, state);
         bool is_refused = is_said_to_be_refused(probe, longer);
         json_decref(is_refused ? longer : spec);
         spec = is_refused ? spec : longer;
@@ -94,13 +92,11 @@ static void *install_each(void *context)
     Combinations *shared = context;
     Worker worker = {shared->probe};
     for (const json_t *spec; !must_stop(shared->probe) && (spec = take_spec(shared));) {
-        const json_t *fresh = fresh_installation(&worker, spec);
-        char *flaw = fresh ? flaw_of(shared->probe, fresh) : NULL;
+        bool is_judged = is_usable(shared->probe, fresh_installation(&worker, spec));
         pthread_mutex_lock(&shared->lock);
         shared->under_way--;
-        shared->judged += fresh && !flaw;
+        shared->judged += is_judged;
         pthread_mutex_unlock(&shared->lock);
-        free(flaw);
     }
     trial_close(worker.idle_trial);
     return NULL;

@@ -1,7 +1,6 @@
 /* Saves each fault as a fixture pair, with the files that it takes to show it by hand. */
 #include "manifest/document.h"
-#include "probe/specs.h"
-#include "probe/summary.h"
+#include "probe/internal.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -34,8 +33,7 @@ static json_t *as_list(const Probe *probe, const json_t *installation)
     return json_pack("{ssssso}", "apiVersion", "v1", "kind", "List", "items", objects);
 }
 
-/* A spec may word a difference otherwise than a fresh installation does, so no findings are listed.
- */
+/* No findings are listed, since a spec file may report the same difference at another path. */
 static json_t *expectation_of(const json_t *fault)
 {
     const char *type = text_at(fault, "symptom.type");
@@ -49,12 +47,12 @@ static json_t *expectation_of(const json_t *fault)
 
 static json_t *files_of(const Probe *probe, const json_t *fault)
 {
-    const json_t *route = json_at(fault, "route"), *edited = json_at(fault, "edited");
+    const json_t *steps = json_at(fault, "steps"), *edited = json_at(fault, "edited");
     json_t *stored = without_namespace(json_at(edited, "resource"),
                                        text_at(edited, "resource.metadata.namespace"));
     json_t *files = json_pack(
         "{sososososo}", "before.yaml",
-        as_resource(probe, json_array_get(route, json_array_size(route) - 2), NULL),
+        as_resource(probe, json_array_get(steps, json_array_size(steps) - 2), NULL),
         "resource.yaml", as_resource(probe, json_at(stored, "spec"), json_at(stored, "status")),
         "live.yaml", as_list(probe, edited), "fresh.yaml", as_list(probe, json_at(fault, "fresh")),
         "expect.yaml", expectation_of(fault));

@@ -1,7 +1,6 @@
 /* Shares out the rounds of a probe among threads, within its budget. */
-#include "probe/schedule.h"
+#include "probe/internal.h"
 
-#include "probe/rounds.h"
 #include "support/terminal.h"
 #include "support/threads.h"
 
@@ -31,7 +30,7 @@ void give_up(Probe *probe, const char *message)
 
 typedef struct {
     Round round;
-    Field *fields;
+    FieldState *fields;
     size_t count;
     bool is_removal;
     bool is_taken;

@@ -1,8 +1,5 @@
 /* Turns what a probe found into its report. */
-#include "probe/summary.h"
-
-#include "probe/specs.h"
-#include "probe/symptoms.h"
+#include "probe/internal.h"
 
 static size_t position_of(const Probe *probe, const json_t *name)
 {
@@ -17,10 +14,10 @@ static size_t position_of(const Probe *probe, const json_t *name)
 /* Threads finish in any order. This puts the plainest example first, the same in every run. */
 static char *sort_key(const Probe *probe, const json_t *entry)
 {
-    const json_t *fields = json_at(entry, "fields"), *route = json_at(entry, "route");
-    char *text = must(json_dumps(route, JSON_COMPACT | JSON_SORT_KEYS));
+    const json_t *fields = json_at(entry, "fields"), *steps = json_at(entry, "steps");
+    char *text = must(json_dumps(steps, JSON_COMPACT | JSON_SORT_KEYS));
     char *key = xprintf("%03zu %06zu %zu %06zu %s %s", json_array_size(fields),
-                        position_of(probe, json_array_get(fields, 0)), json_array_size(route),
+                        position_of(probe, json_array_get(fields, 0)), json_array_size(steps),
                         strlen(text), text, text_at(entry, "symptom.type"));
     free(text);
     return key;
@@ -159,7 +156,7 @@ static json_t *shown_spec(const Probe *probe, const json_t *spec, const json_t *
     const json_t *name;
     size_t i;
     json_array_foreach (fields, i, name) {
-        const json_t *keys = json_at(probe->fields[position_of(probe, name)].plan, "keys");
+        const json_t *keys = json_at(probe->fields[position_of(probe, name)].guesses, "keys");
         json_t *next = spec_with(shown, keys, value_at(spec, keys));
         json_decref(shown);
         shown = next;
@@ -171,7 +168,7 @@ static void add_edit(const Probe *probe, json_t *shown, const json_t *entry)
 {
     json_t *specs = json_array(), *spec;
     size_t i;
-    json_array_foreach (json_at(entry, "route"), i, spec)
+    json_array_foreach (json_at(entry, "steps"), i, spec)
         json_array_append_new(specs, shown_spec(probe, spec, json_at(entry, "fields")));
     size_t from = json_array_size(specs) - 2;
     json_object_set(shown, "from", json_array_get(specs, from));
@@ -204,12 +201,12 @@ static json_t *shown_undecided(const Probe *probe)
     size_t i;
     json_array_foreach (probe->undecided, i, entry) {
         json_t *identity =
-            json_pack("[Osss]", json_at(entry, "fields"), text_at(entry, "doubt.kind"),
-                      text_at(entry, "doubt.path"), text_at(entry, "doubt.reason"));
+            json_pack("[Osss]", json_at(entry, "fields"), text_at(entry, "undecided.kind"),
+                      text_at(entry, "undecided.path"), text_at(entry, "undecided.reason"));
         if (!has_item(seen, identity)) {
             json_t *shown = json_pack("{sO}", "fields", json_at(entry, "fields"));
             add_edit(probe, shown, entry);
-            json_object_update(shown, json_at(entry, "doubt"));
+            json_object_update(shown, json_at(entry, "undecided"));
             json_array_append_new(entries, shown);
         }
         json_array_append_new(seen, identity);
@@ -222,9 +219,10 @@ json_t *probe_report(const Probe *probe)
 {
     json_t *tried = json_array(), *untried = json_array();
     json_t *unreached = json_array(), *invalid = json_array();
-    for (const Field *field = probe->fields; field < probe->fields + probe->field_count; field++) {
+    for (const FieldState *field = probe->fields; field < probe->fields + probe->field_count;
+         field++) {
         json_array_append_new(field->is_tried ? tried : untried, json_string(field->name));
-        if (!field->base && field->is_inert && !field->invalid)
+        if (!field->base && field->changed_nothing && !field->invalid)
             json_array_append_new(unreached, json_string(field->name));
         if (!field->base && field->invalid)
             json_array_append(invalid, field->invalid);

@@ -1,40 +1,13 @@
 /* Tells what is wrong with an installation. */
-#include "probe/symptoms.h"
+#include "probe/internal.h"
 
-#include "probe/logs.h"
-#include "probe/runs.h"
+#include "sandbox/logs.h"
 #include "specdrift.h"
 
-/* Objects keep their name under "metadata", and the entries of an outcome do not. */
-static const char *name_of(const json_t *object)
+static bool is_among(const json_t *objects, const json_t *entry)
 {
-    return text_at(object, json_at(object, "metadata") ? "metadata.name" : "name");
-}
-
-bool names_same_object(const json_t *a, const json_t *b)
-{
-    return equal(text_at(a, "kind"), text_at(b, "kind")) && equal(name_of(a), name_of(b));
-}
-
-static bool is_among(const json_t *objects, const json_t *object)
-{
-    const json_t *other;
-    size_t i;
-    json_array_foreach (objects, i, other)
-        if (names_same_object(other, object))
-            return true;
-    return false;
-}
-
-bool lacks_objects_of(const json_t *installation, const json_t *other)
-{
-    const json_t *object;
-    size_t i;
-    json_array_foreach (json_at(other, "objects"), i, object)
-        if (!json_at(object, "metadata.generateName") &&
-            !is_among(json_at(installation, "objects"), object))
-            return true;
-    return false;
+    return find_named(objects,
+                      (Identity){.kind = text_at(entry, "kind"), .name = text_at(entry, "name")});
 }
 
 static size_t count_of_kind(const json_t *installation, const char *kind)
@@ -71,31 +44,12 @@ static json_t *unusual(const Probe *probe, const json_t *installation, const cha
 
 /* ---- Fresh installations that fail ---- */
 
-static bool is_bad(const json_t *condition)
-{
-    const char *type = text_at(condition, "type");
-    bool is_true = equal(text_at(condition, "status"), "True");
-    if (strstr(type, "Error") || strstr(type, "Fail") || strstr(type, "Degraded"))
-        return is_true;
-    return !is_true && (equal(type, "Ready") || equal(type, "Available"));
-}
-
-static const json_t *bad_condition(const json_t *installation, const char *type)
-{
-    const json_t *condition;
-    size_t i;
-    json_array_foreach (json_at(installation, "resource.status.conditions"), i, condition)
-        if (is_bad(condition) && equal(text_at(condition, "type"), type))
-            return condition;
-    return NULL;
-}
-
 char *new_complaint(const Probe *probe, const json_t *fresh)
 {
     const json_t *condition;
-    size_t i;
-    json_array_foreach (json_at(fresh, "resource.status.conditions"), i, condition)
-        if (is_bad(condition) && !bad_condition(probe->baseline, text_at(condition, "type")))
+    EACH_ITEM (condition, json_at(fresh, "resource.status.conditions"))
+        if (is_unmet(condition) && !is_unmet(find_condition(json_at(probe->baseline, "resource"),
+                                                            text_at(condition, "type"))))
             return xprintf("%s is %s: %s", text_at(condition, "type"), text_at(condition, "status"),
                            text_at(condition, "message"));
     json_t *errors = errors_in(text_at(fresh, "log")), *line;
@@ -110,40 +64,51 @@ char *new_complaint(const Probe *probe, const json_t *fresh)
     return complaint;
 }
 
-static char *flaw_of_quiet(const Probe *probe, const json_t *fresh)
+static char *why_unusable_at_rest(const Probe *probe, const json_t *fresh)
 {
     json_t *refused = unusual(probe, fresh, "refused");
-    char *flaw = NULL;
+    char *problem = NULL;
     size_t count = json_array_size(json_at(fresh, "objects"));
     bool is_empty = !count;
     if (json_array_size(refused)) {
-        flaw = xprintf("the server refuses a write: %s",
-                       text_at(json_array_get(refused, 0), "message"));
+        problem = xprintf("the server refuses a write: %s",
+                          text_at(json_array_get(refused, 0), "message"));
     } else if (is_empty || has_fewer_objects(fresh, probe->baseline)) {
-        /* With no complaint, the field may be meant to switch some objects off, but hardly most. */
+        /* A field may be meant to switch objects off, unless the operator complains or most go. */
         char *complaint = new_complaint(probe, fresh);
         if (complaint || count * 2 < json_array_size(json_at(probe->baseline, "objects")))
-            flaw = xprintf("the operator %s%s%s", is_empty ? "derives nothing" : "stops halfway",
-                           complaint ? ": " : "", complaint ? complaint : "");
-        else if (json_at(fresh, "readPods") && !json_at(probe->baseline, "readPods"))
-            flaw = xstrdup("the operator looks for pods and derives less, so it may wait for them");
+            problem = xprintf("the operator %s%s%s", is_empty ? "derives nothing" : "stops halfway",
+                              complaint ? ": " : "", complaint ? complaint : "");
+        else if (json_is_true(json_at(fresh, "readPods")) &&
+                 !json_is_true(json_at(probe->baseline, "readPods")))
+            problem =
+                xstrdup("the operator looks for pods and derives less, so it may wait for them");
         free(complaint);
     }
     json_decref(refused);
-    return flaw;
+    return problem;
 }
 
-char *flaw_of(const Probe *probe, const json_t *fresh)
+char *why_unusable(const Probe *probe, const json_t *fresh)
 {
     const char *reason = text_at(fresh, "reason");
-    if (is_in_state(fresh, "invalid"))
+    if (json_at(fresh, "invalid"))
         return xstrdup(reason);
-    if (is_in_state(fresh, "quiet"))
-        return flaw_of_quiet(probe, fresh);
-    char *site = is_in_state(fresh, "crashed") ? crash_site(text_at(fresh, "log")) : xstrdup("");
-    char *flaw = xprintf("the operator fails: %s%s%s", reason, *site ? ", at " : "", site);
+    if (has_come_to_rest(fresh))
+        return why_unusable_at_rest(probe, fresh);
+    char *site =
+        is_in_state(fresh, TRIAL_CRASHED) ? crash_site(text_at(fresh, "log")) : xstrdup("");
+    char *problem = xprintf("the operator fails: %s%s%s", reason, *site ? ", at " : "", site);
     free(site);
-    return flaw;
+    return problem;
+}
+
+bool is_usable(const Probe *probe, const json_t *fresh)
+{
+    char *problem = fresh ? why_unusable(probe, fresh) : NULL;
+    bool has_problem = problem;
+    free(problem);
+    return fresh && !has_problem;
 }
 
 /* ---- Differences ---- */
@@ -219,8 +184,8 @@ json_t *symptoms_of_differences(const json_t *comparison)
 
 static json_t *entry_about(const json_t *object, const char *message)
 {
-    return json_pack("{sssss[]so}", "kind", text_at(object, "kind"), "name", name_of(object),
-                     "findings", "message", json_of_text(message));
+    return json_pack("{sssss[]so}", "kind", text_at(object, "kind"), "name",
+                     text_at(object, "name"), "findings", "message", json_of_text(message));
 }
 
 static json_t *crash_symptom(const json_t *edited)
@@ -234,7 +199,7 @@ static json_t *crash_symptom(const json_t *edited)
     return symptom;
 }
 
-static json_t *refused_writes(const Probe *probe, const json_t *edited, json_t *doubts)
+static json_t *refused_writes(const Probe *probe, const json_t *edited, json_t *undecided)
 {
     json_t *refusals = unusual(probe, edited, "refused"), *entries = json_array(), *refusal;
     size_t i;
@@ -243,7 +208,7 @@ static json_t *refused_writes(const Probe *probe, const json_t *edited, json_t *
         /* A claim cannot shrink or change its class, and another trial may hold a node port. */
         if (equal(text_at(refusal, "kind"), "PersistentVolumeClaim") ||
             strstr(message, "already allocated"))
-            json_array_append_new(doubts,
+            json_array_append_new(undecided,
                                   json_pack("{sOsOss}", "kind", json_at(refusal, "kind"), "name",
                                             json_at(refusal, "name"), "reason", message));
         else
@@ -262,8 +227,7 @@ static json_t *looping_objects(const json_t *edited)
     return entries;
 }
 
-/* An operator that writes only what differs, and here writes on every pass, never sees it settle.
- */
+/* An operator that usually writes only what differs, and here does on every pass, is in a loop. */
 static json_t *rewritten_objects(const Probe *probe, const json_t *edited)
 {
     json_t *rewritten = unusual(probe, edited, "rewritten"), *entries = json_array(), *object;
@@ -291,30 +255,31 @@ static void note_unchecked(Probe *probe, const json_t *entries)
     pthread_mutex_unlock(&probe->lock);
 }
 
-json_t *find_symptoms(Probe *probe, const json_t *fresh, const json_t *edited, json_t *doubts)
+json_t *find_symptoms(Probe *probe, const json_t *fresh, const json_t *edited, json_t *undecided)
 {
-    if (is_in_state(edited, "crashed"))
+    if (is_in_state(edited, TRIAL_CRASHED))
         return json_pack("[o]", crash_symptom(edited));
-    json_t *symptoms = json_array(), *own_doubts = json_array();
+    json_t *symptoms = json_array(), *own_undecided = json_array();
     add_symptom(symptoms, "loop", looping_objects(edited));
-    if (is_in_state(edited, "quiet") && is_in_state(fresh, "quiet"))
-        add_symptom(symptoms, "refused", refused_writes(probe, edited, own_doubts));
+    if (has_come_to_rest(edited) && has_come_to_rest(fresh))
+        add_symptom(symptoms, "refused", refused_writes(probe, edited, own_undecided));
     else if (!json_array_size(symptoms))
-        json_array_append_new(own_doubts, json_pack("{sO?}", "reason", json_at(edited, "reason")));
+        json_array_append_new(own_undecided,
+                              json_pack("{sO?}", "reason", json_at(edited, "reason")));
 
-    /* An operator that is held up leaves the rest undone, which says nothing about the rest. */
-    if (!json_array_size(symptoms) && !json_array_size(own_doubts)) {
+    /* After a loop or a refusal the operator has left work undone, so nothing is compared. */
+    if (!json_array_size(symptoms) && !json_array_size(own_undecided)) {
         json_t *comparison = compare_installations(probe, fresh, edited);
-        json_array_extend(own_doubts, json_at(comparison, "undecided"));
+        json_array_extend(own_undecided, json_at(comparison, "undecided"));
         note_unchecked(probe, json_at(comparison, "unchecked"));
         json_decref(symptoms);
         symptoms = symptoms_of_differences(comparison);
-        if (!json_array_size(symptoms) && !json_array_size(own_doubts))
+        if (!json_array_size(symptoms) && !json_array_size(own_undecided))
             add_symptom(symptoms, "loop", rewritten_objects(probe, edited));
         json_decref(comparison);
     }
-    json_array_extend(doubts, own_doubts);
-    json_decref(own_doubts);
+    json_array_extend(undecided, own_undecided);
+    json_decref(own_undecided);
     return symptoms;
 }
 

@@ -1,9 +1,5 @@
 /* Audits fresh installations with a spec file, to find its false alarms and what it misses. */
-#include "probe/verification.h"
-
-#include "probe/specs.h"
-#include "probe/summary.h"
-#include "probe/symptoms.h"
+#include "probe/internal.h"
 
 struct Verification {
     const Operator *operator_;
@@ -25,7 +21,7 @@ Verification *verification_open(const Probe *probe, Failure *failure)
                operator_->kind, operator_->group, kind);
         return NULL;
     }
-    /* This is what earns a release its trust, so here every difference counts. */
+    /* The trust rule would excuse what the operator wrote, and here that is the very test. */
     json_t *document = json_copy((json_t *)operator_->document);
     json_object_del(document, "trustOperator");
     specdrift_spec *spec_file;
@@ -115,7 +111,8 @@ static bool is_refused(const Probe *probe, const json_t *fresh)
     char *complaint = new_complaint(probe, fresh);
     bool has_complained = complaint;
     free(complaint);
-    return has_complained || lacks_objects_of(fresh, probe->baseline);
+    return has_complained ||
+           lacks_objects_of(json_at(fresh, "objects"), json_at(probe->baseline, "objects"));
 }
 
 static bool is_false_alarm(const Probe *probe, const json_t *fresh, const json_t *report)
@@ -127,7 +124,7 @@ static bool is_false_alarm(const Probe *probe, const json_t *fresh, const json_t
 
 bool raises_false_alarm(Probe *probe, const json_t *fresh)
 {
-    if (!is_in_state(fresh, "quiet"))
+    if (!has_come_to_rest(fresh))
         return false;
     json_t *report = audit(probe, fresh, fresh);
     bool raises = is_false_alarm(probe, fresh, report);
@@ -153,7 +150,7 @@ static json_t *fields_set_by(const Probe *probe, const json_t *spec)
 {
     json_t *names = json_array(), *field;
     size_t i;
-    json_array_foreach (json_at(probe->plan, "fields"), i, field) {
+    json_array_foreach (json_at(probe->guesses, "fields"), i, field) {
         const json_t *value = value_at(spec, json_at(field, "keys"));
         if (value && !json_equal(value, value_at(probe->sample, json_at(field, "keys"))))
             json_array_append(names, json_at(field, "name"));
@@ -236,13 +233,10 @@ static bool touches(const json_t *remarks, const char *path)
 
 static bool is_reported(const json_t *report, const json_t *object, const char *path)
 {
-    const json_t *entry;
-    size_t i;
-    json_array_foreach (json_at(report, "objects"), i, entry)
-        if (names_same_object(entry, object))
-            return touches(json_at(entry, "findings"), path) ||
-                   touches(json_at(entry, "notes"), path);
-    return false;
+    const json_t *entry =
+        find_named(json_at(report, "objects"),
+                   (Identity){.kind = text_at(object, "kind"), .name = text_at(object, "name")});
+    return touches(json_at(entry, "findings"), path) || touches(json_at(entry, "notes"), path);
 }
 
 /*
@@ -267,7 +261,7 @@ static void note_misses(Probe *probe, const json_t *before, const json_t *after)
 
 /* ---- One fresh installation ---- */
 
-static void judge(Probe *probe, const json_t *fresh, const json_t *report)
+static void note_audit(Probe *probe, const json_t *fresh, const json_t *report)
 {
     pthread_mutex_lock(&probe->lock);
     probe->verification->audited++;
@@ -293,21 +287,21 @@ static char *without_digits(const char *text)
 void verify(Probe *probe, const json_t *fresh)
 {
     /* The server refused the resource itself, so no audit would ever see it. */
-    if (is_in_state(fresh, "invalid"))
+    if (json_at(fresh, "invalid"))
         return;
     json_t *report = audit(probe, fresh, fresh);
-    char *flaw = fresh == probe->baseline ? NULL : flaw_of(probe, fresh);
-    if (!flaw && compares_nothing(report)) {
+    char *problem = fresh == probe->baseline ? NULL : why_unusable(probe, fresh);
+    if (!problem && compares_nothing(report)) {
         note(probe, probe->verification->not_judged, xstrdup(text_at(report, "reason")), fresh,
              json_pack("{so}", "reason",
                        json_sprintf("the spec compares nothing: %s", text_at(report, "reason"))));
-    } else if (!flaw) {
-        judge(probe, fresh, report);
+    } else if (!problem) {
+        note_audit(probe, fresh, report);
     } else if (!has_verdict(report, "blocked") && !has_verdict(report, "skipped")) {
-        note(probe, probe->verification->not_judged, without_digits(flaw), fresh,
-             json_pack("{so}", "reason", json_of_text(flaw)));
+        note(probe, probe->verification->not_judged, without_digits(problem), fresh,
+             json_pack("{so}", "reason", json_of_text(problem)));
     }
-    free(flaw);
+    free(problem);
     json_decref(report);
 }
 

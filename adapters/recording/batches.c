@@ -1,5 +1,5 @@
 /* Groups resources by namespace, and hands the groups to threads. */
-#include "recording/batches.h"
+#include "recording/recorder.h"
 
 #include "support/threads.h"
 

@@ -5,17 +5,11 @@
  * side by side, and the resources of one share a process, as they do in the cluster. If such a
  * batch goes wrong, or its objects cannot be told apart, each resource runs alone.
  */
-#include "recording/derive.h"
+#include "recording/recorder.h"
 
-#include "recording/batches.h"
-#include "recording/inputs.h"
 #include "support/terminal.h"
 
 enum { RUNS = 2, LARGEST_BATCH = 25, LONGEST_OWNER_CHAIN = 8 };
-
-/* The second run waits longer, so that it shows if the first ended too soon. */
-static const double PATIENCE[RUNS] = {0, 1};
-static const double PATIENCE_OF_REPEAT = 3;
 
 typedef struct {
     Sandbox *sandbox;
@@ -27,13 +21,10 @@ typedef struct {
 
 /* What one operator process did. */
 typedef struct {
-    json_t *given;
-    json_t *derived;
-    bool has_read_pods;
+    TrialOutcome outcome;
     const char *verdict; /* NULL if it went well. */
     Failure failure;
-    char *log;
-} Run;
+} FreshRun;
 
 /* ---- One run ---- */
 
@@ -71,65 +62,69 @@ static bool create_batch(Trial *trial, Batch batch, unsigned run, Failure *failu
     return ok;
 }
 
-static void observe(Trial *trial, double patience, Run *run)
+static void wait_for_operator(Trial *trial, double patience, const json_t *expected, FreshRun *run)
 {
-    TrialOutcome outcome = trial_wait(trial, patience);
-    const json_t *refused = json_array_get(outcome.refused, 0);
-    run->verdict = outcome.state != TRIAL_QUIET ? "error" : refused ? "unchecked" : NULL;
-    run->log = xprintf("%s%s%s", outcome.log ? outcome.log : "", text_at(refused, "message"),
-                       refused ? "\n" : "");
-    if (outcome.state != TRIAL_QUIET)
-        failed(&run->failure, "the operator failed in the sandbox: %s", outcome.reason);
-    else if (refused)
+    TrialOutcome *outcome = &run->outcome;
+    *outcome = trial_wait(trial, patience, expected);
+    const json_t *refused = json_array_get(outcome->refused, 0);
+    if (!is_at_rest(outcome->state)) {
+        failed(&run->failure, "the operator failed in the sandbox: %s", outcome->reason);
+    } else if (refused) {
+        run->verdict = "unchecked";
         failed(&run->failure, "the sandbox's server refused the operator's %s %s",
                text_at(refused, "kind"), text_at(refused, "name"));
-    run->given = trial_objects(trial, OBJECTS_GIVEN);
-    run->derived = trial_objects(trial, OBJECTS_DERIVED);
-    run->has_read_pods = trial_was_asked_for(trial, "pods.") ||
-                         trial_was_asked_for(trial, "endpoints.") ||
-                         trial_was_asked_for(trial, "endpointslices.discovery.k8s.io");
-    trial_outcome_free(&outcome);
+        char *log = xprintf("%s%s\n", outcome->log, text_at(refused, "message"));
+        free(outcome->log);
+        outcome->log = log;
+    } else {
+        run->verdict = NULL;
+    }
 }
 
-static Run run_once(Sandbox *sandbox, Batch batch, unsigned number, double patience)
+/* The second run can be brief, since it is given the first one's objects to wait for. */
+static FreshRun run_once(Sandbox *sandbox, Batch batch, unsigned number, const json_t *expected)
 {
-    Run run = {.verdict = "error"};
+    FreshRun run = {.verdict = "error"};
     Trial *trial = trial_open(sandbox, name_of(batch.items[0]->resource).namespace, &run.failure);
     if (trial && !create_batch(trial, batch, number, &run.failure)) {
         /* The server's words may quote a value, so they stay out of the report. */
-        run.log = xstrdup(run.failure.message);
+        run.outcome.log = xstrdup(run.failure.message);
         failed(&run.failure, "it, or an object that it names, could not be copied to the sandbox");
     } else if (trial && trial_start_operator(trial, &run.failure)) {
-        observe(trial, patience, &run);
+        wait_for_operator(trial, number ? PATIENCE_BRIEF : PATIENCE_USUAL, expected, &run);
     }
     trial_close(trial);
     return run;
 }
 
-static void run_free(Run *run)
+/* A live object that the first run lacks will be called left over, so that run waits for them all.
+ */
+static FreshRun run_first(Sandbox *sandbox, Batch batch)
 {
-    json_decref(run->given);
-    json_decref(run->derived);
-    free(run->log);
+    json_t *live = json_array();
+    for (size_t i = 0; i < batch.count; i++)
+        json_array_extend(live, batch.items[i]->expected);
+    FreshRun run = run_once(sandbox, batch, 0, live);
+    json_decref(live);
+    return run;
 }
 
-/* A run with fewer objects has probably ended too soon, which would leave the rest unchecked. */
-static void repeat_shorter(Sandbox *sandbox, Batch batch, Run *runs)
+/* If the second run made more, the first ended too soon, which would leave the rest unchecked. */
+static void repeat_first_if_shorter(Sandbox *sandbox, Batch batch, FreshRun *runs)
 {
-    size_t first = json_array_size(runs[0].derived), second = json_array_size(runs[1].derived);
-    if (first == second)
+    if (json_array_size(runs[0].outcome.derived) >= json_array_size(runs[1].outcome.derived))
         return;
-    unsigned shorter = second < first;
-    Run repeated = run_once(sandbox, batch, shorter, PATIENCE_OF_REPEAT);
-    run_free(repeated.verdict ? &repeated : &runs[shorter]);
+    FreshRun repeated = run_once(sandbox, batch, 0, runs[1].outcome.derived);
+    trial_outcome_free(repeated.verdict ? &repeated.outcome : &runs[0].outcome);
     if (!repeated.verdict)
-        runs[shorter] = repeated;
+        runs[0] = repeated;
 }
 
 /* ---- Whose objects they are ---- */
 
 /* Whether a chain of owners leads from the object to one of `owners`. */
-static bool descends_from(const Run *run, const json_t *object, const json_t *owners, size_t steps)
+static bool descends_from(const FreshRun *run, const json_t *object, const json_t *owners,
+                          size_t steps)
 {
     size_t i;
     const json_t *reference;
@@ -137,33 +132,34 @@ static bool descends_from(const Run *run, const json_t *object, const json_t *ow
         const char *kind = text_at(reference, "kind"), *name = text_at(reference, "name");
         if (object_among(owners, kind, name) ||
             (steps < LONGEST_OWNER_CHAIN &&
-             descends_from(run, object_among(run->derived, kind, name), owners, steps + 1)))
+             descends_from(run, object_among(run->outcome.derived, kind, name), owners, steps + 1)))
             return true;
     }
     return false;
 }
 
-static bool has_unowned_objects(const Run *run)
+static bool has_unowned_objects(const FreshRun *run)
 {
     size_t i;
     const json_t *object;
-    json_array_foreach (run->derived, i, object)
-        if (!descends_from(run, object, run->given, 0))
+    json_array_foreach (run->outcome.derived, i, object)
+        if (!descends_from(run, object, run->outcome.given, 0))
             return true;
     return false;
 }
 
 /* Gives {"resource", "objects"}. An object that nothing owns counts as this resource's. */
-static json_t *installation_of(const Run *run, const RecordedResource *recorded)
+static json_t *installation_of(const FreshRun *run, const RecordedResource *recorded)
 {
     ObjectName name = name_of(recorded->resource);
     json_t *owners = json_pack("[O]", recorded->resource), *objects = json_array(), *object;
     size_t i;
-    json_array_foreach (run->derived, i, object)
-        if (descends_from(run, object, owners, 0) || !descends_from(run, object, run->given, 0))
+    json_array_foreach (run->outcome.derived, i, object)
+        if (descends_from(run, object, owners, 0) ||
+            !descends_from(run, object, run->outcome.given, 0))
             json_array_append(objects, object);
     json_decref(owners);
-    return json_pack("{sO*so}", "resource", object_among(run->given, name.kind, name.name),
+    return json_pack("{sO*so}", "resource", object_among(run->outcome.given, name.kind, name.name),
                      "objects", objects);
 }
 
@@ -181,12 +177,13 @@ static json_t *as_map(const char *const *variables)
     return map;
 }
 
-static void record(const Work *work, RecordedResource *recorded, const Run *runs)
+static void record(const Work *work, RecordedResource *recorded, const FreshRun *runs)
 {
-    json_t *trials = json_pack("{s[oo]sOsOsbsb}", "runs", installation_of(&runs[0], recorded),
-                               installation_of(&runs[1], recorded), "inputs", recorded->inputs,
-                               "lacked", recorded->lacked, "hadEnvironment",
-                               work->recorder->has_environment, "readPods", runs[0].has_read_pods);
+    json_t *trials =
+        json_pack("{s[oo]sOsOsbsb}", "runs", installation_of(&runs[0], recorded),
+                  installation_of(&runs[1], recorded), "inputs", recorded->inputs, "lacked",
+                  recorded->lacked, "hadEnvironment", work->recorder->has_environment, "readPods",
+                  runs[0].outcome.has_read_pods);
     json_object_set_new(trials, "environment", as_map(work->recorder->options.environment));
     specdrift_error error;
     if (specdrift_recording_make(&recorded->recording, recorded->resource, trials, false, &error) ||
@@ -195,33 +192,34 @@ static void record(const Work *work, RecordedResource *recorded, const Run *runs
     else if (!json_array_size(json_at(recorded->recording, "objects")))
         leave_unrecorded(recorded, "unchecked",
                          "the operator derived nothing for it in the sandbox");
-    recorded->log = recorded->verdict ? xstrdup(runs[0].log) : NULL;
+    recorded->log = recorded->verdict ? xstrdup(runs[0].outcome.log) : NULL;
     json_decref(trials);
 }
 
 /* False if the resources must be derived one by one. */
 static bool derive_together(Work *work, Batch batch)
 {
-    Run runs[RUNS] = {0};
-    const Run *bad = NULL;
+    FreshRun runs[RUNS] = {0};
+    const FreshRun *bad = NULL;
     for (unsigned i = 0; i < RUNS && !bad; i++) {
-        runs[i] = run_once(work->sandbox, batch, i, PATIENCE[i]);
+        runs[i] = i ? run_once(work->sandbox, batch, i, runs[0].outcome.derived)
+                    : run_first(work->sandbox, batch);
         if (has_unowned_objects(&runs[i]))
             work->makes_unowned_objects = true;
         if (runs[i].verdict || (batch.count > 1 && work->makes_unowned_objects))
             bad = &runs[i];
     }
     if (!bad)
-        repeat_shorter(work->sandbox, batch, runs);
+        repeat_first_if_shorter(work->sandbox, batch, runs);
     for (size_t i = 0; !bad && i < batch.count; i++)
         record(work, batch.items[i], runs);
     if (bad && batch.count == 1) {
         leave_unrecorded(batch.items[0], bad->verdict, "%s", bad->failure.message);
-        batch.items[0]->log = bad->log ? xstrdup(bad->log) : NULL;
+        batch.items[0]->log = bad->outcome.log ? xstrdup(bad->outcome.log) : NULL;
     }
     bool is_done = !bad || batch.count == 1;
     for (unsigned i = 0; i < RUNS; i++)
-        run_free(&runs[i]);
+        trial_outcome_free(&runs[i].outcome);
     return is_done;
 }
 

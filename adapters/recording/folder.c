@@ -2,6 +2,7 @@
 #include "recording/folder.h"
 
 #include "report/output.h"
+#include "support/terminal.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -60,6 +61,10 @@ void save_recordings(const char *folder, RecordedResources selected, Results *re
                               path);
         else if (recorded->masked && !write_output(path, false, write_yaml, recorded->masked))
             results_add_error(results, "%s: the recording could not be saved", path);
+        else if (json_at(recorded->masked, "sandbox.waitedFor"))
+            complain("warning: %s is marked as unfinished, since the operator may do more in a "
+                     "real cluster; it cannot show a left-over object",
+                     path);
         free(path);
         free(file);
     }

@@ -1,5 +1,5 @@
 /* Finds the objects that a resource names, and copies them without any Secret's data. */
-#include "recording/inputs.h"
+#include "recording/recorder.h"
 
 #include "cluster/encoding.h"
 

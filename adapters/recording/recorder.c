@@ -1,8 +1,7 @@
 /* Starts the sandbox for an operator, and finds out which resources are that operator's. */
 #include "recording/recorder.h"
 
-#include "recording/derive.h"
-#include "recording/inputs.h"
+#include "kinds/data.h"
 #include "support/terminal.h"
 
 /* The sandbox cannot convert, so a resource is read in the version that is stored. */
@@ -28,8 +27,8 @@ static bool find_kinds(Recorder *recorder, char **log, Failure *failure)
                0;
     Trial *trial = trial_open(recorder->sandbox, NULL, failure);
     bool ok = trial && trial_start_operator(trial, failure);
-    TrialOutcome outcome = ok ? trial_wait(trial, 1) : (TrialOutcome){0};
-    if (ok && outcome.state != TRIAL_QUIET) {
+    TrialOutcome outcome = ok ? trial_wait(trial, PATIENCE_USUAL, NULL) : (TrialOutcome){0};
+    if (ok && !is_at_rest(outcome.state)) {
         ok = failed(failure, "the operator failed in the sandbox: %s", outcome.reason);
         *log = xstrdup(outcome.log);
     }
@@ -111,17 +110,24 @@ static bool is_built_in(const char *api_version)
            (strstr(api_version, ".k8s.io/") && !has_prefix(api_version, "gateway."));
 }
 
-/* An operator that finds no Routes makes an Ingress instead, and much else may differ too. */
-static void require_owned_kinds(const Recorder *recorder, const Source *source,
-                                RecordedResource *recorded)
+static void look_at_live_objects(const Recorder *recorder, const Source *source,
+                                 RecordedResource *recorded)
 {
     json_t *owned = source_owned_by(source, recorded->resource), *object;
+    recorded->expected = json_array();
     size_t i;
-    json_array_foreach (owned, i, object)
-        if (!is_built_in(name_of(object).api_version) && !crd_for(recorder->crds, object))
+    json_array_foreach (owned, i, object) {
+        ObjectName name = name_of(object);
+        /* An operator that finds no Routes makes an Ingress instead, and much else may differ too.
+         */
+        if (!is_built_in(name.api_version) && !crd_for(recorder->crds, object))
             leave_unrecorded(recorded, "unchecked",
                              "it owns a %s, a kind that the sandbox lacks; give its CRD with --crd",
-                             name_of(object).kind);
+                             name.kind);
+        if (!why_deletion_loses_data(object, owned))
+            json_array_append_new(recorded->expected, json_pack("{sss{ss}}", "kind", name.kind,
+                                                                "metadata", "name", name.name));
+    }
     json_decref(owned);
 }
 
@@ -137,7 +143,7 @@ void recorder_record(const Recorder *recorder, Source *source, RecordedResources
         else if (equal(text_at(crd, "spec.scope"), "Cluster"))
             leave_unrecorded(recorded, "unchecked", "a cluster-scoped resource needs a spec");
         else
-            require_owned_kinds(recorder, source, recorded);
+            look_at_live_objects(recorder, source, recorded);
     }
     derive_all(recorder, selected);
 }

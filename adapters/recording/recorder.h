@@ -7,7 +7,7 @@
 
 typedef struct {
     SandboxOptions options;
-    bool has_environment; /* The user gave the operator's environment. */
+    bool has_environment; /* The operator has all the variables that it has in the cluster. */
     /* recorder_open() fills in the rest. */
     json_t *crds;
     json_t *kinds; /* The custom kinds that the operator reads, as {"apiVersion", "kind"}. */
@@ -25,5 +25,43 @@ void recorder_close(Recorder *recorder);
 json_t *recorder_select(const Recorder *recorder, Source *source);
 /* Give each resource a recording, or the reason why it has none. */
 void recorder_record(const Recorder *recorder, Source *source, RecordedResources selected);
+
+/* ---- inputs.c ---- */
+
+/*
+ * Fill in each resource's `inputs` and `lacked`. `kinds` is an array of {"apiVersion", "kind"}: the
+ * custom kinds that the operator reads.
+ */
+void gather_inputs(Source *source, RecordedResources selected, const json_t *kinds);
+/*
+ * A copy of a live object that a sandbox can take. A Secret gets its keys with placeholders, which
+ * differ for each `run`.
+ */
+json_t *copy_for_sandbox(const json_t *object, unsigned run);
+
+/* ---- batches.c ---- */
+
+/* Resources of one namespace. */
+typedef struct {
+    RecordedResource **items;
+    size_t count;
+} Batch;
+
+typedef void (*BatchHandler)(Batch batch, void *context);
+
+/* Handle the resources that have no verdict yet, one namespace in each call, on so many threads. */
+void for_each_namespace(RecordedResources selected, size_t threads, BatchHandler handle,
+                        void *context);
+
+/* ---- derive.c ---- */
+
+/*
+ * Derive each resource twice, and give it a recording or the reason why it has none. One that has a
+ * verdict already is passed over.
+ */
+void derive_all(const Recorder *recorder, RecordedResources selected);
+
+/* Create a copy of a live object that nothing owns, and that has no status. */
+bool create_unowned(Trial *trial, const json_t *object, unsigned run, Failure *failure);
 
 #endif

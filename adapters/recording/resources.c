@@ -2,9 +2,8 @@
 #include "recording/resources.h"
 
 #include "cluster/encoding.h"
+#include "sandbox/logs.h"
 #include "support/terminal.h"
-
-enum { LOG_LINES = 10, WIDEST_LOG_LINE = 300 };
 
 /* As with a spec: the one that -n names, or else that of its objects. */
 static const char *namespace_for(const Source *source, ObjectName resource)
@@ -43,6 +42,7 @@ void recorded_resources_free(RecordedResources *selected)
         json_decref(recorded->resource);
         json_decref(recorded->inputs);
         json_decref(recorded->lacked);
+        json_decref(recorded->expected);
         json_decref(recorded->recording);
         json_decref(recorded->masked);
         free(recorded->reason);
@@ -74,27 +74,15 @@ json_t *unrecorded_entry(const RecordedResource *recorded)
                      notes, "objects");
 }
 
-static const char *last_lines(const char *log)
-{
-    const char *start = log + strlen(log);
-    for (size_t lines = 0; start > log; start--)
-        if (start[-1] == '\n' && lines++ == LOG_LINES)
-            break;
-    return start;
-}
-
 void complain_of_unrecorded(const RecordedResource *recorded, bool shows_log)
 {
     ObjectName name = name_of(recorded->resource);
-    const char *log = shows_log && recorded->log ? last_lines(recorded->log) : "";
+    char *excerpt = log_excerpt(shows_log && recorded->log ? recorded->log : ""), *rest;
     complain("%s %s/%s: %s%s", name.kind, name.namespace, name.name, recorded->reason,
-             *log ? ". The log ends:" : "");
-    while (*log) {
-        size_t length = strcspn(log, "\n");
-        char *line = xstrndup(log, length < WIDEST_LOG_LINE ? length : WIDEST_LOG_LINE);
+             *excerpt ? ". The log ends:" : "");
+    for (char *line = strtok_r(excerpt, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
         make_printable(line);
         put_line(stderr, "  %s", line);
-        free(line);
-        log += length + (log[length] != '\0');
     }
+    free(excerpt);
 }

@@ -1,4 +1,8 @@
-/* Requests to the sandbox's own API server, passed on byte for byte. Threads may share one Api. */
+/*
+ * Requests to the sandbox's own API server, passed on byte for byte. Threads may share one Api.
+ * The client of adapters/cluster cannot serve here: the proxy must relay any method, content type
+ * and stream as it is, and must never retry.
+ */
 #ifndef ADAPTERS_SANDBOX_API_H
 #define ADAPTERS_SANDBOX_API_H
 
@@ -31,8 +35,7 @@ ApiResponse api_send_cached(Api *api, const ApiRequest *request);
 /* Something was done that changes those answers. */
 void api_stop_caching(Api *api);
 
-/* Sends JSON, as a merge patch if the method is PATCH. NULL, with the reason, unless it succeeds.
- */
+/* Sends JSON, as a merge patch if the method is PATCH. On failure it gives NULL. */
 json_t *api_call(Api *api, const char *method, const char *path, const json_t *body,
                  Failure *failure);
 json_t *api_response_json(const ApiResponse *response);

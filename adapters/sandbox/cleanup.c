@@ -1,5 +1,5 @@
 /* A private folder that is removed however the program ends, and the signals that would end it. */
-#include "sandbox/cleanup.h"
+#include "sandbox/internal.h"
 
 #include "sandbox/process.h"
 #include "sandbox/sandbox.h"

@@ -1,8 +1,5 @@
 /* Starts an operator so that it reaches nothing but one listening socket, and writes no file. */
-#include "sandbox/isolation.h"
-
-#include "sandbox/network.h"
-#include "sandbox/servers.h"
+#include "sandbox/internal.h"
 
 #include <dirent.h>
 #include <errno.h>

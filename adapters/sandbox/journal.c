@@ -1,9 +1,9 @@
 /* What has happened in one trial: the objects as last written, and the operator's requests. */
 #include "sandbox/journal.h"
 
+#include "base/times.h"
 #include "support/table.h"
 
-#include <ctype.h>
 #include <pthread.h>
 
 enum {
@@ -143,17 +143,10 @@ void journal_forget_operator(Journal *journal)
 
 /* ---- Telling one write from another ---- */
 
-static bool is_time(const char *text)
-{
-    for (const char *form = "0000-00-00T00:00"; *form; form++, text++)
-        if (*form == '0' ? !isdigit((unsigned char)*text) : *form != *text)
-            return false;
-    return true;
-}
-
 static json_t *without_times(const json_t *value)
 {
-    if (json_is_string(value) && is_time(json_string_value(value)))
+    int64_t seconds;
+    if (json_is_string(value) && parse_time(json_string_value(value), &seconds))
         return json_null();
     json_t *copy = value ? json_copy((json_t *)value) : json_null();
     const char *key;
@@ -355,12 +348,16 @@ json_t *journal_objects(Journal *journal)
     Record **records = (Record **)table_values(&journal->records);
     for (size_t i = 0; i < journal->records.count; i++) {
         const Record *record = records[i];
-        if (record->object)
-            json_array_append_new(entries,
-                                  json_pack("{sssOsisbsb}", "path", record->path, "object",
-                                            record->object, "origin", record->origin, "watched",
-                                            watches_on(journal, record->resource)->count > 0,
-                                            "orphaned", is_orphaned(journal, record->object)));
+        if (!record->object)
+            continue;
+        bool is_watched = watches_on(journal, record->resource)->count > 0;
+        bool is_resource = record->origin == OBJECTS_GIVEN &&
+                           json_object_get(journal->custom_resources, record->resource) &&
+                           json_object_get(journal->requested_resources, record->resource);
+        json_array_append_new(entries, json_pack("{sssOsisbsbsb}", "path", record->path, "object",
+                                                 record->object, "origin", record->origin,
+                                                 "watched", is_watched, "isResource", is_resource,
+                                                 "orphaned", is_orphaned(journal, record->object)));
     }
     pthread_mutex_unlock(&journal->lock);
     free(records);

@@ -54,8 +54,9 @@ bool journal_was_asked_for(Journal *journal, const char *resource);
  */
 long long journal_version(Journal *journal, const Route *route);
 /*
- * Every object, as {"path", "object", "origin", "watched", "orphaned"}. The objects are shared,
- * and must not be changed. An object is orphaned once all its owners have been deleted.
+ * Every object, as {"path", "object", "origin", "watched", "isResource", "orphaned"}. The objects
+ * are shared, and must not be changed. A resource is a given object of a custom kind that the
+ * operator has asked for. An object is orphaned once all its owners have been deleted.
  */
 json_t *journal_objects(Journal *journal);
 /* Writes that change nothing are counted from here on. */

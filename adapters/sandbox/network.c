@@ -1,5 +1,5 @@
 /* Moves a new child process into a network of its own, with a way in for its parent. */
-#include "sandbox/network.h"
+#include "sandbox/internal.h"
 
 #include <arpa/inet.h>
 #include <errno.h>

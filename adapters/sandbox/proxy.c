@@ -1,7 +1,8 @@
-/* Stands between one operator process and the API server. */
-#include "sandbox/proxy.h"
-
-#include "sandbox/writes.h"
+/*
+ * Stands between one operator process and the API server. It narrows lists and watches to the
+ * trial's namespace, and enters all that the operator does in the journal.
+ */
+#include "sandbox/internal.h"
 
 #include <microhttpd.h>
 #include <netinet/in.h>

@@ -1,5 +1,8 @@
-/* Remembers the answers to writes that changed nothing. */
-#include "sandbox/replays.h"
+/*
+ * Remembers the answers to writes that changed nothing, such as dry runs. Some operators send the
+ * same ones on every pass, and the server takes long over each. It is thread-safe.
+ */
+#include "sandbox/internal.h"
 
 #include <pthread.h>
 

@@ -1,5 +1,5 @@
 /* Opens and closes a sandbox. */
-#include "sandbox/trial.h"
+#include "sandbox/internal.h"
 
 #include <sched.h>
 #include <sys/resource.h>
@@ -115,7 +115,7 @@ Sandbox *sandbox_open(const SandboxOptions *options, Failure *failure)
     defer_signals();
     allow_many_files();
     Sandbox *sandbox = xcalloc(1, sizeof *sandbox);
-    *sandbox = (Sandbox){*options, .namespaces = json_object()};
+    *sandbox = (Sandbox){*options, .namespaces = json_object(), .vain_signs = json_object()};
     sandbox->options.crds = crds_among(options->crds);
     pthread_mutex_init(&sandbox->lock, NULL);
     pthread_cond_init(&sandbox->trial_closed, NULL);
@@ -138,6 +138,7 @@ void sandbox_close(Sandbox *sandbox)
     isolation_free(&sandbox->isolation);
     json_decref((json_t *)sandbox->options.crds);
     json_decref(sandbox->namespaces);
+    json_decref(sandbox->vain_signs);
     pthread_cond_destroy(&sandbox->trial_closed);
     pthread_mutex_destroy(&sandbox->lock);
     free(sandbox);

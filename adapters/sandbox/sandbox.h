@@ -71,18 +71,28 @@ json_t *trial_patch(Trial *trial, const json_t *object, const json_t *patch, Fai
 json_t *trial_patch_status(Trial *trial, const json_t *object, const json_t *patch,
                            Failure *failure);
 
+/* The one answer to whether the operator has finished. With the first two it is at rest. */
 typedef enum {
-    TRIAL_QUIET,     /* The operator was woken and changed nothing. */
-    TRIAL_CRASHED,   /* Its process ended. */
-    TRIAL_LOOPING,   /* It changes some object again and again. */
+    TRIAL_FINISHED, /* It was woken, changed nothing, and does not say that it has more to do. */
+    TRIAL_WAITING,  /* It changes nothing, but a resource's status says that it has not finished. */
+    TRIAL_CRASHED,  /* Its process ended, or it logged a panic that it had caught. */
+    TRIAL_LOOPING,  /* It changes some object again and again. */
     TRIAL_TIMED_OUT, /* It never looked at a custom resource, or it never came to rest. */
     TRIAL_STOPPED,   /* The stop flag is set, or a server died. */
 } TrialState;
+
+static inline bool is_at_rest(TrialState state)
+{
+    return state <= TRIAL_WAITING;
+}
 
 typedef struct {
     TrialState state;
     char *reason; /* A few words on any state but the first, such as "it exited with status 2". */
     char *log;    /* The end of what the operator printed since the last wait. */
+    bool has_read_pods; /* It asked for pods or endpoints, of which a sandbox has none. */
+    json_t *given;      /* These two are as from trial_objects(). */
+    json_t *derived;
     /* Each of these arrays holds {"kind", "name"}. */
     json_t *refused;   /* The writes that the server still refuses, each with its "message". */
     json_t *looping;   /* The objects that keep changing. */
@@ -90,12 +100,26 @@ typedef struct {
 } TrialOutcome;
 
 /*
- * Plays the kubelet until the operator is quiet. `patience` is how many seconds it must stay idle
- * after a wake-up. With 0 that is a fraction of a second, or longer if this operator has been seen
- * to pause for longer. Time in which it waits for a processor or for the server does not count.
+ * How many seconds an operator must stay idle after a wake-up. Time in which it waits for a
+ * processor or for the server does not count.
  */
-TrialOutcome trial_wait(Trial *trial, double patience);
+enum {
+    PATIENCE_BRIEF = 0,    /* A fraction of a second, or the longest pause seen of this operator. */
+    PATIENCE_USUAL = 2,    /* For a result that no later run will check. */
+    PATIENCE_TO_BLAME = 4, /* Before the operator or a spec is said to be at fault. */
+    PATIENCE_LONGEST =
+        15, /* trial_wait() takes this by itself while there are signs of more work. */
+};
+
+/*
+ * Plays the kubelet until the operator is at rest. It waits longest while the operator's status
+ * says that it has not finished, and while it lacks one of the `expected` objects, which may be
+ * NULL.
+ */
+TrialOutcome trial_wait(Trial *trial, double patience, const json_t *expected);
 void trial_outcome_free(TrialOutcome *outcome);
+/* Whether an array of objects lacks one of another. Jobs and generated names do not count. */
+bool lacks_objects_of(const json_t *objects, const json_t *expected);
 
 typedef enum {
     OBJECTS_DERIVED = 1, /* Those that the operator made. */

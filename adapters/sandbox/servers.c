@@ -1,5 +1,5 @@
 /* The sandbox's etcd and kube-apiserver, which no other user of the machine can use. */
-#include "sandbox/servers.h"
+#include "sandbox/internal.h"
 
 #include "sandbox/sandbox.h"
 

@@ -1,7 +1,5 @@
 /* Does for a trial's objects what the kubelet and the built-in controllers would. */
-#include "sandbox/stand_ins.h"
-
-#include "sandbox/writes.h"
+#include "sandbox/internal.h"
 
 /* Any fixed time will do, and it keeps two runs alike. */
 #define LONG_AGO "2020-01-01T00:00:00Z"
@@ -193,47 +191,43 @@ static json_t *patch_that_means_nothing(const json_t *object, size_t serial)
                      json_at(object, "metadata.resourceVersion"));
 }
 
-/* The first object of that origin whose kind the operator watches, and that passes the test. */
-static const json_t *find_watched(const json_t *entries, ObjectOrigin origin,
-                                  bool (*test)(const json_t *object))
+/* The first entry whose kind the operator watches, and that passes the test. */
+static const json_t *find_watched(const json_t *entries, bool (*test)(const json_t *entry))
 {
     const json_t *entry;
     size_t i;
     json_array_foreach (entries, i, entry)
-        if (json_is_true(json_at(entry, "watched")) &&
-            json_integer_value(json_at(entry, "origin")) == origin &&
-            test(json_at(entry, "object")))
+        if (json_is_true(json_at(entry, "watched")) && test(entry))
             return entry;
     return NULL;
 }
 
-static bool is_owned(const json_t *object)
+static bool is_owned(const json_t *entry)
 {
-    return json_at(object, "metadata.ownerReferences") != NULL;
+    return json_integer_value(json_at(entry, "origin")) == OBJECTS_DERIVED &&
+           json_at(entry, "object.metadata.ownerReferences");
 }
 
-static bool is_owned_workload(const json_t *object)
+static bool is_owned_workload(const json_t *entry)
 {
-    return is_owned(object) && stand_in_for(object) &&
-           equal(text_at(object, "apiVersion"), "apps/v1");
+    return is_owned(entry) && stand_in_for(json_at(entry, "object")) &&
+           equal(text_at(entry, "object.apiVersion"), "apps/v1");
 }
 
-/* Custom resources have a dot in their group. So do a few built-in ones, which does no harm. */
-static bool is_custom(const json_t *object)
+static bool is_resource(const json_t *entry)
 {
-    return strchr(text_at(object, "apiVersion"), '.') != NULL;
+    return json_is_true(json_at(entry, "isResource"));
 }
 
 void wake_operator(Api *api, Journal *journal, size_t serial)
 {
     json_t *entries = journal_objects(journal);
     /* Many operators ignore all changes to their resource but those of its spec. */
-    const json_t *workload = find_watched(entries, OBJECTS_DERIVED, is_owned_workload);
+    const json_t *workload = find_watched(entries, is_owned_workload);
     if (workload)
         write_entry(api, journal, workload, "PATCH", "/status",
                     json_pack("{s{sI}}", "status", "collisionCount", (json_int_t)serial));
-    const json_t *others[] = {find_watched(entries, OBJECTS_DERIVED, is_owned),
-                              find_watched(entries, OBJECTS_GIVEN, is_custom)};
+    const json_t *others[] = {find_watched(entries, is_owned), find_watched(entries, is_resource)};
     for (size_t i = 0; !workload && i < LENGTH_OF(others); i++)
         if (others[i])
             write_entry(api, journal, others[i], "PATCH", "",

@@ -1,8 +1,5 @@
 /* A trial's namespace, its operator process, and the objects that the caller puts there. */
-#include "sandbox/trial.h"
-
-#include "sandbox/stand_ins.h"
-#include "sandbox/writes.h"
+#include "sandbox/internal.h"
 
 #include <unistd.h>
 
@@ -117,7 +114,7 @@ static bool is_ours_alone(const json_t *entry)
     return is_given(entry) || json_at(entry, "object.metadata.namespace");
 }
 
-/* Node ports and names outside a namespace are all that a later trial could miss. */
+/* Of what a trial leaves, only node ports and cluster-wide names could clash with a later one. */
 static bool is_in_the_way(const json_t *entry)
 {
     const char *type = text_at(entry, "object.spec.type");
@@ -150,11 +147,11 @@ static void delete_objects(Trial *trial, EntryTest test, bool skips_finalizers)
 bool trial_reset(Trial *trial)
 {
     delete_objects(trial, is_given, false);
-    TrialOutcome outcome = trial_wait(trial, 0);
-    bool is_quiet = outcome.state == TRIAL_QUIET;
+    TrialOutcome outcome = trial_wait(trial, PATIENCE_BRIEF, NULL);
+    bool is_reusable = is_at_rest(outcome.state);
     trial_outcome_free(&outcome);
     delete_objects(trial, is_ours_alone, true);
-    return is_quiet;
+    return is_reusable;
 }
 
 void trial_close(Trial *trial)

@@ -1,5 +1,5 @@
 /* Sends writes to the API server, and enters in the journal what came of them. */
-#include "sandbox/writes.h"
+#include "sandbox/internal.h"
 
 #include <curl/curl.h>
 
@@ -91,8 +91,7 @@ ApiResponse relay_write(Api *api, Journal *journal, Replays *replays, const ApiR
         response = api_send(api, request);
     if (!route->is_dry_run)
         enter_response(&write, request->method, &response);
-    /* Any other POST may be a review or a token, and other trials may write outside the namespace.
-     */
+    /* An answer is kept only if the write changed nothing, in a namespace that is ours alone. */
     bool is_repeatable = route->is_dry_run || (response.status == 200 && version > 0);
     if (!is_replayed && is_repeatable && *route->namespace && response.status < 429 &&
         response.status && journal_version(journal, route) == version)

@@ -85,8 +85,7 @@ static const json_t *spec_schema(Pool *pool, const json_t *crd_json, const json_
     return schema;
 }
 
-/* Ansible and Helm operators often declare no fields. Then the sample's own are all that is known.
- */
+/* Ansible and Helm operators often declare no fields. Then the sample's own are used. */
 static json_t *schema_like(Pool *pool, const json_t *value, size_t depth)
 {
     if (!json_object_size(value) || depth > MAX_DEPTH)

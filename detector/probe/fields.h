@@ -1,5 +1,4 @@
-/* Declares the fields of a CRD that can be probed, and how values and contexts are chosen for them.
- */
+/* Declares the fields of a CRD that can be probed, and how their values are chosen. */
 #ifndef SPECDRIFT_PROBE_FIELDS_H
 #define SPECDRIFT_PROBE_FIELDS_H
 
@@ -36,8 +35,7 @@ bool is_core_type(const json_t *schema);
 json_t *core_type_values(Pool *pool, const json_t *schema, size_t number);
 /* A string that suits the field's name and schema, or NULL. `variant` is 0 or 1. */
 json_t *guess_text(FieldList *list, const ProbeField *field, int variant);
-/* The words that a string may be, from its enum, its description or its name. NULL if any will do.
- */
+/* The words that a string may be, by its enum, description or name. NULL if any will do. */
 json_t *choices_of(Pool *pool, const ProbeField *field);
 /* Adds the object that the field names to the inputs, if it names one. */
 bool add_named_input(FieldList *list, const ProbeField *field, const char *name);

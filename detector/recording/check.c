@@ -146,7 +146,7 @@ static json_t *live_objects(Pool *pool, const RecordingCheck *check)
     const json_t *object;
     EACH_ITEM (object, check->live)
         if (!is_history_kind(dig_text(object, "kind")) &&
-            !lists_object(dig(check->recording, "sandbox.inputs"), identity_of(object)))
+            !find_named(dig(check->recording, "sandbox.inputs"), identity_of(object)))
             append(pool, objects, object);
     return objects;
 }

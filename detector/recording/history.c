@@ -5,11 +5,6 @@
 /* A shorter text of the resource could be part of a hash or a time by chance. */
 enum { SHORTEST_QUOTED = 5, DIGITS_OF_SECONDS = 10 };
 
-bool is_history_kind(const char *kind)
-{
-    return is_one_of(kind, (const char *[]){"Job", "Pod", "ControllerRevision", NULL});
-}
-
 /* The domain before a slash only says whose key it is. Helm's "checksum/config" has none. */
 bool is_history_name(const char *name)
 {

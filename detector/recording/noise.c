@@ -1,6 +1,7 @@
 /* The rules that tell which differences from a recording are noise, and so are not drift. */
 #include "compare/desired.h"
 #include "compare/owners.h"
+#include "kinds/data.h"
 #include "kinds/tables.h"
 #include "recording/recording.h"
 #include "secrets/span.h"
@@ -9,16 +10,6 @@
 enum { SHORTEST_STATUS_TEXT = 7, SHORTEST_HASH = 8 };
 
 #define DIGITS "0123456789"
-
-bool lists_object(const json_t *list, Identity identity)
-{
-    const json_t *entry;
-    EACH_ITEM (entry, list)
-        if (same_text(dig_text(entry, "kind"), identity.kind) &&
-            same_text(dig_text(entry, "name"), identity.name))
-            return true;
-    return false;
-}
 
 /* ---- An object that only the cluster has ---- */
 
@@ -31,16 +22,17 @@ static bool is_written_by_others_only(Comparison *comparison)
     return json_array_size(entries) && json_array_size(comparison->context->managers);
 }
 
-static const char *why_not_left_over(Comparison *comparison, const json_t *recording)
+static const char *why_not_left_over(Comparison *comparison, const RecordingCheck *check)
 {
+    const json_t *recording = check->recording;
     const char *kind = comparison->identity.kind;
-    if (lists_object(dig(recording, "sandbox.deleted"), comparison->identity))
+    if (find_named(dig(recording, "sandbox.deleted"), comparison->identity))
         return NULL;
     if (is_written_by_others_only(comparison))
         return "the resource owns it, but the operator did not write it";
     if (has_text_item(dig(recording, "sandbox.uncheckedKinds"), kind))
         return RANDOM_NAME_REASON;
-    if (same_text(kind, "Secret") || same_text(kind, "PersistentVolumeClaim"))
+    if (why_deletion_loses_data(comparison->live, check->live))
         return DATA_REASON;
     if (dig(recording, "sandbox.waitedFor"))
         return "the fresh run lacks it, but the operator may not have finished in the sandbox";
@@ -259,7 +251,7 @@ const char *why_noise(Comparison *comparison, const Place *place, const void *co
 {
     const RecordingCheck *check = context;
     if (!place->parent)
-        return comparison->live ? why_not_left_over(comparison, check->recording) : NULL;
+        return comparison->live ? why_not_left_over(comparison, check) : NULL;
     const json_t *expected =
         place->desired && !is_unset(*place->desired) ? desired_json(comparison, place).json : NULL;
     Difference difference = {comparison,

@@ -1,40 +1,51 @@
 /* Tells from a resource's status whether its operator got as far in the sandbox as it can. */
 #include "recording/recording.h"
 
+bool is_history_kind(const char *kind)
+{
+    return is_one_of(kind, (const char *[]){"Job", "Pod", "ControllerRevision", NULL});
+}
+
+json_t *find_named(const json_t *list, Identity identity)
+{
+    json_t *entry;
+    EACH_ITEM (entry, list)
+        if (same_text(dig_text(entry, "kind"), identity.kind) &&
+            same_text(dig_text(entry, dig(entry, "metadata") ? "metadata.name" : "name"),
+                      identity.name))
+            return entry;
+    return NULL;
+}
+
 static bool holds(const json_t *condition)
 {
     return same_text(dig_text(condition, "status"), "True");
 }
 
-static bool holds_in(const json_t *resource, const char *type)
+const json_t *find_condition(const json_t *resource, const char *type)
 {
     const json_t *condition;
     EACH_ITEM (condition, dig(resource, "status.conditions"))
         if (same_text(dig_text(condition, "type"), type))
-            return holds(condition);
-    return false;
-}
-
-static bool is_unmet(const json_t *condition, const json_t *live)
-{
-    static const char *const good[] = {"ready",    "available", "finished",
-                                       "complete", "completed", NULL};
-    static const char *const bad[] = {"degraded",  "error",       "errors",  "fail",
-                                      "failed",    "failing",     "failure", "pending",
-                                      "not ready", "unavailable", NULL};
-    const char *type = dig_text_or_empty(condition, "type");
-    if (name_has_word(type, bad))
-        return holds(condition);
-    return !holds(condition) && (name_has_word(type, good) || holds_in(live, type));
-}
-
-const json_t *unmet_condition(const json_t *fresh, const json_t *live)
-{
-    const json_t *condition;
-    EACH_ITEM (condition, dig(fresh, "status.conditions"))
-        if (is_unmet(condition, live))
             return condition;
     return NULL;
+}
+
+static bool is_bad_news(const json_t *condition)
+{
+    static const char *const words[] = {"degraded",  "error",       "errors",  "fail",
+                                        "failed",    "failing",     "failure", "pending",
+                                        "not ready", "unavailable", NULL};
+    return name_has_word(dig_text_or_empty(condition, "type"), words);
+}
+
+bool is_unmet(const json_t *condition)
+{
+    static const char *const goals[] = {"ready",    "available", "finished",
+                                        "complete", "completed", NULL};
+    if (is_bad_news(condition))
+        return holds(condition);
+    return !holds(condition) && name_has_word(dig_text_or_empty(condition, "type"), goals);
 }
 
 bool has_outdated_status(const json_t *resource)
@@ -49,10 +60,16 @@ static bool has_other_phase(const json_t *live, const json_t *fresh, const char 
     return dig_text(live, path) && !same_text(dig_text(live, path), dig_text(fresh, path));
 }
 
+/* A condition that holds in the cluster should hold in the sandbox too, whatever it is called. */
 static bool is_behind(const json_t *live, const json_t *fresh)
 {
-    return unmet_condition(fresh, live) || has_outdated_status(fresh) ||
-           (holds_in(live, "Ready") && !holds_in(fresh, "Ready")) ||
+    const json_t *condition;
+    EACH_ITEM (condition, dig(fresh, "status.conditions"))
+        if (is_unmet(condition) || (!holds(condition) && !is_bad_news(condition) &&
+                                    holds(find_condition(live, dig_text(condition, "type")))))
+            return true;
+    return has_outdated_status(fresh) ||
+           (holds(find_condition(live, "Ready")) && !find_condition(fresh, "Ready")) ||
            has_other_phase(live, fresh, "status.phase") ||
            has_other_phase(live, fresh, "status.state");
 }

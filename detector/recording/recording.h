@@ -6,6 +6,7 @@
 #define SPECDRIFT_RECORDING_H
 
 #include "check/report.h"
+#include "recording/progress.h"
 #include "recording/texts.h"
 
 /* ---- marks.c ---- */
@@ -62,8 +63,6 @@ const char *fingerprint_of(Pool *pool, const json_t *object);
 
 /* ---- history.c ---- */
 
-/* Jobs and the like show what has happened, so a live installation rightly has other ones. */
-bool is_history_kind(const char *kind);
 /* Whether a label, annotation or variable of this name may hold a hash, a time or a counter. */
 bool is_history_name(const char *name);
 /* The first date in a text, as in 2025-01-31; NULL if it has none. */
@@ -81,13 +80,6 @@ bool comes_from_resource(Pool *pool, const json_t *parts, const char *name, cons
 
 /* ---- progress.c ---- */
 
-/*
- * The condition by which the resource `fresh` says that its operator has not finished, or NULL.
- * `live` is the same resource in the cluster, or NULL. A condition that is true there must be here.
- */
-const json_t *unmet_condition(const json_t *fresh, const json_t *live);
-/* Whether the resource's status speaks of an earlier spec. */
-bool has_outdated_status(const json_t *resource);
 /* Adds "waitedFor" and "statusFields" to `sandbox` if the operator may not have finished there. */
 void note_progress(Pool *pool, json_t *sandbox, const json_t *live, const json_t *fresh,
                    bool has_read_pods);
@@ -125,7 +117,5 @@ void compare_with_recording(ReportBuilder *builder, const RecordingCheck *check)
 
 /* Why a difference from a recording is not drift, or NULL. `context` is the RecordingCheck. */
 const char *why_noise(Comparison *comparison, const Place *place, const void *context);
-/* Whether an array of {"kind", "name"} has that pair. */
-bool lists_object(const json_t *list, Identity identity);
 
 #endif

@@ -139,5 +139,5 @@ def test_it_needs_no_root(servers):
             env={"PATH": "/usr/bin:/bin", "KUBEBUILDER_ASSETS": name},
             **({"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.getuid() == 0 else {}),
         ) as sandbox:
-            assert sandbox.install(gallery())["state"] == "quiet"
+            assert sandbox.install(gallery())["state"] == "finished"
             assert "Deployment/holiday" in sandbox.objects()

@@ -127,7 +127,7 @@ def test_a_correct_operator_has_no_fault_on_a_loaded_machine():
 
 def test_an_operator_that_takes_its_time_is_not_blamed():
     result = probe("--only", "replicas", "--env", "PAUSE=0.8")
-    assert result.status == 0 and result.out.endswith("0 faults in Gallery; 1 of 1 field tried.\n")
+    assert (result.status, result.out) == (0, "0 faults in Gallery; 1 of 1 field tried.\n")
 
 
 def test_waivers_and_junit(tmp_path):

@@ -1,4 +1,4 @@
-"""Trials of the Gallery operator: what the sandbox lets it see, and when it calls it quiet."""
+"""Trials of the Gallery operator: what the sandbox lets it see, and when it has finished."""
 
 import pytest
 from sandboxes import GALLERY, Driver, SandboxError, gallery
@@ -18,7 +18,7 @@ def sandbox():
 
 
 def test_it_collects_what_the_operator_wrote(sandbox):
-    assert sandbox.install(gallery(replicas=3))["state"] == "quiet"
+    assert sandbox.install(gallery(replicas=3))["state"] == "finished"
     objects = sandbox.objects()
     assert set(objects) == FRESH
     deployment = objects["Deployment/holiday"]
@@ -30,7 +30,7 @@ def test_it_collects_what_the_operator_wrote(sandbox):
 def test_an_edit_is_followed_to_its_end(sandbox):
     sandbox.install(gallery(cache={"enabled": True}))
     outcome = sandbox.edit(cache=None, ingress={"host": "a.example.com"})
-    assert (outcome["state"], outcome["refused"]) == ("quiet", [])
+    assert (outcome["state"], outcome["refused"]) == ("finished", [])
     assert set(sandbox.objects()) == FRESH | {"Ingress/holiday"}
     assert "Deployment" in [each["kind"] for each in outcome["rewritten"]]
 
@@ -58,7 +58,7 @@ def test_one_process_can_serve_the_next_trial(sandbox):
     assert sandbox.do("reset") is True
     assert sandbox.objects() == {}
     sandbox.do("create", object=gallery())
-    assert sandbox.do("wait")["state"] == "quiet"
+    assert sandbox.do("wait")["state"] == "finished"
     assert set(sandbox.objects()) == FRESH
 
 
@@ -114,7 +114,7 @@ def test_patience_outlasts_a_pause_and_is_then_learned():
         sandbox.do("open")
         sandbox.do("create", object=gallery())
         sandbox.do("start")
-        assert sandbox.do("wait", patience=2)["state"] == "quiet"
+        assert sandbox.do("wait", patience=2)["state"] == "finished"
         assert set(sandbox.objects()) == FRESH
         sandbox.edit(replicas=2)
         assert sandbox.objects()["Deployment/holiday"]["spec"]["replicas"] == 2

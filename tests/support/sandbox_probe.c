@@ -12,8 +12,9 @@ enum { MAX_TRIALS = 4, MAX_VARIABLES = 16 };
 
 static json_t *describe_wait(Trial *trial, double patience)
 {
-    static const char *const states[] = {"quiet", "crashed", "looping", "timed out", "stopped"};
-    TrialOutcome outcome = trial_wait(trial, patience);
+    static const char *const states[] = {"finished", "waiting",   "crashed",
+                                         "looping",  "timed out", "stopped"};
+    TrialOutcome outcome = trial_wait(trial, patience, NULL);
     json_t *answer =
         json_pack("{ssss?sosOsOsO}", "state", states[outcome.state], "reason", outcome.reason,
                   "log", json_of_text(outcome.log), "refused", outcome.refused, "looping",

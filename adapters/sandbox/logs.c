@@ -1,5 +1,5 @@
 /* Reads an operator's log for crashes and complaints. */
-#include "probe/logs.h"
+#include "sandbox/logs.h"
 
 #include <ctype.h>
 

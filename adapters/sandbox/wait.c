@@ -2,12 +2,12 @@
  * Waits until an operator has done all that it is going to do.
  *
  * Silence alone proves nothing, since an operator may be waiting on a timer. So once it is idle it
- * is woken, and it is quiet if it then changes nothing. All times here are idle time: the clock
+ * is woken, and it is at rest if it then changes nothing. All times here are idle time: the clock
  * stands still while the operator computes, or waits for a processor or for the server. That keeps
  * the verdict the same on a loaded machine.
  */
-#include "sandbox/stand_ins.h"
-#include "sandbox/trial.h"
+#include "sandbox/internal.h"
+#include "sandbox/logs.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -17,20 +17,22 @@ static const double SHORTEST_TICK = 0.04;
 static const double TICK_PER_THREAD = 0.002, LONGEST_TICK = 0.15;
 static const double IDLE_BEFORE_WAKING = 0.12;
 static const double LEAST_PATIENCE = 0.3; /* client-go's rate limiter can sleep for 0.2 s. */
-static const double MOST_LEARNED_PATIENCE = 8;
-static const double IDLE_BEFORE_STARTING = 15;
-static const double TIME_LIMIT = 180; /* This one is on the wall clock. */
+/* A longer pause is a timer for some rare event. Learning it would slow down every later wait. */
+static const double LONGEST_LEARNED_PAUSE = 6;
+/* These two are on the wall clock. A status that keeps changing cannot prolong a wait for ever. */
+static const double LIMIT_FOR_SIGNS = 90, TIME_LIMIT = 180;
 
-enum {
-    /* An operator that polls is never silent. It gets so many times as long, or so many requests.
-     */
-    POLLING_PERIODS = 5,
-    POLLING_REQUESTS = 150,
-    LOG_BYTES = 64 << 10,
-};
+/*
+ * An operator that polls never stops sending requests. Treat it as idle once it has changed nothing
+ * for five times the usual wait, or for 150 requests.
+ */
+enum { POLLING_PERIODS = 5, POLLING_REQUESTS = 150, MOST_SECONDS_FOR_POLLING = 20 };
+enum { LOG_BYTES = 64 << 10 };
 
 typedef struct {
     Trial *trial;
+    const json_t *expected;
+    double started;
     Activity seen;
     double tick;
     double since_request; /* Idle seconds. */
@@ -46,7 +48,7 @@ typedef struct {
 static double learned_patience(Sandbox *sandbox)
 {
     pthread_mutex_lock(&sandbox->lock);
-    double patience = fmin(sandbox->longest_pause * 1.3, MOST_LEARNED_PATIENCE);
+    double patience = sandbox->longest_pause * 1.3;
     pthread_mutex_unlock(&sandbox->lock);
     return fmax(patience, LEAST_PATIENCE);
 }
@@ -54,7 +56,8 @@ static double learned_patience(Sandbox *sandbox)
 static void learn_pause(Sandbox *sandbox, double pause)
 {
     pthread_mutex_lock(&sandbox->lock);
-    sandbox->longest_pause = fmax(sandbox->longest_pause, pause);
+    if (pause <= LONGEST_LEARNED_PAUSE)
+        sandbox->longest_pause = fmax(sandbox->longest_pause, pause);
     pthread_mutex_unlock(&sandbox->lock);
 }
 
@@ -108,11 +111,12 @@ static bool has_idled(const Wait *wait, double seconds)
 {
     size_t requests = wait->seen.requests - wait->requests_at_change;
     return wait->since_request >= seconds ||
-           wait->since_change >= fmax(seconds * POLLING_PERIODS, 1) ||
+           wait->since_change >=
+               fmax(fmin(seconds * POLLING_PERIODS, MOST_SECONDS_FOR_POLLING), 1) ||
            (double)requests >= POLLING_REQUESTS * fmax(1, seconds / LEAST_PATIENCE);
 }
 
-/* What the stand-ins do may be a wake-up in itself, but only a workload is sure to be heeded. */
+/* The operator may or may not react to what the stand-ins do, so it is woken once they are done. */
 static void wake(Wait *wait)
 {
     Trial *trial = wait->trial;
@@ -126,13 +130,14 @@ static void wake(Wait *wait)
 
 static bool end_with(TrialOutcome *outcome, TrialState state, const char *reason)
 {
+    free(outcome->reason);
     outcome->state = state;
     outcome->reason = xstrdup(reason);
     return true;
 }
 
-/* Tells whether the wait has ended in anything but quiet. */
-static bool has_gone_wrong(const Wait *wait, double started, TrialOutcome *outcome)
+/* Tells whether the wait must end although the operator is not at rest. */
+static bool has_gone_wrong(const Wait *wait, TrialOutcome *outcome)
 {
     const Trial *trial = wait->trial;
     Failure failure;
@@ -148,26 +153,73 @@ static bool has_gone_wrong(const Wait *wait, double started, TrialOutcome *outco
     }
     if (wait->seen.is_looping)
         return end_with(outcome, TRIAL_LOOPING, "it changes an object again and again");
-    bool is_late = seconds_now() > started + TIME_LIMIT;
-    if (!wait->seen.has_started && (is_late || wait->since_change > IDLE_BEFORE_STARTING))
+    bool is_late = seconds_now() > wait->started + TIME_LIMIT;
+    if (!wait->seen.has_started && (is_late || wait->since_change > PATIENCE_LONGEST))
         return end_with(outcome, TRIAL_TIMED_OUT, "it never asked for a custom resource");
     return is_late && end_with(outcome, TRIAL_TIMED_OUT, "it never came to rest");
 }
 
-TrialOutcome trial_wait(Trial *trial, double patience)
+/* Many operators never get ready in a sandbox, so a sign is heeded until it has once proved vain.
+ */
+static bool may_have_more_work(const Wait *wait)
 {
-    TrialOutcome outcome = {TRIAL_QUIET};
-    Wait wait = {trial, journal_activity(trial->journal), SHORTEST_TICK};
+    Sandbox *sandbox = wait->trial->sandbox;
+    bool has_waited =
+        has_idled(wait, PATIENCE_LONGEST) || seconds_now() > wait->started + LIMIT_FOR_SIGNS;
+    json_t *signs = signs_of_more_work(wait->trial->journal);
+    pthread_mutex_lock(&sandbox->lock);
+    if (has_waited)
+        json_object_update(sandbox->vain_signs, signs);
+    json_object_update(signs, sandbox->vain_signs);
+    bool has_new_sign = json_object_size(signs) > json_object_size(sandbox->vain_signs);
+    pthread_mutex_unlock(&sandbox->lock);
+    json_t *objects =
+        wait->expected ? trial_objects(wait->trial, OBJECTS_DERIVED | OBJECTS_GIVEN) : NULL;
+    bool lacks_objects = lacks_objects_of(objects, wait->expected);
+    json_decref(objects);
+    json_decref(signs);
+    return has_new_sign || (lacks_objects && !has_waited);
+}
+
+static void note_if_waiting(const Trial *trial, TrialOutcome *outcome)
+{
+    json_t *signs = signs_of_more_work(trial->journal), *is_said;
+    const char *sign;
+    json_object_foreach (signs, sign, is_said)
+        if (outcome->state == TRIAL_FINISHED && json_is_true(is_said))
+            end_with(outcome, TRIAL_WAITING, sign);
+    json_decref(signs);
+}
+
+static void conclude(Trial *trial, TrialOutcome *outcome)
+{
+    outcome->log = process_take_log(&trial->process, LOG_BYTES);
+    if (outcome->state != TRIAL_CRASHED && outcome->state != TRIAL_STOPPED &&
+        shows_caught_panic(outcome->log))
+        end_with(outcome, TRIAL_CRASHED, "it panicked, and caught the panic");
+    note_if_waiting(trial, outcome);
+    outcome->has_read_pods = trial_was_asked_for(trial, "pods.") ||
+                             trial_was_asked_for(trial, "endpoints.") ||
+                             trial_was_asked_for(trial, "endpointslices.discovery.k8s.io");
+    outcome->given = trial_objects(trial, OBJECTS_GIVEN);
+    outcome->derived = trial_objects(trial, OBJECTS_DERIVED);
+    journal_conclude(trial->journal, outcome);
+}
+
+TrialOutcome trial_wait(Trial *trial, double patience, const json_t *expected)
+{
+    TrialOutcome outcome = {TRIAL_FINISHED};
+    Wait wait = {trial, expected, seconds_now(), journal_activity(trial->journal), SHORTEST_TICK};
     restart_clocks(&wait);
-    for (double started = seconds_now(); !has_gone_wrong(&wait, started, &outcome);) {
-        if (wait.is_woken && has_idled(&wait, fmax(patience, learned_patience(trial->sandbox))))
+    while (!has_gone_wrong(&wait, &outcome)) {
+        if (wait.is_woken && has_idled(&wait, fmax(patience, learned_patience(trial->sandbox))) &&
+            !may_have_more_work(&wait))
             break;
         if (!wait.is_woken && wait.seen.has_started && has_idled(&wait, IDLE_BEFORE_WAKING))
             wake(&wait);
         observe(&wait);
     }
-    outcome.log = process_take_log(&trial->process, LOG_BYTES);
-    journal_conclude(trial->journal, &outcome);
+    conclude(trial, &outcome);
     return outcome;
 }
 
@@ -175,6 +227,8 @@ void trial_outcome_free(TrialOutcome *outcome)
 {
     free(outcome->reason);
     free(outcome->log);
+    json_decref(outcome->given);
+    json_decref(outcome->derived);
     json_decref(outcome->refused);
     json_decref(outcome->looping);
     json_decref(outcome->rewritten);

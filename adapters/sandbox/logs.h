@@ -1,11 +1,10 @@
 /* Reads an operator's log for crashes and complaints. */
-#ifndef ADAPTERS_PROBE_LOGS_H
-#define ADAPTERS_PROBE_LOGS_H
+#ifndef ADAPTERS_SANDBOX_LOGS_H
+#define ADAPTERS_SANDBOX_LOGS_H
 
 #include "support/support.h"
 
-/* controller-runtime catches a panic and carries on, but the reconciliation is lost all the same.
- */
+/* controller-runtime catches a panic and carries on, but that reconciliation is lost. */
 bool shows_caught_panic(const char *log);
 /* The lines that tell most about how it ended. */
 char *log_excerpt(const char *log) __attribute__((nonnull));

@@ -1,5 +1,5 @@
 /* Makes and compares variants of a custom resource's spec. */
-#include "probe/specs.h"
+#include "probe/internal.h"
 
 json_t *value_at(const json_t *spec, const json_t *keys)
 {

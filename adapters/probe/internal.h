@@ -1,0 +1,225 @@
+/*
+ * Declares what the files of this folder share. Here "spec" is the part of a resource, so the file
+ * of templates that --spec names is always called the spec file.
+ */
+#ifndef ADAPTERS_PROBE_INTERNAL_H
+#define ADAPTERS_PROBE_INTERNAL_H
+
+#include "probe/probe.h"
+#include "recording/progress.h"
+#include "support/support.h"
+
+#include <pthread.h>
+
+/* The rounds in which a field is tried, so that a short budget still touches every field. */
+typedef enum { ROUND_ADDING, ROUND_IN_CONTEXTS, ROUND_COMBINING, ROUND_CHANGING } Round;
+
+/* Only one thread works on a field at a time. */
+typedef struct {
+    const char *name;
+    const json_t *guesses; /* Its entry from specdrift_probe_fields(). */
+    Round next_round;
+    bool is_tried;
+    bool changed_nothing; /* Some value was accepted, and changed nothing. */
+    const json_t *base;   /* The last spec in which it changed something, or NULL. */
+    json_t *invalid;      /* The first value that failed even in a fresh installation. */
+    /* A value from the first round that changed objects and removed none, and where it did. */
+    const json_t *plain_value;
+    json_t *plain_places;
+} FieldState;
+
+typedef struct Verification Verification;
+
+typedef struct {
+    const ProbeOptions *options;
+    Sandbox *sandbox;
+    const json_t *resource;
+    json_t *sample; /* The resource's spec. */
+    json_t *guesses;
+    FieldState *fields;
+    size_t field_count;
+    json_t *baseline; /* The sample's fresh installation. */
+    json_t *shared;   /* The cluster-scoped objects that came with the sample, as stored. */
+    bool reuses_operators;
+    bool runs_one_at_a_time;
+    double deadline;
+    Verification *verification; /* NULL unless a spec file was given. */
+    size_t combinations;        /* The random ones that were audited. */
+
+    pthread_mutex_t lock; /* Over the rest, and each field's `next_round`. */
+    pthread_cond_t progressed;
+    json_t *fresh; /* Installations by their spec as text; null while one is being made. */
+    json_t *twins; /* Pairs of fresh installations that show what varies. */
+    json_t *faults;
+    json_t *undecided;
+    json_t *unchecked; /* What the comparisons passed over, by its place. */
+    size_t installations;
+    bool was_cut_short;
+    bool has_failed;
+    Failure failure;
+} Probe;
+
+typedef struct {
+    Probe *probe;
+    Trial *idle_trial; /* Its operator waits for the next installation. */
+} Worker;
+
+/* Whether the budget is spent, or the probe has failed or been interrupted. */
+bool must_stop(Probe *probe);
+/* Ends the whole probe with this message, unless it has failed already. */
+void give_up(Probe *probe, const char *message);
+
+/* ---- variants.c: each function gives a new value ---- */
+
+/* `keys` is an array of strings. Unlike the others, this one lends its result. */
+json_t *value_at(const json_t *spec, const json_t *keys);
+/* With a NULL value, the field is removed. */
+json_t *spec_with(const json_t *spec, const json_t *keys, const json_t *value);
+/*
+ * The merge patch that turns `from` into `to`. What the operator has added in `stored` is left
+ * alone, even inside a map that `to` lacks.
+ */
+json_t *patch_between(const json_t *from, const json_t *to, const json_t *stored);
+/* The parts of `spec` that are not the same in `other`, or NULL if there are none. */
+json_t *parts_not_in(const json_t *spec, const json_t *other);
+/* The spec without maps, lists and strings that are empty, which Go operators add by the way. */
+json_t *without_empty_parts(const json_t *spec);
+/* A copy in which the namespace's name is replaced by "sandbox" wherever it occurs. */
+json_t *without_namespace(const json_t *json, const char *namespace);
+
+/* ---- installations.c ---- */
+
+/*
+ * Each step of a trial gives an installation, which nobody changes afterwards: {"spec",
+ * "earlierSpecs", "resource", "objects", "state", "reason", "log", "refused", "looping",
+ * "rewritten", "readPods"}. It is NULL once the probe must stop. To verify a spec file it also has
+ * "given", the objects created beside the resource, and "managed", the derived ones with their
+ * managedFields.
+ */
+
+/* Start from {worker}. */
+typedef struct {
+    Worker *worker;
+    bool needs_new_process;
+    const json_t *expected; /* Objects that the next step waits long for. May be NULL. */
+    Trial *trial;
+    json_t *last; /* The installation after the last step. */
+} ProbeTrial;
+
+/* `steps` holds each spec that the run will have, starting with this one. */
+const json_t *install_spec(ProbeTrial *current, const json_t *steps);
+const json_t *edit_spec(ProbeTrial *current, const json_t *spec);
+/* Wakes the operator once more, and waits with this patience. */
+const json_t *wait_again(ProbeTrial *current, double patience);
+void end_trial(ProbeTrial *current);
+
+/*
+ * Keeps the first installation of each spec, and verifies any spec file with it. With NULL, no
+ * thread waits for one any longer.
+ */
+void keep_fresh(Probe *probe, const json_t *spec, const json_t *installation);
+/* The same as install_spec(), and it keeps the result as the fresh installation of its spec. */
+const json_t *install_fresh(ProbeTrial *current, const json_t *steps);
+/* The fresh installation of a spec. It is made only once, and lives as long as the probe. */
+const json_t *fresh_installation(Worker *worker, const json_t *spec);
+
+/* An installation whose spec the server refuses is in no state, and has the key "invalid". */
+bool is_in_state(const json_t *installation, TrialState state);
+bool has_come_to_rest(const json_t *installation);
+
+/* ---- symptoms.c ---- */
+
+/*
+ * A symptom is {"type", "objects"} as in a fault of the report. Each of its places is a text such
+ * as "stale Deployment/web spec.replicas".
+ */
+
+/* Unlike lacks_objects_of(), this is not true of one whose objects only have other names. */
+bool has_fewer_objects(const json_t *installation, const json_t *other);
+/* What the operator says against this spec and not against the sample, or NULL. Free the text. */
+char *new_complaint(const Probe *probe, const json_t *fresh);
+/* Why a fresh installation does not show what its spec derives, or NULL. The caller frees it. */
+char *why_unusable(const Probe *probe, const json_t *fresh);
+/* False for NULL too. */
+bool is_usable(const Probe *probe, const json_t *fresh);
+
+/* The result of specdrift_probe_judge(). */
+json_t *compare_installations(Probe *probe, const json_t *fresh, const json_t *edited);
+bool differs_without_waivers(Probe *probe, const json_t *first, const json_t *second);
+/* From now on, what differs between these two installations of one spec is not compared. */
+void learn_what_varies(Probe *probe, const json_t *first, const json_t *second);
+
+/* Gives an array of symptoms. What cannot be judged is added to `undecided`, which may be NULL. */
+json_t *find_symptoms(Probe *probe, const json_t *fresh, const json_t *edited, json_t *undecided);
+/* The symptoms that a comparison amounts to. */
+json_t *symptoms_of_differences(const json_t *comparison);
+/* The places of these symptoms, as the keys of a map. */
+json_t *places_of(const json_t *symptoms);
+/* The symptoms, cut down to the places that are in this map, or to those that are not. */
+json_t *symptoms_at(const json_t *symptoms, const json_t *places, bool is_among);
+
+/* ---- confirm.c ---- */
+
+typedef struct {
+    const json_t *fields; /* The names of those that the last edit touched. */
+    const json_t *steps;  /* The specs that the installation has had, in order. */
+    const json_t *edited;
+    const json_t *symptoms;
+} WrongEdit;
+
+/* Adds it to the probe's faults, or to what is undecided, or drops it. */
+void confirm(Worker *worker, const WrongEdit *edit);
+/* Notes that the steps's last edit could not be judged. `undecided` are {"kind", "name", "path",
+ * "reason"}. */
+void note_undecided(Probe *probe, const json_t *fields, const json_t *steps,
+                    const json_t *undecided);
+/* The places of the faults so far: of these fields, or with NULL of all. */
+json_t *known_places(Probe *probe, const json_t *fields);
+
+/* ---- single_fields.c and combinations.c ---- */
+
+/* Adds the field to the sample, and takes it away. */
+void try_adding(Worker *worker, FieldState *field);
+/* The same with the fields around it switched on and filled in, if it has done nothing so far. */
+void try_in_contexts(Worker *worker, FieldState *field);
+/* Changes it from each of its values to the next. */
+void try_changing(Worker *worker, FieldState *field);
+/* Adds all these fields in one edit, or removes them, and finds those that fail only together. */
+void try_combining(Worker *worker, FieldState *fields, size_t count, bool is_removal);
+
+/* ---- schedule.c ---- */
+
+void run_rounds(Probe *probe, size_t threads);
+
+/* ---- verification.c and random_combinations.c ---- */
+
+/* NULL on failure. The probe must have found its resource. */
+Verification *verification_open(const Probe *probe, Failure *failure);
+/* Accepts NULL. */
+void verification_free(Verification *verification);
+
+/* Audits a fresh installation, and notes any false alarm and the places that the audit misses. */
+void verify(Probe *probe, const json_t *fresh);
+/* Whether verify() would note a false alarm. The operator may just have paused, so wait first. */
+bool raises_false_alarm(Probe *probe, const json_t *fresh);
+/* Whether the spec file says that the operator refuses this spec. */
+bool is_said_to_be_refused(const Probe *probe, const json_t *spec);
+/* Fails if the spec file skips the sample or compares none of it. */
+bool is_sample_compared(const Probe *probe, Failure *failure);
+/* The report's "verification". */
+json_t *verification_report(const Probe *probe);
+
+/* Installs random combinations of the fields, and gives how many of them could be judged. */
+size_t install_random_combinations(Probe *probe, size_t threads);
+
+/* ---- summary.c and save.c ---- */
+
+/* Merges the faults that seem to have one cause, and puts them in the order of their fields. */
+void group_faults(Probe *probe);
+json_t *probe_report(const Probe *probe);
+/* The values of a map in the order of their keys, since threads fill it in any order. */
+json_t *sorted_values(json_t *entries);
+/* Writes a folder for each fault. */
+bool save_faults(const Probe *probe, const char *folder, Failure *failure);
+
+#endif
