@@ -1,6 +1,5 @@
 /* Implements the plan command, which shows what an edit or a newer operator would change. */
 #include "cli/no_spec.h"
-#include "plan/edits.h"
 #include "plan/predict.h"
 #include "report/plan_text.h"
 

@@ -1,9 +1,7 @@
 /* Reads edited resources, checks their fields, and lays them over the live ones. */
-#include "plan/edits.h"
+#include "plan/internal.h"
 
 #include "inventory/files.h"
-#include "plan/overlay.h"
-#include "plan/schema.h"
 
 typedef struct {
     Source *source;
@@ -69,37 +67,28 @@ static void set_namespace(const Source *source, json_t *resource)
     free(found.items);
 }
 
-static bool has_known_fields(const Reading *reading, const json_t *edited, const json_t *live,
-                             const Stored *origin)
-{
-    const Cluster *cluster = &reading->source->cluster;
-    const json_t *crd = find_crd(reading, edited);
-    const Operator *operator_ =
-        catalog_find(cluster->inventory.catalog, origin->api_version, origin->kind);
-    if (crd)
-        return check_fields(crd, edited, origin, cluster->results);
-    return !operator_ || check_spelling(operator_, edited, live, origin, cluster->results);
-}
-
 static json_t *edit_of(const Reading *reading, const json_t *edited, const Stored *origin)
 {
     Source *source = reading->source;
     ObjectName name = name_of(edited);
     source_read(source, name.api_version, name.kind, READ_REQUIRED);
     source_read(source, "apps/v1", "Deployment", 0);
-    json_t *live = source_find(source, name), *result = NULL;
-    if (!cluster_is_unreadable(&source->cluster, name.kind) &&
-        has_known_fields(reading, edited, live, origin)) {
-        json_t *owned = source_owned_by(source, edited);
-        result = overlay_edit(edited, live, owned);
-        if (*name.namespace)
-            json_object_set(json_at(result, "metadata"), "namespace",
-                            json_at(edited, "metadata.namespace"));
-        apply_defaults(find_crd(reading, edited), result);
-        json_decref(owned);
-    }
+    if (cluster_is_unreadable(&source->cluster, name.kind))
+        return NULL;
+    json_t *live = source_find(source, name), *owned = source_owned_by(source, edited);
+    json_t *overlaid = overlay_edit(edited, live, owned);
+    if (*name.namespace)
+        json_object_set(json_at(overlaid, "metadata"), "namespace",
+                        json_at(edited, "metadata.namespace"));
+    const Operator *operator_ =
+        catalog_find(source->cluster.inventory.catalog, name.api_version, name.kind);
+    json_t *stored =
+        resource_as_stored(&(EditCheck){edited, origin, overlaid, live, find_crd(reading, edited),
+                                        operator_, source->cluster.results});
+    json_decref(overlaid);
+    json_decref(owned);
     json_decref(live);
-    return result;
+    return stored;
 }
 
 json_t *read_edits(Words paths, Source *source, const Recorder *recorder)

@@ -1,28 +1,19 @@
 /* Lays an edited resource over the live one, as `kubectl apply` would. */
-#include "plan/overlay.h"
-
-#define LAST_APPLIED "kubectl.kubernetes.io/last-applied-configuration"
+#include "plan/internal.h"
 
 /* ---- Which fields the user has set ---- */
-
-static void add_managers_of(json_t *managers, const json_t *object, const char *fields)
-{
-    size_t i;
-    const json_t *entry;
-    json_array_foreach (json_at(object, "metadata.managedFields"), i, entry)
-        if (json_at(entry, fields))
-            json_object_set_new(managers, text_at(entry, "manager"), json_true());
-}
 
 /* The operator is whoever writes the resource's status, or makes it the owner of objects. */
 static json_t *operators_managers(const json_t *live, const json_t *owned)
 {
     json_t *managers = json_object();
-    add_managers_of(managers, live, "fieldsV1.f:status");
-    size_t i;
-    const json_t *object;
-    json_array_foreach (owned, i, object)
-        add_managers_of(managers, object, "fieldsV1.f:metadata.f:ownerReferences");
+    const json_t *entry, *object;
+    EACH_ITEM (entry, json_at(live, "metadata.managedFields"))
+        if (json_at(entry, "fieldsV1.f:status"))
+            json_object_set(managers, text_at(entry, "manager"), json_true());
+    EACH_ITEM (object, owned)
+        if ((entry = entry_that_set_owner(object)))
+            json_object_set(managers, text_at(entry, "manager"), json_true());
     return managers;
 }
 
@@ -40,7 +31,8 @@ static void add_fields(json_t *tree, const json_t *fields)
     }
 }
 
-/* A map that the user sent empty looks atomic too, until the operator puts something in it. */
+/* In managedFields an empty map looks like an atomic one. It is none if the operator has keys in
+ * it. */
 static void open_shared_maps(json_t *tree, const json_t *operators)
 {
     const char *key;
@@ -52,7 +44,7 @@ static void open_shared_maps(json_t *tree, const json_t *operators)
     }
 }
 
-/* A value that has a key wherever the user has set one. With no record of it, they set all. */
+/* A tree with a key for each field that the user has set. If nothing records that, it has all. */
 static json_t *users_fields(const json_t *live, const json_t *owned)
 {
     const json_t *applied = json_object_get(json_at(live, "metadata.annotations"), LAST_APPLIED);
@@ -111,12 +103,6 @@ static void merge_member(json_t *result, const char *key, const json_t *edited, 
         json_object_del(result, key);
 }
 
-bool is_content_key(const char *key)
-{
-    return !equal(key, "apiVersion") && !equal(key, "kind") && !equal(key, "metadata") &&
-           !equal(key, "status");
-}
-
 json_t *overlay_edit(const json_t *edited, const json_t *live, const json_t *owned)
 {
     if (!live)
@@ -139,19 +125,4 @@ json_t *overlay_edit(const json_t *edited, const json_t *live, const json_t *own
                      json_at(users, "metadata"));
     json_decref(users);
     return result;
-}
-
-json_t *merge_patch_between(const json_t *from, const json_t *to)
-{
-    if (!json_is_object(from) || !json_is_object(to))
-        return to ? json_deep_copy(to) : json_null();
-    json_t *patch = json_object(), *part;
-    const char *key;
-    json_object_foreach ((json_t *)from, key, part)
-        if (!json_object_get(to, key))
-            json_object_set_new(patch, key, json_null());
-    json_object_foreach ((json_t *)to, key, part)
-        if (!json_equal(part, json_object_get(from, key)))
-            json_object_set_new(patch, key, merge_patch_between(json_object_get(from, key), part));
-    return patch;
 }

@@ -1,8 +1,16 @@
-/* Declares the two ways in which `plan` finds what edited resources would change. */
+/* Declares how `plan` reads edited resources, and its two ways of finding what they would change.
+ */
 #ifndef ADAPTERS_PLAN_PREDICT_H
 #define ADAPTERS_PLAN_PREDICT_H
 
 #include "recording/recorder.h"
+
+/*
+ * Lay each resource in the files over its live one. Gives an array of the results, without those
+ * that have an error. With a `recorder` the resources are those of its operator, and otherwise
+ * those that have a spec.
+ */
+json_t *read_edits(Words paths, Source *source, const Recorder *recorder);
 
 /* Put an entry in the results for each of an array of edited resources, going by their specs. */
 void predict_with_specs(Source *source, const json_t *edits);

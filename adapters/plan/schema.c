@@ -1,187 +1,189 @@
-/* Finds the fields of an edited resource that its CRD lacks, and fills in the CRD's defaults. */
-#include "plan/schema.h"
+/* Does to an edited resource what the API server would: checks its fields and fills in defaults. */
+#include "plan/internal.h"
 
+#include "base/path.h"
+#include "check/error_conditions.h"
+#include "crd/crd.h"
 #include "support/spelling.h"
 
-#include <ctype.h>
-
-static const json_t *schema_for(const json_t *crd, const json_t *resource)
+static void report_at(const EditCheck *check, const char *pointer, const char *message)
 {
-    const char *slash = strchr(text_at(resource, "apiVersion"), '/');
-    size_t i;
-    const json_t *version;
-    json_array_foreach (json_at(crd, "spec.versions"), i, version)
-        if (slash && equal(text_at(version, "name"), slash + 1))
-            return json_at(version, "schema.openAPIV3Schema");
-    return NULL;
+    const Stored *origin = check->origin;
+    Position at = document_locate(origin->file, origin->position, pointer, -1);
+    results_add_error(check->results, "%s:%d: %s %s", origin->file, at.line, origin->kind, message);
 }
 
-static const json_t *schema_of_member(const json_t *schema, const char *key)
+static const char *pointer_to(Pool *pool, const Location *at)
 {
-    const json_t *declared = json_object_get(json_at(schema, "properties"), key);
-    return declared ? declared : json_at(schema, "additionalProperties");
-}
-
-/* ---- Defaults ---- */
-
-static void fill_in(const json_t *schema, json_t *value)
-{
-    const char *key;
-    size_t i;
-    json_t *part;
-    json_object_foreach (json_at(schema, "properties"), key, part)
-        if (json_at(part, "default") && json_is_object(value) && !json_object_get(value, key))
-            json_object_set_new(value, key, json_deep_copy(json_at(part, "default")));
-    json_object_foreach (value, key, part)
-        fill_in(schema_of_member(schema, key), part);
-    json_array_foreach (value, i, part)
-        fill_in(json_at(schema, "items"), part);
-}
-
-void apply_defaults(const json_t *crd, json_t *resource)
-{
-    fill_in(schema_for(crd, resource), resource);
-}
-
-/* ---- Unknown fields ---- */
-
-/* A field of the resource, as a chain up to its root. */
-typedef struct Field {
-    const struct Field *parent;
-    const char *key; /* NULL for an item of a list. */
-    size_t index;
-} Field;
-
-typedef struct {
-    const Stored *origin;
-    Results *results;
-    const json_t *known_words; /* With no CRD, the keys of this map stand in for its fields. */
-    bool is_clean;
-} Check;
-
-static void spell_out(const Field *field, Buffer *path, Buffer *pointer)
-{
-    if (!field)
-        return;
-    spell_out(field->parent, path, pointer);
-    if (!field->key) {
-        buffer_printf(path, "[%zu]", field->index);
-        buffer_printf(pointer, "/%zu", field->index);
-        return;
-    }
-    buffer_printf(path, "%s%s", field->parent ? "." : "", field->key);
-    buffer_add_text(pointer, "/");
-    for (const char *c = field->key; *c; c++)
-        if (*c == '~' || *c == '/')
-            buffer_add_text(pointer, *c == '~' ? "~0" : "~1");
-        else
-            buffer_add(pointer, c, 1);
-}
-
-static void report_unknown(Check *check, const Field *field, const char *nearest)
-{
-    Buffer path = {0}, pointer = {0};
-    spell_out(field, &path, &pointer);
-    Position at = document_locate(check->origin->file, check->origin->position, pointer.bytes, -1);
-    results_add_error(check->results, "%s:%d: %s has no field %s%s%s%s", check->origin->file,
-                      at.line, check->origin->kind, path.bytes, nearest ? "; did you mean " : "",
-                      nearest ? nearest : "", nearest ? "?" : "");
-    check->is_clean = false;
-    buffer_free(&path);
-    buffer_free(&pointer);
+    if (!at)
+        return "";
+    const char *parent = pointer_to(pool, at->parent);
+    return at->key ? pointer_to_key(pool, parent, at->key)
+                   : pointer_to_index(pool, parent, at->index);
 }
 
 static const char *nearest_key(const json_t *map, const char *typed)
 {
-    Suggestion suggestion = {typed};
+    Suggestion nearest = {typed};
     const char *key;
     const json_t *value;
-    json_object_foreach ((json_t *)map, key, value)
-        suggestion_consider(&suggestion, key);
-    return suggestion.best;
+    EACH_FIELD (key, value, map)
+        suggestion_consider(&nearest, key);
+    return nearest.best;
 }
 
-static bool is_of_every_object(const json_t *schema, const Field *field)
+/* Always gives false. */
+static bool report_unknown(Pool *pool, const EditCheck *check, const Location *at,
+                           const char *nearest)
 {
-    return (!field->parent || json_is_true(json_at(schema, "x-kubernetes-embedded-resource"))) &&
-           (equal(field->key, "apiVersion") || equal(field->key, "kind") ||
-            equal(field->key, "metadata") || (!field->parent && equal(field->key, "status")));
+    report_at(check, pointer_to(pool, at),
+              format_text(pool, "has no field %s%s", schema_path(pool, at),
+                          nearest ? format_text(pool, "; did you mean %s?", nearest) : ""));
+    return false;
 }
 
-static void check_against(Check *check, const json_t *schema, const json_t *value, const Field *at)
+/* ---- With a CRD ---- */
+
+static bool has_known_fields(Pool *pool, const EditCheck *check, SchemaNode node,
+                             const json_t *value, const Location *at)
 {
-    bool keeps_unknown = json_is_true(json_at(schema, "x-kubernetes-preserve-unknown-fields"));
+    bool ok = true;
     const char *key;
-    size_t i;
     const json_t *part;
-    if (!json_is_object(schema))
-        return;
-    json_object_foreach ((json_t *)value, key, part) {
-        Field field = {at, key};
-        if (is_of_every_object(schema, &field))
+    EACH_FIELD (key, part, node.schema ? value : NULL) {
+        Location field = {at, key};
+        if (!at && equal(key, "status"))
             continue;
-        if (schema_of_member(schema, key))
-            check_against(check, schema_of_member(schema, key), part, &field);
-        else if (!keeps_unknown)
-            report_unknown(check, &field, nearest_key(json_at(schema, "properties"), key));
+        if (schema_field(node, key).dropped)
+            ok = report_unknown(pool, check, &field,
+                                nearest_key(field_of(node.schema, "properties"), key));
+        else
+            ok &= has_known_fields(pool, check, schema_field(node, key), part, &field);
     }
-    json_array_foreach (value, i, part)
-        check_against(check, json_at(schema, "items"), part, &(Field){at, NULL, i});
+    EACH_ITEM (part, value)
+        ok &= has_known_fields(pool, check, schema_items(node), part,
+                               &(Location){at, NULL, part_index});
+    return ok;
 }
 
-bool check_fields(const json_t *crd, const json_t *resource, const Stored *origin, Results *results)
+static json_t *with_defaults(Pool *pool, const CrdVersion *version, const json_t *resource)
 {
-    Check check = {origin, results, NULL, true};
-    check_against(&check, schema_for(crd, resource), resource, NULL);
-    return check.is_clean;
+    json_t *stored = schema_coerce(&(Coercion){pool, .defaults = true}, version->node, resource);
+    put(pool, stored, "metadata", field_of(resource, "metadata"));
+    put(pool, stored, "status", field_of(resource, "status"));
+    return stored;
+}
+
+/* The server lets an invalid value stay as long as it does not change. */
+static const char *why_invalid(Pool *pool, const CrdVersion *version, const json_t *stored,
+                               const json_t *live)
+{
+    const char *key;
+    const json_t *part;
+    EACH_FIELD (key, part, stored) {
+        const json_t *schema = is_content_key(key) ? schema_of_key(version->schema, key) : NULL;
+        Location at = {NULL, key};
+        const char *error = schema ? schema_validate(pool, schema, part, &at).error : NULL;
+        if (error && !equal(error, schema_validate(pool, schema, field_of(live, key), &at).error))
+            return error;
+    }
+    return NULL;
+}
+
+/* An error of the schema starts with the path of its field. */
+static const char *pointer_in(Pool *pool, const char *error)
+{
+    Path path;
+    path_parse(pool, copy_bytes(pool, error, strcspn(error, " ")), &path);
+    const char *pointer = "";
+    for (size_t i = 0; i < path.count && path.steps[i]; i++)
+        pointer = pointer_to_key(pool, pointer, path.steps[i]);
+    return pointer;
+}
+
+static json_t *checked_by_crd(Pool *pool, const EditCheck *check)
+{
+    Crd crd = crd_read(pool, check->crd, "its CRD");
+    const char *api_version = check->origin->api_version, *slash = strchr(api_version, '/');
+    const CrdVersion *version = slash ? crd_version(&crd, slash + 1) : NULL;
+    if (!version || !version->served)
+        pool_fail_at(pool, "/apiVersion", -1, "the CRD %s does not serve %s", crd.name,
+                     api_version);
+    if (!has_known_fields(pool, check, version->node, check->edited, NULL))
+        return json_null();
+    json_t *stored = with_defaults(pool, version, check->overlaid);
+    const char *error = why_invalid(pool, version, stored, check->live);
+    if (error)
+        pool_fail_at(pool, pointer_in(pool, error), -1, "%s", error);
+    return stored;
 }
 
 /* ---- With no CRD ---- */
 
 /* In a spec's expressions, the name of a field follows a dot. */
-static json_t *words_after_dots(const json_t *document)
+static json_t *words_after_dots(Pool *pool, const json_t *document)
 {
-    json_t *words = json_object();
-    char *text = must(json_dumps(document, JSON_COMPACT));
-    for (const char *at = text; (at = strchr(at, '.'));) {
+    json_t *words = new_object(pool);
+    for (const char *at = encode_json(pool, document); (at = strchr(at, '.'));) {
         size_t length = 0;
-        for (at++; isalnum((unsigned char)at[length]) || at[length] == '_';)
+        for (at++; is_name_character(at[length]);)
             length++;
-        json_object_setn_new(words, at, length, json_true());
+        put(pool, words, copy_bytes(pool, at, length), json_true());
     }
-    free(text);
     return words;
 }
 
 /* The user chooses the keys of these, and a short word is near to too many others. */
-static bool may_be_misspelt(const Field *field)
+static bool may_be_misspelt(const Location *field)
 {
     const char *map = field->parent->key;
     return strlen(field->key) > 4 && !strcasestr(map, "label") && !strcasestr(map, "annotation") &&
            !strcasestr(map, "selector");
 }
 
-static void check_words(Check *check, const json_t *value, const json_t *live, const Field *at)
+static bool is_spelt_right(Pool *pool, const EditCheck *check, const json_t *words,
+                           const json_t *value, const json_t *live, const Location *at)
 {
+    bool ok = true;
     const char *key;
     const json_t *part;
-    json_object_foreach ((json_t *)value, key, part) {
-        Field field = {at, key};
+    EACH_FIELD (key, part, value) {
+        Location field = {at, key};
         const json_t *old = json_object_get(live, key);
-        const char *nearest = nearest_key(check->known_words, key);
-        if (json_object_get(check->known_words, key))
-            check_words(check, part, old, &field);
+        const char *nearest = nearest_key(words, key);
+        if (json_object_get(words, key))
+            ok &= is_spelt_right(pool, check, words, part, old, &field);
         else if (!old && nearest && is_typo_of(key, nearest) && may_be_misspelt(&field))
-            report_unknown(check, &field, nearest);
+            ok = report_unknown(pool, check, &field, nearest);
     }
+    return ok;
 }
 
-bool check_spelling(const Operator *operator_, const json_t *resource, const json_t *live,
-                    const Stored *origin, Results *results)
+/* ---- Either ---- */
+
+/* It gives JSON's null once it has reported an error. */
+static json_t *check_job(Pool *pool, const void *context)
 {
-    json_t *words = words_after_dots(operator_->document);
-    Check check = {origin, results, words, true};
-    check_words(&check, json_at(resource, "spec"), json_at(live, "spec"), &(Field){NULL, "spec"});
-    json_decref(words);
-    return check.is_clean;
+    const EditCheck *check = context;
+    const Operator *operator_ = check->operator_;
+    if (!check->crd && operator_ &&
+        !is_spelt_right(pool, check, words_after_dots(pool, operator_->document),
+                        dig(check->edited, "spec"), dig(check->live, "spec"),
+                        &(Location){NULL, "spec"}))
+        return json_null();
+    json_t *stored = check->crd ? checked_by_crd(pool, check) : check->overlaid;
+    /* A condition that reports an error speaks of the spec before the edit. */
+    if (operator_ && json_is_object(stored) &&
+        !same_json(dig(stored, "spec"), dig(check->live, "spec")))
+        return without_error_conditions(pool, operator_->spec, stored);
+    return stored;
+}
+
+json_t *resource_as_stored(const EditCheck *check)
+{
+    json_t *stored = NULL;
+    specdrift_error error;
+    if (pool_run_json(&stored, check_job, check, &error) != SPECDRIFT_OK)
+        report_at(check, error.pointer, error.message);
+    return json_is_object(stored) ? stored : NULL;
 }

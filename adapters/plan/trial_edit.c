@@ -1,26 +1,23 @@
 /* Copies an installation into the sandbox, lets the operator adopt it, and makes the edit there. */
-#include "plan/trial_edit.h"
-
-#include "plan/overlay.h"
-#include "recording/recorder.h"
+#include "plan/internal.h"
 
 typedef struct {
-    Rehearsal *rehearsal;
     Trial *trial;
-    RecordedResource *recorded;
-    json_t *uids; /* From each live uid to that of the copy. */
+    RecordedResource *edited;
+    json_t *result; /* What try_edit() gives. */
+    json_t *uids;   /* From each live uid to that of the copy. */
     Failure failure;
-} Stage;
+} EditTrial;
 
 /* ---- Copying ---- */
 
 /* A uid stands in owner references, and in the keys of managedFields that name those. */
-static json_t *with_new_uids(const Stage *stage, const json_t *value)
+static json_t *with_new_uids(const EditTrial *edit, const json_t *value)
 {
     char *text = must(json_dumps(value, JSON_COMPACT));
     const char *old;
     const json_t *uid;
-    json_object_foreach (stage->uids, old, uid)
+    json_object_foreach (edit->uids, old, uid)
         for (char *at = text; strlen(old) == json_string_length(uid) && (at = strstr(at, old));
              at += strlen(old))
             memcpy(at, json_string_value(uid), strlen(old));
@@ -43,22 +40,22 @@ static void point_at_resource(json_t *copy, const json_t *resource)
  * Whoever creates an object owns all its fields, so the live managedFields are put back afterwards.
  * An operator that applies removes only what they say is its own.
  */
-static json_t *copy_in(Stage *stage, const json_t *object, const json_t *resource)
+static json_t *copy_in(EditTrial *edit, const json_t *object, const json_t *resource)
 {
-    json_t *plain = copy_for_sandbox(object, 0), *copy = with_new_uids(stage, plain);
+    json_t *plain = copy_for_sandbox(object, 0), *copy = with_new_uids(edit, plain);
     if (resource)
         point_at_resource(copy, resource);
-    json_t *stored = trial_create(stage->trial, copy, &stage->failure);
+    json_t *stored = trial_create(edit->trial, copy, &edit->failure);
     json_t *managers = json_at(copy, "metadata.managedFields");
     if (!stored)
-        failed(&stage->failure, "the sandbox refused a copy of the %s %s: %s", name_of(copy).kind,
-               name_of(copy).name, stage->failure.message);
+        failed(&edit->failure, "the sandbox refused a copy of the %s %s: %s", name_of(copy).kind,
+               name_of(copy).name, edit->failure.message);
     if (stored && *text_at(object, "metadata.uid"))
-        json_object_set(stage->uids, text_at(object, "metadata.uid"),
+        json_object_set(edit->uids, text_at(object, "metadata.uid"),
                         json_at(stored, "metadata.uid"));
     if (stored && json_array_size(managers)) {
         json_t *patch = json_pack("{s{sO}}", "metadata", "managedFields", managers);
-        json_decref(trial_patch(stage->trial, stored, patch, &(Failure){0}));
+        json_decref(trial_patch(edit->trial, stored, patch, &(Failure){0}));
         json_decref(patch);
     }
     json_decref(copy);
@@ -67,7 +64,7 @@ static json_t *copy_in(Stage *stage, const json_t *object, const json_t *resourc
 }
 
 /* The copy starts at generation 1. With no status subresource, a plain patch sets the status. */
-static void copy_status(const Stage *stage, const json_t *live)
+static void copy_status(const EditTrial *edit, const json_t *live)
 {
     json_t *status = json_deep_copy(json_at(live, "status"));
     const json_t *observed = json_at(status, "observedGeneration");
@@ -76,43 +73,43 @@ static void copy_status(const Stage *stage, const json_t *live)
             status, "observedGeneration",
             json_integer(json_equal(observed, json_at(live, "metadata.generation"))));
     json_t *patch = json_pack("{so}", "status", status);
-    json_t *stored = patch ? trial_patch_status(stage->trial, live, patch, &(Failure){0}) : NULL;
+    json_t *stored = patch ? trial_patch_status(edit->trial, live, patch, &(Failure){0}) : NULL;
     if (patch && !stored)
-        stored = trial_patch(stage->trial, live, patch, &(Failure){0});
+        stored = trial_patch(edit->trial, live, patch, &(Failure){0});
     json_decref(stored);
     json_decref(patch);
 }
 
-static bool copy_inputs(Stage *stage, const json_t *inputs)
+static bool copy_inputs(EditTrial *edit, const json_t *inputs)
 {
-    json_t *there = trial_objects(stage->trial, OBJECTS_GIVEN), *object;
+    json_t *there = trial_objects(edit->trial, OBJECTS_GIVEN), *object;
     bool ok = true;
     size_t i;
     json_array_foreach (inputs, i, object)
         if (!object_among(there, name_of(object).kind, name_of(object).name))
-            ok = ok && create_unowned(stage->trial, object, 0, &stage->failure);
+            ok = ok && create_unowned(edit->trial, object, 0, &edit->failure);
     json_decref(there);
     return ok;
 }
 
-static bool copy_installation(Stage *stage, const RecordedResource *today, const json_t *objects)
+static bool copy_installation(EditTrial *edit, const RecordedResource *today, const json_t *objects)
 {
     const json_t *live = today->resource;
-    json_t *resource = copy_in(stage, live, NULL), *object;
+    json_t *resource = copy_in(edit, live, NULL), *object;
     bool ok = resource != NULL;
     if (ok)
-        copy_status(stage, live);
+        copy_status(edit, live);
     size_t i;
     json_array_foreach (objects, i, object) {
-        bool is_history = equal(name_of(object).kind, "Job") || equal(name_of(object).kind, "Pod");
-        if (!ok || is_history || json_at(object, "metadata.deletionTimestamp"))
+        if (!ok || is_history_kind(name_of(object).kind) ||
+            json_at(object, "metadata.deletionTimestamp"))
             continue;
-        json_t *stored = copy_in(stage, object, resource);
+        json_t *stored = copy_in(edit, object, resource);
         ok = stored != NULL;
         json_decref(stored);
     }
     json_decref(resource);
-    return ok && copy_inputs(stage, today->inputs) && copy_inputs(stage, stage->recorded->inputs);
+    return ok && copy_inputs(edit, today->inputs) && copy_inputs(edit, edit->edited->inputs);
 }
 
 /* A class that cannot be read is taken to allow expansion, so that the plan shows a claim grow. */
@@ -154,25 +151,25 @@ Trial *copy_storage_classes(Sandbox *sandbox, const Source *source)
 /* ---- Running ---- */
 
 /* The kubelet would restart an operator that crashes, and some then do their work. */
-static bool settle(Stage *stage, bool may_restart)
+static bool settle(EditTrial *edit, bool may_restart)
 {
-    TrialOutcome outcome = trial_wait(stage->trial, PATIENCE_USUAL, NULL);
+    TrialOutcome outcome = trial_wait(edit->trial, PATIENCE_USUAL, NULL);
     bool ok = is_at_rest(outcome.state);
-    json_decref(stage->rehearsal->refused);
-    stage->rehearsal->refused = json_incref(outcome.refused);
+    json_object_set(edit->result, "refused", outcome.refused);
     if (outcome.state == TRIAL_CRASHED && may_restart) {
-        stage->rehearsal->has_crashed = true;
-        ok = trial_start_operator(stage->trial, &stage->failure) && settle(stage, false);
+        json_object_set(edit->result, "hasCrashed", json_true());
+        ok = trial_start_operator(edit->trial, &edit->failure) && settle(edit, false);
     } else if (!ok) {
-        failed(&stage->failure, "with a copy of the live objects, the operator failed: %s",
+        failed(&edit->failure, "with a copy of the live objects, the operator failed: %s",
                outcome.reason);
-        stage->recorded->log = xstrdup(outcome.log);
+        edit->edited->log = xstrdup(outcome.log);
     }
     trial_outcome_free(&outcome);
     return ok;
 }
 
-json_t *editable_part(const json_t *resource)
+/* A new object with the labels, the annotations and the content of this one. */
+static json_t *editable_part(const json_t *resource)
 {
     json_t *part =
         json_pack("{s{sO*sO*}}", "metadata", "labels", json_at(resource, "metadata.labels"),
@@ -185,24 +182,24 @@ json_t *editable_part(const json_t *resource)
     return part;
 }
 
-static void take_starting_point(const Stage *stage)
+static void note_objects(const EditTrial *edit, const char *moment)
 {
-    json_decref(stage->rehearsal->before);
-    stage->rehearsal->before = trial_objects(stage->trial, OBJECTS_DERIVED | OBJECTS_GIVEN);
+    json_object_set_new(edit->result, moment,
+                        trial_objects(edit->trial, OBJECTS_DERIVED | OBJECTS_GIVEN));
 }
 
-static bool make_edit(Stage *stage, const json_t *live)
+static bool make_edit(EditTrial *edit, const json_t *live)
 {
-    json_t *from = editable_part(live), *to = editable_part(stage->recorded->resource);
-    json_t *patch = merge_patch_between(from, to), *stored = NULL;
+    json_t *from = editable_part(live), *to = editable_part(edit->edited->resource);
+    json_t *patch = merge_patch_between(from, to, NULL), *stored = NULL;
     bool ok = true;
     if (json_object_size(patch)) {
-        take_starting_point(stage);
-        stage->rehearsal->has_edit = true;
-        stored = trial_patch(stage->trial, live, patch, &stage->failure);
-        ok = stored ? settle(stage, true)
-                    : failed(&stage->failure, "the server refuses the edit: %s",
-                             stage->failure.message);
+        note_objects(edit, "before");
+        json_object_set(edit->result, "hasEdit", json_true());
+        stored = trial_patch(edit->trial, live, patch, &edit->failure);
+        ok = stored
+                 ? settle(edit, true)
+                 : failed(&edit->failure, "the server refuses the edit: %s", edit->failure.message);
     }
     json_decref(stored);
     json_decref(patch);
@@ -211,32 +208,24 @@ static bool make_edit(Stage *stage, const json_t *live)
     return ok;
 }
 
-bool rehearse(Rehearsal *rehearsal, Sandbox *sandbox, RecordedResource *recorded,
-              const RecordedResource *today, const json_t *objects)
+json_t *try_edit(Sandbox *sandbox, RecordedResource *edited, const RecordedResource *today,
+                 const json_t *objects)
 {
-    *rehearsal = (Rehearsal){0};
-    ObjectName name = name_of(recorded->resource);
-    Stage stage = {rehearsal, NULL, recorded, json_object()};
-    bool ok = (stage.trial = trial_open(sandbox, name.namespace, &stage.failure)) &&
-              copy_installation(&stage, today, objects);
+    EditTrial edit = {NULL, edited, json_object(), json_object()};
+    bool ok =
+        (edit.trial = trial_open(sandbox, name_of(edited->resource).namespace, &edit.failure)) &&
+        copy_installation(&edit, today, objects);
     if (ok)
-        take_starting_point(&stage);
-    ok = ok && trial_start_operator(stage.trial, &stage.failure) && settle(&stage, true) &&
-         make_edit(&stage, today->resource);
+        note_objects(&edit, "before");
+    ok = ok && trial_start_operator(edit.trial, &edit.failure) && settle(&edit, true) &&
+         make_edit(&edit, today->resource);
     if (ok) {
-        rehearsal->after = trial_objects(stage.trial, OBJECTS_DERIVED | OBJECTS_GIVEN);
-        rehearsal->resource = object_among(rehearsal->after, name.kind, name.name);
+        note_objects(&edit, "after");
     } else {
-        leave_unrecorded(recorded, "error", "%s", stage.failure.message);
+        leave_unrecorded(edited, "error", "%s", edit.failure.message);
+        json_decref(edit.result);
     }
-    trial_close(stage.trial);
-    json_decref(stage.uids);
-    return ok;
-}
-
-void rehearsal_free(Rehearsal *rehearsal)
-{
-    json_decref(rehearsal->before);
-    json_decref(rehearsal->after);
-    json_decref(rehearsal->refused);
+    trial_close(edit.trial);
+    json_decref(edit.uids);
+    return ok ? edit.result : NULL;
 }

@@ -152,8 +152,8 @@ const json_t *edit_spec(ProbeTrial *current, const json_t *spec)
         return NULL;
     Failure failure;
     json_t *patch = json_pack("{so}", "spec",
-                              patch_between(json_at(current->last, "spec"), spec,
-                                            json_at(current->last, "resource.spec")));
+                              merge_patch_between(json_at(current->last, "spec"), spec,
+                                                  json_at(current->last, "resource.spec")));
     json_t *stored = trial_patch(current->trial, probe->resource, patch, &failure);
     const json_t *installation =
         stored ? observe(current, spec, PATIENCE_BRIEF) : end_as_invalid(current, spec, &failure);

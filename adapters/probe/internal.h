@@ -6,7 +6,8 @@
 #define ADAPTERS_PROBE_INTERNAL_H
 
 #include "probe/probe.h"
-#include "recording/progress.h"
+#include "recording/objects.h"
+#include "recording/texts.h"
 #include "support/support.h"
 
 #include <pthread.h>
@@ -75,11 +76,6 @@ void give_up(Probe *probe, const char *message);
 json_t *value_at(const json_t *spec, const json_t *keys);
 /* With a NULL value, the field is removed. */
 json_t *spec_with(const json_t *spec, const json_t *keys, const json_t *value);
-/*
- * The merge patch that turns `from` into `to`. What the operator has added in `stored` is left
- * alone, even inside a map that `to` lacks.
- */
-json_t *patch_between(const json_t *from, const json_t *to, const json_t *stored);
 /* The parts of `spec` that are not the same in `other`, or NULL if there are none. */
 json_t *parts_not_in(const json_t *spec, const json_t *other);
 /* The spec without maps, lists and strings that are empty, which Go operators add by the way. */

@@ -36,7 +36,7 @@ static bool names_field(const char *wanted, const char *field)
 {
     if (!has_prefix(wanted, "spec.") && !equal(wanted, "spec"))
         field += strlen("spec.");
-    return has_prefix(field, wanted) && strchr(".[", field[strlen(wanted)]);
+    return *wanted && path_is_within(field, wanted);
 }
 
 static bool is_selected(const Probe *probe, const char *field)

@@ -59,46 +59,7 @@ json_t *without_empty_parts(const json_t *spec)
     return NULL;
 }
 
-/* Whether `stored` has a key that `own` lacks, at any depth. */
-static bool has_more_keys(const json_t *stored, const json_t *own)
-{
-    const char *key;
-    json_t *value;
-    json_object_foreach ((json_t *)stored, key, value)
-        if (!json_object_get(own, key) || has_more_keys(value, json_object_get(own, key)))
-            return true;
-    return false;
-}
-
-json_t *patch_between(const json_t *from, const json_t *to, const json_t *stored)
-{
-    json_t *patch = json_object(), *value;
-    const char *key;
-    json_object_foreach ((json_t *)from, key, value) {
-        const json_t *wanted = json_object_get(to, key), *there = json_object_get(stored, key);
-        bool is_shared = json_is_object(value) && has_more_keys(there, value);
-        if (json_is_object(value) && (json_is_object(wanted) || (!wanted && is_shared)))
-            json_object_set_new(patch, key, patch_between(value, wanted, there));
-        else if (!wanted)
-            json_object_set_new(patch, key, json_null());
-    }
-    json_object_foreach ((json_t *)to, key, value)
-        if (!json_object_get(patch, key) && !json_equal(value, json_object_get(from, key)))
-            json_object_set_new(patch, key, json_deep_copy(value));
-    return patch;
-}
-
 json_t *without_namespace(const json_t *json, const char *namespace)
 {
-    char *text = must(json_dumps(json, JSON_COMPACT | JSON_ENCODE_ANY));
-    const char *rest = text;
-    Buffer replaced = {0};
-    for (const char *at; *namespace && (at = strstr(rest, namespace));
-         rest = at + strlen(namespace))
-        buffer_printf(&replaced, "%.*ssandbox", (int)(at - rest), rest);
-    buffer_add_text(&replaced, rest);
-    json_t *copy = json_loads(replaced.bytes, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
-    buffer_free(&replaced);
-    free(text);
-    return copy;
+    return must(copy_replacing_text(json, namespace, "sandbox"));
 }

@@ -215,18 +215,14 @@ static void note_false_alarms(Probe *probe, const json_t *fresh, const json_t *r
 
 /* ---- Misses ---- */
 
-static bool leads_to(const char *outer, const char *inner)
-{
-    return !*outer || (has_prefix(inner, outer) && strchr(".[", inner[strlen(outer)]));
-}
-
 /* Whether one of these findings or notes is at the path, inside it or around it. */
 static bool touches(const json_t *remarks, const char *path)
 {
     const json_t *remark;
     size_t i;
     json_array_foreach (remarks, i, remark)
-        if (leads_to(text_at(remark, "path"), path) || leads_to(path, text_at(remark, "path")))
+        if (path_is_within(text_at(remark, "path"), path) ||
+            path_is_within(path, text_at(remark, "path")))
             return true;
     return false;
 }

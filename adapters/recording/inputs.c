@@ -2,6 +2,7 @@
 #include "recording/recorder.h"
 
 #include "cluster/encoding.h"
+#include "recording/objects.h"
 
 /* ---- Copies ---- */
 
@@ -95,17 +96,11 @@ json_t *copy_for_sandbox(const json_t *object, unsigned run)
  */
 static bool is_made_for(const json_t *object, const json_t *resource)
 {
-    bool is_owned = false;
-    size_t i;
-    const json_t *entry;
-    json_array_foreach (json_at(object, "metadata.ownerReferences"), i, entry)
-        is_owned |= equal(text_at(entry, "kind"), name_of(resource).kind) &&
-                    equal(text_at(entry, "name"), name_of(resource).name);
-    json_array_foreach (json_at(object, "metadata.managedFields"), i, entry)
-        if (json_at(entry, "fieldsV1.f:metadata.f:ownerReferences") &&
-            (json_at(object, "data") || json_at(object, "spec")))
-            return is_owned && json_object_size(json_at(entry, "fieldsV1")) > 1;
-    return is_owned;
+    const json_t *entry = entry_that_set_owner(object);
+    bool is_adopted = entry && (json_at(object, "data") || json_at(object, "spec")) &&
+                      json_object_size(json_at(entry, "fieldsV1")) <= 1;
+    return find_named(json_at(object, "metadata.ownerReferences"), identity_of(resource)) &&
+           !is_adopted;
 }
 
 typedef struct {

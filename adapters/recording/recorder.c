@@ -104,12 +104,6 @@ json_t *recorder_select(const Recorder *recorder, Source *source)
     return resources;
 }
 
-static bool is_built_in(const char *api_version)
-{
-    return !strchr(api_version, '.') ||
-           (strstr(api_version, ".k8s.io/") && !has_prefix(api_version, "gateway."));
-}
-
 static void look_at_live_objects(const Recorder *recorder, const Source *source,
                                  RecordedResource *recorded)
 {
@@ -120,7 +114,7 @@ static void look_at_live_objects(const Recorder *recorder, const Source *source,
         ObjectName name = name_of(object);
         /* An operator that finds no Routes makes an Ingress instead, and much else may differ too.
          */
-        if (!is_built_in(name.api_version) && !crd_for(recorder->crds, object))
+        if (!sandbox_has_kind(recorder->sandbox, object))
             leave_unrecorded(recorded, "unchecked",
                              "it owns a %s, a kind that the sandbox lacks; give its CRD with --crd",
                              name.kind);

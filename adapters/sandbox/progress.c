@@ -1,7 +1,7 @@
 /* Tells from a trial's objects whether an operator that is idle may still have work to do. */
 #include "sandbox/internal.h"
 
-#include "recording/progress.h"
+#include "recording/objects.h"
 
 /* An object with a generated name has another in each run, so it cannot be looked for. */
 bool lacks_objects_of(const json_t *objects, const json_t *expected)

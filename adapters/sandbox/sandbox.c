@@ -145,6 +145,15 @@ void sandbox_close(Sandbox *sandbox)
     deliver_signals();
 }
 
+bool sandbox_has_kind(const Sandbox *sandbox, const json_t *object)
+{
+    json_t *resource = api_find_resource(sandbox->servers.api, text_at(object, "apiVersion"),
+                                         "kind", text_at(object, "kind"));
+    bool is_served = resource != NULL;
+    json_decref(resource);
+    return is_served;
+}
+
 /* A trial spends most of its time making sure that nothing more happens. */
 size_t sandbox_capacity(const Sandbox *sandbox)
 {

@@ -35,6 +35,8 @@ Sandbox *sandbox_open(const SandboxOptions *options, Failure *failure);
 /* Close its trials first. Accepts NULL. */
 void sandbox_close(Sandbox *sandbox);
 const atomic_bool *sandbox_stop_flag(void);
+/* Whether the sandbox's server has the object's kind, built in or from a CRD. */
+bool sandbox_has_kind(const Sandbox *sandbox, const json_t *object);
 /* How many trials are worth running at once. Without isolation it is 1, as ports would clash. */
 size_t sandbox_capacity(const Sandbox *sandbox);
 
@@ -70,6 +72,11 @@ json_t *trial_create(Trial *trial, const json_t *object, Failure *failure);
 json_t *trial_patch(Trial *trial, const json_t *object, const json_t *patch, Failure *failure);
 json_t *trial_patch_status(Trial *trial, const json_t *object, const json_t *patch,
                            Failure *failure);
+/*
+ * The merge patch that turns the map `from` into `to`. What the operator has added in `stored`,
+ * which may be NULL, is left alone, even inside a map that `to` lacks.
+ */
+json_t *merge_patch_between(const json_t *from, const json_t *to, const json_t *stored);
 
 /* The one answer to whether the operator has finished. With the first two it is at rest. */
 typedef enum {

@@ -222,6 +222,36 @@ json_t *trial_create(Trial *trial, const json_t *object, Failure *failure)
     return stored;
 }
 
+/* Whether `stored` has a key that `own` lacks, at any depth. */
+static bool has_more_keys(const json_t *stored, const json_t *own)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach ((json_t *)stored, key, value)
+        if (!json_object_get(own, key) || has_more_keys(value, json_object_get(own, key)))
+            return true;
+    return false;
+}
+
+json_t *merge_patch_between(const json_t *from, const json_t *to, const json_t *stored)
+{
+    json_t *patch = json_object(), *value;
+    const char *key;
+    json_object_foreach ((json_t *)from, key, value) {
+        const json_t *wanted = json_object_get(to, key), *there = json_object_get(stored, key);
+        bool is_merged = json_is_object(value) &&
+                         (wanted ? json_is_object(wanted) : has_more_keys(there, value));
+        if (is_merged && !json_equal(value, wanted))
+            json_object_set_new(patch, key, merge_patch_between(value, wanted, there));
+        else if (!wanted)
+            json_object_set_new(patch, key, json_null());
+    }
+    json_object_foreach ((json_t *)to, key, value)
+        if (!json_object_get(patch, key) && !json_equal(value, json_object_get(from, key)))
+            json_object_set_new(patch, key, json_deep_copy(value));
+    return patch;
+}
+
 json_t *trial_patch(Trial *trial, const json_t *object, const json_t *patch, Failure *failure)
 {
     return write_object(trial, object, "", patch, failure);

@@ -244,7 +244,7 @@ static json_t *judge_job(Pool *pool, const void *context)
     Masker masker = masker_new(pool, report->context.secrets);
     ProbeResult result = {pool, check.recording, call->masked ? &masker : NULL,
                           pack(pool, "{s[]s[]s[]}", "objects", "undecided", "unchecked")};
-    for (size_t i = 0; i < json_array_size(report->objects); i++)
+    for (size_t i = 0; i < report->count; i++)
         add_object(&result, report->comparisons[i]);
     return deep_copy(pool, result.json);
 }

@@ -53,7 +53,7 @@ static const char *changed_input(Pool *pool, const RecordingCheck *check)
     return NULL;
 }
 
-/* The live objects use something that the operator, not finding it in the sandbox, did without. */
+/* The sandbox lacked an object that the live ones use, so the operator derived something else. */
 static const char *needed_input(Pool *pool, const RecordingCheck *check)
 {
     const json_t *name, *object;
@@ -87,15 +87,13 @@ static const char *why_unusable(Pool *pool, const RecordingCheck *check)
 /* The operator may have another name in the cluster. There it is who set the owner references. */
 static void add_managers(CompareContext *context, const RecordingCheck *check)
 {
-    const json_t *manager, *recorded, *entry;
+    const json_t *manager, *recorded;
     EACH_ITEM (manager, dig(check->recording, "sandbox.managers"))
         append(context->pool, context->managers, json_is_string(manager) ? manager : NULL);
     EACH_ITEM (recorded, dig(check->recording, "objects")) {
         const json_t *live = find_live(check, identity_of(recorded));
-        EACH_ITEM (entry, dig(live, "metadata.managedFields"))
-            if (dig(entry, "fieldsV1.f:metadata.f:ownerReferences") && dig_text(entry, "manager") &&
-                json_array_size(dig(live, "metadata.ownerReferences")) == 1)
-                append(context->pool, context->managers, dig(entry, "manager"));
+        if (json_array_size(dig(live, "metadata.ownerReferences")) == 1)
+            append(context->pool, context->managers, dig(entry_that_set_owner(live), "manager"));
     }
 }
 
@@ -110,16 +108,6 @@ static const json_t *comparable_part(Pool *pool, const json_t *recorded, const j
     return secret;
 }
 
-/* A placeholder may stand for a real value of many lines, such as a certificate. */
-static bool had_placeholders(const json_t *recording)
-{
-    const json_t *input;
-    EACH_ITEM (input, dig(recording, "sandbox.inputs"))
-        if (same_text(dig_text(input, "kind"), "Secret"))
-            return true;
-    return false;
-}
-
 static json_t *desired_objects(ReportBuilder *builder, const RecordingCheck *check)
 {
     Pool *pool = builder->context.pool;
@@ -129,7 +117,9 @@ static json_t *desired_objects(ReportBuilder *builder, const RecordingCheck *che
     const json_t *recorded;
     EACH_ITEM (recorded, objects) {
         const json_t *live = find_live(check, identity_of(recorded));
-        if (!had_placeholders(check->recording))
+        /* A Secret's placeholder may stand for a real value of many lines, such as a certificate.
+         */
+        if (!has_secret(dig(check->recording, "sandbox.inputs")))
             recorded = with_marks_confined(pool, recorded, live);
         if (live || builder->context.options->complete)
             append(pool, desired, comparable_part(pool, recorded, live));
@@ -192,6 +182,8 @@ static ReportBuilder *check_job(Pool *pool, const void *context)
     } else if (unusable) {
         append(pool, builder->notes, new_note(pool, "unchecked", "", unusable));
         report_conclude(builder, "unchecked", unusable);
+    } else if (dig(check->recording, "sandbox.edit")) {
+        predict_with_recording(builder, check);
     } else {
         compare_with_recording(builder, check);
     }

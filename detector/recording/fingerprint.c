@@ -38,7 +38,7 @@ const char *fingerprint_of(Pool *pool, const json_t *object)
     const char *key;
     const json_t *part;
     EACH_FIELD (key, part, object)
-        if (!is_one_of(key, (const char *[]){"apiVersion", "kind", "metadata", "status", NULL}))
+        if (is_content_key(key))
             put(pool, content, key, part);
     uint64_t hash = hash_value(pool, content);
     char *digits = NEW_ARRAY(pool, char, 17);

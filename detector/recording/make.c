@@ -73,7 +73,7 @@ static json_t *content_of(const Draft *draft, const json_t *object)
         if (is_one_of(key, (const char *[]){"name", "namespace", "labels", "annotations", NULL}))
             put(pool, metadata, key, deep_copy(pool, value));
     EACH_FIELD (key, value, object)
-        if (!field_of(content, key) && !same_text(key, "status"))
+        if (is_content_key(key))
             put(pool, content, key, deep_copy(pool, value));
     json_object_del(dig(metadata, "annotations"), LAST_APPLIED);
     if (is_core(object, "Service"))

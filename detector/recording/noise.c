@@ -26,7 +26,9 @@ static const char *why_not_left_over(Comparison *comparison, const RecordingChec
 {
     const json_t *recording = check->recording;
     const char *kind = comparison->identity.kind;
-    if (find_named(dig(recording, "sandbox.deleted"), comparison->identity))
+    /* The operator was seen to delete it, so it goes even if it holds data. */
+    if (dig(recording, "sandbox.edit") &&
+        !find_named(dig(recording, "sandbox.edit.after"), comparison->identity))
         return NULL;
     if (is_written_by_others_only(comparison))
         return "the resource owns it, but the operator did not write it";
@@ -89,7 +91,7 @@ static bool has_value(Pool *pool, const json_t *source, const char *text)
            same_text(text_of_json(pool, source), text);
 }
 
-/* The label, annotation or variable that differs, or NULL. One that the resource sets is none. */
+/* The name of the label, annotation or variable that differs. NULL if the resource decides it. */
 static const char *name_chosen_by_operator(const Difference *difference, const char *actual)
 {
     Pool *pool = difference->comparison->pool;
@@ -166,7 +168,7 @@ static bool repeats_outdated_metadata(const Difference *difference)
     return false;
 }
 
-/* Any host in the spec may be part of an image by chance, so only its whole name or tag counts. */
+/* A host in the spec may be part of an image by chance, so only a whole name or tag counts. */
 static bool is_image_among(const Difference *difference, const json_t *known)
 {
     Pool *pool = difference->comparison->pool;

@@ -1,22 +1,6 @@
 /* Tells from a resource's status whether its operator got as far in the sandbox as it can. */
 #include "recording/recording.h"
 
-bool is_history_kind(const char *kind)
-{
-    return is_one_of(kind, (const char *[]){"Job", "Pod", "ControllerRevision", NULL});
-}
-
-json_t *find_named(const json_t *list, Identity identity)
-{
-    json_t *entry;
-    EACH_ITEM (entry, list)
-        if (same_text(dig_text(entry, "kind"), identity.kind) &&
-            same_text(dig_text(entry, dig(entry, "metadata") ? "metadata.name" : "name"),
-                      identity.name))
-            return entry;
-    return NULL;
-}
-
 static bool holds(const json_t *condition)
 {
     return same_text(dig_text(condition, "status"), "True");

@@ -6,7 +6,7 @@
 #define SPECDRIFT_RECORDING_H
 
 #include "check/report.h"
-#include "recording/progress.h"
+#include "recording/objects.h"
 #include "recording/texts.h"
 
 /* ---- marks.c ---- */
@@ -106,6 +106,11 @@ typedef struct {
 
 /* Compares the live objects with the recorded ones, and concludes the report. */
 void compare_with_recording(ReportBuilder *builder, const RecordingCheck *check);
+
+/* ---- prediction.c ---- */
+
+/* The same for a recording with "sandbox.edit". It also says which findings the operator mends. */
+void predict_with_recording(ReportBuilder *report, const RecordingCheck *check);
 
 /* ---- noise.c ---- */
 

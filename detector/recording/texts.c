@@ -43,6 +43,11 @@ bool name_has_word(const char *name, const char *const *words)
     return false;
 }
 
+bool path_is_within(const char *path, const char *outer)
+{
+    return !*outer || (starts_with(path, outer) && strchr(".[", path[strlen(outer)]));
+}
+
 const char *text_of_json(Pool *pool, const json_t *value)
 {
     if (!value)
@@ -102,6 +107,25 @@ json_t *replace_text(Pool *pool, const json_t *value, const char *old, const cha
             replace_text(pool, part, old, replacement));
     EACH_ITEM (part, value)
         append(pool, copy, replace_text(pool, part, old, replacement));
+    return copy;
+}
+
+typedef struct {
+    const json_t *value;
+    const char *old;
+    const char *replacement;
+} Replacing;
+
+static json_t *replace_job(Pool *pool, const void *context)
+{
+    const Replacing *call = context;
+    return deep_copy(pool, replace_text(pool, call->value, call->old, call->replacement));
+}
+
+json_t *copy_replacing_text(const json_t *value, const char *old, const char *replacement)
+{
+    json_t *copy = NULL;
+    pool_run_json(&copy, replace_job, &(Replacing){value, old, replacement}, NULL);
     return copy;
 }
 

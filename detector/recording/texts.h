@@ -12,12 +12,17 @@ const char *plain_name(Pool *pool, const char *name);
  */
 bool name_has_word(const char *name, const char *const *words);
 
+/* Whether the path is `outer`, or leads into it. Every path is within "". */
+bool path_is_within(const char *path, const char *outer);
+
 /* A string as it is, any other value as JSON, and "" for NULL. */
 const char *text_of_json(Pool *pool, const json_t *value);
 /* The lines of a text, as an array of strings. */
 json_t *lines_of(Pool *pool, const json_t *text);
 /* Replaces each `old` in the strings and keys of a value. It gives a copy if it has to. */
 json_t *replace_text(Pool *pool, const json_t *value, const char *old, const char *replacement);
+/* The same for a caller that has no pool. It always gives a new copy, or NULL without memory. */
+json_t *copy_replacing_text(const json_t *value, const char *old, const char *replacement);
 
 typedef const json_t *(*PartChange)(const json_t *part, const json_t *counterpart, void *context);
 /*

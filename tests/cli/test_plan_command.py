@@ -61,10 +61,10 @@ def shelf(spec, **metadata):
     return {"apiVersion": "example.com/v1", "kind": "Shelf", "metadata": metadata, "spec": spec}
 
 
-def plan_shelf(edited, record=MANAGED):
+def plan_shelf(edited, record=MANAGED, rest=None):
     metadata = {"name": "books", "namespace": "library"}
     config_map = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": VALUES}
-    live = [shelf(VALUES, namespace="library", uid="1", **record), config_map, CRD]
+    live = [shelf(VALUES, namespace="library", uid="1", **record) | (rest or {}), config_map, CRD]
     files = ["-f", write("edited.yaml", yaml.dump(edited, sort_keys=False))]
     files += ["--live", write("live.yaml", yaml.dump_all(live))]
     return run("plan", *files, "--spec", write("spec.yaml", SPEC), "-o", "json")
@@ -101,6 +101,24 @@ def test_each_field_that_the_crd_lacks_is_an_error_with_its_line():
         "edited.yaml:6: Shelf has no field spec.titel; did you mean title?",
         "edited.yaml:9: Shelf has no field spec.boards[1].depth",
     ]
+
+
+def test_a_value_that_the_crd_refuses_is_an_error_with_its_line():
+    result = plan_shelf(shelf({"host": "a", "title": 7}))
+    (error,) = result.json["errors"]
+    assert result.status == 2 and error.startswith("edited.yaml:7: Shelf spec.title ")
+
+
+def test_a_version_that_the_crd_lacks_is_an_error():
+    result = plan_shelf(shelf({"title": "Tales"}) | {"apiVersion": "example.com/v2"})
+    assert result.status == 2 and "does not serve example.com/v2" in result.err
+
+
+def test_an_error_of_the_operator_blocks_only_the_spec_that_it_speaks_of():
+    stalled = {"status": {"conditions": [{"type": "Stalled", "status": "True"}]}}
+    assert plan_shelf(shelf(VALUES), rest=stalled).verdicts == {"books": "blocked"}
+    edited = shelf(VALUES | {"title": "Fables"})
+    assert plan_shelf(edited, rest=stalled).findings == [("changed", "data.title")]
 
 
 def test_a_built_in_spec_catches_a_misspelt_field_with_no_crd():

@@ -1,0 +1,41 @@
+/* Answers small questions about an operator's objects. */
+#include "recording/objects.h"
+
+bool is_history_kind(const char *kind)
+{
+    return is_one_of(kind, (const char *[]){"Job", "Pod", "ControllerRevision", NULL});
+}
+
+json_t *find_named(const json_t *list, Identity identity)
+{
+    json_t *entry;
+    EACH_ITEM (entry, list)
+        if (same_text(dig_text(entry, "kind"), identity.kind) &&
+            same_text(dig_text(entry, dig(entry, "metadata") ? "metadata.name" : "name"),
+                      identity.name))
+            return entry;
+    return NULL;
+}
+
+bool has_secret(const json_t *list)
+{
+    const json_t *entry;
+    EACH_ITEM (entry, list)
+        if (same_text(dig_text(entry, "kind"), "Secret"))
+            return true;
+    return false;
+}
+
+const json_t *entry_that_set_owner(const json_t *object)
+{
+    const json_t *entry;
+    EACH_ITEM (entry, dig(object, "metadata.managedFields"))
+        if (dig(entry, "fieldsV1.f:metadata.f:ownerReferences") && dig_text(entry, "manager"))
+            return entry;
+    return NULL;
+}
+
+bool is_content_key(const char *key)
+{
+    return !is_one_of(key, (const char *[]){"apiVersion", "kind", "metadata", "status", NULL});
+}

@@ -1,0 +1,29 @@
+/* Declares what the sandbox and recordings both need to know of an operator's objects. */
+#ifndef SPECDRIFT_RECORDING_OBJECTS_H
+#define SPECDRIFT_RECORDING_OBJECTS_H
+
+#include "base/object.h"
+
+/* ---- objects.c ---- */
+
+/* Jobs and the like show what has happened, so a live installation rightly has other ones. */
+bool is_history_kind(const char *kind);
+/* The entry of this kind and name in an array of objects, or of {"kind", "name"}. NULL if none. */
+json_t *find_named(const json_t *list, Identity identity);
+/* Whether such an array has a Secret. */
+bool has_secret(const json_t *list);
+/* The entry of managedFields whose manager gave the object its owner, as operators do; or NULL. */
+const json_t *entry_that_set_owner(const json_t *object);
+/* Whether a key at the top of an object holds its content, as "spec" and "data" do. */
+bool is_content_key(const char *key);
+
+/* ---- progress.c ---- */
+
+/* The resource's condition of this type, or NULL. */
+const json_t *find_condition(const json_t *resource, const char *type);
+/* Whether the condition says that the operator has not finished. Accepts NULL. */
+bool is_unmet(const json_t *condition);
+/* Whether the resource's status speaks of an earlier spec. */
+bool has_outdated_status(const json_t *resource);
+
+#endif
