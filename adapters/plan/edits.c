@@ -14,9 +14,8 @@ static bool is_resource(const Reading *reading, const Stored *object)
     if (!reading->recorder)
         return catalog_find(reading->source->cluster.inventory.catalog, object->api_version,
                             object->kind);
-    size_t i;
     const json_t *kind;
-    json_array_foreach (reading->recorder->kinds, i, kind)
+    EACH_ITEM (kind, reading->recorder->kinds)
         if (equal(text_at(kind, "kind"), object->kind))
             return true;
     return false;

@@ -53,9 +53,8 @@ static json_t *users_fields(const json_t *live, const json_t *owned)
         return tree;
     json_t *operators = operators_managers(live, owned), *filled = json_object();
     tree = json_object();
-    size_t i;
     const json_t *entry;
-    json_array_foreach (json_at(live, "metadata.managedFields"), i, entry)
+    EACH_ITEM (entry, json_at(live, "metadata.managedFields"))
         add_fields(json_object_get(operators, text_at(entry, "manager")) ? filled : tree,
                    json_at(entry, "fieldsV1"));
     open_shared_maps(tree, filled);

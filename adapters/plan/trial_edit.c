@@ -28,9 +28,8 @@ static json_t *with_new_uids(const EditTrial *edit, const json_t *value)
 
 static void point_at_resource(json_t *copy, const json_t *resource)
 {
-    size_t i;
     json_t *owner;
-    json_array_foreach (json_at(copy, "metadata.ownerReferences"), i, owner)
+    EACH_ITEM (owner, json_at(copy, "metadata.ownerReferences"))
         if (equal(text_at(owner, "kind"), name_of(resource).kind) &&
             equal(text_at(owner, "name"), name_of(resource).name))
             json_object_set(owner, "uid", json_at(resource, "metadata.uid"));
@@ -84,8 +83,7 @@ static bool copy_inputs(EditTrial *edit, const json_t *inputs)
 {
     json_t *there = trial_objects(edit->trial, OBJECTS_GIVEN), *object;
     bool ok = true;
-    size_t i;
-    json_array_foreach (inputs, i, object)
+    EACH_ITEM (object, inputs)
         if (!object_among(there, name_of(object).kind, name_of(object).name))
             ok = ok && create_unowned(edit->trial, object, 0, &edit->failure);
     json_decref(there);
@@ -99,8 +97,7 @@ static bool copy_installation(EditTrial *edit, const RecordedResource *today, co
     bool ok = resource != NULL;
     if (ok)
         copy_status(edit, live);
-    size_t i;
-    json_array_foreach (objects, i, object) {
+    EACH_ITEM (object, objects) {
         if (!ok || is_history_kind(name_of(object).kind) ||
             json_at(object, "metadata.deletionTimestamp"))
             continue;

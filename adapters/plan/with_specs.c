@@ -1,14 +1,13 @@
 /* Audits edited resources against today's objects, going by their specs. */
 #include "audit/cluster_inspection.h"
-#include "plan/predict.h"
+#include "plan/internal.h"
 
 /* A malformed resource needs nothing, and is reported when it is checked. */
 static json_t *needs_of(const Source *source, const json_t *edits)
 {
     const Inventory *inventory = &source->cluster.inventory;
     json_t *all = json_array(), *resource;
-    size_t i;
-    json_array_foreach (edits, i, resource) {
+    EACH_ITEM (resource, edits) {
         const Operator *operator_ =
             catalog_find(inventory->catalog, name_of(resource).api_version, name_of(resource).kind);
         specdrift_options options = inventory_options(inventory, operator_);
@@ -23,16 +22,15 @@ static json_t *needs_of(const Source *source, const json_t *edits)
 /* A kind is listed once, so a Secret that is needed whole comes before one that is not. */
 static void read_needs(Source *source, const json_t *needs)
 {
-    size_t i;
     const json_t *need;
-    json_array_foreach (needs, i, need)
+    EACH_ITEM (need, needs)
         source_add_namespace(source, name_in(need).namespace);
     source_forget(source);
-    json_array_foreach (needs, i, need)
+    EACH_ITEM (need, needs)
         if (!json_at(need, "metadataOnly"))
             source_read(source, name_in(need).api_version, name_in(need).kind,
                         READ_REQUIRED | READ_SECRET_DATA);
-    json_array_foreach (needs, i, need)
+    EACH_ITEM (need, needs)
         source_read(source, name_in(need).api_version, name_in(need).kind, READ_REQUIRED);
 }
 
@@ -54,8 +52,7 @@ void predict_with_specs(Source *source, const json_t *edits)
     json_t *needs = needs_of(source, edits), *resource, *kept = json_object();
     read_needs(source, needs);
     Keeping keeping = {source->cluster.inventory.store};
-    size_t i;
-    json_array_foreach (edits, i, resource) {
+    EACH_ITEM (resource, edits) {
         ObjectName name = name_of(resource);
         char *key = result_key("", name.kind, name.namespace, name.name);
         Failure failure;

@@ -49,7 +49,7 @@ static Attempt attempt(const Combination *combination, size_t count)
     end_trial(&current);
     if (result.edited) {
         json_t *symptoms = find_symptoms(probe, fresh, result.edited, NULL);
-        json_t *known = known_places(probe, NULL);
+        json_t *known = known_symptoms(probe, NULL);
         result.symptoms = symptoms_at(symptoms, known, false);
         json_decref(known);
         json_decref(symptoms);
@@ -62,14 +62,6 @@ static void attempt_free(Attempt *attempt)
     json_decref(attempt->steps);
     json_decref(attempt->edited);
     json_decref(attempt->symptoms);
-}
-
-static bool shows(const Attempt *attempt, const char *place)
-{
-    json_t *places = places_of(attempt->symptoms);
-    bool is_there = json_object_get(places, place) != NULL;
-    json_decref(places);
-    return is_there;
 }
 
 static void move_field(const Combination *combination, size_t from, size_t to)
@@ -107,35 +99,31 @@ static size_t put_lost_field_first(const Combination *combination, const char *p
     return matches == 1;
 }
 
+static bool shows(const Combination *combination, size_t count, const char *place)
+{
+    Attempt result = attempt(combination, count);
+    bool is_there = json_object_get(result.symptoms, place) != NULL;
+    attempt_free(&result);
+    return is_there;
+}
+
 /* The fewest leading fields that show the place, given that `enough` do and `too_few` do not. */
 static size_t bisect(const Combination *combination, const char *place, size_t too_few,
                      size_t enough)
 {
     while (too_few + 1 < enough && !must_stop(combination->worker->probe)) {
         size_t middle = too_few + (enough - too_few) / 2;
-        Attempt result = attempt(combination, middle);
-        *(shows(&result, place) ? &enough : &too_few) = middle;
-        attempt_free(&result);
+        *(shows(combination, middle, place) ? &enough : &too_few) = middle;
     }
     return enough;
 }
 
-static void confirm_fields(const Combination *combination, size_t count, const Attempt *result)
+static json_t *names_of(const Combination *combination, size_t count)
 {
     json_t *names = json_array();
     for (size_t i = 0; i < count; i++)
         json_array_append_new(names, json_string(combination->fields[i]->name));
-    confirm(combination->worker,
-            &(WrongEdit){names, result->steps, result->edited, result->symptoms});
-    json_decref(names);
-}
-
-static bool shows_again(const Combination *combination, const char *place)
-{
-    Attempt result = attempt(combination, combination->count);
-    bool is_there = shows(&result, place);
-    attempt_free(&result);
-    return is_there;
+    return names;
 }
 
 /* Each bisection finds one more field that is needed, and moves it to the front. */
@@ -143,26 +131,26 @@ static void find_fields_to_blame(const Combination *combination, const char *pla
 {
     size_t needed = put_lost_field_first(combination, place), enough = combination->count;
     /* With no field to start from the search is long, so first make sure that it was no race. */
-    if (!needed && !shows_again(combination, place))
+    if (!needed && !shows(combination, enough, place))
         needed = enough;
     bool is_found = false;
     while (!is_found && needed < MOST_FIELDS_TO_BLAME && needed < enough) {
         enough = bisect(combination, place, needed, enough);
         move_field(combination, enough - 1, needed++);
         Attempt result = attempt(combination, needed);
-        is_found = shows(&result, place);
+        is_found = json_object_get(result.symptoms, place);
+        json_t *names = names_of(combination, needed);
         if (is_found)
-            confirm_fields(combination, needed, &result);
+            confirm(combination->worker,
+                    &(WrongEdit){names, result.steps, result.edited, result.symptoms});
+        json_decref(names);
         attempt_free(&result);
     }
     if (!is_found) {
-        json_t *names = json_array(), *steps = steps_for(combination, enough);
-        for (size_t i = 0; i < enough; i++)
-            json_array_append_new(names, json_string(combination->fields[i]->name));
-        json_t *undecided =
-            json_pack("[{ss+}]", "reason", "no edit of fewer fields showed this again: ", place);
-        note_undecided(combination->worker->probe, names, steps, undecided);
-        json_decref(undecided);
+        json_t *names = names_of(combination, enough), *steps = steps_for(combination, enough);
+        note_undecided(
+            combination->worker->probe, names, steps,
+            json_pack("{ss+}", "reason", "no edit of fewer fields showed this again: ", place));
         json_decref(steps);
         json_decref(names);
     }
@@ -173,7 +161,6 @@ static void try_combination(Combination combination)
     if (combination.count < 2 || must_stop(combination.worker->probe))
         return;
     Attempt result = attempt(&combination, combination.count);
-    json_t *places = places_of(result.symptoms);
     /* Some fields exclude each other. Each half may still do. */
     if (!result.symptoms) {
         Combination first = combination, second = combination;
@@ -182,17 +169,16 @@ static void try_combination(Combination combination)
         second.count -= first.count;
         try_combination(first);
         try_combination(second);
-    } else if (json_object_size(places)) {
-        find_fields_to_blame(&combination, json_object_iter_key(json_object_iter(places)));
+    } else if (json_object_size(result.symptoms)) {
+        find_fields_to_blame(&combination, json_object_iter_key(json_object_iter(result.symptoms)));
     }
-    json_decref(places);
     attempt_free(&result);
 }
 
 /* A field that crashes or stalls the operator on its own would hide whatever the others do. */
 static bool stops_the_operator(Probe *probe, const FieldState *field)
 {
-    json_t *names = json_pack("[s]", field->name), *places = known_places(probe, names), *unused;
+    json_t *names = json_pack("[s]", field->name), *places = known_symptoms(probe, names), *unused;
     const char *place;
     bool stops = false;
     json_object_foreach (places, place, unused)

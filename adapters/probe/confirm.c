@@ -1,60 +1,55 @@
 /* Makes sure of a suspected fault in a second run, before it is reported. */
 #include "probe/internal.h"
 
-void note_undecided(Probe *probe, const json_t *fields, const json_t *steps,
-                    const json_t *undecided)
+void note_undecided(Probe *probe, const json_t *fields, const json_t *steps, json_t *entry)
 {
-    json_t *entry;
-    size_t i;
     pthread_mutex_lock(&probe->lock);
-    json_array_foreach (undecided, i, entry)
-        json_array_append_new(probe->undecided,
-                              json_pack("{sOsosO}", "fields", fields, "steps",
-                                        json_copy((json_t *)steps), "undecided", entry));
+    json_array_append_new(probe->undecided,
+                          json_pack("{sOsoso}", "fields", fields, "steps",
+                                    json_copy((json_t *)steps), "undecided", entry));
     pthread_mutex_unlock(&probe->lock);
 }
 
-json_t *known_places(Probe *probe, const json_t *fields)
+json_t *known_symptoms(Probe *probe, const json_t *fields)
 {
-    json_t *symptoms = json_array(), *fault;
-    size_t i;
+    json_t *symptoms = json_object(), *fault;
     pthread_mutex_lock(&probe->lock);
-    json_array_foreach (probe->faults, i, fault)
+    EACH_ITEM (fault, probe->faults)
         if (!fields || json_equal(fields, json_at(fault, "fields")))
-            json_array_append(symptoms, json_at(fault, "symptom"));
+            json_object_update(symptoms, json_at(fault, "symptoms"));
     pthread_mutex_unlock(&probe->lock);
-    json_t *places = places_of(symptoms);
-    json_decref(symptoms);
-    return places;
+    return symptoms;
 }
 
 typedef struct {
     Worker *worker;
     const WrongEdit *edit;
-    json_t *places; /* Those at which every look so far has found something wrong. */
-    json_t *symptoms;
+    json_t *symptoms;       /* Those that every look so far has found. */
+    json_t *other_symptoms; /* What a later run showed instead. */
     ProbeTrial fresh_trial;
     json_t *fresh;
-    json_t *other_places; /* What a later run showed instead. */
 } Recheck;
 
-/* Looks at one more pair of installations, and tells whether it is still wrong at the same places.
- */
+/* It takes over `symptoms`. */
+static void replace_symptoms(json_t **old, json_t *symptoms)
+{
+    json_decref(*old);
+    *old = symptoms;
+}
+
+/* Looks at one more pair of installations, and tells whether any of the symptoms is left. */
 static bool still_shows(Recheck *recheck, const json_t *fresh, const json_t *edited)
 {
     json_t *all = find_symptoms(recheck->worker->probe, fresh, edited, NULL);
-    json_decref(recheck->symptoms);
-    recheck->symptoms = symptoms_at(all, recheck->places, true);
-    if (json_array_size(all) && !json_array_size(recheck->symptoms)) {
-        json_decref(recheck->other_places);
-        recheck->other_places = places_of(all);
-    }
+    json_t *left = symptoms_at(all, recheck->symptoms, true);
+    bool is_any_left = json_object_size(left) > 0;
+    if (is_any_left)
+        replace_symptoms(&recheck->symptoms, json_incref(left));
+    else if (json_object_size(all))
+        replace_symptoms(&recheck->other_symptoms, json_incref(all));
+    json_decref(left);
     json_decref(all);
-    if (!json_array_size(recheck->symptoms))
-        return false;
-    json_decref(recheck->places);
-    recheck->places = places_of(recheck->symptoms);
-    return true;
+    return is_any_left;
 }
 
 static json_t *stored_spec(const json_t *installation)
@@ -89,14 +84,10 @@ static bool can_compare_with(const Probe *probe, const json_t *fresh)
 /* No edit is to blame for a place at which the two fresh installations still differ. */
 static void drop_unsteady_places(Recheck *recheck, const json_t *first)
 {
-    json_t *comparison = compare_installations(recheck->worker->probe, first, recheck->fresh);
-    json_t *symptoms = symptoms_of_differences(comparison), *places = places_of(symptoms), *unused;
-    const char *place;
-    json_object_foreach (places, place, unused)
-        json_object_del(recheck->places, place);
-    json_decref(places);
-    json_decref(symptoms);
-    json_decref(comparison);
+    Probe *probe = recheck->worker->probe;
+    json_t *unsteady = find_differences(probe, probe->options->rules, first, recheck->fresh, NULL);
+    replace_symptoms(&recheck->symptoms, symptoms_at(recheck->symptoms, unsteady, false));
+    json_decref(unsteady);
 }
 
 /* Makes the fresh installation a second time. Unless trials must take turns, it stays up. */
@@ -133,23 +124,31 @@ static bool look_at_fresh_again(Recheck *recheck)
 static bool has_symptoms(const Recheck *recheck, const json_t *edited)
 {
     json_t *symptoms = find_symptoms(recheck->worker->probe, recheck->fresh, edited, NULL);
-    bool has_any = json_array_size(symptoms) > 0;
+    bool has_any = json_object_size(symptoms) > 0;
     json_decref(symptoms);
     return has_any;
 }
 
+/* The symptoms of each type make one fault. */
 static void record_faults(const Recheck *recheck, const json_t *steps, const json_t *edited)
 {
     Probe *probe = recheck->worker->probe;
-    json_t *symptom;
-    size_t i;
+    json_t *by_type = json_object(), *symptom, *symptoms;
+    const char *place, *type;
+    EACH_FIELD (place, symptom, recheck->symptoms) {
+        type = text_at(symptom, "type");
+        if (!json_object_get(by_type, type))
+            json_object_set_new(by_type, type, json_object());
+        json_object_set_nocheck(json_object_get(by_type, type), place, symptom);
+    }
     pthread_mutex_lock(&probe->lock);
-    json_array_foreach (recheck->symptoms, i, symptom)
+    EACH_FIELD (type, symptoms, by_type)
         json_array_append_new(probe->faults,
-                              json_pack("{sOsosOsOsO}", "fields", recheck->edit->fields, "steps",
-                                        json_copy((json_t *)steps), "symptom", symptom, "edited",
-                                        edited, "fresh", recheck->fresh));
+                              json_pack("{sOsosssOsOsO}", "fields", recheck->edit->fields, "steps",
+                                        json_copy((json_t *)steps), "type", type, "symptoms",
+                                        symptoms, "edited", edited, "fresh", recheck->fresh));
     pthread_mutex_unlock(&probe->lock);
+    json_decref(by_type);
 }
 
 /* Repeats the steps with a new operator process, and records the fault if it is there and stays. */
@@ -185,24 +184,21 @@ static bool reproduce_shortest(Recheck *recheck)
 /* What looked stale at first may end in a crash, given time. That needs a second run too. */
 static bool reproduce_other(Recheck *recheck)
 {
-    if (!recheck->other_places)
+    if (!recheck->other_symptoms)
         return false;
-    json_decref(recheck->places);
-    recheck->places = json_incref(recheck->other_places);
+    replace_symptoms(&recheck->symptoms, json_incref(recheck->other_symptoms));
     return reproduce_shortest(recheck);
 }
 
 static void note_unconfirmed(const Recheck *recheck)
 {
     Probe *probe = recheck->worker->probe;
-    const WrongEdit *edit = recheck->edit;
-    char *reason = xprintf(must_stop(probe) ? "the budget ran out before this was confirmed: %s"
-                                            : "a second run did not show this again: %s",
-                           json_object_iter_key(json_object_iter(recheck->places)));
-    json_t *undecided = json_pack("[{so}]", "reason", json_of_text(reason));
-    note_undecided(probe, edit->fields, edit->steps, undecided);
-    json_decref(undecided);
-    free(reason);
+    const char *place = json_object_iter_key(json_object_iter(recheck->symptoms));
+    const char *reason = must_stop(probe) ? "the budget ran out before this was confirmed: "
+                                          : "a second run did not show this again: ";
+    if (place)
+        note_undecided(probe, recheck->edit->fields, recheck->edit->steps,
+                       json_pack("{ss+}", "reason", reason, place));
 }
 
 static void recheck_edit(Recheck *recheck)
@@ -224,16 +220,15 @@ static void recheck_edit(Recheck *recheck)
 
 void confirm(Worker *worker, const WrongEdit *edit)
 {
-    json_t *known = known_places(worker->probe, edit->fields);
+    json_t *known = known_symptoms(worker->probe, edit->fields);
     json_t *news = symptoms_at(edit->symptoms, known, false);
-    Recheck recheck = {worker, edit, places_of(edit->symptoms), .fresh_trial = {worker}};
-    if (json_array_size(news))
+    Recheck recheck = {worker, edit, json_copy((json_t *)edit->symptoms), .fresh_trial = {worker}};
+    if (json_object_size(news))
         recheck_edit(&recheck);
     end_trial(&recheck.fresh_trial);
     json_decref(recheck.fresh);
     json_decref(recheck.symptoms);
-    json_decref(recheck.places);
-    json_decref(recheck.other_places);
+    json_decref(recheck.other_symptoms);
     json_decref(news);
     json_decref(known);
 }

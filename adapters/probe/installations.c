@@ -98,8 +98,7 @@ static bool create_inputs(const ProbeTrial *current, const json_t *steps, Failur
     bool ok = true;
     const char *name;
     json_t *object;
-    size_t i;
-    json_array_foreach (probe->options->samples, i, object)
+    EACH_ITEM (object, probe->options->samples)
         if (object != probe->resource && !trial_is_cluster_scoped(current->trial, object))
             ok = ok && create(current->trial, object, failure);
     json_object_foreach (json_at(probe->guesses, "inputs"), name, object)

@@ -13,7 +13,13 @@
 #include <pthread.h>
 
 /* The rounds in which a field is tried, so that a short budget still touches every field. */
-typedef enum { ROUND_ADDING, ROUND_IN_CONTEXTS, ROUND_COMBINING, ROUND_CHANGING } Round;
+typedef enum {
+    ROUND_ADDING,
+    ROUND_IN_CONTEXTS,
+    ROUND_COMBINING,
+    ROUND_CHANGING,
+    ROUND_RANDOM
+} Round;
 
 /* Only one thread works on a field at a time. */
 typedef struct {
@@ -45,7 +51,6 @@ typedef struct {
     bool runs_one_at_a_time;
     double deadline;
     Verification *verification; /* NULL unless a spec file was given. */
-    size_t combinations;        /* The random ones that were audited. */
 
     pthread_mutex_t lock; /* Over the rest, and each field's `next_round`. */
     pthread_cond_t progressed;
@@ -54,6 +59,10 @@ typedef struct {
     json_t *faults;
     json_t *undecided;
     json_t *unchecked; /* What the comparisons passed over, by its place. */
+    json_t *drawn;     /* The random combinations so far. */
+    uint64_t random_state;
+    bool has_drawn_all;
+    size_t combinations; /* Those of them that could be audited. */
     size_t installations;
     bool was_cut_short;
     bool has_failed;
@@ -126,8 +135,9 @@ bool has_come_to_rest(const json_t *installation);
 /* ---- symptoms.c ---- */
 
 /*
- * A symptom is {"type", "objects"} as in a fault of the report. Each of its places is a text such
- * as "stale Deployment/web spec.replicas".
+ * A symptom is one thing that is wrong: {"type", "kind", "name"} with a "finding" or a "message". A
+ * crash has a "site" and a "log" in place of an object. Symptoms are kept in a map by their place,
+ * which is a text such as "stale Deployment/web spec.replicas".
  */
 
 /* Unlike lacks_objects_of(), this is not true of one whose objects only have other names. */
@@ -139,18 +149,17 @@ char *why_unusable(const Probe *probe, const json_t *fresh);
 /* False for NULL too. */
 bool is_usable(const Probe *probe, const json_t *fresh);
 
-/* The result of specdrift_probe_judge(). */
-json_t *compare_installations(Probe *probe, const json_t *fresh, const json_t *edited);
-bool differs_without_waivers(Probe *probe, const json_t *first, const json_t *second);
+/*
+ * The symptoms that show in the objects, under these waivers, which may be NULL. What cannot be
+ * judged is added to `undecided`, which may be NULL too.
+ */
+json_t *find_differences(Probe *probe, const json_t *rules, const json_t *fresh,
+                         const json_t *edited, json_t *undecided);
 /* From now on, what differs between these two installations of one spec is not compared. */
 void learn_what_varies(Probe *probe, const json_t *first, const json_t *second);
 
-/* Gives an array of symptoms. What cannot be judged is added to `undecided`, which may be NULL. */
+/* The same for all that is wrong after an edit, under the probe's waivers. */
 json_t *find_symptoms(Probe *probe, const json_t *fresh, const json_t *edited, json_t *undecided);
-/* The symptoms that a comparison amounts to. */
-json_t *symptoms_of_differences(const json_t *comparison);
-/* The places of these symptoms, as the keys of a map. */
-json_t *places_of(const json_t *symptoms);
 /* The symptoms, cut down to the places that are in this map, or to those that are not. */
 json_t *symptoms_at(const json_t *symptoms, const json_t *places, bool is_among);
 
@@ -165,12 +174,11 @@ typedef struct {
 
 /* Adds it to the probe's faults, or to what is undecided, or drops it. */
 void confirm(Worker *worker, const WrongEdit *edit);
-/* Notes that the steps's last edit could not be judged. `undecided` are {"kind", "name", "path",
- * "reason"}. */
-void note_undecided(Probe *probe, const json_t *fields, const json_t *steps,
-                    const json_t *undecided);
-/* The places of the faults so far: of these fields, or with NULL of all. */
-json_t *known_places(Probe *probe, const json_t *fields);
+/* Notes that the last of the steps could not be judged. It takes over `entry`, which has a
+ * "reason". */
+void note_undecided(Probe *probe, const json_t *fields, const json_t *steps, json_t *entry);
+/* The symptoms of the faults so far: of these fields, or with NULL of all. */
+json_t *known_symptoms(Probe *probe, const json_t *fields);
 
 /* ---- single_fields.c and combinations.c ---- */
 
@@ -205,8 +213,8 @@ bool is_sample_compared(const Probe *probe, Failure *failure);
 /* The report's "verification". */
 json_t *verification_report(const Probe *probe);
 
-/* Installs random combinations of the fields, and gives how many of them could be judged. */
-size_t install_random_combinations(Probe *probe, size_t threads);
+/* Installs one more random combination of the fields, which is then audited like any other. */
+void try_random_combination(Worker *worker);
 
 /* ---- summary.c and save.c ---- */
 

@@ -14,8 +14,7 @@ static const double SLOW_START = 1.5;
 static bool guess_values(Probe *probe, Failure *failure)
 {
     const json_t *crd = NULL, *object;
-    size_t i;
-    json_array_foreach (probe->options->samples, i, object)
+    EACH_ITEM (object, probe->options->samples)
         if (!crd && (crd = crd_for(probe->options->sandbox.crds, object)))
             probe->resource = object;
     if (!crd)
@@ -57,10 +56,10 @@ static bool is_selected(const Probe *probe, const char *field)
 
 static bool check_field_name(const Probe *probe, const char *wanted, Failure *failure)
 {
-    size_t skipped = has_prefix(wanted, "spec.") ? 0 : strlen("spec."), i;
+    size_t skipped = has_prefix(wanted, "spec.") ? 0 : strlen("spec.");
     Suggestion suggestion = {wanted};
     const json_t *field;
-    json_array_foreach (json_at(probe->guesses, "fields"), i, field) {
+    EACH_ITEM (field, json_at(probe->guesses, "fields")) {
         if (names_field(wanted, text_at(field, "name")))
             return true;
         suggestion_consider(&suggestion, text_at(field, "name") + skipped);
@@ -138,13 +137,12 @@ static bool holds_node_port(const json_t *value)
 {
     const char *key;
     json_t *part;
-    size_t i;
     json_object_foreach ((json_t *)value, key, part)
         if (holds_node_port(part) ||
             (strcasestr(key, "port") && json_integer_value(part) >= 30000 &&
              json_integer_value(part) <= 32767))
             return true;
-    json_array_foreach (value, i, part)
+    EACH_ITEM (part, value)
         if (holds_node_port(part))
             return true;
     return false;
@@ -160,9 +158,8 @@ static size_t thread_count(const Probe *probe)
 /* The sample's cluster-scoped objects can exist only once, so one trial holds them for all. */
 static bool create_shared_objects(Probe *probe, Trial *holder, Failure *failure)
 {
-    size_t i;
     const json_t *object;
-    json_array_foreach (probe->options->samples, i, object)
+    EACH_ITEM (object, probe->options->samples)
         if (object != probe->resource && trial_is_cluster_scoped(holder, object) &&
             json_array_append_new(probe->shared, trial_create(holder, object, failure)) != 0)
             return false;
@@ -182,8 +179,6 @@ static bool run_in_sandbox(Probe *probe, char **log, Failure *failure)
     bool ok = holder && create_shared_objects(probe, holder, failure) &&
               install_baseline(probe, log, failure) &&
               (!probe->verification || is_sample_compared(probe, failure));
-    if (ok && probe->verification)
-        probe->combinations = install_random_combinations(probe, thread_count(probe));
     if (ok)
         run_rounds(probe, thread_count(probe));
     show_progress("%s", "");
@@ -200,9 +195,9 @@ static void probe_free(Probe *probe)
     }
     free(probe->fields);
     verification_free(probe->verification);
-    json_t *owned[] = {probe->sample,    probe->guesses,   probe->baseline,
-                       probe->fresh,     probe->twins,     probe->faults,
-                       probe->undecided, probe->unchecked, probe->shared};
+    json_t *owned[] = {probe->sample, probe->guesses, probe->baseline,  probe->fresh,
+                       probe->twins,  probe->faults,  probe->undecided, probe->unchecked,
+                       probe->shared, probe->drawn};
     for (size_t i = 0; i < LENGTH_OF(owned); i++)
         json_decref(owned[i]);
     pthread_cond_destroy(&probe->progressed);
@@ -218,7 +213,9 @@ json_t *probe_operator(const ProbeOptions *options, char **log, Failure *failure
                    .twins = json_array(),
                    .faults = json_array(),
                    .undecided = json_array(),
-                   .unchecked = json_object()};
+                   .unchecked = json_object(),
+                   .drawn = json_array(),
+                   .random_state = 1};
     pthread_mutex_init(&probe.lock, NULL);
     pthread_cond_init(&probe.progressed, NULL);
     /* With no faults yet, saving only makes the folder. Better to learn now that it cannot. */

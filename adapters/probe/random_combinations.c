@@ -1,7 +1,5 @@
 /* Installs resources that set several fields at random, where a spec file is most often wrong. */
 #include "probe/internal.h"
-#include "support/terminal.h"
-#include "support/threads.h"
 
 /* With many more fields, nearly every resource would hold something that the operator refuses. */
 enum { FEWEST_FIELDS = 2, MOST_FIELDS = 12 };
@@ -51,22 +49,13 @@ static json_t *draw_spec(const Probe *probe, uint64_t *state)
     return spec;
 }
 
-typedef struct {
-    Probe *probe;
-    pthread_mutex_t lock; /* Over the rest. */
-    uint64_t state;
-    json_t *drawn;
-    size_t under_way;
-    size_t judged;
-} Combinations;
-
-/* NULL if the fields have no other combination to give. */
-static json_t *draw_new_spec(Combinations *shared)
+/* NULL if the fields have no other combination to give. The caller holds the probe's lock. */
+static const json_t *draw_new_spec(Probe *probe)
 {
     for (size_t i = 0; i < MOST_REPEATS; i++) {
-        json_t *spec = draw_spec(shared->probe, &shared->state);
-        if (!json_equal(spec, shared->probe->sample) && !has_item(shared->drawn, spec)) {
-            json_array_append_new(shared->drawn, spec);
+        json_t *spec = draw_spec(probe, &probe->random_state);
+        if (!json_equal(spec, probe->sample) && !has_item(probe->drawn, spec)) {
+            json_array_append_new(probe->drawn, spec);
             return spec;
         }
         json_decref(spec);
@@ -74,40 +63,18 @@ static json_t *draw_new_spec(Combinations *shared)
     return NULL;
 }
 
-static const json_t *take_spec(Combinations *shared)
+void try_random_combination(Worker *worker)
 {
-    size_t wanted = shared->probe->options->combinations;
-    pthread_mutex_lock(&shared->lock);
-    bool needs_more = shared->judged + shared->under_way < wanted &&
-                      json_array_size(shared->drawn) < wanted * MOST_TRIES_PER_COMBINATION;
-    const json_t *spec = needs_more ? draw_new_spec(shared) : NULL;
-    shared->under_way += spec != NULL;
-    show_progress("%zu of %zu random combinations audited", shared->judged, wanted);
-    pthread_mutex_unlock(&shared->lock);
-    return spec;
-}
-
-static void *install_each(void *context)
-{
-    Combinations *shared = context;
-    Worker worker = {shared->probe};
-    for (const json_t *spec; !must_stop(shared->probe) && (spec = take_spec(shared));) {
-        bool is_judged = is_usable(shared->probe, fresh_installation(&worker, spec));
-        pthread_mutex_lock(&shared->lock);
-        shared->under_way--;
-        shared->judged += is_judged;
-        pthread_mutex_unlock(&shared->lock);
+    Probe *probe = worker->probe;
+    bool is_audited = false;
+    for (size_t i = 0; !is_audited && i < MOST_TRIES_PER_COMBINATION && !must_stop(probe); i++) {
+        pthread_mutex_lock(&probe->lock);
+        const json_t *spec = probe->has_drawn_all ? NULL : draw_new_spec(probe);
+        probe->has_drawn_all = !spec;
+        pthread_mutex_unlock(&probe->lock);
+        is_audited = spec && is_usable(probe, fresh_installation(worker, spec));
     }
-    trial_close(worker.idle_trial);
-    return NULL;
-}
-
-size_t install_random_combinations(Probe *probe, size_t threads)
-{
-    Combinations shared = {probe, .state = 1, .drawn = json_array()};
-    pthread_mutex_init(&shared.lock, NULL);
-    run_on_threads(threads, install_each, &shared);
-    pthread_mutex_destroy(&shared.lock);
-    json_decref(shared.drawn);
-    return shared.judged;
+    pthread_mutex_lock(&probe->lock);
+    probe->combinations += is_audited;
+    pthread_mutex_unlock(&probe->lock);
 }

@@ -22,8 +22,7 @@ static json_t *as_list(const Probe *probe, const json_t *installation)
     json_t *objects = without_namespace(json_at(installation, "objects"),
                                         text_at(installation, "resource.metadata.namespace"));
     json_t *object;
-    size_t i;
-    json_array_foreach (objects, i, object) {
+    EACH_ITEM (object, objects) {
         for (size_t j = 0; j < LENGTH_OF(passing); j++)
             json_object_del(json_at(object, "metadata"), passing[j]);
         json_object_del(object, "status");
@@ -36,7 +35,7 @@ static json_t *as_list(const Probe *probe, const json_t *installation)
 /* No findings are listed, since a spec file may report the same difference at another path. */
 static json_t *expectation_of(const json_t *fault)
 {
-    const char *type = text_at(fault, "symptom.type");
+    const char *type = text_at(fault, "type");
     char *description = xprintf("A fault of the type %s, after an edit of %s", type,
                                 json_string_value(json_array_get(json_at(fault, "fields"), 0)));
     json_t *expectation = json_pack("{sssbsb}", "description", description, "needsUpdating",
@@ -82,7 +81,7 @@ static bool write_file(const char *folder, const char *name, const json_t *json,
 static char *folder_for(const char *parent, size_t number, const json_t *fault)
 {
     const char *field = json_string_value(json_array_get(json_at(fault, "fields"), 0));
-    char *path = xprintf("%s/%02zu-%s-%.100s", parent, number, text_at(fault, "symptom.type"),
+    char *path = xprintf("%s/%02zu-%s-%.100s", parent, number, text_at(fault, "type"),
                          field + strlen("spec."));
     for (char *c = path + strlen(parent) + 1; *c; c++)
         if (!isalnum((unsigned char)*c) && *c != '_')

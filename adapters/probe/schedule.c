@@ -100,8 +100,10 @@ static void run_task(Worker *worker, const Task *task)
         try_in_contexts(worker, task->fields);
     else if (task->round == ROUND_COMBINING)
         try_combining(worker, task->fields, task->count, task->is_removal);
-    else
+    else if (task->round == ROUND_CHANGING)
         try_changing(worker, task->fields);
+    else
+        try_random_combination(worker);
 }
 
 static void finish_task(Schedule *schedule, const Task *task)
@@ -114,10 +116,12 @@ static void finish_task(Schedule *schedule, const Task *task)
 
 static void show_task(const Schedule *schedule, const Task *task)
 {
-    static const char *const verbs[] = {"adding", "switching on", "combining", "changing"};
+    static const char *const verbs[] = {"adding", "switching on", "combining", "changing",
+                                        "auditing"};
     size_t found = json_array_size(schedule->probe->faults);
     show_progress("%zu%% done, %zu faulty edit%s; %s %.40s", schedule->done * 100 / schedule->count,
-                  found, plural_s(found), verbs[task->round], task->fields->name);
+                  found, plural_s(found), verbs[task->round],
+                  task->fields ? task->fields->name : "a random combination");
 }
 
 static void *work(void *context)
@@ -142,6 +146,8 @@ static void *work(void *context)
 void run_rounds(Probe *probe, size_t threads)
 {
     Schedule schedule = {probe};
+    for (size_t i = 0; probe->verification && i < probe->options->combinations; i++)
+        *APPEND(schedule.tasks, schedule.count) = (Task){ROUND_RANDOM};
     for (Round round = ROUND_ADDING; round <= ROUND_CHANGING; round++)
         plan_round(&schedule, round);
     run_on_threads(threads, work, &schedule);

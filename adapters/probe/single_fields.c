@@ -32,8 +32,7 @@ static size_t count_markers(const json_t *installation)
 static json_t *job_templates(const json_t *installation)
 {
     json_t *templates = json_array(), *object;
-    size_t i;
-    json_array_foreach (json_at(installation, "objects"), i, object)
+    EACH_ITEM (object, json_at(installation, "objects"))
         if (equal(text_at(object, "kind"), "Job"))
             json_array_append(templates, json_at(object, "spec.template.spec"));
     json_t *plain =
@@ -45,20 +44,20 @@ static json_t *job_templates(const json_t *installation)
 /* A field also has an effect if it reaches only a Job, text that varies, or what is waived. */
 static void measure_effect(RoundTrip *trip, const json_t *start, const json_t *other)
 {
-    json_t *comparison = compare_installations(trip->worker->probe, start, other);
-    json_t *symptoms = symptoms_of_differences(comparison);
-    json_t *jobs = job_templates(start), *other_jobs = job_templates(other);
-    trip->places = places_of(symptoms);
+    Probe *probe = trip->worker->probe;
+    const json_t *rules = probe->options->rules;
+    json_t *jobs = job_templates(start), *other_jobs = job_templates(other),
+           *undecided = json_array();
+    json_t *unwaived = rules ? find_differences(probe, NULL, start, other, NULL) : NULL;
+    trip->places = find_differences(probe, rules, start, other, undecided);
     trip->removes_objects = lacks_objects_of(json_at(start, "objects"), json_at(other, "objects"));
-    trip->has_effect =
-        json_object_size(trip->places) || json_array_size(json_at(comparison, "undecided")) ||
-        count_markers(start) != count_markers(other) || !json_equal(jobs, other_jobs) ||
-        (trip->worker->probe->options->rules &&
-         differs_without_waivers(trip->worker->probe, start, other));
+    trip->has_effect = json_object_size(trip->places) || json_object_size(unwaived) ||
+                       json_array_size(undecided) || count_markers(start) != count_markers(other) ||
+                       !json_equal(jobs, other_jobs);
+    json_decref(unwaived);
+    json_decref(undecided);
     json_decref(other_jobs);
     json_decref(jobs);
-    json_decref(symptoms);
-    json_decref(comparison);
 }
 
 /* It stops at the first edit that goes wrong, since later ones would start from a wrong state. */
@@ -71,13 +70,14 @@ static void take_edits(RoundTrip *trip, ProbeTrial *current, const json_t *start
         const json_t *fresh = edit % 2 ? other : start;
         json_array_append(steps, json_at(fresh, "spec"));
         json_t *edited = json_incref((json_t *)edit_spec(current, json_at(fresh, "spec")));
-        json_t *undecided = json_array();
+        json_t *undecided = json_array(), *entry;
         json_t *symptoms = edited ? find_symptoms(probe, fresh, edited, undecided) : NULL;
-        note_undecided(probe, fields, steps, undecided);
-        if (json_array_size(symptoms) || !has_come_to_rest(edited))
+        EACH_ITEM (entry, undecided)
+            note_undecided(probe, fields, steps, json_incref(entry));
+        if (json_object_size(symptoms) || !has_come_to_rest(edited))
             end_trial(current);
         trip->missed_way_back |= edit == 1 && (!current->trial || json_array_size(undecided));
-        if (json_array_size(symptoms))
+        if (json_object_size(symptoms))
             confirm(trip->worker, &(WrongEdit){fields, steps, edited, symptoms});
         json_decref(symptoms);
         json_decref(undecided);
@@ -170,8 +170,7 @@ static bool try_values(Worker *worker, FieldState *field, const json_t *base)
 {
     const json_t *present = value_at(base, json_at(field->guesses, "keys")), *value;
     bool has_effect = false;
-    size_t i;
-    json_array_foreach (json_at(field->guesses, "values"), i, value) {
+    EACH_ITEM (value, json_at(field->guesses, "values")) {
         if (json_equal(value, present))
             continue;
         has_effect |= try_value(worker, field, base, value);
@@ -192,10 +191,9 @@ void try_adding(Worker *worker, FieldState *field)
 void try_in_contexts(Worker *worker, FieldState *field)
 {
     const json_t *context;
-    size_t i;
     if (field->base && !is_flag(field, "switch"))
         return;
-    json_array_foreach (json_at(field->guesses, "contexts"), i, context)
+    EACH_ITEM (context, json_at(field->guesses, "contexts"))
         if (try_values(worker, field, context) && !is_flag(field, "switch"))
             return;
 }

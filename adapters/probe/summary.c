@@ -11,37 +11,6 @@ static size_t position_of(const Probe *probe, const json_t *name)
 
 /* ---- Order ---- */
 
-/* Threads finish in any order. This puts the plainest example first, the same in every run. */
-static char *sort_key(const Probe *probe, const json_t *entry)
-{
-    const json_t *fields = json_at(entry, "fields"), *steps = json_at(entry, "steps");
-    char *text = must(json_dumps(steps, JSON_COMPACT | JSON_SORT_KEYS));
-    char *key = xprintf("%03zu %06zu %zu %06zu %s %s", json_array_size(fields),
-                        position_of(probe, json_array_get(fields, 0)), json_array_size(steps),
-                        strlen(text), text, text_at(entry, "symptom.type"));
-    free(text);
-    return key;
-}
-
-static void sort_entries(const Probe *probe, json_t *entries)
-{
-    size_t count = json_array_size(entries);
-    char **keys = xcalloc(count, sizeof *keys);
-    for (size_t i = 0; i < count; i++) {
-        json_t *entry = json_incref(json_array_get(entries, i));
-        char *key = sort_key(probe, entry);
-        size_t at = i;
-        for (; at && strcmp(keys[at - 1], key) > 0; at--)
-            keys[at] = keys[at - 1];
-        keys[at] = key;
-        json_array_remove(entries, i);
-        json_array_insert_new(entries, at, entry);
-    }
-    for (size_t i = 0; i < count; i++)
-        free(keys[i]);
-    free(keys);
-}
-
 static int by_text(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -59,6 +28,25 @@ json_t *sorted_values(json_t *entries)
         json_array_append(values, json_object_get(entries, keys[i]));
     free(keys);
     return values;
+}
+
+/* Threads finish in any order. This puts the plainest example first, the same in every run. */
+static void sort_entries(const Probe *probe, json_t **entries)
+{
+    json_t *by_key = json_object(), *entry;
+    EACH_ITEM (entry, *entries) {
+        const json_t *fields = json_at(entry, "fields"), *steps = json_at(entry, "steps");
+        char *text = must(json_dumps(steps, JSON_COMPACT | JSON_SORT_KEYS));
+        char *key = xprintf("%03zu %06zu %zu %06zu %s %s %06zu", json_array_size(fields),
+                            position_of(probe, json_array_get(fields, 0)), json_array_size(steps),
+                            strlen(text), text, text_at(entry, "type"), entry_index);
+        json_object_set(by_key, key, entry);
+        free(key);
+        free(text);
+    }
+    json_decref(*entries);
+    *entries = sorted_values(by_key);
+    json_decref(by_key);
 }
 
 /* ---- Causes ---- */
@@ -84,20 +72,17 @@ static char *generalise(const char *place)
 
 static json_t *general_places(const json_t *fault)
 {
-    json_t *symptoms = json_pack("[O]", json_at(fault, "symptom")), *places = places_of(symptoms);
     json_t *general = json_object(), *unused;
     /* Each new name leaves objects with other names behind, so only their kinds tell the cause. */
     const char *field = json_string_value(json_array_get(json_at(fault, "fields"), 0));
     bool is_renaming =
-        equal(text_at(fault, "symptom.type"), "leftover") && strcasestr(field, "nameOverride");
+        equal(text_at(fault, "type"), "leftover") && strcasestr(field, "nameOverride");
     const char *place;
-    json_object_foreach (places, place, unused) {
+    EACH_FIELD (place, unused, json_at(fault, "symptoms")) {
         char *key = is_renaming ? xstrndup(place, strcspn(place, "/")) : generalise(place);
         json_object_set_new(general, key, json_true());
         free(key);
     }
-    json_decref(places);
-    json_decref(symptoms);
     return general;
 }
 
@@ -105,8 +90,7 @@ static json_t *general_places(const json_t *fault)
 static bool explains(const json_t *whole, const json_t *part)
 {
     bool is_same_edit = json_equal(json_at(whole, "fields"), json_at(part, "fields"));
-    bool is_unplaced_crash =
-        equal(text_at(part, "symptom.type"), "crash") && !*text_at(part, "symptom.site");
+    bool is_unplaced_crash = json_object_get(json_at(part, "symptoms"), "crash ") != NULL;
     json_t *extra = parts_not_in(json_at(part, "places"), json_at(whole, "places"));
     json_decref(extra);
     return !extra && (is_same_edit || !is_unplaced_crash);
@@ -116,8 +100,7 @@ static bool explains(const json_t *whole, const json_t *part)
 static json_t *cause_of(const json_t *faults, json_t *fault)
 {
     json_t *cause = NULL, *other;
-    size_t i;
-    json_array_foreach (faults, i, other)
+    EACH_ITEM (other, faults)
         if (explains(other, fault) && (!cause || json_object_size(json_at(other, "places")) >
                                                      json_object_size(json_at(cause, "places"))))
             cause = other;
@@ -127,18 +110,17 @@ static json_t *cause_of(const json_t *faults, json_t *fault)
 void group_faults(Probe *probe)
 {
     json_t *causes = json_array(), *fault, *name;
-    size_t i, j;
-    sort_entries(probe, probe->faults);
-    sort_entries(probe, probe->undecided);
-    json_array_foreach (probe->faults, i, fault) {
+    sort_entries(probe, &probe->faults);
+    sort_entries(probe, &probe->undecided);
+    EACH_ITEM (fault, probe->faults) {
         json_object_set_new(fault, "places", general_places(fault));
         json_object_set_new(fault, "blamed", json_copy(json_at(fault, "fields")));
     }
-    json_array_foreach (probe->faults, i, fault) {
+    EACH_ITEM (fault, probe->faults) {
         json_t *cause = cause_of(probe->faults, fault);
         if (cause == fault)
             json_array_append(causes, fault);
-        json_array_foreach (json_at(fault, "fields"), j, name)
+        EACH_ITEM (name, json_at(fault, "fields"))
             if (!has_item(json_at(cause, "blamed"), name))
                 json_array_append(json_at(cause, "blamed"), name);
     }
@@ -154,8 +136,7 @@ static json_t *shown_spec(const Probe *probe, const json_t *spec, const json_t *
     json_t *parts = parts_not_in(spec, probe->sample);
     json_t *shown = parts ? parts : json_object();
     const json_t *name;
-    size_t i;
-    json_array_foreach (fields, i, name) {
+    EACH_ITEM (name, fields) {
         const json_t *keys = json_at(probe->fields[position_of(probe, name)].guesses, "keys");
         json_t *next = spec_with(shown, keys, value_at(spec, keys));
         json_decref(shown);
@@ -167,8 +148,7 @@ static json_t *shown_spec(const Probe *probe, const json_t *spec, const json_t *
 static void add_edit(const Probe *probe, json_t *shown, const json_t *entry)
 {
     json_t *specs = json_array(), *spec;
-    size_t i;
-    json_array_foreach (json_at(entry, "steps"), i, spec)
+    EACH_ITEM (spec, json_at(entry, "steps"))
         json_array_append_new(specs, shown_spec(probe, spec, json_at(entry, "fields")));
     size_t from = json_array_size(specs) - 2;
     json_object_set(shown, "from", json_array_get(specs, from));
@@ -180,15 +160,32 @@ static void add_edit(const Probe *probe, json_t *shown, const json_t *entry)
     json_decref(specs);
 }
 
+static void add_symptoms(json_t *shown, const json_t *symptoms)
+{
+    json_t *objects = json_array(), *symptom;
+    json_object_set_new(shown, "objects", objects);
+    const char *place;
+    EACH_FIELD (place, symptom, symptoms) {
+        Identity identity = {.kind = dig_text(symptom, "kind"), .name = dig_text(symptom, "name")};
+        if (!identity.kind)
+            json_object_update(shown, symptom);
+        else if (!find_named(objects, identity))
+            json_array_append_new(objects, json_pack("{sssss[]sO*}", "kind", identity.kind, "name",
+                                                     identity.name, "findings", "message",
+                                                     json_at(symptom, "message")));
+        json_array_append(json_at(find_named(objects, identity), "findings"),
+                          json_at(symptom, "finding"));
+    }
+}
+
 static json_t *shown_faults(const Probe *probe)
 {
     json_t *faults = json_array(), *fault;
-    size_t i;
-    json_array_foreach (probe->faults, i, fault) {
-        json_t *shown = json_pack("{sOsOsO}", "type", json_at(fault, "symptom.type"), "fields",
+    EACH_ITEM (fault, probe->faults) {
+        json_t *shown = json_pack("{sOsOsO}", "type", json_at(fault, "type"), "fields",
                                   json_at(fault, "blamed"), "edited", json_at(fault, "fields"));
         add_edit(probe, shown, fault);
-        json_object_update(shown, json_at(fault, "symptom"));
+        add_symptoms(shown, json_at(fault, "symptoms"));
         json_array_append_new(faults, shown);
     }
     return faults;
@@ -198,8 +195,7 @@ static json_t *shown_faults(const Probe *probe)
 static json_t *shown_undecided(const Probe *probe)
 {
     json_t *entries = json_array(), *seen = json_array(), *entry;
-    size_t i;
-    json_array_foreach (probe->undecided, i, entry) {
+    EACH_ITEM (entry, probe->undecided) {
         json_t *identity =
             json_pack("[Osss]", json_at(entry, "fields"), text_at(entry, "undecided.kind"),
                       text_at(entry, "undecided.path"), text_at(entry, "undecided.reason"));

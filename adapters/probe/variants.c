@@ -4,8 +4,7 @@
 json_t *value_at(const json_t *spec, const json_t *keys)
 {
     const json_t *key;
-    size_t i;
-    json_array_foreach (keys, i, key)
+    EACH_ITEM (key, keys)
         spec = json_object_get(spec, json_string_value(key));
     return (json_t *)spec;
 }

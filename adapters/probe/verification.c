@@ -149,8 +149,7 @@ bool is_said_to_be_refused(const Probe *probe, const json_t *spec)
 static json_t *fields_set_by(const Probe *probe, const json_t *spec)
 {
     json_t *names = json_array(), *field;
-    size_t i;
-    json_array_foreach (json_at(probe->guesses, "fields"), i, field) {
+    EACH_ITEM (field, json_at(probe->guesses, "fields")) {
         const json_t *value = value_at(spec, json_at(field, "keys"));
         if (value && !json_equal(value, value_at(probe->sample, json_at(field, "keys"))))
             json_array_append(names, json_at(field, "name"));
@@ -201,9 +200,8 @@ static void note_false_alarms(Probe *probe, const json_t *fresh, const json_t *r
                          json_pack("{sOsO}", "type", json_at(report, "verdict"), "reason",
                                    json_at(report, "reason")));
     const json_t *object, *finding;
-    size_t i, j;
-    json_array_foreach (json_at(report, "objects"), i, object) {
-        json_array_foreach (json_at(object, "findings"), j, finding) {
+    EACH_ITEM (object, json_at(report, "objects")) {
+        EACH_ITEM (finding, json_at(object, "findings")) {
             json_t *entry = place_entry(object, finding);
             json_object_set(entry, "type", json_at(finding, "type"));
             json_object_set(entry, "expected", json_at(finding, "expected"));
@@ -219,8 +217,7 @@ static void note_false_alarms(Probe *probe, const json_t *fresh, const json_t *r
 static bool touches(const json_t *remarks, const char *path)
 {
     const json_t *remark;
-    size_t i;
-    json_array_foreach (remarks, i, remark)
+    EACH_ITEM (remark, remarks)
         if (path_is_within(text_at(remark, "path"), path) ||
             path_is_within(path, text_at(remark, "path")))
             return true;
@@ -243,14 +240,16 @@ static void note_misses(Probe *probe, const json_t *before, const json_t *after)
 {
     json_t *report = audit(probe, after, before);
     bool is_compared = has_verdict(report, "in-sync") || has_verdict(report, "drifted");
-    json_t *differences = is_compared ? compare_installations(probe, after, before) : NULL;
-    const json_t *object, *finding;
-    size_t i, j;
-    json_array_foreach (json_at(differences, "objects"), i, object)
-        json_array_foreach (json_at(object, "findings"), j, finding)
-            if (!is_reported(report, object, text_at(finding, "path")))
-                note(probe, probe->verification->misses, place_name(object, finding),
-                     after == probe->baseline ? before : after, place_entry(object, finding));
+    json_t *differences =
+        is_compared ? find_differences(probe, probe->options->rules, after, before, NULL) : NULL;
+    const json_t *symptom;
+    const char *place;
+    EACH_FIELD (place, symptom, differences) {
+        const json_t *finding = json_at(symptom, "finding");
+        if (!is_reported(report, symptom, text_at(finding, "path")))
+            note(probe, probe->verification->misses, place_name(symptom, finding),
+                 after == probe->baseline ? before : after, place_entry(symptom, finding));
+    }
     json_decref(differences);
     json_decref(report);
 }

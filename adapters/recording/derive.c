@@ -7,6 +7,7 @@
  */
 #include "recording/recorder.h"
 
+#include "recording/objects.h"
 #include "support/terminal.h"
 
 enum { RUNS = 2, LARGEST_BATCH = 25, LONGEST_OWNER_CHAIN = 8 };
@@ -49,14 +50,13 @@ static void add_unless_there(json_t *objects, json_t *object)
 static bool create_batch(Trial *trial, Batch batch, unsigned run, Failure *failure)
 {
     json_t *objects = json_array(), *object;
-    size_t j;
     for (size_t i = 0; i < batch.count; i++)
         add_unless_there(objects, batch.items[i]->resource);
     for (size_t i = 0; i < batch.count; i++)
-        json_array_foreach (batch.items[i]->inputs, j, object)
+        EACH_ITEM (object, batch.items[i]->inputs)
             add_unless_there(objects, object);
     bool ok = true;
-    json_array_foreach (objects, j, object)
+    EACH_ITEM (object, objects)
         ok = ok && create_unowned(trial, object, run, failure);
     json_decref(objects);
     return ok;
@@ -126,9 +126,8 @@ static void repeat_first_if_shorter(Sandbox *sandbox, Batch batch, FreshRun *run
 static bool descends_from(const FreshRun *run, const json_t *object, const json_t *owners,
                           size_t steps)
 {
-    size_t i;
     const json_t *reference;
-    json_array_foreach (json_at(object, "metadata.ownerReferences"), i, reference) {
+    EACH_ITEM (reference, json_at(object, "metadata.ownerReferences")) {
         const char *kind = text_at(reference, "kind"), *name = text_at(reference, "name");
         if (object_among(owners, kind, name) ||
             (steps < LONGEST_OWNER_CHAIN &&
@@ -140,9 +139,8 @@ static bool descends_from(const FreshRun *run, const json_t *object, const json_
 
 static bool has_unowned_objects(const FreshRun *run)
 {
-    size_t i;
     const json_t *object;
-    json_array_foreach (run->outcome.derived, i, object)
+    EACH_ITEM (object, run->outcome.derived)
         if (!descends_from(run, object, run->outcome.given, 0))
             return true;
     return false;
@@ -153,8 +151,7 @@ static json_t *installation_of(const FreshRun *run, const RecordedResource *reco
 {
     ObjectName name = name_of(recorded->resource);
     json_t *owners = json_pack("[O]", recorded->resource), *objects = json_array(), *object;
-    size_t i;
-    json_array_foreach (run->outcome.derived, i, object)
+    EACH_ITEM (object, run->outcome.derived)
         if (descends_from(run, object, owners, 0) ||
             !descends_from(run, object, run->outcome.given, 0))
             json_array_append(objects, object);

@@ -21,9 +21,8 @@ static json_t *keys_of_secret(const json_t *secret)
     json_t *keys = json_object();
     add_keys(keys, json_at(secret, "data"), "");
     add_keys(keys, json_at(secret, "stringData"), "");
-    size_t i;
     const json_t *entry;
-    json_array_foreach (json_at(secret, "metadata.managedFields"), i, entry) {
+    EACH_ITEM (entry, json_at(secret, "metadata.managedFields")) {
         add_keys(keys, json_at(entry, "fieldsV1.f:data"), "f:");
         add_keys(keys, json_at(entry, "fieldsV1.f:stringData"), "f:");
     }
@@ -145,16 +144,15 @@ static bool is_object_name(const char *text)
 static void search_in(const Search *search, const json_t *part, const char *field)
 {
     const char *key, *text = json_string_value(part);
-    size_t i;
     json_t *child;
     json_object_foreach ((json_t *)part, key, child)
         search_in(search, child, equal(key, "name") ? field : key);
-    json_array_foreach (part, i, child)
+    EACH_ITEM (child, part)
         search_in(search, child, field);
     if (!text || !is_object_name(text))
         return;
     bool is_found = false;
-    json_array_foreach (search->kinds, i, child)
+    EACH_ITEM (child, search->kinds)
         is_found |= add_input(search, child, text);
     if (!is_found && may_have_missed(search->source, field))
         json_array_append(search->recorded->lacked, (json_t *)part);
@@ -163,13 +161,12 @@ static void search_in(const Search *search, const json_t *part, const char *fiel
 static bool refers_to(const json_t *part, const json_t *name)
 {
     const char *key;
-    size_t i;
     json_t *child;
     json_object_foreach ((json_t *)part, key, child)
         if (json_equal(child, name) ? equal(key, "name") || equal(key, "secretName")
                                     : refers_to(child, name))
             return true;
-    json_array_foreach (part, i, child)
+    EACH_ITEM (child, part)
         if (refers_to(child, name))
             return true;
     return false;

@@ -8,9 +8,8 @@
 static json_t *kind_of(const json_t *crd)
 {
     const char *name = "";
-    size_t i;
     const json_t *version;
-    json_array_foreach (json_at(crd, "spec.versions"), i, version)
+    EACH_ITEM (version, json_at(crd, "spec.versions"))
         if (json_is_true(json_at(version, "served")) &&
             (!*name || json_is_true(json_at(version, "storage"))))
             name = text_at(version, "name");
@@ -32,9 +31,8 @@ static bool find_kinds(Recorder *recorder, char **log, Failure *failure)
         ok = failed(failure, "the operator failed in the sandbox: %s", outcome.reason);
         *log = xstrdup(outcome.log);
     }
-    size_t i;
     const json_t *crd;
-    json_array_foreach (recorder->crds, i, crd)
+    EACH_ITEM (crd, recorder->crds)
         if (ok && trial_was_asked_for(trial, text_at(crd, "metadata.name")))
             json_array_append_new(recorder->kinds, kind_of(crd));
     trial_outcome_free(&outcome);
@@ -42,23 +40,12 @@ static bool find_kinds(Recorder *recorder, char **log, Failure *failure)
     return ok;
 }
 
-/* One that is given twice counts once. */
-static json_t *distinct(const json_t *crds)
-{
-    json_t *kept = json_array(), *crd;
-    size_t i;
-    json_array_foreach (crds, i, crd)
-        if (!object_among(kept, name_of(crd).kind, name_of(crd).name))
-            json_array_append(kept, crd);
-    return kept;
-}
-
 bool recorder_open(Recorder *recorder, const Source *source, char **log, Failure *failure)
 {
     *log = NULL;
     recorder->kinds = json_array();
     recorder->crds =
-        recorder->options.crds ? distinct(recorder->options.crds) : source_crds(source, failure);
+        recorder->options.crds ? crds_among(recorder->options.crds) : source_crds(source, failure);
     if (!recorder->crds)
         return failed(failure, "%s; or give the operator's CRDs with --crd", failure->message);
     if (!json_array_size(recorder->crds))
@@ -83,10 +70,9 @@ void recorder_close(Recorder *recorder)
 
 static bool is_derived(const Recorder *recorder, const json_t *resource)
 {
-    size_t i, j;
     const json_t *owner, *kind;
-    json_array_foreach (json_at(resource, "metadata.ownerReferences"), i, owner)
-        json_array_foreach (recorder->kinds, j, kind)
+    EACH_ITEM (owner, json_at(resource, "metadata.ownerReferences"))
+        EACH_ITEM (kind, recorder->kinds)
             if (json_equal(json_at(owner, "kind"), json_at(kind, "kind")))
                 return true;
     return false;
@@ -109,8 +95,7 @@ static void look_at_live_objects(const Recorder *recorder, const Source *source,
 {
     json_t *owned = source_owned_by(source, recorded->resource), *object;
     recorded->expected = json_array();
-    size_t i;
-    json_array_foreach (owned, i, object) {
+    EACH_ITEM (object, owned) {
         ObjectName name = name_of(object);
         /* An operator that finds no Routes makes an Ingress instead, and much else may differ too.
          */

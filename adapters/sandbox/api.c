@@ -1,8 +1,7 @@
 /* Requests to the sandbox's own API server, passed on byte for byte. */
 #include "sandbox/api.h"
 
-#include "sandbox/sandbox.h"
-#include "support/table.h"
+#include "sandbox/internal.h"
 
 #include <curl/curl.h>
 #include <pthread.h>
@@ -16,16 +15,17 @@ struct Api {
     pthread_mutex_t lock;         /* Over the rest. */
     CURL *idle[MAX_IDLE_HANDLES]; /* Each keeps its connection, which saves a TLS handshake. */
     size_t idle_count;
-    Table answers;     /* ApiResponse, by path and Accept header. */
     json_t *resources; /* Discovery's list, by apiVersion. */
-    bool has_stopped_caching;
+    Replays *discovery;
+    atomic_bool has_stopped_caching;
 };
 
 Api *api_open(int port, const char *certificate_file, const char *token)
 {
     curl_global_init(CURL_GLOBAL_DEFAULT);
     Api *api = xcalloc(1, sizeof *api);
-    *api = (Api){port, xstrdup(certificate_file), xstrdup(token), .resources = json_object()};
+    *api = (Api){port, xstrdup(certificate_file), xstrdup(token), .resources = json_object(),
+                 .discovery = replays_new()};
     pthread_mutex_init(&api->lock, NULL);
     return api;
 }
@@ -36,13 +36,7 @@ void api_close(Api *api)
         return;
     for (size_t i = 0; i < api->idle_count; i++)
         curl_easy_cleanup(api->idle[i]);
-    ApiResponse **answers = (ApiResponse **)table_values(&api->answers);
-    for (size_t i = 0; i < api->answers.count; i++) {
-        buffer_free(&answers[i]->body);
-        free(answers[i]);
-    }
-    free(answers);
-    table_clear(&api->answers);
+    replays_free(api->discovery);
     json_decref(api->resources);
     pthread_mutex_destroy(&api->lock);
     free(api->certificate_file);
@@ -154,38 +148,19 @@ ApiResponse api_send(Api *api, const ApiRequest *request)
 
 /* ---- Answers that do not change ---- */
 
-ApiResponse api_response_copy(const ApiResponse *original)
-{
-    ApiResponse copy = *original;
-    copy.body = (Buffer){0};
-    buffer_add(&copy.body, original->body.bytes, original->body.length);
-    return copy;
-}
-
 ApiResponse api_send_cached(Api *api, const ApiRequest *request)
 {
-    char *key = xprintf("%s %s", request->path, request->accept ? request->accept : "");
-    pthread_mutex_lock(&api->lock);
-    const ApiResponse *known = api->has_stopped_caching ? NULL : table_get(&api->answers, key);
-    pthread_mutex_unlock(&api->lock);
-
-    ApiResponse response = known ? api_response_copy(known) : api_send(api, request);
-    pthread_mutex_lock(&api->lock);
-    if (response.status == 200 && !table_get(&api->answers, key)) {
-        ApiResponse *kept = xcalloc(1, sizeof *kept);
-        *kept = api_response_copy(&response);
-        table_set(&api->answers, key, kept);
-    }
-    pthread_mutex_unlock(&api->lock);
-    free(key);
+    if (api->has_stopped_caching)
+        return api_send(api, request);
+    ApiResponse response = replays_find(api->discovery, request, 0);
+    if (!response.status && (response = api_send(api, request)).status == 200)
+        replays_keep(api->discovery, request, 0, &response);
     return response;
 }
 
 void api_stop_caching(Api *api)
 {
-    pthread_mutex_lock(&api->lock);
     api->has_stopped_caching = true;
-    pthread_mutex_unlock(&api->lock);
 }
 
 /* ---- Requests in JSON ---- */
@@ -227,9 +202,8 @@ static json_t *find_known_resource(Api *api, const char *api_version, const char
                                    const char *value)
 {
     json_t *found = NULL, *resource;
-    size_t i;
     pthread_mutex_lock(&api->lock);
-    json_array_foreach (json_object_get(api->resources, api_version), i, resource)
+    EACH_ITEM (resource, json_object_get(api->resources, api_version))
         if (!found && equal(text_at(resource, key), value) &&
             !strchr(text_at(resource, "name"), '/'))
             found = json_incref(resource);

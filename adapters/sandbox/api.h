@@ -39,7 +39,6 @@ void api_stop_caching(Api *api);
 json_t *api_call(Api *api, const char *method, const char *path, const json_t *body,
                  Failure *failure);
 json_t *api_response_json(const ApiResponse *response);
-ApiResponse api_response_copy(const ApiResponse *original);
 
 /* The entry in discovery whose `key`, "kind" or "name", has that value. NULL if there is none. */
 json_t *api_find_resource(Api *api, const char *api_version, const char *key, const char *value);

@@ -2,6 +2,7 @@
 #ifndef ADAPTERS_SANDBOX_INTERNAL_H
 #define ADAPTERS_SANDBOX_INTERNAL_H
 
+#include "base/json.h"
 #include "sandbox/api.h"
 #include "sandbox/journal.h"
 #include "sandbox/process.h"

@@ -1,6 +1,7 @@
 /* What has happened in one trial: the objects as last written, and the operator's requests. */
 #include "sandbox/journal.h"
 
+#include "base/json.h"
 #include "base/times.h"
 #include "support/table.h"
 
@@ -53,9 +54,8 @@ Journal *journal_new(const json_t *crds)
                          .statuses = json_object(),
                          .refusals = json_object()};
     pthread_mutex_init(&journal->lock, NULL);
-    size_t i;
     const json_t *crd;
-    json_array_foreach (crds, i, crd)
+    EACH_ITEM (crd, crds)
         json_object_set_new(journal->custom_resources, text_at(crd, "metadata.name"), json_true());
     return journal;
 }
@@ -334,8 +334,7 @@ long long journal_version(Journal *journal, const Route *route)
 static bool is_orphaned(const Journal *journal, const json_t *object)
 {
     const json_t *owners = json_at(object, "metadata.ownerReferences"), *owner;
-    size_t i;
-    json_array_foreach (owners, i, owner)
+    EACH_ITEM (owner, owners)
         if (!json_object_get(journal->deleted_uids, text_at(owner, "uid")))
             return false;
     return json_array_size(owners) > 0;

@@ -1,12 +1,13 @@
 /*
- * Remembers the answers to writes that changed nothing, such as dry runs. Some operators send the
- * same ones on every pass, and the server takes long over each. It is thread-safe.
+ * Remembers the answers to discovery, and to writes that changed nothing, such as dry runs.
+ * Operators send the same ones again and again, and the server takes long over each. It is
+ * thread-safe.
  */
 #include "sandbox/internal.h"
 
 #include <pthread.h>
 
-enum { MAX_REPLAYS = 64 };
+enum { MAX_REPLAYS = 128 };
 
 typedef struct {
     Buffer request;
@@ -40,6 +41,14 @@ void replays_free(Replays *replays)
     free(replays);
 }
 
+static ApiResponse copy_of(const ApiResponse *original)
+{
+    ApiResponse copy = *original;
+    copy.body = (Buffer){0};
+    buffer_add(&copy.body, original->body.bytes, original->body.length);
+    return copy;
+}
+
 static Buffer as_bytes(const ApiRequest *request, long long version)
 {
     Buffer bytes = {0};
@@ -59,7 +68,7 @@ ApiResponse replays_find(Replays *replays, const ApiRequest *request, long long 
         const Replay *replay = &replays->ring[i];
         if (replay->request.bytes && replay->request.length == wanted.length &&
             memcmp(replay->request.bytes, wanted.bytes, wanted.length) == 0)
-            response = api_response_copy(&replay->response);
+            response = copy_of(&replay->response);
     }
     pthread_mutex_unlock(&replays->lock);
     buffer_free(&wanted);
@@ -72,6 +81,6 @@ void replays_keep(Replays *replays, const ApiRequest *request, long long version
     pthread_mutex_lock(&replays->lock);
     Replay *replay = &replays->ring[replays->next++ % MAX_REPLAYS];
     forget(replay);
-    *replay = (Replay){as_bytes(request, version), api_response_copy(response)};
+    *replay = (Replay){as_bytes(request, version), copy_of(response)};
     pthread_mutex_unlock(&replays->lock);
 }

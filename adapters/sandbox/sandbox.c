@@ -58,8 +58,7 @@ static bool is_in_aggregated_discovery(Api *api, const json_t *crd)
 static bool is_served(Api *api, const json_t *crd)
 {
     const json_t *version;
-    size_t i;
-    json_array_foreach (json_at(crd, "spec.versions"), i, version)
+    EACH_ITEM (version, json_at(crd, "spec.versions"))
         if (json_is_true(json_at(version, "served")) &&
             !(is_version_served(api, crd, version) && is_in_aggregated_discovery(api, crd)))
             return false;
@@ -69,12 +68,11 @@ static bool is_served(Api *api, const json_t *crd)
 static bool install_crds(Api *api, const json_t *crds, Failure *failure)
 {
     const json_t *crd;
-    size_t i;
-    json_array_foreach (crds, i, crd)
+    EACH_ITEM (crd, crds)
         if (!create_crd(api, crd, failure))
             return false;
     double end = seconds_now() + CRD_SECONDS;
-    json_array_foreach (crds, i, crd) {
+    EACH_ITEM (crd, crds) {
         while (!is_served(api, crd)) {
             if (*sandbox_stop_flag() || seconds_now() > end)
                 return failed(failure, "the CRD %s was not established",
@@ -85,13 +83,11 @@ static bool install_crds(Api *api, const json_t *crds, Failure *failure)
     return true;
 }
 
-/* Of several with one name, the last counts, as it would with kubectl apply. */
-static json_t *crds_among(const json_t *objects)
+json_t *crds_among(const json_t *objects)
 {
     json_t *by_name = json_object(), *crds = json_array(), *object;
     const char *name;
-    size_t i;
-    json_array_foreach (objects, i, object)
+    EACH_ITEM (object, objects)
         if (equal(text_at(object, "kind"), "CustomResourceDefinition"))
             json_object_set(by_name, text_at(object, "metadata.name"), object);
     json_object_foreach (by_name, name, object)

@@ -24,6 +24,9 @@ typedef struct {
     bool no_isolation;
 } SandboxOptions;
 
+/* A new array of the CRDs. Of several with one name the last counts, as with kubectl apply. */
+json_t *crds_among(const json_t *objects);
+
 /*
  * Starts the servers and installs the CRDs. NULL on failure. Only one may be open at a time, and
  * the thread that opened it must also close it.

@@ -122,8 +122,7 @@ static bool write_entry(Api *api, Journal *journal, const json_t *entry, const c
 static json_t *foreign_finalizers(const json_t *object)
 {
     json_t *kept = json_array(), *finalizer;
-    size_t i;
-    json_array_foreach (json_at(object, "metadata.finalizers"), i, finalizer) {
+    EACH_ITEM (finalizer, json_at(object, "metadata.finalizers")) {
         const char *name = json_string_value(finalizer);
         if (!has_prefix(name, "kubernetes.io/") && !equal(name, "foregroundDeletion") &&
             !equal(name, "orphan"))
@@ -160,8 +159,7 @@ bool run_stand_ins(Api *api, Journal *journal)
 {
     json_t *entries = journal_objects(journal), *entry;
     bool is_noticed = false;
-    size_t i;
-    json_array_foreach (entries, i, entry)
+    EACH_ITEM (entry, entries)
         if (attend_to(api, journal, entry))
             is_noticed |= json_is_true(json_at(entry, "watched"));
     json_decref(entries);
@@ -177,8 +175,7 @@ bool run_stand_ins(Api *api, Journal *journal)
 static json_t *patch_that_means_nothing(const json_t *object, size_t serial)
 {
     json_t *managers = json_array(), *manager;
-    size_t i;
-    json_array_foreach (json_at(object, "metadata.managedFields"), i, manager)
+    EACH_ITEM (manager, json_at(object, "metadata.managedFields"))
         if (!equal(text_at(manager, "manager"), WAKING_MANAGER))
             json_array_append(managers, manager);
     char field[32];
@@ -195,8 +192,7 @@ static json_t *patch_that_means_nothing(const json_t *object, size_t serial)
 static const json_t *find_watched(const json_t *entries, bool (*test)(const json_t *entry))
 {
     const json_t *entry;
-    size_t i;
-    json_array_foreach (entries, i, entry)
+    EACH_ITEM (entry, entries)
         if (json_is_true(json_at(entry, "watched")) && test(entry))
             return entry;
     return NULL;

@@ -128,8 +128,7 @@ static void delete_objects(Trial *trial, EntryTest test, bool skips_finalizers)
     json_t *no_finalizers = json_pack("{s{sn}}", "metadata", "finalizers");
     json_t *at_once = json_pack("{ss}", "propagationPolicy", "Background");
     Failure ignored;
-    size_t i;
-    json_array_foreach (entries, i, entry) {
+    EACH_ITEM (entry, entries) {
         const char *path = text_at(entry, "path");
         if (!test(entry))
             continue;
@@ -266,8 +265,7 @@ json_t *trial_patch_status(Trial *trial, const json_t *object, const json_t *pat
 json_t *trial_objects(Trial *trial, unsigned origins)
 {
     json_t *entries = journal_objects(trial->journal), *objects = json_array(), *entry;
-    size_t i;
-    json_array_foreach (entries, i, entry)
+    EACH_ITEM (entry, entries)
         if ((unsigned)json_integer_value(json_at(entry, "origin")) & origins)
             json_array_append_new(objects, json_deep_copy(json_at(entry, "object")));
     json_decref(entries);

@@ -55,9 +55,8 @@ static void enter_answer(const Write *write, const char *method, json_t *answer)
             look_again(write, name);
         curl_free(name);
     } else {
-        size_t i;
         const json_t *item;
-        json_array_foreach (json_at(answer, "items"), i, item)
+        EACH_ITEM (item, json_at(answer, "items"))
             look_again(write, text_at(item, "metadata.name"));
     }
 }
