@@ -23,7 +23,7 @@ Verification *verification_open(const Probe *probe, Failure *failure)
     }
     /* The trust rule would excuse what the operator wrote, and here that is the very test. */
     json_t *document = json_copy((json_t *)operator_->document);
-    json_object_del(document, "trustOperator");
+    json_object_set(document, "trustOperator", json_false());
     specdrift_spec *spec_file;
     specdrift_error error;
     specdrift_status status = specdrift_spec_load(&spec_file, document, &error);

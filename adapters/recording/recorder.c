@@ -1,7 +1,7 @@
 /* Starts the sandbox for an operator, and finds out which resources are that operator's. */
 #include "recording/recorder.h"
 
-#include "kinds/data.h"
+#include "recording/objects.h"
 #include "support/terminal.h"
 
 /* The sandbox cannot convert, so a resource is read in the version that is stored. */
@@ -103,7 +103,7 @@ static void look_at_live_objects(const Recorder *recorder, const Source *source,
             leave_unrecorded(recorded, "unchecked",
                              "it owns a %s, a kind that the sandbox lacks; give its CRD with --crd",
                              name.kind);
-        if (!why_deletion_loses_data(object, owned))
+        if (!may_be_kept_on_purpose(object, owned))
             json_array_append_new(recorded->expected, json_pack("{sss{ss}}", "kind", name.kind,
                                                                 "metadata", "name", name.name));
     }

@@ -160,12 +160,11 @@ static bool is_growth(const Finding *finding)
 /* Why the operator may not be to blame for a finding, or NULL. */
 static const char *excuse_for(const ProbeResult *result, const char *kind, const Finding *finding)
 {
-    const char *path = place_path(result->pool, finding->place);
-    if (!*path && has_text_item(dig(result->recording, "sandbox.uncheckedKinds"), kind))
+    const Place *place = finding->place;
+    if (!place->parent && has_text_item(dig(result->recording, "sandbox.uncheckedKinds"), kind))
         return RANDOM_NAME_REASON;
-    if ((same_text(kind, "PersistentVolumeClaim") && starts_with(path, "spec.") &&
-         !is_growth(finding)) ||
-        starts_with(path, "spec.volumeClaimTemplates"))
+    if ((place_inherited_flags(place) & FIELD_IMMUTABLE_STORAGE) ||
+        (place->shape->comparator == COMPARE_CLAIM_SIZE && !is_growth(finding)))
         return "only a new claim could follow this edit, and that would lose its data";
     return NULL;
 }

@@ -1,7 +1,6 @@
 /* The rules that tell which differences from a recording are noise, and so are not drift. */
 #include "compare/desired.h"
 #include "compare/owners.h"
-#include "kinds/data.h"
 #include "kinds/tables.h"
 #include "recording/recording.h"
 #include "secrets/span.h"
@@ -34,7 +33,7 @@ static const char *why_not_left_over(Comparison *comparison, const RecordingChec
         return "the resource owns it, but the operator did not write it";
     if (has_text_item(dig(recording, "sandbox.uncheckedKinds"), kind))
         return RANDOM_NAME_REASON;
-    if (why_deletion_loses_data(comparison->live, check->live))
+    if (may_be_kept_on_purpose(comparison->live, check->live))
         return DATA_REASON;
     if (dig(recording, "sandbox.waitedFor"))
         return "the fresh run lacks it, but the operator may not have finished in the sandbox";

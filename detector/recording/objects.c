@@ -1,9 +1,17 @@
 /* Answers small questions about an operator's objects. */
 #include "recording/objects.h"
 
+#include "kinds/data.h"
+
 bool is_history_kind(const char *kind)
 {
     return is_one_of(kind, (const char *[]){"Job", "Pod", "ControllerRevision", NULL});
+}
+
+/* A Secret may be the only copy of a key. */
+bool may_be_kept_on_purpose(const json_t *object, const json_t *others)
+{
+    return same_text(dig_text(object, "kind"), "Secret") || why_deletion_loses_data(object, others);
 }
 
 json_t *find_named(const json_t *list, Identity identity)

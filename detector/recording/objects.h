@@ -8,6 +8,8 @@
 
 /* Jobs and the like show what has happened, so a live installation rightly has other ones. */
 bool is_history_kind(const char *kind);
+/* Whether an operator may leave the object because of its data. `others` are the live objects. */
+bool may_be_kept_on_purpose(const json_t *object, const json_t *others);
 /* The entry of this kind and name in an array of objects, or of {"kind", "name"}. NULL if none. */
 json_t *find_named(const json_t *list, Identity identity);
 /* Whether such an array has a Secret. */
