@@ -164,6 +164,7 @@ static const char *excuse_for(const ProbeResult *result, const char *kind, const
     if (!place->parent && has_text_item(dig(result->recording, "sandbox.uncheckedKinds"), kind))
         return RANDOM_NAME_REASON;
     if ((place_inherited_flags(place) & FIELD_IMMUTABLE_STORAGE) ||
+        path_is_within(place_path(result->pool, place), "spec.volumeClaimTemplates") ||
         (place->shape->comparator == COMPARE_CLAIM_SIZE && !is_growth(finding)))
         return "only a new claim could follow this edit, and that would lose its data";
     return NULL;

@@ -293,6 +293,8 @@ static void what_may_be_meant_is_undecided(void **state)
         {"", CLAIM("1Gi")},
         {"", "{kind: Secret, name: s}"},
         {CLAIM("1Gi"), CLAIM("5Gi")},
+        {"{kind: StatefulSet, name: s, spec: {volumeClaimTemplates: [{metadata: {name: a}}]}}",
+         "{kind: StatefulSet, name: s, spec: {volumeClaimTemplates: [{metadata: {name: b}}]}}"},
         {"{kind: ConfigMap, name: c, data: {k: 'a,b'}}",
          "{kind: ConfigMap, name: c, data: {k: 'b,a'}}"},
         {"{kind: Service, name: s, spec: {ports: [{port: 1}, {port: 2}]}}",
