@@ -24,16 +24,16 @@ operator:
     collectorImage: RELATED_OTEL_COLLECTOR_IMAGE
 
 # The objects show no version, but their scripts changed in 1.3. Scripts that contradict the version mean
-# that an upgrade is not through. Helm never upgrades a CRD, and the chart's may be newer than its
-# operator, so the CRD is asked only about what the scripts cannot tell.
+# that an upgrade is not through. The CRD is no evidence: Helm never upgrades it, the chart's has been
+# newer than its operator, and operators of several releases may share it, one in each namespace.
 version: operator.version
 releases:
   - {name: 1.3 to 2.0, versions: ["2.0", "1.3"], if: "!hasOldScript && (hasNewScript || hasVersion)", evidence: run}
   # These derive the same objects unless the resource uses what 1.2 added.
   - {name: 1.0 to 1.2, if: "!hasNewScript && hasOldScript && !usesNewerFields", evidence: run}
-  - {name: "1.2", if: "!hasNewScript && (hasVersion || (hasOldScript && storesNewerFields))", evidence: run}
+  - {name: "1.2", if: "!hasNewScript && (hasVersion || (hasOldScript && showsNewerFields))", evidence: run}
   - {name: "1.1", if: "!hasNewScript && hasVersion", evidence: run}
-  - {name: "1.0", if: "!hasNewScript && hasVersion", evidence: read}
+  - {name: "1.0", if: "!hasNewScript && hasVersion", evidence: run}
 
 params:
   pulpImage: The operator's RELATED_IMAGE_PULP, for a blank image or image_version
@@ -84,6 +84,7 @@ refuse:
     reason: with loadbalancer_protocol https and no load balancer, the web Service has no port
 
 # Other reasons only say that a step is under way. The condition of a tier that is gone is never cleared.
+# Up to 2.0 the operator words these errors but then keeps the step's reason, as the status is already false.
 errorConditions:
   - {type: Pulp-API-Ready, status: "False", if: isError(condition)}
   - {type: Pulp-Content-Ready, status: "False", if: isError(condition)}
@@ -173,10 +174,12 @@ let:
   hasNewScript: scripts.exists(script, passesLogFormat(script))
   # With telemetry the API has the old script in every release, so only the content app's counts.
   hasOldScript: scripts.exists(script, script.contains('PULP_CONTENT_WORKERS') && !passesLogFormat(script))
-  # The server drops what its CRD does not declare, so a stored resource answers for the CRD.
-  storesNewerFields: (metadata.uid != null && usesNewerFields) || declares('spec.api.hpa')
-  usesNewerFields: >-
-    [spec.api, spec.content, spec.worker, spec.web, db, cache].exists(asked, asked.hpa.enabled || size(asked.pod_labels) > 0)
+  parts: "[spec.api, spec.content, spec.worker, spec.web, db, cache]"
+  usesNewerFields: parts.exists(asked, asked.hpa.enabled || size(asked.pod_labels) > 0)
+  addsLabel(workload, key): key in workload.spec.template.metadata.labels && !(key in workload.spec.selector.matchLabels)
+  showsNewerFields: >-
+    owned.exists(o, o.kind == 'HorizontalPodAutoscaler' || (o.kind in ['Deployment', 'StatefulSet']
+    && parts.exists(asked, asked.pod_labels.exists(key, addsLabel(o, key)))))
   # A CRD that is newer than the operator lets a resource set fields that the operator does not know.
   gcsSecret: "isSet(spec.object_storage_gcs_secret) && since('1.1') ? spec.object_storage_gcs_secret : null"
   autoscales(asked): asked.hpa.enabled && since('1.2')
