@@ -2,6 +2,7 @@
 #include "audit/files.h"
 
 #include "inventory/files.h"
+#include "store/read_hook.h"
 
 static void inspect_crds_in_files(const Inventory *inventory, Results *results)
 {
@@ -9,13 +10,14 @@ static void inspect_crds_in_files(const Inventory *inventory, Results *results)
     store_select(inventory->store,
                  (ObjectName){"apiextensions.k8s.io/v1", "CustomResourceDefinition"}, &crds);
     for (size_t i = 0; i < crds.count; i++) {
-        Failure ignored;
-        json_t *crd = store_parse(crds.items[i], false, &ignored);
+        json_t *crd = store_peek(crds.items[i]);
         char *api_version = xprintf("%s/", text_at(crd, "spec.group"));
         const Operator *operator_ =
             catalog_find(inventory->catalog, api_version, text_at(crd, "spec.names.kind"));
-        if (operator_)
+        if (operator_) {
+            store_count_as_read(crds.items[i]);
             inspect_crd(operator_, crd, "", results);
+        }
         free(api_version);
         json_decref(crd);
     }

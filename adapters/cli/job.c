@@ -189,6 +189,7 @@ int run_job(const Arguments *arguments, int (*work)(Job *job))
     Failure failure;
     int status = EXIT_INCOMPLETE;
     results_init(&job.results);
+    job.results.verbose = arguments->verbose;
     bool ok = check_flags(arguments, &failure) &&
               parse_fail_on(&job.fail_on, arguments->fail_on, &failure) &&
               load_catalog(&job.catalog, arguments, &failure);

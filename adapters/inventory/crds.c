@@ -1,6 +1,8 @@
 /* Collects the CRDs that tell the library the list keys and the defaults of custom kinds. */
 #include "inventory/crds.h"
 
+#include "store/read_hook.h"
+
 #define CRD_VERSION "apiextensions.k8s.io/v1"
 #define CRD_KIND "CustomResourceDefinition"
 
@@ -32,10 +34,11 @@ void inventory_add_crds(Inventory *inventory, const Store *files)
     Matches stored = {0};
     store_select(files, (ObjectName){CRD_VERSION, CRD_KIND}, &stored);
     for (size_t i = 0; i < stored.count; i++) {
-        Failure ignored;
-        json_t *crd = store_parse(stored.items[i], false, &ignored);
-        if (has_object_of(inventory->store, crd))
+        json_t *crd = store_peek(stored.items[i]);
+        if (has_object_of(inventory->store, crd)) {
+            store_count_as_read(stored.items[i]);
             add_crd(inventory, crd);
+        }
         json_decref(crd);
     }
     free(stored.items);

@@ -4,14 +4,31 @@
 #include "inventory/crds.h"
 #include "inventory/operators.h"
 #include "manifest/manifest.h"
+#include "store/read_hook.h"
 #include "support/spelling.h"
+#include "support/terminal.h"
 
 #include <strings.h>
 
 typedef struct {
     Store *store;
     Results *results;
+    const Catalog *catalog; /* May be NULL. */
+    json_t *conflicts;      /* The later copies whose content differs from the stored one. */
 } Loading;
+
+/* An error that is reported only if the object that it is about is read. */
+typedef struct {
+    ReadHook hook;
+    Results *results;
+    char message[];
+} PendingError;
+
+void name_passed_over(const Results *results, const char *message)
+{
+    if (results->verbose)
+        complain("passed over %s", message);
+}
 
 static bool is_same_content(const Stored *earlier, const RawObject *object)
 {
@@ -24,6 +41,24 @@ static bool is_same_content(const Stored *earlier, const RawObject *object)
     return same;
 }
 
+static json_t *conflict_of(const Stored *earlier, const RawObject *object)
+{
+    json_t *owners = json_array();
+    for (size_t i = 0; i < object->owner_count; i++)
+        json_array_append_new(owners,
+                              json_pack("{ss ss ss}", "kind", object->owners[i].kind, "name",
+                                        object->owners[i].name, "uid", object->owners[i].uid));
+    char *message = xprintf("%s:%d: %s %s is also at %s:%d with other content", object->file,
+                            object->position.line, object->kind, object->name, earlier->file,
+                            earlier->position.line);
+    json_t *conflict =
+        must(json_pack("{ss ss ss ss so so}", "apiVersion", object->api_version, "kind",
+                       object->kind, "namespace", object->namespace, "name", object->name, "owners",
+                       owners, "message", json_of_text(message)));
+    free(message);
+    return conflict;
+}
+
 static bool keep_object(const RawObject *object, void *context, Failure *failure)
 {
     (void)failure;
@@ -32,10 +67,7 @@ static bool keep_object(const RawObject *object, void *context, Failure *failure
         store_find(loading->store, (ObjectName){object->api_version, object->kind,
                                                 object->namespace, object->name});
     if (earlier && !is_same_content(earlier, object))
-        results_add_error(loading->results,
-                          "%s:%d: %s %s is also at %s:%d with other content; that one is used",
-                          object->file, object->position.line, object->kind, object->name,
-                          earlier->file, earlier->position.line);
+        json_array_append_new(loading->conflicts, conflict_of(earlier, object));
     else if (!earlier || object->managed_fields_length)
         store_put(loading->store, object);
     return true;
@@ -46,19 +78,125 @@ static void record_error(const char *message, void *context)
     results_add_error(((const Loading *)context)->results, "%s", message);
 }
 
+/* A resource that a spec is for is what the user asks about, so it is never left out quietly. */
+static void pass_over(const char *message, const RawObject *object, void *context)
+{
+    const Loading *loading = context;
+    if (object && loading->catalog &&
+        catalog_find(loading->catalog, object->api_version, object->kind))
+        record_error(message, context);
+    else
+        name_passed_over(loading->results, message);
+}
+
+static Loading load(const Catalog *catalog, Words paths, Results *results)
+{
+    Loading loading = {store_new(), results, catalog, json_array()};
+    ManifestReader reader = {keep_object, record_error, &loading, pass_over};
+    for (size_t i = 0; i < paths.count; i++)
+        manifest_read(paths.items[i], &reader);
+    return loading;
+}
+
+static void report_conflict(Results *results, const char *message)
+{
+    results_add_error(results, "%s; that one is used", message);
+}
+
 Store *load_files(Words paths, Results *results)
 {
-    Loading loading = {store_new(), results};
-    for (size_t i = 0; i < paths.count; i++)
-        manifest_read(paths.items[i], &(ManifestReader){keep_object, record_error, &loading});
+    Loading loading = load(NULL, paths, results);
+    size_t i;
+    const json_t *conflict;
+    json_array_foreach (loading.conflicts, i, conflict)
+        report_conflict(results, text_at(conflict, "message"));
+    json_decref(loading.conflicts);
+    return loading.store;
+}
+
+static bool has_owner(const Stored *stored, const json_t *owner)
+{
+    for (size_t i = 0; i < stored->owner_count; i++)
+        if (equal(stored->owners[i].kind, text_at(owner, "kind")) &&
+            equal(stored->owners[i].name, text_at(owner, "name")))
+            return true;
+    return false;
+}
+
+static bool replace_stored(const RawObject *object, void *store, Failure *failure)
+{
+    (void)failure;
+    RawObject placed = *object;
+    const Stored *stored = store_find(
+        store, (ObjectName){object->api_version, object->kind, object->namespace, object->name});
+    if (!stored)
+        return false;
+    placed.file = stored->file;
+    placed.position = stored->position;
+    store_put(store, &placed);
+    return true;
+}
+
+/*
+ * A check finds some objects only by their owners. So the stored copy gets the owners of the other
+ * one too, or else the order of the files would decide whether the conflict is noticed.
+ */
+static void add_owners(Store *store, const json_t *conflict)
+{
+    size_t i;
+    json_t *owner;
+    json_array_foreach (json_at(conflict, "owners"), i, owner) {
+        const Stored *stored = store_find(store, name_in(conflict));
+        Failure ignored;
+        json_t *object = has_owner(stored, owner) ? NULL : store_parse(stored, true, &ignored);
+        if (!object)
+            continue;
+        json_t *owners = json_pack("[O]", owner);
+        json_array_extend(owners, json_at(object, "metadata.ownerReferences"));
+        json_object_set_new(json_at(object, "metadata"), "ownerReferences", owners);
+        raw_object_of(object, replace_stored, store, &ignored);
+        json_decref(object);
+    }
+}
+
+static void report_pending(const ReadHook *hook)
+{
+    const PendingError *error = (const PendingError *)hook;
+    report_conflict(error->results, error->message);
+}
+
+static void report_if_read(const Stored *stored, const char *message, Results *results)
+{
+    PendingError *error = xcalloc(1, sizeof *error + strlen(message) + 1);
+    error->hook.call = report_pending;
+    error->results = results;
+    memcpy(error->message, message, strlen(message));
+    store_add_read_hook(stored, &error->hook);
+    if (results->verbose)
+        complain("%s; that matters only if a check reads it", message);
+}
+
+/* A dump is taken over minutes, and may hold an object as it was at two moments. */
+static Store *load_live_files(const Catalog *catalog, Words paths, Results *results)
+{
+    Loading loading = load(catalog, paths, results);
+    size_t i;
+    const json_t *conflict;
+    /* This replaces stored objects, so it must be done before any has a hook. */
+    json_array_foreach (loading.conflicts, i, conflict)
+        add_owners(loading.store, conflict);
+    json_array_foreach (loading.conflicts, i, conflict)
+        report_if_read(store_find(loading.store, name_in(conflict)), text_at(conflict, "message"),
+                       results);
+    json_decref(loading.conflicts);
     return loading.store;
 }
 
 Inventory inventory_of_files(const Catalog *catalog, Words paths, const char *namespace,
                              bool complete, Results *results)
 {
-    Inventory inventory = {catalog,     load_files(paths, results), "", namespace, complete,
-                           json_array()};
+    Store *store = load_live_files(catalog, paths, results);
+    Inventory inventory = {catalog, store, "", namespace, complete, json_array()};
     inventory_add_crds(&inventory, inventory.store);
     inventory_find_operators(&inventory);
     return inventory;

@@ -1,6 +1,7 @@
 /* Visits objects of any kind in files or in a cluster, for the doctor and health commands. */
 #include "inventory/lookup.h"
 
+#include "inventory/files.h"
 #include "manifest/manifest.h"
 
 typedef struct {
@@ -36,11 +37,22 @@ static void record_error(const char *message, void *context)
     results_add_error(((Visit *)context)->results, "%s", message);
 }
 
+/* An object with no name is visited too, since neither doctor nor health matches it with another.
+ */
+static void pass_over(const char *message, const RawObject *object, void *context)
+{
+    if (object)
+        visit_raw(object, context, &(Failure){""});
+    else
+        name_passed_over(((const Visit *)context)->results, message);
+}
+
 void visit_files(Words paths, Results *results, ObjectVisitor visit, void *context)
 {
     Visit visiting = {results, visit, context};
     for (size_t i = 0; i < paths.count; i++)
-        manifest_read(paths.items[i], &(ManifestReader){visit_raw, record_error, &visiting});
+        manifest_read(paths.items[i],
+                      &(ManifestReader){visit_raw, record_error, &visiting, pass_over});
 }
 
 bool visit_cluster(const Cluster *cluster, const char *operand, ObjectVisitor visit, void *context)

@@ -2,6 +2,7 @@
 #include "manifest/manifest.h"
 
 #include "manifest/json_reader.h"
+#include "manifest/other_data.h"
 #include "manifest/yaml_reader.h"
 
 #include <dirent.h>
@@ -73,14 +74,24 @@ static void read_source(Reading *reading, const char *name, Source *source)
     source_free(source);
 }
 
-static void read_file(Reading *reading, const char *path)
+static void pass_over_file(const ManifestReader *reader, const char *path)
+{
+    Failure note;
+    failed(&note, "%s: there is no Kubernetes object in it", path);
+    reader->pass_over(note.message, NULL, reader->context);
+}
+
+static void read_file(Reading *reading, const char *path, bool was_found_in_folder)
 {
     FILE *file = fopen(path, "rbe");
     if (!file) {
         complain_unreadable(reading, path, strerror(errno));
         return;
     }
-    read_source(reading, path, &(Source){.file = file});
+    if (was_found_in_folder && reading->reader->pass_over && is_other_data(file))
+        pass_over_file(reading->reader, path);
+    else
+        read_source(reading, path, &(Source){.file = file});
     fclose(file);
 }
 
@@ -126,7 +137,7 @@ static void read_entry(Reading *reading, const char *folder, const char *name)
         read_folder(reading, path, &status);
     } else if (is_manifest_name(name)) {
         if (S_ISREG(status.st_mode))
-            read_file(reading, path);
+            read_file(reading, path, true);
         else
             complain_unreadable(reading, path, "it is not a regular file");
     }
@@ -172,7 +183,7 @@ bool manifest_read(const char *path, const ManifestReader *reader)
     }
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
-        read_file(&reading, path);
+        read_file(&reading, path, false);
         return conclude(&reading, path, EMPTY_FILE);
     }
     reading.folders_seen = json_object();

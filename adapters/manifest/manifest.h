@@ -9,6 +9,12 @@ typedef struct {
     /* It is called with "FILE:LINE: cause" for each fault. Reading then continues where it can. */
     void (*complain)(const char *message, void *context);
     void *context;
+    /*
+     * If this is set, two things are no faults, and it is called for them with "FILE: reason": a
+     * file of other data that was found in a folder, and an object that has only a generateName.
+     * `object` is NULL for the first.
+     */
+    void (*pass_over)(const char *message, const RawObject *object, void *context);
 } ManifestReader;
 
 /*

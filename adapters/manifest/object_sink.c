@@ -62,6 +62,14 @@ static void count_value_without_object(ObjectSink *sink, Position position)
         sink_stop(sink, position, TOO_MANY_WITHOUT_OBJECT);
 }
 
+static void pass_over_unnamed(const ObjectSink *sink, const RawObject *object)
+{
+    Failure note;
+    failed(&note, "%s:%d: the %s has only a generateName, so no live object can be matched with it",
+           sink->file, object->position.line, object->kind);
+    sink->reader.pass_over(note.message, object, sink->reader.context);
+}
+
 /*
  * Pass an object to the handler. One from a server is not validated here, so that a bad item does
  * not fail the whole list; it fails alone when it is parsed.
@@ -71,14 +79,18 @@ static void hand_over(ObjectSink *sink, const JsonScanner *scanner, const RawObj
     if (sink->stopped || ++sink->outcomes <= sink->outcomes_to_skip)
         return;
     Fault fault = {0};
-    if (!is_from_server(sink) && !validate_object(outline_of(scanner), object, &fault)) {
+    Outline root = outline_of(scanner);
+    bool is_unnamed = sink->reader.pass_over && has_only_generate_name(root, object);
+    if (!is_unnamed && !is_from_server(sink) && !validate_object(root, object, &fault)) {
         sink_complain(sink, &fault);
         return;
     }
     sink->objects++;
     sink->latest = object->position;
     sink->values_without_object = sink->recent_complaints = 0;
-    if (!sink->reader.handle(object, sink->reader.context, &sink->failure))
+    if (is_unnamed)
+        pass_over_unnamed(sink, object);
+    else if (!sink->reader.handle(object, sink->reader.context, &sink->failure))
         sink->stopped = sink->refused = true;
 }
 

@@ -62,6 +62,19 @@ bool validate_object(Outline root, const RawObject *object, Fault *fault)
            check_spelling(check, root, "spec");
 }
 
+bool has_only_generate_name(Outline root, const RawObject *object)
+{
+    Outline metadata = outline_member(root, "metadata");
+    if (*object->name || outline_has_key_in_any_case(metadata, "name"))
+        return false;
+    char *prefix = outline_string(outline_member(metadata, "generateName"));
+    RawObject named = *object;
+    named.name = prefix;
+    bool is_valid = *prefix && validate_object(root, &named, &(Fault){0});
+    free(prefix);
+    return is_valid;
+}
+
 bool validate_list(Outline root, Position position, Fault *fault)
 {
     /* kubectl writes a list's kind last, so a missing kind is the only sign of a truncated file. */

@@ -35,6 +35,7 @@ typedef struct {
     json_t *unaudited;       /* Custom kinds that own workloads, and that no spec is for. */
     json_t *contexts; /* The contexts that were asked for by name, whether or not they answered. */
     char *empty_reason; /* Why there are no resources. */
+    bool verbose;       /* Whether to name the input that was passed over. */
 } Results;
 
 void results_init(Results *results);

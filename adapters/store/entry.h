@@ -4,7 +4,7 @@
 
 #include "store/compress.h"
 #include "store/interner.h"
-#include "store/store.h"
+#include "store/read_hook.h"
 
 typedef struct Entry Entry;
 
@@ -22,6 +22,7 @@ struct Entry {
     Stored stored;
     TreeNode node;
     Compressed *compressed;
+    ReadHook *read_hooks;
     uint32_t length;
     uint32_t managed_fields_at;
     uint32_t managed_fields_length;

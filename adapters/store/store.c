@@ -103,6 +103,7 @@ static void link_entry(Store *store, Entry *entry)
 static void free_entry(Store *store, Entry *entry)
 {
     kind_compressor_release(&store->compressors, entry->stored.kind);
+    read_hooks_free(entry->read_hooks);
     entry_free(&store->interner, entry);
 }
 
@@ -240,6 +241,7 @@ void store_owned_by(const Store *store, const char *kind, const char *namespace,
 
 json_t *store_parse(const Stored *stored, bool with_managed_fields, Failure *failure)
 {
+    store_count_as_read(stored);
     return entry_parse(ITEM_OF(stored, Entry, stored), with_managed_fields, failure);
 }
 
