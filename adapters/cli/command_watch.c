@@ -114,6 +114,11 @@ int job_watch(Job *job, const FixOptions *fix)
         complain("with --watch, -o %s needs --output-file", arguments->output);
         return EXIT_INCOMPLETE;
     }
+    if (arguments->fail_on.count) {
+        complain("--fail-on does not go with --watch, whose exit status does not depend on what "
+                 "it finds; leave it out, and alert on the metrics of --listen");
+        return EXIT_INCOMPLETE;
+    }
     Watching watching = {job};
     if (arguments->listen && !start_serving(&watching, arguments->listen))
         return EXIT_INCOMPLETE;

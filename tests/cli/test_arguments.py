@@ -61,3 +61,9 @@ def test_a_mistake_is_explained(line, message):
 )
 def test_flags_are_spelt_as_for_kubectl(line):
     assert run("-f", HEADLESS, *line.split()).verdicts == {"catalog": "drifted"}
+
+
+@pytest.mark.parametrize("command", [["audit"], ["fix", "--yes"]])
+def test_fail_on_is_refused_with_watch(command):
+    result = run(*command, "--watch", "--fail-on", "health")
+    assert result.status == 2 and "--fail-on does not go with --watch" in result.err
