@@ -10,20 +10,31 @@
 /* A watch publishes every 30 seconds, even while the cluster is down. */
 #define SECONDS_UNTIL_STUCK 600.0
 
-enum { MOST_CONNECTIONS = 32, IDLE_SECONDS = 10, LAST_PORT = 65535 };
+/* The spare connections let a newcomer in while the one that makes room for it is being closed. */
+enum { MOST_CONNECTIONS = 128, SPARE_CONNECTIONS = 16, IDLE_SECONDS = 10, LAST_PORT = 65535 };
 
 struct MetricsServer {
     struct MHD_Daemon *daemon;
+    /* Oldest first. Only the daemon's thread uses these two. */
+    struct MHD_Connection *connections[MOST_CONNECTIONS];
+    size_t connection_count;
     pthread_mutex_t lock; /* Guards the members below. */
-    char *metrics;        /* NULL until the first report. */
+    /* NULL until the first report. All clients share it, so slow ones hold no copies. */
+    struct MHD_Response *metrics;
     double published_at;
 };
 
-static enum MHD_Result respond(struct MHD_Connection *connection, unsigned status, const char *text)
+static struct MHD_Response *new_response(const char *text)
 {
     struct MHD_Response *response =
         must(MHD_create_response_from_buffer(strlen(text), (void *)text, MHD_RESPMEM_MUST_COPY));
     MHD_add_response_header(response, "Content-Type", "text/plain; version=0.0.4; charset=utf-8");
+    return response;
+}
+
+static enum MHD_Result respond(struct MHD_Connection *connection, unsigned status, const char *text)
+{
+    struct MHD_Response *response = new_response(text);
     if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
         MHD_add_response_header(response, "Allow", "GET, HEAD");
     enum MHD_Result result = MHD_queue_response(connection, status, response);
@@ -37,7 +48,7 @@ static enum MHD_Result answer(const MetricsServer *server, struct MHD_Connection
     if (!equal(method, "GET") && !equal(method, "HEAD"))
         return respond(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "only GET and HEAD are served\n");
     if (equal(path, "/metrics") && server->metrics)
-        return respond(connection, MHD_HTTP_OK, server->metrics);
+        return MHD_queue_response(connection, MHD_HTTP_OK, server->metrics);
     if (equal(path, "/metrics"))
         return respond(connection, MHD_HTTP_SERVICE_UNAVAILABLE,
                        "not every resource has a verdict yet\n");
@@ -62,6 +73,42 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
     return result;
 }
 
+static void forget_connection(MetricsServer *server, const struct MHD_Connection *connection)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < server->connection_count; i++)
+        if (server->connections[i] != connection)
+            server->connections[kept++] = server->connections[i];
+    server->connection_count = kept;
+}
+
+/* The daemon sees that the socket has ended, and closes it. */
+static void drop_oldest_connection(MetricsServer *server)
+{
+    struct MHD_Connection *oldest = server->connections[0];
+    shutdown(MHD_get_connection_info(oldest, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+             SHUT_RDWR);
+    forget_connection(server, oldest);
+}
+
+/*
+ * A client that sends or reads a byte now and then never times out. Enough of them would take every
+ * connection, and the kubelet would restart a healthy pod. So the oldest makes room for a new one.
+ */
+static void track_connection(void *context, struct MHD_Connection *connection, void **state,
+                             enum MHD_ConnectionNotificationCode event)
+{
+    (void)state;
+    MetricsServer *server = context;
+    if (event != MHD_CONNECTION_NOTIFY_STARTED) {
+        forget_connection(server, connection);
+        return;
+    }
+    if (server->connection_count == MOST_CONNECTIONS)
+        drop_oldest_connection(server);
+    server->connections[server->connection_count++] = connection;
+}
+
 /* Returns -1 and sets errno on failure. */
 static int listen_at(const struct addrinfo *address)
 {
@@ -71,7 +118,7 @@ static int listen_at(const struct addrinfo *address)
     setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
     setsockopt(listener, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
     if (bind(listener, address->ai_addr, address->ai_addrlen) == 0 &&
-        listen(listener, MOST_CONNECTIONS) == 0)
+        listen(listener, SOMAXCONN) == 0)
         return listener;
     int cause = errno;
     close(listener);
@@ -127,10 +174,12 @@ MetricsServer *metrics_server_start(const char *address, Failure *failure)
     }
     MetricsServer *server = xcalloc(1, sizeof *server);
     *server = (MetricsServer){.lock = PTHREAD_MUTEX_INITIALIZER, .published_at = seconds_now()};
-    server->daemon = MHD_start_daemon(
-        MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, handle, server,
-        MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS,
-        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
+    server->daemon =
+        MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, handle, server,
+                         MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_CONNECTION_LIMIT,
+                         (unsigned)(MOST_CONNECTIONS + SPARE_CONNECTIONS),
+                         MHD_OPTION_NOTIFY_CONNECTION, track_connection, server,
+                         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
     if (server->daemon)
         return server;
     failed(failure, "cannot serve on \"%s\": too many files or threads are open", address);
@@ -145,9 +194,12 @@ unsigned metrics_server_port(const MetricsServer *server)
 
 void metrics_server_publish(MetricsServer *server, char *metrics)
 {
+    struct MHD_Response *response = new_response(metrics);
+    free(metrics);
     pthread_mutex_lock(&server->lock);
-    free(server->metrics);
-    server->metrics = metrics;
+    if (server->metrics)
+        MHD_destroy_response(server->metrics);
+    server->metrics = response;
     server->published_at = seconds_now();
     pthread_mutex_unlock(&server->lock);
 }
@@ -157,6 +209,7 @@ void metrics_server_stop(MetricsServer *server)
     if (!server)
         return;
     MHD_stop_daemon(server->daemon);
-    free(server->metrics);
+    if (server->metrics)
+        MHD_destroy_response(server->metrics);
     free(server);
 }
