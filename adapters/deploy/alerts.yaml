@@ -1,5 +1,8 @@
 # Prometheus rules for the hourly CronJob or the watch. For a PrometheusRule, put `groups` under
 # its `spec`.
+#
+# Where Prometheus adds a `namespace` label of its own, it renames the resource's to
+# `exported_namespace`. The summaries name the resource's namespace in either case.
 groups:
   - name: specdrift
     rules:
@@ -8,14 +11,30 @@ groups:
         for: 90m # Two audits in a row.
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} has drifted"
+          summary: >-
+            {{ $labels.kind }} {{ if not $labels.no_namespace -}}
+            {{ or $labels.exported_namespace $labels.namespace }}/{{ end }}{{ $labels.name }}
+            has drifted
           description: "`specdrift audit -A {{ $labels.name }}` shows what differs."
       - alert: RegistryBlocked
         expr: specdrift_resource_blocked == 1
         for: 90m
         labels: {severity: warning}
         annotations:
-          summary: "The operator refuses {{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }}"
+          summary: >-
+            The operator refuses {{ $labels.kind }} {{ if not $labels.no_namespace -}}
+            {{ or $labels.exported_namespace $labels.namespace }}/{{ end }}{{ $labels.name }}
+          description: "`specdrift audit -A {{ $labels.name }}` gives the reason."
+      # A resource that cannot be compared may drift without either alert above firing.
+      - alert: RegistryUnchecked
+        expr: specdrift_resource_unchecked == 1
+        for: 90m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            {{ $labels.kind }} {{ if not $labels.no_namespace -}}
+            {{ or $labels.exported_namespace $labels.namespace }}/{{ end }}{{ $labels.name }}
+            could not be checked for drift
           description: "`specdrift audit -A {{ $labels.name }}` gives the reason."
       # Without this one, a job that fails or never runs would look like a clean cluster. Its last
       # clause is for one cluster of several that has no time of success, while the others do.

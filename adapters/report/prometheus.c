@@ -43,6 +43,12 @@ static char *labels_of(const Result *result)
         put_label(out, ",api_version", text_at(entry, "apiVersion"));
     put_label(out, ",kind", text_at(entry, "kind"));
     put_label(out, ",namespace", text_at(entry, "namespace"));
+    /*
+     * Prometheus drops an empty label, and may then put the namespace of the scraped pod in its
+     * place. This label lets an alert tell that from the resource's own.
+     */
+    if (!*text_at(entry, "namespace"))
+        put_label(out, ",no_namespace", "true");
     put_label(out, ",name", text_at(entry, "name"));
     fclose(out);
     json_decref(entry);
@@ -51,10 +57,12 @@ static char *labels_of(const Result *result)
 
 static void put_resources(FILE *out, const Results *results)
 {
+    enum { UNCHECKED = 3 };
     static const char *const metrics[][2] = {
         {"specdrift_resource_drifted", "1 if the resource's objects differ from what it asks for."},
         {"specdrift_resource_blocked", "1 if the operator refuses the resource."},
         {"specdrift_resource_unhealthy", "1 if one of the resource's objects is not ready."},
+        [UNCHECKED] = {"specdrift_resource_unchecked", "1 if the resource could not be compared."},
     };
     const Result **list = results_list(results);
     char **labels = xcalloc(results->table.count, sizeof *labels);
@@ -62,9 +70,11 @@ static void put_resources(FILE *out, const Results *results)
         put_heading(out, metrics[metric][0], metrics[metric][1]);
         for (size_t i = 0; list[i]; i++) {
             const Counts *counts = &list[i]->counts;
-            const size_t values[] = {counts->drifted, counts->blocked, counts->unhealthy};
-            /* A resource that was not compared gets no sample, since 0 would call it clean. */
-            if (!counts->in_sync && !counts->drifted && !counts->blocked)
+            const size_t values[] = {counts->drifted, counts->blocked, counts->unhealthy,
+                                     counts->not_compared};
+            /* A resource that was not compared gets no 0, since that would call it clean. */
+            bool was_compared = counts->in_sync || counts->drifted || counts->blocked;
+            if (!was_compared && !(metric == UNCHECKED && counts->not_compared))
                 continue;
             labels[i] = labels[i] ? labels[i] : labels_of(list[i]);
             fprintf(out, "%s{%s} %zu\n", metrics[metric][0], labels[i], values[metric]);

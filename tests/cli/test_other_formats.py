@@ -1,5 +1,6 @@
 """The table, SARIF and policy reports: what each holds."""
 
+import re
 from pathlib import Path
 
 from program import run
@@ -96,3 +97,17 @@ def test_no_policy_report_of_an_incomplete_run_looks_clean():
     assert error["result"] == "error" and "absent.yaml" in error["message"]
     (report,) = run("audit", "-f", "absent.yaml", "-o", "policyreport").json["items"]
     assert report["kind"] == "ClusterPolicyReport" and report["summary"]["error"]
+
+
+def test_an_unchecked_resource_has_a_metric():
+    out = audit(ONE_OF_EACH, "-o", "prometheus").out
+    samples = re.findall(r'^specdrift_resource_(\w+)\{.*,name="(.*)"\} (\d)$', out, re.M)
+    unchecked = {name: value for metric, name, value in samples if metric == "unchecked"}
+    assert unchecked == {"blocked": "0", "drifted": "0", "in-sync": "0", "unchecked": "1"}
+    assert [metric for metric, name, _ in samples if name == "unchecked"] == ["unchecked"]
+
+
+def test_the_metrics_mark_a_resource_that_has_no_namespace():
+    out = audit([shelf(namespace=None), deployment(namespace=None)], "-o", "prometheus").out
+    assert 'namespace="",no_namespace="true",name="books"} 0' in out
+    assert "no_namespace" not in audit([shelf(), deployment()], "-o", "prometheus").out

@@ -18,6 +18,107 @@ tests:
               summary: Shelf books/lasting has drifted
               description: "`specdrift audit -A lasting` shows what differs."
 
+  - name: the resource's namespace is named if Prometheus adds none
+    interval: 5m
+    input_series:
+      - series: specdrift_resource_drifted{kind="Shelf",namespace="books",name="main"}
+        values: 1x24
+      - series: specdrift_resource_blocked{kind="Shelf",namespace="books",name="main"}
+        values: 1x24
+      - series: specdrift_resource_unchecked{kind="Shelf",namespace="books",name="main"}
+        values: 1x24
+      - series: specdrift_resource_unchecked{kind="Shelf",namespace="books",name="compared"}
+        values: 0x24
+    alert_rule_test:
+      - eval_time: 2h
+        alertname: RegistryDrifted
+        exp_alerts:
+          - exp_labels: &own
+              {severity: warning, kind: Shelf, name: main, namespace: books}
+            exp_annotations:
+              summary: Shelf books/main has drifted
+              description: "`specdrift audit -A main` shows what differs."
+      - eval_time: 2h
+        alertname: RegistryBlocked
+        exp_alerts:
+          - exp_labels: *own
+            exp_annotations:
+              summary: The operator refuses Shelf books/main
+              description: "`specdrift audit -A main` gives the reason."
+      - eval_time: 2h
+        alertname: RegistryUnchecked
+        exp_alerts:
+          - exp_labels: *own
+            exp_annotations:
+              summary: Shelf books/main could not be checked for drift
+              description: "`specdrift audit -A main` gives the reason."
+
+  - name: and if Prometheus adds its own
+    interval: 5m
+    input_series:
+      - series: specdrift_resource_drifted{kind="Shelf",namespace="specdrift",exported_namespace="books",name="main"}
+        values: 1x24
+      - series: specdrift_resource_blocked{kind="Shelf",namespace="specdrift",exported_namespace="books",name="main"}
+        values: 1x24
+      - series: specdrift_resource_unchecked{kind="Shelf",namespace="specdrift",exported_namespace="books",name="main"}
+        values: 1x24
+    alert_rule_test:
+      - eval_time: 2h
+        alertname: RegistryDrifted
+        exp_alerts:
+          - exp_labels: &added
+              {severity: warning, kind: Shelf, name: main, namespace: specdrift, exported_namespace: books}
+            exp_annotations:
+              summary: Shelf books/main has drifted
+              description: "`specdrift audit -A main` shows what differs."
+      - eval_time: 2h
+        alertname: RegistryBlocked
+        exp_alerts:
+          - exp_labels: *added
+            exp_annotations:
+              summary: The operator refuses Shelf books/main
+              description: "`specdrift audit -A main` gives the reason."
+      - eval_time: 2h
+        alertname: RegistryUnchecked
+        exp_alerts:
+          - exp_labels: *added
+            exp_annotations:
+              summary: Shelf books/main could not be checked for drift
+              description: "`specdrift audit -A main` gives the reason."
+
+  - name: and a cluster-scoped resource is not given that of the scraped pod
+    interval: 5m
+    input_series:
+      - series: specdrift_resource_drifted{kind="Shelf",namespace="specdrift",no_namespace="true",name="main"}
+        values: 1x24
+      - series: specdrift_resource_blocked{kind="Shelf",namespace="specdrift",no_namespace="true",name="main"}
+        values: 1x24
+      - series: specdrift_resource_unchecked{kind="Shelf",namespace="specdrift",no_namespace="true",name="main"}
+        values: 1x24
+    alert_rule_test:
+      - eval_time: 2h
+        alertname: RegistryDrifted
+        exp_alerts:
+          - exp_labels: &none
+              {severity: warning, kind: Shelf, name: main, namespace: specdrift, no_namespace: "true"}
+            exp_annotations:
+              summary: Shelf main has drifted
+              description: "`specdrift audit -A main` shows what differs."
+      - eval_time: 2h
+        alertname: RegistryBlocked
+        exp_alerts:
+          - exp_labels: *none
+            exp_annotations:
+              summary: The operator refuses Shelf main
+              description: "`specdrift audit -A main` gives the reason."
+      - eval_time: 2h
+        alertname: RegistryUnchecked
+        exp_alerts:
+          - exp_labels: *none
+            exp_annotations:
+              summary: Shelf main could not be checked for drift
+              description: "`specdrift audit -A main` gives the reason."
+
   - name: an audit that stops succeeding alerts
     interval: 5m
     input_series:
