@@ -1,17 +1,29 @@
-/* Writes a List of the policy working group's reports (wgpolicyk8s.io), one for each namespace. */
+/* Writes a List of the policy working group's reports (wgpolicyk8s.io), by namespace. */
 #include "report/formats.h"
 #include "support/terminal.h"
 
 #include <time.h>
 
-static json_t *new_report(const char *namespace)
+/*
+ * etcd refuses an object of more than 1.5 MiB. A report's results stay well below that, which
+ * leaves room for what the server adds. No single result can reach the limit, as its texts are cut.
+ */
+enum { MOST_BYTES_OF_RESULTS = 1024 * 1024, LONGEST_TEXT = 32 * 1024 };
+
+/* The first part has no number, so a namespace's report keeps its name when it grows or shrinks. */
+static json_t *name_of_part(size_t index)
 {
-    return json_pack("{ss ss s{ss so* s{ss}} s{si si si si si} s[]}", "apiVersion",
+    return index ? json_sprintf("specdrift-%zu", index + 1) : json_string("specdrift");
+}
+
+static json_t *new_report(const char *namespace, size_t index)
+{
+    return json_pack("{ss ss s{so so* s{ss}} s{si si si si si} s[]}", "apiVersion",
                      "wgpolicyk8s.io/v1alpha2", "kind",
                      *namespace ? "PolicyReport" : "ClusterPolicyReport", "metadata", "name",
-                     "specdrift", "namespace", *namespace ? json_string(namespace) : NULL, "labels",
-                     "app.kubernetes.io/managed-by", "specdrift", "summary", "pass", 0, "fail", 0,
-                     "warn", 0, "error", 0, "skip", 0, "results");
+                     name_of_part(index), "namespace", *namespace ? json_string(namespace) : NULL,
+                     "labels", "app.kubernetes.io/managed-by", "specdrift", "summary", "pass", 0,
+                     "fail", 0, "warn", 0, "error", 0, "skip", 0, "results");
 }
 
 static json_t *reference_to(const json_t *entry)
@@ -22,40 +34,52 @@ static json_t *reference_to(const json_t *entry)
                      text_at(entry, "name"));
 }
 
-/* Returns the result, which the report owns. An error of the whole run has no entry. */
-static json_t *add_result(json_t *report, const json_t *entry, const char *outcome,
-                          const char *rule, const char *message)
+static json_t *cut_to_fit(const char *text)
 {
-    json_t *count = json_object_get(json_at(report, "summary"), outcome);
-    json_integer_set(count, json_integer_value(count) + 1);
+    size_t length = strlen(text);
+    if (length <= LONGEST_TEXT)
+        return json_of_text(text);
+    for (length = LONGEST_TEXT; length && ((unsigned char)text[length] & 0xC0) == 0x80;)
+        length--;
+    char *start = xprintf("%.*s...", (int)length, text);
+    json_t *cut = json_of_text(start);
+    free(start);
+    return cut;
+}
+
+/* Returns the result, which `list` owns. An error of the whole run has no entry. */
+static json_t *add_result(json_t *list, const json_t *entry, const char *outcome, const char *rule,
+                          const char *message)
+{
     const char *policy = text_at(entry, json_at(entry, "spec") ? "spec" : "kind");
     json_t *result = json_pack(
         "{ss ss ss ss ss sb so so* s{sI si}}", "source", "specdrift", "category", "Drift", "policy",
         entry ? policy : "audit", "rule", rule, "result", outcome, "scored", true, "message",
-        json_of_text(message), "resources", entry ? json_pack("[o]", reference_to(entry)) : NULL,
+        cut_to_fit(message), "resources", entry ? json_pack("[o]", reference_to(entry)) : NULL,
         "timestamp", "seconds", (json_int_t)time(NULL), "nanos", 0);
-    json_array_append_new(json_at(report, "results"), result);
+    json_array_append_new(list, result);
     return result;
 }
 
-static void add_findings(json_t *report, const json_t *entry)
+static void add_findings(json_t *list, const json_t *entry)
 {
     size_t i, j;
     const json_t *object, *finding;
     json_array_foreach (json_at(entry, "objects"), i, object)
         json_array_foreach (json_at(object, "findings"), j, finding) {
             char *message = finding_sentence(object, finding);
-            json_t *result = add_result(report, entry, "fail", text_at(finding, "type"), message);
+            json_t *result = add_result(list, entry, "fail", text_at(finding, "type"), message);
             json_object_set_new(
                 result, "properties",
-                json_pack("{so ss ss}", "object",
+                json_pack("{so so ss}", "object",
                           json_sprintf("%s/%s", text_at(object, "kind"), text_at(object, "name")),
-                          "path", text_at(finding, "path"), "action", text_at(object, "action")));
+                          "path", cut_to_fit(text_at(finding, "path")), "action",
+                          text_at(object, "action")));
             free(message);
         }
 }
 
-static void add_resource(json_t *report, const json_t *entry, const Counts *counts)
+static void add_resource(json_t *list, const json_t *entry, const Counts *counts)
 {
     const char *verdict = text_at(entry, "verdict");
     const char *outcome = counts->in_sync   ? "pass"
@@ -68,44 +92,103 @@ static void add_resource(json_t *report, const json_t *entry, const Counts *coun
         buffer_printf(&message, "; %zu place%s unchecked", counts->unchecked,
                       plural_s(counts->unchecked));
     if (counts->drifted)
-        add_findings(report, entry);
+        add_findings(list, entry);
     else
-        add_result(report, entry, outcome, verdict, message.bytes);
+        add_result(list, entry, outcome, verdict, message.bytes);
     buffer_free(&message);
 }
 
-/* What could not be read may be in any namespace, so no report may look complete. */
-static void add_errors(json_t *reports, const json_t *errors)
+/* The server writes <, > and & as escapes of six bytes, and likewise U+2028 and U+2029. */
+static size_t stored_size(const json_t *result)
 {
-    if (json_array_size(errors) && !json_array_size(reports))
-        json_array_append_new(reports, new_report(""));
-    size_t i, j;
-    json_t *report;
+    char *text = must(json_dumps(result, JSON_COMPACT));
+    size_t size = strlen(",");
+    for (const char *at = text; *at; at++)
+        size += strchr("<>&\xE2", *at) ? strlen("\\u0000") : 1;
+    free(text);
+    return size;
+}
+
+/* Gives a new array of arrays, each with as many of the results as fit into one report. */
+static json_t *split_by_size(const json_t *list)
+{
+    json_t *parts = json_array(), *part = NULL, *result;
+    size_t i, size = 0;
+    json_array_foreach (list, i, result) {
+        size_t own_size = stored_size(result);
+        if (!part || size + own_size > MOST_BYTES_OF_RESULTS) {
+            part = json_array();
+            json_array_append_new(parts, part);
+            size = 0;
+        }
+        json_array_append(part, result);
+        size += own_size;
+    }
+    return parts;
+}
+
+static json_t *report_of(const char *namespace, size_t index, json_t *part)
+{
+    json_t *report = new_report(namespace, index);
+    size_t i;
+    const json_t *result;
+    json_array_foreach (part, i, result) {
+        json_t *count = json_object_get(json_at(report, "summary"), text_at(result, "result"));
+        json_integer_set(count, json_integer_value(count) + 1);
+    }
+    json_object_set(report, "results", part);
+    return report;
+}
+
+/*
+ * What could not be read may be in any namespace, so no report may look complete. The errors end
+ * each namespace's results, and a part that has none of them says where they are.
+ */
+static void add_reports(json_t *reports, const char *namespace, json_t *list, const json_t *errors)
+{
+    size_t i;
     const json_t *error;
-    json_array_foreach (reports, i, report)
-        json_array_foreach (errors, j, error)
-            add_result(report, NULL, "error", "error", json_string_value(error));
+    json_array_foreach (errors, i, error)
+        add_result(list, NULL, "error", "error", json_string_value(error));
+    json_t *parts = split_by_size(list), *part;
+    json_array_foreach (parts, i, part) {
+        const json_t *last = json_array_get(part, json_array_size(part) - 1);
+        if (json_array_size(errors) && json_at(last, "resources"))
+            add_result(part, NULL, "error", "error",
+                       "the audit is incomplete; the last part of this report has the errors");
+        json_array_append_new(reports, report_of(namespace, i, part));
+    }
+    json_decref(parts);
+}
+
+/* Gives a new map from each namespace to the array of its results. */
+static json_t *results_by_namespace(const Results *results)
+{
+    json_t *by_namespace = json_object();
+    const Result **list = results_list(results);
+    for (const Result **result = list; *result; result++) {
+        json_t *entry = result_entry(*result);
+        const char *namespace = text_at(entry, "namespace");
+        if (!json_object_get(by_namespace, namespace))
+            json_object_set_new(by_namespace, namespace, json_array());
+        add_resource(json_object_get(by_namespace, namespace), entry, &(*result)->counts);
+        json_decref(entry);
+    }
+    free(list);
+    return by_namespace;
 }
 
 void write_policy_reports(FILE *out, const Results *results, const ReportStyle *style)
 {
     (void)style;
-    json_t *by_namespace = json_object(), *items = json_array();
-    const Result **list = results_list(results);
-    for (const Result **result = list; *result; result++) {
-        json_t *entry = result_entry(*result);
-        const char *namespace = text_at(entry, "namespace");
-        if (!json_object_get(by_namespace, namespace)) {
-            json_object_set_new(by_namespace, namespace, new_report(namespace));
-            json_array_append(items, json_object_get(by_namespace, namespace));
-        }
-        add_resource(json_object_get(by_namespace, namespace), entry, &(*result)->counts);
-        json_decref(entry);
-    }
-    add_errors(items, results->errors);
+    json_t *by_namespace = results_by_namespace(results), *items = json_array(), *list;
+    if (json_array_size(results->errors) && !json_object_size(by_namespace))
+        json_object_set_new(by_namespace, "", json_array());
+    const char *namespace;
+    json_object_foreach (by_namespace, namespace, list)
+        add_reports(items, namespace, list, results->errors);
     json_t *whole = json_pack("{ss ss so}", "apiVersion", "v1", "kind", "List", "items", items);
     put_json(out, whole, JSON_INDENT(2));
     json_decref(whole);
     json_decref(by_namespace);
-    free(list);
 }
