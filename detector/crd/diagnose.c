@@ -14,6 +14,7 @@ typedef struct {
     const CrdVersion *version;
     const CrdVersion *shipped; /* The same version in the operator's own CRD, or NULL. */
     json_t *problems;
+    bool is_without_status; /* Nothing suggests that a status is ever written. */
 } Diagnosis;
 
 /* A patch addresses its version by index, so it begins by testing that version's name. */
@@ -66,6 +67,21 @@ static void report_fields(const Diagnosis *diagnosis, Problem problem, const Fau
 static bool drops_status(const CrdVersion *version)
 {
     return schema_field(version->node, "status").dropped;
+}
+
+static bool expects_status(const CrdVersion *version)
+{
+    return version->has_status_subresource || !drops_status(version) ||
+           has_text_item(field_of(version->schema, "required"), "status");
+}
+
+/* A kind that only holds settings has no status in any version, and that is no fault. */
+static bool has_no_status(const Crd *crd)
+{
+    for (size_t i = 0; i < crd->count; i++)
+        if (expects_status(&crd->versions[i]))
+            return false;
+    return true;
 }
 
 /*
@@ -125,8 +141,7 @@ static const json_t *declare_status(const Diagnosis *diagnosis)
 static void check_status_schema(const Diagnosis *diagnosis)
 {
     const CrdVersion *version = diagnosis->version;
-    bool statusless_by_design = diagnosis->shipped && drops_status(diagnosis->shipped) &&
-                                !diagnosis->shipped->has_status_subresource;
+    bool statusless_by_design = diagnosis->shipped && !expects_status(diagnosis->shipped);
     if (version->lacks_schema)
         report(diagnosis, PROBLEM_NO_SCHEMA, "");
     if (drops_status(version) && !statusless_by_design)
@@ -143,7 +158,8 @@ static void check_storage(const Diagnosis *diagnosis)
 {
     const CrdVersion *storage = diagnosis->crd->storage;
     if (crd_needs_webhook(diagnosis->crd, diagnosis->version)) {
-        report(diagnosis, PROBLEM_CONVERSION_WEBHOOK, "");
+        if (!diagnosis->is_without_status)
+            report(diagnosis, PROBLEM_CONVERSION_WEBHOOK, "");
     } else if (diagnosis->version != storage) {
         Gaps gaps = crd_find_gaps(diagnosis->pool, diagnosis->version, storage);
         report_fields(diagnosis, PROBLEM_STORAGE_PRUNES_STATUS, &gaps.dropped_status, storage);
@@ -171,13 +187,17 @@ static const char *status_write(const Crd *crd, const CrdVersion *version)
 }
 
 static json_t *diagnose_version(Pool *pool, const Crd *crd, const CrdVersion *version,
-                                const CrdVersion *shipped)
+                                const CrdVersion *shipped, bool is_without_status)
 {
     Diagnosis diagnosis = {pool, crd, version, shipped && shipped->served ? shipped : NULL,
                            new_array(pool)};
+    diagnosis.is_without_status =
+        is_without_status && !(diagnosis.shipped && expects_status(shipped));
     if (version->served) {
-        check_subresource(&diagnosis);
-        check_status_schema(&diagnosis);
+        if (!diagnosis.is_without_status) {
+            check_subresource(&diagnosis);
+            check_status_schema(&diagnosis);
+        }
         check_storage(&diagnosis);
         if (diagnosis.shipped)
             check_against_shipped(&diagnosis);
@@ -197,15 +217,16 @@ static json_t *diagnose(Pool *pool, const void *context)
         pool_fail_at(pool, "/metadata/name", -1, "metadata.name: the shipped CRD is %s, not %s",
                      shipped.name, crd.name);
     json_t *versions = new_array(pool);
+    bool is_without_status = has_no_status(&crd);
     for (size_t i = 0; i < crd.count; i++)
         append(pool, versions,
                diagnose_version(pool, &crd, &crd.versions[i],
-                                crd_version(&shipped, crd.versions[i].name)));
+                                crd_version(&shipped, crd.versions[i].name), is_without_status));
     for (size_t i = 0; i < shipped.count; i++) {
         const CrdVersion *expected = &shipped.versions[i];
         if (expected->served && !crd_version(&crd, expected->name))
             append(pool, versions,
-                   diagnose_version(pool, &crd, &(CrdVersion){expected->name}, expected));
+                   diagnose_version(pool, &crd, &(CrdVersion){expected->name}, expected, false));
     }
     return pack(pool, "{sO sO}", "name", new_text(pool, crd.name), "versions", versions);
 }

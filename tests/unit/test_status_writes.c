@@ -303,6 +303,18 @@ static void a_healthy_crd_has_no_problems(void **state)
     assert_problems(VERSIONS("{'name':'v1'" STORED "}"), NULL, "none", "");
 }
 
+static void a_crd_with_no_status_has_no_problems(void **state)
+{
+    (void)state;
+    assert_problems(ONLY(PHASE, ""), NULL, "none", "");
+    assert_problems(STORED_AS(PHASE, PHASE, "") WEBHOOK, NULL, "none", "");
+    /* In these, something shows that a status is meant to be written. */
+    const char *both = "{'code':'no-status-subresource'},{'code':'status-pruned'}";
+    assert_problems(ONLY(PHASE, ""), ONLY(ROOT(PHASE), SUBRESOURCE), "none", both);
+    assert_problems(STORED_AS(PHASE, MAP("'phase':" STRING ",'status':" PHASE), ""), NULL, "none",
+                    both);
+}
+
 static void problems_of_the_subresource(void **state)
 {
     (void)state;
@@ -480,6 +492,7 @@ int main(void)
         cmocka_unit_test(the_rest_of_the_object_matters_only_where_it_can_refuse),
         cmocka_unit_test(v1beta1_prunes_only_when_told_to),
         cmocka_unit_test(a_healthy_crd_has_no_problems),
+        cmocka_unit_test(a_crd_with_no_status_has_no_problems),
         cmocka_unit_test(problems_of_the_subresource),
         cmocka_unit_test(problems_of_the_schema),
         cmocka_unit_test(problems_of_the_storage_version),
