@@ -129,7 +129,10 @@ typedef struct {
     /** They apply ahead of `rules`, which each call has to read anew. */
     const specdrift_rules *loaded_rules;
 
-    /* The members from here on came with version 3. Each but the last is an array. */
+    /* The members from here on came with version 3. The JSON ones are arrays. */
+    /** What people edited by hand is drift, and a resource is in sync only if its workloads were
+     * compared. */
+    bool audits;
     const json_t *managers;            /**< Further field managers that count as the operator. */
     const json_t *allow_data_loss_for; /**< The {"kind", "name"} of objects that may lose data. */
     /** The {"kind", "name", "path"} of places where a dry run showed that the live value stays. */
@@ -145,7 +148,7 @@ typedef struct {
 #define SPECDRIFT_OPTIONS_INIT                                                                     \
     {                                                                                              \
         3, false, false, NULL, NULL, NULL, NULL, NULL, NULL, NULL, false, false, false, NULL,      \
-            NULL, NULL, NULL, NULL, NULL, NULL                                                     \
+            false, NULL, NULL, NULL, NULL, NULL, NULL                                              \
     }
 
 /** Check a rules document ahead of its use. */

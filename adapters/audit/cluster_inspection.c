@@ -1,24 +1,8 @@
-/* Checks the resources and CRDs of one cluster, allowing for kinds that could not be read. */
+/* Checks the resources and CRDs of one cluster. */
 #include "audit/cluster_inspection.h"
 
 #include "inventory/autoscalers.h"
 #include "inventory/crds.h"
-
-/* Turn "in-sync" into "error" if an object's kind was unreadable. Returns whether it did. */
-static bool withdraw_in_sync_verdict(const Cluster *cluster, json_t *entry)
-{
-    size_t i;
-    const json_t *object;
-    json_array_foreach (json_at(entry, "objects"), i, object) {
-        const char *kind = text_at(object, "kind");
-        if (!equal(text_at(entry, "verdict"), "in-sync") || !cluster_is_unreadable(cluster, kind))
-            continue;
-        json_object_set_new(entry, "verdict", json_string("error"));
-        json_object_set_new(entry, "reason", json_sprintf("its %s could not be read", kind));
-        return true;
-    }
-    return false;
-}
 
 Inspection cluster_inspect(const Cluster *cluster, const Stored *resource)
 {
@@ -32,7 +16,6 @@ Inspection cluster_inspect(const Cluster *cluster, const Stored *resource)
         inspection = inspect(&inventory, resource);
         store_free(autoscalers);
     }
-    withdraw_in_sync_verdict(cluster, inspection.entry);
     return inspection;
 }
 
@@ -79,15 +62,6 @@ void cluster_inspect_all(const Cluster *cluster, Matches resources)
 {
     inspect_all(&cluster->inventory, resources, cluster->results);
     inspect_again_with_autoscalers(cluster, resources);
-    for (size_t i = 0; json_array_size(cluster->inventory.unreadable_kinds) && i < resources.count;
-         i++) {
-        char *key = cluster_key(cluster, resources.items[i]);
-        json_t *entry = result_entry(table_get(&cluster->results->table, key));
-        if (withdraw_in_sync_verdict(cluster, entry))
-            results_put(cluster->results, entry);
-        json_decref(entry);
-        free(key);
-    }
 }
 
 void cluster_inspect_crds(const Cluster *cluster)

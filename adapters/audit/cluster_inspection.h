@@ -5,10 +5,7 @@
 #include "audit/inspection.h"
 #include "inventory/cluster.h"
 
-/*
- * These work like inspect() and inspect_all(), except that a resource is never called in sync when
- * one of its objects could not be read.
- */
+/* These work like inspect() and inspect_all(), and also look for autoscalers if replicas differ. */
 Inspection cluster_inspect(const Cluster *cluster, const Stored *resource);
 void cluster_inspect_all(const Cluster *cluster, Matches resources);
 

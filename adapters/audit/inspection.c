@@ -170,6 +170,25 @@ json_t *entry_with_verdict(const Stored *resource, const char *verdict, const ch
                      "notes", "objects");
 }
 
+/* The library cannot tell an object that came without managedFields from one whose were not parsed.
+ */
+static void count_without_managed_fields(const Inspection *inspection)
+{
+    json_t *entries = NULL;
+    json_int_t count = 0;
+    for (size_t i = 0; i < inspection->input.sources.count; i++) {
+        const Stored *source = inspection->input.sources.items[i];
+        if (source->has_managed_fields)
+            continue;
+        entries =
+            entries ? entries : grouped_by_name(json_at(inspection->entry, "objects"), "name");
+        count += entry_among(json_object_get(entries, source->name), stored_name(source)) != NULL;
+    }
+    if (count)
+        json_object_set_new(inspection->entry, "withoutManagedFields", json_integer(count));
+    json_decref(entries);
+}
+
 Inspection inspect(const Inventory *inventory, const Stored *resource)
 {
     Inspection inspection = {0};
@@ -190,6 +209,8 @@ Inspection inspect(const Inventory *inventory, const Stored *resource)
         inspection.entry =
             entry_of_report(inventory->catalog, inspection.report, inspection.input.objects);
         add_own_health(inspection.entry, inventory->catalog, inspection.input.resource);
+        if (inventory->catalog->audits)
+            count_without_managed_fields(&inspection);
         review_own_waivers(inspection.entry, inventory->catalog, inspection.input.resource);
     } else {
         specdrift_report_free(inspection.report);

@@ -255,6 +255,7 @@ const Operator *catalog_named(const Catalog *catalog, const char *name)
 specdrift_options catalog_options(const Catalog *catalog, const Operator *operator_)
 {
     specdrift_options options = SPECDRIFT_OPTIONS_INIT;
+    options.audits = catalog->audits;
     options.strict = catalog->strict;
     options.keep_overrides = catalog->keep_overrides;
     options.allow_data_loss = catalog->allow_data_loss;

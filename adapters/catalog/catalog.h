@@ -25,6 +25,7 @@ typedef struct {
     json_t *waiver_origins;        /* The "file" of each of their waivers, and its "index" there. */
     json_t *crds;                  /* Those of --crd, or NULL. */
     specdrift_rules *loaded_rules; /* The same, indexed once for all checks. */
+    bool audits;                   /* As the library's option. */
     bool strict;
     bool keep_overrides;
     bool allow_data_loss;

@@ -154,7 +154,8 @@ static bool add_spec_to_verify(Catalog *catalog, const char *file_or_name, Failu
 
 static bool load_catalog(Catalog *catalog, const Arguments *arguments, Failure *failure)
 {
-    *catalog = (Catalog){.strict = arguments->strict,
+    *catalog = (Catalog){.audits = arguments->command->bit & (AUDIT | FIX),
+                         .strict = arguments->strict,
                          .keep_overrides = arguments->keep_overrides,
                          .allow_data_loss = arguments->allow_data_loss,
                          .manager = arguments->manager,
@@ -283,7 +284,8 @@ int job_conclude(Job *job)
         complain("%s", results->empty_reason);
     if (!is_text && !equal(arguments->output, "json"))
         write_blind_spots(stderr, results);
-    if (!job_write_report(job, results) || counts.errors)
+    bool has_unchecked_resource = job->catalog.audits && counts.not_compared;
+    if (!job_write_report(job, results) || counts.errors || has_unchecked_resource)
         return EXIT_INCOMPLETE;
     return has_found(job, counts) ? EXIT_FOUND : EXIT_CLEAN;
 }

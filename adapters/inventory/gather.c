@@ -125,7 +125,8 @@ bool check_input_gather(CheckInput *input, const Inventory *inventory, const Sto
     }
     find_sources(input, inventory->store, resource);
     for (size_t i = 0; i < input->sources.count; i++) {
-        json_t *object = store_parse(input->sources.items[i], false, failure);
+        const Stored *source = input->sources.items[i];
+        json_t *object = store_parse(source, source->is_edited_by_hand, failure);
         if (!object)
             return false;
         json_array_append_new(input->objects, object);

@@ -8,7 +8,7 @@ typedef struct {
     const Operator *operator_;
     json_t *resource;
     json_t *needs;   /* The result of specdrift_needs(). */
-    json_t *objects; /* The needed objects that exist, parsed without their managedFields. */
+    json_t *objects; /* The needed objects that exist, with managedFields only if edited by hand. */
     Matches sources; /* The stored form of the first of `objects`, in the same order. */
 } CheckInput;
 

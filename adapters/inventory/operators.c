@@ -45,10 +45,10 @@ static void remember(Inventory *inventory, const Operator *operator_, json_t *ob
                         json_pack("{sosf}", "objects", objects, "readAt", seconds_now()));
 }
 
-/* The status changes all the time, and says nothing of the release. */
+/* Most of the status changes all the time, and says nothing that a check needs. */
 static void add_deployment(json_t *objects, json_t *deployment)
 {
-    json_object_del(deployment, "status");
+    json_object_del(json_at(deployment, "status"), "conditions");
     json_object_del(json_at(deployment, "metadata"), "resourceVersion");
     if (!has_item(objects, deployment))
         json_array_append(objects, deployment);

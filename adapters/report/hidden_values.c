@@ -5,12 +5,37 @@
  * The keys that hold a name, a path, a flag, a word of a fixed set, or more such keys. Any other is
  * taken to quote an object, so a new key is hidden until it is listed here.
  */
-static const char *const shown_keys[] = {
-    "context",     "apiVersion",    "kind",     "namespace", "name",         "spec",
-    "verdict",     "needsUpdating", "objects",  "action",    "restartsPods", "patchWithheld",
-    "outcome",     "findings",      "notes",    "type",      "path",         "because",
-    "destructive", "health",        "status",   "crd",       "version",      "code",
-    "plan",        "object",        "waitsFor", "withheld",  "losesData",    "undoesEdits"};
+static const char *const shown_keys[] = {"context",
+                                         "apiVersion",
+                                         "kind",
+                                         "namespace",
+                                         "name",
+                                         "spec",
+                                         "verdict",
+                                         "needsUpdating",
+                                         "objects",
+                                         "action",
+                                         "restartsPods",
+                                         "patchWithheld",
+                                         "outcome",
+                                         "findings",
+                                         "notes",
+                                         "type",
+                                         "path",
+                                         "because",
+                                         "destructive",
+                                         "health",
+                                         "status",
+                                         "crd",
+                                         "version",
+                                         "code",
+                                         "plan",
+                                         "object",
+                                         "waitsFor",
+                                         "withheld",
+                                         "losesData",
+                                         "undoesEdits",
+                                         "withoutManagedFields"};
 
 static bool is_shown(const char *key)
 {

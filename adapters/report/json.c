@@ -31,9 +31,11 @@ void write_json(FILE *out, const Results *results, const ReportStyle *style)
             "{\"version\": 1, \"needsUpdating\": %s,\n"
             " \"summary\": {\"resources\": %zu, \"inSync\": %zu, \"drifted\": %zu, "
             "\"blocked\": %zu, \"skipped\": %zu, \"errors\": %zu, \"unchecked\": %zu, "
-            "\"waived\": %zu},\n",
+            "\"waived\": %zu, \"notCompared\": %zu, \"foreign\": %zu, \"withoutManagedFields\": "
+            "%zu},\n",
             counts.drifted ? "true" : "false", counts.resources, counts.in_sync, counts.drifted,
-            counts.blocked, counts.skipped, counts.errors, counts.unchecked, counts.waived);
+            counts.blocked, counts.skipped, counts.errors, counts.unchecked, counts.waived,
+            counts.not_compared, counts.foreign, counts.without_managed_fields);
     put_member(out, "errors", results->errors);
     put_member(out, "warnings", results->warnings);
     if (json_array_size(results->waiver_warnings))

@@ -59,13 +59,19 @@ bool is_always_shown(const json_t *note)
     return equal(text_at(note, "type"), "ignored") || equal(text_at(note, "type"), "admitted");
 }
 
+bool is_about_operator(const json_t *note)
+{
+    return equal(text_at(note, "type"), "unverified") || equal(text_at(note, "type"), "operator");
+}
+
 static void count_notes(Result *result, const json_t *holder)
 {
     size_t i;
     const json_t *note;
     json_array_foreach (json_object_get(holder, "notes"), i, note) {
         result->counts.notes++;
-        result->counts.unverified += equal(text_at(note, "type"), "unverified");
+        result->counts.of_operator += is_about_operator(note);
+        result->counts.foreign += equal(text_at(note, "type"), "foreign");
         result->counts.unchecked += equal(text_at(note, "type"), "unchecked");
         result->counts.waived += equal(text_at(note, "type"), "waived");
         result->counts.ignored += equal(text_at(note, "type"), "ignored");
@@ -86,6 +92,8 @@ static void summarise(Result *result, const json_t *entry)
         .errors = equal(verdict, "error"),
         .not_compared = equal(verdict, "unchecked"),
         .waiver_warnings = json_array_size(json_at(entry, "waiverWarnings")),
+        .without_managed_fields =
+            (size_t)json_integer_value(json_at(entry, "withoutManagedFields")),
         .unhealthy = *health && !equal(health, "Current"),
     };
     result->is_quiet = result->counts.in_sync && !equal(health, "Failed");
@@ -187,7 +195,9 @@ Counts results_count(const Results *results)
         sum.ignored += one->ignored;
         sum.waiver_warnings += one->waiver_warnings;
         sum.unhealthy += one->unhealthy;
-        sum.unverified += one->unverified;
+        sum.of_operator += one->of_operator;
+        sum.foreign += one->foreign;
+        sum.without_managed_fields += one->without_managed_fields;
     }
     free(list);
     return sum;

@@ -9,13 +9,14 @@
 
 typedef struct {
     size_t resources, in_sync, drifted, blocked, skipped, errors, unchecked;
-    size_t not_compared; /* Resources of which nothing could be compared. */
+    size_t not_compared; /* Resources with the verdict "unchecked". */
     size_t objects;
-    size_t notes;           /* Notes of every type. */
-    size_t waived, ignored; /* Notes of these types. */
-    size_t waiver_warnings; /* Those about the waivers in annotations. */
+    size_t notes;                    /* Notes of every type. */
+    size_t waived, ignored, foreign; /* Notes of these types. */
+    size_t waiver_warnings;          /* Those about the waivers in annotations. */
     size_t unhealthy;
-    size_t unverified; /* Resources whose operator is a release that its spec does not know. */
+    size_t of_operator;            /* Notes for which is_about_operator() holds. */
+    size_t without_managed_fields; /* Objects in which a hand edit cannot be seen. */
 } Counts;
 
 typedef struct {
@@ -58,6 +59,8 @@ const Result **results_list(const Results *results);
 json_t *result_entry(const Result *result);
 /* Whether a note is one that the text report shows without -v. */
 bool is_always_shown(const json_t *note);
+/* Whether a note speaks of the operator itself, and so is the same for all its resources. */
+bool is_about_operator(const json_t *note);
 /* The count of errors includes those that belong to no single resource. */
 Counts results_count(const Results *results);
 

@@ -26,8 +26,16 @@ static void put_summary(FILE *out, const Results *results, const ReportStyle *st
     if (counts.unchecked)
         buffer_printf(&line, "; %zu place%s unchecked", counts.unchecked,
                       plural_s(counts.unchecked));
-    else
+    else if (!counts.without_managed_fields)
         buffer_add_text(&line, "; nothing unchecked");
+    if (counts.without_managed_fields)
+        buffer_printf(
+            &line,
+            "; hand edits cannot be seen in %zu object%s (export with --show-managed-fields)",
+            counts.without_managed_fields, plural_s(counts.without_managed_fields));
+    if (counts.foreign)
+        buffer_printf(&line, "; %zu addition%s by others kept", counts.foreign,
+                      plural_s(counts.foreign));
     if (counts.waived)
         buffer_printf(&line, "; %zu finding%s waived", counts.waived, plural_s(counts.waived));
     if (counts.unhealthy)
@@ -38,29 +46,32 @@ static void put_summary(FILE *out, const Results *results, const ReportStyle *st
     buffer_free(&line);
 }
 
-static void count_unverified(json_t *lines, const json_t *entry)
+static void count_operator_notes(json_t *lines, const json_t *entry)
 {
     size_t i;
     const json_t *note;
     json_array_foreach (json_at(entry, "notes"), i, note) {
-        if (!equal(text_at(note, "type"), "unverified"))
+        if (!is_about_operator(note))
             continue;
         const char *message = text_at(note, "message");
-        char *line = xprintf("%s: %s", text_at(entry, "spec"),
-                             *message ? message : "this release of the operator is not verified");
+        const char *without_values = equal(text_at(note, "type"), "operator")
+                                         ? "the operator is not running"
+                                         : "this release of the operator is not verified";
+        char *line = xprintf("%s: %s", text_at(entry, "spec"), *message ? message : without_values);
         json_object_set_new(lines, line,
                             json_integer(json_integer_value(json_object_get(lines, line)) + 1));
         free(line);
     }
 }
 
-/* All of an operator's resources share its release, so one line speaks for them all. */
-static void put_unverified(FILE *out, const Result **results)
+/* All of an operator's resources share its release and its state, so one line speaks for them all.
+ */
+static void put_operator_notes(FILE *out, const Result **results)
 {
     json_t *lines = json_object();
     for (; *results; results++) {
-        json_t *entry = (*results)->counts.unverified ? result_entry(*results) : NULL;
-        count_unverified(lines, entry);
+        json_t *entry = (*results)->counts.of_operator ? result_entry(*results) : NULL;
+        count_operator_notes(lines, entry);
         json_decref(entry);
     }
     const char *line;
@@ -117,7 +128,7 @@ void write_text(FILE *out, const Results *results, const ReportStyle *style)
         fputc('\n', out);
         json_decref(entry);
     }
-    put_unverified(out, list);
+    put_operator_notes(out, list);
     free(list);
     put_crd_warnings(out, results);
     write_blind_spots(out, results);

@@ -103,6 +103,14 @@ void write_text_finding(FILE *out, const json_t *finding, const ReportStyle *sty
     }
     if (json_at(finding, "message"))
         put_line(out, "      note    %s", text_at(finding, "message"));
+    if (json_at(finding, "time"))
+        put_line(out, "      edited  by %s, at %s or before", text_at(finding, "manager"),
+                 text_at(finding, "time"));
+    if (json_at(finding, "acceptWith")) {
+        char *waiver = must(json_dumps(json_at(finding, "acceptWith"), JSON_PRESERVE_ORDER));
+        put_line(out, "      waiver  %s", waiver);
+        free(waiver);
+    }
     if (json_at(finding, "dataLoss"))
         put_line(out, "      risk    %s", text_at(finding, "dataLoss"));
     free(expected);

@@ -1,9 +1,30 @@
 /* Builds, frees and parses the store's record of one object. */
 #include "store/entry.h"
 
+#include "kinds/managers.h"
 #include "store/compress_by_kind.h"
 
 #include <malloc.h>
+
+/* This looks at the text alone, since managedFields are parsed only for the few objects that need
+ * it. */
+static bool names_persons_tool(const RawObject *object)
+{
+    static const char key[] = "\"manager\"";
+    const char *at = object->text + object->managed_fields_at;
+    const char *end = at + object->managed_fields_length;
+    while ((at = memmem(at, (size_t)(end - at), key, strlen(key)))) {
+        at += strlen(key);
+        const char *name = memchr(at, '"', (size_t)(end - at));
+        const char *close = name ? memchr(name + 1, '"', (size_t)(end - name - 1)) : NULL;
+        char manager[32] = "";
+        if (close)
+            snprintf(manager, sizeof manager, "%.*s", (int)(close - name - 1), name + 1);
+        if (is_persons_tool(manager))
+            return true;
+    }
+    return false;
+}
 
 Entry *entry_new(Interner *interner, const RawObject *object, Compressed *compressed)
 {
@@ -28,6 +49,8 @@ Entry *entry_new(Interner *interner, const RawObject *object, Compressed *compre
     stored->owner_count = count;
     stored->file = interner_hold(interner, object->file);
     stored->position = object->position;
+    stored->has_managed_fields = object->managed_fields_length > 0;
+    stored->is_edited_by_hand = stored->has_managed_fields && names_persons_tool(object);
     entry->compressed = compressed;
     entry->length = (uint32_t)object->length;
     entry->managed_fields_at = (uint32_t)object->managed_fields_at;

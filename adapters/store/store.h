@@ -22,7 +22,9 @@ typedef struct {
     size_t owner_count;
     const char *file;
     Position position;
-    size_t sequence; /* Grows with each object added. */
+    bool has_managed_fields;
+    bool is_edited_by_hand; /* One of its field managers is a person's tool. */
+    size_t sequence;        /* Grows with each object added. */
 } Stored;
 
 /* Search results. Initialize it with {0}; searches append to it, and the caller frees `items`. */

@@ -131,7 +131,7 @@ static specdrift_options read_options(Part part)
                     (const char *[]){"strict", "complete", "unreadableKinds", "manager", "params",
                                      "rules", "crds", "keepOverrides", "allowDataLoss",
                                      "hideValues", "managers", "allowDataLossFor", "admitted",
-                                     "createOnly", "unavailable", "serverVersion", NULL});
+                                     "createOnly", "unavailable", "serverVersion", "audits", NULL});
     options.strict = part_flag(part_field(part, "strict"), false);
     options.complete = part_flag(part_field(part, "complete"), false);
     options.unreadable_kinds = part_as_text_list(part_field(part, "unreadableKinds")).json;
@@ -142,6 +142,7 @@ static specdrift_options read_options(Part part)
     options.keep_overrides = part_flag(part_field(part, "keepOverrides"), false);
     options.allow_data_loss = part_flag(part_field(part, "allowDataLoss"), false);
     options.hide_values = part_flag(part_field(part, "hideValues"), false);
+    options.audits = part_flag(part_field(part, "audits"), false);
     options.managers = part_as_text_list(part_field(part, "managers")).json;
     options.allow_data_loss_for = dig(part.json, "allowDataLossFor");
     options.admitted = dig(part.json, "admitted");

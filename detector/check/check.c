@@ -8,6 +8,7 @@
 #include "compare/desired.h"
 #include "compare/safety.h"
 #include "compare/secrets.h"
+#include "derive/installed.h"
 #include "plan/traffic.h"
 
 typedef struct {
@@ -90,6 +91,16 @@ static void add_unwanted(const Check *check, const DerivedObject *object)
                          "the resource does not ask for it, and does not own it");
 }
 
+/* If it is not known whether an object should exist, and none does, there is nothing to compare. */
+static void add_undecided(const Check *check, const DerivedObject *object, Identity identity)
+{
+    if (object->live || has_text_item(check->derivation->options->unreadable_kinds, identity.kind))
+        report_add_unread(check->builder, identity, object->live != NULL,
+                          value_doubt(object->wanted));
+    else
+        report_add_noted(check->builder, identity, "unchecked", value_doubt(object->wanted));
+}
+
 static void add_derived(const Check *check, const DerivedObject *object, Comparison *comparison)
 {
     Derivation *derivation = check->derivation;
@@ -98,20 +109,20 @@ static void add_derived(const Check *check, const DerivedObject *object, Compari
     if (comparison && object->live)
         add_compared(check, object, comparison);
     else if (object->wanted.kind != VALUE_BOOL)
-        report_add_noted(check->builder, identity, "unchecked", value_doubt(object->wanted));
+        add_undecided(check, object, identity);
     else if (object->live && object->wanted.boolean)
-        report_add_noted(check->builder, identity, "unchecked",
-                         format_text(check->pool, "it was not given as %s", identity.api_version));
+        report_add_unread(check->builder, identity, object->live != NULL,
+                          format_text(check->pool, "it was not given as %s", identity.api_version));
     else if (object->live)
         add_unwanted(check, object);
     else if (comparison && derivation_sees_all(derivation, identity.kind))
         report_add_missing(check->builder, comparison, object->wanted.because);
     else if (object->wanted.boolean)
-        report_add_noted(check->builder, identity, "unchecked",
-                         derivation->options->complete
-                             ? "it could not be read"
-                             : "it is not among the objects given; if they are all that there "
-                               "is, use --complete");
+        report_add_unread(check->builder, identity, object->live != NULL,
+                          derivation->options->complete
+                              ? "it could not be read"
+                              : "it is not among the objects given; if they are all that there "
+                                "is, use --complete");
 }
 
 /* Whether the resource owns this object but no longer derives it. */
@@ -221,6 +232,21 @@ static EarlyVerdict heed_errors(Derivation *derivation, EarlyVerdict early)
                               : format_text(pool, "the operator cannot apply it: %s", error)};
 }
 
+static void note_if_operator_is_down(const ReportBuilder *builder, Derivation *derivation)
+{
+    const json_t *deployment = stopped_operator(derivation);
+    Identity stopped = identity_of(deployment);
+    if (deployment)
+        append(
+            derivation->pool, builder->notes,
+            new_note(derivation->pool, "operator", "",
+                     format_text(
+                         derivation->pool,
+                         "the operator is not running: its Deployment %s%s%s has no available pod",
+                         stopped.namespace ? stopped.namespace : "", stopped.namespace ? "/" : "",
+                         stopped.name)));
+}
+
 static void check_by_spec(Pool *pool, ReportBuilder *builder, const CheckInput *input)
 {
     const specdrift_spec *spec = input->spec;
@@ -236,6 +262,8 @@ static void check_by_spec(Pool *pool, ReportBuilder *builder, const CheckInput *
              derivation->is_unknown_release ? NULL : derivation->release);
     secrets_collect_resource(&builder->context, derivation->root);
     EarlyVerdict early = heed_errors(derivation, find_early_verdict(derivation, builder->notes));
+    if (builder->context.options->audits)
+        note_if_operator_is_down(builder, derivation);
     if (!early.verdict)
         check_with_trust(builder, derivation);
     report_conclude(builder, early.verdict, early.reason);

@@ -50,7 +50,7 @@ static void add_desired(ReportBuilder *builder, Comparison *comparison)
     if (comparison->live)
         report_add_compared(builder, comparison);
     else if (has_text_item(builder->context.options->unreadable_kinds, comparison->identity.kind))
-        report_add_noted(builder, comparison->identity, "unchecked", "it could not be read");
+        report_add_unread(builder, comparison->identity, false, "it could not be read");
     else
         report_add_missing(builder, comparison, NULL);
 }

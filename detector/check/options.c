@@ -17,7 +17,7 @@ const specdrift_options *checked_options(Pool *pool, const specdrift_options *gi
                   given->version);
     /* A program that was built against an earlier version has a shorter struct. */
     static const size_t sizes[] = {[1] = offsetof(specdrift_options, crds),
-                                   [2] = offsetof(specdrift_options, managers),
+                                   [2] = offsetof(specdrift_options, audits),
                                    [3] = sizeof(specdrift_options)};
     specdrift_options *options = NEW(pool, specdrift_options);
     memcpy(options, given, sizes[given->version]);

@@ -13,6 +13,10 @@ typedef struct {
     size_t count;
     size_t compared; /* Counts the objects that were compared, or found missing or left over. */
     size_t not_compared;
+    const char *unreadable;          /* Why it cannot be called in sync, if a kind was not read. */
+    const char *uncompared_workload; /* The same, if a workload was not compared. */
+    const char *absent_workload;     /* The same, for one that was not given at all. */
+    bool has_compared_workload;
     bool needs_updating;
 } ReportBuilder;
 
@@ -30,6 +34,9 @@ void report_add_left_over(ReportBuilder *builder, const json_t *live, const Trac
                           DataRules data);
 void report_add_noted(ReportBuilder *builder, Identity identity, const char *type,
                       const char *message);
+/* For an object that should exist or does, but that could not be compared. */
+void report_add_unread(ReportBuilder *builder, Identity identity, bool exists, const char *message);
+
 /* Forgets the entries so far, so that the objects can be compared again. */
 void report_clear_objects(ReportBuilder *builder);
 /* Finishes the report. If `verdict` is NULL, it follows from the objects that were added. */

@@ -1,6 +1,8 @@
 /* Builds a report's JSON from comparisons, and decides each action and the verdict. */
 #include "check/report.h"
 #include "compare/data_loss.h"
+#include "compare/owners.h"
+#include "kinds/managers.h"
 #include "plan/plan.h"
 
 ReportBuilder *report_builder_new(Pool *pool, const json_t *resource,
@@ -26,8 +28,20 @@ ReportBuilder *report_builder_new(Pool *pool, const json_t *resource,
     return builder;
 }
 
-static json_t *finding_json(Pool *pool, const Finding *finding)
+/* The waiver covers only what this tool writes there, so the operator's own faults still show. */
+static void describe_hand_edit(const Comparison *comparison, const Finding *finding, json_t *json)
 {
+    Pool *pool = comparison->pool;
+    put_text(pool, json, "time", time_of_write(comparison, finding->manager));
+    put(pool, json, "acceptWith",
+        pack(pool, "{sssssOssss}", "kind", comparison->identity.kind, "name",
+             comparison->identity.name, "path", field_of(json, "path"), "manager", finding->manager,
+             "reason", "set by hand on purpose"));
+}
+
+static json_t *finding_json(const Comparison *comparison, const Finding *finding)
+{
+    Pool *pool = comparison->pool;
     json_t *json = new_object(pool);
     put_text(pool, json, "type", finding->type);
     put_text(pool, json, "path", place_path(pool, finding->place));
@@ -36,6 +50,8 @@ static json_t *finding_json(Pool *pool, const Finding *finding)
     /* A copy, so that the report shares nothing with the caller's objects. */
     put(pool, json, "actual", deep_copy(pool, finding->actual));
     put_text(pool, json, "manager", finding->manager);
+    if (comparison->context->options->audits && is_persons_tool(finding->manager))
+        describe_hand_edit(comparison, finding, json);
     put_text(pool, json, "message", finding->message);
     put(pool, json, "destructive", finding->data_loss ? json_true() : NULL);
     put_text(pool, json, "dataLoss", finding->data_loss);
@@ -48,7 +64,7 @@ static json_t *entry_json(Pool *pool, Step *step)
     json_t *entry = identity_json(pool, comparison->identity);
     json_t *findings = new_array(pool);
     for (size_t i = 0; i < comparison->finding_count; i++)
-        append(pool, findings, finding_json(pool, comparison->findings[i]));
+        append(pool, findings, finding_json(comparison, comparison->findings[i]));
     put_text(pool, entry, "action", action_name(step->action));
     put(pool, entry, "restartsPods", json_boolean(step_restarts_pods(step)));
     put(pool, entry, "findings", findings);
@@ -67,6 +83,7 @@ void report_add_compared(ReportBuilder *builder, Comparison *comparison)
 {
     mark_data_loss(comparison);
     builder->compared++;
+    builder->has_compared_workload |= is_workload_kind(comparison->identity.kind);
     add_comparison(builder, comparison);
 }
 
@@ -97,6 +114,19 @@ void report_add_left_over(ReportBuilder *builder, const json_t *live, const Trac
     add_whole(builder, comparison, "extra", because);
 }
 
+void report_add_unread(ReportBuilder *builder, Identity identity, bool exists, const char *message)
+{
+    Pool *pool = builder->context.pool;
+    report_add_noted(builder, identity, "unchecked", message);
+    if (has_text_item(builder->context.options->unreadable_kinds, identity.kind) &&
+        !builder->unreadable)
+        builder->unreadable = format_text(pool, "its %s could not be read", identity.kind);
+    const char **slot = exists ? &builder->uncompared_workload : &builder->absent_workload;
+    if (is_workload_kind(identity.kind) && !*slot)
+        *slot = format_text(pool, "its %s %s was not compared: %s", identity.kind, identity.name,
+                            message);
+}
+
 void report_add_noted(ReportBuilder *builder, Identity identity, const char *type,
                       const char *message)
 {
@@ -115,17 +145,37 @@ void report_clear_objects(ReportBuilder *builder)
                                .objects = new_array(builder->context.pool)};
 }
 
+/*
+ * "In sync" is a claim that we looked. Files often hold only some of a resource's workloads, and
+ * the report names the others; but one at least must be there, and all that are there must be
+ * compared.
+ */
+static const char *why_not_in_sync(const ReportBuilder *builder)
+{
+    if (builder->not_compared && !builder->compared)
+        return "none of its objects could be compared";
+    if (!builder->context.options->audits)
+        return NULL;
+    if (builder->unreadable || builder->uncompared_workload)
+        return builder->unreadable ? builder->unreadable : builder->uncompared_workload;
+    return builder->has_compared_workload ? NULL : builder->absent_workload;
+}
+
+static const char *verdict_of_objects(const ReportBuilder *builder, const char **reason)
+{
+    if (builder->needs_updating)
+        return "drifted";
+    if (!(*reason = why_not_in_sync(builder)))
+        return "in-sync";
+    return *reason == builder->unreadable ? "error" : "unchecked";
+}
+
 void report_conclude(ReportBuilder *builder, const char *verdict, const char *reason)
 {
     Pool *pool = builder->context.pool;
-    if (!verdict && builder->not_compared && !builder->compared) {
-        verdict = "unchecked";
-        reason = "none of its objects could be compared";
-    }
-    put_text(pool, builder->json, "verdict",
-             verdict                   ? verdict
-             : builder->needs_updating ? "drifted"
-                                       : "in-sync");
+    if (!verdict)
+        verdict = verdict_of_objects(builder, &reason);
+    put_text(pool, builder->json, "verdict", verdict);
     put_text(pool, builder->json, "reason", reason);
     put(pool, builder->json, "needsUpdating", json_boolean(builder->needs_updating));
     put(pool, builder->json, "notes", builder->notes);

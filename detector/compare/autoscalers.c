@@ -2,6 +2,7 @@
 #include "compare/autoscalers.h"
 
 #include "compare/owners.h"
+#include "kinds/managers.h"
 
 /* A count of 1 with no manager is the server's default for an apply that gave none. */
 bool is_scaled_without_manager(Comparison *comparison, const Place *place)
@@ -12,13 +13,7 @@ bool is_scaled_without_manager(Comparison *comparison, const Place *place)
            json_array_size(dig(comparison->live, "metadata.managedFields"));
 }
 
-/* People scale through the subresource too. A web console's manager is its browser's name. */
-static bool is_persons_tool(const char *manager)
-{
-    return starts_with(manager, "kubectl") ||
-           is_one_of(manager, (const char *[]){"oc", "k9s", "Mozilla", NULL});
-}
-
+/* People scale through the subresource too. */
 static const char *scaling_manager(Comparison *comparison, const Place *replicas)
 {
     bool has_no_manager = is_scaled_without_manager(comparison, replicas);

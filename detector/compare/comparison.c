@@ -4,6 +4,7 @@
 #include "compare/basis.h"
 #include "compare/comparators.h"
 #include "compare/desired.h"
+#include "compare/edited_places.h"
 #include "compare/equality.h"
 #include "compare/owners.h"
 #include "compare/pod_updates.h"
@@ -60,6 +61,7 @@ void comparison_run(Comparison *comparison, Value desired)
     Place root = comparison_root(comparison, &desired);
     desired = comparison->desired = desired_conform(comparison, &root);
     compare_place(comparison, &root);
+    report_edited_places(comparison);
     if (comparison->finding_count)
         withhold_unsafe_edits(comparison);
 }
@@ -130,17 +132,20 @@ static void note_waived(Comparison *comparison, const Place *place, const Waiver
     append(pool, comparison->notes, note);
 }
 
-Finding *add_finding(Comparison *comparison, const Place *place, const char *type)
+bool note_if_waived(Comparison *comparison, const Place *place)
 {
-    Pool *pool = comparison->pool;
-    json_t *managers = managers_of(comparison, place);
-    const Waiver *waiver =
-        rules_waiver(&comparison->context->rules, comparison->identity, place, managers);
+    const Waiver *waiver = rules_waiver(&comparison->context->rules, comparison->identity, place,
+                                        managers_of(comparison, place));
     if (waiver && waiver->origin == WAIVER_OF_USER)
         note_waived(comparison, place, waiver);
     if (waiver && waiver->origin == WAIVER_ADMITTED)
         add_note(comparison, place, "admitted", waiver->reason);
-    if (waiver)
+    return waiver != NULL;
+}
+
+Finding *add_finding(Comparison *comparison, const Place *place, const char *type)
+{
+    if (note_if_waived(comparison, place))
         return NULL;
     const CompareContext *context = comparison->context;
     const char *doubt =
@@ -150,8 +155,15 @@ Finding *add_finding(Comparison *comparison, const Place *place, const char *typ
         return NULL;
     }
     Basis basis = basis_of(comparison, place);
-    if (!counts_as_drift(comparison, place, basis, managers))
-        return NULL;
+    return counts_as_drift(comparison, place, basis, managers_of(comparison, place))
+               ? record_finding(comparison, place, type, basis)
+               : NULL;
+}
+
+Finding *record_finding(Comparison *comparison, const Place *place, const char *type, Basis basis)
+{
+    Pool *pool = comparison->pool;
+    const json_t *managers = managers_of(comparison, place);
     Finding *finding = NEW(pool, Finding);
     *finding = (Finding){.type = type,
                          .basis = basis,

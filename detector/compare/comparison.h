@@ -117,6 +117,10 @@ void comparison_run(Comparison *comparison, Value desired);
 /* Adds a finding that has no edit yet. If it is waived or does not count, adds a note and gives
  * NULL. */
 Finding *add_finding(Comparison *comparison, const Place *place, const char *type);
+/* The two halves of that: whether a waiver covers the place, and adding the finding whatever holds.
+ */
+bool note_if_waived(Comparison *comparison, const Place *place);
+Finding *record_finding(Comparison *comparison, const Place *place, const char *type, Basis basis);
 void add_edit(Comparison *comparison, Finding *finding, Edit edit);
 /* Each of these adds a finding with the edit that fixes it, and gives NULL if it is waived. */
 Finding *report_difference(Comparison *comparison, const Place *place);

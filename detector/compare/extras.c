@@ -1,5 +1,6 @@
 /* Decides whether something that only the live object has is drift or somebody's addition. */
 #include "compare/comparators.h"
+#include "compare/edited_places.h"
 #include "compare/equality.h"
 #include "compare/owners.h"
 
@@ -52,6 +53,8 @@ static unsigned writers_within(Comparison *comparison, const Place *place)
 
 static void note_foreign(Comparison *comparison, const Place *place)
 {
+    if (is_edited_place(comparison, place))
+        return;
     const char *manager = likeliest_manager(comparison, managers_of(comparison, place));
     add_note(comparison, place, "foreign",
              place->parent->shape->has_one_manager

@@ -31,6 +31,11 @@ static const char *entry_field_key(Pool *pool, const Place *entry)
     return format_text(pool, "k:%s", encode_json(pool, key));
 }
 
+const char *managed_fields_key(Pool *pool, const Place *place)
+{
+    return place->is_item ? entry_field_key(pool, place) : format_text(pool, "f:%s", place->key);
+}
+
 /* Gives the keys that lead to a place in fieldsV1. They stop at a value that is owned whole. */
 static json_t *field_keys(Pool *pool, const Place *place)
 {
@@ -41,10 +46,8 @@ static json_t *field_keys(Pool *pool, const Place *place)
         if (above->shape->whole || above->shape->has_one_manager ||
             (above->is_item && above->parent->shape->kind != SHAPE_KEYED))
             return keys;
-    if (!place->is_item)
-        append(pool, keys, new_text(pool, format_text(pool, "f:%s", place->key)));
-    else if (place->parent->shape->kind == SHAPE_KEYED)
-        append(pool, keys, new_text(pool, entry_field_key(pool, place)));
+    if (!place->is_item || place->parent->shape->kind == SHAPE_KEYED)
+        append(pool, keys, new_text(pool, managed_fields_key(pool, place)));
     return keys;
 }
 
@@ -316,4 +319,17 @@ const char *likeliest_manager(Comparison *comparison, const json_t *managers)
         if (!is_operator(comparison, json_string_value(manager)))
             return json_string_value(manager);
     return json_string_value(json_array_get(managers, 0));
+}
+
+const char *time_of_write(const Comparison *comparison, const char *manager)
+{
+    const char *latest = NULL;
+    const json_t *entry;
+    EACH_ITEM (entry, dig(comparison->live, "metadata.managedFields")) {
+        const char *time = dig_text(entry, "time");
+        if (same_text(json_string_value(manager_name(entry)), manager) && time &&
+            (!latest || strcmp(time, latest) > 0))
+            latest = time;
+    }
+    return latest;
 }

@@ -14,5 +14,9 @@ json_t *managers_of(Comparison *comparison, const Place *place);
 const char *likeliest_manager(Comparison *comparison, const json_t *managers);
 /* The WRITER_ bits of an array of managers; 0 if it is empty. */
 unsigned writers_among(Comparison *comparison, const json_t *managers);
+/* When a manager last wrote to the object. It is the latest that any of its fields was written. */
+const char *time_of_write(const Comparison *comparison, const char *manager);
+/* The name of a field or of a keyed list's live entry in fieldsV1, such as f:spec. */
+const char *managed_fields_key(Pool *pool, const Place *place);
 
 #endif

@@ -37,23 +37,28 @@ const json_t *operator_container(Pool *pool, const specdrift_spec *spec, const j
     return NULL;
 }
 
-/* What the downward API gives a variable, for the two fields by which operators are scoped. */
-static const char *downward_value(const json_t *deployment, const char *field)
+/* What the downward API gives a variable: the pod's namespace, or one of its labels or annotations.
+ */
+static const char *downward_value(Pool *pool, const json_t *deployment, const char *field)
 {
     if (same_text(field, "metadata.namespace"))
         return identity_of(deployment).namespace;
-    if (!same_text(field, "metadata.annotations['olm.targetNamespaces']"))
+    const char *open = strstr(field, "['");
+    if (!open || !starts_with(field, "metadata."))
         return NULL;
-    const json_t *annotations = dig(deployment, "spec.template.metadata.annotations");
-    const char *targets = json_string_value(field_of(annotations, "olm.targetNamespaces"));
-    return targets ? targets : "";
+    const json_t *map =
+        dig(dig(deployment, "spec.template"), copy_bytes(pool, field, (size_t)(open - field)));
+    const char *value =
+        json_string_value(field_of(map, copy_bytes(pool, open + 2, strcspn(open + 2, "'"))));
+    return value ? value : "";
 }
 
 /* NULL for a value that comes from a Secret or a ConfigMap, or that the kubelet expands. */
-static const char *value_of_variable(const json_t *deployment, const json_t *variable)
+static const char *value_of_variable(Pool *pool, const json_t *deployment, const json_t *variable)
 {
     if (dig(variable, "valueFrom"))
-        return downward_value(deployment, dig_text(variable, "valueFrom.fieldRef.fieldPath"));
+        return downward_value(pool, deployment,
+                              dig_text_or_empty(variable, "valueFrom.fieldRef.fieldPath"));
     const char *value = dig_text_or_empty(variable, "value");
     return strstr(value, "$(") ? NULL : value;
 }
@@ -63,7 +68,7 @@ static Value environment_of(Pool *pool, const json_t *deployment, const json_t *
     MapBuilder environment = {.pool = pool};
     const json_t *variable;
     EACH_ITEM (variable, field_of(container, "env")) {
-        const char *value = value_of_variable(deployment, variable);
+        const char *value = value_of_variable(pool, deployment, variable);
         map_set(&environment, dig_text_or_empty(variable, "name"),
                 value ? value_text(value)
                       : value_unknown(pool, "the operator takes it from another object"));
@@ -168,6 +173,32 @@ Value installed_operator(Derivation *derivation)
     if (derivation->installed_operator.kind == VALUE_NULL)
         derivation->installed_operator = find_operator(derivation);
     return derivation->installed_operator;
+}
+
+/* Without a status, as in a file from git, only a count of zero shows that no pod runs. */
+static bool has_no_pod(const json_t *deployment)
+{
+    const json_t *replicas = dig(deployment, "spec.replicas");
+    return (replicas && !json_integer_value(replicas)) ||
+           (dig(deployment, "status.observedGeneration") &&
+            !json_integer_value(dig(deployment, "status.availableReplicas")));
+}
+
+const json_t *stopped_operator(const Derivation *derivation)
+{
+    Pool *pool = derivation->pool;
+    const json_t *stopped = NULL;
+    const json_t *object;
+    EACH_ITEM (object, derivation->objects) {
+        const json_t *container = operator_container(pool, derivation->spec, object);
+        if (!container || !identity_of(object).name ||
+            service_of(derivation, describe(pool, object, container)) == SERVES_OTHERS)
+            continue;
+        if (!has_no_pod(object))
+            return NULL;
+        stopped = object;
+    }
+    return stopped;
 }
 
 /* ---- The resource's CRD ---- */

@@ -189,3 +189,23 @@ def test_the_reason_has_the_operators_words_without_its_secrets():
     assert "StoreUsable is False (Denied): no access" in audit(resource=shelf(UNUSABLE))["reason"]
     leaky = UNUSABLE | {"message": "cannot reach postgres://me:wombat7@db/books"}
     assert "wombat7" not in json.dumps(audit(resource=shelf(leaky)))
+
+
+@pytest.mark.parametrize(
+    ("state", "is_down"),
+    [
+        ({}, False),
+        ({"status": {"observedGeneration": 1, "availableReplicas": 1}}, False),
+        ({"status": {"observedGeneration": 1}}, True),
+    ],
+)
+def test_an_operator_that_is_not_running_is_named(state, is_down):
+    notes = [note["message"] for note in audit(operator() | state)["notes"]]
+    assert any("not running: its Deployment system/manager" in note for note in notes) == is_down
+
+
+def test_a_param_may_come_through_the_downward_api():
+    field = {"fieldRef": {"fieldPath": "metadata.annotations['image']"}}
+    installed = operator(SHELF_IMAGE={"valueFrom": field})
+    installed["spec"]["template"]["metadata"] = {"annotations": {"image": "shelf:2"}}
+    assert drift(audit(installed)) == ["data.image"]

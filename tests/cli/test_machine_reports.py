@@ -21,7 +21,7 @@ def test_json_of_a_drifted_resource():
     (entry,) = resource.pop("objects")
     assert resource.pop("health").keys() == entry.pop("health").keys() == {"status", "message"}
     counts = dict(resources=1, inSync=0, drifted=1, blocked=0, skipped=0, errors=0, unchecked=0)
-    counts["waived"] = 0
+    counts |= dict(waived=0, notCompared=0, foreign=0, withoutManagedFields=0)
     assert report == dict(version=1, needsUpdating=True, summary=counts, errors=[], warnings=[])
     names = dict(namespace="library", name="books", notes=[])
     assert resource == names | dict(
@@ -56,7 +56,9 @@ def test_json_of_a_drifted_resource():
 def test_json_of_every_verdict():
     report = audit(ONE_OF_EACH, "-o", "json").json
     counts = dict(resources=6, inSync=1, drifted=1, blocked=1, skipped=1, errors=1, unchecked=1)
-    assert report["summary"] == counts | {"waived": 0}
+    assert report["summary"] == counts | dict(
+        waived=0, notCompared=1, foreign=0, withoutManagedFields=2
+    )
     assert len(report["resources"]) == 6
     for resource in report["resources"]:
         assert resource["verdict"] == resource["name"]

@@ -59,7 +59,9 @@ def test_a_scale_to_zero_is_a_hand_edit_though_it_has_no_manager():
     assert undone(audit({}, "-o", "json", live=live)) == ["spec.replicas"]
     assert "patch" not in audit({}, "-o", "json", "--keep-overrides", live=live).amiss[0]
     assert "patch" in audit({"replicas": 2}, "-o", "json", "--keep-overrides", live=live).amiss[0]
-    assert undone(audit({}, "-o", "json", live=[service(), deployment(0)])) == []
+    plain = deployment(0)
+    del plain["metadata"]["managedFields"]
+    assert undone(audit({}, "-o", "json", live=[service(), plain])) == []
 
 
 def test_a_scale_to_zero_is_the_autoscalers_if_one_has_used_the_subresource():
@@ -134,7 +136,7 @@ def test_no_twin_of_a_volume_or_a_mount_is_added(live, message):
 
 
 @pytest.mark.parametrize(
-    "live", [stored(volume="other", claim="maps"), stored(path="/srv", manager="kubectl-edit")]
+    "live", [stored(volume="other", claim="maps"), stored(path="/srv", manager="injector")]
 )
 def test_another_source_or_somebody_elses_mount_is_no_twin(live):
     (entry,) = audit_pod({"stored": True}, live).amiss

@@ -1,5 +1,6 @@
 """The report for people."""
 
+import json
 import re
 
 import pytest
@@ -9,13 +10,18 @@ from shelves import ENV, audit, deployment, shelf, written_by
 
 def test_drift_shows_the_field_both_values_the_writer_and_the_next_step():
     live = written_by("kubectl-edit", "TITLE", deployment(TITLE="Films"))
-    assert audit([shelf(), live]).out.splitlines()[:7] == [
+    live["metadata"]["managedFields"][0]["time"] = "2030-01-02T03:04:05Z"
+    waiver = dict(kind="Deployment", name="books", path=f"{ENV}[TITLE].value")
+    waiver |= dict(manager="kubectl-edit", reason="set by hand on purpose")
+    assert audit([shelf(), live]).out.splitlines()[:9] == [
         "drifted   Shelf library/books",
         "  Deployment books",
         f"    changed   {ENV}[TITLE].value",
         "      because spec.title",
         '      wants   "Books"',
         '      has     "Films", written by kubectl-edit',
+        "      edited  by kubectl-edit, at 2030-01-02T03:04:05Z or before",
+        f"      waiver  {json.dumps(waiver)}",
         "    next      Patch it: -o kubectl prints the command. It restarts the pods.",
     ]
 

@@ -125,7 +125,6 @@ def test_an_object_that_is_switched_off_counts_on_any_release():
     [
         ({"live": {"title": "Old"}}, "title", "changed"),
         ({"live": {"constant": None}}, "constant", "missing"),
-        ({"by_hand": {"constant": "mine"}}, "constant", "changed"),
         ({"asks": {"meshed": True}}, "mesh", "missing"),
         ({"more": [service("stray")]}, "stray", "extra"),
     ],
@@ -150,6 +149,13 @@ def test_without_managed_fields_a_constant_is_unchecked_unless_strict():
     assert outcome(live={"constant": "new"}, managed=False)["constant"] == "unchecked"
     found = outcome(live={"constant": "new"}, managed=False, flags=["--strict"])
     assert found["constant"] == "changed"
+
+
+def test_a_hand_edit_is_drift_on_any_release_but_has_a_patch_only_on_a_verified_one():
+    edit = {"by_hand": {"constant": "mine"}, "flags": ["-o", "json"]}
+    assert [entry["action"] for entry in audit(**edit).amiss] == ["patch"]
+    (entry,) = audit(live=UNKNOWN, **edit).amiss
+    assert entry["action"] == "manual" and "is not known" in entry["findings"][0]["message"]
 
 
 def test_with_no_version_only_what_the_resource_asks_for_counts():

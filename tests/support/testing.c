@@ -143,7 +143,7 @@ json_t *deployment_with_container(const char *fields)
 
 const Pair *fixture_pairs(void)
 {
-    static Pair pairs[128];
+    static Pair pairs[512];
     json_t *folders = kept(json_array());
     Failure failure;
     assert_true(fixtures_find("tests/fixtures", folders, &failure));

@@ -113,6 +113,7 @@ apiVersion: v1
 kind: Service
 metadata:
   name: catalog-devfile-registry
+  managedFields: [{manager: manager, operation: Update, fieldsType: FieldsV1, fieldsV1: {}}]
   labels: {app: devfile-registry, devfileregistry_cr: catalog}
   namespace: registry
 spec:
@@ -126,6 +127,7 @@ apiVersion: v1
 kind: ConfigMap
 metadata:
   name: catalog-devfile-registry-registry-config
+  managedFields: [{manager: manager, operation: Update, fieldsType: FieldsV1, fieldsV1: {}}]
   labels: {app: devfile-registry, devfileregistry_cr: catalog}
   namespace: registry
 data:
@@ -136,6 +138,7 @@ apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   name: catalog-devfile-registry
+  managedFields: [{manager: manager, operation: Update, fieldsType: FieldsV1, fieldsV1: {}}]
   labels: {app: devfile-registry, devfileregistry_cr: catalog}
   namespace: registry
 spec:
