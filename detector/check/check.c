@@ -50,6 +50,9 @@ static DataRules data_rules_of(const Check *check, const DerivedObject *object)
     for (size_t i = 0; i < paths.count; i++) {
         Waiver location = {0};
         const char *problem = path_parse(check->pool, paths.items[i].text, &location.path);
+        /* A path that is built from a value which the object lacks names nothing. */
+        if (problem && paths.items[i].because)
+            continue;
         if (problem)
             pool_fail(check->pool, "the spec's $dataLocation \"%s\" is not a path: %s",
                       paths.items[i].text, problem);

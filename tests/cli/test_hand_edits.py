@@ -73,7 +73,7 @@ def test_the_waiver_that_is_shown_accepts_it_and_strict_patches_it(path):
     objects = [shelf(), added(path, "kubectl-edit")]
     waiver = audit(objects, "-o", "json").amiss[0]["findings"][0]["acceptWith"]
     rules = write("rules.json", json.dumps({"specdrift": 1, "waivers": [waiver]}))
-    waived = audit(objects, "-o", "json", "--rules", rules)
+    waived = audit(objects, "-o", "json", "--ignore", rules)
     assert (waived.status, waived.json["summary"]["waived"]) == (0, 1)
     assert audit(objects, "-o", "json", "--strict").amiss[0]["action"] == "patch"
 
