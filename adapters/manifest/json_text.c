@@ -67,3 +67,9 @@ bool json_text_outline(JsonScanner *scanner, const json_t *json)
     buffer_free(&text);
     return result == SCANNER_DONE;
 }
+
+json_t *json_text_number(double value)
+{
+    bool whole = value > -0x1p63 && value < 0x1p63 && value == (double)(json_int_t)value;
+    return whole ? json_integer((json_int_t)value) : json_real(value);
+}

@@ -8,5 +8,7 @@
 json_t *json_text_parse(const char *text, size_t length, RepeatedKeys repeats, const char **cause);
 /* Serialize any value and scan the text. Returns false if it exceeds a limit of the scanner. */
 bool json_text_outline(JsonScanner *scanner, const json_t *json);
+/* kubectl passes numbers through JSON text, in which a whole float looks like an integer. */
+json_t *json_text_number(double value);
 
 #endif

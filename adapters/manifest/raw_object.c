@@ -38,6 +38,25 @@ static json_t *parse_around_managed_fields(const RawObject *object, const char *
     return json;
 }
 
+/* A tool that knows only floats writes 3 as 3.0. The YAML reader and kubectl take that for 3. */
+static void make_whole_floats_integers(json_t *json)
+{
+    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at)) {
+        json_t *value = json_object_iter_value(at);
+        if (json_is_real(value))
+            json_object_iter_set_new(json, at, json_text_number(json_real_value(value)));
+        else
+            make_whole_floats_integers(value);
+    }
+    size_t i;
+    json_t *item;
+    json_array_foreach (json, i, item)
+        if (json_is_real(item))
+            json_array_set_new(json, i, json_text_number(json_real_value(item)));
+        else
+            make_whole_floats_integers(item);
+}
+
 static void fill_in(json_t *json, const char *key, const char *value)
 {
     if (*value && !*text_at(json, key))
@@ -51,6 +70,8 @@ json_t *raw_object_parse(const RawObject *object, bool with_managed_fields, Fail
                        ? json_text_parse(object->text, object->length, LAST_KEY_WINS, &cause)
                        : parse_around_managed_fields(object, &cause);
     if (json_is_object(json)) {
+        if (*object->file)
+            make_whole_floats_integers(json);
         fill_in(json, "apiVersion", object->api_version);
         fill_in(json, "kind", object->kind);
         return json;

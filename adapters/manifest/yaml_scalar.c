@@ -1,6 +1,8 @@
 /* Decides whether a YAML scalar is null, a boolean, a number or a string. */
 #include "manifest/yaml_scalar.h"
 
+#include "manifest/json_text.h"
+
 #include <errno.h>
 #include <math.h>
 
@@ -27,13 +29,6 @@ static bool is_not_finite(const char *text)
 {
     return *after_sign(text) == '.' &&
            (is_among(after_sign(text), "|.inf|.Inf|.INF|") || is_among(text, "|.nan|.NaN|.NAN|"));
-}
-
-/* kubectl passes numbers through JSON text, in which a whole float looks like an integer. */
-static json_t *number_from(double value)
-{
-    bool whole = value > -0x1p63 && value < 0x1p63 && value == (double)(json_int_t)value;
-    return whole ? json_integer((json_int_t)value) : json_real(value);
 }
 
 static json_t *read_integer(const char *text)
@@ -65,7 +60,7 @@ static json_t *read_float(const char *text)
         return NULL;
     char *end = NULL;
     double value = strtod(text, &end);
-    return end == text || *end || !isfinite(value) ? NULL : number_from(value);
+    return end == text || *end || !isfinite(value) ? NULL : json_text_number(value);
 }
 
 static json_t *read_number(const char *text)

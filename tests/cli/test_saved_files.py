@@ -64,6 +64,16 @@ def test_encodings_of_a_rules_file(encoding):
     assert [note["message"] for note in result.objects[0]["notes"]] == ["später"]
 
 
+def test_whole_numbers_with_a_point_are_integers_in_json_too():
+    def report(generation):
+        text = json.dumps(LIST).replace('"generation": 3', f'"generation": {generation}')
+        return with_spec("audit", "-f", write("saved.json", text), "-o", "json")
+
+    guard = {"op": "test", "path": "/metadata/generation", "value": 3}
+    assert report("3").objects[0]["patch"][0] == guard
+    assert report("3.0").out == report("3e0").out == report("3").out
+
+
 def test_a_folder_is_searched_for_manifests_alone():
     save("dump/shelf.yml", OBJECTS[0])
     write("dump/deep/er/live.json", json.dumps(OBJECTS[1]))
