@@ -1,6 +1,9 @@
 package specdrift
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Compare holds a complete desired object against the live one, with no spec. A nil live object
 // is a missing one. It is enough that one of the two has a kind. The report has one [Object].
@@ -16,10 +19,16 @@ func Compare(desired, live any, options *Options) (*Report, error) {
 	// managedFields are up to half of an object, and one that is in sync seldom needs them.
 	lean, stripped := withoutOwners(liveText)
 	report, err := compareText(desiredText, lean, options)
-	if err == nil && stripped && (report.LacksManagedFields || report.NeedsUpdating) {
+	if err == nil && stripped && mayNeedOwners(report) {
 		return compareText(desiredText, liveText, options)
 	}
 	return report, err
+}
+
+// managedFields also show the keys of a custom kind's lists, which are unchecked without them.
+func mayNeedOwners(report *Report) bool {
+	return report.LacksManagedFields || report.NeedsUpdating ||
+		slices.ContainsFunc(report.Objects[0].Notes, func(n Note) bool { return n.Type == "unchecked" })
 }
 
 // CompareAll holds all the objects that an owner should have against the live ones, with no spec.

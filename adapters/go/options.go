@@ -9,6 +9,8 @@ type Options struct {
 	// Manager is the operator's name in managedFields, beside any that a spec gives. With
 	// neither, the operator is whoever set the owner reference or the selector.
 	Manager string `json:"manager,omitempty"`
+	// Managers lists further names in managedFields that count as the operator.
+	Managers []string `json:"managers,omitempty"`
 	// Rules is a rules file as JSON: waivers and image rewrites.
 	Rules json.RawMessage `json:"rules,omitempty"`
 	// CRDs holds CustomResourceDefinitions, which give custom kinds their list keys and defaults.
@@ -17,6 +19,14 @@ type Options struct {
 	KeepOverrides bool `json:"keepOverrides,omitempty"`
 	// AllowDataLoss keeps the plan from withholding a step that could lose data.
 	AllowDataLoss bool `json:"allowDataLoss,omitempty"`
+	// AllowDataLossFor does so for these objects alone.
+	AllowDataLossFor []ObjectName `json:"allowDataLossFor,omitempty"`
+	// CreateOnly lists the places that are written only at creation. A live value there is never
+	// drift, and a key that the live object lacks is still added.
+	CreateOnly []Place `json:"createOnly,omitempty"`
+	// Admitted lists the places where a dry run has shown that the server keeps the live value. A
+	// difference there is a note.
+	Admitted []Place `json:"admitted,omitempty"`
 	// HideValues leaves every value out of [Report.Masked] and [Report.String], not only secrets.
 	HideValues bool `json:"hideValues,omitempty"`
 
@@ -27,4 +37,18 @@ type Options struct {
 	Complete bool `json:"complete,omitempty"`
 	// UnreadableKinds lists the kinds that Complete does not cover.
 	UnreadableKinds []string `json:"unreadableKinds,omitempty"`
+}
+
+// An ObjectName picks one object of a comparison.
+type ObjectName struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+}
+
+// A Place is a path, written as in a [Finding], in an object of a comparison.
+type Place struct {
+	Kind string `json:"kind"`
+	// Name may be empty in [Options.CreateOnly], and then stands for every object of the kind.
+	Name string `json:"name,omitempty"`
+	Path string `json:"path"`
 }

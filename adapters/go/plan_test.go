@@ -62,3 +62,16 @@ func TestSummaryShowsThePartThatDiffers(t *testing.T) {
 		t.Error(summary)
 	}
 }
+
+func TestCompareLearnsAListsKeysFromManagedFields(t *testing.T) {
+	rack := func(metadata, slot string) []byte {
+		return []byte(`{"apiVersion": "example.com/v1", "kind": "Rack", "metadata": {"name": "main"` + metadata + `},
+			"spec": {"slots": [{"name": "a"` + slot + `}]}}`)
+	}
+	live := rack(`, "managedFields": [{"manager": "specdrift", "fieldsV1":
+		{"f:spec": {"f:slots": {"k:{\"name\":\"a\"}": {".": {}, "f:name": {}, "f:weight": {}}}}}}]`, `, "weight": 1`)
+	report, err := specdrift.Compare(rack("", ""), live, &specdrift.Options{Managers: []string{"specdrift"}})
+	if err != nil || report.String() != "Rack main: extra spec.slots[a].weight" {
+		t.Error(report, err)
+	}
+}

@@ -95,7 +95,7 @@ type Finding struct {
 
 // A Note is worth knowing, but is never drift.
 type Note struct {
-	// Type is "foreign", "unchecked", "waived" or "ignored".
+	// Type is "foreign", "unchecked", "waived", "admitted" or "ignored".
 	Type    string `json:"type"`
 	Path    string `json:"path"`
 	Message string `json:"message"`
