@@ -2,9 +2,12 @@ module github.com/specdrift/specdrift/adapters/go/controller
 
 go 1.22
 
+// The base module is left out on purpose: a clone without tags has no version of it to name, and
+// `go get` adds the newest by itself. In the repository, go.work supplies it.
+
 // These are the oldest versions that work, so that an operator keeps the ones it has.
 require (
-	github.com/specdrift/specdrift/adapters/go v1.0.0
+	github.com/go-logr/logr v1.2.4
 	k8s.io/api v0.28.1
 	k8s.io/apiextensions-apiserver v0.28.0
 	k8s.io/apimachinery v0.28.1
@@ -16,11 +19,11 @@ require (
 	github.com/davecgh/go-spew v1.1.1 // indirect
 	github.com/emicklei/go-restful/v3 v3.9.0 // indirect
 	github.com/evanphx/json-patch/v5 v5.6.0 // indirect
-	github.com/go-logr/logr v1.2.4 // indirect
 	github.com/go-openapi/jsonpointer v0.19.6 // indirect
 	github.com/go-openapi/jsonreference v0.20.2 // indirect
 	github.com/go-openapi/swag v0.22.3 // indirect
 	github.com/gogo/protobuf v1.3.2 // indirect
+	github.com/golang/groupcache v0.0.0-20210331224755-41bb18bfe9da // indirect
 	github.com/golang/protobuf v1.5.3 // indirect
 	github.com/google/gnostic-models v0.6.8 // indirect
 	github.com/google/go-cmp v0.5.9 // indirect
@@ -53,5 +56,3 @@ require (
 	sigs.k8s.io/structured-merge-diff/v4 v4.2.3 // indirect
 	sigs.k8s.io/yaml v1.3.0 // indirect
 )
-
-replace github.com/specdrift/specdrift/adapters/go => ../

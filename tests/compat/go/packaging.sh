@@ -9,6 +9,8 @@ binding=github.com/specdrift/specdrift/adapters/go
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
+"$here/from_git.sh"
+
 # Nothing may be fetched. With -trimpath, the build cache outlives $work.
 export GOPROXY=off GOWORK=off GOFLAGS='-trimpath -buildvcs=false' CGO_ENABLED=0
 
