@@ -3,9 +3,11 @@ package controller_test
 import (
 	"context"
 	"os"
+	"reflect"
 	"slices"
 	"testing"
 
+	"github.com/go-logr/logr"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -14,6 +16,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/specdrift/specdrift/adapters/go/controller"
 )
@@ -37,6 +40,10 @@ func newCluster(t *testing.T) *cluster {
 	c.createAs("test", namespace)
 	c.namespace = namespace.Name
 	return c
+}
+
+func init() {
+	log.SetLogger(logr.Discard())
 }
 
 func must[T any](value T, err error) T {
@@ -87,10 +94,12 @@ func (c *cluster) withCache(distort func(client.Object) error) client.WithWatch 
 	return interceptor.NewClient(c.client, interceptor.Funcs{Get: get})
 }
 
-// beforePatches runs hook ahead of each patch.
+// beforePatches runs hook ahead of each patch that is no dry run.
 func (c *cluster) beforePatches(hook func()) client.Client {
 	patch := func(ctx context.Context, server client.WithWatch, object client.Object, patch client.Patch, options ...client.PatchOption) error {
-		hook()
+		if new(client.PatchOptions).ApplyOptions(options).DryRun == nil {
+			hook()
+		}
 		return server.Patch(ctx, object, patch, options...)
 	}
 	return interceptor.NewClient(c.client, interceptor.Funcs{Patch: patch})
@@ -126,10 +135,21 @@ func podOf(object client.Object) *corev1.PodSpec {
 	return &object.(*appsv1.Deployment).Spec.Template.Spec
 }
 
+// stored gives the object of that type and name as the server has it.
+func stored[T client.Object](c *cluster, object T) T {
+	c.Helper()
+	live := reflect.New(reflect.TypeOf(object).Elem()).Interface().(T)
+	live.GetObjectKind().SetGroupVersionKind(object.GetObjectKind().GroupVersionKind())
+	if err := c.client.Get(context.Background(), client.ObjectKeyFromObject(object), live); err != nil {
+		c.Fatal(err)
+	}
+	return live
+}
+
 func (c *cluster) expectEnv(result controller.Result, want ...string) {
 	c.Helper()
 	var got []string
-	for _, variable := range podOf(result.Object).Containers[0].Env {
+	for _, variable := range podOf(stored(c, result.Object)).Containers[0].Env {
 		got = append(got, variable.Name)
 	}
 	if !slices.Equal(got, want) {

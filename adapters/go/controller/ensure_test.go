@@ -58,7 +58,7 @@ func TestZeroValuesAndDefaultsAreNotDrift(t *testing.T) {
 	}
 }
 
-func TestRemovesWhatAnyCreatorWroteAndKeepsTheRest(t *testing.T) {
+func TestRemovesWhatTheOperatorWroteAndKeepsTheRest(t *testing.T) {
 	for _, creator := range []string{"specdrift", "manager", "old-operator"} {
 		t.Run(creator, func(t *testing.T) {
 			c := newCluster(t)
@@ -66,9 +66,10 @@ func TestRemovesWhatAnyCreatorWroteAndKeepsTheRest(t *testing.T) {
 			c.createAs(creator, live)
 			podOf(live).Containers[0].Env = podOf(c.deployment("KEPT", "OLD", "OLDER", "FOREIGN")).Containers[0].Env
 			c.updateAs("stranger", live)
-			c.ensure(c.deployment("KEPT", "NEW", "OLD"), nil, controller.Patched)
-			c.expectEnv(c.ensure(c.deployment("KEPT"), nil, controller.Patched), "KEPT", "FOREIGN")
-			c.expectEnv(c.ensure(c.deployment("KEPT"), &controller.Options{Strict: true}, controller.Patched), "KEPT")
+			options := &controller.Options{Manager: creator}
+			c.ensure(c.deployment("KEPT", "NEW", "OLD"), options, controller.Patched)
+			c.expectEnv(c.ensure(c.deployment("KEPT"), options, controller.Patched), "KEPT", "FOREIGN")
+			c.expectEnv(c.ensure(c.deployment("KEPT"), &controller.Options{Manager: creator, Strict: true}, controller.Patched), "KEPT")
 		})
 	}
 }
@@ -81,7 +82,7 @@ func TestTellsCreatorFromStrangerWithoutOwnerOrSelector(t *testing.T) {
 			c.createAs(creator, live)
 			live.Data["foreign"] = "1"
 			c.updateAs("stranger", live)
-			result := c.ensure(&corev1.ConfigMap{ObjectMeta: c.meta()}, nil, controller.Patched)
+			result := c.ensure(&corev1.ConfigMap{ObjectMeta: c.meta()}, &controller.Options{Manager: creator}, controller.Patched)
 			if data := result.Object.(*corev1.ConfigMap).Data; len(data) != 1 || data["foreign"] != "1" {
 				t.Error("the data is", data)
 			}
@@ -150,7 +151,7 @@ func TestStrippedManagedFieldsNeedAChoice(t *testing.T) {
 		object.SetManagedFields(nil)
 		return nil
 	})
-	c.createAs("old-operator", c.deployment("A"))
+	c.createAs("specdrift", c.deployment("A"))
 	c.ensureThrough(stripping, c.deployment("A", "B", "C"), nil, controller.Patched)
 	c.ensureThrough(stripping, c.deployment("A", "B", "C"), nil, controller.Unchanged)
 
@@ -171,6 +172,11 @@ func TestWithholdsAPatchThatUnhooksAClaim(t *testing.T) {
 		t.Error("it is no warning")
 	}
 	c.ensure(stored, nil, controller.Unchanged)
+	newer := c.deployment()
+	podOf(newer).Containers[0].Image = "example.com/server:2"
+	if pod := podOf(c.ensure(newer, nil, controller.Withheld).Object); pod.Containers[0].Image != "example.com/server:2" || len(pod.Volumes) != 1 {
+		t.Error("the image alone should have changed:", pod)
+	}
 	c.ensure(c.deployment(), &controller.Options{AllowDataLoss: true}, controller.Patched)
 }
 
@@ -191,18 +197,16 @@ func TestSaysWhatNoPatchCanCorrect(t *testing.T) {
 	c.ensure(c.claim("1Gi"), nil, controller.Terminating)
 }
 
-func TestSaysWhenTheServerDropsAField(t *testing.T) {
+func TestDoesNotPatchAFieldThatTheServerDrops(t *testing.T) {
 	c := newCluster(t)
 	desired := &unstructured.Unstructured{Object: must(runtime.DefaultUnstructuredConverter.ToUnstructured(c.deployment()))}
 	desired.SetGroupVersionKind(appsv1.SchemeGroupVersion.WithKind("Deployment"))
 	desired.Object["spec"].(map[string]any)["fromTheFuture"] = "yes"
 	c.ensure(desired, nil, controller.Created)
-	if result := c.ensure(desired, nil, controller.PatchIgnored); !strings.Contains(result.Message, "spec.fromTheFuture") {
-		t.Error(result)
-	}
+	c.ensureThrough(c.beforePatches(func() { t.Error("it patched in vain") }), desired, nil, controller.Unchanged)
 }
 
-func TestAdoptsAnOrphanButNotARivalsObject(t *testing.T) {
+func TestAdoptsAnOrphanWithConsentButNotARivalsObject(t *testing.T) {
 	c := newCluster(t)
 	controls := true
 	ownedBy := func(uid types.UID, names ...string) client.Object {
@@ -213,12 +217,16 @@ func TestAdoptsAnOrphanButNotARivalsObject(t *testing.T) {
 		return desired
 	}
 	c.createAs("old-operator", c.deployment("OLD"))
-	if result := c.ensure(ownedBy("ours", "OLD"), nil, controller.Patched); metav1.GetControllerOf(result.Object) == nil {
-		t.Error("it was not adopted")
+	c.expectEnv(c.ensure(ownedBy("ours", "NEW"), nil, controller.NotOwned), "OLD")
+	consent := controller.Consent{Adoption: []string{"Deployment/main"}}
+	result := must(controller.EnsureWith(context.Background(), c.client, consent, ownedBy("ours", "OLD"), nil))
+	if result.Outcome != controller.Adopted || metav1.GetControllerOf(result.Object) == nil {
+		t.Error("it was not adopted:", result)
 	}
-	c.expectEnv(c.ensure(ownedBy("ours"), nil, controller.Patched))
+	c.ensure(ownedBy("ours"), nil, controller.Unchanged)
+	c.expectEnv(c.ensure(ownedBy("ours"), &controller.Options{Manager: "old-operator"}, controller.Patched))
 
-	_, err := controller.Ensure(context.Background(), c.client, ownedBy("theirs"), nil)
+	_, err := controller.EnsureWith(context.Background(), c.client, consent, ownedBy("theirs"), nil)
 	if !errors.As(err, new(*controllerutil.AlreadyOwnedError)) {
 		t.Error("got", err)
 	}
@@ -232,4 +240,20 @@ func TestKeepsAStrangersAdditionToAnOwnedObject(t *testing.T) {
 	live.Data = map[string]string{"ca.crt": "injected"}
 	c.updateAs("stranger", live)
 	c.ensure(desired, nil, controller.Unchanged)
+}
+
+func TestLeavesAStrangersObjectAloneWhereThereIsNoOwner(t *testing.T) {
+	c := newCluster(t)
+	theirs := &corev1.Secret{ObjectMeta: c.meta(), StringData: map[string]string{"tls.key": "theirs"}}
+	c.createAs("kubectl-create", theirs)
+	c.ensure(&corev1.Secret{ObjectMeta: c.meta(), StringData: map[string]string{"ca.crt": "ours"}}, nil, controller.NotOwned)
+	if stored(c, theirs).ResourceVersion != theirs.ResourceVersion {
+		t.Error("it was written")
+	}
+}
+
+func TestPatchesALoneService(t *testing.T) {
+	c := newCluster(t)
+	c.ensure(c.service("main"), nil, controller.Created)
+	c.ensure(c.service("other"), nil, controller.Patched)
 }

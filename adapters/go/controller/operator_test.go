@@ -17,6 +17,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/specdrift/specdrift/adapters/go/controller"
 )
@@ -26,6 +27,7 @@ type operator struct {
 	*cluster
 	set      *controller.Set
 	owner    client.Object
+	consent  controller.Consent
 	requests []string
 }
 
@@ -39,41 +41,44 @@ func newOperator(t *testing.T) *operator {
 
 func (o *operator) newSet() *controller.Set {
 	return &controller.Set{
-		Client: o.recordingClient(),
+		Client: o.failing("", nil),
 		Owns:   []client.Object{&appsv1.Deployment{}, &corev1.Service{}, &corev1.PersistentVolumeClaim{}},
 	}
 }
 
-func (o *operator) recordingClient() client.Client {
-	record := func(verb string, object client.Object) {
+// failing is a client that records requests, and answers one sort of them with the error.
+func (o *operator) failing(request string, refusal error) client.Client {
+	send := func(verb string, object client.Object, do func() error) error {
 		o.requests = append(o.requests, verb+" "+must(o.client.GroupVersionKindFor(object)).Kind)
+		if o.requests[len(o.requests)-1] == request {
+			return refusal
+		}
+		return do()
 	}
 	return interceptor.NewClient(o.client, interceptor.Funcs{
 		Get: func(ctx context.Context, server client.WithWatch, key client.ObjectKey, object client.Object, _ ...client.GetOption) error {
+			get := func() error { return server.Get(ctx, key, object) }
 			if key.Namespace == "" && strings.Contains(key.Name, ".") {
-				record("get", object)
+				return send("get", object, get)
 			}
-			return server.Get(ctx, key, object)
+			return get()
 		},
 		Create: func(ctx context.Context, server client.WithWatch, object client.Object, options ...client.CreateOption) error {
+			verb := "create"
 			if new(client.CreateOptions).ApplyOptions(options).DryRun != nil {
-				record("try to create", object)
-			} else {
-				record("create", object)
+				verb = "try to create"
 			}
-			return server.Create(ctx, object, options...)
+			return send(verb, object, func() error { return server.Create(ctx, object, options...) })
 		},
 		Patch: func(ctx context.Context, server client.WithWatch, object client.Object, patch client.Patch, options ...client.PatchOption) error {
+			verb := "patch"
 			if new(client.PatchOptions).ApplyOptions(options).DryRun != nil {
-				record("try", object)
-			} else {
-				record("patch", object)
+				verb = "try"
 			}
-			return server.Patch(ctx, object, patch, options...)
+			return send(verb, object, func() error { return server.Patch(ctx, object, patch, options...) })
 		},
 		Delete: func(ctx context.Context, server client.WithWatch, object client.Object, options ...client.DeleteOption) error {
-			record("delete", object)
-			return server.Delete(ctx, object, options...)
+			return send("delete", object, func() error { return server.Delete(ctx, object, options...) })
 		},
 	})
 }
@@ -81,12 +86,28 @@ func (o *operator) recordingClient() client.Client {
 func (o *operator) ensureAll(desired []client.Object, requests ...string) controller.SetResult {
 	o.Helper()
 	o.requests = nil
-	result, err := o.set.Ensure(context.Background(), o.owner, desired...)
+	result, err := o.set.With(o.consent).Ensure(context.Background(), o.owner, desired...)
 	if err != nil {
 		o.Fatal(err)
 	}
 	o.expectRequests(requests...)
 	return result
+}
+
+// ensureAny is for a test in which the requests do not matter.
+func (o *operator) ensureAny(desired ...client.Object) controller.SetResult {
+	o.Helper()
+	o.requests = nil
+	result, err := o.set.With(o.consent).Ensure(context.Background(), o.owner, desired...)
+	if err != nil {
+		o.Fatal(err)
+	}
+	return result
+}
+
+// owned gives the object the controller reference, as an earlier release of the operator did.
+func (o *operator) owned(object client.Object) client.Object {
+	return must(object, controllerutil.SetControllerReference(o.owner, object, o.client.Scheme()))
 }
 
 func (o *operator) expectRequests(want ...string) {

@@ -1,9 +1,11 @@
 package controller
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,119 +13,137 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 )
 
-// birthmarks are the places in managedFields that stay with an object's creator, the surest
-// first. "." stands for a map itself, which belongs to whoever first wrote it.
-var birthmarks = [][]string{{"f:spec", "."}, {"f:type"}, {"f:data", "."}}
+// ErrNotOwned says that [Set.Generated] found somebody else's Secret under the name.
+var ErrNotOwned = errors.New("it is not the owner's, and Consent.Adoption does not name it")
 
-// managerOption gives the detector's Manager option. The detector finds the operator by an
-// object's owner references or its selector, so this names one only for an object with neither.
-func (t *task) managerOption(live client.Object) string {
-	entries := live.GetManagedFields()
-	showsOperator := func(e metav1.ManagedFieldsEntry) bool {
-		return e.Manager != fieldManager && ownsField(e, []string{"f:spec", "f:selector"})
-	}
-	if t.Manager != "" || len(live.GetOwnerReferences()) > 0 || slices.ContainsFunc(entries, showsOperator) {
-		return t.Manager
-	}
-	for _, birthmark := range birthmarks {
-		for _, entry := range entries {
-			if ownsField(entry, birthmark) {
-				return entry.Manager
-			}
-		}
-	}
-	// The one other writer of an object that Ensure made is a stranger, not the operator.
-	if slices.ContainsFunc(entries, func(e metav1.ManagedFieldsEntry) bool { return e.Manager == fieldManager }) {
-		return fieldManager
-	}
-	return ""
-}
-
-// showingOperator does the work of managerOption in a comparison of many objects, which share one
-// Manager. It gives a copy in which that manager holds the owner references.
-func (t *task) showingOperator(live client.Object) client.Object {
-	manager := t.managerOption(live)
-	if manager == t.Manager {
-		return live
-	}
-	fields := &metav1.FieldsV1{}
-	_ = fields.UnmarshalJSON([]byte(`{"f:metadata":{"f:ownerReferences":{}}}`)) // It only copies.
-	marked := live.DeepCopyObject().(client.Object)
-	marked.SetManagedFields(append(marked.GetManagedFields(), metav1.ManagedFieldsEntry{Manager: manager, FieldsV1: fields}))
-	return marked
-}
-
-func ownsField(entry metav1.ManagedFieldsEntry, keys []string) bool {
-	if entry.Subresource != "" || entry.FieldsV1 == nil {
-		return false
-	}
-	// MarshalJSON is the one way to the bytes that every release of apimachinery has.
-	var fields map[string]any
-	if text, err := entry.FieldsV1.MarshalJSON(); err != nil || json.Unmarshal(text, &fields) != nil {
-		return false
-	}
-	for _, key := range keys {
-		if key == "." && len(fields) == 0 {
-			return true // With nothing beside it, the dot is left out.
-		}
-		var found bool
-		if fields, found = fields[key].(map[string]any); !found {
-			return false
-		}
-	}
-	return true
+// A fake client gives its objects no uid.
+func isSameOwner(a, b metav1.OwnerReference) bool {
+	return a.UID == b.UID && (a.UID != "" || a.Kind == b.Kind && a.Name == b.Name)
 }
 
 // refuseRival keeps two controllers from undoing each other's work for ever.
-func (t *task) refuseRival(live client.Object) error {
-	wanted, actual := metav1.GetControllerOf(t.desired), metav1.GetControllerOf(live)
-	if wanted != nil && actual != nil && wanted.UID != actual.UID {
-		return &controllerutil.AlreadyOwnedError{Object: live, Owner: *actual}
+func (m *member) refuseRival(live client.Object) error {
+	wanted, actual := metav1.GetControllerOf(m.desired), metav1.GetControllerOf(live)
+	if wanted != nil && actual != nil && !isSameOwner(*wanted, *actual) {
+		// The error is logged, so it must not hold the object's data.
+		rival := m.blank()
+		rival.SetOwnerReferences(live.GetOwnerReferences())
+		return &controllerutil.AlreadyOwnedError{Object: rival, Owner: *actual}
 	}
 	return nil
 }
 
-// adopt adds the desired owner references that the object lacks, without which the operator
-// would not hear of changes to it.
-func (t *task) adopt(ctx context.Context, result Result) (Result, error) {
-	live := result.Object
-	owners := t.withDesiredOwners(live)
-	if len(owners) == len(live.GetOwnerReferences()) {
-		return result, nil
-	}
-	body, err := json.Marshal([]map[string]any{
-		{"op": "test", "path": "/metadata/resourceVersion", "value": live.GetResourceVersion()},
-		{"op": "add", "path": "/metadata/ownerReferences", "value": owners},
-	})
-	if err != nil {
-		return Result{}, err
-	}
-	if live, err = t.withOwners(ctx, live); err != nil {
-		return Result{}, err
-	}
-	// The references will show who the operator is, so they go in under the creator's name.
-	if result.Object, err = t.patch(ctx, body, cmp.Or(t.managerOption(live), fieldManager)); err != nil {
-		return Result{}, err
-	}
-	if result.Outcome == Unchanged {
-		result.Outcome, result.Message = Patched, "Patched "+t.label()+": missing metadata.ownerReferences"
-	}
-	return result, nil
+func (m *member) canBeOwned() bool {
+	return len(m.desired.GetOwnerReferences()) > 0
 }
 
-func (t *task) withDesiredOwners(live client.Object) []metav1.OwnerReference {
-	owners := slices.Clone(live.GetOwnerReferences())
-	for _, wanted := range t.desired.GetOwnerReferences() {
-		if !slices.ContainsFunc(owners, func(o metav1.OwnerReference) bool { return o.UID == wanted.UID }) {
-			owners = append(owners, wanted)
+func (m *member) missingOwners() []metav1.OwnerReference {
+	return slices.DeleteFunc(slices.Clone(m.desired.GetOwnerReferences()), func(wanted metav1.OwnerReference) bool {
+		return slices.ContainsFunc(m.live.GetOwnerReferences(), func(o metav1.OwnerReference) bool { return isSameOwner(o, wanted) })
+	})
+}
+
+// managers gives the operator's names in managedFields. Beside those of the options, they are the
+// ones that wrote the owner references, as an earlier release of the operator did. The detector
+// applies a name to all objects, so one that has also edited an object as a stranger is left out.
+func (r *run) managers() []string {
+	names := []string{defaultFieldManager, r.fieldManager()}
+	if r.Manager != "" {
+		return append(names, r.Manager)
+	}
+	var makers, strangers []string
+	for _, m := range r.members {
+		if m.role != asDesired || m.live == nil || !m.canBeOwned() {
+			continue
+		}
+		ofReference, others := m.writers()
+		makers, strangers = append(makers, ofReference...), append(strangers, others...)
+	}
+	slices.Sort(makers)
+	return append(names, slices.DeleteFunc(slices.Compact(makers), func(name string) bool { return slices.Contains(strangers, name) })...)
+}
+
+// writers divides the live object's field managers by whether they wrote a desired owner reference.
+func (m *member) writers() (ofReference, others []string) {
+	for _, entry := range m.live.GetManagedFields() {
+		if entry.Subresource != "" || entry.FieldsV1 == nil {
+			continue
+		}
+		// MarshalJSON is the one way to the bytes that every release of apimachinery has.
+		fields, _ := entry.FieldsV1.MarshalJSON()
+		isNamed := func(o metav1.OwnerReference) bool {
+			return o.UID != "" && bytes.Contains(fields, []byte(`\"`+o.UID+`\"`))
+		}
+		if slices.ContainsFunc(m.desired.GetOwnerReferences(), isNamed) {
+			ofReference = append(ofReference, entry.Manager)
+		} else {
+			others = append(others, entry.Manager)
 		}
 	}
-	return owners
+	return ofReference, slices.DeleteFunc(others, func(name string) bool { return slices.Contains(ofReference, name) })
 }
 
-func (t *task) withOwners(ctx context.Context, live client.Object) (client.Object, error) {
-	if len(live.GetManagedFields()) > 0 {
-		return live, nil
+// isForeign tells whether the live object only shares the desired one's name. Where there can be no
+// owner reference, an object is the operator's if one of its field managers has written to it.
+func (r *run) isForeign(m *member) bool {
+	if m.role != asDesired || m.live == nil {
+		return false
 	}
-	return t.readFresh(ctx)
+	if m.canBeOwned() {
+		return len(m.missingOwners()) == len(m.desired.GetOwnerReferences())
+	}
+	names, entries := r.managers(), m.live.GetManagedFields()
+	return len(entries) > 0 && !slices.ContainsFunc(entries, func(e metav1.ManagedFieldsEntry) bool {
+		return slices.Contains(names, e.Manager)
+	})
+}
+
+func (r *run) mayWrite(m *member) bool {
+	return !r.isForeign(m) || m.isAmong(r.consent.Adoption)
+}
+
+// lacksOwners tells whether the object lacks an owner reference that it may get.
+func (r *run) lacksOwners(m *member) bool {
+	return m.role == asDesired && m.live != nil && !m.isTerminating() && len(m.missingOwners()) > 0 && r.mayWrite(m)
+}
+
+func (r *run) adopt(ctx context.Context, m *member) error {
+	if !r.isFresh {
+		return errMustRefresh
+	}
+	if err := r.requireOwner(ctx); err != nil {
+		return err
+	}
+	body, err := json.Marshal([]map[string]any{
+		{"op": "test", "path": "/metadata/resourceVersion", "value": m.live.GetResourceVersion()},
+		{"op": "add", "path": "/metadata/ownerReferences", "value": slices.Concat(m.live.GetOwnerReferences(), m.missingOwners())},
+	})
+	if err != nil {
+		return err
+	}
+	stored, err := m.patch(ctx, body)
+	if err != nil {
+		return err
+	}
+	if m.see(stored); len(m.missingOwners()) > 0 {
+		return errors.New("the server did not keep the owner reference")
+	}
+	m.record(Adopted, "Adopted "+m.label())
+	return nil
+}
+
+// requireOwner asks the server, as the cache may not yet show that the owner was deleted with its
+// objects orphaned. A new reference to it would have the garbage collector delete them after all.
+func (r *run) requireOwner(ctx context.Context) error {
+	if r.owner == nil {
+		return nil
+	}
+	owner, err := r.owner.readFresh(ctx)
+	if err != nil {
+		return fmt.Errorf("its owner: %w", err)
+	}
+	if owner.GetUID() != r.owner.desired.GetUID() || owner.GetDeletionTimestamp() != nil {
+		return errors.New("its owner has been deleted")
+	}
+	return nil
 }

@@ -2,26 +2,27 @@ package controller
 
 import (
 	"fmt"
-	"slices"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	specdrift "github.com/specdrift/specdrift/adapters/go"
 )
 
 // An Outcome is what [Ensure] did, in a word fit for an Event's reason. More may be added.
 type Outcome string
 
-// After the last four the object still differs from the desired one.
+// After those from Terminating on, the object is not as desired.
 const (
 	Unchanged Outcome = "Unchanged"
 	Created   Outcome = "Created"
 	Patched   Outcome = "Patched"
+	// Adopted: the object was given the owner reference.
+	Adopted Outcome = "Adopted"
 	// Terminating: the object is being deleted. A later call creates it again.
 	Terminating Outcome = "Terminating"
-	// Withheld: nothing was sent, as it could lose data (see [Options.AllowDataLoss]) or, in a
-	// [Set], as it depends on another object.
+	// Withheld: nothing was sent, as it could lose data (see [Consent]) or, in a [Set], as it
+	// depends on another object.
 	Withheld Outcome = "Withheld"
+	// NotOwned: somebody else's object has the name, and was left alone (see [Consent]).
+	NotOwned Outcome = "NotOwned"
 	// NeedsRecreating: an immutable field differs. The other fields were patched.
 	NeedsRecreating Outcome = "NeedsRecreating"
 	// NeedsAttention: a difference has no safe patch. The other fields were patched.
@@ -43,11 +44,12 @@ const (
 // A Result tells what [Ensure] did, and why.
 type Result struct {
 	Outcome Outcome
-	// Message is one line of at most 1024 bytes, with secret values hidden.
+	// Message is one line of at most 1024 bytes, with the paths that differ.
 	Message string
-	// Object is the live object as last seen, of the same type as the desired one. In a
-	// [SetResult], it is nil for an object that is missing.
-	Object client.Object
+	// Object has the desired one's type, and is nil if the live one is missing. [Ensure] gives it
+	// whole, as last seen. In a [SetResult], and for a Secret, it has only what an Event needs:
+	// its kind, namespace, name, uid and resourceVersion.
+	Object client.Object `json:"-" yaml:"-" xml:"-"`
 }
 
 // String gives the message, so that printing a Result does not print the object.
@@ -55,44 +57,16 @@ func (r Result) String() string {
 	return r.Message
 }
 
+// GoString does the same for the verb %#v.
+func (r Result) GoString() string {
+	return fmt.Sprintf("controller.Result{Outcome:%q, Message:%q}", r.Outcome, r.Message)
+}
+
 // EventType is "Warning" if somebody should look into it, and otherwise "Normal".
 func (r Result) EventType() string {
 	switch r.Outcome {
-	case Unchanged, Created, Patched, Terminating, Deleted, Recreated:
+	case Unchanged, Created, Patched, Adopted, Terminating, Deleted, Recreated:
 		return "Normal"
 	}
 	return "Warning"
-}
-
-// unpatched is the result for a report that has no patch.
-func unpatched(report *specdrift.Report, live client.Object) Result {
-	switch report.Objects[0].Action {
-	case specdrift.ActionNone:
-		return Result{Unchanged, report.String(), live}
-	case specdrift.ActionRecreate:
-		return Result{NeedsRecreating, "Only deleting it can correct " + report.String(), live}
-	}
-	return Result{NeedsAttention, "No safe patch can correct " + report.String(), live}
-}
-
-func patched(before, after *specdrift.Report, stored client.Object) Result {
-	if after.Objects[0].Patch != nil {
-		return Result{PatchIgnored, "The server did not keep the patch. " + after.String(), stored}
-	}
-	if after.NeedsUpdating {
-		return unpatched(after, stored)
-	}
-	return Result{Patched, "Patched " + before.String(), stored}
-}
-
-func withheld(reason string, report *specdrift.Report, live client.Object) Result {
-	return Result{Withheld, fmt.Sprintf("Withheld, as %.100s. %s", reason, report), live}
-}
-
-// Without managedFields, an extra label is a note, and any other extra entry a finding whose
-// message says why it has no patch.
-func hasEntryOfUnknownOwner(drift specdrift.Object) bool {
-	isDoubtfulNote := func(n specdrift.Note) bool { return n.Type == "unchecked" }
-	isDoubtfulFinding := func(f specdrift.Finding) bool { return f.Type == "extra" && f.Message != "" }
-	return slices.ContainsFunc(drift.Notes, isDoubtfulNote) || slices.ContainsFunc(drift.Findings, isDoubtfulFinding)
 }

@@ -3,11 +3,17 @@ package controller
 import (
 	"context"
 	"errors"
-	"reflect"
+	"slices"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
+
+// ErrNoObjects says that nothing was desired. That is more often a builder's fault than a wish to
+// delete everything, for which there is [Set.DeleteAll].
+var ErrNoObjects = errors.New("no object is desired: to delete all of an owner's objects, call DeleteAll")
+
+var errNothingDesired = reconcile.TerminalError(ErrNoObjects)
 
 // A Set keeps all the objects of an owner as they are desired. Make one for each controller and
 // keep it in the reconciler, since it remembers CRDs and the answers to dry runs. Goroutines may
@@ -22,7 +28,6 @@ type Set struct {
 	// generated password. It maps "Kind" or "Kind/name" to paths, as in {"Secret": {"data.password"}}.
 	CreateOnly map[string][]string
 	// Recreate lists the kinds that may be deleted and created anew when an immutable field differs.
-	// A PersistentVolumeClaim never is.
 	Recreate []string
 	// ObserveOnly reports what differs, and sends no write and no dry run.
 	ObserveOnly bool
@@ -31,109 +36,59 @@ type Set struct {
 	memory memory
 }
 
+// A Call is a [Set] together with a [Consent].
+type Call struct {
+	set     *Set
+	consent Consent
+}
+
+// With gives the Set's methods with a consent. The Set itself does not keep it.
+func (s *Set) With(consent Consent) Call {
+	return Call{s, consent}
+}
+
 // Ensure creates, patches and deletes until the owner has the desired objects, in the order of the
 // detector's plan. Each is whole, as you would create it, and is not changed. Nil ones are passed
-// over. It gives each the owner's namespace if it needs one, and the controller reference.
+// over, and if none is left the error is [ErrNoObjects]. It gives each the owner's namespace if it
+// needs one, and the controller reference.
 //
 // Drift that it cannot or may not correct is in the result, and is not an error. If the server
 // refuses a write, the steps that do not depend on it are still taken, nothing more is deleted,
 // and the result comes with the error. It does nothing for an owner that is being deleted.
 func (s *Set) Ensure(ctx context.Context, owner client.Object, desired ...client.Object) (SetResult, error) {
+	return s.With(Consent{}).Ensure(ctx, owner, desired...)
+}
+
+// Ensure is [Set.Ensure] with the consent.
+func (c Call) Ensure(ctx context.Context, owner client.Object, desired ...client.Object) (SetResult, error) {
 	if owner.GetDeletionTimestamp() != nil {
 		return undecided(owner, Terminating, "It is being deleted"), nil
 	}
-	r, err := s.newRun(owner, desired)
+	if !slices.ContainsFunc(desired, isPresent) {
+		return undecided(owner, Failed, couldNotCompare), errNothingDesired
+	}
+	return c.reconcileTo(ctx, owner, desired)
+}
+
+// DeleteAll deletes the objects that the owner controls, of the kinds in Owns. One that holds data
+// stays unless [Set.With] consents to its loss.
+func (s *Set) DeleteAll(ctx context.Context, owner client.Object) (SetResult, error) {
+	return s.With(Consent{}).DeleteAll(ctx, owner)
+}
+
+// DeleteAll is [Set.DeleteAll] with the consent.
+func (c Call) DeleteAll(ctx context.Context, owner client.Object) (SetResult, error) {
+	return c.reconcileTo(ctx, owner, nil)
+}
+
+func (c Call) reconcileTo(ctx context.Context, owner client.Object, desired []client.Object) (SetResult, error) {
+	r, err := c.newRun(owner, desired)
 	if err != nil {
 		return undecided(owner, Failed, couldNotCompare), err
 	}
-	if err = r.read(ctx); err == nil {
-		err = r.converge(ctx)
-	}
-	if err != nil {
+	if err := r.reconcile(ctx); err != nil {
 		return r.unfinished(), err
 	}
 	result, err := r.result()
 	return result, errors.Join(append(r.errors(), err)...)
-}
-
-// run is one call of Set.Ensure.
-type run struct {
-	*Set
-	owner   client.Object // A copy, with its kind.
-	members []*member     // The desired objects, and then the leftovers.
-	crds    []any
-	isFresh bool // Whether the live objects were read past the cache.
-	restart bool // Whether a step has restarted pods or, when observing, would.
-
-	// The first view shows what this call set out to mend, and the last what remains.
-	first, last *view
-}
-
-// A member is one object of the set.
-type member struct {
-	*task
-	isLeftover bool
-	live       client.Object // With its kind, or nil if it is missing.
-	done       Result        // The write that this call made, if any.
-	err        error
-}
-
-func (s *Set) newRun(owner client.Object, desired []client.Object) (*run, error) {
-	ofOwner, err := newTask(s.Client, owner, nil)
-	if err != nil {
-		return nil, err
-	}
-	r := &run{Set: s, owner: ofOwner.desired}
-	for _, object := range desired {
-		if object == nil || reflect.ValueOf(object).IsNil() {
-			continue
-		}
-		t, err := newTask(s.Client, object, &s.Options)
-		if err == nil {
-			err = r.bindToOwner(t.desired)
-		}
-		if err != nil {
-			return nil, err
-		}
-		r.members = append(r.members, &member{task: t})
-	}
-	return r, nil
-}
-
-// Kubernetes lets a namespaced owner own only what is in its namespace.
-func (r *run) bindToOwner(object client.Object) error {
-	home := r.owner.GetNamespace()
-	if home != "" && object.GetNamespace() == "" {
-		isNamespaced, err := r.Client.IsObjectNamespaced(object)
-		if err != nil {
-			return err
-		}
-		if isNamespaced {
-			object.SetNamespace(home)
-		}
-	}
-	if home != "" && object.GetNamespace() != home {
-		return nil
-	}
-	return controllerutil.SetControllerReference(r.owner, object, r.Client.Scheme())
-}
-
-func (r *run) errors() (all []error) {
-	for _, m := range r.members {
-		if m.err != nil {
-			all = append(all, m.err)
-		}
-	}
-	return all
-}
-
-// see records the object as it now is. The client leaves the kind out of typed objects.
-func (m *member) see(live client.Object) {
-	if m.live = live; live != nil {
-		live.GetObjectKind().SetGroupVersionKind(m.kind())
-	}
-}
-
-func (m *member) isTerminating() bool {
-	return m.live != nil && m.live.GetDeletionTimestamp() != nil
 }

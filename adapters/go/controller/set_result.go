@@ -1,9 +1,7 @@
 package controller
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,13 +11,18 @@ import (
 	specdrift "github.com/specdrift/specdrift/adapters/go"
 )
 
-const couldNotCompare = "Its objects could not be compared"
+const (
+	couldNotCompare = "Its objects could not be compared"
+	maxMessage      = 1024 // The length of an Event's note.
+)
 
-// A SetResult tells what [Set.Ensure] did, and where the set stands.
+// A SetResult tells what [Set.Ensure] did, and where the set stands. It holds no secret value, so
+// it may be logged in any way.
 type SetResult struct {
-	// Changes has an entry for each object that was written or still differs. It is empty at rest.
+	// Changes has an entry for each write, and for each object that still differs. It is empty at rest.
 	Changes []Result
-	// Report has the findings and the plan from before any write, with secret values hidden.
+	// Report has the findings and the plan from before any write. It has no patches, and values
+	// only with ShowValues.
 	Report specdrift.Report
 	// RestartsPods says that a write replaces running pods or, when observing, that a patch would.
 	RestartsPods bool
@@ -52,30 +55,22 @@ func undecided(owner client.Object, outcome Outcome, message string) SetResult {
 
 // unfinished is the result of a call that an error cut short. It still tells what was written.
 func (r *run) unfinished() SetResult {
-	result := undecided(r.owner, Failed, couldNotCompare)
+	result := undecided(r.owner.desired, Failed, couldNotCompare)
 	result.RestartsPods = r.restart
 	for _, m := range r.members {
-		if m.done.Outcome != "" {
-			m.done.Object = cmp.Or(m.live, m.done.Object)
-			result.Changes = append(result.Changes, m.done)
-		}
+		result.Changes = append(result.Changes, m.writes...)
 	}
 	return result
 }
 
 func (r *run) result() (SetResult, error) {
-	result := SetResult{Report: *r.first.Masked(), RestartsPods: r.restart, Converged: true}
+	result := SetResult{Report: r.first.masked, RestartsPods: r.restart, Converged: true}
 	for _, m := range r.members {
-		if m.done.Outcome != "" {
-			if m.live != nil {
-				m.done.Object = m.live
-			}
-			result.Changes = append(result.Changes, m.done)
-		}
+		result.Changes = append(result.Changes, m.writes...)
 		if rest, differs := r.remainder(m); differs {
 			result.Changes = append(result.Changes, rest)
 			if result.Converged || rest.Outcome == Failed && result.Ready.Reason != string(Failed) {
-				result.Ready = readyCondition(r.owner, metav1.ConditionFalse, string(rest.Outcome), rest.Message)
+				result.Ready = readyCondition(r.owner.desired, metav1.ConditionFalse, string(rest.Outcome), rest.Message)
 			}
 			result.Converged = false
 		}
@@ -90,53 +85,78 @@ func (r *run) result() (SetResult, error) {
 
 // remainder says why the member still differs, if it does.
 func (r *run) remainder(m *member) (rest Result, differs bool) {
-	// The server's error may quote a secret value, so it stays out of the message.
-	if m.err != nil {
-		return Result{Failed, "Could not write " + m.label(), m.live}, true
-	}
-	i := slices.IndexFunc(r.last.Plan, func(s specdrift.Step) bool { return r.last.members[s.Object] == m })
-	if i < 0 && r.ObserveOnly && r.isToAdopt(m) {
-		return Result{Observed, "Only observed " + m.label() + ": missing metadata.ownerReferences", m.live}, true
-	}
-	if i < 0 {
-		return Result{}, false
-	}
-	step := r.last.Plan[i]
-	drift, shown := r.last.Objects[step.Object], r.last.part(step.Object)
+	step, hasStep := r.last.stepFor(m)
 	switch {
-	case m.isTerminating():
-		return Result{Terminating, m.label() + " is being deleted", m.live}, true
-	case drift.Action == specdrift.ActionManual && drift.Patch == nil:
-		return unpatched(shown, m.live), true
-	case step.Withheld != "":
-		return withheld(r.whyWithheld(step), shown, m.live), true
-	case r.ObserveOnly:
-		return Result{Observed, "Only observed " + shown.String(), m.live}, true
-	case len(step.WaitsFor) > 0:
-		return withheld(fmt.Sprintf("it waits for %s", r.last.members[step.WaitsFor[0]].label()), shown, m.live), true
-	case (m.isLeftover || r.isToRecreate(m, drift)) && r.whyNotDelete(m, drift) != "":
-		return withheld(r.whyNotDelete(m, drift), shown, m.live), true
-	case drift.Patch != nil:
-		return patched(shown, shown, m.live), true
+	case m.err != nil:
+		// The server's error may quote a secret value, so it stays out of the message.
+		rest.Outcome, rest.Message = Failed, "Could not write "+m.label()
+	case hasStep && m.isTerminating():
+		rest.Outcome, rest.Message = Terminating, m.label()+" is being deleted"
+	case !r.mayWrite(m) && (hasStep || m.canBeOwned()):
+		rest.Outcome, rest.Message = NotOwned, m.label()+" is somebody else's, and the call's Consent.Adoption lacks "+m.name()
+	case hasStep:
+		rest.Outcome, rest.Message = r.whyNotTaken(step)
+	case r.lacksOwners(m):
+		rest.Outcome, rest.Message = Observed, "Only observed "+m.label()+": missing metadata.ownerReferences"
+	default:
+		return rest, false
 	}
-	return unpatched(shown, m.live), true
+	rest.Object = m.reference()
+	return rest, true
+}
+
+func (r *run) whyNotTaken(step specdrift.Step) (Outcome, string) {
+	v := r.last
+	drift, description := v.Objects[step.Object], v.describe(step.Object)
+	switch reason := r.whyWithheld(step); {
+	case reason != "":
+		message := fmt.Sprintf("Withheld, as %.400s. %s", reason, description)
+		return Withheld, strings.ToValidUTF8(message[:min(len(message), maxMessage)], "")
+	case drift.Action == specdrift.ActionManual && drift.Patch == nil:
+		return NeedsAttention, "No safe patch can correct " + description
+	case r.ObserveOnly:
+		return Observed, "Only observed " + description
+	case drift.Action == specdrift.ActionRecreate && drift.Patch == nil:
+		return NeedsRecreating, "Only deleting it can correct " + description
+	}
+	return PatchIgnored, "The server did not keep what was written. " + description
+}
+
+// whyWithheld gives "" for a step that nothing holds back, or that has nothing to send.
+func (r *run) whyWithheld(step specdrift.Step) string {
+	v := r.last
+	m, drift := v.members[step.Object], v.Objects[step.Object]
+	switch {
+	case step.LosesData && !m.isAmong(r.consent.DataLoss):
+		return m.lacksConsent()
+	case drift.Action == specdrift.ActionManual && drift.Patch == nil:
+		return ""
+	case step.Withheld != "" || r.ObserveOnly:
+		return step.Withheld
+	case len(step.WaitsFor) > 0:
+		return "it waits for " + v.members[step.WaitsFor[0]].label()
+	case drift.Action == specdrift.ActionDelete || r.isToRecreate(m, drift):
+		return r.whyNotDelete(v, step)
+	}
+	return ""
 }
 
 func (r *run) health() (metav1.Condition, error) {
+	owner := r.owner.desired
 	var objects []any
 	for _, m := range r.members {
-		if !m.isLeftover && m.live != nil {
-			objects = append(objects, m.live)
+		if m.role == asDesired && m.live != nil {
+			objects = append(objects, m.liveForDetector())
 		}
 	}
 	if len(objects) > 0 {
 		health, err := specdrift.Health(time.Now(), objects...)
 		if err != nil {
-			return undecided(r.owner, Failed, "The health of its objects is not known").Ready, err
+			return undecided(owner, Failed, "The health of its objects is not known").Ready, err
 		}
 		if health.Status != "Current" {
-			return readyCondition(r.owner, metav1.ConditionFalse, health.Status, health.Message), nil
+			return readyCondition(owner, metav1.ConditionFalse, health.Status, health.Message), nil
 		}
 	}
-	return readyCondition(r.owner, metav1.ConditionTrue, "Current", "Its objects are as desired, and healthy"), nil
+	return readyCondition(owner, metav1.ConditionTrue, "Current", "Its objects are as desired, and healthy"), nil
 }

@@ -7,10 +7,11 @@ import (
 	"testing"
 )
 
-// Each Go block of the manual must be an excerpt of a file that is compiled and run.
+// Each Go block of the manual must be an excerpt of a file that is compiled and run, with the oldest
+// supported versions too.
 func TestManualQuotesRealCode(t *testing.T) {
 	compiled := ""
-	for _, path := range []string{"reconciler.go", "../example_test.go", "../fixtures/example_test.go"} {
+	for _, path := range []string{"../controller/example_test.go", "../example_test.go", "../fixtures/example_test.go"} {
 		compiled += withoutLayout(string(must(os.ReadFile(path))))
 	}
 	manual := string(must(os.ReadFile("../../../docs/go.md")))

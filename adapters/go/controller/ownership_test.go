@@ -1,0 +1,113 @@
+package controller_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/specdrift/specdrift/adapters/go/controller"
+)
+
+func (c *cluster) config(data map[string]string) *corev1.ConfigMap {
+	return &corev1.ConfigMap{ObjectMeta: c.meta(), Data: data}
+}
+
+func TestSetWritesNothingToOthersObjectsUntilItMayAdoptThem(t *testing.T) {
+	o := newOperator(t)
+	o.createAs("kubectl-create", o.secret(map[string]string{"tls.key": "theirs"})[0])
+	o.createAs("helm", o.config(map[string]string{"chart": "theirs"}))
+	o.createAs("helm", o.deployment("THEIRS"))
+	desired := append(o.secret(map[string]string{"ca.crt": "ours"}), o.config(map[string]string{"mode": "ours"}), o.deployment("OURS"))
+	o.set.AllowDataLoss, o.set.Strict = true, true
+	result := o.ensureAll(desired)
+	o.expectOutcomes(result, controller.NotOwned, controller.NotOwned, controller.NotOwned)
+	if result.Converged || result.Ready.Reason != "NotOwned" {
+		t.Error(result.Ready)
+	}
+
+	o.set, o.consent.Adoption = o.newSet(), []string{"Secret/main"}
+	o.expectOutcomes(o.ensureAny(desired...), controller.Adopted, controller.Patched, controller.NotOwned, controller.NotOwned)
+	o.consent.Adoption = []string{"ConfigMap/main", "Deployment/main"}
+	o.ensureAny(desired...)
+	o.consent.Adoption = nil
+	result = o.ensureAll(desired)
+	secret, config := stored(o.cluster, desired[0]).(*corev1.Secret), stored(o.cluster, o.config(nil))
+	got := fmt.Sprintf("%s %s", secret.Data, config.Data)
+	if got != "map[ca.crt:ours tls.key:theirs] map[chart:theirs mode:ours]" || !result.Converged || !metav1.IsControlledBy(config, o.owner) {
+		t.Error(got, result)
+	}
+	o.expectEnv(controller.Result{Object: o.deployment()}, "OURS", "THEIRS")
+}
+
+func TestSetObservesAnAdoption(t *testing.T) {
+	o := newOperator(t)
+	o.createAs("old-operator", o.claim("1Gi"))
+	o.set.ObserveOnly, o.consent.Adoption = true, []string{"PersistentVolumeClaim/main"}
+	o.expectOutcomes(o.ensureAll([]client.Object{o.claim("1Gi")}), controller.Observed)
+}
+
+func TestSetKeepsTheOldWhileAStrangerHasTheNewName(t *testing.T) {
+	o := newOperator(t)
+	o.ensureAny(o.deployment())
+	theirs, renamed := o.deployment(), o.deployment("OURS")
+	theirs.Name, renamed.Name = "taken", "taken"
+	o.createAs("helm", theirs)
+	o.expectOutcomes(o.ensureAll([]client.Object{renamed}), controller.NotOwned, controller.Withheld)
+}
+
+func TestSetLeavesAStrangersClusterRoleAlone(t *testing.T) {
+	o := newOperator(t)
+	role := func(verb string) *rbacv1.ClusterRole {
+		rule := rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"pods"}, Verbs: []string{verb}}
+		return &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: o.namespace}, Rules: []rbacv1.PolicyRule{rule}}
+	}
+	o.createAs("old-operator", role("get"))
+	o.expectOutcomes(o.ensureAny(role("list")), controller.NotOwned)
+	// An owned object shows that this manager is an earlier release of the operator.
+	o.createAs("old-operator", o.owned(o.deployment()))
+	o.expectOutcomes(o.ensureAny(role("list"), o.deployment()), controller.Patched)
+}
+
+func TestSetDoesNotTakeAPersonForTheOperator(t *testing.T) {
+	o := newOperator(t)
+	o.ensureAny(o.deployment())
+	edited := stored(o.cluster, o.deployment())
+	podOf(edited).Containers[0].Env = podOf(o.deployment("DEBUG")).Containers[0].Env
+	o.updateAs("kubectl-edit", edited)
+	o.createAs("kubectl-edit", o.owned(o.config(nil)))
+	o.ensureAll([]client.Object{o.deployment(), o.config(nil)})
+}
+
+func TestSetWritesUnderTheOperatorsFieldManager(t *testing.T) {
+	o := newOperator(t)
+	o.createAs("old-operator", o.owned(o.deployment("OLD", "OLDER")))
+	o.set.FieldManager = "shelf-operator"
+	o.ensureAny(o.deployment("OLD", "NEW"), o.service("main"))
+	for _, object := range []client.Object{o.deployment(), o.service("main")} {
+		var names []string
+		for _, entry := range stored(o.cluster, object).GetManagedFields() {
+			names = append(names, entry.Manager)
+		}
+		if !slices.Contains(names, "shelf-operator") || slices.Contains(names, "specdrift") {
+			t.Error(names)
+		}
+	}
+	o.expectEnv(o.ensureAny(o.deployment(), o.service("main")).Changes[0])
+}
+
+func TestSetAdoptsNothingForAnOwnerThatIsGone(t *testing.T) {
+	o := newOperator(t)
+	o.createAs("test", o.claim("1Gi"))
+	must(0, o.client.Delete(context.Background(), o.owner))
+	adopting := o.set.With(controller.Consent{Adoption: []string{"PersistentVolumeClaim/main"}})
+	if _, err := adopting.Ensure(context.Background(), o.owner, o.claim("1Gi")); err == nil {
+		t.Error("it gives no error")
+	}
+	o.expectRequests()
+}
