@@ -1,7 +1,7 @@
 """Measures specdrift beside its peers. Run it with `make bench`, and these settings:
 
 BENCH=row,row    only these rows: narrow live kubectl memory dump yaml parsed text scaling growth
-                 doctor watch
+                 doctor watch operator
 BENCH_SCALE=0.1  multiplies every size; the goals are meant for 1
 KEEP=1           leaves the loaded server and the input files in place, until interrupted
 
@@ -18,6 +18,7 @@ import row_files
 import row_growth
 import row_live
 import row_narrow
+import row_operator
 import row_pairs
 import row_watch
 import table
@@ -30,6 +31,7 @@ STEPS = [
     ("narrow", row_narrow.narrow),
     ("parsed", row_pairs.parsed),
     ("text", row_pairs.text),
+    ("operator", row_operator.memory),
     ("scaling", row_pairs.scaling),
     ("scaling", row_files.scaling),
     ("growth", row_growth.growth),
@@ -51,6 +53,7 @@ ROWS = [
     "yaml",
     "parsed",
     "text",
+    "operator",
     "scaling",
     "growth",
     "doctor",
