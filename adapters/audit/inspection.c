@@ -106,9 +106,8 @@ static bool check(Inspection *inspection, const Inventory *inventory, const Stor
     specdrift_options options = inspection_options(inspection, inventory);
     specdrift_error error;
     specdrift_report_free(inspection->report);
-    if (specdrift_check(&inspection->report, inspection->input.operator_->spec,
-                        inspection->input.resource, inspection->input.objects, &options,
-                        &error) == SPECDRIFT_OK)
+    if (check_input_run(&inspection->report, &inspection->input, inspection->input.objects,
+                        &options, &error) == SPECDRIFT_OK)
         return true;
     catalog_hide_cause(inventory->catalog, &error);
     return failed_on_input(failure, &inspection->input, resource, &error);
@@ -189,36 +188,65 @@ static void count_without_managed_fields(const Inspection *inspection)
     json_decref(entries);
 }
 
+/* Each check may show that more has to be read, and is then repeated with that. */
+static bool check_fully(Inspection *inspection, const Inventory *inventory, const Stored *resource,
+                        Failure *failure)
+{
+    bool ok = check(inspection, inventory, resource, failure);
+    if (ok && specdrift_report_lacks_managed_fields(inspection->report))
+        ok = add_managed_fields(inspection, failure) &&
+             check(inspection, inventory, resource, failure);
+    else if (ok && specdrift_report_needs_updating(inspection->report))
+        ok = add_managed_fields(inspection, failure); /* They show who has undone a patch. */
+    if (ok && add_autoscalers(inspection->input.objects, inventory,
+                              specdrift_report_json(inspection->report)))
+        ok = check(inspection, inventory, resource, failure);
+    if (ok && inventory->client && ask_server(inspection, inventory->client))
+        ok = check(inspection, inventory, resource, failure);
+    return ok;
+}
+
+static void make_entry(Inspection *inspection, const Catalog *catalog)
+{
+    inspection->entry = entry_of_report(catalog, inspection->report, inspection->input.objects);
+    add_own_health(inspection->entry, catalog, inspection->input.resource);
+    if (catalog->audits)
+        count_without_managed_fields(inspection);
+    review_own_waivers(inspection->entry, catalog, inspection->input.resource);
+}
+
+static json_t *entry_without_recording(const Inspection *inspection, const Stored *resource)
+{
+    const Recorded *recorded = inspection->input.recorded;
+    Stored named = *resource;
+    named.namespace = text_at(inspection->input.resource, "metadata.namespace");
+    json_t *entry = entry_with_verdict(&named, recorded->verdict, recorded->reason);
+    if (equal(recorded->verdict, "unchecked"))
+        json_array_append_new(json_at(entry, "notes"),
+                              json_pack("{ssssso}", "type", "unchecked", "path", "", "message",
+                                        json_of_text(recorded->reason)));
+    return entry;
+}
+
 Inspection inspect(const Inventory *inventory, const Stored *resource)
 {
     Inspection inspection = {0};
+    const CheckInput *input = &inspection.input;
     Failure failure;
-    bool ok = check_input_gather(&inspection.input, inventory, resource, &failure) &&
-              check(&inspection, inventory, resource, &failure);
-    if (ok && specdrift_report_lacks_managed_fields(inspection.report))
-        ok = add_managed_fields(&inspection, &failure) &&
-             check(&inspection, inventory, resource, &failure);
-    else if (ok && specdrift_report_needs_updating(inspection.report))
-        ok = add_managed_fields(&inspection, &failure); /* They show who has undone a patch. */
-    if (ok && add_autoscalers(inspection.input.objects, inventory,
-                              specdrift_report_json(inspection.report)))
-        ok = check(&inspection, inventory, resource, &failure);
-    if (ok && inventory->client && ask_server(&inspection, inventory->client))
-        ok = check(&inspection, inventory, resource, &failure);
-    if (ok) {
-        inspection.entry =
-            entry_of_report(inventory->catalog, inspection.report, inspection.input.objects);
-        add_own_health(inspection.entry, inventory->catalog, inspection.input.resource);
-        if (inventory->catalog->audits)
-            count_without_managed_fields(&inspection);
-        review_own_waivers(inspection.entry, inventory->catalog, inspection.input.resource);
+    bool ok = check_input_gather(&inspection.input, inventory, resource, &failure);
+    if (ok && input->recorded && !input->recorded->recording) {
+        inspection.entry = entry_without_recording(&inspection, resource);
+    } else if (ok && check_fully(&inspection, inventory, resource, &failure)) {
+        make_entry(&inspection, inventory->catalog);
     } else {
         specdrift_report_free(inspection.report);
         inspection.report = NULL;
+        inspection.has_failed = true;
         inspection.entry = entry_with_verdict(resource, "error", failure.message);
-        json_object_set_new(inspection.entry, "spec",
-                            json_string(inspection.input.operator_->name));
     }
+    if (!json_at(inspection.entry, "spec"))
+        json_object_set_new(inspection.entry, "spec",
+                            json_string(input->recorded ? "recording" : input->operator_->name));
     if (*inventory->context)
         json_object_set_new_nocheck(inspection.entry, "context", json_of_text(inventory->context));
     return inspection;
@@ -246,7 +274,7 @@ static void *work(void *context)
     for (size_t i; (i = shared->next++) < shared->resources.count;) {
         const Stored *resource = shared->resources.items[i];
         Inspection inspection = inspect(shared->inventory, resource);
-        if (!inspection.report)
+        if (inspection.has_failed)
             complain("%s %s%s%s: %s", resource->kind, resource->namespace,
                      *resource->namespace ? "/" : "", resource->name,
                      text_at(inspection.entry, "reason"));

@@ -9,8 +9,9 @@ typedef struct {
     CheckInput input;
     json_t *unavailable; /* What the server has told of the patches. Both may be NULL. */
     json_t *server_version;
-    specdrift_report *report; /* Holds secrets unmasked. NULL after a failure. */
+    specdrift_report *report; /* Holds secrets unmasked. NULL if nothing was compared. */
     json_t *entry;            /* The report as the user sees it: masked, and with health. */
+    bool has_failed;
 } Inspection;
 
 /* Gather a resource's objects and check them. A failure gives an entry with the verdict "error". */

@@ -10,7 +10,7 @@ json_t *health_of_object(const Catalog *catalog, const json_t *object, specdrift
     const Operator *operator_ =
         catalog_find(catalog, text_at(object, "apiVersion"), text_at(object, "kind"));
     json_t *health;
-    if (operator_)
+    if (operator_ && operator_->spec)
         resource_health(&health, operator_->spec, object, time(NULL), error);
     else
         specdrift_health(&health, object, time(NULL), error);
@@ -31,7 +31,7 @@ void add_own_health(json_t *entry, const Catalog *catalog, const json_t *resourc
 {
     const Operator *operator_ =
         catalog_find(catalog, text_at(resource, "apiVersion"), text_at(resource, "kind"));
-    if (!operator_ ||
+    if (!operator_ || !operator_->spec ||
         (!operator_->spec->ready_condition && !operator_->spec->error_condition_count))
         return;
     json_t *health = health_of_object(catalog, resource, NULL);

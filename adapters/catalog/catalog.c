@@ -1,6 +1,7 @@
 /* Loads the specs, their params and the ignore rules, and finds the spec for a kind. */
 #include "catalog/catalog.h"
 
+#include "catalog/recordings.h"
 #include "manifest/manifest.h"
 #include "support/spelling.h"
 
@@ -49,9 +50,8 @@ bool is_in_group(const char *api_version, const char *group)
     return strlen(group) == length && strncmp(api_version, group, length) == 0;
 }
 
-static Operator describe(specdrift_spec *spec, bool built_in)
+Operator operator_of(specdrift_spec *spec, const json_t *document, bool built_in)
 {
-    const json_t *document = specdrift_spec_document(spec);
     const json_t *version = json_array_get(json_at(document, "resource.versions"), 0);
     return (Operator){
         .spec = spec,
@@ -69,6 +69,9 @@ static Operator describe(specdrift_spec *spec, bool built_in)
 
 static void operator_free(Operator *operator_)
 {
+    if (!operator_->spec)
+        json_decref((json_t *)operator_->document);
+    forget_recordings(operator_);
     specdrift_spec_free(operator_->spec);
     free(operator_->api_version);
     json_decref(operator_->params);
@@ -82,7 +85,8 @@ bool catalog_add_built_in(Catalog *catalog, Failure *failure)
         if (specdrift_spec_builtin(&spec, specdrift_builtin_name(i), &error) != SPECDRIFT_OK)
             return failed(failure, "the built-in spec %s: %s: %s", specdrift_builtin_name(i),
                           error.pointer, error.message);
-        *APPEND(catalog->operators, catalog->count) = describe(spec, true);
+        *APPEND(catalog->operators, catalog->count) =
+            operator_of(spec, specdrift_spec_document(spec), true);
     }
     return true;
 }
@@ -103,7 +107,7 @@ bool catalog_add_file(Catalog *catalog, const char *path, Failure *failure)
     specdrift_spec *spec = spec_load_file(path, failure);
     if (!spec)
         return false;
-    Operator added = describe(spec, false);
+    Operator added = operator_of(spec, specdrift_spec_document(spec), false);
     for (size_t i = catalog->count; i-- > 0;) {
         Operator *other = &catalog->operators[i];
         if (!equal(other->name, added.name) &&

@@ -4,6 +4,7 @@
 
 #include "specdrift.h"
 #include "store/store.h"
+#include "support/table.h"
 
 typedef struct {
     specdrift_spec *spec;
@@ -16,6 +17,8 @@ typedef struct {
     char *api_version; /* The group with the first version that the spec lists. */
     bool built_in;
     json_t *params;
+    /* What stands for a spec, by resource; see catalog/recordings.h. `spec` may then be NULL. */
+    Table recorded;
 } Operator;
 
 typedef struct {
@@ -33,6 +36,9 @@ typedef struct {
     bool show_secrets;
     bool hide_values;
 } Catalog;
+
+/* The operator that a spec's document describes. It takes the spec, or else the document. */
+Operator operator_of(specdrift_spec *spec, const json_t *document, bool built_in);
 
 bool catalog_add_built_in(Catalog *catalog, Failure *failure);
 /* Add a spec from a file. It replaces a built-in spec that has the same name or kind. */

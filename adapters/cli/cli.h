@@ -40,7 +40,7 @@ enum {
 };
 
 /* These take an operator's command after "--". */
-enum { RUNS_OPERATOR = PROBE | AUDIT | RENDER | PLAN };
+enum { RUNS_OPERATOR = PROBE | AUDIT | FIX | RENDER | PLAN };
 
 typedef struct Command {
     const char *name;

@@ -6,6 +6,7 @@
 #include "fix/server_side.h"
 #include "inventory/crds.h"
 #include "inventory/files.h"
+#include "recording/folder.h"
 
 static Inventory inventory_of(Job *job, Words paths)
 {
@@ -13,26 +14,47 @@ static Inventory inventory_of(Job *job, Words paths)
                               job->arguments->complete, &job->results);
 }
 
-static int audit(Job *job)
+static void audit_job_files(Job *job)
 {
-    if (job->arguments->operator_command || job->arguments->recordings)
-        return audit_with_no_spec(job);
-    if (job->arguments->watch)
-        return job_watch(job, NULL);
-    if (job->arguments->files.count) {
-        Inventory inventory = inventory_of(job, job->arguments->files);
+    const Arguments *arguments = job->arguments;
+    if (!arguments->operator_command) {
+        Inventory inventory = inventory_of(job, arguments->files);
         audit_files(&inventory, &job->selection, &job->results);
         inventory_free(&inventory);
-    } else {
-        ClustersOptions settings = job_clusters_options(job);
-        Clusters clusters = clusters_open(&settings, &job->results);
-        clusters_audit(&clusters, settings.settle);
-        for (size_t i = 0; i < clusters.count; i++)
-            find_unaudited_kinds(&clusters.items[i]);
-        if (job->arguments->server_side)
-            audit_server_side(&clusters, &job->results);
-        clusters_close(&clusters);
+        return;
     }
+    Setting setting;
+    bool ok = record_for_audit(&setting, job, NULL);
+    recorder_close(&setting.recorder);
+    if (ok)
+        audit_files(&setting.source.cluster.inventory, &job->selection, &job->results);
+    setting_close(&setting);
+}
+
+static void audit_job_clusters(Job *job)
+{
+    if (job->arguments->operator_command && !record_in_each_cluster(job))
+        return;
+    ClustersOptions settings = job_clusters_options(job);
+    Clusters clusters = clusters_open(&settings, &job->results);
+    clusters_audit(&clusters, settings.settle);
+    for (size_t i = 0; i < clusters.count; i++)
+        find_unaudited_kinds(&clusters.items[i]);
+    if (job->arguments->server_side)
+        audit_server_side(&clusters, &job->results);
+    clusters_close(&clusters);
+}
+
+static int audit(Job *job)
+{
+    const Arguments *arguments = job->arguments;
+    if (arguments->recordings && !arguments->operator_command)
+        load_recordings(arguments->recordings, &job->catalog, &job->results);
+    if (arguments->recordings || arguments->operator_command)
+        job->style.how_to_patch = "Patch it: -o kubectl prints the command.";
+    if (arguments->watch)
+        return job_watch(job, NULL);
+    (arguments->files.count ? audit_job_files : audit_job_clusters)(job);
     return job_conclude(job);
 }
 

@@ -1,5 +1,5 @@
 /* Implements the fix command, which audits, asks for confirmation and applies the patches. */
-#include "cli/job.h"
+#include "cli/no_spec.h"
 #include "fix/fix.h"
 
 #include <signal.h>
@@ -67,6 +67,8 @@ static bool apply(Job *job, const Clusters *clusters, const FixOptions *fix_opti
 
 static int fix_once(Job *job, ClustersOptions *settings, const FixOptions *fix_options)
 {
+    if (job->arguments->operator_command && !record_in_each_cluster(job))
+        return job_conclude(job);
     settings->client.stop = &stop_requests;
     job->style.shows_health |= fix_options->wait >= 0;
     Clusters clusters = clusters_open(settings, &job->results);

@@ -1,6 +1,6 @@
 /* Implements --watch for the audit and fix commands. */
 #include "audit/waivers.h"
-#include "cli/job.h"
+#include "cli/no_spec.h"
 #include "report/hidden_values.h"
 #include "watch/loop.h"
 #include "watch/metrics_server.h"
@@ -106,19 +106,20 @@ static bool start_serving(Watching *watching, const char *address)
     return watching->server;
 }
 
-int job_watch(Job *job, const FixOptions *fix)
+typedef struct {
+    Setting setting;
+    Job *job;
+} Recording;
+
+static void record(json_t *resource, void *context)
+{
+    Recording *recording = context;
+    record_again(&recording->setting, recording->job, resource);
+}
+
+static int watch(Job *job, const FixOptions *fix, Recording *recording)
 {
     const Arguments *arguments = job->arguments;
-    if (!arguments->output_file && !equal(arguments->output, "text") &&
-        !equal(arguments->output, "json")) {
-        complain("with --watch, -o %s needs --output-file", arguments->output);
-        return EXIT_INCOMPLETE;
-    }
-    if (arguments->fail_on.count) {
-        complain("--fail-on does not go with --watch, whose exit status does not depend on what "
-                 "it finds; leave it out, and alert on the metrics of --listen");
-        return EXIT_INCOMPLETE;
-    }
     Watching watching = {job};
     if (arguments->listen && !start_serving(&watching, arguments->listen))
         return EXIT_INCOMPLETE;
@@ -133,10 +134,32 @@ int job_watch(Job *job, const FixOptions *fix)
             complain("no known operator is installed in the cluster; waiting for one");
         watch_cluster(clusters.items,
                       &(WatchOptions){settings.settle, fix, announce, publish, &watching,
-                                      arguments->server_side},
+                                      arguments->server_side, recording ? record : NULL, recording},
                       &stop);
     }
     clusters_close(&clusters);
     metrics_server_stop(watching.server);
     return watching.has_failed ? EXIT_INCOMPLETE : EXIT_CLEAN;
+}
+
+int job_watch(Job *job, const FixOptions *fix)
+{
+    const Arguments *arguments = job->arguments;
+    if (!arguments->output_file && !equal(arguments->output, "text") &&
+        !equal(arguments->output, "json")) {
+        complain("with --watch, -o %s needs --output-file", arguments->output);
+        return EXIT_INCOMPLETE;
+    }
+    if (arguments->fail_on.count) {
+        complain("--fail-on does not go with --watch, whose exit status does not depend on what "
+                 "it finds; leave it out, and alert on the metrics of --listen");
+        return EXIT_INCOMPLETE;
+    }
+    if (!arguments->operator_command)
+        return watch(job, fix, NULL);
+    Recording recording = {.job = job};
+    int status = record_for_audit(&recording.setting, job, NULL) ? watch(job, fix, &recording)
+                                                                 : EXIT_INCOMPLETE;
+    setting_close(&recording.setting);
+    return status;
 }

@@ -86,13 +86,8 @@ static bool check_sandbox_flags(const Arguments *arguments, bool has_many_contex
         arguments->command->bit != PROBE)
         return failed(failure, "%s is for the operator, whose command goes after --",
                       sandbox_flag_in_use(arguments));
-    if (!arguments->operator_command && !arguments->recordings)
-        return true;
-    const char *with = arguments->operator_command ? "-- COMMAND" : "--recordings";
-    if (arguments->watch || arguments->server_side)
-        return failed(failure, "%s needs a spec, and does not go with %s",
-                      arguments->watch ? "--watch" : "--server-side", with);
-    return !has_many_contexts || failed(failure, "%s takes one context", with);
+    return !(has_many_contexts && arguments->operator_command && arguments->recordings) ||
+           failed(failure, "a folder of recordings is for one cluster, so give one context");
 }
 
 static bool is_namespace_name(const char *text)

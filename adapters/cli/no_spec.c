@@ -1,15 +1,17 @@
-/* Sets up the live objects and the sandbox from the flags, and audits with no spec. */
+/* Sets up the live objects and the sandbox from the flags, and records what the operator derives.
+ */
 #include "cli/no_spec.h"
 
+#include "catalog/recordings.h"
 #include "cli/operator_flags.h"
 #include "recording/environment.h"
 #include "recording/folder.h"
-#include "recording/judge.h"
 
-static bool open_cluster(Source *source, Job *job)
+static bool open_cluster(Source *source, Job *job, const char *context)
 {
     ClustersOptions settings = job_clusters_options(job);
-    settings.client.context = settings.contexts.count ? settings.contexts.items[0] : NULL;
+    settings.client.context =
+        context || !settings.contexts.count ? context : settings.contexts.items[0];
     return source_open_cluster(source, &job->catalog, &settings.client, &job->selection,
                                &job->results);
 }
@@ -23,7 +25,7 @@ static json_t *find_deployment(const Source *source, Job *job, ObjectName name, 
     if (deployment || source->is_cluster)
         return deployment;
     Source cluster;
-    if (open_cluster(&cluster, job))
+    if (open_cluster(&cluster, job, NULL))
         deployment = source_get(&cluster, name, failure);
     source_close(&cluster);
     return deployment;
@@ -80,15 +82,20 @@ static bool start_sandbox(Setting *setting, Job *job)
     return ok;
 }
 
-bool setting_open(Setting *setting, Job *job, Words files, bool complete)
+static bool open_in(Setting *setting, Job *job, Words files, bool complete, const char *context)
 {
     *setting = (Setting){0};
     if (files.count)
         source_open_files(&setting->source, &job->catalog, files, complete, &job->selection,
                           &job->results);
-    else if (!open_cluster(&setting->source, job))
+    else if (!open_cluster(&setting->source, job, context))
         return false;
     return !job->arguments->operator_command || start_sandbox(setting, job);
+}
+
+bool setting_open(Setting *setting, Job *job, Words files, bool complete)
+{
+    return open_in(setting, job, files, complete, NULL);
 }
 
 void setting_close(Setting *setting)
@@ -145,36 +152,101 @@ RecordedResources setting_record_selected(Setting *setting, Job *job)
     return selected;
 }
 
-/* ---- The audit ---- */
+/* ---- Recordings for an audit ---- */
 
-static RecordedResources record_or_load(Setting *setting, Job *job)
+/* An operator may also watch kinds that are not its own. It derives nothing for their objects. */
+static bool is_only_watched(const RecordedResource *recorded)
 {
-    const char *folder = job->arguments->recordings;
-    if (!job->arguments->operator_command) {
-        RecordedResources loaded = load_recordings(folder, &setting->source);
-        require_resources(&setting->source, job, loaded);
-        return loaded;
-    }
-    RecordedResources selected = setting_record_selected(setting, job);
-    recorder_close(&setting->recorder);
-    if (folder)
-        save_recordings(folder, selected, &job->results);
-    return selected;
+    return recorded->recording && !json_array_size(json_at(recorded->recording, "objects")) &&
+           !json_array_size(recorded->expected);
 }
 
-int audit_with_no_spec(Job *job)
+static bool is_kind_audited(RecordedResources selected, const Setting *setting, const char *kind)
+{
+    for (size_t i = 0; i < selected.count; i++)
+        if (equal(name_of(selected.items[i].resource).kind, kind) &&
+            !is_only_watched(&selected.items[i]))
+            return true;
+    return json_array_size(setting->recorder.kinds) == 1;
+}
+
+static Recorded for_catalog(const RecordedResource *resource, const Job *job)
+{
+    Recorded recorded = {.edition = edition_of(resource->resource)};
+    if (resource->verdict)
+        return (Recorded){NULL, resource->verdict, xstrdup(resource->reason), recorded.edition};
+    if (job->arguments->command->bit == FIX && json_at(resource->recording, "sandbox.waitedFor"))
+        return (Recorded){
+            NULL, "unchecked",
+            xstrdup("the operator did not finish in the sandbox, so no patch rests on that run"),
+            recorded.edition};
+    recorded.recording = json_incref(resource->recording);
+    return recorded;
+}
+
+static void add_to_catalog(const Setting *setting, Job *job, RecordedResources selected, bool all)
+{
+    RecordedResources audited = {0};
+    for (size_t i = 0; i < selected.count; i++) {
+        ObjectName name = name_of(selected.items[i].resource);
+        if (!all && !is_kind_audited(selected, setting, name.kind))
+            continue;
+        catalog_add_recorded(&job->catalog, setting->source.cluster.inventory.context, name,
+                             for_catalog(&selected.items[i], job));
+        *APPEND(audited.items, audited.count) = selected.items[i];
+    }
+    if (job->arguments->recordings)
+        save_recordings(job->arguments->recordings, audited, &job->results);
+    free(audited.items);
+}
+
+static void record_selected(Setting *setting, Job *job)
+{
+    json_t *resources = recorder_select(&setting->recorder, &setting->source);
+    RecordedResources selected = setting_record(setting, job, resources);
+    add_to_catalog(setting, job, selected, false);
+    const json_t *only = json_array_size(setting->recorder.kinds) == 1
+                             ? json_array_get(setting->recorder.kinds, 0)
+                             : NULL;
+    if (only)
+        catalog_add_kind(&job->catalog, text_at(only, "apiVersion"), text_at(only, "kind"));
+    recorded_resources_free(&selected);
+    json_decref(resources);
+}
+
+bool record_for_audit(Setting *setting, Job *job, const char *context)
 {
     const Arguments *arguments = job->arguments;
-    Setting setting;
-    job->style.how_to_patch = "Patch it: -o kubectl prints the command.";
-    if (setting_open(&setting, job, arguments->files, arguments->complete)) {
-        RecordedResources selected = record_or_load(&setting, job);
-        audit_recorded_resources(&setting.source, selected, job_settle(job));
-        recorded_resources_free(&selected);
+    bool ok = open_in(setting, job, arguments->files, arguments->complete, context);
+    if (ok)
+        record_selected(setting, job);
+    return ok;
+}
+
+void record_again(Setting *setting, Job *job, json_t *resource)
+{
+    json_t *resources = json_pack("[O]", resource);
+    source_forget(&setting->source);
+    RecordedResources selected = setting_record(setting, job, resources);
+    add_to_catalog(setting, job, selected, true);
+    recorded_resources_free(&selected);
+    json_decref(resources);
+}
+
+bool record_in_each_cluster(Job *job)
+{
+    ClustersOptions settings = job_clusters_options(job);
+    json_t *all = settings.all_contexts ? client_contexts(&settings.client, &(Failure){""}) : NULL;
+    size_t count = all ? json_array_size(all) : settings.contexts.count;
+    bool has_run = false;
+    for (size_t i = 0; i == 0 || i < count; i++) {
+        Setting setting;
+        has_run |= record_for_audit(&setting, job,
+                                    all     ? json_string_value(json_array_get(all, i))
+                                    : count ? settings.contexts.items[i]
+                                            : NULL);
+        setting_close(&setting);
     }
-    setting_close(&setting);
-    /* Resources from git have no live objects, and recording them is a job of its own. */
-    if (!arguments->recordings || !arguments->operator_command)
-        require_comparison(&job->results, "every resource is unchecked, and the report says why");
-    return job_conclude(job);
+    json_decref(all);
+    return has_run;
 }

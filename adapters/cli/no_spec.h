@@ -25,6 +25,14 @@ RecordedResources setting_record(Setting *setting, const Job *job, const json_t 
 /* The same for the operator's selected resources. */
 RecordedResources setting_record_selected(Setting *setting, Job *job);
 
-int audit_with_no_spec(Job *job);
+/*
+ * Open a setting for the job's files or a context, run the operator on the selected resources, and
+ * add the recordings to the job's catalog. Returns whether the operator started. Close the setting.
+ */
+bool record_for_audit(Setting *setting, Job *job, const char *context);
+/* The same for each context of the job in turn. Returns whether the operator started for any. */
+bool record_in_each_cluster(Job *job);
+/* Replace one resource's recording, with a setting that is still open. */
+void record_again(Setting *setting, Job *job, json_t *resource);
 
 #endif

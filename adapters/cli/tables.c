@@ -20,7 +20,7 @@ const Command commands[] = {
      "specdrift plan -f registry.yaml\n"
      "specdrift plan -f shelf.yaml --crd crds/ -- bin/manager\n"
      "specdrift plan -A --crd crds/ --root new-image/ -- /manager\n", run_plan},
-    {"fix", FIX, "[[KIND/]NAME...]", 0, SIZE_MAX, REPORTS,
+    {"fix", FIX, "[[KIND/]NAME...] [-- COMMAND...]", 0, SIZE_MAX, REPORTS,
      "Audit the cluster and apply the safe patches",
      "specdrift fix -n registry catalog\n"
      "specdrift fix -A --dry-run\n"
@@ -119,10 +119,10 @@ const Option options[] = {
     {"crd", 0, "FILE", LIST, AT(crds), PROBE | PLAN | RENDER | AUDIT | FIX | DIFF | LINT, "Read CustomResourceDefinitions from this file or folder"},
     {"env", 0, "NAME=VALUE", LIST, AT(variables), RUNS_OPERATOR,
      "Give the operator this environment variable; repeatable"},
-    {"env-from", 0, "NAMESPACE/DEPLOYMENT", TEXT, AT(environment_from), AUDIT | RENDER | PLAN,
+    {"env-from", 0, "NAMESPACE/DEPLOYMENT", TEXT, AT(environment_from), AUDIT | FIX | RENDER | PLAN,
      "Give the operator the plain variables of this Deployment"},
     {"recordings", 0, "DIR", TEXT, AT(recordings), AUDIT,
-     "With COMMAND, save what the operator derives there; without, read it in place of a spec"},
+     "With COMMAND, save what the operator derives there; without, read it beside the specs"},
     {"root", 0, "DIR", TEXT, AT(root), RUNS_OPERATOR, "Run the operator inside this unpacked image"},
     {"no-isolation", 0, NULL, SWITCH, AT(no_isolation), RUNS_OPERATOR,
      "Run the operator with your network and your rights, where it cannot be isolated"},

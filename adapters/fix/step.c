@@ -45,8 +45,7 @@ static bool compare_again(const Subject *subject, const json_t *object, Answer *
     json_t *objects = objects_with(subject, object, answer->live);
     specdrift_report *report;
     specdrift_error error;
-    if (specdrift_check(&report, input->operator_->spec, input->resource, objects, &options,
-                        &error) == SPECDRIFT_OK) {
+    if (check_input_run(&report, input, objects, &options, &error) == SPECDRIFT_OK) {
         answer->report = json_incref((json_t *)specdrift_report_json(report));
     } else {
         catalog_hide_cause(subject->cluster->inventory.catalog, &error);

@@ -127,8 +127,8 @@ Availability cluster_resources_target(const Cluster *cluster, const Operator *op
         !equal(selection->namespace, operator_->objects_in))
         return KIND_ABSENT;
     Target probe = {target->api_version, target->kind, .namespace = "any"};
-    if (!*operator_->objects_in && cluster_resolve(cluster, &probe, failure) == KIND_SERVED &&
-        !probe.namespace) {
+    if (operator_->spec && !*operator_->objects_in &&
+        cluster_resolve(cluster, &probe, failure) == KIND_SERVED && !probe.namespace) {
         failed(failure, "%s is cluster-scoped, so the spec %s needs resource.objectsIn",
                target->kind, operator_->name);
         return KIND_UNREADABLE;

@@ -279,6 +279,7 @@ Matches resources_in_files(const Inventory *inventory, const Selection *selectio
         }
         known++;
         if (is_selected(selection, operator_, stored_name(object)) &&
+            !is_nested(inventory->catalog, operator_, object->owners, object->owner_count) &&
             !has_duplicate(inventory->store, object, inventory->namespace, results))
             *APPEND(resources.items, resources.count) = object;
     }

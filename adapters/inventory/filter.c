@@ -53,8 +53,19 @@ bool is_owned_by_resource(const Catalog *catalog, const RawObject *object)
     return false;
 }
 
+/* A needed object may be a nested resource, whose own objects then belong to the resource too. */
+static bool has_named_owner(const Filter *filter, const RawObject *object)
+{
+    for (size_t i = 0; i < object->owner_count; i++) {
+        size_t bit = bit_for(object->owners[i].kind, object->namespace, object->owners[i].name);
+        if (filter->bits[bit / 8] & 1U << bit % 8)
+            return true;
+    }
+    return false;
+}
+
 bool filter_passes(const Filter *filter, const RawObject *object)
 {
     return is_owned_by_resource(filter->catalog, object) || !*object->namespace ||
-           is_named(filter, object);
+           is_named(filter, object) || has_named_owner(filter, object);
 }

@@ -2,6 +2,7 @@
 #include "inventory/gather.h"
 
 #include "inventory/operators.h"
+#include "kinds/shape.h"
 
 typedef struct {
     const Store *store;
@@ -72,6 +73,20 @@ static void add_from_any_namespace(Gathering *gathering)
             add_selected(gathering, (ObjectName){api_version, kind}, names);
 }
 
+/* An operator may hand its work down through custom resources of its own, or of other operators. */
+static void add_owned_further_down(Gathering *gathering)
+{
+    for (size_t i = 0; i < gathering->sources->count; i++) {
+        const Stored *owner = gathering->sources->items[i];
+        Matches owned = {0};
+        if (owner->owner_count && strchr(owner->api_version, '.'))
+            store_owned_by(gathering->store, owner->kind, owner->namespace, owner->name, &owned);
+        for (size_t j = 0; j < owned.count; j++)
+            add_source(gathering, owned.items[j]);
+        free(owned.items);
+    }
+}
+
 static void find_sources(CheckInput *input, const Store *store, const Stored *resource)
 {
     const char *namespace = text_at(input->resource, "metadata.namespace");
@@ -91,6 +106,11 @@ static void find_sources(CheckInput *input, const Store *store, const Stored *re
         for (size_t j = 0; equal(text_at(need, "role"), "owned") && j < owned.count; j++)
             if (equal(owned.items[j]->kind, text_at(need, "kind")))
                 add_source(&gathering, owned.items[j]);
+    /* A workload that nothing describes must at least be named, and so must what leads to one. */
+    for (size_t j = 0; j < owned.count; j++)
+        if (is_workload_kind(owned.items[j]->kind) || strchr(owned.items[j]->api_version, '.'))
+            add_source(&gathering, owned.items[j]);
+    add_owned_further_down(&gathering);
     free(owned.items);
     json_decref(gathering.seen);
     json_decref(gathering.names_to_seek);
@@ -106,6 +126,56 @@ bool failed_on_input(Failure *failure, const CheckInput *input, const Stored *re
     return failed_in_file(failure, at_fault->file, at_fault->position, error);
 }
 
+static ObjectName name_of_resource(const json_t *resource)
+{
+    return (ObjectName){text_at(resource, "apiVersion"), text_at(resource, "kind"),
+                        text_at(resource, "metadata.namespace"),
+                        text_at(resource, "metadata.name")};
+}
+
+static const Recorded *recorded_for(const Inventory *inventory, const Operator *operator_,
+                                    const json_t *resource)
+{
+    static const Recorded none = {NULL, "unchecked", "it has no recording"};
+    const Recorded *recorded =
+        find_recorded(operator_, inventory->context, name_of_resource(resource));
+    return recorded || operator_->spec ? recorded : &none;
+}
+
+json_t *needs_of_resource(const Inventory *inventory, const Operator *operator_,
+                          const json_t *resource, specdrift_error *error)
+{
+    const Recorded *recorded = recorded_for(inventory, operator_, resource);
+    if (recorded)
+        return needs_of_recording(recorded->recording, text_at(resource, "metadata.namespace"));
+    specdrift_options options = catalog_options(inventory->catalog, operator_);
+    json_t *needs;
+    specdrift_needs(&needs, operator_->spec, resource, &options, error);
+    return needs;
+}
+
+specdrift_status check_input_run(specdrift_report **out, const CheckInput *input,
+                                 const json_t *objects, const specdrift_options *options,
+                                 specdrift_error *error)
+{
+    if (input->recorded)
+        return specdrift_recording_check(out, input->recorded->recording, input->resource, objects,
+                                         options, error);
+    return specdrift_check(out, input->operator_->spec, input->resource, objects, options, error);
+}
+
+/* The library works out a namespace for a spec, but a recording is found by it. */
+static void give_namespace(json_t *parsed, const Inventory *inventory, const Operator *operator_,
+                           const Stored *resource)
+{
+    if (*resource->namespace || *operator_->objects_in)
+        return;
+    ObjectName name = stored_name(resource);
+    name.namespace = namespace_for(inventory, name);
+    if (inventory->namespace || find_recorded(operator_, inventory->context, name))
+        json_object_set_new(json_at(parsed, "metadata"), "namespace", json_of_text(name.namespace));
+}
+
 bool check_input_gather(CheckInput *input, const Inventory *inventory, const Stored *resource,
                         Failure *failure)
 {
@@ -114,12 +184,10 @@ bool check_input_gather(CheckInput *input, const Inventory *inventory, const Sto
     *input = (CheckInput){.operator_ = operator_, .objects = json_array()};
     if (!(input->resource = store_parse(resource, false, failure)))
         return false;
-    if (inventory->namespace && !*resource->namespace && !*operator_->objects_in)
-        json_object_set_new(json_at(input->resource, "metadata"), "namespace",
-                            json_of_text(inventory->namespace));
-    specdrift_options options = inventory_options(inventory, operator_);
+    give_namespace(input->resource, inventory, operator_, resource);
+    input->recorded = recorded_for(inventory, operator_, input->resource);
     specdrift_error error;
-    if (specdrift_needs(&input->needs, operator_->spec, input->resource, &options, &error)) {
+    if (!(input->needs = needs_of_resource(inventory, operator_, input->resource, &error))) {
         catalog_hide_cause(inventory->catalog, &error);
         return failed_on_input(failure, input, resource, &error);
     }
@@ -131,7 +199,8 @@ bool check_input_gather(CheckInput *input, const Inventory *inventory, const Sto
             return false;
         json_array_append_new(input->objects, object);
     }
-    json_array_extend(input->objects, (json_t *)objects_of_operator(inventory, operator_));
+    if (!input->recorded)
+        json_array_extend(input->objects, (json_t *)objects_of_operator(inventory, operator_));
     return true;
 }
 

@@ -40,3 +40,27 @@ specdrift_options inventory_options(const Inventory *inventory, const Operator *
     options.crds = inventory->crds ? inventory->crds : options.crds;
     return options;
 }
+
+const char *namespace_for(const Inventory *inventory, ObjectName resource)
+{
+    if (inventory->namespace)
+        return inventory->namespace;
+    Matches found = {0};
+    const char *theirs = "default";
+    store_owned_by(inventory->store, resource.kind, NULL, resource.name, &found);
+    for (size_t i = 0; i < found.count; i++)
+        theirs = *found.items[i]->namespace ? found.items[i]->namespace : theirs;
+    free(found.items);
+    return theirs;
+}
+
+bool is_nested(const Catalog *catalog, const Operator *operator_, const OwnerReference *owners,
+               size_t count)
+{
+    for (size_t i = 0; !operator_->spec && i < count; i++)
+        for (const Operator *each = catalog->operators; each < catalog->operators + catalog->count;
+             each++)
+            if (each->recorded.count && equal(owners[i].kind, each->kind))
+                return true;
+    return false;
+}

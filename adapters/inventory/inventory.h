@@ -25,6 +25,12 @@ void inventory_free(Inventory *inventory);
 Matches inventory_resources(const Inventory *inventory);
 /* Whether a resource of an operator is selected. A cluster-scoped one is where its objects are. */
 bool is_selected(const Selection *selection, const Operator *operator_, ObjectName resource);
+/* Whether a resource with these owners is a part of another's recording, and is not audited alone.
+ */
+bool is_nested(const Catalog *catalog, const Operator *operator_, const OwnerReference *owners,
+               size_t count);
+/* The namespace of a resource that names none: that of -n, or else that of its objects. */
+const char *namespace_for(const Inventory *inventory, ObjectName resource);
 /* The object that an entry of specdrift_needs() or of a report names. The name may be NULL. */
 ObjectName name_in(const json_t *entry);
 /* The library options for checking an operator's resources against this inventory. */

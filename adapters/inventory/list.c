@@ -5,6 +5,7 @@
  */
 #include "inventory/cluster.h"
 #include "inventory/filter.h"
+#include "inventory/gather.h"
 #include "inventory/operators.h"
 #include "inventory/scopes.h"
 #include "support/terminal.h"
@@ -19,6 +20,7 @@ typedef struct {
     char *kind;
     Scopes scopes;
     bool metadata_only;
+    bool is_optional; /* A failure to list it is no error. */
     bool is_listed;
 } NeededKind;
 
@@ -47,6 +49,7 @@ struct Listing {
      * first round may have stored some of its objects already.
      */
     bool may_be_stored;
+    bool is_optional;
     bool is_too_large;
     size_t count;
     pthread_t thread;
@@ -76,13 +79,18 @@ static void add_need(Lister *lister, const json_t *need)
             return;
         scopes_add(&needed->scopes, name.namespace, text_at(need, "name"));
         needed->metadata_only &= metadata_only;
-        if (scopes_cover_all(&needed->scopes) && !needed->metadata_only &&
+        needed->is_optional &= json_at(need, "optional") != NULL;
+        if (scopes_cover_all(&needed->scopes) && !needed->metadata_only && !needed->is_optional &&
             !is_resource_kind(lister, needed))
             start_needed(lister, needed);
         return;
     }
     NeededKind *added = APPEND(lister->needed_kinds, lister->needed_count);
-    *added = (NeededKind){xstrdup(name.api_version), xstrdup(name.kind), {0}, metadata_only};
+    *added = (NeededKind){xstrdup(name.api_version),
+                          xstrdup(name.kind),
+                          {0},
+                          metadata_only,
+                          json_at(need, "optional") != NULL};
     scopes_add(&added->scopes, name.namespace, text_at(need, "name"));
 }
 
@@ -92,11 +100,9 @@ static void note_needs(const Listing *listing, const RawObject *object)
     Lister *lister = listing->lister;
     Failure ignored;
     json_t *resource = raw_object_parse(object, false, &ignored);
-    json_t *needs = NULL;
-    specdrift_options options =
-        catalog_options(lister->cluster->inventory.catalog, listing->operator_);
-    if (resource)
-        specdrift_needs(&needs, listing->operator_->spec, resource, &options, NULL);
+    json_t *needs = resource ? needs_of_resource(&lister->cluster->inventory, listing->operator_,
+                                                 resource, NULL)
+                             : NULL;
     size_t i;
     const json_t *need;
     pthread_mutex_lock(&lister->lock);
@@ -132,7 +138,9 @@ static bool is_worth_keeping(const Listing *listing, const RawObject *object)
     const Lister *lister = listing->lister;
     ObjectName name = {object->api_version, object->kind, object->namespace, object->name};
     if (listing->operator_)
-        return is_selected_resource(lister, listing->operator_, name);
+        return is_selected_resource(lister, listing->operator_, name) &&
+               !is_nested(lister->cluster->inventory.catalog, listing->operator_, object->owners,
+                          object->owner_count);
     /* Storing a selected resource again would invalidate the pointer that we hold to it. */
     if (listing->may_be_stored && store_find(lister->cluster->inventory.store, name))
         return false;
@@ -200,7 +208,8 @@ static void start_needed(Lister *lister, NeededKind *needed)
                          {needed->api_version, needed->kind, .namespace = "any",
                           .metadata_only = needed->metadata_only},
                          .scopes = needed->scopes,
-                         .may_be_stored = is_resource_kind(lister, needed)};
+                         .may_be_stored = is_resource_kind(lister, needed),
+                         .is_optional = needed->is_optional};
     needed->is_listed = true;
     start(listing, cluster_resolve(lister->cluster, &listing->target, &listing->failure));
 }
@@ -245,7 +254,7 @@ static void finish_listings(Lister *lister)
         if (listing->is_too_large)
             drop_kind(cluster->inventory.store, &listing->target);
         cluster_mark_unreadable(cluster, listing->target.kind, listing->reply != REPLY_OK);
-        if (listing->reply != REPLY_OK)
+        if (listing->reply != REPLY_OK && !listing->is_optional)
             cluster_fail(cluster, &listing->failure);
         free(listing);
     }

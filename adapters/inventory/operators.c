@@ -9,8 +9,8 @@ enum { MOST_NAMESPACES = 12 };
 
 static bool names_deployment(const Operator *operator_)
 {
-    const OperatorDeployment *sought = &operator_->spec->operator_deployment;
-    return sought->name || sought->labels;
+    const specdrift_spec *spec = operator_->spec;
+    return spec && (spec->operator_deployment.name || spec->operator_deployment.labels);
 }
 
 static Matches resources_of(const Inventory *inventory, const Operator *operator_)
@@ -139,7 +139,7 @@ bool cluster_find_operator(Cluster *cluster, const Operator *operator_, double m
     if (names_deployment(operator_) &&
         list_deployments(cluster, operator_, NULL, objects) == REPLY_FORBIDDEN)
         list_beside_resources(cluster, operator_, objects);
-    if (operator_->spec->reads_crd)
+    if (operator_->spec && operator_->spec->reads_crd)
         json_array_append_new(objects, cluster_get_crd(cluster, operator_));
     bool has_changed =
         record ? !json_equal(objects, json_at(record, "objects")) : json_array_size(objects);

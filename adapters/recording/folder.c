@@ -1,6 +1,7 @@
 /* Reads and writes the files of recordings. */
 #include "recording/folder.h"
 
+#include "catalog/recordings.h"
 #include "report/output.h"
 #include "support/terminal.h"
 
@@ -131,35 +132,12 @@ static json_t *load_folder(const char *folder, Results *results)
     return recordings;
 }
 
-static json_t *resources_of_recorded_kinds(Source *source, json_t *recordings)
+void load_recordings(const char *folder, Catalog *catalog, Results *results)
 {
-    json_t *resources = json_array(), *seen = json_object(), *recording;
+    json_t *recordings = load_folder(folder, results), *recording;
     const char *key;
-    json_object_foreach (recordings, key, recording) {
-        ObjectName name = name_in(json_at(recording, "resource"));
-        char *kind = key_of((ObjectName){name.api_version, name.kind, "", ""});
-        if (!json_object_get(seen, kind))
-            source_select(source, name.api_version, name.kind, resources);
-        json_object_set_new(seen, kind, json_true());
-        free(kind);
-    }
-    json_decref(seen);
-    return resources;
-}
-
-RecordedResources load_recordings(const char *folder, Source *source)
-{
-    json_t *recordings = load_folder(folder, source->cluster.results);
-    json_t *resources = resources_of_recorded_kinds(source, recordings);
-    RecordedResources selected = recorded_resources_of(source, resources);
-    for (RecordedResource *recorded = selected.items; recorded != selected.items + selected.count;
-         recorded++) {
-        char *key = key_of(name_of(recorded->resource));
-        if (!(recorded->recording = json_incref(json_object_get(recordings, key))))
-            leave_unrecorded(recorded, "unchecked", "it has no recording");
-        free(key);
-    }
-    json_decref(resources);
+    json_object_foreach (recordings, key, recording)
+        catalog_add_recorded(catalog, "", name_in(json_at(recording, "resource")),
+                             (Recorded){json_incref(recording)});
     json_decref(recordings);
-    return selected;
 }

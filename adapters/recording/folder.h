@@ -6,10 +6,7 @@
 
 /* Write the masked recording of each resource that has one. Failures become errors. */
 void save_recordings(const char *folder, RecordedResources selected, Results *results);
-/*
- * Read a folder, and give the selected resources of the kinds that it has recordings of. Each has
- * its recording, or is unchecked. Failures become errors.
- */
-RecordedResources load_recordings(const char *folder, Source *source);
+/* Add the recordings in a folder to the catalog. Failures become errors. */
+void load_recordings(const char *folder, Catalog *catalog, Results *results);
 
 #endif

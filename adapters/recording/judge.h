@@ -4,12 +4,6 @@
 
 #include "recording/resources.h"
 
-/*
- * Put an entry for each resource in the results. A cluster is read anew, and drift in it counts
- * only if it lasts for `settle` seconds.
- */
-void audit_recorded_resources(Source *source, RecordedResources selected, double settle);
-
 /* Read the kinds that the resources' recordings hold, and those that could be left over. */
 void read_recorded_kinds(Source *source, RecordedResources selected);
 /* The objects that a resource owns, or that its recording names. */

@@ -5,20 +5,6 @@
 #include "sandbox/logs.h"
 #include "support/terminal.h"
 
-/* As with a spec: the one that -n names, or else that of its objects. */
-static const char *namespace_for(const Source *source, ObjectName resource)
-{
-    if (source->cluster.selection.namespace)
-        return source->cluster.selection.namespace;
-    Matches found = {0};
-    const char *theirs = "default";
-    store_owned_by(source->cluster.inventory.store, resource.kind, NULL, resource.name, &found);
-    for (size_t i = 0; i < found.count; i++)
-        theirs = *found.items[i]->namespace ? found.items[i]->namespace : theirs;
-    free(found.items);
-    return theirs;
-}
-
 RecordedResources recorded_resources_of(Source *source, const json_t *resources)
 {
     RecordedResources selected = {0};
@@ -27,8 +13,9 @@ RecordedResources recorded_resources_of(Source *source, const json_t *resources)
     json_array_foreach (resources, i, resource) {
         /* One that a server has stored without a namespace is cluster-scoped. */
         if (!*name_of(resource).namespace && !json_at(resource, "metadata.uid"))
-            json_object_set_new(json_at(resource, "metadata"), "namespace",
-                                json_of_text(namespace_for(source, name_of(resource))));
+            json_object_set_new(
+                json_at(resource, "metadata"), "namespace",
+                json_of_text(namespace_for(&source->cluster.inventory, name_of(resource))));
         source_add_namespace(source, name_of(resource).namespace);
         *APPEND(selected.items, selected.count) = (RecordedResource){json_incref(resource)};
     }

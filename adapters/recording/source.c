@@ -1,6 +1,7 @@
 /* Reads live objects by kind from a cluster, or finds them in files. */
 #include "recording/source.h"
 
+#include "catalog/recordings.h"
 #include "inventory/crds.h"
 #include "inventory/files.h"
 #include "support/terminal.h"
@@ -132,28 +133,12 @@ void source_read(Source *source, const char *api_version, const char *kind, unsi
 
 void source_read_common_kinds(Source *source)
 {
-    static const char *const kinds[][2] = {
-        {"apps/v1", "Deployment"},
-        {"apps/v1", "StatefulSet"},
-        {"apps/v1", "DaemonSet"},
-        {"batch/v1", "CronJob"},
-        {"v1", "Service"},
-        {"v1", "ConfigMap"},
-        {"v1", "PersistentVolumeClaim"},
-        {"v1", "ServiceAccount"},
-        {"networking.k8s.io/v1", "Ingress"},
-        {"networking.k8s.io/v1", "NetworkPolicy"},
-        {"policy/v1", "PodDisruptionBudget"},
-        {"autoscaling/v2", "HorizontalPodAutoscaler"},
-        {"rbac.authorization.k8s.io/v1", "Role"},
-        {"rbac.authorization.k8s.io/v1", "RoleBinding"},
-        {"route.openshift.io/v1", "Route"},
-        {"gateway.networking.k8s.io/v1", "HTTPRoute"},
-        {"monitoring.coreos.com/v1", "ServiceMonitor"},
-        {"cert-manager.io/v1", "Certificate"},
-    };
-    for (size_t i = 0; i < LENGTH_OF(kinds); i++)
-        source_read(source, kinds[i][0], kinds[i][1], 0);
+    json_t *none = json_object(), *needs = needs_of_recording(none, ""), *need;
+    size_t i;
+    json_array_foreach (needs, i, need)
+        source_read(source, text_at(need, "apiVersion"), text_at(need, "kind"), 0);
+    json_decref(needs);
+    json_decref(none);
 }
 
 /* ---- Parsing what is stored ---- */

@@ -30,6 +30,30 @@ static void follow(WatchedKinds *kinds, const Target *target, Availability avail
         informer_follow(kinds->informer, target);
 }
 
+static bool pass_over(const RawObject *object, void *context, Failure *failure)
+{
+    (void)object, (void)context, (void)failure;
+    return true;
+}
+
+/* An optional kind that may not be listed is left alone, so that it causes no error. */
+static bool is_forbidden(WatchedKinds *kinds, Target target)
+{
+    char *key = xprintf("%s/%s", target.kind, target.namespace ? target.namespace : "");
+    if (!json_object_get(kinds->forbidden, key)) {
+        target.name = "specdrift"; /* Any name keeps the answer short. */
+        target.metadata_only = true;
+        Reply reply = client_list(kinds->cluster->client, &target, &(ListHandler){pass_over}, NULL,
+                                  &(Failure){""});
+        json_object_set_new(kinds->forbidden, key, json_boolean(reply == REPLY_FORBIDDEN));
+        if (reply == REPLY_FORBIDDEN)
+            cluster_mark_unreadable(kinds->cluster, target.kind, true);
+    }
+    bool answer = json_is_true(json_object_get(kinds->forbidden, key));
+    free(key);
+    return answer;
+}
+
 void follow_needs(WatchedKinds *kinds, const json_t *needs)
 {
     size_t i;
@@ -40,7 +64,10 @@ void follow_needs(WatchedKinds *kinds, const json_t *needs)
         target.namespace = kinds->cluster->selection.namespace ? name.namespace : NULL;
         target.metadata_only = json_at(need, "metadataOnly");
         Failure failure;
-        follow(kinds, &target, cluster_resolve(kinds->cluster, &target, &failure), &failure);
+        Availability availability = cluster_resolve(kinds->cluster, &target, &failure);
+        if (!json_at(need, "optional") ||
+            (availability == KIND_SERVED && !is_forbidden(kinds, target)))
+            follow(kinds, &target, availability, &failure);
     }
 }
 

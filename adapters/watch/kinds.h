@@ -9,7 +9,8 @@
 typedef struct {
     Cluster *cluster;
     Informer *informer;
-    json_t *errors; /* Maps each kind that the discovery shows to be unreadable to a message. */
+    json_t *errors;    /* Maps each kind that the discovery shows to be unreadable to a message. */
+    json_t *forbidden; /* Whether each optional kind, in a namespace, may not be listed. */
     double discovered_at;
 } WatchedKinds;
 

@@ -168,8 +168,13 @@ static const Stored *resource_of(const Loop *loop, const WorkItem *item)
 {
     ObjectName name = {item->operator_->api_version, item->operator_->kind, item->namespace,
                        item->name};
-    return is_selected(&loop->cluster->selection, item->operator_, name)
-               ? store_find(loop->cluster->inventory.store, name)
+    const Inventory *inventory = &loop->cluster->inventory;
+    const Stored *resource = is_selected(&loop->cluster->selection, item->operator_, name)
+                                 ? store_find(inventory->store, name)
+                                 : NULL;
+    return resource && !is_nested(inventory->catalog, item->operator_, resource->owners,
+                                  resource->owner_count)
+               ? resource
                : NULL;
 }
 
@@ -212,6 +217,23 @@ static Inspection inspect_with_current_operator(Loop *loop, const WorkItem *item
     return cluster_inspect(loop->cluster, resource);
 }
 
+/* A resource that is new or was edited is derived again. The informer goes on meanwhile. */
+static bool record_if_edited(Loop *loop, WorkItem *item, const Inspection *now)
+{
+    if (!loop->options->record || !now->input.recorded)
+        return false;
+    char *edition = edition_of(now->input.resource);
+    bool is_edited = !equal(edition, now->input.recorded->edition);
+    free(edition);
+    if (!is_edited)
+        return false;
+    pthread_mutex_unlock(&loop->informer.lock);
+    loop->options->record(now->input.resource, loop->options->recorder);
+    pthread_mutex_lock(&loop->informer.lock);
+    workqueue_schedule(&loop->queue, item, 0);
+    return true;
+}
+
 static void reconcile(Loop *loop, WorkItem *item)
 {
     const Stored *resource = resource_of(loop, item);
@@ -224,7 +246,7 @@ static void reconcile(Loop *loop, WorkItem *item)
     follow_needs(&loop->kinds, now.input.needs);
     if (informer_is_loading(&loop->informer))
         workqueue_schedule(&loop->queue, item, 0);
-    else if (!fetch_skipped(loop, item, now.input.needs))
+    else if (!record_if_edited(loop, item, &now) && !fetch_skipped(loop, item, now.input.needs))
         act_on_verdict(loop, item, &now);
     inspection_free(&now);
 }
@@ -317,7 +339,7 @@ static bool has_operator_changed(Loop *loop)
 void watch_cluster(Cluster *cluster, const WatchOptions *options, atomic_bool *stop)
 {
     Loop loop = {cluster, options, stop, .queue = {&cluster->inventory},
-                 .kinds = {cluster, &loop.informer, json_object()}};
+                 .kinds = {cluster, &loop.informer, json_object(), json_object()}};
     informer_init(&loop.informer, cluster->client, cluster->inventory.store, stop,
                   (InformerHandler){on_object_changed, on_kind_listed, on_kind_state_changed, &loop,
                                     is_wanted});
@@ -336,4 +358,5 @@ void watch_cluster(Cluster *cluster, const WatchOptions *options, atomic_bool *s
     informer_close(&loop.informer);
     workqueue_free(&loop.queue);
     json_decref(loop.kinds.errors);
+    json_decref(loop.kinds.forbidden);
 }

@@ -16,6 +16,9 @@ typedef struct {
     bool (*publish)(Results *results, void *context);
     void *context;
     bool server_side; /* Try each patch as a dry run, even if nothing is patched. */
+    /* If not NULL, it runs the operator on a resource, and adds the recording to the catalog. */
+    void (*record)(json_t *resource, void *recorder);
+    void *recorder;
 } WatchOptions;
 
 /* Run until `stop` becomes true. A callback that fails sets `stop` too. */

@@ -5,6 +5,7 @@
 #include "check/derived_objects.h"
 #include "check/error_conditions.h"
 #include "check/expectations.h"
+#include "check/other_workloads.h"
 #include "compare/desired.h"
 #include "compare/safety.h"
 #include "compare/secrets.h"
@@ -179,6 +180,7 @@ static void check_objects(Check *check)
             add_derived(check, &objects.items[i], check->comparisons[i]);
     add_left_overs(check);
     report_add_claims(check->builder);
+    report_add_other_workloads(check->builder, check->derivation->resource);
 }
 
 static Trust trust_in(const Derivation *derivation)

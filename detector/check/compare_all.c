@@ -2,6 +2,7 @@
 #include "check/check.h"
 #include "check/claims.h"
 #include "check/expectations.h"
+#include "check/other_workloads.h"
 #include "compare/data_loss.h"
 #include "compare/desired.h"
 #include "compare/safety.h"
@@ -49,10 +50,12 @@ static void add_desired(ReportBuilder *builder, Comparison *comparison)
 {
     if (comparison->live)
         report_add_compared(builder, comparison);
-    else if (has_text_item(builder->context.options->unreadable_kinds, comparison->identity.kind))
-        report_add_unread(builder, comparison->identity, false, "it could not be read");
-    else
+    else if (!has_text_item(builder->context.options->unreadable_kinds, comparison->identity.kind))
         report_add_missing(builder, comparison, NULL);
+    else if (same_text(comparison->identity.kind, "Secret")) /* Few auditors may list those. */
+        report_add_noted(builder, comparison->identity, "unchecked", "it could not be read");
+    else
+        report_add_unread(builder, comparison->identity, false, "it could not be read");
 }
 
 static void add_undesired(ReportBuilder *builder, const SetInput *input, const json_t *live)
@@ -85,6 +88,7 @@ void compare_sets_into(ReportBuilder *builder, const SetInput *input)
     EACH_ITEM (live, input->live)
         add_undesired(builder, input, live);
     report_add_claims(builder);
+    report_add_other_workloads(builder, input->owner);
     report_conclude(builder, NULL, NULL);
 }
 

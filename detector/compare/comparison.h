@@ -76,7 +76,9 @@ typedef struct {
     const json_t *live_objects; /* The caller's array; NULL if it gave a single object. */
     json_t *managers;           /* The operator's field managers; if empty, they are inferred. */
     bool desired_is_complete;
-    json_t *secrets;           /* Every secret text that the report holds, as the keys of a map. */
+    bool lacks_fields; /* The objects come from a resource, but nothing says which field decides
+                          what. */
+    json_t *secrets;   /* Every secret text that the report holds, as the keys of a map. */
     bool has_sensitive_values; /* Whether the resource sets any sensitive field. */
     bool lacks_managed_fields;
     /* If set, it is asked about each difference. One that it gives a reason for is unchecked. */

@@ -92,8 +92,38 @@ static const char *why_partial(const Comparison *comparison, const Undone *undon
     return sentence ? json_string_value(sentence) : why_unfollowed(comparison->context, field);
 }
 
+/* What a person added is no part of what the operator derives, and metadata changes no behaviour.
+ */
+static const char *any_undone_place(const Comparison *comparison)
+{
+    const json_t *note;
+    EACH_ITEM (note, comparison->notes)
+        if (same_text(dig_text(note, "type"), "unchecked") &&
+            !starts_with(dig_text(note, "path"), "metadata"))
+            return dig_text(note, "path");
+    for (size_t i = 0; i < comparison->finding_count; i++)
+        if (comparison->findings[i]->remedy != REMEDY_PATCH &&
+            comparison->findings[i]->place->desired)
+            return place_path(comparison->pool, comparison->findings[i]->place);
+    return NULL;
+}
+
+/* With a recording, any two places of an object may belong to one change. */
+static void withhold_unless_all_is_known(Comparison *comparison)
+{
+    const char *path = any_undone_place(comparison);
+    for (size_t i = 0; path && i < comparison->finding_count; i++)
+        withhold(
+            comparison->findings[i], REMEDY_MANUAL,
+            format_text(comparison->pool,
+                        "it may be only part of a change, since %s is unchecked or has no patch",
+                        path));
+}
+
 void withhold_partial_changes(Comparison *comparison)
 {
+    if (comparison->context->lacks_fields && comparison->context->options->audits)
+        withhold_unless_all_is_known(comparison);
     Undone undone = find_undone(comparison);
     if (!json_object_size(undone.fields) && !comparison->context->unfollowed_count)
         return;

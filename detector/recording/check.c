@@ -124,8 +124,8 @@ static json_t *desired_objects(ReportBuilder *builder, const RecordingCheck *che
         if (live || builder->context.options->complete)
             append(pool, desired, comparable_part(pool, recorded, live));
         else
-            report_add_noted(builder, identity_of(recorded), "unchecked",
-                             "it is not among the objects given; with --complete it is missing");
+            report_add_unread(builder, identity_of(recorded), false,
+                              "it is not among the objects given; with --complete it is missing");
     }
     return desired;
 }
@@ -159,6 +159,7 @@ void compare_with_recording(ReportBuilder *builder, const RecordingCheck *check)
 {
     CompareContext *context = &builder->context;
     context->doubt = why_noise;
+    context->lacks_fields = true;
     context->doubt_context = check;
     learn_secrets_of_spec(context, dig(check->resource, "spec"));
     add_managers(context, check);
