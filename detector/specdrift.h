@@ -290,8 +290,8 @@ SPECDRIFT_API specdrift_status specdrift_probe_judge(json_t **out, const json_t 
  * Make the recording of a resource, in the format of docs/no-spec.md. `trials` has "runs": two
  * fresh installations, each {"resource", "objects"}. It may also have "inputs", the objects that
  * the runs were given; "lacked", the names of those that could not be given; "environment", a map
- * of the operator's variables; and the flags "hadEnvironment" and "readPods". With `masked`, secret
- * values are left unchecked.
+ * of the operator's variables; "program" and "deployment", the operator's own; and the flags
+ * "hadEnvironment" and "readPods". With `masked`, secret values are left unchecked.
  */
 SPECDRIFT_API specdrift_status specdrift_recording_make(json_t **out, const json_t *resource,
                                                         const json_t *trials, bool masked,

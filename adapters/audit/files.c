@@ -24,22 +24,10 @@ static void inspect_crds_in_files(const Inventory *inventory, Results *results)
     free(crds.items);
 }
 
-static bool has_recorded_kind(const Catalog *catalog)
-{
-    for (size_t i = 0; i < catalog->count; i++)
-        if (catalog->operators[i].recorded.count)
-            return true;
-    return false;
-}
-
 void audit_files(const Inventory *inventory, const Selection *selection, Results *results)
 {
     Matches resources = resources_in_files(inventory, selection, results);
     inspect_all(inventory, resources, results);
     inspect_crds_in_files(inventory, results);
-    require_comparison(results,
-                       has_recorded_kind(inventory->catalog)
-                           ? "every resource is unchecked, and the report says why"
-                           : "the files hold none of the derived objects; add them with -f");
     free(resources.items);
 }

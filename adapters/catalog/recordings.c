@@ -119,6 +119,12 @@ json_t *needs_of_recording(const json_t *recording, const char *namespace)
                  (ObjectName){text_at(each, "apiVersion"), text_at(each, "kind"), namespace,
                               text_at(each, "name")},
                  "input", true);
+    const json_t *deployment = json_at(recording, "operator.deployment");
+    if (*text_at(deployment, "name"))
+        add_need(needs,
+                 (ObjectName){"apps/v1", "Deployment", text_at(deployment, "namespace"),
+                              text_at(deployment, "name")},
+                 "input", true);
     for (i = 0; recording && i < LENGTH_OF(commonly_owned); i++)
         add_need(needs, (ObjectName){commonly_owned[i][0], commonly_owned[i][1], namespace},
                  "owned", true);

@@ -55,6 +55,11 @@ static int audit(Job *job)
     if (arguments->watch)
         return job_watch(job, NULL);
     (arguments->files.count ? audit_job_files : audit_job_clusters)(job);
+    if (arguments->files.count && !job_only_records(job))
+        require_comparison(&job->results,
+                           arguments->recordings || arguments->operator_command
+                               ? "every resource is unchecked, and the report says why"
+                               : "the files hold none of the derived objects; add them with -f");
     return job_conclude(job);
 }
 

@@ -266,6 +266,14 @@ static bool has_found(const Job *job, Counts counts)
            (on.empty && (!counts.resources || job->results.empty_reason));
 }
 
+bool job_only_records(const Job *job)
+{
+    const Arguments *arguments = job->arguments;
+    Counts counts = results_count(&job->results);
+    return arguments->recordings && arguments->operator_command && arguments->files.count &&
+           counts.not_compared == counts.resources && job->saved_recordings == counts.resources;
+}
+
 int job_conclude(Job *job)
 {
     const Arguments *arguments = job->arguments;
@@ -279,7 +287,8 @@ int job_conclude(Job *job)
         complain("%s", results->empty_reason);
     if (!is_text && !equal(arguments->output, "json"))
         write_blind_spots(stderr, results);
-    bool has_unchecked_resource = job->catalog.audits && counts.not_compared;
+    bool has_unchecked_resource =
+        job->catalog.audits && counts.not_compared && !job_only_records(job);
     if (!job_write_report(job, results) || counts.errors || has_unchecked_resource)
         return EXIT_INCOMPLETE;
     return has_found(job, counts) ? EXIT_FOUND : EXIT_CLEAN;

@@ -20,6 +20,7 @@ typedef struct {
     FailOn fail_on;
     ReportStyle style;
     Format text_format; /* If not NULL, it writes the text report. */
+    size_t saved_recordings;
 } Job;
 
 /* Check the flags against each other, load the specs and rules, and run the work. */
@@ -32,6 +33,8 @@ double job_settle(const Job *job);
 /* Every report passes through here, which is where --hide-values takes effect. */
 void job_write_as(const Job *job, FILE *out, Format write, const Results *results);
 bool job_write_report(const Job *job, const Results *results);
+/* Resources from git have no live objects to compare, and recording them is a job of its own. */
+bool job_only_records(const Job *job);
 /* Write the report, and return the exit status. */
 int job_conclude(Job *job);
 /*

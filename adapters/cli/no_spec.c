@@ -45,7 +45,7 @@ static bool copy_environment(Setting *setting, Job *job, Failure *failure)
         return failed(failure, "--env-from %s: %s", given, failure->message);
     setting->copied_variables =
         environment_of(deployment, job->arguments->variables, &setting->recorder.has_environment);
-    json_decref(deployment);
+    setting->recorder.deployment = deployment;
     return true;
 }
 
@@ -103,6 +103,7 @@ void setting_close(Setting *setting)
     recorder_close(&setting->recorder);
     source_close(&setting->source);
     operator_flags_free(&setting->flags);
+    json_decref(setting->recorder.deployment);
     json_decref(setting->copied_variables);
     free((void *)setting->variables);
 }
@@ -157,7 +158,8 @@ RecordedResources setting_record_selected(Setting *setting, Job *job)
 /* An operator may also watch kinds that are not its own. It derives nothing for their objects. */
 static bool is_only_watched(const RecordedResource *recorded)
 {
-    return recorded->recording && !json_array_size(json_at(recorded->recording, "objects")) &&
+    return !equal(recorded->verdict, "error") &&
+           !json_array_size(json_at(recorded->recording, "objects")) &&
            !json_array_size(recorded->expected);
 }
 
@@ -196,21 +198,33 @@ static void add_to_catalog(const Setting *setting, Job *job, RecordedResources s
         *APPEND(audited.items, audited.count) = selected.items[i];
     }
     if (job->arguments->recordings)
-        save_recordings(job->arguments->recordings, audited, &job->results);
+        job->saved_recordings +=
+            save_recordings(job->arguments->recordings, audited, &job->results);
     free(audited.items);
+}
+
+/* The audit reads the live objects itself, so the source keeps only what the sandbox needs. */
+static void record_into_catalog(Setting *setting, Job *job, const json_t *resources, bool all)
+{
+    char *names = must(json_dumps(resources, JSON_COMPACT));
+    setting->source.wanted_names = names;
+    RecordedResources selected = setting_record(setting, job, resources);
+    add_to_catalog(setting, job, selected, all);
+    recorded_resources_free(&selected);
+    setting->source.wanted_names = NULL;
+    source_forget(&setting->source);
+    free(names);
 }
 
 static void record_selected(Setting *setting, Job *job)
 {
     json_t *resources = recorder_select(&setting->recorder, &setting->source);
-    RecordedResources selected = setting_record(setting, job, resources);
-    add_to_catalog(setting, job, selected, false);
+    record_into_catalog(setting, job, resources, false);
     const json_t *only = json_array_size(setting->recorder.kinds) == 1
                              ? json_array_get(setting->recorder.kinds, 0)
                              : NULL;
     if (only)
         catalog_add_kind(&job->catalog, text_at(only, "apiVersion"), text_at(only, "kind"));
-    recorded_resources_free(&selected);
     json_decref(resources);
 }
 
@@ -226,10 +240,7 @@ bool record_for_audit(Setting *setting, Job *job, const char *context)
 void record_again(Setting *setting, Job *job, json_t *resource)
 {
     json_t *resources = json_pack("[O]", resource);
-    source_forget(&setting->source);
-    RecordedResources selected = setting_record(setting, job, resources);
-    add_to_catalog(setting, job, selected, true);
-    recorded_resources_free(&selected);
+    record_into_catalog(setting, job, resources, true);
     json_decref(resources);
 }
 

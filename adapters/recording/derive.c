@@ -182,6 +182,9 @@ static void record(const Work *work, RecordedResource *recorded, const FreshRun 
                   recorded->lacked, "hadEnvironment", work->recorder->has_environment, "readPods",
                   runs[0].outcome.has_read_pods);
     json_object_set_new(trials, "environment", as_map(work->recorder->options.environment));
+    json_object_set_new(trials, "program", json_of_text(work->recorder->options.command[0]));
+    if (work->recorder->deployment)
+        json_object_set(trials, "deployment", work->recorder->deployment);
     specdrift_error error;
     if (specdrift_recording_make(&recorded->recording, recorded->resource, trials, false, &error) ||
         specdrift_recording_make(&recorded->masked, recorded->resource, trials, true, &error))

@@ -44,12 +44,13 @@ static void write_yaml(FILE *out, const void *recording)
     document_write(out, recording);
 }
 
-void save_recordings(const char *folder, RecordedResources selected, Results *results)
+size_t save_recordings(const char *folder, RecordedResources selected, Results *results)
 {
     if (mkdir(folder, 0777) != 0 && errno != EEXIST) {
         results_add_error(results, "%s: %s", folder, strerror(errno));
-        return;
+        return 0;
     }
+    size_t saved = 0;
     for (RecordedResource *recorded = selected.items; recorded != selected.items + selected.count;
          recorded++) {
         char *file = file_name_of(name_of(recorded->resource));
@@ -66,9 +67,11 @@ void save_recordings(const char *folder, RecordedResources selected, Results *re
             complain("warning: %s is marked as unfinished, since the operator may do more in a "
                      "real cluster; it cannot show a left-over object",
                      path);
+        saved += recorded->masked != NULL;
         free(path);
         free(file);
     }
+    return saved;
 }
 
 /* ---- Reading ---- */

@@ -4,8 +4,9 @@
 
 #include "recording/resources.h"
 
-/* Write the masked recording of each resource that has one. Failures become errors. */
-void save_recordings(const char *folder, RecordedResources selected, Results *results);
+/* Write the masked recording of each resource that has one, and count them. Failures become errors.
+ */
+size_t save_recordings(const char *folder, RecordedResources selected, Results *results);
 /* Add the recordings in a folder to the catalog. Failures become errors. */
 void load_recordings(const char *folder, Catalog *catalog, Results *results);
 

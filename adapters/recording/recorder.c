@@ -78,13 +78,30 @@ static bool is_derived(const Recorder *recorder, const json_t *resource)
     return false;
 }
 
+/* An operator reads more kinds than an auditor's role allows, so one that has resources will do. */
+static json_t *select_all_kinds(const Recorder *recorder, Source *source)
+{
+    json_t *resources = json_array(), *problems = json_array();
+    const json_t *each;
+    Failure failure;
+    EACH_ITEM (each, recorder->kinds)
+        if (!source_select(source, text_at(each, "apiVersion"), text_at(each, "kind"), resources,
+                           &failure))
+            json_array_append_new(problems, json_of_text(failure.message));
+    const char *prefix = source->cluster.prefix;
+    EACH_ITEM (each, problems)
+        if (json_array_size(resources))
+            complain("warning: %s%s; that kind is not audited", prefix, json_string_value(each));
+        else
+            results_add_error(source->cluster.results, "%s%s", prefix, json_string_value(each));
+    json_decref(problems);
+    return resources;
+}
+
 json_t *recorder_select(const Recorder *recorder, Source *source)
 {
-    json_t *resources = json_array(), *kind;
-    size_t i;
-    json_array_foreach (recorder->kinds, i, kind)
-        source_select(source, text_at(kind, "apiVersion"), text_at(kind, "kind"), resources);
-    for (i = json_array_size(resources); i-- > 0;)
+    json_t *resources = select_all_kinds(recorder, source);
+    for (size_t i = json_array_size(resources); i-- > 0;)
         if (is_derived(recorder, json_array_get(resources, i)))
             json_array_remove(resources, i);
     return resources;

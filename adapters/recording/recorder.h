@@ -8,6 +8,7 @@
 typedef struct {
     SandboxOptions options;
     bool has_environment; /* The operator has all the variables that it has in the cluster. */
+    json_t *deployment;   /* The operator's own, if the user has named it. */
     /* recorder_open() fills in the rest. */
     json_t *crds;
     json_t *kinds; /* The custom kinds that the operator reads, as {"apiVersion", "kind"}. */

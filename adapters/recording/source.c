@@ -81,10 +81,18 @@ static bool keep_any(const RawObject *object, void *store, Failure *failure)
     return true;
 }
 
+/* ConfigMaps can be large, and most of those in a namespace are other people's. */
+static bool is_unrelated(const Source *source, const RawObject *object)
+{
+    return source->wanted_names && equal(object->kind, "ConfigMap") && !object->owner_count &&
+           !strstr(source->wanted_names, object->name);
+}
+
 static bool keep_if_in_reach(const RawObject *object, void *context, Failure *failure)
 {
     const Source *source = context;
     return (*object->namespace && !json_object_get(source->namespaces, object->namespace)) ||
+           is_unrelated(source, object) ||
            keep_any(object, source->cluster.inventory.store, failure);
 }
 
@@ -179,20 +187,19 @@ json_t *source_owned_by(const Source *source, const json_t *resource)
     return parsed_all(source, owned);
 }
 
-void source_select(Source *source, const char *api_version, const char *kind, json_t *resources)
+bool source_select(Source *source, const char *api_version, const char *kind, json_t *resources,
+                   Failure *failure)
 {
     const Cluster *cluster = &source->cluster;
     Store *store = source->is_cluster ? store_new() : cluster->inventory.store;
     Target target = {api_version, kind, .namespace = cluster->selection.namespace,
                      .label_selector = cluster->selection.selector};
-    Failure failure;
     Availability availability =
-        source->is_cluster ? cluster_resolve(cluster, &target, &failure) : KIND_ABSENT;
-    if (availability == KIND_UNREADABLE ||
-        (availability == KIND_SERVED &&
-         client_list(cluster->client, &target, &(ListHandler){keep_any, NULL, store}, NULL,
-                     &failure) != REPLY_OK))
-        cluster_fail(cluster, &failure);
+        source->is_cluster ? cluster_resolve(cluster, &target, failure) : KIND_ABSENT;
+    bool ok = availability == KIND_ABSENT ||
+              (availability == KIND_SERVED &&
+               client_list(cluster->client, &target, &(ListHandler){keep_any, NULL, store}, NULL,
+                           failure) == REPLY_OK);
     Matches all = {0};
     store_select(store, (ObjectName){api_version, kind}, &all);
     for (size_t i = 0; i < all.count; i++)
@@ -201,6 +208,7 @@ void source_select(Source *source, const char *api_version, const char *kind, js
     free(all.items);
     if (source->is_cluster)
         store_free(store);
+    return ok;
 }
 
 json_t *source_get(const Source *source, ObjectName name, Failure *failure)

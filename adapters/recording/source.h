@@ -10,6 +10,8 @@ typedef struct {
     bool is_cluster;
     json_t *namespaces; /* The keys of a map. Objects are read in these. */
     json_t *listed;     /* For each kind that has been read, true or why it could not be. */
+    /* If not NULL, a ConfigMap that nothing owns is kept only if this text has its name. */
+    const char *wanted_names;
 } Source;
 
 /* Both add their errors to the results. Close the source in either case. */
@@ -34,7 +36,8 @@ void source_read(Source *source, const char *api_version, const char *kind, unsi
 /* Read the kinds that operators commonly own, as far as we may. */
 void source_read_common_kinds(Source *source);
 /* Append the selected resources of a kind to an array. */
-void source_select(Source *source, const char *api_version, const char *kind, json_t *resources);
+bool source_select(Source *source, const char *api_version, const char *kind, json_t *resources,
+                   Failure *failure);
 
 /* These give new values, with managedFields. In files, an object may omit its namespace. */
 json_t *source_find(const Source *source, ObjectName name);

@@ -102,12 +102,14 @@ void part_allow_keys(Part map, const char *const *keys)
                          map.name, key, suggestion(map.pool, key, keys));
 }
 
-void part_check_format(Part document)
+int part_format(Part document, int newest)
 {
     Part version = part_field(part_as_map(document), "specdrift");
     if (!version.json)
         part_fail(document, "the format version is missing: start with \"specdrift: 1\"");
-    if (json_number_value(version.json) != 1)
-        part_fail(version, "this release reads format version 1, not %s",
-                  encode_json(document.pool, version.json));
+    for (int known = 1; known <= newest; known++)
+        if (json_number_value(version.json) == known)
+            return known;
+    part_fail(version, "this release reads format version %s%d, not %s", newest > 1 ? "1 to " : "",
+              newest, encode_json(document.pool, version.json));
 }

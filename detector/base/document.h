@@ -30,7 +30,7 @@ const char *part_required_text(Part map, const char *key);
 Path part_path(Part part);
 /* Fails if the map has a key that is not in `keys`, a list that ends with NULL. */
 void part_allow_keys(Part map, const char *const *keys);
-/* Refuse a document whose "specdrift" key is not a format version that this release reads. */
-void part_check_format(Part document);
+/* The format version in a document's "specdrift" key. One that is not from 1 to `newest` fails. */
+int part_format(Part document, int newest);
 
 #endif

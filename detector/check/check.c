@@ -237,21 +237,6 @@ static EarlyVerdict heed_errors(Derivation *derivation, EarlyVerdict early)
                               : format_text(pool, "the operator cannot apply it: %s", error)};
 }
 
-static void note_if_operator_is_down(const ReportBuilder *builder, Derivation *derivation)
-{
-    const json_t *deployment = stopped_operator(derivation);
-    Identity stopped = identity_of(deployment);
-    if (deployment)
-        append(
-            derivation->pool, builder->notes,
-            new_note(derivation->pool, "operator", "",
-                     format_text(
-                         derivation->pool,
-                         "the operator is not running: its Deployment %s%s%s has no available pod",
-                         stopped.namespace ? stopped.namespace : "", stopped.namespace ? "/" : "",
-                         stopped.name)));
-}
-
 static void check_by_spec(Pool *pool, ReportBuilder *builder, const CheckInput *input)
 {
     const specdrift_spec *spec = input->spec;
@@ -268,7 +253,7 @@ static void check_by_spec(Pool *pool, ReportBuilder *builder, const CheckInput *
     secrets_collect_resource(&builder->context, derivation->root);
     EarlyVerdict early = heed_errors(derivation, find_early_verdict(derivation, builder->notes));
     if (builder->context.options->audits)
-        note_if_operator_is_down(builder, derivation);
+        report_note_stopped_operator(builder, stopped_operator(derivation));
     if (!early.verdict)
         check_with_trust(builder, derivation);
     report_conclude(builder, early.verdict, early.reason);

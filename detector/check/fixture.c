@@ -32,7 +32,7 @@ static specdrift_options read_options(Part expectation)
                                      "findings", "patch", "strict", "complete", "params", "waivers",
                                      "rewrites", NULL});
     if (dig(expectation.json, "specdrift"))
-        part_check_format(expectation);
+        part_format(expectation, 1);
     json_t *rules = pack(pool, "{si}", "specdrift", 1);
     put(pool, rules, "waivers", dig(expectation.json, "waivers"));
     put(pool, rules, "rewrites", dig(expectation.json, "rewrites"));

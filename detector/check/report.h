@@ -36,6 +36,8 @@ void report_add_noted(ReportBuilder *builder, Identity identity, const char *typ
                       const char *message);
 /* For an object that should exist or does, but that could not be compared. */
 void report_add_unread(ReportBuilder *builder, Identity identity, bool exists, const char *message);
+/* Says that this Deployment of the operator has no pod. Accepts NULL. */
+void report_note_stopped_operator(ReportBuilder *builder, const json_t *deployment);
 
 /* Forgets the entries so far, so that the objects can be compared again. */
 void report_clear_objects(ReportBuilder *builder);

@@ -137,6 +137,18 @@ void report_add_noted(ReportBuilder *builder, Identity identity, const char *typ
     add_comparison(builder, comparison);
 }
 
+void report_note_stopped_operator(ReportBuilder *builder, const json_t *deployment)
+{
+    if (!deployment)
+        return;
+    Pool *pool = builder->context.pool;
+    Identity stopped = identity_of(deployment);
+    const char *message = format_text(
+        pool, "the operator is not running: its Deployment %s%s%s has no available pod",
+        stopped.namespace ? stopped.namespace : "", stopped.namespace ? "/" : "", stopped.name);
+    append(pool, builder->notes, new_note(pool, "operator", "", message));
+}
+
 void report_clear_objects(ReportBuilder *builder)
 {
     *builder = (ReportBuilder){.context = builder->context,

@@ -84,14 +84,14 @@ static void read_annotation(Rules *rules, Part annotation)
     if (!annotation.json)
         part_fail(annotation, "it is not JSON, at character %d", problem.position);
     if (dig(annotation.json, "specdrift"))
-        part_check_format(annotation);
+        part_format(annotation, 1);
     read_document(rules, annotation);
 }
 
 static void read_file(Pool *pool, Rules *rules, const json_t *document)
 {
     Part root = part_root(pool, document, "the rules");
-    part_check_format(root);
+    part_format(root, 1);
     read_document(rules, root);
 }
 

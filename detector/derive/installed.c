@@ -176,7 +176,7 @@ Value installed_operator(Derivation *derivation)
 }
 
 /* Without a status, as in a file from git, only a count of zero shows that no pod runs. */
-static bool has_no_pod(const json_t *deployment)
+bool has_no_pod(const json_t *deployment)
 {
     const json_t *replicas = dig(deployment, "spec.replicas");
     return (replicas && !json_integer_value(replicas)) ||

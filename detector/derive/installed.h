@@ -11,6 +11,7 @@ const json_t *operator_container(Pool *pool, const specdrift_spec *spec, const j
  * the resource. It is unknown if there is none, or if several may serve it and they differ.
  */
 Value installed_operator(Derivation *derivation);
+bool has_no_pod(const json_t *deployment);
 /* A Deployment of the operator, if those that may serve the resource all have no pod; else NULL. */
 const json_t *stopped_operator(const Derivation *derivation);
 /* Whether the resource's CRD has the field at this path. It is unknown if the CRD was not given. */

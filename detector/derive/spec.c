@@ -191,7 +191,7 @@ static void read_error_conditions(specdrift_spec *spec, const Scope *scope, Part
 
 static void read_heading(specdrift_spec *spec, Part document)
 {
-    part_check_format(document);
+    part_format(document, 1);
     part_allow_keys(document, spec_keys[SECTION_SPEC].keys);
     spec->name = part_required_text(document, "name");
     if (spec->name[strspn(spec->name, "abcdefghijklmnopqrstuvwxyz0123456789-")])

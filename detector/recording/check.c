@@ -2,6 +2,7 @@
 #include "check/check.h"
 
 #include "base/document.h"
+#include "derive/installed.h"
 #include "recording/recording.h"
 
 typedef struct {
@@ -12,9 +13,13 @@ typedef struct {
 static void require_format(Pool *pool, const json_t *recording)
 {
     Part root = part_root(pool, recording, "the recording");
-    part_check_format(root);
-    part_allow_keys(root, (const char *[]){"specdrift", "resource", "fingerprints", "sandbox",
-                                           "objects", NULL});
+    /* YAML that is cut at the end of a line is still valid, and format 1 had no mark of its end. */
+    if (part_format(root, RECORDING_FORMAT) > 1 && !json_is_true(dig(recording, "end")))
+        part_fail(
+            root,
+            "it is cut short, since its last line, \"end: true\", is missing; record it again");
+    part_allow_keys(root, (const char *[]){"specdrift", "resource", "operator", "fingerprints",
+                                           "sandbox", "objects", "end", NULL});
     part_as_map(part_required(root, "sandbox"));
     part_as_text_list(part_required(root, "fingerprints"));
     Part objects = part_as_list(part_required(root, "objects"));
@@ -172,12 +177,16 @@ void compare_with_recording(ReportBuilder *builder, const RecordingCheck *check)
 static ReportBuilder *check_job(Pool *pool, const void *context)
 {
     const CheckCall *call = context;
-    const RecordingCheck *check = &call->check;
+    RecordingCheck *check = NEW(pool, RecordingCheck);
+    *check = call->check;
     identity_require(pool, check->resource, "the resource");
     require_format(pool, check->recording);
     const specdrift_options *options = checked_options(pool, call->options);
     ReportBuilder *builder = report_builder_new(pool, check->resource, options);
+    const json_t *deployment = take_operator(pool, check);
     const char *unusable = why_unusable(pool, check);
+    unusable = unusable ? unusable : why_other_operator(pool, check->recording, deployment);
+    report_note_stopped_operator(builder, has_no_pod(deployment) ? deployment : NULL);
     if (dig(check->resource, "metadata.deletionTimestamp")) {
         report_conclude(builder, "skipped", "it is being deleted");
     } else if (unusable) {

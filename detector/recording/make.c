@@ -354,9 +354,10 @@ static json_t *make_job(Pool *pool, const void *context)
     if (call->masked)
         objects = with_secrets_marked(pool, objects, call->resource, first,
                                       dig(call->trials, "environment"));
-    return pack(pool, "{sisOsOsOsO}", "specdrift", 1, "resource", identity_json(pool, identity),
+    return pack(pool, "{sisOsOsOsOsOsb}", "specdrift", RECORDING_FORMAT, "resource",
+                identity_json(pool, identity), "operator", recorded_operator(pool, call->trials),
                 "fingerprints", fingerprints_of(pool, call->resource, runs), "sandbox",
-                sandbox_of(&draft, call, objects), "objects", objects);
+                sandbox_of(&draft, call, objects), "objects", objects, "end", true);
 }
 
 specdrift_status specdrift_recording_make(json_t **out, const json_t *resource,

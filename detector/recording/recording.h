@@ -9,6 +9,8 @@
 #include "recording/objects.h"
 #include "recording/texts.h"
 
+enum { RECORDING_FORMAT = 2 };
+
 /* ---- marks.c ---- */
 
 /* A mark stands in a recording for what cannot be known: a whole value, or a part of a text. */
@@ -106,6 +108,15 @@ typedef struct {
 
 /* Compares the live objects with the recorded ones, and concludes the report. */
 void compare_with_recording(ReportBuilder *builder, const RecordingCheck *check);
+
+/* ---- operator.c ---- */
+
+/* A recording's "operator", from the "program" and the "deployment" of its trials. */
+json_t *recorded_operator(Pool *pool, const json_t *trials);
+/* Takes the operator's own Deployment out of the live objects. NULL if it is not among them. */
+const json_t *take_operator(Pool *pool, RecordingCheck *check);
+/* Why the operator of that Deployment is not the one that was recorded, or NULL. */
+const char *why_other_operator(Pool *pool, const json_t *recording, const json_t *deployment);
 
 /* ---- prediction.c ---- */
 

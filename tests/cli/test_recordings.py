@@ -1,5 +1,7 @@
 """`audit --recordings` on files, which needs neither an operator nor a sandbox."""
 
+import json
+
 import pytest
 from program import FORMATS, ROOT, run
 from shelves import write
@@ -56,7 +58,7 @@ def test_a_recording_survives_editors_and_git(variant):
 @pytest.mark.parametrize(
     ("recording", "message"),
     [
-        (RECORDING.replace("specdrift: 1", "specdrift: 2"), "any-name.yaml:1:"),
+        (RECORDING.replace("specdrift: 1", "specdrift: 3"), "any-name.yaml:1:"),
         (RECORDING.replace("objects:", "object:"), '"objects"'),
         (RECORDING.replace("    name: stale-settings\n", ""), '"name" is missing'),
         (RECORDING.replace("  kind: Gallery\n", ""), "needs an apiVersion, a kind and a name"),
@@ -71,12 +73,50 @@ def test_a_bad_recording_is_an_error_that_names_its_file(recording, message):
     assert result.status == 2 and "kept/any-name.yaml" in result.err and message in result.err
 
 
+OPERATOR = """
+operator:
+  deployment: {apiVersion: apps/v1, kind: Deployment, namespace: operators, name: stale}
+  images: [example.com/operator:1]
+"""
+FORMAT_2 = RECORDING.replace("specdrift: 1\n", "specdrift: 2" + OPERATOR) + "end: true\n"
+
+
+def operator(image="example.com/operator:1", replicas=1):
+    """It has the name of the derived Deployment, in another namespace."""
+    pod = {"containers": [{"name": "manager", "image": image}]}
+    metadata = {"name": "stale", "namespace": "operators"}
+    spec = {"replicas": replicas, "template": {"spec": pod}}
+    document = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": spec}
+    return f"{json.dumps(document)}\n---\n{LIVE}"
+
+
+def test_both_formats_give_the_same_report():
+    assert audit("-o", "json", live=operator(), recording=FORMAT_2).json == audit("-o", "json").json
+
+
+def test_a_recording_that_is_cut_at_any_line_is_refused():
+    lines = FORMAT_2.splitlines(keepends=True)
+    for count in range(1, len(lines)):
+        result = audit(recording="".join(lines[:count]))
+        assert result.status == 2 and "kept/any-name.yaml" in result.err, count
+    assert "cut short" in result.err
+
+
+def test_a_recording_of_another_release_of_the_operator_checks_nothing():
+    result = audit("-o", "json", live=operator("example.com/operator:2"), recording=FORMAT_2)
+    assert (result.status, result.verdicts) == (2, {"stale": "unchecked"})
+    assert "example.com/operator:2" in result.json["resources"][0]["reason"]
+
+
+def test_an_operator_that_is_not_running_is_named():
+    result = audit(live=operator(replicas=0), recording=FORMAT_2)
+    assert "its Deployment operators/stale has no available pod" in result.out
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["audit", "-f", "live.yaml", "--recordings", "none"], "add -- COMMAND to make"),
-        (["audit", "--recordings", "kept", "--watch"], "--watch needs a spec"),
-        (["audit", "--all-contexts", "--", "/bin/true"], "takes one context"),
         (["audit", "-f", "live.yaml", "--", "/bin/true"], "give the operator's with --crd"),
         (
             ["audit", "-f", "live.yaml", "--env-from", "a", "--", "/bin/true"],
