@@ -81,7 +81,7 @@ test-shared-recordings: sanitized
 
 test-shared-cases: all
 	$(call run_shared,try-cases) \
-		$(foreach name,harm patches secrets specs,$(SHARED)/data/reported/$(name).jsonl)
+		$(foreach name,harm patches secrets specs verdicts,$(SHARED)/data/reported/$(name).jsonl)
 
 test-shared-crossed: all
 	$(call run_shared,cross-check) --pairs 2000 $(RECORDED)

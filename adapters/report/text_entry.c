@@ -98,7 +98,10 @@ void write_text_finding(FILE *out, const json_t *finding, const ReportStyle *sty
     put_line(out, "%s", *path ? path : "the whole object");
     put_because(out, finding);
     if (*path && (json_at(finding, "expected") || json_at(finding, "actual"))) {
-        put_value(out, "wants", expected, actual, "", style->verbose);
+        bool is_unknown =
+            !json_at(finding, "expected") && equal(text_at(finding, "type"), "changed");
+        put_value(out, "wants", is_unknown ? "a value that is not known" : expected, actual, "",
+                  style->verbose);
         put_value(out, "has", actual, expected, text_at(finding, "manager"), style->verbose);
     }
     if (json_at(finding, "message"))

@@ -87,10 +87,12 @@ Rules intended_places(Derivation *derivation)
 void find_unfollowed_fields(Derivation *derivation, CompareContext *context)
 {
     Clauses unchecked = derivation->spec->unchecked;
-    for (size_t i = 0; i < unchecked.count; i++)
-        if (applies(derivation, &unchecked.items[i]))
+    for (size_t i = 0; i < unchecked.count; i++) {
+        const Clause *field = &unchecked.items[i];
+        if (applies(derivation, field) || !field->condition)
             *PUSH(context->pool, context->unfollowed_fields, context->unfollowed_count) =
-                unchecked.items[i].path;
+                (UnfollowedField){field->path, applies(derivation, field)};
+    }
 }
 
 static void note_fields(Derivation *derivation, Clauses fields, json_t *notes, const char *type,

@@ -1,6 +1,8 @@
 /* Builds a report's JSON from comparisons, and decides each action and the verdict. */
 #include "check/report.h"
+#include "compare/autoscalers.h"
 #include "compare/data_loss.h"
+#include "compare/edited_places.h"
 #include "compare/owners.h"
 #include "kinds/managers.h"
 #include "plan/plan.h"
@@ -28,18 +30,23 @@ ReportBuilder *report_builder_new(Pool *pool, const json_t *resource,
     return builder;
 }
 
-/* The waiver covers only what this tool writes there, so the operator's own faults still show. */
-static void describe_hand_edit(const Comparison *comparison, const Finding *finding, json_t *json)
+/*
+ * The waiver covers only what this tool writes there, so the operator's own faults still show. It
+ * can name no tool if several have written the place.
+ */
+static void describe_hand_edit(Comparison *comparison, const Finding *finding, json_t *json)
 {
     Pool *pool = comparison->pool;
-    put_text(pool, json, "time", time_of_write(comparison, finding->manager));
+    bool has_one_writer = count_editors(comparison, finding->place) <= 1;
+    if (finding->manager)
+        put_text(pool, json, "time", time_of_write(comparison, finding->manager));
     put(pool, json, "acceptWith",
-        pack(pool, "{sssssOssss}", "kind", comparison->identity.kind, "name",
-             comparison->identity.name, "path", field_of(json, "path"), "manager", finding->manager,
-             "reason", "set by hand on purpose"));
+        pack(pool, "{sssssOss*ss}", "kind", comparison->identity.kind, "name",
+             comparison->identity.name, "path", field_of(json, "path"), "manager",
+             has_one_writer ? finding->manager : NULL, "reason", "set by hand on purpose"));
 }
 
-static json_t *finding_json(const Comparison *comparison, const Finding *finding)
+static json_t *finding_json(Comparison *comparison, const Finding *finding)
 {
     Pool *pool = comparison->pool;
     json_t *json = new_object(pool);
@@ -50,7 +57,9 @@ static json_t *finding_json(const Comparison *comparison, const Finding *finding
     /* A copy, so that the report shares nothing with the caller's objects. */
     put(pool, json, "actual", deep_copy(pool, finding->actual));
     put_text(pool, json, "manager", finding->manager);
-    if (comparison->context->options->audits && is_persons_tool(finding->manager))
+    if (comparison->context->options->audits &&
+        (is_persons_tool(finding->manager) ||
+         is_scaled_without_manager(comparison, finding->place)))
         describe_hand_edit(comparison, finding, json);
     put_text(pool, json, "message", finding->message);
     put(pool, json, "destructive", finding->data_loss ? json_true() : NULL);
@@ -60,7 +69,7 @@ static json_t *finding_json(const Comparison *comparison, const Finding *finding
 
 static json_t *entry_json(Pool *pool, Step *step)
 {
-    const Comparison *comparison = step->comparison;
+    Comparison *comparison = step->comparison;
     json_t *entry = identity_json(pool, comparison->identity);
     json_t *findings = new_array(pool);
     for (size_t i = 0; i < comparison->finding_count; i++)

@@ -38,6 +38,24 @@ static unsigned origins_of_members(Comparison *comparison, const Place *map)
     return origins;
 }
 
+/* Whether a live item is this text, or the same --flag= with another value. */
+static bool is_same_flag(const json_t *item, const char *text)
+{
+    return json_is_string(item) && !strncmp(json_string_value(item), text, strcspn(text, "=") + 1);
+}
+
+/* A flag is missing, and not changed, if another flag merely has its position. */
+static bool is_missing_flag(const Place *list, const Value *desired)
+{
+    const json_t *item;
+    if (desired->kind != VALUE_TEXT || desired->text[0] != '-')
+        return false;
+    EACH_ITEM (item, list->live)
+        if (is_same_flag(item, desired->text))
+            return false;
+    return true;
+}
+
 static unsigned origins_of_items(Comparison *comparison, const Place *list)
 {
     unsigned origins = 0;
@@ -45,7 +63,7 @@ static unsigned origins_of_items(Comparison *comparison, const Place *list)
     for (size_t i = 0; i < list->desired->count; i++) {
         const Value *item = &list->desired->items[i];
         Place child = place_of_item(list, NULL, i, item, json_array_get(list->live, i));
-        child.live = lines_up ? child.live : NULL;
+        child.live = lines_up && !is_missing_flag(list, item) ? child.live : NULL;
         if (lines_up ? equality_at(comparison, &child) == DIFFERENT
                      : find_same_item(comparison, list, item, NULL) == NOWHERE)
             origins |= origins_of_difference(comparison, &child);
@@ -53,19 +71,26 @@ static unsigned origins_of_items(Comparison *comparison, const Place *list)
     return origins;
 }
 
-/* Whether the live list has this text, or the same --flag= with another value, unasked. */
+/* Whether the live list has this flag unasked. */
 static bool has_unwanted_text(const Place *list, const char *text)
 {
-    size_t length = strcspn(text, "=") + 1;
     const json_t *item;
     EACH_ITEM (item, list->live) {
-        bool is_unwanted = json_is_string(item) && !strncmp(json_string_value(item), text, length);
+        bool is_unwanted = is_same_flag(item, text);
         for (size_t i = 0; is_unwanted && i < list->desired->count; i++)
             is_unwanted = !is_identical_scalar(&list->desired->items[i], item);
         if (is_unwanted)
             return true;
     }
     return false;
+}
+
+/* Each item that the spec has switched off was joined to the end of its list's trace. */
+static const Trace *next_omitted(const Trace **rest)
+{
+    const Trace *last = *rest && (*rest)->kind == TRACE_JOIN ? (*rest)->right : *rest;
+    *rest = last == *rest ? NULL : (*rest)->left;
+    return last && last->kind == TRACE_OMITTED ? last : NULL;
 }
 
 /*
@@ -75,19 +100,49 @@ static bool has_unwanted_text(const Place *list, const char *text)
 static unsigned origins_of_omitted(const Place *list)
 {
     unsigned origins = 0;
-    /* Each omitted item was joined to the end of the list's trace. */
-    for (const Trace *rest = list->desired->because; rest;) {
-        const Trace *last = rest->kind == TRACE_JOIN ? rest->right : rest;
-        if (last->kind != TRACE_OMITTED)
-            break;
-        if (last->key && has_unwanted_text(list, last->key))
-            origins |=
-                last->switch_origins & FIELD_ORIGINS ? ORIGIN_SET_FIELD : last->switch_origins;
-        else if (!last->key && (last->switch_origins & ~(unsigned)ORIGIN_RELEASE))
+    for (const Trace *rest = list->desired->because, *off; (off = next_omitted(&rest));)
+        if (off->key && has_unwanted_text(list, off->key))
+            origins |= off->switch_origins & FIELD_ORIGINS ? ORIGIN_SET_FIELD : off->switch_origins;
+        else if (!off->key && (off->switch_origins & ~(unsigned)ORIGIN_RELEASE))
             origins |= ORIGIN_UNSET_FIELD;
-        rest = last == rest ? NULL : rest->left;
-    }
     return origins;
+}
+
+const Trace *choice_of_list(const Place *place)
+{
+    if (!is_stated(place) || place->desired->kind != VALUE_LIST)
+        return NULL;
+    const Trace *choice = place->desired->because;
+    for (const Trace *rest = choice; next_omitted(&rest);)
+        choice = rest;
+    return choice;
+}
+
+static bool spec_knows_flag(const Comparison *comparison, const Place *list, const json_t *flag)
+{
+    for (size_t i = 0; i < list->desired->count; i++) {
+        const Value *item = &list->desired->items[i];
+        if (item->kind != VALUE_TEXT || is_same_flag(flag, item->text))
+            return true;
+    }
+    for (const Trace *rest = list->desired->because, *off; (off = next_omitted(&rest));)
+        if (off->key ? is_same_flag(flag, off->key) : comparison->context->trust == TRUST_VERIFIED)
+            return true;
+    return false;
+}
+
+bool has_flag_unknown_to_spec(Comparison *comparison, const Place *list)
+{
+    /* Where the resource supplies items, any flag may be from an earlier edit of it. */
+    if (!is_stated(list) || list->desired->kind != VALUE_LIST ||
+        (value_origins(own_trace(comparison->pool, list)) & FIELD_ORIGINS))
+        return false;
+    const json_t *item;
+    EACH_ITEM (item, list->live)
+        if (json_is_string(item) && json_string_value(item)[0] == '-' &&
+            !spec_knows_flag(comparison, list, item))
+            return true;
+    return false;
 }
 
 /*

@@ -10,5 +10,9 @@ Basis basis_of(Comparison *comparison, const Place *place);
 bool is_set_by_resource(Comparison *comparison, const Place *place);
 /* Whether releases differ at this place, while it is not known which one runs. */
 bool rests_on_guessed_release(Comparison *comparison, const Place *place);
+/* The trace of a desired list, without those of its items. NULL for any other place. */
+const Trace *choice_of_list(const Place *place);
+/* Whether a live list has a flag that the spec would write for no resource. */
+bool has_flag_unknown_to_spec(Comparison *comparison, const Place *list);
 
 #endif

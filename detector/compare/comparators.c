@@ -2,9 +2,12 @@
 #include "compare/comparators.h"
 
 #include "compare/desired.h"
+#include "compare/edited_places.h"
 #include "compare/equality.h"
+#include "compare/owners.h"
 #include "compare/pod_updates.h"
 #include "compare/shared_lists.h"
+#include "compare/trust.h"
 
 void refuse_live(const Comparison *comparison, const Place *place, const char *cause)
 {
@@ -91,6 +94,21 @@ static void note_unsure(Comparison *comparison, const Place *place)
                        : value_doubt((Value){.because = trace}));
 }
 
+/* An empty struct, such as a selector, states nothing. What others fill in is their addition. */
+static bool is_filled_by_others(Comparison *comparison, const Place *place)
+{
+    return place->desired->kind == VALUE_MAP && !place->desired->count && place->live &&
+           !place->exact && !comparison->context->options->strict &&
+           !is_edited_place(comparison, place) && writer_of(comparison, place) == WRITER_OTHER;
+}
+
+static void report_replacement(Comparison *comparison, const Place *place)
+{
+    Finding *finding = report_difference(comparison, place);
+    protect_others_items(comparison, finding);
+    protect_operators_flags(comparison, finding);
+}
+
 void compare_whole(Comparison *comparison, const Place *place)
 {
     Equality equality = equality_at(comparison, place);
@@ -105,8 +123,10 @@ void compare_whole(Comparison *comparison, const Place *place)
         add_note(comparison, place, "unchecked",
                  "its items have further fields, which may be defaults; give the kind's CRD with "
                  "--crd");
+    else if (is_filled_by_others(comparison, place))
+        note_foreign(comparison, place);
     else if (!compare_pod_update(comparison, place))
-        protect_others_items(comparison, report_difference(comparison, place));
+        report_replacement(comparison, place);
 }
 
 static void remove_other_choices(Comparison *comparison, Finding *finding, const Place *place,

@@ -25,5 +25,7 @@ void compare_unmentioned(Comparison *comparison, const Place *place);
 void compare_with_empty(Comparison *comparison, const Place *place);
 /* Fails the call because a live value has the wrong type. */
 _Noreturn void refuse_live(const Comparison *comparison, const Place *place, const char *cause);
+/* Notes that somebody else added what is at a place. An edit by hand is reported elsewhere. */
+void note_foreign(Comparison *comparison, const Place *place);
 
 #endif

@@ -61,6 +61,12 @@ typedef struct {
     Waivers locations; /* The places that name a store, indexed as the paths of waivers are. */
 } DataRules;
 
+/* A field of the resource, of whose effect the spec describes only a part. */
+typedef struct {
+    Path path;
+    bool is_set;
+} UnfollowedField;
+
 typedef struct Comparison Comparison;
 
 /* What the comparisons of one report share. */
@@ -70,15 +76,18 @@ typedef struct {
     Rules rules;
     Rules intended; /* The places that ignored fields were meant for, where a hand edit stays. */
     Trust trust;
-    Path *unfollowed_fields; /* Set fields of which the spec describes only part of the effect. */
+    UnfollowedField *unfollowed_fields;
     size_t unfollowed_count;
     bool constants_differ;      /* The operator wrote a constant other than the spec's. */
     const json_t *live_objects; /* The caller's array; NULL if it gave a single object. */
     json_t *managers;           /* The operator's field managers; if empty, they are inferred. */
     bool desired_is_complete;
-    bool lacks_fields; /* The objects come from a resource, but nothing says which field decides
-                          what. */
-    json_t *secrets;   /* Every secret text that the report holds, as the keys of a map. */
+    /*
+     * Set for a recording, which does not say which field decides what. A place that is unchecked
+     * for one of these reasons is no part of any change. The list ends with NULL.
+     */
+    const char *const *harmless_reasons;
+    json_t *secrets;           /* Every secret text that the report holds, as the keys of a map. */
     bool has_sensitive_values; /* Whether the resource sets any sensitive field. */
     bool lacks_managed_fields;
     /* If set, it is asked about each difference. One that it gives a reason for is unchecked. */

@@ -4,6 +4,7 @@
  */
 #include "compare/edited_places.h"
 
+#include "compare/autoscalers.h"
 #include "compare/equality.h"
 #include "compare/keys.h"
 #include "compare/owners.h"
@@ -96,11 +97,22 @@ static void report_addition(const Search *search, const Place *place)
     report(search, place, "extra", message)->because = new_array(search->comparison->pool);
 }
 
+/* A digest beside the wanted tag counts as the same image, yet it alone decides what runs. */
+static bool is_pinned(const Place *place)
+{
+    return place->shape == &image_shape && place->desired->kind == VALUE_TEXT &&
+           json_is_string(place->live) && strchr(json_string_value(place->live), '@') &&
+           !strchr(place->desired->text, '@');
+}
+
 static void report_change(const Search *search, const Place *place, Value desired)
 {
     Pool *pool = search->comparison->pool;
     const Value *obstacle = value_obstacle(&desired);
-    const char *why = obstacle ? value_doubt(*obstacle) : "it may depend on more than was checked";
+    const char *why = obstacle ? value_doubt(*obstacle)
+                      : place->desired && is_pinned(place)
+                          ? "only the registry knows whether the digest is that of the wanted tag"
+                          : "it may depend on more than was checked";
     report(search, place, "changed",
            format_text(pool, "it was edited by hand, and its right value is not known: %s", why))
         ->expected = NULL;
@@ -145,6 +157,8 @@ static void account_for(const Search *search, const Place *place)
     const Value *desired = desired_for(place);
     bool takes_any = desired && desired->kind == VALUE_ANY;
     Equality equality = is_stated(place) && !takes_any ? equality_at(comparison, place) : UNSURE;
+    if (equality == SAME && is_pinned(place))
+        equality = UNSURE;
     if (mark_at(search, place) || is_empty(place->live) || is_also_operators(comparison, place) ||
         (equality == SAME && !follows_cluster(comparison->pool, *place->desired)))
         return;
@@ -223,18 +237,36 @@ static bool is_person(Comparison *comparison, const char *manager)
            writers_among(comparison, pack(comparison->pool, "[s]", manager)) != WRITER_OPERATOR;
 }
 
+static Search start_search(Comparison *comparison, const char *manager)
+{
+    Search search = {comparison, manager, new_object(comparison->pool)};
+    for (size_t i = 0; i < comparison->finding_count; i++)
+        mark_reported(&search, comparison->findings[i]->place);
+    return search;
+}
+
+/* A scale to zero leaves the count with no manager, since the request omits a zero. */
+static void report_scale_to_zero(Comparison *comparison, const Place *root)
+{
+    Place spec = place_at_key(root, "spec"), replicas = place_at_key(&spec, "replicas");
+    if (is_workload_kind(comparison->identity.kind) &&
+        is_scaled_without_manager(comparison, &replicas) && !json_integer_value(replicas.live)) {
+        Search search = start_search(comparison, "somebody");
+        account_for(&search, &replicas);
+    }
+}
+
 void report_edited_places(Comparison *comparison)
 {
+    if (!comparison->context->options->audits)
+        return;
     Place root = comparison_root(comparison, &comparison->desired);
-    const json_t *entries = dig(comparison->live, "metadata.managedFields");
+    report_scale_to_zero(comparison, &root);
     const json_t *entry;
-    EACH_ITEM (entry, comparison->context->options->audits ? entries : NULL) {
-        Search search = {comparison, dig_text(entry, "manager")};
-        if (!is_person(comparison, search.manager))
+    EACH_ITEM (entry, dig(comparison->live, "metadata.managedFields")) {
+        if (!is_person(comparison, dig_text(entry, "manager")))
             continue;
-        search.reported = new_object(comparison->pool);
-        for (size_t i = 0; i < comparison->finding_count; i++)
-            mark_reported(&search, comparison->findings[i]->place);
+        Search search = start_search(comparison, dig_text(entry, "manager"));
         for (const char *const *name = searched_fields; *name; name++) {
             Place top = place_at_key(&root, *name);
             const json_t *fields = json_object_get(field_of(entry, "fieldsV1"),
@@ -245,17 +277,20 @@ void report_edited_places(Comparison *comparison)
     }
 }
 
+size_t count_editors(Comparison *comparison, const Place *place)
+{
+    size_t count = 0;
+    const json_t *managers = managers_of(comparison, place), *manager;
+    EACH_ITEM (manager, managers)
+        count += is_person(comparison, json_string_value(manager));
+    return count;
+}
+
 bool is_edited_place(Comparison *comparison, const Place *place)
 {
     const Place *top = place;
     while (top->parent && top->parent->parent)
         top = top->parent;
-    if (!comparison->context->options->audits || !is_one_of(top->key, searched_fields))
-        return false;
-    const json_t *managers = managers_of(comparison, place);
-    const json_t *manager;
-    EACH_ITEM (manager, is_also_operators(comparison, place) ? NULL : managers)
-        if (is_person(comparison, json_string_value(manager)))
-            return true;
-    return false;
+    return comparison->context->options->audits && is_one_of(top->key, searched_fields) &&
+           !is_also_operators(comparison, place) && count_editors(comparison, place);
 }

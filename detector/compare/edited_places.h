@@ -12,5 +12,7 @@
 void report_edited_places(Comparison *comparison);
 /* Whether report_edited_places() will speak of this place, so that no other note is needed. */
 bool is_edited_place(Comparison *comparison, const Place *place);
+/* How many tools that people use have written the place or a part of it. */
+size_t count_editors(Comparison *comparison, const Place *place);
 
 #endif

@@ -51,7 +51,7 @@ static unsigned writers_within(Comparison *comparison, const Place *place)
     return writers ? writers : writer_of(comparison, place);
 }
 
-static void note_foreign(Comparison *comparison, const Place *place)
+void note_foreign(Comparison *comparison, const Place *place)
 {
     if (is_edited_place(comparison, place))
         return;

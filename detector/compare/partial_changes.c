@@ -4,6 +4,9 @@
  */
 #include "compare/partial_changes.h"
 
+#include "compare/basis.h"
+#include "compare/owners.h"
+
 /* Each maps the path of a field to a sentence that says what the patch would leave undone. */
 typedef struct {
     Pool *pool;
@@ -44,6 +47,19 @@ static void add_undone(Undone *undone, const json_t *fields, const char *path, c
     }
 }
 
+/* `because` names the likeliest cause. The field that chose a list as a whole counts here too. */
+static const json_t *all_causes(Pool *pool, const Finding *finding)
+{
+    const Trace *choice = json_array_size(finding->because) ? choice_of_list(finding->place) : NULL;
+    if (!trace_has_field(choice))
+        return finding->because;
+    json_t *fields = trace_paths(pool, choice);
+    const json_t *field;
+    EACH_ITEM (field, finding->because)
+        append(pool, fields, field);
+    return fields;
+}
+
 /* The places that are unchecked come first, since they are the cause and the rest may follow from
  * them. */
 static Undone find_undone(const Comparison *comparison)
@@ -58,7 +74,8 @@ static Undone find_undone(const Comparison *comparison)
     for (size_t i = 0; i < comparison->finding_count; i++) {
         const Finding *finding = comparison->findings[i];
         if (finding->remedy != REMEDY_PATCH && json_array_size(finding->because))
-            add_undone(&undone, finding->because, place_path(pool, finding->place), "has no patch");
+            add_undone(&undone, all_causes(pool, finding), place_path(pool, finding->place),
+                       "has no patch");
     }
     return undone;
 }
@@ -71,35 +88,57 @@ static bool paths_overlap(Path pattern, Path path)
     return true;
 }
 
-static const char *why_unfollowed(const CompareContext *context, const char *field)
+/* The operator wrote a value that only unset fields decide, so one of them was probably removed. */
+static bool follows_removal(Comparison *comparison, const Place *place)
 {
+    const Trace *fields = deciding_fields(comparison, place);
+    return place->live && fields &&
+           !((fields->origins | fields->switch_origins) & ORIGIN_SET_FIELD) &&
+           writer_of(comparison, place) != WRITER_OTHER;
+}
+
+static const char *why_unfollowed(Comparison *comparison, const Finding *finding, const char *field)
+{
+    const CompareContext *context = comparison->context;
     Path path;
     if (!context->unfollowed_count || path_parse(context->pool, field, &path))
         return NULL;
-    for (size_t i = 0; i < context->unfollowed_count; i++)
-        if (paths_overlap(context->unfollowed_fields[i], path))
+    for (size_t i = 0; i < context->unfollowed_count; i++) {
+        UnfollowedField unfollowed = context->unfollowed_fields[i];
+        if (paths_overlap(unfollowed.path, path) &&
+            (unfollowed.is_set ||
+             (path.count >= unfollowed.path.count && follows_removal(comparison, finding->place))))
             return format_text(context->pool, "the spec does not follow all that %s decides",
                                field);
+    }
     return NULL;
 }
 
-static const char *why_partial(const Comparison *comparison, const Undone *undone,
+static const char *why_partial(Comparison *comparison, const Undone *undone, const Finding *finding,
                                const char *field)
 {
     const json_t *sentence = field_of(undone->parents, field);
     for (const char *above = field; above && !sentence; above = parent_of(undone->pool, above))
         sentence = field_of(undone->fields, above);
-    return sentence ? json_string_value(sentence) : why_unfollowed(comparison->context, field);
+    return sentence ? json_string_value(sentence) : why_unfollowed(comparison, finding, field);
 }
 
-/* What a person added is no part of what the operator derives, and metadata changes no behaviour.
- */
+/* The metadata of an object changes nothing that it does. */
+static bool may_hide_change(const CompareContext *context, const json_t *note)
+{
+    for (const char *const *reason = context->harmless_reasons; *reason; reason++)
+        if (strstr(dig_text(note, "message"), *reason))
+            return false;
+    return same_text(dig_text(note, "type"), "unchecked") &&
+           !starts_with(dig_text(note, "path"), "metadata");
+}
+
+/* What a person added is no part of what the operator derives, so it does not count. */
 static const char *any_undone_place(const Comparison *comparison)
 {
     const json_t *note;
     EACH_ITEM (note, comparison->notes)
-        if (same_text(dig_text(note, "type"), "unchecked") &&
-            !starts_with(dig_text(note, "path"), "metadata"))
+        if (may_hide_change(comparison->context, note))
             return dig_text(note, "path");
     for (size_t i = 0; i < comparison->finding_count; i++)
         if (comparison->findings[i]->remedy != REMEDY_PATCH &&
@@ -122,17 +161,20 @@ static void withhold_unless_all_is_known(Comparison *comparison)
 
 void withhold_partial_changes(Comparison *comparison)
 {
-    if (comparison->context->lacks_fields && comparison->context->options->audits)
+    if (comparison->context->harmless_reasons && comparison->context->options->audits)
         withhold_unless_all_is_known(comparison);
     Undone undone = find_undone(comparison);
     if (!json_object_size(undone.fields) && !comparison->context->unfollowed_count)
         return;
     for (size_t i = 0; i < comparison->finding_count; i++) {
         Finding *finding = comparison->findings[i];
+        const json_t *causes =
+            finding->remedy == REMEDY_PATCH ? all_causes(undone.pool, finding) : NULL;
         const json_t *each;
-        EACH_ITEM (each, finding->remedy == REMEDY_PATCH ? finding->because : NULL) {
+        EACH_ITEM (each, causes) {
             const char *field = json_string_value(each);
-            const char *why = is_in_spec(field) ? why_partial(comparison, &undone, field) : NULL;
+            const char *why =
+                is_in_spec(field) ? why_partial(comparison, &undone, finding, field) : NULL;
             if (why)
                 withhold(finding, REMEDY_MANUAL,
                          format_text(undone.pool, "it is only part of a change: %s", why));

@@ -76,3 +76,14 @@ bool counts_as_drift(Comparison *comparison, const Place *place, Basis basis,
     return dismiss(comparison, place, "trusted",
                    "it differs from the spec, but the operator itself wrote it");
 }
+
+void protect_operators_flags(Comparison *comparison, Finding *finding)
+{
+    const CompareContext *context = comparison->context;
+    if (finding && context->trust != TRUST_SPEC && !context->options->strict &&
+        writer_of(comparison, finding->place) == WRITER_OPERATOR &&
+        has_flag_unknown_to_spec(comparison, finding->place))
+        withhold(finding, REMEDY_MANUAL,
+                 "replacing the list would drop a flag that the operator wrote and the spec does "
+                 "not know; use --strict to replace it anyway");
+}

@@ -10,5 +10,7 @@
  */
 bool counts_as_drift(Comparison *comparison, const Place *place, Basis basis,
                      const json_t *managers);
+/* Withholds a new list of arguments that would drop a flag of the operator's. Accepts NULL. */
+void protect_operators_flags(Comparison *comparison, Finding *finding);
 
 #endif

@@ -162,9 +162,11 @@ static void note_unchecked_kinds(ReportBuilder *builder, const json_t *recording
 
 void compare_with_recording(ReportBuilder *builder, const RecordingCheck *check)
 {
+    static const char *const harmless[] = {VARIES_REASON, HISTORY_REASON, ORDER_REASON,
+                                           COUNTER_REASON, NULL};
     CompareContext *context = &builder->context;
     context->doubt = why_noise;
-    context->lacks_fields = true;
+    context->harmless_reasons = harmless;
     context->doubt_context = check;
     learn_secrets_of_spec(context, dig(check->resource, "spec"));
     add_managers(context, check);

@@ -134,3 +134,52 @@ def test_a_resource_whose_workload_was_not_given_is_not_in_sync():
     (report,) = service.json["resources"]
     assert (service.status, report["verdict"]) == (2, "unchecked")
     assert "its Deployment web was not compared" in report["reason"]
+
+
+def accepts_all(objects):
+    findings = audit(objects, "-o", "json").amiss[0]["findings"]
+    rules = {"specdrift": 1, "waivers": [finding["acceptWith"] for finding in findings]}
+    return audit(objects, "--ignore", write("rules.json", json.dumps(rules))).status == 0
+
+
+def test_the_waiver_also_accepts_an_addition_that_two_tools_wrote():
+    live = added(f"{ENV}[TRACE]", "kubectl-edit")
+    fields = in_server({"f:env": {'k:{"name":"TRACE"}': {"f:value": {}}}})
+    live["metadata"]["managedFields"].append(
+        with_pod("kubectl-patch", {}, fields)["metadata"]["managedFields"][1]
+    )
+    assert accepts_all([shelf(), live])
+
+
+@pytest.mark.parametrize(("manager", "status"), [("kubectl-set", 1), ("pinning-controller", 0)])
+def test_a_digest_that_a_person_pinned_is_drift(manager, status):
+    pinned = {"server": {"image": "shelf:1@sha256:" + "a" * 64}}
+    result = audit([shelf(), with_pod(manager, pinned, in_server({"f:image": {}}))])
+    assert result.status == status
+    assert ("wants   a value that is not known" in result.out) == bool(status)
+
+
+def test_a_scale_to_zero_is_an_edit_by_hand_though_it_has_no_manager():
+    live = with_pod("kubectl-annotate", {}, {})
+    live["spec"]["replicas"] = 0
+    assert audit([shelf(), live], "-o", "json").findings == [("extra", "spec.replicas")]
+    assert accepts_all([shelf(), live])
+
+
+@pytest.mark.parametrize(("flags", "status"), [([], 0), (["--strict"], 1)])
+def test_what_another_fills_into_an_empty_selector_is_its_addition(flags, status):
+    def webhooks(selector, **metadata):
+        return {
+            "apiVersion": "admissionregistration.k8s.io/v1",
+            "kind": "ValidatingWebhookConfiguration",
+            "metadata": {"name": "gate", **metadata},
+            "webhooks": [{"name": "a", "objectSelector": selector}],
+        }
+
+    managers = [
+        {"manager": name, "fieldsV1": {"f:webhooks": {'k:{"name":"a"}': fields}}}
+        for name, fields in (("own", {".": {}}), ("enforcer", {"f:objectSelector": {}}))
+    ]
+    live = webhooks({"matchLabels": {"a": "b"}}, managedFields=managers)
+    files = save("desired.yaml", webhooks({})), save("live.yaml", live)
+    assert run("diff", *files, "--manager", "own", *flags).status == status

@@ -60,11 +60,11 @@ def deployment(env, nodes=None):
     }
 
 
-def audit(spec, live, *flags, version="2.0"):
+def audit(spec, live, *flags, version="2.0", text=SPEC):
     metadata = {"name": "books", "namespace": "a"}
     shelf = {"apiVersion": "example.com/v1", "kind": "Shelf", "metadata": metadata, "spec": spec}
     files = save("all.yaml", shelf | {"status": {"version": version}}, live)
-    result = run("audit", "--spec", write("spec.yaml", SPEC), "-f", files, "-o", "json", *flags)
+    result = run("audit", "--spec", write("spec.yaml", text), "-f", files, "-o", "json", *flags)
     return json.loads(result.out)["resources"][0]["objects"][0]
 
 
@@ -144,3 +144,56 @@ def test_every_patch_leaves_each_field_wholly_old_or_wholly_new(version, flags):
         assert patched_env(entry, live) in [ENV | STORES[a] | SCHEMES[b] for a, b in whole]
         patches += "patch" in entry
     assert patches >= 16
+
+
+FLAGS = SPEC.replace(
+    "              env:",
+    "              args: [serve, --port=80, {$if: spec.tls, $then: --tls}]\n              env:",
+)
+
+
+def audit_flags(spec, arguments, *flags, version="3.0"):
+    live = deployment(ENV)
+    live["spec"]["template"]["spec"]["containers"][0]["args"] = arguments
+    fields = live["metadata"]["managedFields"][0]["fieldsV1"]["f:spec"]["f:template"]["f:spec"]
+    fields["f:containers"]['k:{"name":"server"}']["f:args"] = {}
+    return audit(spec, live, *flags, version=version, text=FLAGS)
+
+
+@pytest.mark.parametrize("version", ["1.0", "3.0"])
+@pytest.mark.parametrize("more", [["--new"], ["--new", "--newer=1"]])
+def test_a_flag_that_is_asked_for_is_drift_but_no_patch_drops_an_unknown_one(more, version):
+    entry = audit_flags({"tls": True}, ["serve", "--port=80", *more], version=version)
+    (finding,) = [each for each in entry["findings"] if each["path"].endswith(".args")]
+    assert "the spec does not know" in finding["message"]
+    assert "patch" not in entry, "the variables of spec.tls must wait for its flag"
+
+
+@pytest.mark.parametrize(
+    ("spec", "arguments"),
+    [({"tls": True}, ["serve", "--port=80"]), ({}, ["serve", "--port=80", "--tls"])],
+)
+def test_flags_that_the_spec_knows_are_patched(spec, arguments):
+    assert "patch" in audit_flags(spec, arguments, version="1.0")
+
+
+def test_strict_replaces_unknown_flags():
+    entry = audit_flags({"tls": True}, ["serve", "--port=80", "--new"], "--strict", version="1.0")
+    assert "patch" in entry
+
+
+def test_the_removal_of_a_field_that_the_spec_does_not_follow_gets_no_patch():
+    entry = audit({}, deployment(ENV | {"PLUGIN": "search"}))
+    assert "does not follow all that spec.plugin.name decides" in entry["findings"][0]["message"]
+    assert "patch" not in entry
+
+
+def test_the_field_that_chooses_a_list_counts_though_another_explains_the_finding():
+    lists = """\
+              command: "${spec.tls ? ['sh', '-c'] : ['sh']}"
+              args: {$if: spec.tls, $then: [a], $else: ["${any()}${spec.title}"]}
+              env:"""
+    live = deployment(ENV)
+    live["spec"]["template"]["spec"]["containers"][0] |= {"command": ["sh", "-c"], "args": ["a"]}
+    entry = audit({"title": "Books"}, live, text=SPEC.replace("              env:", lists))
+    assert len(entry["findings"]) == 2 and "patch" not in entry
