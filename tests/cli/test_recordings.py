@@ -131,3 +131,10 @@ def test_misuse_is_explained(arguments, message):
     write("live.yaml", LIVE)
     result = run(*arguments)
     assert result.status == 2 and message in result.err
+
+
+def test_the_specs_apply_beside_the_recordings():
+    example = ROOT / "docs/examples/headless"
+    result = audit("-o", "json", "-f", example)
+    sources = {each["spec"]: each["verdict"] for each in result.json["resources"]}
+    assert sources == {"recording": "drifted", "devfile": "drifted"}

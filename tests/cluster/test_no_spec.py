@@ -282,6 +282,23 @@ def test_a_resource_that_changed_since_its_recording_is_unchecked(site):
     assert entries["wrong/stale"]["verdict"] == "drifted"
 
 
+def test_a_recording_names_its_operator(site):
+    recording = yaml.safe_load(next(site.recordings.iterdir()).read_text())
+    assert recording["operator"]["images"] == ["operator"]
+    assert recording["operator"]["deployment"]["namespace"] == "operators"
+    assert (recording["specdrift"], list(recording)[-1]) == (2, "end")
+
+
+def test_several_contexts_share_the_recordings(site, tmp_path):
+    config = yaml.safe_load(Path(site.server.kubeconfig).read_text())
+    config["contexts"] = [config["contexts"][0] | {"name": name} for name in ("east", "west")]
+    (tmp_path / "both").write_text(yaml.dump(config))
+    flags = ["--all-contexts", "-n", "wrong", "--settle", "0", "--recordings", site.recordings]
+    result = run("audit", "--kubeconfig", tmp_path / "both", *flags, "-o", "json")
+    found = [(each["context"], each["verdict"]) for each in result.json["resources"]]
+    assert sorted(found) == [("east", "drifted")] * 2 + [("west", "drifted")] * 2
+
+
 def test_the_cluster_is_only_read(site):
     events = site.server.audit_events()
     assert {event["verb"] for event in events} == {"get", "list"}, json.dumps(events)[:2000]
