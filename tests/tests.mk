@@ -69,7 +69,7 @@ test-threads: thread-sanitized ## Run the library, the program and the sandbox u
 	$(RUN_THREADS_PYTEST) tests/sandbox/test_threads.py
 
 SHARED_TESTS := test-shared-crossed test-shared-no-spec test-shared-recordings test-shared-cases \
-	test-shared-patches
+	test-shared-edits test-shared-patches
 .PHONY: $(SHARED_TESTS)
 run_shared = $(PYTHON) $(SHARED)/$(1) --program $(BUILD)/specdrift
 
@@ -88,6 +88,9 @@ test-shared-crossed: all
 
 test-shared-no-spec: all
 	$(call run_shared,cross-check) --pairs 2000 --no-spec $(RECORDED)
+
+test-shared-edits: all
+	$(call run_shared,invariants) --only edits $(RECORDED)
 
 # The patches are counted, since a program that withheld nearly all of them would break no rule.
 test-shared-patches: all

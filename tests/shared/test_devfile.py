@@ -33,12 +33,24 @@ def test_the_change_that_an_older_operator_ignored():
     }
 
 
-@pytest.mark.parametrize(
-    "name", ["webhook-sidecar", "sidecar-patched", "set-env", "rollout-restart"]
-)
-def test_what_others_add_is_not_drift(name):
+@pytest.mark.parametrize("name", ["webhook-sidecar", "rollout-restart"])
+def test_a_webhooks_sidecar_and_a_restart_are_not_drift(name):
     status, resource = audit(f"devfile/other-writers/{name}", "--complete")
     assert (status, resource["verdict"]) == (0, "in-sync")
+
+
+@pytest.mark.parametrize(
+    ("name", "place", "manager"),
+    [
+        ("sidecar-patched", "containers[log-shipper]", "kubectl-patch"),
+        ("set-env", "containers[devfile-registry].env[DEBUG]", "kubectl-set"),
+    ],
+)
+def test_what_a_person_adds_is_drift_with_no_patch(name, place, manager):
+    status, resource = audit(f"devfile/other-writers/{name}", "--complete")
+    [finding] = findings(resource)
+    assert (status, finding["path"], finding["manager"]) == (1, f"{POD}.{place}", manager)
+    assert not any("patch" in entry for entry in resource["objects"])
 
 
 def test_a_changed_image_is_flagged_with_its_manager():
