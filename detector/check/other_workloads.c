@@ -4,13 +4,24 @@
 /* Owner references could form a circle. */
 enum { MOST_LEVELS = 8 };
 
-static bool is_in_report(const ReportBuilder *builder, const json_t *object)
+/* Marks the live workloads that the report has already. */
+static void mark_compared(const ReportBuilder *builder, bool *is_seen)
 {
-    for (size_t i = 0; i < builder->count; i++)
-        if (builder->comparisons[i]->identity.name &&
-            identity_matches(builder->comparisons[i]->identity, object))
-            return true;
-    return false;
+    Pool *pool = builder->context.pool;
+    json_t *compared = new_object(pool);
+    for (size_t i = 0; i < builder->count; i++) {
+        Identity identity = builder->comparisons[i]->identity;
+        if (identity.name && is_workload_kind(identity.kind))
+            put(pool, compared, format_text(pool, "%s/%s", identity.kind, identity.name),
+                json_true());
+    }
+    const json_t *object;
+    EACH_ITEM (object, builder->context.live_objects) {
+        Identity identity = identity_of(object);
+        is_seen[object_index] =
+            identity.name && is_workload_kind(identity.kind) &&
+            field_of(compared, format_text(pool, "%s/%s", identity.kind, identity.name));
+    }
 }
 
 static void add_workload(ReportBuilder *builder, const json_t *workload, const json_t *owner,
@@ -43,7 +54,7 @@ static void add_owned_by(ReportBuilder *builder, const json_t *owner, bool *is_s
         is_seen[object_index] = true;
         if (!is_workload_kind(identity.kind) && strchr(identity.api_version, '.'))
             add_owned_by(builder, object, is_seen, level + 1);
-        else if (is_workload_kind(identity.kind) && !is_in_report(builder, object))
+        else if (is_workload_kind(identity.kind))
             add_workload(builder, object, owner, level);
     }
 }
@@ -51,7 +62,9 @@ static void add_owned_by(ReportBuilder *builder, const json_t *owner, bool *is_s
 void report_add_other_workloads(ReportBuilder *builder, const json_t *resource)
 {
     const CompareContext *context = &builder->context;
-    if (context->options->audits)
-        add_owned_by(builder, resource,
-                     NEW_ARRAY(context->pool, bool, json_array_size(context->live_objects)), 0);
+    if (!context->options->audits)
+        return;
+    bool *is_seen = NEW_ARRAY(context->pool, bool, json_array_size(context->live_objects));
+    mark_compared(builder, is_seen);
+    add_owned_by(builder, resource, is_seen, 0);
 }

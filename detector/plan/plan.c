@@ -3,6 +3,7 @@
 
 #include "compare/data_loss.h"
 #include "compare/hand_edits.h"
+#include "plan/deletions.h"
 #include "plan/references.h"
 #include "plan/renames.h"
 #include "plan/traffic.h"
@@ -27,21 +28,6 @@ static Stage stage_of(const Step *step)
 static size_t turn_of(const Step *step)
 {
     return step->action == ACTION_DELETE ? 2 * STAGE_COUNT - 1 - stage_of(step) : stage_of(step);
-}
-
-/* The objects that a deletion may have to wait for. They are few, even among thousands. */
-typedef struct {
-    Step **items;
-    size_t count;
-} Users;
-
-static void delay_deletion(Step *deletion, Users users)
-{
-    for (size_t i = 0; i < users.count; i++)
-        if (users.items[i] != deletion && share_namespace(deletion, users.items[i])) {
-            wait_until_unused(deletion, users.items[i]);
-            wait_until_drained(deletion, users.items[i]);
-        }
 }
 
 static void find_dependencies(Step *step, Step *steps, size_t count)
@@ -107,17 +93,14 @@ Step *plan_steps(Pool *pool, Comparison *const *comparisons, size_t count)
 
 json_t *plan_build(Pool *pool, Step *steps, size_t count)
 {
-    Users users = {0};
-    for (size_t i = 0; i < count; i++)
-        if (names_other_objects(&steps[i]) || step_is_for(&steps[i], "Service"))
-            *PUSH(pool, users.items, users.count) = &steps[i];
+    Users users = find_users(pool, steps, count);
     guard_data_in_renames(steps, count);
     json_t *plan = new_array(pool);
     for (size_t turn = 0; turn < 2 * (size_t)STAGE_COUNT; turn++)
         for (Step *step = steps; step < steps + count; step++)
             if (step->action != ACTION_NONE && turn_of(step) == turn) {
                 if (step->action == ACTION_DELETE)
-                    delay_deletion(step, users);
+                    delay_deletion(step, &users);
                 else
                     find_dependencies(step, steps, count);
                 append(pool, plan, step_json(pool, step));

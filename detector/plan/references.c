@@ -73,6 +73,17 @@ static const json_t *references_after(Step *step)
     return step->references_after;
 }
 
+json_t *names_referred_to(Step *step)
+{
+    Pool *pool = step->comparison->pool;
+    json_t *names = new_array(pool);
+    const json_t *both[] = {references_before(step), references_after(step)}, *reference;
+    for (size_t i = 0; i < COUNT_OF(both); i++)
+        EACH_ITEM (reference, both[i])
+            append(pool, names, field_of(reference, "name"));
+    return names;
+}
+
 bool names_other_objects(const Step *step)
 {
     return step_is_for_workload(step) || step_is_for(step, "Ingress") || step_is_for(step, "Route");

@@ -18,5 +18,7 @@ void wait_until_unused(Step *deletion, Step *user);
 void require_what_pods_name(Step *user, const Step *steps, size_t count);
 /* Whether the object is of a kind that can name others. Most are not. */
 bool names_other_objects(const Step *step);
+/* The names of the objects that this one refers to, before its step or after it. */
+json_t *names_referred_to(Step *step);
 
 #endif

@@ -52,6 +52,27 @@ def owned_objects(count):
     return "audit --complete --spec {spec} -f {all}", files, found
 
 
+def leftovers(count):
+    """A third each are Services, the Deployments behind them, and the ConfigMaps that those use."""
+    live = []
+    for name in (f"gone-{i}" for i in range(count // 3)):
+        settings = config_map(name, {})
+        container = {"name": "a", "envFrom": [{"configMapRef": {"name": name}}]}
+        pod = {"metadata": {"labels": {"app": name}}, "spec": {"containers": [container]}}
+        live += [settings] + [
+            {"apiVersion": version, "kind": kind, "metadata": settings["metadata"], "spec": spec}
+            for version, kind, spec in (
+                ("v1", "Service", {"selector": {"app": name}}),
+                ("apps/v1", "Deployment", {"template": pod}),
+            )
+        ]
+    each = {"$each": "spec.books", "$as": "book", "metadata": {"name": "${book}"}}
+    objects = [each | {"apiVersion": one["apiVersion"], "kind": one["kind"]} for one in live[:3]]
+    spec = SPEC | {"objects": objects, "exhaustive": [one["kind"] for one in objects]}
+    files = {"spec": spec, "all": as_list([shelf("books", []), *live])}
+    return "audit --complete --spec {spec} -f {all}", files, {"extra": len(live)}
+
+
 def rules(waivers):
     return {"specdrift": 1, "waivers": [waiver | {"reason": "on purpose"} for waiver in waivers]}
 
@@ -90,6 +111,7 @@ def secret_values(count):
 
 WORKS = {
     "objects of one resource": owned_objects,
+    "left-over objects of one resource": leftovers,
     "waivers on one object": waivers_of_one_object,
     "waivers, one for each resource": waivers_of_as_many_resources,
     "secret values": secret_values,
