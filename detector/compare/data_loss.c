@@ -4,6 +4,7 @@
 #include "compare/pods.h"
 #include "compare/safety.h"
 #include "kinds/data.h"
+#include "kinds/stores.h"
 
 #define IN_PODS "the pods keep their data in memory or in an emptyDir"
 
@@ -42,19 +43,74 @@ static bool unhooks_claim_template(const Comparison *comparison, const Finding *
     return false;
 }
 
+/* The length of a mount's path if `path` is the same or lies below it; else -1. */
+static long depth_of_cover(const json_t *mount, const char *path)
+{
+    const char *own = dig_text_or_empty(mount, "mountPath");
+    size_t length = strlen(own);
+    while (length && own[length - 1] == '/')
+        length--;
+    return !strncmp(own, path, length) && (!path[length] || path[length] == '/') ? (long)length
+                                                                                 : -1;
+}
+
+/* The name of the volume that a path lies in; NULL if it lies in none. */
+static const char *volume_at(const json_t *mounts, const char *path)
+{
+    const json_t *nearest = NULL;
+    const json_t *mount;
+    EACH_ITEM (mount, mounts)
+        if (depth_of_cover(mount, path) > (nearest ? depth_of_cover(nearest, path) : -1))
+            nearest = mount;
+    return dig_text(nearest, "name");
+}
+
+/* Whether the desired volume has files from the API server, where no program can store data. */
+static bool holds_settings(Pool *pool, const Place *pod, const char *name)
+{
+    static const char *const sources[] = {"configMap", "secret", "projected", "downwardAPI"};
+    Value volumes = pod->desired ? value_select(pool, *pod->desired, "volumes") : NULL_VALUE;
+    for (size_t i = 0; volumes.kind == VALUE_LIST && i < volumes.count; i++)
+        if (value_equal(value_select(pool, volumes.items[i], "name"), value_text(name)))
+            for (size_t j = 0; j < COUNT_OF(sources); j++)
+                if (value_select(pool, volumes.items[i], sources[j]).kind == VALUE_MAP)
+                    return true;
+    return false;
+}
+
+static bool mounts_over_claim(const Comparison *comparison, const Finding *finding)
+{
+    const Place *place = finding->place;
+    const Place *pod = place_within(place, &pod_spec_shape);
+    const char *path = dig_text(finding->expected, "mountPath");
+    if (!pod || place->shape != &mount_shape || place->live || !path)
+        return false;
+    const char *covered = volume_at(place->parent->live, path);
+    bool is_claim =
+        covered &&
+        (dig(entry_named(dig(pod->live, "volumes"), covered), "persistentVolumeClaim") ||
+         has_claim_template(dig(comparison->live, "spec.volumeClaimTemplates"), covered));
+    return is_claim &&
+           !holds_settings(comparison->pool, pod, dig_text_or_empty(finding->expected, "name"));
+}
+
 static bool changes_bucket(const Place *place)
 {
     const Place *variable = place_within(place, &env_var_shape);
-    return variable && variable != place && variable->key && names_bucket(variable->key) &&
-           *dig_text_or_empty(variable->live, "value");
+    return variable && variable->key && names_bucket(variable->key) &&
+           (*dig_text_or_empty(variable->live, "value") || dig(variable->live, "valueFrom"));
 }
 
-static bool moves_data(const Comparison *comparison, const Place *place)
+static bool moves_data(const Comparison *comparison, const Finding *finding)
 {
+    const Place *place = finding->place;
     WaiverTarget target = {.object = comparison->identity, .place = place};
     const Waivers *locations = &comparison->data.locations;
-    return waivers_find(locations, &target, NULL) ||
-           (place->live && waivers_reach_below(locations, &target)) || changes_bucket(place);
+    bool names_store = waivers_find(locations, &target, NULL) ||
+                       (place->live && waivers_reach_below(locations, &target)) ||
+                       changes_bucket(place);
+    return names_store && !is_same_store(comparison->pool, json_string_value(finding->actual),
+                                         json_string_value(finding->expected));
 }
 
 static int64_t replicas_in(const json_t *count)
@@ -69,8 +125,7 @@ static bool sheds_pods(const Comparison *comparison, const Finding *finding)
         return false;
     if (place_is(finding->place, "spec.replicas"))
         return replicas_in(finding->expected) < replicas_in(finding->actual);
-    return place_is(finding->place, "spec.ordinals") ||
-           place_is(finding->place, "spec.ordinals.start");
+    return renumbers_pods(comparison, finding);
 }
 
 /* The policy that the patch sets counts as much as the one that it finds. */
@@ -97,12 +152,18 @@ static const char *loss_by_repair(const Comparison *comparison, const Finding *f
         return loss_by_deletion(comparison);
     if (unhooks_claim(place) || unhooks_claim_template(comparison, finding))
         return "the pods would no longer use the claim that holds their data";
-    if (moves_data(comparison, place))
+    if (mounts_over_claim(comparison, finding))
+        return "the new mount would hide part of the claim that holds the pods' data";
+    if (moves_data(comparison, finding))
         return "the pods would keep their data elsewhere, and what they have stored stays behind";
     if (finding->remedy == REMEDY_RECREATE)
         return loss_by_deletion(comparison);
     if (sheds_pods(comparison, finding) && sheds_claims(comparison))
         return "the cluster deletes the claims of the pods that go";
+    if (renumbers_pods(comparison, finding) &&
+        json_array_size(dig(comparison->live, "spec.volumeClaimTemplates")))
+        return "pods with other ordinals have other claims, and the data stays behind in the old "
+               "ones";
     bool ends_pods = sheds_pods(comparison, finding) || changes_pods(comparison, finding);
     return comparison->data.is_in_pods && ends_pods ? IN_PODS : NULL;
 }

@@ -9,6 +9,7 @@
 #include "compare/partial_changes.h"
 #include "compare/patch.h"
 #include "compare/safety_rules.h"
+#include "kinds/rollouts.h"
 
 /* The API server refuses a longer JSON Patch. */
 enum { MAX_OPERATIONS = 10000 };
@@ -21,21 +22,44 @@ static const struct {
     {review_workload, false}, {review_network, false},
 };
 
-/* Resuming a Deployment rolls out what was changed while it was paused. */
-bool changes_pods(const Comparison *comparison, const Finding *finding)
+/* Whether the repair resumes a Deployment, ends OnDelete or lowers a partition. */
+static bool lets_rollout_go_on(const Finding *finding)
 {
-    const json_t *status = field_of(comparison->live, "status");
-    bool resumes = place_is(finding->place, "spec.paused") && json_is_true(finding->actual) &&
-                   json_integer_value(dig(status, "updatedReplicas")) <
-                       json_integer_value(dig(status, "replicas"));
-    return is_workload_kind(comparison->identity.kind) &&
-           (resumes || place_within(finding->place, &pod_template_shape));
+    const Place *place = finding->place;
+    const json_t *before = finding->actual;
+    const json_t *after = finding->expected;
+    if (place_is(place, "spec.paused"))
+        return json_is_true(before);
+    if (place_is(place, "spec.updateStrategy"))
+        return pods_held_back(after) < pods_held_back(before);
+    if (place_is(place, "spec.updateStrategy.type"))
+        return same_text(json_string_value(before), "OnDelete");
+    if (place_is(place, "spec.updateStrategy.rollingUpdate"))
+        return json_integer_value(dig(after, "partition")) <
+               json_integer_value(dig(before, "partition"));
+    return place_is(place, "spec.updateStrategy.rollingUpdate.partition") &&
+           json_integer_value(after) < json_integer_value(before);
 }
 
-bool replaces_pods_at_once(const json_t *workload)
+/* Without a status, nothing shows that the pods have the template already. */
+bool changes_pods(const Comparison *comparison, const Finding *finding)
 {
-    return !json_is_true(dig(workload, "spec.paused")) &&
-           !same_text(dig_text(workload, "spec.updateStrategy.type"), "OnDelete");
+    const json_t *live = comparison->live;
+    return is_workload_kind(comparison->identity.kind) &&
+           (place_within(finding->place, &pod_template_shape) ||
+            (lets_rollout_go_on(finding) && (!dig(live, "status") || may_run_old_pods(live))));
+}
+
+bool renumbers_pods(const Comparison *comparison, const Finding *finding)
+{
+    const json_t *before = finding->actual;
+    const json_t *after = finding->expected;
+    if (!same_text(comparison->identity.kind, "StatefulSet"))
+        return false;
+    if (place_is(finding->place, "spec.ordinals"))
+        return json_integer_value(dig(before, "start")) != json_integer_value(dig(after, "start"));
+    return place_is(finding->place, "spec.ordinals.start") &&
+           json_integer_value(before) != json_integer_value(after);
 }
 
 static void protect_selector(const Comparison *comparison, Finding *finding)

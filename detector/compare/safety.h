@@ -11,9 +11,9 @@
 void withhold_unsafe_edits(Comparison *comparison);
 /* Withholds every edit if the object belongs to another resource of the owner's kind. */
 void withhold_if_rivals(Comparison *comparison, const json_t *owner);
-/* Whether the repair of a finding gives a workload's pods a new template. */
+/* Whether the repair of a finding gives a workload's pods a new or a pending template. */
 bool changes_pods(const Comparison *comparison, const Finding *finding);
-/* Whether a workload rolls out a new template by itself: it is neither paused nor OnDelete. */
-bool replaces_pods_at_once(const json_t *workload);
+/* Whether it moves a StatefulSet's first ordinal, which replaces pods under any strategy. */
+bool renumbers_pods(const Comparison *comparison, const Finding *finding);
 
 #endif

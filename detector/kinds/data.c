@@ -1,6 +1,8 @@
 /* Says which objects hold data, and what makes them lose it. */
 #include "kinds/data.h"
 
+#include "kinds/rollouts.h"
+
 #include <stdlib.h>
 
 #define RETENTION "spec.persistentVolumeClaimRetentionPolicy."
@@ -53,10 +55,8 @@ static bool has_claim_owned_by(const json_t *stateful_set, const json_t *others,
 static bool deletes_claims(const json_t *stateful_set, const json_t *others, const char *policy,
                            const char *owner_kind)
 {
-    json_int_t observed = json_integer_value(dig(stateful_set, "status.observedGeneration"));
-    bool lags = observed && observed < json_integer_value(dig(stateful_set, "metadata.generation"));
     return json_array_size(dig(stateful_set, "spec.volumeClaimTemplates")) &&
-           (same_text(dig_text(stateful_set, policy), "Delete") || lags ||
+           (same_text(dig_text(stateful_set, policy), "Delete") || controller_lags(stateful_set) ||
             has_claim_owned_by(stateful_set, others, owner_kind));
 }
 

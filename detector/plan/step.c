@@ -4,6 +4,7 @@
 #include "compare/desired.h"
 #include "compare/patch.h"
 #include "compare/safety.h"
+#include "kinds/rollouts.h"
 
 static Action action_of(const Comparison *comparison)
 {
@@ -49,19 +50,25 @@ bool step_has_patch(const Step *step)
     return false;
 }
 
-bool step_changes_pods(const Step *step)
+static bool patches_any(const Step *step, bool (*test)(const Comparison *, const Finding *))
 {
     for (size_t i = 0; i < step->comparison->finding_count; i++) {
         const Finding *finding = step->comparison->findings[i];
-        if (finding->remedy == REMEDY_PATCH && changes_pods(step->comparison, finding))
+        if (finding->remedy == REMEDY_PATCH && test(step->comparison, finding))
             return true;
     }
     return false;
 }
 
+bool step_changes_pods(const Step *step)
+{
+    return patches_any(step, changes_pods);
+}
+
 bool step_restarts_pods(Step *step)
 {
-    return step_changes_pods(step) && replaces_pods_at_once(step_after(step));
+    return patches_any(step, renumbers_pods) ||
+           (step_changes_pods(step) && replaces_pods_at_once(step_after(step)));
 }
 
 const char *action_name(Action action)
