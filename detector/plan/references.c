@@ -15,6 +15,7 @@ static const struct {
     {"secretName", "Secret"},
     {"secretKeyRef", "Secret"},
     {"secretRef", "Secret"},
+    {"nodePublishSecretRef", "Secret"},
     {"imagePullSecrets", "Secret"},
     {"serviceAccountName", "ServiceAccount"},
     {"service", "Service"},
@@ -36,13 +37,26 @@ static void add_reference(Pool *pool, json_t *references, const char *kind, cons
         add_reference(pool, references, kind, holder, item);
 }
 
+/* A claim template may ask for a copy of another claim. */
+static bool names_claim_to_copy(const char *key, const json_t *source)
+{
+    return is_one_of(key, (const char *[]){"dataSource", "dataSourceRef", NULL}) &&
+           same_text(dig_text(source, "kind"), "PersistentVolumeClaim") &&
+           !dig(source, "namespace");
+}
+
 static void collect_references(Pool *pool, json_t *references, const json_t *json)
 {
+    /* The keys of these maps are the user's own, and may look like naming fields. */
+    static const char *const free_maps[] = {"metadata",         "matchLabels", "nodeSelector",
+                                            "volumeAttributes", "options",     NULL};
     const char *key;
     const json_t *child;
     EACH_FIELD (key, child, json) {
-        if (is_one_of(key, (const char *[]){"metadata", "matchLabels", "nodeSelector", NULL}))
+        if (is_one_of(key, free_maps))
             continue;
+        if (names_claim_to_copy(key, child))
+            add_reference(pool, references, "PersistentVolumeClaim", json, child);
         for (size_t i = 0; i < COUNT_OF(naming_fields); i++)
             if (same_text(key, naming_fields[i].field))
                 add_reference(pool, references, naming_fields[i].kind, json, child);
@@ -115,7 +129,9 @@ static bool any_refers_to(const json_t *references, const Step *step)
 
 static bool has_key(const json_t *object, const char *key)
 {
-    return field_of(field_of(object, "data"), key) || field_of(field_of(object, "binaryData"), key);
+    return field_of(field_of(object, "data"), key) ||
+           field_of(field_of(object, "binaryData"), key) ||
+           field_of(field_of(object, "stringData"), key);
 }
 
 /* Two states of an object that others name. */
@@ -211,9 +227,9 @@ static bool is_required(const json_t *reference)
            !json_is_true(dig(reference, "in.optional"));
 }
 
-static const json_t *entry_for(const json_t *entries, Identity object)
+static json_t *entry_for(const json_t *entries, Identity object)
 {
-    const json_t *entry;
+    json_t *entry;
     EACH_ITEM (entry, entries)
         if (same_text(dig_text(entry, "kind"), object.kind) &&
             same_text(dig_text(entry, "name"), object.name))
@@ -221,53 +237,118 @@ static const json_t *entry_for(const json_t *entries, Identity object)
     return NULL;
 }
 
-static json_t *required_among(Pool *pool, const json_t *references)
+static void add_selected_keys(Pool *pool, json_t *keys, const json_t *selection)
+{
+    const char *key = dig_text(selection, "key");
+    if (key && !has_text_item(keys, key))
+        append(pool, keys, new_text(pool, key));
+    const json_t *item;
+    EACH_ITEM (item, field_of(selection, "items"))
+        add_selected_keys(pool, keys, item);
+}
+
+/* One {"kind", "name", "keys"} for each object that pods cannot start without. */
+static const json_t *required_among(Pool *pool, const json_t *references)
 {
     json_t *required = new_array(pool);
     const json_t *reference;
-    EACH_ITEM (reference, references)
-        append(pool, required, is_required(reference) ? reference : NULL);
+    EACH_ITEM (reference, references) {
+        if (!is_required(reference))
+            continue;
+        Identity object = {.kind = dig_text(reference, "kind"),
+                           .name = dig_text(reference, "name")};
+        json_t *entry = entry_for(required, object);
+        if (!entry) {
+            entry = pack(pool, "{sssss[]}", "kind", object.kind, "name", object.name, "keys");
+            append(pool, required, entry);
+        }
+        add_selected_keys(pool, field_of(entry, "keys"), field_of(reference, "in"));
+    }
     return required;
 }
 
-/* An object that a step creates is not there yet either, but the pods wait for that step. */
-static bool is_accounted_for(const Step *user, Identity object, const Step *steps, size_t count)
+/* The keys of `entry` that neither its earlier form, `old`, nor the object `holder` has. */
+static json_t *keys_in_doubt(Pool *pool, const json_t *entry, const json_t *old,
+                             const json_t *holder)
 {
-    for (size_t i = 0; i < count; i++)
-        if (steps[i].action == ACTION_CREATE && step_is_for(&steps[i], object.kind) &&
-            same_text(steps[i].comparison->identity.name, object.name))
-            return true;
+    json_t *keys = new_array(pool);
+    const json_t *key;
+    EACH_ITEM (key, field_of(entry, "keys"))
+        if (!has_text_item(field_of(old, "keys"), json_string_value(key)) &&
+            !has_key(holder, json_string_value(key)))
+            append(pool, keys, key);
+    return keys;
+}
+
+static Step *step_for(const Step *user, Identity object, Step *steps, size_t count)
+{
+    for (Step *step = steps; step < steps + count; step++)
+        if (step_is_for(step, object.kind) && share_namespace(user, step) &&
+            same_text(step->comparison->identity.name, object.name))
+            return step;
+    return NULL;
+}
+
+static const json_t *given_object(const Step *user, Identity object)
+{
     const json_t *live;
     EACH_ITEM (live, user->comparison->context->live_objects)
         if (identity_matches(object, live) && !dig(live, "metadata.deletionTimestamp"))
-            return true;
-    return false;
+            return live;
+    return NULL;
 }
 
-static void withhold_if_unavailable(Step *user, Identity object)
+static void withhold_for(Step *user, Identity object, const char *reason)
 {
-    const json_t *entry = entry_for(user->comparison->context->options->unavailable, object);
-    const char *reason = dig_text(entry, "reason");
-    if (entry)
-        step_withhold(user, format_text(user->comparison->pool,
-                                        "it would point pods at the %s %s, which %s", object.kind,
-                                        object.name, reason ? reason : "does not exist"));
+    step_withhold(user,
+                  format_text(user->comparison->pool, "it would point pods at the %s %s, which %s",
+                              object.kind, object.name, reason));
 }
 
-void require_what_pods_name(Step *user, const Step *steps, size_t count)
+/* The entry of `reliesOn` for what the given objects leave open; NULL if they leave nothing. */
+static json_t *require_object(Step *user, Identity object, const json_t *entry, const json_t *old,
+                              Step *own)
+{
+    Pool *pool = user->comparison->pool;
+    const json_t *holder = given_object(user, object);
+    if (holder && own && step_has_patch(own))
+        holder = step_after(own);
+    json_t *keys = keys_in_doubt(pool, entry, old, holder);
+    const char *key = json_string_value(json_array_get(keys, 0));
+    if (!key && (holder || old))
+        return NULL;
+    /* An object that shows no data at all may have been read as metadata only. */
+    if (dig(holder, "data") || dig(holder, "binaryData") || dig(holder, "stringData")) {
+        withhold_for(user, object, format_text(pool, "has no key %s", key));
+        return NULL;
+    }
+    const json_t *unavailable = entry_for(user->comparison->context->options->unavailable, object);
+    const char *reason = dig_text(unavailable, "reason");
+    if (unavailable)
+        withhold_for(user, object, reason ? reason : "does not exist");
+    json_t *relied_on = identity_json(pool, object);
+    put(pool, relied_on, "keys", key ? keys : NULL);
+    return relied_on;
+}
+
+void require_what_pods_name(Step *user, Step *steps, size_t count)
 {
     Pool *pool = user->comparison->pool;
     const json_t *before = required_among(pool, references_before(user));
+    const json_t *after = required_among(pool, references_after(user));
     json_t *relied_on = new_array(pool);
-    const json_t *reference;
-    EACH_ITEM (reference, references_after(user)) {
-        Identity object = {"v1", dig_text(reference, "kind"), user->comparison->identity.namespace,
-                           dig_text(reference, "name")};
-        if (!is_required(reference) || entry_for(before, object) || entry_for(relied_on, object) ||
-            is_accounted_for(user, object, steps, count))
+    const json_t *entry;
+    EACH_ITEM (entry, after) {
+        Identity object = {"v1", dig_text(entry, "kind"), user->comparison->identity.namespace,
+                           dig_text(entry, "name")};
+        const json_t *old = entry_for(before, object);
+        if (same_json(old, entry))
             continue;
-        append(pool, relied_on, identity_json(pool, object));
-        withhold_if_unavailable(user, object);
+        /* An object that a step creates is not there yet either, but the pods wait for that step.
+         */
+        Step *own = step_for(user, object, steps, count);
+        if (!own || own->action != ACTION_CREATE)
+            append(pool, relied_on, require_object(user, object, entry, old, own));
     }
     user->relies_on = json_array_size(relied_on) ? relied_on : NULL;
 }

@@ -12,10 +12,10 @@ void wait_for_what_is_named(Step *user, Step *used);
 /* Has a deletion wait until `user` has let go of the object, or withholds it if it never will. */
 void wait_until_unused(Step *deletion, Step *user);
 /*
- * Lists the Secrets, ConfigMaps and claims that a workload's patch newly names and that were not
- * given. Withholds the step if the option `unavailable` has one of them.
+ * Lists the Secrets, ConfigMaps, claims and keys that a workload's patch newly names and that were
+ * not given. Withholds the step if a given object lacks a key, or the option `unavailable` has one.
  */
-void require_what_pods_name(Step *user, const Step *steps, size_t count);
+void require_what_pods_name(Step *user, Step *steps, size_t count);
 /* Whether the object is of a kind that can name others. Most are not. */
 bool names_other_objects(const Step *step);
 /* The names of the objects that this one refers to, before its step or after it. */

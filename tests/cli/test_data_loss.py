@@ -61,6 +61,22 @@ def lagging(live):
     return live | {"status": {"observedGeneration": 1}}
 
 
+def mounting(path, source):
+    template = pods(volumes=[{"name": "new", **source}])
+    template["spec"]["containers"][0]["volumeMounts"].append({"name": "new", "mountPath": path})
+    workload = stateful_set()
+    workload["spec"]["template"] = template
+    return workload
+
+
+def taking(variable, source, **selector):
+    workload = deployment()
+    entry = {"name": variable, "valueFrom": {source: {"name": "c", "key": "k"} | selector}}
+    workload["spec"]["template"]["spec"]["containers"][0]["env"] = [entry]
+    return workload
+
+
+SCRATCH = {"emptyDir": {}}
 SCALED = {"whenScaled": "Delete"}
 DELETED = {"whenDeleted": "Delete"}
 CHANGES = {
@@ -84,6 +100,21 @@ CHANGES = {
     "grow template": (stateful_set(size="2Gi"), [stateful_set()], False),
     "bucket": (deployment(("S3_BUCKET", "new")), [deployment(("S3_BUCKET", "old"))], True),
     "first bucket": (deployment(("S3_BUCKET", "new")), [deployment()], False),
+    "bucket removed": (deployment(("A", "1")), [deployment(("A", "1"), ("BUCKET", "b"))], True),
+    "last variable removed": (deployment(), [deployment(("BUCKET", "b"))], True),
+    "bucket from another Secret": (
+        taking("BUCKET", "secretKeyRef", name="other"),
+        [taking("BUCKET", "secretKeyRef")],
+        True,
+    ),
+    "move ordinals, Retain": (stateful_set(ordinals={"start": 3}), [stateful_set()], True),
+    "mount inside the claim": (mounting("/data/db", SCRATCH), [stateful_set()], True),
+    "mount beside the claim": (mounting("/database", SCRATCH), [stateful_set()], False),
+    "mount settings": (
+        mounting("/data/etc", {"secret": {"secretName": "s"}}),
+        [stateful_set()],
+        False,
+    ),
     "no bucket": (deployment(("TIME_BUCKETS", "2")), [deployment(("TIME_BUCKETS", "1"))], False),
 }
 
@@ -209,3 +240,130 @@ def test_an_object_that_relies_on_the_default_namespace_is_still_waited_for():
     for flags in (["-n", "a"], []):
         script = run("diff", *files, "--complete", "-o", "kubectl", *flags).out
         assert "waits for the ConfigMap c" in script and "kubectl patch" not in script
+
+
+def audit_asking_for(desired, *live):
+    """Audits by a spec of these objects, in which the resource sets the whole spec of the first."""
+    templates = [each | {"metadata": {"name": each["metadata"]["name"]}} for each in desired]
+    templates[0]["spec"] = "${spec.workload}"
+    text = SPEC[: SPEC.index("exhaustive")] + f"objects: {json.dumps(templates)}"
+    resource = named("Shelf", "books", "example.com/v1", spec={"workload": desired[0]["spec"]})
+    files = "--spec", write("spec.yaml", text), "-f", save("all.yaml", resource, *live)
+    return run("audit", *files, "-o", "json").json["resources"][0]
+
+
+ON_DELETE = {"updateStrategy": {"type": "OnDelete"}}
+ROLLING = {"updateStrategy": {"type": "RollingUpdate"}}
+
+
+def partition(count):
+    return {"updateStrategy": {"type": "RollingUpdate", "rollingUpdate": {"partition": count}}}
+
+
+@pytest.mark.parametrize("updated", [1, 3])
+@pytest.mark.parametrize(
+    ("kind", "before", "after", "lifts_hold"),
+    [
+        ("StatefulSet", ON_DELETE, ROLLING, True),
+        ("StatefulSet", ON_DELETE, partition(0), True),
+        ("StatefulSet", partition(2), partition(1), True),
+        ("StatefulSet", partition(2), partition(0), True),
+        ("StatefulSet", partition(1), partition(2), False),
+        ("StatefulSet", partition(2), ON_DELETE, False),
+        ("DaemonSet", ON_DELETE, ROLLING, True),
+        ("Deployment", {"paused": True}, {"paused": False}, True),
+        ("Deployment", {"paused": False}, {"paused": True}, False),
+    ],
+)
+def test_lifting_a_hold_restarts_the_pods_that_are_out_of_date(
+    kind, before, after, lifts_hold, updated
+):
+    spec, status = {"replicas": 3}, {"replicas": 3, "updatedReplicas": updated}
+    if kind == "DaemonSet":
+        spec, status = {}, {"currentNumberScheduled": 3, "updatedNumberScheduled": updated}
+    spec["template"] = pods(mount=None)
+    desired = named(kind, "db", "apps/v1", spec=spec | after) | {"$restartLosesData": "true"}
+    live = named(kind, "db", "apps/v1", spec=spec | before, status=status)
+    report = audit_asking_for([desired], live)
+    restarts = lifts_hold and updated < 3
+    assert (report["objects"][0]["restartsPods"], bool(losses(report))) == (restarts, restarts)
+
+
+def test_other_ordinals_are_other_pods():
+    report = diff(stateful_set(ordinals={"start": 3}, **ON_DELETE), stateful_set(**ON_DELETE))
+    assert report["objects"][0]["restartsPods"]
+
+
+URL = "jdbc:postgresql://db:5432/books"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "moves"),
+    [
+        (URL, URL + "?ssl=true&connectTimeout=5", False),
+        (URL + "?currentSchema=a&sslmode=allow", URL + "?sslmode=require&currentSchema=a", False),
+        (URL, URL + "?currentSchema=other", True),
+        (URL, URL + "?options=-c%20search_path=other", True),
+        (URL, URL + "2", True),
+        (URL, URL.replace("5432", "5433"), True),
+        (URL, URL.replace("db:", "other:"), True),
+        (URL, URL.replace("postgresql", "mysql"), True),
+        (URL, URL.replace("5432", "5432,standby:5432"), False),
+        ("sqlserver://db;databaseName=a", "sqlserver://db;databaseName=b", True),
+        ("sqlserver://db;databaseName=a", "sqlserver://db;encrypt=true;databaseName=a", False),
+        ("postgres://me:old@db/books", "postgres://me:new@db/books", False),
+        ("postgres://me@db/books", "postgres://you@db/books", True),
+        ("a:9092", "a:9092,b:9092", False),
+        ("SSL://a:9092,SSL://b:9092", "SSL://c:9092, SSL://b:9092", False),
+        ("a:9092,b:9092", "c:9092,d:9092", True),
+        ("/one,/two", "/one", True),
+    ],
+)
+def test_only_another_store_is_a_move(old, new, moves):
+    assert bool(losses(audit(old, {"store": new}))) == moves
+    assert bool(losses(audit(new, {"store": old}))) == moves
+
+
+def using(source):
+    workload = deployment()
+    workload["spec"]["template"]["spec"]["volumes"] = [{"name": "v", **source}]
+    return workload
+
+
+COPY = claim_spec("1Gi") | {"dataSource": {"kind": "PersistentVolumeClaim", "name": "c"}}
+ITEMS = {"items": [{"key": "k", "path": "p"}]}
+
+
+@pytest.mark.parametrize(
+    ("desired", "needs"),
+    [
+        (
+            using({"csi": {"driver": "d", "nodePublishSecretRef": {"name": "c"}}}),
+            [("Secret", None)],
+        ),
+        (using({"csi": {"driver": "d", "volumeAttributes": {"secretName": "c"}}}), []),
+        (using({"azureFile": {"secretName": "c", "shareName": "s"}}), [("Secret", None)]),
+        (
+            using({"ephemeral": {"volumeClaimTemplate": {"spec": COPY}}}),
+            [("PersistentVolumeClaim", None)],
+        ),
+        (using({"secret": {"secretName": "c"} | ITEMS}), [("Secret", ["k"])]),
+        (
+            using({"projected": {"sources": [{"configMap": {"name": "c"} | ITEMS}]}}),
+            [("ConfigMap", ["k"])],
+        ),
+        (taking("A", "secretKeyRef"), [("Secret", ["k"])]),
+        (taking("A", "secretKeyRef", optional=True), []),
+    ],
+)
+def test_a_step_lists_what_its_pods_newly_need(desired, needs):
+    (step,) = diff(desired, deployment())["plan"]
+    assert [(each["kind"], each.get("keys")) for each in step.get("reliesOn", [])] == needs
+
+
+@pytest.mark.parametrize("live", [deployment(), taking("A", "configMapKeyRef", key="old")])
+@pytest.mark.parametrize(("key", "is_withheld"), [("k", False), ("old", True)])
+def test_pods_are_not_pointed_at_a_key_that_is_not_there(live, key, is_withheld):
+    settings = named("ConfigMap", "c", data={key: "1"})
+    (step,) = audit_asking_for([taking("A", "configMapKeyRef"), settings], live, settings)["plan"]
+    assert ("ConfigMap c, which has no key k" in step.get("withheld", "")) == is_withheld

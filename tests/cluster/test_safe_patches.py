@@ -121,6 +121,13 @@ def test_pods_are_pointed_at_an_object_only_once_it_is_there(store, kind):
     assert [entry["outcome"] for entry in store.run(*FIX).amiss] == ["applied"]
 
 
+def test_a_driver_is_not_pointed_at_a_missing_secret(store):
+    csi = {"driver": "example.com", "nodePublishSecretRef": {"name": "new"}}
+    store.edit(volumes=[{"name": "v", "csi": csi}])
+    (entry,) = store.run(*FIX).amiss
+    assert "the Secret new, which does not exist" in entry["outcomeReason"]
+
+
 def test_an_optional_secret_need_not_be_there(store):
     store.edit(envFrom=[{"secretRef": {"name": "new", "optional": True}}])
     assert [entry["outcome"] for entry in store.run(*FIX).amiss] == ["applied"]
@@ -212,7 +219,7 @@ def test_the_operator_is_named_when_it_takes_out_what_a_patch_added(store, relay
         if any(writes) and "/stores/" in exchange.path:
             spec = {"template": store.pods["spec"]["template"], "minReadySeconds": 1}
             merge(store.cluster, store.pods, {"spec": spec}, "operator")
-        writes.append(exchange.method == "PATCH" and "dryRun" not in exchange.path)
+        writes.append(exchange.command == "PATCH" and "dryRun" not in exchange.path)
 
     writes = []
     store.edit(debug=True)
