@@ -2,6 +2,7 @@
 #include "derive/installed.h"
 
 #include "kinds/image.h"
+#include "kinds/rollouts.h"
 #include "regex/regex.h"
 
 /* ---- The operator's Deployment ---- */
@@ -146,9 +147,27 @@ static bool agree(const Derivation *derivation, Value a, Value b)
     return value_equal(*value_member(a, "image"), *value_member(b, "image"));
 }
 
+const char *doubt_about_operator(const Derivation *derivation)
+{
+    Pool *pool = derivation->pool;
+    const json_t *object;
+    EACH_ITEM (object, derivation->objects) {
+        const json_t *container = operator_container(pool, derivation->spec, object);
+        bool is_going = container && dig(object, "metadata.deletionTimestamp");
+        if ((is_going || (container && may_run_old_pods(object))) &&
+            service_of(derivation, describe(pool, object, container)) != SERVES_OTHERS)
+            return is_going ? "the operator's own Deployment is being deleted"
+                            : "the operator's own Deployment has not rolled out its template";
+    }
+    return NULL;
+}
+
 static Value find_operator(const Derivation *derivation)
 {
     Pool *pool = derivation->pool;
+    const char *doubt = doubt_about_operator(derivation);
+    if (doubt)
+        return value_unknown(pool, doubt);
     Value found = NULL_VALUE;
     bool is_served = false;
     const json_t *object;

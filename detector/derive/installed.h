@@ -8,10 +8,13 @@
 const json_t *operator_container(Pool *pool, const specdrift_spec *spec, const json_t *object);
 /*
  * The value of the variable `operator`: {"image", "version", "env"} of the Deployment that serves
- * the resource. It is unknown if there is none, or if several may serve it and they differ.
+ * the resource. It is unknown if there is none, if several may serve it and they differ, or if
+ * the template of one is not what runs.
  */
 Value installed_operator(Derivation *derivation);
 bool has_no_pod(const json_t *deployment);
+/* Why the template of the operator's Deployment may not be what runs; else NULL. */
+const char *doubt_about_operator(const Derivation *derivation);
 /* A Deployment of the operator, if those that may serve the resource all have no pod; else NULL. */
 const json_t *stopped_operator(const Derivation *derivation);
 /* Whether the resource's CRD has the field at this path. It is unknown if the CRD was not given. */

@@ -62,10 +62,13 @@ static Value param_value(Derivation *derivation, const char *name)
     Value given = value ? value_from_json(pool, value, NULL) : param_of_operator(derivation, name);
     if (given.kind == VALUE_TEXT)
         return value_because(pool, given, &trace_of_user);
-    return value_unknown(pool, format_text(pool,
-                                           "it is set where the operator is installed; "
-                                           "give it with --set %s.%s=VALUE",
-                                           derivation->spec->name, name));
+    const char *doubt = field_of(derivation->spec->operator_deployment.params, name)
+                            ? doubt_about_operator(derivation)
+                            : NULL;
+    return value_unknown(pool,
+                         format_text(pool, "%s; give it with --set %s.%s=VALUE",
+                                     doubt ? doubt : "it is set where the operator is installed",
+                                     derivation->spec->name, name));
 }
 
 static Value compute_params(Eval *eval, const Definition *definition, const Frame *frame)

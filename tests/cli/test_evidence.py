@@ -209,3 +209,27 @@ def test_a_param_may_come_through_the_downward_api():
     installed = operator(SHELF_IMAGE={"valueFrom": field})
     installed["spec"]["template"]["metadata"] = {"annotations": {"image": "shelf:2"}}
     assert drift(audit(installed)) == ["data.image"]
+
+
+ROLLED_OUT = {"observedGeneration": 2, "replicas": 1, "updatedReplicas": 1, "availableReplicas": 1}
+
+
+@pytest.mark.parametrize(
+    ("metadata", "status", "doubt"),
+    [
+        ({}, {}, None),
+        ({}, {"updatedReplicas": 0}, "has not rolled out"),
+        ({}, {"replicas": 2}, "has not rolled out"),
+        ({"generation": 3}, {}, "has not rolled out"),
+        ({"deletionTimestamp": "2026-01-01T00:00:00Z"}, {}, "is being deleted"),
+    ],
+)
+def test_a_template_that_is_not_what_runs_is_no_evidence(metadata, status, doubt):
+    installed = operator(":0.9.0", SHELF_IMAGE="shelf:2") | {"status": ROLLED_OUT | status}
+    installed["metadata"] |= {"generation": 2} | metadata
+    report = audit(installed)
+    assert ("0.9.0" in json.dumps(report)) == (not doubt)
+    installed["spec"] = operator(SHELF_IMAGE="shelf:2")["spec"]
+    report = audit(installed)
+    assert drift(report) == ([] if doubt else ["data.image"])
+    assert not doubt or f"the operator's own Deployment {doubt}" in json.dumps(report)
