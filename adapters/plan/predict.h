@@ -1,5 +1,4 @@
-/* Declares how `plan` reads edited resources, and its two ways of finding what they would change.
- */
+/* Declares how `plan` reads edited resources, and finds what they would change. */
 #ifndef ADAPTERS_PLAN_PREDICT_H
 #define ADAPTERS_PLAN_PREDICT_H
 

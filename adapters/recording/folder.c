@@ -19,7 +19,7 @@ static char *key_of(ObjectName name)
                    name.api_version, name.name);
 }
 
-/* It also serves as the key of a ConfigMap. A name that had to be changed gets a hash. */
+/* The name must also be a valid key of a ConfigMap. One that had to be changed gets a hash. */
 static char *file_name_of(ObjectName name)
 {
     static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._";

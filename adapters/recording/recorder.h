@@ -17,7 +17,7 @@ typedef struct {
 
 /*
  * Start the sandbox with the CRDs of the options, or else with those of the source. `log` gets the
- * operator's, or NULL. Close the recorder after a failure too.
+ * operator's log if it fails. Close the recorder after a failure too.
  */
 bool recorder_open(Recorder *recorder, const Source *source, char **log, Failure *failure);
 void recorder_close(Recorder *recorder);

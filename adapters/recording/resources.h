@@ -14,7 +14,7 @@ typedef struct {
     /* Why there is no recording. */
     const char *verdict;
     char *reason;
-    char *log; /* The end of the operator's. May be NULL. */
+    char *log; /* The end of the operator's log. May be NULL. */
 } RecordedResource;
 
 typedef struct {

@@ -128,7 +128,7 @@ static bool is_sibling(const ProbeField *other, const ProbeField *field)
             json_object_size(dig(field->parent->schema, "properties")) <= SMALL_MAP);
 }
 
-/* `other` may be what the choice that switches `field` on cannot do without, such as its server. */
+/* Whether `other` may be needed, as a server is, by the choice that switches `field` on. */
 static bool is_under_same_choice(const FieldList *list, const ProbeField *other,
                                  const ProbeField *field)
 {

@@ -29,7 +29,7 @@ static const CoreType CORE_TYPES[] = {
      "{'secretRef': {'name': 'probe-more', 'optional': true}}"},
     {{"limits", "requests"},
      "{'limits': {'cpu': '#', 'memory': '#Gi'}, 'requests': {'cpu': '1#m', 'memory': '3#Mi'}}"},
-    /* An operator that leaves a default out would compare its probe unequal for ever. */
+    /* Every default is stated, or an operator could find the stored probe changed on each pass. */
     {{"httpGet", "periodSeconds"},
      "{'httpGet': {'path': '/@', 'port': 8080, 'scheme': 'HTTP'}, 'initialDelaySeconds': #, "
      "'periodSeconds': 1#, 'timeoutSeconds': #, 'successThreshold': 1, 'failureThreshold': #}"},

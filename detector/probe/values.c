@@ -157,7 +157,7 @@ static bool is_among(const json_t *values, const json_t *value)
     return false;
 }
 
-/* Helm's naming rule, which operators copy, treats a name within the resource's own differently. */
+/* Operators copy Helm's naming rule, which has a special case for a part of the resource's name. */
 static void add_parts_of_own_name(const FieldList *list, const ProbeField *field, json_t *values)
 {
     const char *own_name = dig_text(list->sample, "metadata.name");

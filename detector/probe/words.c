@@ -112,7 +112,7 @@ json_t *choices_of(Pool *pool, const ProbeField *field)
 
 /* ---- Free text ---- */
 
-/* By the end of a name, or by a format. The first row that fits is taken. */
+/* Each row is chosen by the end of a field's name, or by its format. The first that fits counts. */
 static const char *const FORMS[][2] = {
     {"version tag", "#.%"},
     {"image", "example.com/@:1.0"},
