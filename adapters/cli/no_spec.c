@@ -61,6 +61,7 @@ static bool set_environment(Setting *setting, Job *job, Failure *failure)
             i < copied ? json_string_value(json_array_get(setting->copied_variables, i))
                        : given.items[i - copied];
     setting->recorder.options.environment = setting->variables;
+    setting->recorder.options.copied_variables = copied;
     return true;
 }
 

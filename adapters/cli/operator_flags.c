@@ -21,7 +21,8 @@ bool read_operator_flags(const Arguments *arguments, const json_t *crds, Sandbox
                                 .command = arguments->operator_command,
                                 .environment = variables,
                                 .root = arguments->root,
-                                .no_isolation = arguments->no_isolation};
+                                .no_isolation = arguments->no_isolation,
+                                .kubeconfig = arguments->kubeconfig};
     for (size_t i = 0; i < arguments->variables.count; i++) {
         variables[i] = arguments->variables.items[i];
         if (!check_variable(variables[i], failure))

@@ -50,7 +50,8 @@ int start_in_private_network(Process *process, Launch launch, bool allows_unix_s
 typedef struct {
     const SandboxOptions *options;
     const PrivateFolder *folder;
-    char *program; /* Bubblewrap, or without isolation the operator itself. */
+    char *program;         /* Bubblewrap, or without isolation the operator itself. */
+    json_t *private_paths; /* As from find_private_paths(). */
 } Isolation;
 
 typedef struct {

@@ -22,6 +22,11 @@ typedef struct {
     const char *const *environment; /* NAME=VALUE, then NULL. May be NULL. */
     const char *root;               /* An unpacked image to run in. NULL: the caller's files. */
     bool no_isolation;
+    /* So many of the first variables are not the user's words, and so open none of the user's
+     * files. */
+    size_t copied_variables;
+    const char
+        *kubeconfig; /* That of --kubeconfig, which the operator must not read. May be NULL. */
 } SandboxOptions;
 
 /* A new array of the CRDs. Of several with one name the last counts, as with kubectl apply. */

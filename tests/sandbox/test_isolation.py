@@ -25,10 +25,10 @@ from sandboxes import (
 
 NOBODY = 65534
 
-# Its arguments are a port, a Unix socket and a file, all of the test's own making.
+# Its arguments are a port, a Unix socket, a file and a folder, all of the test's own making.
 LOOK_AROUND = """
 import json, os, socket, sys
-port, unix_socket, file = sys.argv[1:]
+port, unix_socket, file, scratch = sys.argv[1:]
 def works(action):
     try:
         action()
@@ -44,7 +44,7 @@ print(json.dumps({
     "datagram pair": works(lambda: socket.socketpair(type=socket.SOCK_DGRAM)),
     "reads": works(lambda: open(file).read()),
     "writes": works(lambda: open(file, "a").close()),
-    "sandbox": [os.listdir(entry) for entry in os.scandir(os.path.dirname(file) + "/scratch")],
+    "sandbox": [os.listdir(entry) for entry in os.scandir(scratch)],
 }))
 """
 
@@ -55,7 +55,7 @@ def look_around(tmp_path, *flags):
     with socket.create_server(("127.0.0.1", 0)) as tcp, socket.socket(socket.AF_UNIX) as unix:
         unix.bind(str(tmp_path / "socket"))
         unix.listen()
-        arguments = [str(tcp.getsockname()[1]), unix.getsockname(), file]
+        arguments = [str(tcp.getsockname()[1]), unix.getsockname(), file, tmp_path / "scratch"]
         command = [sys.executable, "-c", LOOK_AROUND, *arguments]
         with Driver(command, "--env", "GIVEN=a=b", *flags) as sandbox:
             return json.loads(sandbox.install(gallery())["log"])
@@ -77,6 +77,50 @@ def test_without_isolation_the_same_look_finds_all(tmp_path, scratch):
     seen = look_around(tmp_path, "--no-isolation")
     assert all(seen[key] for key in ("reads", "writes", "port", "unix", "datagram pair"))
     assert seen["home"] == []
+
+
+# It prints which of the files in its list it can read. The list's own name is all that it is told.
+READ_ALL = """
+import json, sys
+def text_of(path):
+    try:
+        return open(path).read()
+    except OSError:
+        return ""
+print(json.dumps([name for name, path in json.load(open(sys.argv[1])).items() if text_of(path)]))
+"""
+
+
+@pytest.mark.parametrize(
+    ("current", "also_seen"),
+    [
+        ("home/project", {"home/project/source"}),
+        ("home", set()),
+        (".", {"elsewhere/notes"}),
+    ],
+)
+def test_the_home_folder_and_the_kubeconfig_stay_hidden(tmp_path, monkeypatch, current, also_seen):
+    named = {"home/named", "home/tools/module.py", "elsewhere/by-variable"}
+    private = {"home/.kube/cache", "home/.ssh/id", "home/project/admin", "home/project/admin.key"}
+    names = named | private | {"home/project/source", "elsewhere/notes", "elsewhere/linked"}
+    for name in names:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("made up")
+    home = tmp_path / "home"
+    (home / ".kube/config").symlink_to(tmp_path / "elsewhere/linked")
+    users = [{"name": "admin", "user": {"client-key": "admin.key"}}]
+    (home / "project/admin").write_text(json.dumps({"users": users}))
+    (home / "tools/look.py").write_text(READ_ALL)
+    (home / "list").write_text(json.dumps({name: str(tmp_path / name) for name in names}))
+    (tmp_path / "link").symlink_to("home")
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("KUBECONFIG", str(home / "project/admin"))
+    # Not even the command can open the home folder as a whole, or a kubeconfig.
+    words = [f"--config={home}/named", home, home / ".kube/cache", home / "project/admin"]
+    command = [sys.executable, home / "tools/look.py", tmp_path / "link/list", *words]
+    variable = f"FILE={tmp_path}/elsewhere/by-variable"
+    with Driver(command, "--env", variable, cwd=tmp_path / current) as sandbox:
+        assert set(json.loads(sandbox.install(gallery())["log"])) == named | also_seen
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
