@@ -8,21 +8,64 @@ static const char *plural_of(const char *kind)
                                       : "persistentvolumeclaims";
 }
 
-/* Completes the sentence "it would point pods at X, which ...". NULL if the object is there. */
-static const char *why_unavailable(Client *client, ObjectName name)
+static bool holds_key(const json_t *config_map, const char *key)
 {
+    return json_object_get(json_at(config_map, "data"), key) ||
+           json_object_get(json_at(config_map, "binaryData"), key);
+}
+
+/* A Secret's data is never read, but its managedFields name the keys, if it has any of those. */
+static bool lists_only_other_keys(const json_t *secret, const char *key)
+{
+    static const char *const maps[] = {"fieldsV1.f:data", "fieldsV1.f:stringData"};
+    char *field = xprintf("f:%s", key);
+    bool lists_keys = false;
+    bool lists_this_key = false;
+    size_t i;
+    const json_t *entry;
+    json_array_foreach (json_at(secret, "metadata.managedFields"), i, entry)
+        for (size_t j = 0; j < sizeof maps / sizeof *maps; j++) {
+            lists_keys |= json_object_size(json_at(entry, maps[j])) > 0;
+            lists_this_key |= json_object_get(json_at(entry, maps[j]), field) != NULL;
+        }
+    free(field);
+    return lists_keys && !lists_this_key;
+}
+
+static json_t *why_unusable(const json_t *need, const json_t *object)
+{
+    if (json_at(object, "metadata.deletionTimestamp"))
+        return json_string("is being deleted");
+    bool is_secret = equal(text_at(need, "kind"), "Secret");
+    size_t i;
+    const json_t *item;
+    json_array_foreach (json_at(need, "keys"), i, item) {
+        const char *key = json_string_value(item);
+        if (is_secret && lists_only_other_keys(object, key))
+            return json_sprintf("seems to have no key %s; its managedFields list only others", key);
+        if (!is_secret && !holds_key(object, key))
+            return json_sprintf("has no key %s", key);
+    }
+    return NULL;
+}
+
+/* Completes the sentence "it would point pods at X, which ...". NULL if the object will do. */
+static json_t *why_unavailable(Client *client, const json_t *need)
+{
+    ObjectName name = name_in(need);
+    bool reads_data = equal(name.kind, "ConfigMap") && json_at(need, "keys");
     Target target = {name.api_version, name.kind, plural_of(name.kind),
-                     name.namespace,   name.name, .metadata_only = true};
+                     name.namespace,   name.name, .metadata_only = !reads_data};
     json_t *object = NULL;
     Reply reply = client_get(client, &target, &object, &(Failure){""});
-    bool is_going = json_at(object, "metadata.deletionTimestamp");
+    json_t *reason = reply == REPLY_OK ? why_unusable(need, object) : NULL;
     json_decref(object);
     if (reply == REPLY_OK)
-        return is_going ? "is being deleted" : NULL;
+        return reason;
     if (reply == REPLY_NOT_FOUND)
-        return "does not exist";
-    return reply == REPLY_FORBIDDEN ? "may not exist; you lack the right to get it"
-                                    : "may not exist; it could not be read";
+        return json_string("does not exist");
+    return json_string(reply == REPLY_FORBIDDEN ? "may not exist; you lack the right to get it"
+                                                : "may not exist; it could not be read");
 }
 
 json_t *find_unavailable(Client *client, const json_t *report)
@@ -33,11 +76,11 @@ json_t *find_unavailable(Client *client, const json_t *report)
     json_t *object;
     json_array_foreach (json_at(report, "plan"), i, step)
         json_array_foreach (json_at(step, "reliesOn"), j, object) {
-            const char *reason = why_unavailable(client, name_in(object));
+            json_t *reason = why_unavailable(client, object);
             if (!reason)
                 continue;
             json_t *entry = json_copy(object);
-            json_object_set_new(entry, "reason", json_string(reason));
+            json_object_set_new(entry, "reason", reason);
             unavailable = unavailable ? unavailable : json_array();
             json_array_append_new(unavailable, entry);
         }

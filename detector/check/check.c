@@ -197,8 +197,9 @@ static void note_unverified(const ReportBuilder *builder, const Derivation *deri
         !derivation->is_unknown_release ? "some constants differ from the spec's"
         : derivation->version
             ? format_text(pool, "the spec does not know the version \"%s\"", derivation->version)
-        : derivation->fits_no_release ? "the objects fit none that the spec knows"
-                                      : "nothing shows which one it is";
+        : derivation->fits_no_release      ? "the objects fit none that the spec knows"
+        : doubt_about_operator(derivation) ? doubt_about_operator(derivation)
+                                           : "nothing shows which one it is";
     append(pool, builder->notes,
            new_note(pool, "unverified", "",
                     format_text(pool,

@@ -128,6 +128,23 @@ def test_a_driver_is_not_pointed_at_a_missing_secret(store):
     assert "the Secret new, which does not exist" in entry["outcomeReason"]
 
 
+@pytest.mark.parametrize(
+    ("kind", "source", "name", "words"),
+    [
+        ("ConfigMap", "configMap", "name", "has no key tls.key"),
+        ("Secret", "secret", "secretName", "seems to have no key tls.key"),
+    ],
+)
+def test_pods_are_pointed_at_a_key_only_once_it_is_there(store, kind, source, name, words):
+    holder = store.create("v1", kind, "new", data={"other": "YQ=="})
+    items = [{"key": "tls.key", "path": "p"}]
+    store.edit(volumes=[{"name": "v", source: {name: "new", "items": items}}])
+    (entry,) = store.run(*FIX).amiss
+    assert words in entry["outcomeReason"] and store.live() == store.pods
+    merge(store.cluster, holder, {"data": {"tls.key": "YQ=="}})
+    assert [entry["outcome"] for entry in store.run(*FIX).amiss] == ["applied"]
+
+
 def test_an_optional_secret_need_not_be_there(store):
     store.edit(envFrom=[{"secretRef": {"name": "new", "optional": True}}])
     assert [entry["outcome"] for entry in store.run(*FIX).amiss] == ["applied"]
