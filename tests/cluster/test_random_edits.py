@@ -4,24 +4,21 @@ $SPECDRIFT_SEED chooses other edits.
 """
 
 import collections
-import contextlib
 import json
 import os
 import random
-from pathlib import Path
 
 import pytest
-import yaml
+from built_in import BUILT_IN, at_home, read_fixture, store_derived
 from control_plane import ApiError
 from hand_edits import THEMES, edited
 from program import run
-from registries import OPERATOR, as_list, derive, path_of
+from registries import OPERATOR, as_list, path_of
 
 SEED = os.environ.get("SPECDRIFT_SEED", "1")
 PAIRS_PER_THEME = 12
 ROUNDS_PER_MODE = 4
 MODES = [(), ("--strict",), ("--keep-overrides",)]
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def first_accepted(send, obj, theme, rng):
@@ -155,43 +152,17 @@ def test_pairs_with_no_spec(cluster, namespace, tmp_path):
 
 # ---- The built-in specs ----
 
-BUILT_IN = {
-    "apicurio": "https-turned-on",
-    "devfile": "storage-turned-on",
-    "model-registry": "port-and-resources-changed",
-    "openshift-image-registry": "moved-to-s3",
-    "quay": "overrides-changed",
-}
-
-
-def read_fixture(name):
-    """A resource, and flags that give its operator's images."""
-    folder = FIXTURES / name / BUILT_IN[name]
-    params = yaml.safe_load((folder / "expect.yaml").read_text()).get("params", {})
-    flags = [f"--set={name}.{key}={value}" for key, value in params.items()]
-    return yaml.safe_load((folder / "resource.yaml").read_text()), flags
-
-
-def store_derived(cluster, namespace, resource, flags):
-    """Store each derived object that can be edited, unless a part that it needs is unknown."""
-    for obj in derive([resource], *flags):
-        obj["metadata"]["namespace"] = namespace
-        if obj["kind"] in THEMES:
-            with contextlib.suppress(ApiError):
-                yield cluster.create(obj, OPERATOR)
-
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_objects_of_a_built_in_spec(cluster, name):
     rng = random.Random(SEED + name)
     resource, flags = read_fixture(name)
-    home = resource["metadata"].get("namespace", "openshift-image-registry")
     tally = collections.Counter()
 
     def compare(objects):
-        at_home = [obj | {"metadata": obj["metadata"] | {"namespace": home}} for obj in objects]
+        given = as_list([resource, *at_home(resource, objects)])
         command = ("audit", "-f", "-", "-o", "json", "--show-secrets", "--manager", OPERATOR)
-        return objects_of(run(*command, *flags, *mode, input=as_list([resource, *at_home])))
+        return objects_of(run(*command, *flags, *mode, input=given))
 
     for mode in MODES:
         objects = list(store_derived(cluster, cluster.create_namespace(), resource, flags))
