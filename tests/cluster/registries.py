@@ -84,6 +84,11 @@ class Requests:
             and resource in (None, event.get("objectRef", {}).get("resource"))
         ]
 
+    def lists_of_objects(self, resource):
+        """The lists, apart from the search by label for the devfile operator's own Deployment."""
+        lists = self("list", resource)
+        return [event for event in lists if "devfileregistry-operator" not in event["requestURI"]]
+
     def stored_patches(self):
         """The patches that were no dry runs."""
         return [event for event in self("patch") if "dryRun=All" not in event["requestURI"]]

@@ -53,7 +53,7 @@ def test_requests_grow_with_pages_and_not_with_resources(cluster, make_registry,
     def count_requests(resources):
         requests = Requests(cluster)
         assert list(audit().verdicts.values()) == ["in-sync"] * resources
-        return len(requests()), len(requests("list", "deployments"))
+        return len(requests()), len(requests.lists_of_objects("deployments"))
 
     make_registry("r0")
     for_one = count_requests(1)
@@ -183,7 +183,7 @@ def test_only_drift_that_lasts_is_reported(cluster, make_registry, relay):
     requests = Requests(cluster)
     result = audit("--kubeconfig", relay(between_looks(meanwhile)), "--settle", "100ms")
     assert result.verdicts == {"lasting": "drifted", "passing": "in-sync", "edited": "skipped"}
-    assert len(requests("list", "deployments")) == 2  # One second look serves all.
+    assert len(requests.lists_of_objects("deployments")) == 2  # One second look serves all.
 
 
 def test_a_clean_cluster_is_not_waited_for(registry):

@@ -31,7 +31,8 @@ def make_kiln(cluster, namespace, *workloads):
 
 
 def namespaces_listed(requests, resource):
-    return sorted(each["objectRef"].get("namespace", "") for each in requests("list", resource))
+    lists = requests.lists_of_objects(resource)
+    return sorted(each["objectRef"].get("namespace", "") for each in lists)
 
 
 def test_a_kind_that_owns_workloads_and_has_no_spec_is_named(cluster, namespace, tmp_path):
