@@ -1,7 +1,7 @@
 /* Implements base64, percent-encoding, RFC 3339 times and the checks for control characters. */
 #include "cluster/encoding.h"
 
-#include <ctype.h>
+#include <curl/curl.h>
 
 static const char base64_digits[] =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -31,13 +31,9 @@ void make_printable(char *text)
 
 void buffer_add_percent_encoded(Buffer *buffer, const char *text)
 {
-    for (; *text; text++) {
-        unsigned char byte = *text;
-        if (byte < 0x80 && (isalnum(byte) || strchr("-._~", byte)))
-            buffer_add(buffer, text, 1);
-        else
-            buffer_printf(buffer, "%%%02X", byte);
-    }
+    char *encoded = must(curl_easy_escape(NULL, text, 0));
+    buffer_add_text(buffer, encoded);
+    curl_free(encoded);
 }
 
 void buffer_add_base64(Buffer *buffer, const char *text)

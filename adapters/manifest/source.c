@@ -2,19 +2,11 @@
 #include "manifest/source.h"
 
 #include <errno.h>
+#include <iconv.h>
 
-enum { READ_SIZE = 32 * 1024, HISTORY_SIZE = 512 * 1024, REPLACEMENT = 0xFFFD };
+enum { READ_SIZE = 32 * 1024, HISTORY_SIZE = 512 * 1024 };
 
-static void add_character(Buffer *text, uint32_t code)
-{
-    static const unsigned char leads[] = {0x00, 0xC0, 0xE0, 0xF0};
-    size_t tail = (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    unsigned char bytes[4];
-    for (size_t i = tail; i > 0; i--, code >>= 6)
-        bytes[i] = 0x80 | (code & 0x3F);
-    bytes[0] = leads[tail] | code;
-    buffer_add(text, (const char *)bytes, tail + 1);
-}
+#define REPLACEMENT "\uFFFD"
 
 /* The length of the character at `bytes`, or 0 if there is no whole and valid one. */
 static size_t utf8_length(const unsigned char *bytes, size_t available)
@@ -63,33 +55,30 @@ static size_t decode_utf8(Source *source, const unsigned char *bytes, size_t len
         at += valid;
         if (at == length || (length - at < 4 && !source->ended))
             return at;
-        add_character(&source->window, REPLACEMENT);
+        buffer_add_text(&source->window, REPLACEMENT);
     }
 }
 
-static uint32_t utf16_unit(const Source *source, const unsigned char *bytes, size_t available)
+static size_t decode_utf16(Source *source, unsigned char *bytes, size_t length)
 {
-    if (available < 2)
-        return REPLACEMENT;
-    size_t high = source->encoding == ENCODING_UTF16_LE;
-    return (uint32_t)bytes[high] << 8 | bytes[1 - high];
-}
-
-static size_t decode_utf16(Source *source, const unsigned char *bytes, size_t length)
-{
-    size_t at = 0;
-    for (; at < length && (length - at >= 4 || source->ended); at += 2) {
-        uint32_t code = utf16_unit(source, bytes + at, length - at);
-        uint32_t next = length - at >= 4 ? utf16_unit(source, bytes + at + 2, 2) : 0;
-        if ((code & 0xFC00) == 0xD800 && (next & 0xFC00) == 0xDC00) {
-            code = 0x10000 + ((code & 0x3FF) << 10 | (next & 0x3FF));
-            at += 2;
-        } else if ((code & 0xF800) == 0xD800) {
-            code = REPLACEMENT;
+    iconv_t decoder =
+        iconv_open("UTF-8", source->encoding == ENCODING_UTF16_LE ? "UTF-16LE" : "UTF-16BE");
+    char *in = (char *)bytes;
+    size_t left = length;
+    while (left >= 4 || (left && source->ended)) {
+        char text[2 * READ_SIZE], *out = text;
+        size_t room = sizeof text;
+        iconv(decoder, &in, &left, &out, &room);
+        buffer_add(&source->window, text, (size_t)(out - text));
+        if (left >= 4 || (left && source->ended)) {
+            size_t skipped = left < 2 ? left : 2;
+            buffer_add_text(&source->window, REPLACEMENT);
+            in += skipped;
+            left -= skipped;
         }
-        add_character(&source->window, code);
     }
-    return at < length ? at : length;
+    iconv_close(decoder);
+    return length - left;
 }
 
 /* Returns the length of the byte order mark. */

@@ -148,10 +148,11 @@ Finding *add_finding(Comparison *comparison, const Place *place, const char *typ
     if (note_if_waived(comparison, place))
         return NULL;
     const CompareContext *context = comparison->context;
-    const char *doubt =
-        context->doubt ? context->doubt(comparison, place, context->doubt_context) : NULL;
-    if (doubt) {
-        add_note(comparison, place, "unchecked", doubt);
+    const char *why = context->why_dismissed
+                          ? context->why_dismissed(comparison, place, context->dismissal_context)
+                          : NULL;
+    if (why) {
+        add_note(comparison, place, "unchecked", why);
         return NULL;
     }
     Basis basis = basis_of(comparison, place);

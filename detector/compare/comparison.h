@@ -91,8 +91,8 @@ typedef struct {
     bool has_sensitive_values; /* Whether the resource sets any sensitive field. */
     bool lacks_managed_fields;
     /* If set, it is asked about each difference. One that it gives a reason for is unchecked. */
-    const char *(*doubt)(Comparison *comparison, const Place *place, const void *context);
-    const void *doubt_context;
+    const char *(*why_dismissed)(Comparison *comparison, const Place *place, const void *context);
+    const void *dismissal_context;
 } CompareContext;
 
 struct Comparison {

@@ -165,9 +165,9 @@ void compare_with_recording(ReportBuilder *builder, const RecordingCheck *check)
     static const char *const harmless[] = {VARIES_REASON, HISTORY_REASON, ORDER_REASON,
                                            COUNTER_REASON, NULL};
     CompareContext *context = &builder->context;
-    context->doubt = why_noise;
+    context->why_dismissed = why_noise;
     context->harmless_reasons = harmless;
-    context->doubt_context = check;
+    context->dismissal_context = check;
     learn_secrets_of_spec(context, dig(check->resource, "spec"));
     add_managers(context, check);
     note_unchecked_kinds(builder, check->recording);
