@@ -11,13 +11,13 @@ PKG_CONFIG ?= pkg-config
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wno-format-nonliteral -Wno-missing-field-initializers $(WERROR)
 INCLUDES := -D_GNU_SOURCE -Idetector -Iadapters -Itests \
-	$(shell $(PKG_CONFIG) --cflags jansson yaml-0.1 libcurl libmicrohttpd libseccomp 2>/dev/null)
+	$(shell $(PKG_CONFIG) --cflags jansson yaml-0.1 libcurl libmicrohttpd gnutls libseccomp 2>/dev/null)
 COMPILE = $(CC) -std=c11 -fPIC -fvisibility=hidden -pthread -MMD -MP $(INCLUDES) $(WARNINGS) \
 	$(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs jansson)
 MANIFEST_LIBS = $(shell $(PKG_CONFIG) --libs jansson yaml-0.1)
-PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs jansson yaml-0.1 libcurl libmicrohttpd libseccomp) -lm
+PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs jansson yaml-0.1 libcurl libmicrohttpd gnutls libseccomp) -lm
 
 objects_in = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 SPECS := $(sort $(wildcard specs/*.yaml))

@@ -2,6 +2,7 @@
  */
 #include "audit/unaudited.h"
 
+#include "audit/operator_search.h"
 #include "inventory/scopes.h"
 #include "report/kubectl.h"
 
@@ -130,7 +131,7 @@ static void list_workloads(Search *search, const char *kind)
 }
 
 /* The caller frees the command. Its words in capitals are for the user to fill in. */
-static char *command_to_cover(const Cluster *cluster)
+static char *command_to_cover(const Cluster *cluster, const json_t *kind)
 {
     char *command = NULL;
     size_t length;
@@ -142,14 +143,16 @@ static char *command_to_cover(const Cluster *cluster)
         fputs(" -A", out);
     if (*cluster->prefix)
         put_argument(out, "--context ", cluster->inventory.context);
-    fputs(" --env-from NAMESPACE/DEPLOYMENT -- PATH/TO/OPERATOR", out);
+    char *found = find_operator_of(cluster, kind);
+    put_argument(out, "--operator ", found ? found : "NAMESPACE/DEPLOYMENT");
+    free(found);
     fclose(out);
     return command;
 }
 
 static void report_kind(const Cluster *cluster, const json_t *kind, size_t workloads)
 {
-    char *command = command_to_cover(cluster);
+    char *command = command_to_cover(cluster, kind);
     json_t *entry = json_pack("{s:O, s:O, s:I, s:o}", "apiVersion", json_at(kind, "apiVersion"),
                               "kind", json_at(kind, "kind"), "workloads", (json_int_t)workloads,
                               "command", json_of_text(command));

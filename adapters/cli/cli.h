@@ -16,7 +16,10 @@ typedef struct {
     bool all_namespaces, all_contexts, complete, strict, show_secrets, exit_zero, verbose, watch,
         yes, dry_run, allow_data_loss, keep_overrides, update, help, hide_values, server_side;
     /* For the commands that run an operator. */
-    const char *const *operator_command; /* What follows "--", then NULL. NULL if there is none. */
+    const char *const
+        *operator_command;     /* What follows "--", then NULL. NULL if no operator runs. */
+    const char *operator_name; /* With this or `operator_files`, the command may be empty. */
+    Words operator_files;
     Words variables, only, live;
     const char *root, *save, *environment_from, *recordings, *combinations;
     double budget;

@@ -68,7 +68,8 @@ static int conclude(Job *job, const json_t *report)
 static int probe(Job *job)
 {
     const Arguments *arguments = job->arguments;
-    if (!arguments->files.count || !arguments->crds.count || !arguments->operator_command) {
+    if (!arguments->files.count || !(arguments->crds.count || arguments->operator_files.count) ||
+        !arguments->operator_command) {
         complain("usage: specdrift probe %s", arguments->command->operands);
         return EXIT_INCOMPLETE;
     }
@@ -83,17 +84,20 @@ static int probe(Job *job)
     };
     Failure failure;
     char *log = NULL;
+    OperatorFlags flags = {0};
     if (read_spec_flags(job, &settings, &failure) &&
-        read_operator_flags(arguments, job->catalog.crds, &settings.sandbox, &failure) &&
-        load_samples(arguments->files, samples, &failure))
+        read_operator_flags(&flags, arguments, job->catalog.crds, &(LiveOperator){0}, &failure) &&
+        load_samples(arguments->files, samples, &failure)) {
+        settings.sandbox = flags.options;
         report = probe_operator(&settings, &log, &failure);
+    }
     if (!report)
         complain_about_operator(&failure, log);
     int status = report ? conclude(job, report) : EXIT_INCOMPLETE;
     free(log);
     json_decref(report);
     json_decref(samples);
-    operator_flags_free(&settings.sandbox);
+    operator_flags_free(&flags);
     return status;
 }
 

@@ -3,7 +3,6 @@
 #include "cli/no_spec.h"
 
 #include "catalog/recordings.h"
-#include "cli/operator_flags.h"
 #include "recording/environment.h"
 #include "recording/folder.h"
 
@@ -16,53 +15,110 @@ static bool open_cluster(Source *source, Job *job, const char *context)
                                &job->results);
 }
 
-/* ---- The operator's environment ---- */
+/* ---- What the flags name in the cluster ---- */
 
-/* If the files do not hold the operator's Deployment, the cluster may. */
-static json_t *find_deployment(const Source *source, Job *job, ObjectName name, Failure *failure)
-{
-    json_t *deployment = source_get(source, name, failure);
-    if (deployment || source->is_cluster)
-        return deployment;
+/* If the files do not hold an operator's Deployment, the cluster may. It is opened when needed. */
+typedef struct {
+    const Source *first;
     Source cluster;
-    if (open_cluster(&cluster, job, NULL))
-        deployment = source_get(&cluster, name, failure);
-    source_close(&cluster);
+    bool is_cluster_tried, is_cluster_open;
+} Places;
+
+static json_t *find_deployment(Places *places, Job *job, ObjectName name, const Source **holder,
+                               Failure *failure)
+{
+    *holder = places->first;
+    json_t *deployment = source_get(places->first, name, failure);
+    if (deployment || places->first->is_cluster)
+        return deployment;
+    if (!places->is_cluster_tried)
+        places->is_cluster_open = open_cluster(&places->cluster, job, NULL);
+    places->is_cluster_tried = true;
+    *holder = &places->cluster;
+    return places->is_cluster_open ? source_get(&places->cluster, name, failure) : NULL;
+}
+
+static json_t *deployment_named(Places *places, Job *job, const char *flag, const char *given,
+                                const Source **holder, Failure *failure)
+{
+    const char *slash = strchr(given, '/');
+    if (!slash || slash == given || !slash[1] || strchr(slash + 1, '/')) {
+        failed(failure, "%s takes NAMESPACE/DEPLOYMENT, not \"%s\"", flag, given);
+        return NULL;
+    }
+    char *namespace = xstrndup(given, (size_t)(slash - given));
+    json_t *deployment = find_deployment(
+        places, job, (ObjectName){"apps/v1", "Deployment", namespace, slash + 1}, holder, failure);
+    free(namespace);
+    if (!deployment)
+        failed(failure, "%s %s: %s", flag, given, failure->message);
     return deployment;
 }
 
-static bool copy_environment(Setting *setting, Job *job, Failure *failure)
+static bool copy_environment(Recorder *recorder, Places *places, Job *job, LiveOperator *live,
+                             Failure *failure)
 {
-    const char *given = job->arguments->environment_from, *slash = strchr(given, '/');
-    if (!slash || slash == given || !slash[1] || strchr(slash + 1, '/'))
-        return failed(failure, "--env-from takes NAMESPACE/DEPLOYMENT, not \"%s\"", given);
-    char *namespace = xstrndup(given, (size_t)(slash - given));
-    json_t *deployment =
-        find_deployment(&setting->source, job,
-                        (ObjectName){"apps/v1", "Deployment", namespace, slash + 1}, failure);
-    free(namespace);
-    if (!deployment)
-        return failed(failure, "--env-from %s: %s", given, failure->message);
-    setting->copied_variables =
-        environment_of(deployment, job->arguments->variables, &setting->recorder.has_environment);
-    setting->recorder.deployment = deployment;
-    return true;
+    const Source *holder;
+    recorder->deployment = deployment_named(places, job, "--env-from",
+                                            job->arguments->environment_from, &holder, failure);
+    if (recorder->deployment)
+        live->variables = environment_of(recorder->deployment, job->arguments->variables,
+                                         &recorder->has_environment);
+    return recorder->deployment != NULL;
 }
 
-static bool set_environment(Setting *setting, Job *job, Failure *failure)
+/* Manifests bring their own CRDs, so those of the source only add to them. */
+static bool find_installed(Places *places, Job *job, LiveOperator *live, Failure *failure)
 {
-    Words given = job->arguments->variables;
-    if (job->arguments->environment_from && !copy_environment(setting, job, failure))
+    const char *name = job->arguments->operator_name;
+    if (name && !(live->deployment =
+                      deployment_named(places, job, "--operator", name, &live->source, failure)))
         return false;
-    size_t copied = json_array_size(setting->copied_variables);
-    setting->variables = xcalloc(copied + given.count + 1, sizeof *setting->variables);
-    for (size_t i = 0; i < copied + given.count; i++)
-        setting->variables[i] =
-            i < copied ? json_string_value(json_array_get(setting->copied_variables, i))
-                       : given.items[i - copied];
-    setting->recorder.options.environment = setting->variables;
-    setting->recorder.options.copied_variables = copied;
-    return true;
+    live->crds = source_crds(name ? live->source : places->first, failure);
+    return live->crds || !name || job->catalog.crds ||
+           failed(failure, "%s; or give the operator's CRDs with --crd", failure->message);
+}
+
+/* A recording names the Deployment that runs beside it, which need not be the one in the manifests.
+ */
+static void describe_installed(Setting *setting, const Job *job, const LiveOperator *live)
+{
+    Recorder *recorder = &setting->recorder;
+    OperatorPod *pod = &setting->flags.installed.pod;
+    recorder->has_environment = setting->flags.installed.has_all_variables &&
+                                (recorder->has_environment || !job->arguments->environment_from);
+    if (live->deployment) {
+        json_decref(recorder->deployment);
+        recorder->deployment = json_incref(live->deployment);
+    } else if (!recorder->deployment) {
+        recorder->deployment =
+            installation_find_live(&setting->flags.installation, &setting->source);
+    }
+    if (!*pod->namespace) {
+        free(pod->namespace);
+        pod->namespace = xstrdup(name_of(recorder->deployment).namespace);
+    }
+}
+
+static bool read_flags(Setting *setting, Job *job, Failure *failure)
+{
+    const Arguments *arguments = job->arguments;
+    bool is_installed = arguments->operator_name || arguments->operator_files.count;
+    Places places = {&setting->source};
+    LiveOperator live = {0};
+    bool ok = (!arguments->environment_from ||
+               copy_environment(&setting->recorder, &places, job, &live, failure)) &&
+              (!is_installed || find_installed(&places, job, &live, failure)) &&
+              read_operator_flags(&setting->flags, arguments, job->catalog.crds, &live, failure);
+    if (ok && is_installed)
+        describe_installed(setting, job, &live);
+    setting->recorder.options = setting->flags.options;
+    json_decref(live.deployment);
+    json_decref(live.crds);
+    json_decref(live.variables);
+    if (places.is_cluster_tried)
+        source_close(&places.cluster);
+    return ok;
 }
 
 /* ---- The setting ---- */
@@ -71,10 +127,8 @@ static bool start_sandbox(Setting *setting, Job *job)
 {
     Failure failure;
     char *log = NULL;
-    bool ok = read_operator_flags(job->arguments, job->catalog.crds, &setting->flags, &failure);
-    setting->recorder.options = setting->flags;
-    ok = ok && set_environment(setting, job, &failure) &&
-         recorder_open(&setting->recorder, &setting->source, &log, &failure);
+    bool ok = read_flags(setting, job, &failure) &&
+              recorder_open(&setting->recorder, &setting->source, &log, &failure);
     if (!ok) {
         complain_about_operator(&failure, job->arguments->hide_values ? NULL : log);
         json_array_append_new(job->results.errors, json_of_text(failure.message));
@@ -105,8 +159,6 @@ void setting_close(Setting *setting)
     source_close(&setting->source);
     operator_flags_free(&setting->flags);
     json_decref(setting->recorder.deployment);
-    json_decref(setting->copied_variables);
-    free((void *)setting->variables);
 }
 
 RecordedResources setting_record(Setting *setting, const Job *job, const json_t *resources)

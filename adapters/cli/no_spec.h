@@ -4,14 +4,13 @@
 #define ADAPTERS_CLI_NO_SPEC_H
 
 #include "cli/job.h"
+#include "cli/operator_flags.h"
 #include "recording/recorder.h"
 
 typedef struct {
     Source source;
     Recorder recorder; /* It has no sandbox unless there is a COMMAND. */
-    SandboxOptions flags;
-    json_t *copied_variables; /* Those of --env-from. */
-    const char **variables;   /* Those, and then those of --env. */
+    OperatorFlags flags;
 } Setting;
 
 /*

@@ -217,6 +217,10 @@ bool parse_arguments(int argc, char **argv, Arguments *arguments, Failure *failu
     *arguments = (Arguments){.settle = -1, .request_timeout = -1, .wait = -1, .budget = -1};
     Parser parser = {argv + (argc > 0), arguments, NULL, 0, failure};
     bool ok = parse_words(&parser);
+    static const char *const no_words[] = {NULL};
+    if (!arguments->operator_command &&
+        (arguments->operator_name || arguments->operator_files.count))
+        arguments->operator_command = no_words;
     if (ok && arguments->command && !arguments->help)
         ok = check_use(&parser) && resolve_format(arguments, failure);
     free(parser.used);

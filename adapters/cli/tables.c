@@ -13,6 +13,7 @@ const Command commands[] = {
      "specdrift audit -f registry.yaml -f live/\n"
      "specdrift audit -A -o prometheus --output-file specdrift.prom --exit-zero\n"
      "specdrift audit -A --watch --listen :9464\n"
+     "specdrift audit -A --operator shelves/operator\n"
      "specdrift audit -A --crd crds/ --env-from shelves/operator --recordings kept/ -- bin/manager\n"
      "specdrift audit -A --recordings kept/\n", run_audit},
     {"plan", PLAN, "[-f EDITED] [--live FILE|DIR] [-- COMMAND...]", 0, 0, "text json sarif",
@@ -36,6 +37,7 @@ const Command commands[] = {
     {"probe", PROBE, "-f SAMPLE --crd FILE|DIR -- COMMAND...", 0, 0, "text json junit",
      "Run an operator in a sandbox, and find the edits that it gets wrong",
      "specdrift probe -f sample.yaml --crd config/crd/bases -- bin/manager\n"
+     "specdrift probe -f sample.yaml --operator-files dist/install.yaml\n"
      "specdrift probe -f sample.yaml --crd crds/ --only spec.headless --env DEBUG=1 -- bin/manager\n", run_probe},
     {"test", TEST, "DIR...", 1, SIZE_MAX, "text json junit",
      "Run the fixture pairs in these folders",
@@ -117,6 +119,10 @@ const Option options[] = {
      "Leave hand edits out of the patches, unless the resource sets the field"},
     {"update", 0, NULL, SWITCH, AT(update), TEST, "Write what was found into each expect.yaml that fails or is missing"},
     {"crd", 0, "FILE", LIST, AT(crds), PROBE | PLAN | RENDER | AUDIT | FIX | DIFF | LINT, "Read CustomResourceDefinitions from this file or folder"},
+    {"operator", 0, "NAMESPACE/DEPLOYMENT", TEXT, AT(operator_name), AUDIT | FIX | RENDER | PLAN,
+     "Run the operator that is installed there, in the files or in the cluster"},
+    {"operator-files", 0, "FILE", LIST, AT(operator_files), RUNS_OPERATOR,
+     "Run the operator that this file, folder or OLM bundle installs; repeatable"},
     {"env", 0, "NAME=VALUE", LIST, AT(variables), RUNS_OPERATOR,
      "Give the operator this environment variable; repeatable"},
     {"env-from", 0, "NAMESPACE/DEPLOYMENT", TEXT, AT(environment_from), AUDIT | FIX | RENDER | PLAN,

@@ -6,12 +6,15 @@
 #include <curl/curl.h>
 #include <pthread.h>
 
+#define OWN_USER_AGENT "specdrift"
+
 enum { REQUEST_SECONDS = 90, MAX_IDLE_HANDLES = 32 };
 
 struct Api {
     int port;
     char *certificate_file;
     char *token;
+    char *operators_token;        /* May be NULL. */
     pthread_mutex_t lock;         /* Over the rest. */
     CURL *idle[MAX_IDLE_HANDLES]; /* Each keeps its connection, which saves a TLS handshake. */
     size_t idle_count;
@@ -30,6 +33,14 @@ Api *api_open(int port, const char *certificate_file, const char *token)
     return api;
 }
 
+Api *api_open_for_operator(int port, const char *certificate_file, const char *token,
+                           const char *operators_token)
+{
+    Api *api = api_open(port, certificate_file, token);
+    api->operators_token = xstrdup(operators_token);
+    return api;
+}
+
 void api_close(Api *api)
 {
     if (!api)
@@ -41,6 +52,7 @@ void api_close(Api *api)
     pthread_mutex_destroy(&api->lock);
     free(api->certificate_file);
     free(api->token);
+    free(api->operators_token);
     free(api);
     curl_global_cleanup();
 }
@@ -70,12 +82,18 @@ static struct curl_slist *add_header(struct curl_slist *headers, const char *nam
     return headers;
 }
 
+static bool is_operators(const Api *api, const ApiRequest *request)
+{
+    return api->operators_token && !equal(request->user_agent, OWN_USER_AGENT);
+}
+
 /* Gives the headers, which must live as long as the transfer. */
 static struct curl_slist *prepare(CURL *curl, const Api *api, const ApiRequest *request,
                                   Buffer *body)
 {
     char *url = xprintf("https://127.0.0.1:%d/%s", api->port, request->path + 1);
-    char *bearer = xprintf("Bearer %s", api->token);
+    char *bearer =
+        xprintf("Bearer %s", is_operators(api, request) ? api->operators_token : api->token);
     struct curl_slist *headers = must(curl_slist_append(NULL, "Expect:"));
     headers = add_header(headers, "Authorization", bearer);
     headers = add_header(headers, "Accept", request->accept);
@@ -129,10 +147,28 @@ static void return_handle(Api *api, CURL *curl)
         curl_easy_cleanup(curl);
 }
 
+/*
+ * The processes of all trials would compete for one Lease, and a new one would wait for the last
+ * one's to expire. So a write of a Lease is answered but not stored, and each process is the
+ * leader.
+ */
+static bool echo_lease(const ApiRequest *request, ApiResponse *response)
+{
+    bool is_new = equal(request->method, "POST");
+    if (!(is_new || equal(request->method, "PUT")) ||
+        !has_prefix(request->path, "/apis/coordination.k8s.io/v1/"))
+        return false;
+    response->status = is_new ? 201 : 200;
+    snprintf(response->content_type, sizeof response->content_type, "%s",
+             request->content_type ? request->content_type : "application/json");
+    buffer_add(&response->body, request->body, request->length);
+    return true;
+}
+
 ApiResponse api_send(Api *api, const ApiRequest *request)
 {
     ApiResponse response = {0};
-    if (*sandbox_stop_flag())
+    if (*sandbox_stop_flag() || (is_operators(api, request) && echo_lease(request, &response)))
         return response;
     CURL *curl = borrow_handle(api);
     struct curl_slist *headers = prepare(curl, api, request, &response.body);
@@ -176,8 +212,9 @@ json_t *api_call(Api *api, const char *method, const char *path, const json_t *b
 {
     char *text = body ? must(json_dumps(body, JSON_COMPACT)) : NULL;
     const char *type = equal(method, "PATCH") ? "application/merge-patch+json" : "application/json";
-    ApiResponse response = api_send(api, &(ApiRequest){method, path, "application/json", type,
-                                                       "specdrift", text, text ? strlen(text) : 0});
+    ApiResponse response =
+        api_send(api, &(ApiRequest){method, path, "application/json", type, OWN_USER_AGENT, text,
+                                    text ? strlen(text) : 0});
     json_t *answer = api_response_json(&response);
     buffer_free(&response.body);
     free(text);

@@ -27,6 +27,12 @@ typedef struct {
 } ApiResponse;
 
 Api *api_open(int port, const char *certificate_file, const char *token);
+/*
+ * The same for an installed operator. What is passed on for it has its own token, and so its own
+ * rights. api_call() still has all.
+ */
+Api *api_open_for_operator(int port, const char *certificate_file, const char *token,
+                           const char *operators_token);
 void api_close(Api *api);
 
 ApiResponse api_send(Api *api, const ApiRequest *request);

@@ -210,8 +210,7 @@ static void show_command(const Chooser *chooser)
         show_named_files(chooser, options->environment[i] + strcspn(options->environment[i], "="));
 }
 
-void show_callers_files(View *view, const SandboxOptions *options, const json_t *private_paths,
-                        const char *sandbox_folder)
+void show_callers_files(View *view, const SandboxOptions *options)
 {
     char *here = getcwd(NULL, 0);
     Chooser chooser = {view, options, here ? here : xstrdup("/")};
@@ -220,11 +219,24 @@ void show_callers_files(View *view, const SandboxOptions *options, const json_t 
     view_start_in(view, chooser.here);
     show_command(&chooser);
     free(chooser.here);
+}
 
-    const char *path;
+static void cover(View *view, const char *root, const char *path, bool holds_credentials)
+{
+    if (is_within(path, root) && !equal(path, root))
+        (holds_credentials ? view_seal : view_hide)(view,
+                                                    path + (equal(root, "/") ? 0 : strlen(root)));
+}
+
+void cover_private_files(View *view, const SandboxOptions *options, const json_t *private_paths,
+                         const char *sandbox_folder)
+{
+    char *resolved = options->root ? realpath(options->root, NULL) : NULL;
+    const char *root = resolved ? resolved : "/", *path;
     const json_t *holds_credentials;
     json_object_foreach ((json_t *)private_paths, path, holds_credentials)
-        (json_is_true(holds_credentials) ? view_seal : view_hide)(view, path);
+        cover(view, root, path, json_is_true(holds_credentials));
     /* It holds the servers' keys. */
-    view_seal(view, sandbox_folder);
+    cover(view, root, sandbox_folder, true);
+    free(resolved);
 }

@@ -5,13 +5,17 @@
 #include "base/json.h"
 #include "sandbox/api.h"
 #include "sandbox/journal.h"
+#include "sandbox/pod_setup.h"
 #include "sandbox/process.h"
+#include "sandbox/relay.h"
 #include "sandbox/sandbox.h"
 #include "support/support.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <sys/types.h>
+
+#define CRDS_PATH "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 
 /* ---- cleanup.c ---- */
 
@@ -44,29 +48,36 @@ enum { PRIVATE_PORT = 6443 };
  */
 int start_in_private_network(Process *process, Launch launch, bool allows_unix_sockets,
                              Failure *failure);
+/* A connection to a port on the loopback of a process that was started so. -1 on failure. */
+int connect_in_private_network(const Process *process, int port);
 
 /* ---- isolation.c ---- */
 
 typedef struct {
     const SandboxOptions *options;
     const PrivateFolder *folder;
-    char *program;         /* Bubblewrap, or without isolation the operator itself. */
-    json_t *private_paths; /* As from find_private_paths(). */
+    char *program;             /* Bubblewrap, or without isolation the operator itself. */
+    json_t *private_paths;     /* As from find_private_paths(). */
+    Certificates certificates; /* Only for a pod. */
 } Isolation;
 
 typedef struct {
     Process process;
     int listener;     /* Where its kubeconfig sends it. */
     char *url_prefix; /* What the path of each of its requests starts with. */
+    Relay *relay;     /* Only for a pod: it ends TLS, and passes all on to the listener. */
 } IsolatedOperator;
 
 /* Checks that the command exists, and that this machine allows the isolation. */
 bool isolation_prepare(Isolation *isolation, const SandboxOptions *options,
                        const PrivateFolder *folder, Failure *failure);
 void isolation_free(Isolation *isolation);
-/* The caller owns all three parts of the result. */
-bool isolation_start(const Isolation *isolation, const char *namespace, IsolatedOperator *started,
-                     Failure *failure);
+/*
+ * The caller owns all parts of the result. `is_real` says that the namespace is one of the user's
+ * cluster, and not made up.
+ */
+bool isolation_start(const Isolation *isolation, const char *namespace, bool is_real,
+                     IsolatedOperator *started, Failure *failure);
 
 /* ---- servers.c ---- */
 
@@ -77,12 +88,14 @@ typedef struct {
     Process etcd;
     Process apiserver;
     Api *api;
+    Api *operators_api; /* With a pod, what the proxy passes on goes through this. Else NULL. */
 } Servers;
 
 /* Looks in KUBEBUILDER_ASSETS, then in PATH. The failure says how to get them. */
 bool servers_find(Servers *servers, Failure *failure);
 /* Returns once they are ready. Stop them after a failure too. */
-bool servers_start(Servers *servers, const PrivateFolder *folder, Failure *failure);
+bool servers_start(Servers *servers, const PrivateFolder *folder, const OperatorPod *pod,
+                   Failure *failure);
 /* False, with the end of its log, if one has died. */
 bool servers_check(const Servers *servers, Failure *failure);
 void servers_stop(Servers *servers);
@@ -140,6 +153,7 @@ struct Sandbox {
     PrivateFolder folder;
     Isolation isolation;
     Servers servers;
+    Webhooks *webhooks;
 
     pthread_mutex_t lock; /* Over the rest. */
     pthread_cond_t trial_closed;
@@ -156,6 +170,7 @@ struct Trial {
     Journal *journal;
     Process process;
     ApiProxy *proxy;
+    Relay *relay;
     double startup_cost;
     size_t wake_ups;
 };

@@ -7,11 +7,13 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <net/if.h>
+#include <poll.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define DENY SCMP_ACT_ERRNO(EACCES)
@@ -27,7 +29,7 @@ typedef struct {
     struct sock_fprog filter;
 } Setup;
 
-/* What the child sends back: an errno, or 0 with the listening socket attached. */
+/* What the child sends back: an errno, or 0 with a socket attached. */
 typedef struct {
     int error;
     struct iovec part;
@@ -71,25 +73,37 @@ static int listen_on_loopback(void)
     return ok ? listener : -1;
 }
 
-static void set_up_child(const void *context)
+/* Sends the socket to the parent, or with -1 the reason why there is none. */
+static void send_socket(int channel, int made)
 {
-    const Setup *setup = context;
     Message message;
     message_init(&message);
-    int listener = enter_namespaces(setup) ? listen_on_loopback() : -1;
-    if (listener >= 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &setup->filter) == 0) {
+    if (made >= 0) {
         struct cmsghdr *attachment = CMSG_FIRSTHDR(&message.header);
-        *attachment = (struct cmsghdr){.cmsg_len = CMSG_LEN(sizeof listener),
-                                       .cmsg_level = SOL_SOCKET,
-                                       .cmsg_type = SCM_RIGHTS};
-        memcpy(CMSG_DATA(attachment), &listener, sizeof listener);
+        *attachment = (struct cmsghdr){
+            .cmsg_len = CMSG_LEN(sizeof made), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+        memcpy(CMSG_DATA(attachment), &made, sizeof made);
     } else {
         message.error = errno;
         message.header.msg_controllen = 0;
     }
-    if (sendmsg(setup->channel, &message.header, 0) < 0 || message.error)
+    if (sendmsg(channel, &message.header, 0) < 0 || message.error)
         _exit(EXIT_FAILURE);
+}
+
+static void set_up_child(const void *context)
+{
+    const Setup *setup = context;
+    int listener = enter_namespaces(setup) ? listen_on_loopback() : -1;
+    bool ok = listener >= 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+              prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &setup->filter) == 0;
+    send_socket(setup->channel, ok ? listener : -1);
+}
+
+static bool join_namespace(const char *path)
+{
+    int file = open(path, O_RDONLY);
+    return file >= 0 && setns(file, 0) == 0;
 }
 
 /* ---- In the parent ---- */
@@ -134,7 +148,7 @@ static bool compile_filter(Setup *setup, bool allows_unix_sockets, Failure *fail
     return true;
 }
 
-static int receive_listener(int channel, Failure *failure)
+static int receive_socket(int channel, Failure *failure)
 {
     Message message;
     message_init(&message);
@@ -167,9 +181,37 @@ int start_in_private_network(Process *process, Launch launch, bool allows_unix_s
     launch.context = &setup;
     bool has_started = process_start(process, &launch, failure);
     close(ends[1]);
-    int listener = has_started ? receive_listener(ends[0], failure) : -1;
+    int listener = has_started ? receive_socket(ends[0], failure) : -1;
     close(ends[0]);
     if (listener < 0)
         process_kill(process);
     return listener;
+}
+
+/* A socket stays in the network where it was made. Only a process with one thread may go there. */
+int connect_in_private_network(const Process *process, int port)
+{
+    char users[48], network[48];
+    snprintf(users, sizeof users, "/proc/%d/ns/user", process->pid);
+    snprintf(network, sizeof network, "/proc/%d/ns/net", process->pid);
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return -1;
+    pid_t child = fork();
+    if (child == 0) {
+        bool has_joined = join_namespace(users) && join_namespace(network);
+        send_socket(ends[1], has_joined ? socket(AF_INET, SOCK_STREAM, 0) : -1);
+        _exit(EXIT_SUCCESS);
+    }
+    close(ends[1]);
+    if (child > 0)
+        waitpid(child, NULL, 0);
+    struct pollfd answer = {ends[0], POLLIN};
+    int made = poll(&answer, 1, 0) > 0 ? receive_socket(ends[0], &(Failure){""}) : -1;
+    close(ends[0]);
+    struct sockaddr_in address = {AF_INET, htons((uint16_t)port), {htonl(INADDR_LOOPBACK)}};
+    if (made < 0 || connect(made, (struct sockaddr *)&address, sizeof address) == 0)
+        return made;
+    close(made);
+    return -1;
 }

@@ -5,12 +5,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define CRDS_PATH "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
-
 enum { CRD_SECONDS = 60, POLL_MICROSECONDS = 30000, TRIALS_PER_PROCESSOR = 8, MAX_TRIALS = 24 };
 
-/* The operator's conversion webhook cannot be reached, so all versions are served as they are. */
-static bool create_crd(Api *api, const json_t *crd, Failure *failure)
+/* Unless the operator's own webhook converts them, all versions are served as they are. */
+static bool create_crd(const Sandbox *sandbox, const json_t *crd, Failure *failure)
 {
     const char *name = text_at(crd, "metadata.name");
     if (!equal(text_at(crd, "apiVersion"), "apiextensions.k8s.io/v1"))
@@ -18,11 +16,12 @@ static bool create_crd(Api *api, const json_t *crd, Failure *failure)
                       text_at(crd, "apiVersion"));
     json_t *spec = json_copy(json_at(crd, "spec"));
     json_object_del(spec, "conversion");
+    json_object_set_new(spec, "conversion", conversion_of(sandbox, name));
     json_t *body = json_pack("{sOsOs{sssO*sO*}so*}", "apiVersion", json_at(crd, "apiVersion"),
                              "kind", json_at(crd, "kind"), "metadata", "name", name, "labels",
                              json_at(crd, "metadata.labels"), "annotations",
                              json_at(crd, "metadata.annotations"), "spec", spec);
-    json_t *stored = api_call(api, "POST", CRDS_PATH, body, failure);
+    json_t *stored = api_call(sandbox->servers.api, "POST", CRDS_PATH, body, failure);
     bool ok = stored || failed(failure, "the CRD %s was refused: %s", name, failure->message);
     json_decref(stored);
     json_decref(body);
@@ -65,15 +64,15 @@ static bool is_served(Api *api, const json_t *crd)
     return true;
 }
 
-static bool install_crds(Api *api, const json_t *crds, Failure *failure)
+static bool install_crds(const Sandbox *sandbox, Failure *failure)
 {
-    const json_t *crd;
+    const json_t *crds = sandbox->options.crds, *crd;
     EACH_ITEM (crd, crds)
-        if (!create_crd(api, crd, failure))
+        if (!create_crd(sandbox, crd, failure))
             return false;
     double end = seconds_now() + CRD_SECONDS;
     EACH_ITEM (crd, crds) {
-        while (!is_served(api, crd)) {
+        while (!is_served(sandbox->servers.api, crd)) {
             if (*sandbox_stop_flag() || seconds_now() > end)
                 return failed(failure, "the CRD %s was not established",
                               text_at(crd, "metadata.name"));
@@ -118,8 +117,9 @@ Sandbox *sandbox_open(const SandboxOptions *options, Failure *failure)
     if (servers_find(&sandbox->servers, failure) &&
         isolation_prepare(&sandbox->isolation, &sandbox->options, &sandbox->folder, failure) &&
         private_folder_make(&sandbox->folder, failure) &&
-        servers_start(&sandbox->servers, &sandbox->folder, failure) &&
-        install_crds(sandbox->servers.api, sandbox->options.crds, failure))
+        servers_start(&sandbox->servers, &sandbox->folder, options->pod, failure) &&
+        (!options->pod || install_roles(sandbox->servers.api, options->pod, failure)) &&
+        install_crds(sandbox, failure) && webhooks_start(&sandbox->webhooks, sandbox, failure))
         return sandbox;
     sandbox_close(sandbox);
     return NULL;
@@ -129,6 +129,7 @@ void sandbox_close(Sandbox *sandbox)
 {
     if (!sandbox)
         return;
+    webhooks_stop(sandbox->webhooks);
     servers_stop(&sandbox->servers);
     private_folder_remove(&sandbox->folder);
     isolation_free(&sandbox->isolation);

@@ -8,6 +8,7 @@
 #ifndef ADAPTERS_SANDBOX_H
 #define ADAPTERS_SANDBOX_H
 
+#include "sandbox/pod.h"
 #include "support/support.h"
 
 #include <stdatomic.h>
@@ -27,6 +28,7 @@ typedef struct {
     size_t copied_variables;
     const char
         *kubeconfig; /* That of --kubeconfig, which the operator must not read. May be NULL. */
+    const OperatorPod *pod; /* NULL unless it is an installed operator. */
 } SandboxOptions;
 
 /* A new array of the CRDs. Of several with one name the last counts, as with kubectl apply. */

@@ -14,16 +14,16 @@ static const char *const ENVIRONMENT[] = {"GOGC=400", "GOMEMLIMIT=1500MiB", NULL
 
 /*
  * An operator could have the API server call out for it, through a webhook or a proxy subresource.
- * This sends all such calls to a socket that does not exist.
+ * This sends all such calls to one socket, which exists only to reach the operator's own webhooks.
  */
 static const char NO_EGRESS[] =
     "apiVersion: apiserver.k8s.io/v1beta1\n"
     "kind: EgressSelectorConfiguration\n"
     "egressSelections:\n"
     "- name: cluster\n"
-    "  connection: {proxyProtocol: HTTPConnect, transport: {uds: {udsName: no-egress}}}\n"
+    "  connection: {proxyProtocol: HTTPConnect, transport: {uds: {udsName: " EGRESS_SOCKET "}}}\n"
     "- name: controlplane\n"
-    "  connection: {proxyProtocol: HTTPConnect, transport: {uds: {udsName: no-egress}}}\n";
+    "  connection: {proxyProtocol: HTTPConnect, transport: {uds: {udsName: " EGRESS_SOCKET "}}}\n";
 
 char *random_token(void)
 {
@@ -103,23 +103,30 @@ static bool start_etcd(Servers *servers, const char *folder, Failure *failure)
     return process_start(&servers->etcd, &(Launch){arguments, ENVIRONMENT, folder}, failure);
 }
 
-static bool start_apiserver(Servers *servers, const char *folder, int port, Failure *failure)
+static bool start_apiserver(Servers *servers, const char *folder, int port, const OperatorPod *pod,
+                            Failure *failure)
 {
+    const char *authorization =
+        pod && pod->rules ? "--authorization-mode=RBAC" : "--authorization-mode=AlwaysAllow";
+    const char *webhooks =
+        pod && json_array_size(pod->webhooks)
+            ? NULL
+            : "--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook";
     char port_flag[32];
     snprintf(port_flag, sizeof port_flag, "--secure-port=%d", port);
     const char *arguments[] = {
         servers->apiserver_program, port_flag, "--bind-address=127.0.0.1",
         "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
         "--etcd-servers=unix://client:0", "--token-auth-file=tokens.csv", "--anonymous-auth=false",
-        "--authorization-mode=AlwaysAllow", "--egress-selector-config-file=egress.yaml",
+        authorization, "--egress-selector-config-file=egress.yaml",
         /* It makes its own certificate there, and that key can sign tokens too. */
         "--cert-dir=.", "--service-account-key-file=apiserver.key",
         "--service-account-signing-key-file=apiserver.key",
         "--service-account-issuer=https://localhost", "--service-cluster-ip-range=10.96.0.0/16",
-        /* These wait for controllers, webhooks or storage classes that the sandbox lacks. */
-        ("--disable-admission-plugins=ServiceAccount,MutatingAdmissionWebhook,"
-         "ValidatingAdmissionWebhook,PersistentVolumeClaimResize"),
-        "--allow-privileged", "--enable-priority-and-fairness=false", "--watch-cache=false", NULL};
+        /* These wait for controllers or storage classes that the sandbox lacks. */
+        "--disable-admission-plugins=ServiceAccount,PersistentVolumeClaimResize",
+        "--allow-privileged", "--enable-priority-and-fairness=false", "--watch-cache=false",
+        webhooks, NULL};
     return process_start(&servers->apiserver, &(Launch){arguments, ENVIRONMENT, folder}, failure);
 }
 
@@ -175,9 +182,11 @@ static bool await(const Servers *servers, bool (*condition)(const Servers *, con
     return true;
 }
 
-static bool write_settings(const PrivateFolder *folder, const char *token, Failure *failure)
+static bool write_settings(const PrivateFolder *folder, const char *token,
+                           const char *operators_token, Failure *failure)
 {
-    char *account = xprintf("%s,sandbox,sandbox,system:masters\n", token);
+    char *account = xprintf("%s,sandbox,sandbox,system:masters\n%s," OPERATOR_USER ",operator\n",
+                            token, operators_token);
     char *tokens = private_folder_write(folder, "tokens.csv", account, failure);
     char *egress = tokens ? private_folder_write(folder, "egress.yaml", NO_EGRESS, failure) : NULL;
     bool ok = egress != NULL;
@@ -187,17 +196,22 @@ static bool write_settings(const PrivateFolder *folder, const char *token, Failu
     return ok;
 }
 
-bool servers_start(Servers *servers, const PrivateFolder *folder, Failure *failure)
+bool servers_start(Servers *servers, const PrivateFolder *folder, const OperatorPod *pod,
+                   Failure *failure)
 {
-    char *token = random_token();
+    char *token = random_token(), *operators_token = random_token();
     char *certificate = xprintf("%s/apiserver.crt", folder->path);
     int port = 0;
-    bool ok =
-        write_settings(folder, token, failure) && start_etcd(servers, folder->path, failure) &&
-        await(servers, is_etcd_listening, folder->path, failure) &&
-        find_free_port(&port, failure) && start_apiserver(servers, folder->path, port, failure);
+    bool ok = write_settings(folder, token, operators_token, failure) &&
+              start_etcd(servers, folder->path, failure) &&
+              await(servers, is_etcd_listening, folder->path, failure) &&
+              find_free_port(&port, failure) &&
+              start_apiserver(servers, folder->path, port, pod, failure);
     if (ok)
         servers->api = api_open(port, certificate, token);
+    if (ok && pod)
+        servers->operators_api = api_open_for_operator(port, certificate, token, operators_token);
+    free(operators_token);
     free(token);
     free(certificate);
     return ok && await(servers, is_apiserver_ready, folder->path, failure);
@@ -205,6 +219,7 @@ bool servers_start(Servers *servers, const PrivateFolder *folder, Failure *failu
 
 void servers_stop(Servers *servers)
 {
+    api_close(servers->operators_api);
     api_close(servers->api);
     process_kill(&servers->apiserver);
     process_kill(&servers->etcd);

@@ -72,7 +72,9 @@ static void stop_operator(Trial *trial)
 {
     process_kill(&trial->process);
     api_proxy_stop(trial->proxy);
+    relay_stop(trial->relay);
     trial->proxy = NULL;
+    trial->relay = NULL;
     journal_forget_operator(trial->journal);
 }
 
@@ -80,11 +82,15 @@ bool trial_start_operator(Trial *trial, Failure *failure)
 {
     stop_operator(trial);
     IsolatedOperator started;
-    if (!isolation_start(&trial->sandbox->isolation, trial->namespace, &started, failure))
+    if (!isolation_start(&trial->sandbox->isolation, trial->namespace, trial->is_named_by_caller,
+                         &started, failure))
         return false;
     trial->process = started.process;
-    trial->proxy = api_proxy_start(started.listener, started.url_prefix, trial->namespace,
-                                   trial->api, trial->journal, failure);
+    trial->relay = started.relay;
+    Api *operators_api = trial->sandbox->servers.operators_api;
+    trial->proxy =
+        api_proxy_start(started.listener, started.url_prefix, trial->namespace,
+                        operators_api ? operators_api : trial->api, trial->journal, failure);
     free(started.url_prefix);
     return trial->proxy != NULL;
 }

@@ -231,10 +231,13 @@ static void write_shown(const View *view, const char *path, StringList *argument
     free(outside);
 }
 
-static void write_cover(const char *path, StringList *arguments)
+static void write_cover(const View *view, const char *path, StringList *arguments)
 {
     struct stat facts;
-    if (stat(path, &facts) != 0)
+    char *outside = xprintf("%s%s", view->root, path);
+    bool exists = stat(outside, &facts) == 0;
+    free(outside);
+    if (!exists)
         return;
     if (S_ISDIR(facts.st_mode))
         STRINGS_ADD(arguments, "--tmpfs", path);
@@ -256,7 +259,7 @@ static void write_entry(const View *view, const Entry *entry, StringList *argume
                                              : "--proc",
                     entry->path);
     else if (entry->type >= HIDDEN && is_visible)
-        write_cover(entry->path, arguments);
+        write_cover(view, entry->path, arguments);
     else if (is_visible)
         return;
     else if (entry->type == SHOWN && !is_sealed)

@@ -45,7 +45,7 @@ def test_a_kind_that_owns_workloads_and_has_no_spec_is_named(cluster, namespace,
     result = run(*AUDIT, "-A")
     (kiln,) = result.json["unaudited"]
     assert (result.status, kiln["apiVersion"], kiln["kind"], kiln["workloads"]) == (0, *KILN, 2)
-    assert kiln["command"].startswith("specdrift audit -A --env-from ")
+    assert kiln["command"] == "specdrift audit -A --operator NAMESPACE/DEPLOYMENT"
     assert namespaces_listed(requests, "statefulsets") == [namespace]
     assert "unaudited Kiln of pottery.example.com/v1" in run("audit", "-A").out
     assert "unaudited Kiln" in run("audit", "-A", "-o", "table").err

@@ -123,6 +123,19 @@ def test_the_home_folder_and_the_kubeconfig_stay_hidden(tmp_path, monkeypatch, c
         assert set(json.loads(sandbox.install(gallery())["log"])) == named | also_seen
 
 
+def test_a_root_that_holds_the_home_folder_does_not_show_it():
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as name:
+        files = {key: Path(name, key) for key in ("home/notes", "kubeconfig", "beside")}
+        for path in files.values():
+            path.parent.mkdir(exist_ok=True)
+            path.write_text("made up")
+        Path(name, "list").write_text(json.dumps(files, default=str))
+        own = {"HOME": f"{name}/home", "KUBECONFIG": f"{name}/kubeconfig"}
+        command = [sys.executable, "-c", READ_ALL, f"{name}/list"]
+        with Driver(command, "--root", "/", env=os.environ | own) as sandbox:
+            assert json.loads(sandbox.install(gallery())["log"]) == ["beside"]
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_leaves_nothing_behind(scratch, number):
     with Driver([*GALLERY, scratch]) as sandbox:
