@@ -73,6 +73,10 @@ static int probe(Job *job)
         complain("usage: specdrift probe %s", arguments->command->operands);
         return EXIT_INCOMPLETE;
     }
+    if (arguments->hide_values && arguments->save) {
+        complain("give --hide-values or --save, not both, since a fixture pair holds values");
+        return EXIT_INCOMPLETE;
+    }
     json_t *samples = json_array(), *report = NULL;
     ProbeOptions settings = {
         .samples = samples,
@@ -80,6 +84,7 @@ static int probe(Job *job)
         .only = arguments->only,
         .budget = arguments->budget < 0 ? DEFAULT_BUDGET_SECONDS : arguments->budget,
         .shows_secrets = arguments->show_secrets,
+        .hides_values = arguments->hide_values,
         .save_folder = arguments->save,
     };
     Failure failure;

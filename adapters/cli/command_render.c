@@ -3,20 +3,27 @@
 #include "inventory/files.h"
 #include "inventory/gather.h"
 
-static void print_notes(const Stored *resource, const json_t *rendering)
+#define HIDDEN "(hidden)"
+
+static const char *shown_text(const Job *job, const json_t *holder, const char *key)
+{
+    return job->arguments->hide_values ? HIDDEN : text_at(holder, key);
+}
+
+static void print_notes(const Job *job, const Stored *resource, const json_t *rendering)
 {
     size_t i;
     const json_t *note;
     if (json_at(rendering, "verdict"))
         complain("%s %s is %s: %s", resource->kind, resource->name, text_at(rendering, "verdict"),
-                 text_at(rendering, "reason"));
+                 shown_text(job, rendering, "reason"));
     json_array_foreach (json_at(rendering, "notes"), i, note) {
         bool of_object = json_at(note, "kind");
         const char *path = text_at(note, "path");
         complain("%s: %s %s: %s%s%s", text_at(note, "type"),
                  of_object ? text_at(note, "kind") : resource->kind,
                  of_object ? text_at(note, "name") : resource->name, path, *path ? ": " : "",
-                 text_at(note, "message"));
+                 shown_text(job, note, "message"));
     }
 }
 
@@ -32,12 +39,14 @@ static bool render_resource(Job *job, const Inventory *inventory, const Stored *
         specdrift_error error;
         settings.complete = inventory->complete;
         if (specdrift_render(&rendering, input.operator_->spec, input.resource, input.objects,
-                             !job->catalog.show_secrets, &settings, &error))
+                             !job->catalog.show_secrets, &settings, &error)) {
+            catalog_hide_cause(&job->catalog, &error);
             failed_in_file(&failure, resource->file, resource->position, &error);
+        }
     }
     if (!rendering)
         results_add_error(&job->results, "%s", failure.message);
-    print_notes(resource, rendering);
+    print_notes(job, resource, rendering);
     json_array_extend(objects, json_at(rendering, "objects"));
     bool is_blocked = equal(text_at(rendering, "verdict"), "blocked");
     json_decref(rendering);
@@ -53,6 +62,39 @@ static void write_documents(FILE *out, const void *list)
         fputs(i ? "---\n" : "", out);
         document_write(out, object);
     }
+}
+
+/* A list's entries keep their names, as they do in the paths of a report. */
+static json_t *without_values(const json_t *part, bool is_named)
+{
+    if (!json_is_object(part) && !json_is_array(part))
+        return json_string(HIDDEN);
+    json_t *copy = json_is_object(part) ? json_object() : json_array(), *child;
+    const char *key;
+    size_t i;
+    json_object_foreach ((json_t *)part, key, child)
+        json_object_set_new(copy, key,
+                            is_named && equal(key, "name") && json_is_string(child)
+                                ? json_incref(child)
+                                : without_values(child, false));
+    json_array_foreach (part, i, child)
+        json_array_append_new(copy, without_values(child, true));
+    return copy;
+}
+
+static int conclude(const Job *job, json_t *list, bool is_blocked)
+{
+    json_t *objects = job->arguments->hide_values ? json_at(list, "items") : NULL, *object;
+    size_t i;
+    json_array_foreach (objects, i, object) {
+        json_t *shown = without_values(object, false), *metadata = json_at(shown, "metadata");
+        json_object_set(shown, "apiVersion", json_at(object, "apiVersion"));
+        json_object_set(shown, "kind", json_at(object, "kind"));
+        json_object_set(metadata, "name", json_at(object, "metadata.name"));
+        json_object_set(metadata, "namespace", json_at(object, "metadata.namespace"));
+        json_array_set_new(objects, i, shown);
+    }
+    return job_conclude_with(job, list, write_documents, is_blocked);
 }
 
 static void add_recorded(Job *job, const RecordedResource *recorded, json_t *objects)
@@ -83,7 +125,7 @@ static int render_with_operator(Job *job)
     json_t *list = json_pack("{sssss[]}", "apiVersion", "v1", "kind", "List", "items");
     for (size_t i = 0; i < selected.count; i++)
         add_recorded(job, &selected.items[i], json_at(list, "items"));
-    int status = job_conclude_with(job, list, write_documents, false);
+    int status = conclude(job, list, false);
     json_decref(list);
     recorded_resources_free(&selected);
     return status;
@@ -105,7 +147,7 @@ static int render(Job *job)
     bool is_blocked = false;
     for (size_t i = 0; i < resources.count; i++)
         is_blocked |= render_resource(job, &inventory, resources.items[i], json_at(list, "items"));
-    int status = job_conclude_with(job, list, write_documents, is_blocked);
+    int status = conclude(job, list, is_blocked);
     json_decref(list);
     free(resources.items);
     inventory_free(&inventory);

@@ -6,6 +6,7 @@
 #define ADAPTERS_PROBE_INTERNAL_H
 
 #include "probe/probe.h"
+#include "recording/hiding.h"
 #include "recording/objects.h"
 #include "recording/texts.h"
 #include "support/support.h"
@@ -215,6 +216,14 @@ json_t *verification_report(const Probe *probe);
 
 /* Installs one more random combination of the fields, which is then audited like any other. */
 void try_random_combination(Worker *worker);
+
+/* ---- secrets.c ---- */
+
+/* A new copy without the secrets of the sample, the variables and `holders`, which may be NULL. */
+json_t *without_secrets(const Probe *probe, const json_t *value, const json_t *holders,
+                        TextKind kind);
+/* Takes the secrets out of a report, or with --hide-values all that could quote an object. */
+void hide_in_report(const Probe *probe, json_t *report);
 
 /* ---- summary.c and save.c ---- */
 

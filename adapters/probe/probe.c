@@ -99,12 +99,14 @@ static json_t *install_sample(Probe *probe, double patience, char **log, Failure
     if (!last)
         failed(failure, "%s", probe->has_failed ? probe->failure.message : "interrupted");
     else if (json_at(last, "invalid"))
-        failed(failure, "the sample was refused: %s", text_at(last, "reason"));
+        failed(failure, "the sample was refused: %s",
+               probe->options->hides_values ? "a run without --hide-values gives the cause"
+                                            : text_at(last, "reason"));
     else if (!ok && !has_come_to_rest(last))
         failed(failure, "the operator fails with the sample: %s", text_at(last, "reason"));
     else if (!ok)
         failed(failure, "the operator derives nothing from the sample");
-    if (!ok && last)
+    if (!ok && last && !probe->options->hides_values)
         *log = log_excerpt(text_at(*text_at(last, "log") ? last : first, "log"));
     json_t *installation = ok ? json_incref((json_t *)last) : NULL;
     bool is_slow = ok && trial_startup_cost(current.trial) > SLOW_START;
@@ -230,6 +232,7 @@ json_t *probe_operator(const ProbeOptions *options, char **log, Failure *failure
     json_t *report = ok ? probe_report(&probe) : NULL;
     if (report && probe.verification)
         json_object_set_new(report, "verification", verification_report(&probe));
+    hide_in_report(&probe, report);
     probe_free(&probe);
     return report;
 }

@@ -16,6 +16,7 @@ typedef struct {
     Words only;            /* The fields to try, or maps that hold them. Empty: all. */
     double budget;         /* In seconds. */
     bool shows_secrets;
+    bool hides_values;
     const char *save_folder;  /* Where each fault is saved as a fixture pair. May be NULL. */
     const Operator *verified; /* The spec file to audit each fresh installation with, or NULL. */
     size_t combinations;      /* How many random combinations of fields it is also held against. */

@@ -26,6 +26,7 @@ static json_t *as_list(const Probe *probe, const json_t *installation)
         for (size_t j = 0; j < LENGTH_OF(passing); j++)
             json_object_del(json_at(object, "metadata"), passing[j]);
         json_object_del(object, "status");
+        json_object_del(json_at(object, "metadata.annotations"), LAST_APPLIED);
         if (equal(text_at(object, "kind"), "Secret") && !probe->options->shows_secrets)
             json_object_del(object, "data");
     }
@@ -56,7 +57,16 @@ static json_t *files_of(const Probe *probe, const json_t *fault)
         "live.yaml", as_list(probe, edited), "fresh.yaml", as_list(probe, json_at(fault, "fresh")),
         "expect.yaml", expectation_of(fault));
     json_decref(stored);
-    return files;
+    if (probe->options->shows_secrets)
+        return files;
+    json_t *holders =
+        json_pack("[O*O*]", json_at(files, "before.yaml"), json_at(files, "resource.yaml"));
+    json_array_extend(holders, json_at(edited, "objects"));
+    json_array_extend(holders, json_at(fault, "fresh.objects"));
+    json_t *hidden = without_secrets(probe, files, holders, TEXTS_ARE_VALUES);
+    json_decref(holders);
+    json_decref(files);
+    return hidden;
 }
 
 static bool make_folder(const char *path, Failure *failure)

@@ -8,6 +8,7 @@
 #include "recording/recorder.h"
 
 #include "recording/objects.h"
+#include "sandbox/logs.h"
 #include "support/terminal.h"
 
 enum { RUNS = 2, LARGEST_BATCH = 25, LONGEST_OWNER_CHAIN = 8 };
@@ -162,18 +163,6 @@ static json_t *installation_of(const FreshRun *run, const RecordedResource *reco
 
 /* ---- Recording ---- */
 
-static json_t *as_map(const char *const *variables)
-{
-    json_t *map = json_object();
-    for (; variables && *variables; variables++) {
-        char *name = xstrndup(*variables, strcspn(*variables, "="));
-        const char *value = *variables + strlen(name);
-        json_object_set_new(map, name, json_of_text(*value ? value + 1 : value));
-        free(name);
-    }
-    return map;
-}
-
 static void record(const Work *work, RecordedResource *recorded, const FreshRun *runs)
 {
     json_t *trials =
@@ -181,7 +170,8 @@ static void record(const Work *work, RecordedResource *recorded, const FreshRun 
                   installation_of(&runs[1], recorded), "inputs", recorded->inputs, "lacked",
                   recorded->lacked, "hadEnvironment", work->recorder->has_environment, "readPods",
                   runs[0].outcome.has_read_pods);
-    json_object_set_new(trials, "environment", as_map(work->recorder->options.environment));
+    json_object_set_new(trials, "environment",
+                        variables_as_map(work->recorder->options.environment));
     json_object_set_new(trials, "program", json_of_text(work->recorder->options.command[0]));
     if (work->recorder->deployment)
         json_object_set(trials, "deployment", work->recorder->deployment);

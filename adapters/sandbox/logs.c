@@ -1,6 +1,8 @@
 /* Reads an operator's log for crashes and complaints. */
 #include "sandbox/logs.h"
 
+#include "recording/hiding.h"
+
 #include <ctype.h>
 
 enum { EXCERPT_LINES = 16, LONGEST_LINE = 400 };
@@ -135,4 +137,26 @@ json_t *errors_in(const char *log)
         buffer_free(&shown);
     }
     return errors;
+}
+
+json_t *variables_as_map(const char *const *variables)
+{
+    json_t *map = json_object();
+    for (; variables && *variables; variables++) {
+        char *name = xstrndup(*variables, strcspn(*variables, "="));
+        const char *value = *variables + strlen(name);
+        json_object_set_new(map, name, json_of_text(*value ? value + 1 : value));
+        free(name);
+    }
+    return map;
+}
+
+char *text_hiding_secrets(const char *text, const json_t *holders)
+{
+    json_t *plain = json_of_text(text);
+    json_t *hidden = must(copy_hiding_secrets(plain, holders, TEXTS_ARE_MESSAGES));
+    char *copy = xstrdup(json_string_value(hidden));
+    json_decref(hidden);
+    json_decref(plain);
+    return copy;
 }

@@ -13,4 +13,9 @@ char *crash_site(const char *log) __attribute__((nonnull));
 /* The lines that report an error, each under a key that leaves out times, names and numbers. */
 json_t *errors_in(const char *log);
 
+/* A new map of the variables, which are NAME=VALUE and end with NULL. Accepts NULL. */
+json_t *variables_as_map(const char *const *variables);
+/* A copy of a log or a message without the secrets of an array of objects and variables. */
+char *text_hiding_secrets(const char *text, const json_t *holders);
+
 #endif

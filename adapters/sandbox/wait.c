@@ -191,6 +191,24 @@ static void note_if_waiting(const Trial *trial, TrialOutcome *outcome)
     json_decref(signs);
 }
 
+/* The server quotes the value that it refuses, and an operator may log all that it has. */
+static void hide_secrets(const Trial *trial, TrialOutcome *outcome)
+{
+    json_t *holders = json_pack("[o]", variables_as_map(trial->sandbox->options.environment));
+    json_array_extend(holders, outcome->given);
+    json_array_extend(holders, outcome->derived);
+    char *log = *outcome->log ? text_hiding_secrets(outcome->log, holders) : xstrdup("");
+    free(outcome->log);
+    outcome->log = log;
+    json_t *refusal;
+    EACH_ITEM (refusal, outcome->refused) {
+        char *message = text_hiding_secrets(text_at(refusal, "message"), holders);
+        json_object_set_new(refusal, "message", json_of_text(message));
+        free(message);
+    }
+    json_decref(holders);
+}
+
 static void conclude(Trial *trial, TrialOutcome *outcome)
 {
     outcome->log = process_take_log(&trial->process, LOG_BYTES);
@@ -204,6 +222,7 @@ static void conclude(Trial *trial, TrialOutcome *outcome)
     outcome->given = trial_objects(trial, OBJECTS_GIVEN);
     outcome->derived = trial_objects(trial, OBJECTS_DERIVED);
     journal_conclude(trial->journal, outcome);
+    hide_secrets(trial, outcome);
 }
 
 TrialOutcome trial_wait(Trial *trial, double patience, const json_t *expected)

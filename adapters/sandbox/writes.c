@@ -1,5 +1,6 @@
 /* Sends writes to the API server, and enters in the journal what came of them. */
 #include "sandbox/internal.h"
+#include "sandbox/logs.h"
 
 #include <curl/curl.h>
 
@@ -98,6 +99,16 @@ ApiResponse relay_write(Api *api, Journal *journal, Replays *replays, const ApiR
     return response;
 }
 
+/* The server quotes the value that it refuses. */
+static void hide_secrets_of(const json_t *body, Failure *failure)
+{
+    json_t *holders = json_pack("[O*]", body);
+    char *message = text_hiding_secrets(failure->message, holders);
+    failed(failure, "%s", message);
+    free(message);
+    json_decref(holders);
+}
+
 json_t *send_write(Api *api, Journal *journal, Writer writer, const char *method, const char *path,
                    const json_t *body, Failure *failure)
 {
@@ -106,5 +117,7 @@ json_t *send_write(Api *api, Journal *journal, Writer writer, const char *method
     json_t *answer = api_call(api, method, path, body, failure);
     if (answer)
         enter_answer(&write, method, answer);
+    else if (writer == WRITER_CALLER)
+        hide_secrets_of(body, failure);
     return answer;
 }

@@ -42,6 +42,30 @@ static const json_t *find_live(const RecordingCheck *check, Identity identity)
 
 /* ---- Whether the recording still speaks of this resource ---- */
 
+/* Format 1, and a recording that is not masked, have the fingerprint with the secrets in it. */
+static json_t *fingerprints_now(Pool *pool, const RecordingCheck *check, const json_t *object)
+{
+    return pack(pool, "[ss]", fingerprint_of(pool, object),
+                fingerprint_without_secrets(pool, object, dig(check->recording, "objects")));
+}
+
+static const char *changed_spec(Pool *pool, const RecordingCheck *check)
+{
+    const json_t *recording = check->recording, *fingerprint;
+    const json_t *now = fingerprints_now(pool, check, check->resource);
+    bool is_same = false;
+    EACH_ITEM (fingerprint, now)
+        is_same |= has_text_item(dig(recording, "fingerprints"), json_string_value(fingerprint));
+    if (!is_same)
+        return "its spec has changed since it was recorded";
+    const json_t *generation = dig(recording, "sandbox.generation");
+    if (generation &&
+        same_json(dig(recording, "sandbox.uid"), dig(check->resource, "metadata.uid")) &&
+        !same_json(generation, dig(check->resource, "metadata.generation")))
+        return "a secret in its spec may have changed since it was recorded";
+    return NULL;
+}
+
 static const char *changed_input(Pool *pool, const RecordingCheck *check)
 {
     const json_t *input;
@@ -51,7 +75,7 @@ static const char *changed_input(Pool *pool, const RecordingCheck *check)
                              dig_text_or_empty(input, "name")};
         const json_t *live = find_live(check, identity);
         const char *recorded = dig_text(input, "fingerprint");
-        if (live && recorded && !same_text(recorded, fingerprint_of(pool, live)))
+        if (live && recorded && !has_text_item(fingerprints_now(pool, check, live), recorded))
             return format_text(pool, "the %s %s, which it names, has changed since it was recorded",
                                identity.kind, identity.name);
     }
@@ -79,11 +103,12 @@ static const char *needed_input(Pool *pool, const RecordingCheck *check)
 static const char *why_unusable(Pool *pool, const RecordingCheck *check)
 {
     const json_t *recording = check->recording;
-    if (!has_text_item(dig(recording, "fingerprints"), fingerprint_of(pool, check->resource)))
-        return "its spec has changed since it was recorded";
+    const char *reason = changed_spec(pool, check);
+    if (reason)
+        return reason;
     if (!json_array_size(dig(recording, "objects")))
         return "the operator derived nothing for it in the sandbox";
-    const char *reason = changed_input(pool, check);
+    reason = changed_input(pool, check);
     return reason ? reason : needed_input(pool, check);
 }
 

@@ -260,18 +260,32 @@ static void mark_secret_data(Pool *pool, const json_t *objects)
             put_text(pool, dig(object, "data"), key, SECRET);
 }
 
-/* The second is of the resource with the defaults that the server and the operator filled in. */
-static json_t *fingerprints_of(Pool *pool, const json_t *resource, const json_t *runs)
+/* `marked` are the objects of a masked recording, or NULL. */
+static const char *saved_fingerprint(Pool *pool, const json_t *object, const json_t *marked)
 {
-    json_t *fingerprints = pack(pool, "[s]", fingerprint_of(pool, resource));
-    const char *filled = fingerprint_of(pool, dig(json_array_get(runs, 0), "resource"));
-    if (same_text(filled, fingerprint_of(pool, dig(json_array_get(runs, 1), "resource"))))
-        add_once(pool, fingerprints, filled);
+    return marked ? fingerprint_without_secrets(pool, object, marked)
+                  : fingerprint_of(pool, object);
+}
+
+static bool has_secrets(Pool *pool, const json_t *object, const json_t *marked)
+{
+    return !same_text(saved_fingerprint(pool, object, marked), fingerprint_of(pool, object));
+}
+
+/* The second is of the resource with the defaults that the server and the operator filled in. */
+static json_t *fingerprints_of(Pool *pool, const json_t *resource, const json_t *runs,
+                               const json_t *marked)
+{
+    json_t *fingerprints = pack(pool, "[s]", saved_fingerprint(pool, resource, marked));
+    const json_t *filled = dig(json_array_get(runs, 0), "resource");
+    if (same_text(fingerprint_of(pool, filled),
+                  fingerprint_of(pool, dig(json_array_get(runs, 1), "resource"))))
+        add_once(pool, fingerprints, saved_fingerprint(pool, filled, marked));
     return fingerprints;
 }
 
 /* A Secret in the sandbox held placeholders, and a claim's spec is filled in by the cluster. */
-static json_t *inputs_of(Pool *pool, const json_t *given)
+static json_t *inputs_of(Pool *pool, const json_t *given, const json_t *marked)
 {
     json_t *inputs = new_array(pool);
     const json_t *object;
@@ -280,7 +294,7 @@ static json_t *inputs_of(Pool *pool, const json_t *given)
         identity.namespace = NULL;
         json_t *input = identity_json(pool, identity);
         if (is_core(object, "ConfigMap") || !same_text(identity.api_version, "v1"))
-            put_text(pool, input, "fingerprint", fingerprint_of(pool, object));
+            put_text(pool, input, "fingerprint", saved_fingerprint(pool, object, marked));
         append(pool, inputs, input);
     }
     return inputs;
@@ -327,7 +341,14 @@ static json_t *sandbox_of(const Draft *draft, const MakeCall *call, const json_t
         put_unless_empty(pool, sandbox, "givenValues",
                          repeated_variables(pool, dig(call->trials, "environment"), objects));
     put_unless_empty(pool, sandbox, "managers", draft->managers);
-    put_unless_empty(pool, sandbox, "inputs", inputs_of(pool, dig(call->trials, "inputs")));
+    const json_t *marked = call->masked ? objects : NULL;
+    put_unless_empty(pool, sandbox, "inputs", inputs_of(pool, dig(call->trials, "inputs"), marked));
+    /* The fingerprint misses a change of a secret, but the generation of the resource does not. */
+    if (has_secrets(pool, call->resource, marked) && dig(call->resource, "metadata.generation")) {
+        put(pool, sandbox, "uid", deep_copy(pool, dig(call->resource, "metadata.uid")));
+        put(pool, sandbox, "generation",
+            deep_copy(pool, dig(call->resource, "metadata.generation")));
+    }
     put_unless_empty(pool, sandbox, "lacked", deep_copy(pool, dig(call->trials, "lacked")));
     put_unless_empty(pool, sandbox, "uncheckedKinds", draft->unchecked_kinds);
     put_unless_empty(pool, sandbox, "repeated", repeated_metadata(pool, call->resource, objects));
@@ -335,6 +356,27 @@ static json_t *sandbox_of(const Draft *draft, const MakeCall *call, const json_t
                   dig(json_array_get(dig(call->trials, "runs"), 0), "resource"),
                   json_is_true(dig(call->trials, "readPods")));
     return sandbox;
+}
+
+static json_t *masked_objects(const Draft *draft, const MakeCall *call, const json_t *objects,
+                              const json_t *derived)
+{
+    Pool *pool = draft->pool;
+    json_t *given = new_array(pool);
+    const json_t *input;
+    append(pool, given, dig(call->trials, "environment"));
+    json_t *none = new_array(pool);
+    bool is_given_secrets = false;
+    EACH_ITEM (input, dig(call->trials, "inputs")) {
+        if (!is_core(input, "Secret")) {
+            append(pool, given, input);
+            is_given_secrets |= has_secrets(pool, input, none);
+        }
+    }
+    json_t *marked = with_secrets_marked(pool, objects, call->resource, derived, given);
+    return is_given_secrets || has_secrets(pool, call->resource, marked)
+               ? with_digests_marked(pool, marked, draft->asked_text)
+               : marked;
 }
 
 static json_t *make_job(Pool *pool, const void *context)
@@ -352,12 +394,12 @@ static json_t *make_job(Pool *pool, const void *context)
     const json_t *objects = with_history_marked(&draft, merged_objects(&draft, pair), NULL);
     mark_secret_data(pool, objects);
     if (call->masked)
-        objects = with_secrets_marked(pool, objects, call->resource, first,
-                                      dig(call->trials, "environment"));
+        objects = masked_objects(&draft, call, objects, first);
     return pack(pool, "{sisOsOsOsOsOsb}", "specdrift", RECORDING_FORMAT, "resource",
                 identity_json(pool, identity), "operator", recorded_operator(pool, call->trials),
-                "fingerprints", fingerprints_of(pool, call->resource, runs), "sandbox",
-                sandbox_of(&draft, call, objects), "objects", objects, "end", true);
+                "fingerprints",
+                fingerprints_of(pool, call->resource, runs, call->masked ? objects : NULL),
+                "sandbox", sandbox_of(&draft, call, objects), "objects", objects, "end", true);
 }
 
 specdrift_status specdrift_recording_make(json_t **out, const json_t *resource,

@@ -9,6 +9,7 @@
 
 /* A shorter secret could be part of other words, and of the marks themselves. */
 enum { SHORTEST_REPLACED = 8 };
+enum { SHORTEST_DIGEST = 32 }; /* MD5 has this many hexadecimal digits. */
 
 /* ---- Which texts are secret ---- */
 
@@ -32,18 +33,33 @@ static bool may_hold_secret(Pool *pool, const char *field, const char *text)
            (!span_ends_with(name, "key") || looks_generated(span_of(text)));
 }
 
-void learn_secrets_of_spec(CompareContext *context, const json_t *part)
+/* A "value" goes by the name beside it, or else by the key of its map, as in password.value. */
+static bool is_secret_by_name(Pool *pool, const char *map_key, const json_t *map, const char *key)
+{
+    const char *text = json_string_value(json_object_get(map, key));
+    const char *name = !same_text(key, "value") ? key
+                       : dig_text(map, "name")  ? dig_text(map, "name")
+                                                : map_key;
+    return may_hold_secret(pool, name, text) && *text &&
+           is_secret_variable(span_of(name), span_of(text));
+}
+
+static void learn_by_name(CompareContext *context, const json_t *part, const char *own_key)
 {
     const char *key;
     const json_t *child;
     EACH_FIELD (key, child, part) {
-        const char *name = same_text(key, "value") ? dig_text_or_empty(part, "name") : key;
-        if (may_hold_secret(context->pool, name, json_string_value(child)))
-            learn_if_secret(context, name, json_string_value(child));
-        learn_secrets_of_spec(context, child);
+        if (is_secret_by_name(context->pool, own_key, part, key))
+            put(context->pool, context->secrets, json_string_value(child), json_true());
+        learn_by_name(context, child, key);
     }
     EACH_ITEM (child, part)
-        learn_secrets_of_spec(context, child);
+        learn_by_name(context, child, "");
+}
+
+void learn_secrets_of_spec(CompareContext *context, const json_t *part)
+{
+    learn_by_name(context, part, "");
 }
 
 static void learn_from_secret(CompareContext *context, const json_t *secret)
@@ -155,12 +171,12 @@ static void restore_identity(Pool *pool, json_t *object, Identity identity)
 }
 
 json_t *with_secrets_marked(Pool *pool, const json_t *objects, const json_t *resource,
-                            const json_t *derived, const json_t *environment)
+                            const json_t *derived, const json_t *given)
 {
     CompareContext context = {pool, checked_options(pool, NULL), .secrets = new_object(pool)};
     const json_t *plain = without_marks(pool, objects), *object;
     learn_secrets_of_spec(&context, dig(resource, "spec"));
-    learn_secrets_of_spec(&context, environment);
+    learn_secrets_of_spec(&context, given);
     EACH_ITEM (object, derived)
         if (same_text(dig_text(object, "kind"), "Secret"))
             learn_from_secret(&context, object);
@@ -171,4 +187,111 @@ json_t *with_secrets_marked(Pool *pool, const json_t *objects, const json_t *res
     EACH_ITEM (object, objects)
         restore_identity(pool, json_array_get(result, object_index), identity_of(object));
     return result;
+}
+
+/* ---- Fingerprints that tell nothing of a secret ---- */
+
+typedef struct {
+    Pool *pool;
+    const char *marks; /* The recorded objects as text. */
+    json_t *secrets;   /* Its keys are the texts that were left out whole. */
+} Omission;
+
+/* An operator may take a text apart, so the host of a URL and the other lines must still count. */
+static json_t *without_secret_lines(Pool *pool, const json_t *text)
+{
+    Text rest = {.pool = pool};
+    const json_t *lines = lines_of(pool, text), *each;
+    EACH_ITEM (each, lines) {
+        const char *line = json_string_value(each);
+        const char *start = strstr(line, "://"), *end = strrchr(line, '@');
+        if (start && end && start < end)
+            line = format_text(pool, "%.*s://%s", (int)(start - line), line, end + 1);
+        text_add_listed(&rest, "\n", text_holds_secret(pool, line) ? MASK : line);
+    }
+    return new_text(pool, text_string(&rest));
+}
+
+static json_t *omit(const Omission *omission, const json_t *text)
+{
+    put(omission->pool, omission->secrets, json_string_value(text), json_true());
+    return new_text(omission->pool, MASK);
+}
+
+static const json_t *without_secrets(const Omission *omission, const json_t *part,
+                                     const char *own_key, const char *path)
+{
+    Pool *pool = omission->pool;
+    if (json_is_string(part) && text_holds_secret(pool, json_string_value(part)))
+        return without_secret_lines(pool, part);
+    if (json_string_length(part) &&
+        strstr(omission->marks, format_text(pool, SECRET_FROM("%s"), path)))
+        return omit(omission, part);
+    if (!json_is_object(part) && !json_is_array(part))
+        return part;
+    json_t *copy = json_is_array(part) ? new_array(pool) : new_object(pool);
+    const char *key;
+    const json_t *child;
+    EACH_FIELD (key, child, part)
+        put(pool, copy, key,
+            is_secret_by_name(pool, own_key, part, key)
+                ? omit(omission, child)
+                : without_secrets(omission, child, key,
+                                  *path ? path_to_field(pool, path, key) : key));
+    EACH_ITEM (child, part)
+        append(
+            pool, copy,
+            without_secrets(omission, child, "", format_text(pool, "%s[%zu]", path, child_index)));
+    return copy;
+}
+
+const char *fingerprint_without_secrets(Pool *pool, const json_t *object, const json_t *recorded)
+{
+    Omission omission = {pool, encode_json(pool, recorded), new_object(pool)};
+    json_t *content = new_object(pool);
+    const char *key;
+    const json_t *part;
+    EACH_FIELD (key, part, object)
+        if (is_content_key(key))
+            put(pool, content, key, part);
+    const json_t *rest = without_secrets(&omission, content, "", "");
+    EACH_FIELD (key, part, omission.secrets)
+        if (strlen(key) >= SHORTEST_REPLACED)
+            rest = replace_text(pool, rest, key, MASK);
+    Masker masker = masker_new(pool, new_object(pool));
+    return fingerprint_of(pool, mask_value(&masker, rest));
+}
+
+/* The digest of an image, as in image@sha256:..., is made from no secret. */
+static json_t *with_digests_marked_in(Pool *pool, const char *text, const char *asked)
+{
+    static const char digits[] = "0123456789abcdefABCDEF";
+    Text marked = {.pool = pool};
+    for (const char *at = text; *at;) {
+        size_t length = strspn(at, digits);
+        length += starts_with(at, "@sha256:") ? 8 + strspn(at + 8, digits) : !length;
+        if (length >= SHORTEST_DIGEST && *at != '@' && !strstr(asked, copy_bytes(pool, at, length)))
+            text_add(&marked, SECRET);
+        else
+            text_add_bytes(&marked, at, length);
+        at += length;
+    }
+    return new_text(pool, text_string(&marked));
+}
+
+json_t *with_digests_marked(Pool *pool, const json_t *part, const char *asked)
+{
+    if (json_is_string(part))
+        return with_digests_marked_in(pool, json_string_value(part), asked);
+    if (!json_is_object(part) && !json_is_array(part))
+        return (json_t *)part;
+    json_t *copy = json_is_array(part) ? new_array(pool) : new_object(pool);
+    const char *key;
+    const json_t *child;
+    EACH_FIELD (key, child, part)
+        put(pool, copy, key,
+            same_text(key, "name") ? child : with_digests_marked(pool, child, asked));
+    EACH_ITEM (child, part)
+        append(pool, copy, with_digests_marked(pool, child, asked));
+    return copy;
 }

@@ -89,13 +89,24 @@ void note_progress(Pool *pool, json_t *sandbox, const json_t *live, const json_t
 /* ---- masking.c ---- */
 
 /* The objects with a mark in place of each text that holds a secret. `derived` are the objects of a
- * run, whose Secrets still have their data. */
+ * run, whose Secrets still have their data. `given` holds the variables and the inputs. */
 json_t *with_secrets_marked(Pool *pool, const json_t *objects, const json_t *resource,
-                            const json_t *derived, const json_t *environment);
+                            const json_t *derived, const json_t *given);
 /* The objects with the resource's own text in place of each mark that refers to one. */
 json_t *with_secrets_restored(Pool *pool, const json_t *objects, const json_t *resource);
 /* Adds the texts of a spec whose fields have the names of secrets to the context's secrets. */
 void learn_secrets_of_spec(CompareContext *context, const json_t *part);
+
+/*
+ * The same as fingerprint_of(), but no secret goes into it, so it cannot confirm a guess of one.
+ * `recorded` are the marked objects, whose marks name further fields that are secret.
+ */
+const char *fingerprint_without_secrets(Pool *pool, const json_t *object, const json_t *recorded);
+/*
+ * A copy with a mark in place of each hexadecimal digest that `asked` lacks. The digest of a secret
+ * would confirm a guess, and would be wrong once the secret has changed.
+ */
+json_t *with_digests_marked(Pool *pool, const json_t *part, const char *asked);
 
 /* ---- check.c ---- */
 

@@ -237,6 +237,79 @@ static void a_secret_from_the_resource_is_compared_though_it_is_not_stored(void 
     assert_string_equal(summary_of(report_json(report)), "changed data.ini");
 }
 
+/* The objects repeat the password, and hold a digest that is made from it. */
+static json_t *objects_for(const char *password)
+{
+    return list_of(server("", kept_text(xprintf("env: [{name: DB_PASSWORD, value: %s}, "
+                                                "{name: LOGIN, value: md5-%032zx}]",
+                                                password, strlen(password)))),
+                   NULL);
+}
+
+static const char *spec_from(const char *pattern, const char *password)
+{
+    int start = (int)strcspn(pattern, "%");
+    return kept_text(xprintf("spec: {%.*s%s%s}", start, pattern, password, pattern + start + 1));
+}
+
+static json_t *recorded_with(const char *pattern, const char *password)
+{
+    json_t *objects = objects_for(password);
+    return made(shelf(spec_from(pattern, password)), trials_of(objects, objects, GIVEN, ""), true);
+}
+
+static void a_recording_is_the_same_whatever_the_password(void **state)
+{
+    (void)state;
+    static const char *const patterns[] = {
+        "password: %",
+        "password: {value: %}",
+        "plain: %",
+        "env: [{name: API_TOKEN, value: %}]",
+        "args: [--password, %]",
+        "url: 'postgres://app:%@db/shelf'",
+        "ini: \"size = 2\\npassword = %\"",
+    };
+    for (size_t i = 0; i < LENGTH_OF(patterns); i++) {
+        json_t *recording = recorded_with(patterns[i], "hunter2-x");
+        assert_json(recorded_with(patterns[i], "tr0ub4dor-3"), recording);
+        json_t *report =
+            checked(recording, spec_from(patterns[i], "tr0ub4dor-3"), objects_for("tr0ub4dor-3"));
+        assert_string_equal(text_at(report, "verdict"), "in-sync");
+    }
+}
+
+static void a_change_beside_a_password_still_voids_a_recording(void **state)
+{
+    (void)state;
+    static const char *const pairs[][2] = {
+        {"url: 'postgres://app:%@db/shelf'", "url: 'postgres://app:%@other/shelf'"},
+        {"ini: \"size = 2\\npassword = %\"", "ini: \"size = 3\\npassword = %\""},
+        {"password: %", "size: 1, password: %"},
+    };
+    for (size_t i = 0; i < LENGTH_OF(pairs); i++) {
+        json_t *report = checked(recorded_with(pairs[i][0], "hunter2-x"),
+                                 spec_from(pairs[i][1], "hunter2-x"), objects_for("hunter2-x"));
+        assert_string_equal(text_at(report, "verdict"), "unchecked");
+    }
+}
+
+static void the_generation_tells_that_a_password_may_have_changed(void **state)
+{
+    (void)state;
+    json_t *resource = shelf("spec: {password: hunter2-x}"), *objects = objects_for("hunter2-x");
+    json_object_update(json_at(resource, "metadata"), yaml("{uid: a, generation: 1}"));
+    json_t *recording = made(resource, trials_of(objects, objects, GIVEN, ""), true);
+    for (int generation = 1; generation <= 2; generation++) {
+        specdrift_report *report;
+        json_object_update(json_at(resource, "metadata"), yaml("{generation: %d}", generation));
+        assert_int_equal(
+            specdrift_recording_check(&report, recording, resource, objects, NULL, NULL), 0);
+        assert_string_equal(text_at(report_json(report), "verdict"),
+                            generation == 1 ? "in-sync" : "unchecked");
+    }
+}
+
 static void a_recording_is_void_once_the_spec_or_an_input_changes(void **state)
 {
     (void)state;
@@ -465,6 +538,9 @@ int main(void)
         TEST(objects_with_random_names_are_unchecked),
         TEST(a_masked_recording_holds_no_secret),
         TEST(a_secret_from_the_resource_is_compared_though_it_is_not_stored),
+        TEST(a_recording_is_the_same_whatever_the_password),
+        TEST(a_change_beside_a_password_still_voids_a_recording),
+        TEST(the_generation_tells_that_a_password_may_have_changed),
         TEST(a_recording_is_void_once_the_spec_or_an_input_changes),
         TEST(a_secret_that_the_sandbox_lacked_makes_its_users_unchecked),
         TEST(a_client_secret_and_the_operators_token_are_not_stored),

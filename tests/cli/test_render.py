@@ -54,3 +54,14 @@ def test_a_resource_is_in_sync_with_its_own_rendering():
     rendered = write("rendered.yaml", run("render", "-f", resource).out)
     result = run("audit", "-f", resource, "-f", rendered, "-o", "json")
     assert (result.verdicts, len(result.objects)) == ({"catalog": "in-sync"}, 4)
+
+
+def test_hidden_values_leave_only_names_and_keys():
+    result = render(shelf(title="wombat", image="wombat"), "--hide-values")
+    shown = yaml.safe_load(result.out)
+    assert (result.status, shown["kind"], shown["spec"]["replicas"]) == (
+        0,
+        "Deployment",
+        "(hidden)",
+    )
+    assert "wombat" not in result.out and "name: TITLE" in result.out
