@@ -4,6 +4,7 @@
 #include "manifest/manifest.h"
 #include "probe/probe.h"
 #include "report/probe_report.h"
+#include "report/probe_setting.h"
 
 enum { DEFAULT_BUDGET_SECONDS = 600, DEFAULT_COMBINATIONS = 200, MOST_COMBINATIONS = 10000 };
 
@@ -52,17 +53,41 @@ static bool load_samples(Words files, json_t *samples, Failure *failure)
     return true;
 }
 
+/* Why a run that found no fault is still no pass, or NULL. */
+static const char *why_incomplete(const json_t *report)
+{
+    if (!json_is_true(json_at(report, "summary.finished")))
+        return "the budget ran out before every field had all its rounds";
+    if (json_is_true(json_at(report, "sample.stuck")))
+        return "the operator is held up before it makes any workload";
+    if (json_integer_value(json_at(report, "summary.judgedEdits")) ||
+        json_integer_value(json_at(report, "verification.audited")))
+        return NULL;
+    return "no edit could be judged";
+}
+
+static void write_text_report(FILE *out, const void *report)
+{
+    write_probe_sample(out, report);
+    write_probe_repetition(out, report);
+    write_probe_text(out, report);
+}
+
 static int conclude(Job *job, const json_t *report)
 {
     bool is_junit = equal(job->arguments->output, "junit");
-    bool found = json_array_size(json_at(report, "faults")) ||
-                 json_array_size(json_at(report, "verification.falseAlarms"));
+    size_t faults = json_array_size(json_at(report, "faults"));
+    bool found = faults || json_array_size(json_at(report, "verification.falseAlarms"));
     int status =
-        job_conclude_with(job, report, is_junit ? write_probe_junit : write_probe_text, found);
-    if (status != EXIT_CLEAN || json_integer_value(json_at(report, "summary.tried")))
-        return status;
-    complain("no field was tried");
-    return EXIT_INCOMPLETE;
+        job_conclude_with(job, report, is_junit ? write_probe_junit : write_text_report, found);
+    if (job->arguments->output_file && status != EXIT_INCOMPLETE)
+        complain("%zu fault%s in %s; %lld of %lld fields tried", faults, plural_s(faults),
+                 text_at(report, "kind"), json_integer_value(json_at(report, "summary.tried")),
+                 json_integer_value(json_at(report, "summary.fields")));
+    const char *gap = status == EXIT_CLEAN && !found ? why_incomplete(report) : NULL;
+    if (gap)
+        complain("%s", gap);
+    return gap ? EXIT_INCOMPLETE : status;
 }
 
 static int probe(Job *job)

@@ -1,6 +1,8 @@
 /* Makes sure of a suspected fault in a second run, before it is reported. */
 #include "probe/internal.h"
 
+#include "sandbox/logs.h"
+
 void note_undecided(Probe *probe, const json_t *fields, const json_t *steps, json_t *entry)
 {
     pthread_mutex_lock(&probe->lock);
@@ -129,6 +131,21 @@ static bool has_symptoms(const Recheck *recheck, const json_t *edited)
     return has_any;
 }
 
+/* An operator that is held up has not ignored the edit. A crash, loop or refusal is its own. */
+static bool note_if_held_up(const Recheck *recheck, const json_t *steps, const json_t *edited)
+{
+    const char *type = text_at(json_object_iter_value(json_object_iter(recheck->symptoms)), "type");
+    char *cause = is_one_of(type, (const char *[]){"stale", "missing", "leftover", NULL})
+                      ? why_held_up(recheck->fresh, edited)
+                      : NULL;
+    bool is_held_up = cause != NULL;
+    if (is_held_up)
+        note_undecided(recheck->worker->probe, recheck->edit->fields, steps,
+                       json_pack("{so}", "reason", json_of_text(cause)));
+    free(cause);
+    return is_held_up;
+}
+
 /* The symptoms of each type make one fault. */
 static void record_faults(const Recheck *recheck, const json_t *steps, const json_t *edited)
 {
@@ -163,7 +180,7 @@ static bool reproduce(Recheck *recheck, const json_t *steps)
                     still_shows(recheck, recheck->fresh, edited) && look_at_fresh_again(recheck) &&
                     (edited = wait_again(&current, PATIENCE_BRIEF)) &&
                     still_shows(recheck, recheck->fresh, edited);
-    if (is_fault)
+    if (is_fault && !note_if_held_up(recheck, steps, edited))
         record_faults(recheck, steps, edited);
     end_trial(&current);
     return is_fault;
@@ -231,4 +248,33 @@ void confirm(Worker *worker, const WrongEdit *edit)
     json_decref(recheck.other_symptoms);
     json_decref(news);
     json_decref(known);
+}
+
+void confirm_panic(Worker *worker, const char *field, const json_t *from, const json_t *crashed)
+{
+    if (!is_in_state(crashed, TRIAL_CRASHED) || !shows_panic(text_at(crashed, "log")))
+        return;
+    json_t *fields = json_pack("[s]", field), *alone = json_pack("[O]", json_at(crashed, "spec"));
+    json_t *steps = json_pack("[OO]", from, json_at(crashed, "spec"));
+    WrongEdit edit = {fields, steps};
+    Recheck recheck = {worker, &edit, find_symptoms(worker->probe, crashed, crashed, NULL)};
+    ProbeTrial current = {worker, .needs_new_process = true};
+    const json_t *again = install_spec(&current, alone);
+    again = again ? wait_again(&current, PATIENCE_BRIEF) : NULL;
+    recheck.fresh = (json_t *)again;
+    if (again && still_shows(&recheck, again, again)) {
+        json_t *crash = json_object_iter_value(json_object_iter(recheck.symptoms));
+        json_object_set_new(
+            crash, "message",
+            json_sprintf("%s, even in a fresh installation", text_at(crash, "message")));
+        record_faults(&recheck, steps, again);
+    } else {
+        note_unconfirmed(&recheck);
+    }
+    end_trial(&current);
+    json_decref(recheck.other_symptoms);
+    json_decref(recheck.symptoms);
+    json_decref(steps);
+    json_decref(alone);
+    json_decref(fields);
 }

@@ -153,9 +153,12 @@ const json_t *edit_spec(ProbeTrial *current, const json_t *spec)
     json_t *patch = json_pack("{so}", "spec",
                               merge_patch_between(json_at(current->last, "spec"), spec,
                                                   json_at(current->last, "resource.spec")));
+    json_t *before = json_incref(current->last);
     json_t *stored = trial_patch(current->trial, probe->resource, patch, &failure);
     const json_t *installation =
         stored ? observe(current, spec, PATIENCE_BRIEF) : end_as_invalid(current, spec, &failure);
+    note_updated_templates(probe, before, installation);
+    json_decref(before);
     json_decref(stored);
     json_decref(patch);
     return installation;

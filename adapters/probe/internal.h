@@ -28,6 +28,8 @@ typedef struct {
     const json_t *guesses; /* Its entry from specdrift_probe_fields(). */
     Round next_round;
     bool is_tried;
+    unsigned finished_tasks; /* Those that the budget did not cut short. */
+    unsigned tasks;
     bool changed_nothing; /* Some value was accepted, and changed nothing. */
     const json_t *base;   /* The last spec in which it changed something, or NULL. */
     json_t *invalid;      /* The first value that failed even in a fresh installation. */
@@ -65,6 +67,8 @@ typedef struct {
     bool has_drawn_all;
     size_t combinations; /* Those of them that could be audited. */
     size_t installations;
+    json_t *updated_templates; /* Its keys are the workloads whose pod template an edit changed. */
+    size_t judged_edits;       /* Those that mattered, and were compared to the end. */
     bool was_cut_short;
     bool has_failed;
     Failure failure;
@@ -143,8 +147,8 @@ bool has_come_to_rest(const json_t *installation);
 
 /* Unlike lacks_objects_of(), this is not true of one whose objects only have other names. */
 bool has_fewer_objects(const json_t *installation, const json_t *other);
-/* What the operator says against this spec and not against the sample, or NULL. Free the text. */
-char *new_complaint(const Probe *probe, const json_t *fresh);
+/* What the operator says against an installation and not against `usual`, or NULL. Free it. */
+char *new_complaint(const json_t *usual, const json_t *installation);
 /* Why a fresh installation does not show what its spec derives, or NULL. The caller frees it. */
 char *why_unusable(const Probe *probe, const json_t *fresh);
 /* False for NULL too. */
@@ -164,6 +168,19 @@ json_t *find_symptoms(Probe *probe, const json_t *fresh, const json_t *edited, j
 /* The symptoms, cut down to the places that are in this map, or to those that are not. */
 json_t *symptoms_at(const json_t *symptoms, const json_t *places, bool is_among);
 
+/* ---- held_up.c ---- */
+
+/* A new array of the errors that the operator logs in each pass over this installation. */
+json_t *lasting_errors(const json_t *installation);
+/* Why an operator that has left work undone is held up, or NULL. The caller frees it. */
+char *why_held_up(const json_t *fresh, const json_t *edited);
+/* Notes the workloads whose pod templates differ between two steps of a trial. */
+void note_updated_templates(Probe *probe, const json_t *before, const json_t *after);
+/* Makes undecided those faults which only show that the operator waits for its application. */
+void excuse_waiting_for_pods(Probe *probe);
+/* Whether the operator waits or complains with the sample, and has made no workload. */
+bool is_stuck_early(const Probe *probe);
+
 /* ---- confirm.c ---- */
 
 typedef struct {
@@ -175,6 +192,8 @@ typedef struct {
 
 /* Adds it to the probe's faults, or to what is undecided, or drops it. */
 void confirm(Worker *worker, const WrongEdit *edit);
+/* Adds a panic of the fresh installation `crashed` to the faults, if it happens again. */
+void confirm_panic(Worker *worker, const char *field, const json_t *from, const json_t *crashed);
 /* Notes that the last of the steps could not be judged. It takes over `entry`, which has a
  * "reason". */
 void note_undecided(Probe *probe, const json_t *fields, const json_t *steps, json_t *entry);

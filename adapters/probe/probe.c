@@ -105,7 +105,8 @@ static json_t *install_sample(Probe *probe, double patience, char **log, Failure
     else if (!ok && !has_come_to_rest(last))
         failed(failure, "the operator fails with the sample: %s", text_at(last, "reason"));
     else if (!ok)
-        failed(failure, "the operator derives nothing from the sample");
+        failed(failure, "the operator derives nothing from the sample%s%s",
+               json_at(last, "reason") ? ": " : "", text_at(last, "reason"));
     if (!ok && last && !probe->options->hides_values)
         *log = log_excerpt(text_at(*text_at(last, "log") ? last : first, "log"));
     json_t *installation = ok ? json_incref((json_t *)last) : NULL;
@@ -197,9 +198,9 @@ static void probe_free(Probe *probe)
     }
     free(probe->fields);
     verification_free(probe->verification);
-    json_t *owned[] = {probe->sample, probe->guesses, probe->baseline,  probe->fresh,
-                       probe->twins,  probe->faults,  probe->undecided, probe->unchecked,
-                       probe->shared, probe->drawn};
+    json_t *owned[] = {probe->sample, probe->guesses, probe->baseline,         probe->fresh,
+                       probe->twins,  probe->faults,  probe->undecided,        probe->unchecked,
+                       probe->shared, probe->drawn,   probe->updated_templates};
     for (size_t i = 0; i < LENGTH_OF(owned); i++)
         json_decref(owned[i]);
     pthread_cond_destroy(&probe->progressed);
@@ -217,6 +218,7 @@ json_t *probe_operator(const ProbeOptions *options, char **log, Failure *failure
                    .undecided = json_array(),
                    .unchecked = json_object(),
                    .drawn = json_array(),
+                   .updated_templates = json_object(),
                    .random_state = 1};
     pthread_mutex_init(&probe.lock, NULL);
     pthread_cond_init(&probe.progressed, NULL);
@@ -226,8 +228,10 @@ json_t *probe_operator(const ProbeOptions *options, char **log, Failure *failure
               (!options->verified || (probe.verification = verification_open(&probe, failure))) &&
               (!folder || save_faults(&probe, folder, failure)) &&
               run_in_sandbox(&probe, log, failure);
-    if (ok)
+    if (ok) {
+        excuse_waiting_for_pods(&probe);
         group_faults(&probe);
+    }
     ok = ok && (!folder || save_faults(&probe, folder, failure));
     json_t *report = ok ? probe_report(&probe) : NULL;
     if (report && probe.verification)

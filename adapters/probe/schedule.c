@@ -43,6 +43,13 @@ typedef struct {
     size_t done;
 } Schedule;
 
+static void add_task(Schedule *schedule, Task task)
+{
+    *APPEND(schedule->tasks, schedule->count) = task;
+    for (size_t i = 0; i < task.count; i++)
+        task.fields[i].tasks++;
+}
+
 static void plan_round(Schedule *schedule, Round round)
 {
     const Probe *probe = schedule->probe;
@@ -50,10 +57,10 @@ static void plan_round(Schedule *schedule, Round round)
     for (size_t i = 0; i < probe->field_count; i += step) {
         size_t left = probe->field_count - i;
         Task task = {round, &probe->fields[i], left < step ? left : step};
-        *APPEND(schedule->tasks, schedule->count) = task;
+        add_task(schedule, task);
         task.is_removal = true;
         if (round == ROUND_COMBINING)
-            *APPEND(schedule->tasks, schedule->count) = task;
+            add_task(schedule, task);
     }
 }
 
@@ -110,6 +117,8 @@ static void finish_task(Schedule *schedule, const Task *task)
 {
     if (task->round < ROUND_COMBINING)
         task->fields->next_round = task->round == ROUND_ADDING ? ROUND_IN_CONTEXTS : ROUND_CHANGING;
+    for (size_t i = 0; i < task->count && seconds_now() <= schedule->probe->deadline; i++)
+        task->fields[i].finished_tasks++;
     schedule->done++;
     pthread_cond_broadcast(&schedule->probe->progressed);
 }

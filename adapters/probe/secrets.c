@@ -10,14 +10,16 @@ json_t *without_secrets(const Probe *probe, const json_t *value, const json_t *h
     json_array_extend(all, (json_t *)probe->options->samples);
     json_array_extend(all, json_at(probe->baseline, "objects"));
     json_array_extend(all, (json_t *)holders);
+    /* A list may be a command line, in which a flag tells that the next word is secret. */
+    json_array_append(all, json_is_array(value) ? (json_t *)value : NULL);
     json_t *copy = must(copy_hiding_secrets(value, all, kind));
     json_decref(all);
     return copy;
 }
 
 /* All other keys of a report hold names, paths, counts or the words of a fixed set. */
-static const char *const VALUE_KEYS[] = {"from",     "to",     "earlier", "value", "with",
-                                         "expected", "actual", "given",   NULL};
+static const char *const VALUE_KEYS[] = {"from",     "to",     "earlier", "value",   "with",
+                                         "expected", "actual", "given",   "command", NULL};
 static const char *const MESSAGE_KEYS[] = {"reason", "message", "log", "errors", NULL};
 
 /* The keys of a map stay, as they do in a path. */

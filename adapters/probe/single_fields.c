@@ -60,6 +60,13 @@ static void measure_effect(RoundTrip *trip, const json_t *start, const json_t *o
     json_decref(jobs);
 }
 
+static void count_judged_edit(Probe *probe)
+{
+    pthread_mutex_lock(&probe->lock);
+    probe->judged_edits++;
+    pthread_mutex_unlock(&probe->lock);
+}
+
 /* It stops at the first edit that goes wrong, since later ones would start from a wrong state. */
 static void take_edits(RoundTrip *trip, ProbeTrial *current, const json_t *start,
                        const json_t *other)
@@ -74,6 +81,8 @@ static void take_edits(RoundTrip *trip, ProbeTrial *current, const json_t *start
         json_t *symptoms = edited ? find_symptoms(probe, fresh, edited, undecided) : NULL;
         EACH_ITEM (entry, undecided)
             note_undecided(probe, fields, steps, json_incref(entry));
+        if (trip->has_effect && has_come_to_rest(edited) && !json_object_size(symptoms))
+            count_judged_edit(probe);
         if (json_object_size(symptoms) || !has_come_to_rest(edited))
             end_trial(current);
         trip->missed_way_back |= edit == 1 && (!current->trial || json_array_size(undecided));
@@ -104,6 +113,9 @@ static void make_trip(RoundTrip *trip)
         measure_effect(trip, start, other);
         trip->edits = trip->has_effect || trip->edits < 2 ? trip->edits : 2;
         take_edits(trip, &current, start, other);
+    } else if (is_in_state(start, TRIAL_CRASHED)) {
+        end_trial(&current);
+        confirm_panic(trip->worker, trip->field->name, trip->other, start);
     }
     end_trial(&current);
     json_decref(start);

@@ -1,6 +1,8 @@
 /* Turns what a probe found into its report. */
 #include "probe/internal.h"
 
+#include "sandbox/logs.h"
+
 static size_t position_of(const Probe *probe, const json_t *name)
 {
     size_t i = 0;
@@ -191,24 +193,53 @@ static json_t *shown_faults(const Probe *probe)
     return faults;
 }
 
-/* One entry for each field, object and reason is enough. */
+/* An error that is logged again has another time and other names, which its key leaves out. */
+static char *cause_of_doubt(const json_t *doubt)
+{
+    json_t *errors = errors_in(text_at(doubt, "reason"));
+    const char *key = json_object_iter_key(json_object_iter(errors));
+    char *cause = xprintf("%s/%s %s %s", text_at(doubt, "kind"), text_at(doubt, "name"),
+                          text_at(doubt, "path"), key ? key : text_at(doubt, "reason"));
+    json_decref(errors);
+    return cause;
+}
+
+/* There is one entry for each cause, with its plainest example and all the fields that it hits. */
 static json_t *shown_undecided(const Probe *probe)
 {
-    json_t *entries = json_array(), *seen = json_array(), *entry;
+    json_t *entries = json_array(), *by_cause = json_object(), *entry, *name;
     EACH_ITEM (entry, probe->undecided) {
-        json_t *identity =
-            json_pack("[Osss]", json_at(entry, "fields"), text_at(entry, "undecided.kind"),
-                      text_at(entry, "undecided.path"), text_at(entry, "undecided.reason"));
-        if (!has_item(seen, identity)) {
-            json_t *shown = json_pack("{sO}", "fields", json_at(entry, "fields"));
+        char *cause = cause_of_doubt(json_at(entry, "undecided"));
+        json_t *shown = json_object_get(by_cause, cause);
+        if (!shown) {
+            shown = json_pack("{s[]}", "fields");
             add_edit(probe, shown, entry);
             json_object_update(shown, json_at(entry, "undecided"));
+            json_object_set_nocheck(by_cause, cause, shown);
             json_array_append_new(entries, shown);
         }
-        json_array_append_new(seen, identity);
+        EACH_ITEM (name, json_at(entry, "fields"))
+            if (!has_item(json_at(shown, "fields"), name))
+                json_array_append(json_at(shown, "fields"), name);
+        free(cause);
     }
-    json_decref(seen);
+    json_decref(by_cause);
     return entries;
+}
+
+static json_t *shown_sample(const Probe *probe)
+{
+    json_t *objects = json_array(), *object;
+    EACH_ITEM (object, json_at(probe->baseline, "objects"))
+        json_array_append_new(objects, json_pack("{ssss}", "kind", text_at(object, "kind"), "name",
+                                                 text_at(object, "metadata.name")));
+    json_t *command = json_array();
+    for (const char *const *word = probe->options->sandbox.command; word && *word; word++)
+        json_array_append_new(command, json_of_text(*word));
+    return json_pack("{so sssO so so sO* sb}", "command", command, "name",
+                     text_at(probe->resource, "metadata.name"), "given", probe->sample, "objects",
+                     objects, "errors", lasting_errors(probe->baseline), "reason",
+                     json_at(probe->baseline, "reason"), "stuck", is_stuck_early(probe));
 }
 
 json_t *probe_report(const Probe *probe)
@@ -217,19 +248,22 @@ json_t *probe_report(const Probe *probe)
     json_t *unreached = json_array(), *invalid = json_array();
     for (const FieldState *field = probe->fields; field < probe->fields + probe->field_count;
          field++) {
-        json_array_append_new(field->is_tried ? tried : untried, json_string(field->name));
-        if (!field->base && field->changed_nothing && !field->invalid)
+        bool had_its_rounds = field->finished_tasks == field->tasks;
+        json_array_append_new(field->is_tried && had_its_rounds ? tried : untried,
+                              json_string(field->name));
+        if (had_its_rounds && !field->base && field->changed_nothing && !field->invalid)
             json_array_append_new(unreached, json_string(field->name));
         if (!field->base && field->invalid)
             json_array_append(invalid, field->invalid);
     }
-    json_t *summary = json_pack(
-        "{sIsIsIsIsb}", "fields", (json_int_t)probe->field_count, "tried",
-        (json_int_t)json_array_size(tried), "faults", (json_int_t)json_array_size(probe->faults),
-        "installations", (json_int_t)probe->installations, "finished", !probe->was_cut_short);
-    return json_pack("{sisosssososososososo}", "version", 1, "summary", summary, "kind",
-                     text_at(probe->resource, "kind"), "faults", shown_faults(probe), "undecided",
-                     shown_undecided(probe), "unchecked", sorted_values(probe->unchecked),
-                     "invalid", invalid, "unreached", unreached, "untried", untried, "tried",
-                     tried);
+    json_t *summary = json_pack("{sIsIsIsIsIsb}", "fields", (json_int_t)probe->field_count, "tried",
+                                (json_int_t)json_array_size(tried), "faults",
+                                (json_int_t)json_array_size(probe->faults), "installations",
+                                (json_int_t)probe->installations, "judgedEdits",
+                                (json_int_t)probe->judged_edits, "finished", !probe->was_cut_short);
+    return json_pack("{sisosssosososososososo}", "version", 1, "summary", summary, "kind",
+                     text_at(probe->resource, "kind"), "sample", shown_sample(probe), "faults",
+                     shown_faults(probe), "undecided", shown_undecided(probe), "unchecked",
+                     sorted_values(probe->unchecked), "invalid", invalid, "unreached", unreached,
+                     "untried", untried, "tried", tried);
 }

@@ -33,22 +33,22 @@ bool has_fewer_objects(const json_t *installation, const json_t *other)
 
 /* ---- Fresh installations that fail ---- */
 
-char *new_complaint(const Probe *probe, const json_t *fresh)
+char *new_complaint(const json_t *usual, const json_t *installation)
 {
     const json_t *condition;
-    EACH_ITEM (condition, json_at(fresh, "resource.status.conditions"))
-        if (is_unmet(condition) && !is_unmet(find_condition(json_at(probe->baseline, "resource"),
-                                                            text_at(condition, "type"))))
+    EACH_ITEM (condition, json_at(installation, "resource.status.conditions"))
+        if (is_unmet(condition) &&
+            !is_unmet(find_condition(json_at(usual, "resource"), text_at(condition, "type"))))
             return xprintf("%s is %s: %s", text_at(condition, "type"), text_at(condition, "status"),
                            text_at(condition, "message"));
-    json_t *errors = errors_in(text_at(fresh, "log")), *line;
-    json_t *usual = errors_in(text_at(probe->baseline, "log"));
+    json_t *errors = errors_in(text_at(installation, "log")), *line;
+    json_t *known = errors_in(text_at(usual, "log"));
     char *complaint = NULL;
     const char *key;
     json_object_foreach (errors, key, line)
-        if (!complaint && !json_object_get(usual, key))
+        if (!complaint && !json_object_get(known, key))
             complaint = xstrdup(json_string_value(line));
-    json_decref(usual);
+    json_decref(known);
     json_decref(errors);
     return complaint;
 }
@@ -63,7 +63,7 @@ static char *why_unusable_at_rest(const Probe *probe, const json_t *fresh)
         return NULL;
     /* A field may be meant to switch objects off, unless the operator complains or most go. */
     size_t count = json_array_size(json_at(fresh, "objects"));
-    char *complaint = new_complaint(probe, fresh), *problem = NULL;
+    char *complaint = new_complaint(probe->baseline, fresh), *problem = NULL;
     if (complaint || count * 2 < json_array_size(json_at(probe->baseline, "objects")))
         problem = xprintf("the operator %s%s%s", count ? "stops halfway" : "derives nothing",
                           complaint ? ": " : "", complaint ? complaint : "");

@@ -108,7 +108,7 @@ bool is_sample_compared(const Probe *probe, Failure *failure)
 /* An operator may refuse in silence and only derive less, or complain after it has derived all. */
 static bool is_refused(const Probe *probe, const json_t *fresh)
 {
-    char *complaint = new_complaint(probe, fresh);
+    char *complaint = new_complaint(probe->baseline, fresh);
     bool has_complained = complaint;
     free(complaint);
     return has_complained ||

@@ -175,13 +175,15 @@ static void record(const Work *work, RecordedResource *recorded, const FreshRun 
     json_object_set_new(trials, "program", json_of_text(work->recorder->options.command[0]));
     if (work->recorder->deployment)
         json_object_set(trials, "deployment", work->recorder->deployment);
+    const char *cause = runs[0].outcome.reason;
     specdrift_error error;
     if (specdrift_recording_make(&recorded->recording, recorded->resource, trials, false, &error) ||
         specdrift_recording_make(&recorded->masked, recorded->resource, trials, true, &error))
         leave_unrecorded(recorded, "error", "%s", error.message);
     else if (!json_array_size(json_at(recorded->recording, "objects")))
         leave_unrecorded(recorded, "unchecked",
-                         "the operator derived nothing for it in the sandbox");
+                         "the operator derived nothing for it in the sandbox%s%s",
+                         cause ? ": " : "", cause ? cause : "");
     recorded->log = recorded->verdict ? xstrdup(runs[0].outcome.log) : NULL;
     json_decref(trials);
 }

@@ -21,6 +21,7 @@ typedef struct {
     ObjectOrigin origin;
     size_t changes;
     size_t rewrites;
+    Writer last_writer;
 } Record;
 
 /* The operator's watches on one resource. */
@@ -38,6 +39,8 @@ struct Journal {
     json_t *deleted_uids;
     json_t *statuses; /* Those written during this wait, without their times. */
     json_t *refusals;
+    char *lack;
+    bool is_waking;
     Table records;
     Table watches;
     size_t open_requests;
@@ -86,6 +89,7 @@ void journal_free(Journal *journal)
     json_decref(journal->deleted_uids);
     json_decref(journal->statuses);
     json_decref(journal->refusals);
+    free(journal->lack);
     pthread_mutex_destroy(&journal->lock);
     free(journal);
 }
@@ -232,6 +236,7 @@ static void count_change(Journal *journal, Record *record)
 static void count_operators_write(Journal *journal, Record *record, const Route *route,
                                   json_t *object, bool is_newer)
 {
+    journal->activity.status_writes += equal(route->subresource, "status");
     if (is_newer && (!record->object || !has_same_content(record->object, object))) {
         count_change(journal, record);
         forget_refusal(journal, route, text_at(object, "metadata.name"));
@@ -259,6 +264,7 @@ void journal_store(Journal *journal, const Route *route, json_t *object, Writer 
         json_decref(record->object);
         record->object = json_incref(object);
         record->version = version;
+        record->last_writer = writer;
         watches_on(journal, route->resource)->last_write = sent;
     }
     pthread_mutex_unlock(&journal->lock);
@@ -296,7 +302,49 @@ void journal_refuse(Journal *journal, const Route *route, const json_t *status)
     free(key);
 }
 
+void journal_note_conflict(Journal *journal, const Route *route)
+{
+    char *key = key_of(route, route->name);
+    pthread_mutex_lock(&journal->lock);
+    const Record *record = table_get(&journal->records, key);
+    /* A stand-in's write reaches the server a moment before it is entered here. */
+    journal->activity.collisions +=
+        record && (record->last_writer == WRITER_STAND_IN || journal->is_waking);
+    pthread_mutex_unlock(&journal->lock);
+    free(key);
+}
+
+static const char *verb_of(const Route *route)
+{
+    return route->is_watch ? "watch" : *route->name ? "get" : "list";
+}
+
+void journal_note_read(Journal *journal, const Route *route, long status)
+{
+    char *lack = NULL;
+    if (status == 403 && *route->plural)
+        lack = xprintf("it may not %s %s in %s: add that to its roles", verb_of(route),
+                       route->plural, route->api_version);
+    else if (status == 404 && *route->plural && !*route->name)
+        lack = xprintf("the sandbox has no %s in %s: give their CRD with --crd", route->plural,
+                       route->api_version);
+    if (!lack)
+        return;
+    pthread_mutex_lock(&journal->lock);
+    free(journal->lack);
+    journal->lack = lack;
+    pthread_mutex_unlock(&journal->lock);
+}
+
 /* ---- Reading it ---- */
+
+char *journal_lack(Journal *journal)
+{
+    pthread_mutex_lock(&journal->lock);
+    char *lack = journal->lack ? xstrdup(journal->lack) : NULL;
+    pthread_mutex_unlock(&journal->lock);
+    return lack;
+}
 
 Activity journal_activity(Journal *journal)
 {
@@ -363,9 +411,17 @@ json_t *journal_objects(Journal *journal)
     return entries;
 }
 
+void journal_end_wake_up(Journal *journal)
+{
+    pthread_mutex_lock(&journal->lock);
+    journal->is_waking = false;
+    pthread_mutex_unlock(&journal->lock);
+}
+
 void journal_note_wake_up(Journal *journal)
 {
     pthread_mutex_lock(&journal->lock);
+    journal->is_waking = true;
     Record **records = (Record **)table_values(&journal->records);
     for (size_t i = 0; i < journal->records.count; i++)
         records[i]->rewrites = 0;

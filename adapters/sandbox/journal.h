@@ -35,18 +35,27 @@ void journal_remove(Journal *journal, const Route *route, const char *name, Writ
 /* The server refused a write of the operator with this Status. */
 void journal_refuse(Journal *journal, const Route *route, const json_t *status);
 
+/* The server refused a write of the operator, since the object had changed meanwhile. */
+void journal_note_conflict(Journal *journal, const Route *route);
+/* Notes what the operator lacks, if the server's answer to a read shows that. */
+void journal_note_read(Journal *journal, const Route *route, long status);
+
 /* ---- Reading it ---- */
 
 typedef struct {
     bool has_started; /* The operator has asked for a custom resource. */
     bool is_waiting;  /* The server owes it an answer, or an event. */
     bool is_looping;
-    size_t requests; /* These three only grow. */
+    size_t requests; /* These only grow. */
     size_t changes;
     size_t status_changes; /* These are among the changes. */
+    size_t status_writes;  /* Whether they changed anything or not. */
+    size_t collisions;     /* Writes that were lost, since a stand-in had just written there. */
 } Activity;
 
 Activity journal_activity(Journal *journal);
+/* The last verb or kind that the operator lacked, with the cure, or NULL. Free the text. */
+char *journal_lack(Journal *journal);
 bool journal_was_asked_for(Journal *journal, const char *resource);
 /*
  * A number that changes whenever the route's object does. For a collection, it changes whenever an
@@ -61,6 +70,8 @@ long long journal_version(Journal *journal, const Route *route);
 json_t *journal_objects(Journal *journal);
 /* Writes that change nothing are counted from here on. */
 void journal_note_wake_up(Journal *journal);
+/* The stand-ins have made all their writes. */
+void journal_end_wake_up(Journal *journal);
 /* Fills in the outcome's arrays, and starts counting afresh. */
 void journal_conclude(Journal *journal, TrialOutcome *outcome);
 

@@ -4,8 +4,12 @@
 #include "recording/hiding.h"
 
 #include <ctype.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { EXCERPT_LINES = 16, LONGEST_LINE = 400 };
+enum { LOG_BYTES = 64 << 10, LOG_BLOCK = 16 << 10, PANIC_BYTES = 8 << 10 };
 
 #define CAUGHT_PANIC "Observed a panic"
 
@@ -35,6 +39,12 @@ static const char *panic_in(const char *log)
     const char *at = strstr(log, "\npanic: ");
     at = at ? at + 1 : strstr(log, CAUGHT_PANIC);
     return at ? line_start(log, at) : NULL;
+}
+
+bool shows_panic(const char *log)
+{
+    return panic_in(log) || strstr(log, "Traceback (most recent call last)") ||
+           strstr(log, "panicked at") || strstr(log, "Exception in thread");
 }
 
 static void add_shortened(Buffer *text, const char *line)
@@ -123,6 +133,19 @@ static char *plain_words_of(const char *line)
     return buffer_take(&words);
 }
 
+/* klog starts such a line with an E and the date. */
+static bool reports_error(const char *line, const char *words)
+{
+    return strcasestr(words, "error") || (*line == 'E' && strspn(line + 1, "0123456789") == 4);
+}
+
+/* A conflict over a resourceVersion is part of normal work. */
+static bool reports_conflict(const char *line)
+{
+    static const char conflict[] = "the object has been modified";
+    return memmem(line, strcspn(line, "\n"), conflict, strlen(conflict)) != NULL;
+}
+
 json_t *errors_in(const char *log)
 {
     json_t *errors = json_object();
@@ -130,14 +153,80 @@ json_t *errors_in(const char *log)
         Buffer shown = {0};
         add_shortened(&shown, line);
         char *words = plain_words_of(line);
-        /* A conflict over a resourceVersion is part of normal work. */
-        if (strcasestr(words, "error") && !strstr(words, "has been modified"))
+        if (reports_error(line, words) && !reports_conflict(line))
             json_object_set_new(errors, words, json_of_text(shown.bytes));
         free(words);
         buffer_free(&shown);
     }
     return errors;
 }
+
+char *kind_lacked_in(const char *log)
+{
+    static const char lead[] = "no matches for kind ";
+    const char *at = strstr(log, lead);
+    if (!at)
+        return NULL;
+    const char *kind = at + strlen(lead) + strspn(at + strlen(lead), "\\\"");
+    const char *rest = kind + strcspn(kind, "\\\" \n");
+    int length = (int)(rest - kind);
+    rest += strspn(rest, "\\\"");
+    if (!has_prefix(rest, " in version "))
+        return xprintf("%.*s", length, kind);
+    rest += strlen(" in version ");
+    rest += strspn(rest, "\\\"");
+    return xprintf("%.*s in %.*s", length, kind, (int)strcspn(rest, "\\\" \n"), rest);
+}
+
+/* ---- A log that is still being written ---- */
+
+static char *read_part(int file, off_t start, size_t limit)
+{
+    char *bytes = xcalloc(limit + 1, 1);
+    ssize_t length = pread(file, bytes, limit, start);
+    for (ssize_t i = 0; i < length; i++)
+        if (!bytes[i])
+            bytes[i] = ' ';
+    return bytes;
+}
+
+/* Each look takes in the start of the next block too, so a panic is seen with its stack. */
+void log_trim(TrimmedLog *log, int file)
+{
+    struct stat facts;
+    if (fstat(file, &facts) != 0)
+        return;
+    off_t start = log->dropped;
+    for (; facts.st_size - log->dropped > LOG_BYTES; log->dropped += LOG_BLOCK) {
+        char *block = log->panic ? NULL : read_part(file, log->dropped, LOG_BLOCK + PANIC_BYTES);
+        const char *panic = block ? panic_in(block) : NULL;
+        if (panic && panic - block < LOG_BLOCK)
+            log->panic = xstrndup(panic, strnlen(panic, PANIC_BYTES));
+        free(block);
+    }
+    if (log->dropped > start)
+        fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, log->dropped);
+}
+
+char *log_take(TrimmedLog *log, const Process *process)
+{
+    if (process->pid)
+        log_trim(log, process->log);
+    char *end = process_take_log(process, LOG_BYTES);
+    /* What was dropped reads as spaces, and the line after it may have lost its start. */
+    const char *kept = log->dropped ? next_line(end) : end;
+    size_t whole =
+        log->panic ? (size_t)(line_start(log->panic, strchr(log->panic, 0)) - log->panic) : 0;
+    char *text = log->panic
+                     ? xprintf("%.*s\n%s", (int)(whole ? whole - 1 : PANIC_BYTES), log->panic, kept)
+                     : xstrdup(kept);
+    free(end);
+    free(log->panic);
+    *log = (TrimmedLog){0};
+    return text;
+}
+
+/* ---- Secrets ---- */
 
 json_t *variables_as_map(const char *const *variables)
 {

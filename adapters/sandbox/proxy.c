@@ -99,6 +99,7 @@ static enum MHD_Result relay_watch(const ApiProxy *proxy, struct MHD_Connection 
         proxy->journal, *route, api_stream_open(proxy->api, request, proxy->stopping, &head),
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd};
     journal_count_watch(proxy->journal, route, 1);
+    journal_note_read(proxy->journal, route, head.status);
     return queue(connection, &head,
                  MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, WATCH_BLOCK_BYTES, read_watch,
                                                    watch, close_watch));
@@ -137,8 +138,11 @@ static enum MHD_Result relay(const ApiProxy *proxy, struct MHD_Connection *conne
         return relay_watch(proxy, connection, &request, route);
     if (equal(request.method, "GET") && route->is_discovery)
         return respond(connection, api_send_cached(proxy->api, &request));
-    if (is_read || !*route->plural)
-        return respond(connection, api_send(proxy->api, &request));
+    if (is_read || !*route->plural) {
+        ApiResponse answer = api_send(proxy->api, &request);
+        journal_note_read(proxy->journal, route, answer.status);
+        return respond(connection, answer);
+    }
     if (!route->is_dry_run)
         request.accept = json_in_place_of(request.accept);
     return respond(connection,

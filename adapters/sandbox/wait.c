@@ -9,7 +9,10 @@
 #include "sandbox/internal.h"
 #include "sandbox/logs.h"
 
+#include "recording/objects.h"
+
 #include <math.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 static const double SHORTEST_TICK = 0.04;
@@ -27,7 +30,9 @@ static const double LIMIT_FOR_SIGNS = 90, TIME_LIMIT = 180;
  * for five times the usual wait, or for 150 requests.
  */
 enum { POLLING_PERIODS = 5, POLLING_REQUESTS = 150, MOST_SECONDS_FOR_POLLING = 20 };
-enum { LOG_BYTES = 64 << 10 };
+/* One that has written its status so often, and nothing else for so long, goes round in circles. */
+enum { CIRCLING_WRITES = 10, CIRCLING_SECONDS = 10, STUCK_SECONDS = 30 };
+enum { LEAST_FREE_BYTES = 1 << 20 };
 
 typedef struct {
     Trial *trial;
@@ -43,6 +48,10 @@ typedef struct {
     size_t requests_at_change;
     double cpu_seconds;
     bool is_woken; /* And it has changed nothing since. */
+    bool has_collided;
+    double progressed; /* When it last changed more than a status, on the wall clock. */
+    size_t status_writes_at_progress;
+    TrimmedLog log;
 } Wait;
 
 static double learned_patience(Sandbox *sandbox)
@@ -77,6 +86,22 @@ static bool is_computing(Wait *wait)
     return is_busy;
 }
 
+/*
+ * An operator that pauses between reading an object and writing it loses that write to a wake-up.
+ * Another would only collide again, so it is given time to act on the one that it has had.
+ */
+static void allow_for_collision(Wait *wait)
+{
+    learn_pause(wait->trial->sandbox, wait->longest_silence);
+    wait->has_collided = true;
+    restart_clocks(wait);
+}
+
+static bool has_progressed(Activity before, Activity now)
+{
+    return now.changes - now.status_changes != before.changes - before.status_changes;
+}
+
 /* Sleeps for one tick, and moves the clocks by what happened in it. */
 static void observe(Wait *wait)
 {
@@ -86,10 +111,16 @@ static void observe(Wait *wait)
     Activity now = wait->seen = journal_activity(wait->trial->journal);
     if (now.has_started && !before.has_started)
         wait->trial->startup_cost = process_load(&wait->trial->process).cpu_seconds;
+    log_trim(&wait->log, wait->trial->process.log);
+    if (has_progressed(before, now) || !now.has_started) {
+        wait->progressed = seconds_now();
+        wait->status_writes_at_progress = now.status_writes;
+    }
+    if (now.collisions != before.collisions)
+        allow_for_collision(wait);
     if (now.changes != before.changes || now.has_started != before.has_started) {
         /* A status that follows a timer is no reason to wait longer from now on. */
-        if (wait->is_woken &&
-            now.changes - now.status_changes != before.changes - before.status_changes)
+        if (wait->is_woken && has_progressed(before, now))
             learn_pause(wait->trial->sandbox, wait->longest_silence);
         wait->is_woken = false;
         wait->silence = wait->longest_silence = 0;
@@ -125,6 +156,7 @@ static void wake(Wait *wait)
         wake_operator(trial->api, trial->journal, ++trial->wake_ups);
         wait->is_woken = true;
     }
+    journal_end_wake_up(trial->journal);
     restart_clocks(wait);
 }
 
@@ -136,6 +168,13 @@ static bool end_with(TrialOutcome *outcome, TrialState state, const char *reason
     return true;
 }
 
+static bool is_disk_full(const char *folder)
+{
+    struct statvfs disk;
+    return statvfs(folder, &disk) == 0 && disk.f_blocks &&
+           disk.f_bavail * disk.f_frsize < LEAST_FREE_BYTES;
+}
+
 /* Tells whether the wait must end although the operator is not at rest. */
 static bool has_gone_wrong(const Wait *wait, TrialOutcome *outcome)
 {
@@ -143,6 +182,9 @@ static bool has_gone_wrong(const Wait *wait, TrialOutcome *outcome)
     Failure failure;
     if (*sandbox_stop_flag())
         return end_with(outcome, TRIAL_STOPPED, "interrupted");
+    if (is_disk_full(trial->sandbox->folder.path))
+        return end_with(outcome, TRIAL_STOPPED,
+                        "the temporary disk is full: make room, or name another in TMPDIR");
     if (!servers_check(&trial->sandbox->servers, &failure))
         return end_with(outcome, TRIAL_STOPPED, failure.message);
     if (!trial->process.pid)
@@ -181,14 +223,86 @@ static bool may_have_more_work(const Wait *wait)
     return has_new_sign || (lacks_objects && !has_waited);
 }
 
-static void note_if_waiting(const Trial *trial, TrialOutcome *outcome)
+/* What a resource's status says that the operator waits for, or NULL. Free the text. */
+static char *what_it_awaits(const Trial *trial)
 {
     json_t *signs = signs_of_more_work(trial->journal), *is_said;
     const char *sign;
+    char *awaited = NULL;
     json_object_foreach (signs, sign, is_said)
-        if (outcome->state == TRIAL_FINISHED && json_is_true(is_said))
-            end_with(outcome, TRIAL_WAITING, sign);
+        if (!awaited && json_is_true(is_said))
+            awaited = xstrdup(sign);
     json_decref(signs);
+    return awaited;
+}
+
+static bool has_circled(const Wait *wait, double seconds)
+{
+    return wait->seen.status_writes - wait->status_writes_at_progress >= CIRCLING_WRITES &&
+           seconds_now() > wait->progressed + seconds;
+}
+
+/* An operator that tries again and again may never be idle, and yet get no further. */
+static bool is_stuck(const Wait *wait)
+{
+    char *awaited = has_circled(wait, STUCK_SECONDS) ? what_it_awaits(wait->trial) : NULL;
+    bool is_awaiting = awaited != NULL;
+    free(awaited);
+    return is_awaiting;
+}
+
+/* It takes over `cause`, which may be NULL. */
+static void add_to_reason(TrialOutcome *outcome, char *cause)
+{
+    char *old = outcome->reason;
+    if (!cause)
+        return;
+    outcome->reason = old ? xprintf("%s; %s", old, cause) : xstrdup(cause);
+    free(old);
+    free(cause);
+}
+
+static char *what_it_lacks(const Trial *trial, const char *log)
+{
+    char *kind = kind_lacked_in(log);
+    char *lack = kind ? xprintf("the sandbox has no %s: give its CRD with --crd, or use a "
+                                "kube-apiserver that has it",
+                                kind)
+                      : journal_lack(trial->journal);
+    free(kind);
+    return lack;
+}
+
+/* The message of a condition may quote a value, so it goes with the log and not with the reason. */
+static void add_conditions_to_log(TrialOutcome *outcome)
+{
+    Buffer log = {0};
+    const json_t *object, *condition;
+    buffer_add_text(&log, outcome->log);
+    EACH_ITEM (object, outcome->given)
+        EACH_ITEM (condition, json_at(object, "status.conditions"))
+            if (is_unmet(condition) && *text_at(condition, "message"))
+                buffer_printf(&log, "(the condition %s of the %s says: %s)\n",
+                              text_at(condition, "type"), text_at(object, "kind"),
+                              text_at(condition, "message"));
+    free(outcome->log);
+    outcome->log = buffer_take(&log);
+}
+
+static void say_what_stopped_it(const Trial *trial, TrialOutcome *outcome)
+{
+    char *awaited = what_it_awaits(trial);
+    if (awaited && outcome->state == TRIAL_FINISHED)
+        outcome->state = TRIAL_WAITING;
+    if (outcome->state == TRIAL_WAITING || outcome->state == TRIAL_TIMED_OUT)
+        add_to_reason(outcome, awaited);
+    else
+        free(awaited);
+    bool has_failed = !is_at_rest(outcome->state) || !json_array_size(outcome->derived);
+    if (has_failed && outcome->state != TRIAL_STOPPED) {
+        add_to_reason(outcome, what_it_lacks(trial, outcome->log));
+        add_conditions_to_log(outcome);
+    }
 }
 
 /* The server quotes the value that it refuses, and an operator may log all that it has. */
@@ -209,19 +323,20 @@ static void hide_secrets(const Trial *trial, TrialOutcome *outcome)
     json_decref(holders);
 }
 
-static void conclude(Trial *trial, TrialOutcome *outcome)
+static void conclude(Wait *wait, TrialOutcome *outcome)
 {
-    outcome->log = process_take_log(&trial->process, LOG_BYTES);
+    Trial *trial = wait->trial;
+    outcome->log = log_take(&wait->log, &trial->process);
     if (outcome->state != TRIAL_CRASHED && outcome->state != TRIAL_STOPPED &&
         shows_caught_panic(outcome->log))
         end_with(outcome, TRIAL_CRASHED, "it panicked, and caught the panic");
-    note_if_waiting(trial, outcome);
     outcome->has_read_pods = trial_was_asked_for(trial, "pods.") ||
                              trial_was_asked_for(trial, "endpoints.") ||
                              trial_was_asked_for(trial, "endpointslices.discovery.k8s.io");
     outcome->given = trial_objects(trial, OBJECTS_GIVEN);
     outcome->derived = trial_objects(trial, OBJECTS_DERIVED);
     journal_conclude(trial->journal, outcome);
+    say_what_stopped_it(trial, outcome);
     hide_secrets(trial, outcome);
 }
 
@@ -229,16 +344,19 @@ TrialOutcome trial_wait(Trial *trial, double patience, const json_t *expected)
 {
     TrialOutcome outcome = {TRIAL_FINISHED};
     Wait wait = {trial, expected, seconds_now(), journal_activity(trial->journal), SHORTEST_TICK};
+    wait.progressed = wait.started;
+    wait.status_writes_at_progress = wait.seen.status_writes;
     restart_clocks(&wait);
-    while (!has_gone_wrong(&wait, &outcome)) {
-        if (wait.is_woken && has_idled(&wait, fmax(patience, learned_patience(trial->sandbox))) &&
-            !may_have_more_work(&wait))
+    while (!has_gone_wrong(&wait, &outcome) && !is_stuck(&wait)) {
+        double least = fmax(learned_patience(trial->sandbox), wait.has_collided ? 1 : 0);
+        if (wait.is_woken && has_idled(&wait, fmax(patience, least)) && !may_have_more_work(&wait))
             break;
-        if (!wait.is_woken && wait.seen.has_started && has_idled(&wait, IDLE_BEFORE_WAKING))
+        if (!wait.is_woken && wait.seen.has_started &&
+            (has_idled(&wait, IDLE_BEFORE_WAKING) || has_circled(&wait, CIRCLING_SECONDS)))
             wake(&wait);
         observe(&wait);
     }
-    conclude(trial, &outcome);
+    conclude(&wait, &outcome);
     return outcome;
 }
 

@@ -73,6 +73,8 @@ static void enter_response(const Write *write, const char *method, const ApiResp
     json_t *answer = api_response_json(response);
     if (response->status / 100 == 2)
         enter_answer(write, method, answer);
+    else if (response->status == 409 && *write->route->name)
+        journal_note_conflict(write->journal, write->route);
     else if (is_refusal(response->status) && !equal(write->route->subresource, "status"))
         journal_refuse(write->journal, write->route, answer);
     if (equal(write->route->plural, "customresourcedefinitions"))

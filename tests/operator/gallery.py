@@ -7,6 +7,7 @@ leftover   The cache's Service stays when the cache is switched off.
 refused    `tier` goes into the Deployment's selector, which cannot be changed.
 crash      Removing `theme` ends the process.
 loop       A `banner` that is changed has the ConfigMap written again and again.
+panic      The `logLevel` debug ends the process, even in a new Gallery.
 pair       While `image` changes, a change of `logLevel` is lost.
 
 PAUSE is how many seconds it sleeps in each pass before it writes the Deployment.
@@ -50,6 +51,8 @@ class Pass:
         if login and not self.api.find(path_of("Secret", namespace, login)):
             print(f"waiting for the Secret {login}", flush=True)
             return
+        if "panic" in FAULTS and self.spec.get("logLevel") == "debug":
+            raise NotImplementedError("debug")
         settings = self.write_settings()
         time.sleep(PAUSE)
         self.write_deployment(settings)

@@ -68,6 +68,7 @@ def test_what_an_operator_makes_only_once_pods_run_is_no_leftover(monkeypatch):
     command = [*GALLERY[:-1], "-c", WAITING_FOR_PODS]
     result = probe("--only", "headless", "-o", "json", command=command)
     assert result.json["faults"] == [] and "pods" in result.json["invalid"][0]["reason"]
+    assert result.status == 2 and "no edit could be judged" in result.err
 
 
 def fault_of(result, field):
@@ -127,7 +128,14 @@ def test_a_correct_operator_has_no_fault_on_a_loaded_machine():
 
 def test_an_operator_that_takes_its_time_is_not_blamed():
     result = probe("--only", "replicas", "--env", "PAUSE=0.8")
-    assert (result.status, result.out) == (0, "0 faults in Gallery; 1 of 1 field tried.\n")
+    assert result.status == 0 and result.out.startswith("The sample holiday derives 4 objects:\n")
+    assert result.out.endswith("  Service holiday\n\n0 faults in Gallery; 1 of 1 field tried.\n")
+
+
+def test_a_panic_is_a_fault_even_in_a_fresh_installation():
+    result = probe("--only", "logLevel", faults="panic")
+    assert result.status == 1 and "crash    spec.logLevel" in result.out
+    assert "even in a fresh installation" in result.out and "--only spec.logLevel" in result.out
 
 
 def test_waivers_and_junit(tmp_path):
@@ -151,7 +159,7 @@ def test_waivers_and_junit(tmp_path):
 def test_a_spent_budget_lists_what_is_untried():
     result = probe("--budget", "1ms", "-o", "json")
     assert (result.status, len(result.json["untried"])) == (2, 12)
-    assert result.json["summary"]["finished"] is False
+    assert result.json["summary"]["finished"] is False and "budget ran out" in result.err
 
 
 def test_an_operator_that_does_not_start_gets_its_log_shown(scratch):

@@ -1,0 +1,55 @@
+/* Writes the parts of a probe's text report that tell what was probed, and how to repeat it. */
+#include "report/probe_setting.h"
+
+#include "base/json.h"
+#include "support/terminal.h"
+
+void write_probe_sample(FILE *out, const json_t *report)
+{
+    const json_t *objects = json_at(report, "sample.objects"), *each;
+    put_line(out, "The sample %s derives %zu object%s:", text_at(report, "sample.name"),
+             json_array_size(objects), plural_s(json_array_size(objects)));
+    EACH_ITEM (each, objects)
+        put_line(out, "  %s %s", text_at(each, "kind"), text_at(each, "name"));
+    if (json_at(report, "sample.reason"))
+        put_line(out, "The operator is still waiting: %s", text_at(report, "sample.reason"));
+    EACH_ITEM (each, json_at(report, "sample.errors"))
+        put_line(out, "The operator keeps logging: %s", json_string_value(each));
+    fputc('\n', out);
+}
+
+static void put_fields(FILE *out, const json_t *faults)
+{
+    json_t *names = json_array(), *fault, *name;
+    Buffer flags = {0};
+    EACH_ITEM (fault, faults)
+        EACH_ITEM (name, json_at(fault, "edited")) {
+            if (has_item(names, name))
+                continue;
+            const char *text = json_string_value(name);
+            const char *quote = strpbrk(text, "[]\" ") ? "'" : "";
+            buffer_printf(&flags, " --only %s%s%s", quote, text, quote);
+            json_array_append(names, name);
+        }
+    put_line(out, "  fields  %s", flags.bytes);
+    buffer_free(&flags);
+    json_decref(names);
+}
+
+void write_probe_repetition(FILE *out, const json_t *report)
+{
+    if (!json_array_size(json_at(report, "faults")))
+        return;
+    char *sample = must(json_dumps(json_at(report, "sample.given"), JSON_ENCODE_ANY));
+    Buffer command = {0};
+    const json_t *word;
+    EACH_ITEM (word, json_at(report, "sample.command"))
+        buffer_printf(&command, " %s", json_string_value(word));
+    put_line(out, "To repeat the faults:");
+    put_line(out, "  sample   %s", sample);
+    put_line(out, "  operator%s", command.length ? command.bytes : " that of the manifests");
+    put_fields(out, json_at(report, "faults"));
+    fputc('\n', out);
+    buffer_free(&command);
+    free(sample);
+}

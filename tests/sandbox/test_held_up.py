@@ -1,0 +1,88 @@
+"""An operator that is held up is neither blamed nor passed, and the report says what stops it."""
+
+import pytest
+from program import run
+from sandboxes import CRD, GALLERY, OPERATOR, SAMPLE, Driver, gallery
+
+PRELUDE = f"""
+import sys, time
+sys.path.insert(0, {str(OPERATOR)!r})
+import derive, gallery
+plain = gallery.Pass.run
+def live(self):
+    return self.api.find(gallery.path_to(derive.deployment(self.gallery, self.write_settings())))
+def block(self, message):
+    condition = dict(type="Available", status="False", reason="Blocked", message=message)
+    body = dict(status=dict(conditions=[condition]))
+    self.api.call("PATCH", gallery.path_to(self.gallery) + "/status", body)
+"""
+DIALS_OR_WAITS = """
+def run(self):
+    self.api.call("GET", f"/api/v1/namespaces/{self.gallery['metadata']['namespace']}/pods")
+    there = live(self)
+    if not there:
+        plain(self)
+    elif there["spec"]["replicas"] != self.spec["replicas"]:
+        print(time.time(), "error: cannot dial the gallery", flush=True)
+"""
+BY_BANNER = """
+def collide(self):
+    there = live(self)
+    if there and there["spec"]["replicas"] != self.spec["replicas"]:
+        time.sleep(0.6)
+        there["spec"]["replicas"] = self.spec["replicas"]
+        self.api.call("PUT", gallery.path_to(there), there)
+def chatter(self):
+    print("Observed a panic: nil map\\n" + "a line of no interest\\n" * 50000, flush=True)
+def circle(self):
+    block(self, f"the bundle does not parse, try {time.time()}")
+    time.sleep(0.5)
+def lack(self):
+    self.api.find("/apis/route.openshift.io/v1/routes")
+def run(self):
+    globals()[self.spec.get("banner", "plain")](self)
+"""
+
+
+def operator(body):
+    return [*GALLERY[:-1], "-c", f"{PRELUDE}{body}\ngallery.Pass.run = run\ngallery.main()"]
+
+
+def test_an_operator_that_is_held_up_gets_one_undecided_entry_for_each_cause():
+    only = "--only=replicas", "--only=headless"
+    given = "-f", SAMPLE, "--crd", CRD, *only, "-o", "json"
+    result = run("probe", *given, "--", *operator(DIALS_OR_WAITS), cwd=OPERATOR)
+    assert (result.status, result.json["faults"]) == (2, []), result.err
+    dials, waits = result.json["undecided"]
+    assert dials["fields"] == ["spec.replicas"] and "cannot dial the gallery" in dials["reason"]
+    assert waits["fields"] == ["spec.headless"] and "it looks for pods" in waits["reason"]
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    with Driver(operator(BY_BANNER), cwd=OPERATOR) as driver:
+        yield driver
+
+
+def test_a_write_that_collides_with_a_wake_up_is_waited_for(sandbox):
+    sandbox.install(gallery())
+    assert sandbox.edit(banner="collide", replicas=2)["state"] == "finished"
+    assert sandbox.objects()["Deployment/holiday"]["spec"]["replicas"] == 2
+
+
+def test_a_panic_is_seen_before_a_long_log(sandbox):
+    outcome = sandbox.install(gallery(banner="chatter"))
+    assert outcome["state"] == "crashed" and outcome["log"].startswith("Observed a panic: nil map")
+    assert len(outcome["log"]) < 80_000
+
+
+def test_an_operator_that_goes_round_in_circles_is_waiting_for_its_condition(sandbox):
+    outcome = sandbox.install(gallery(banner="circle"))
+    reason = "its condition Available is False (Blocked)"
+    assert (outcome["state"], outcome["reason"]) == ("waiting", reason)
+    assert "says: the bundle does not parse" in outcome["log"]
+
+
+def test_a_kind_that_it_lacks_is_named_with_the_cure(sandbox):
+    reason = sandbox.install(gallery(banner="lack"))["reason"]
+    assert "no routes in route.openshift.io/v1: give their CRD with --crd" in reason

@@ -1,0 +1,44 @@
+/* Tests what is read out of an operator's log. */
+#include "sandbox/logs.h"
+#include "support/testing.h"
+
+static size_t count_errors(const char *log)
+{
+    return json_object_size(kept(errors_in(log)));
+}
+
+static void a_conflict_is_no_error(void **state)
+{
+    (void)state;
+    assert_int_equal(count_errors("ERROR the object has been modified; please apply\n"), 0);
+    assert_int_equal(count_errors("ERROR cannot dial\nINFO the object has been modified;\n"), 1);
+}
+
+static void an_error_counts_once_whatever_its_time(void **state)
+{
+    (void)state;
+    assert_int_equal(count_errors("E0102 10:00:01 cannot dial\nE0102 10:00:02 cannot dial\n"), 1);
+}
+
+static void a_missing_kind_is_found_in_plain_and_in_quoted_text(void **state)
+{
+    (void)state;
+    static const char *const logs[] = {
+        "no matches for kind \"PodDisruptionBudget\" in version \"policy/v1beta1\"\n",
+        "{\"e\":\"no matches for kind \\\"PodDisruptionBudget\\\" in version "
+        "\\\"policy/v1beta1\\\"\"}"};
+    for (size_t i = 0; i < LENGTH_OF(logs); i++)
+        assert_string_equal(kept_text(kind_lacked_in(logs[i])),
+                            "PodDisruptionBudget in policy/v1beta1");
+    assert_null(kind_lacked_in("all is well"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(a_conflict_is_no_error),
+        TEST(an_error_counts_once_whatever_its_time),
+        TEST(a_missing_kind_is_found_in_plain_and_in_quoted_text),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
