@@ -180,7 +180,7 @@ static bool stops_the_operator(Probe *probe, const FieldState *field)
 {
     json_t *names = json_pack("[s]", field->name), *places = known_symptoms(probe, names), *unused;
     const char *place;
-    bool stops = false;
+    bool stops = holds_up_the_operator(probe, names);
     json_object_foreach (places, place, unused)
         stops |=
             has_prefix(place, "crash") || has_prefix(place, "refused") || has_prefix(place, "loop");

@@ -141,7 +141,7 @@ static bool note_if_held_up(const Recheck *recheck, const json_t *steps, const j
     bool is_held_up = cause != NULL;
     if (is_held_up)
         note_undecided(recheck->worker->probe, recheck->edit->fields, steps,
-                       json_pack("{so}", "reason", json_of_text(cause)));
+                       json_pack("{sosb}", "reason", json_of_text(cause), "heldUp", true));
     free(cause);
     return is_held_up;
 }

@@ -26,6 +26,18 @@ char *why_held_up(const json_t *fresh, const json_t *edited)
     return cause;
 }
 
+bool holds_up_the_operator(Probe *probe, const json_t *fields)
+{
+    const json_t *entry;
+    bool holds_up = false;
+    pthread_mutex_lock(&probe->lock);
+    EACH_ITEM (entry, probe->undecided)
+        holds_up |=
+            json_at(entry, "undecided.heldUp") && json_equal(json_at(entry, "fields"), fields);
+    pthread_mutex_unlock(&probe->lock);
+    return holds_up;
+}
+
 static bool is_waiting(const json_t *installation)
 {
     return is_in_state(installation, TRIAL_WAITING) ||
@@ -92,7 +104,7 @@ void excuse_waiting_for_pods(Probe *probe)
             !is_in_frozen_templates(probe, json_at(fault, "symptoms")))
             continue;
         note_undecided(probe, json_at(fault, "fields"), json_at(fault, "steps"),
-                       json_pack("{ss+}", "reason",
+                       json_pack("{sbss+}", "heldUp", true, "reason",
                                  "the operator never changed the pod template, and may wait for "
                                  "an application that does not run here: ",
                                  *said ? said : "it looks for pods"));

@@ -174,6 +174,8 @@ json_t *symptoms_at(const json_t *symptoms, const json_t *places, bool is_among)
 json_t *lasting_errors(const json_t *installation);
 /* Why an operator that has left work undone is held up, or NULL. The caller frees it. */
 char *why_held_up(const json_t *fresh, const json_t *edited);
+/* Whether an edit of just these fields has held it up. */
+bool holds_up_the_operator(Probe *probe, const json_t *fields);
 /* Notes the workloads whose pod templates differ between two steps of a trial. */
 void note_updated_templates(Probe *probe, const json_t *before, const json_t *after);
 /* Makes undecided those faults which only show that the operator waits for its application. */

@@ -193,15 +193,13 @@ static json_t *shown_faults(const Probe *probe)
     return faults;
 }
 
-/* An error that is logged again has another time and other names, which its key leaves out. */
+/* An error that is logged again has another time and other names. */
 static char *cause_of_doubt(const json_t *doubt)
 {
-    json_t *errors = errors_in(text_at(doubt, "reason"));
-    const char *key = json_object_iter_key(json_object_iter(errors));
-    char *cause = xprintf("%s/%s %s %s", text_at(doubt, "kind"), text_at(doubt, "name"),
-                          text_at(doubt, "path"), key ? key : text_at(doubt, "reason"));
-    json_decref(errors);
-    return cause;
+    if (json_at(doubt, "heldUp"))
+        return plain_words_of(text_at(doubt, "reason"));
+    return xprintf("%s/%s %s %s", text_at(doubt, "kind"), text_at(doubt, "name"),
+                   text_at(doubt, "path"), text_at(doubt, "reason"));
 }
 
 /* There is one entry for each cause, with its plainest example and all the fields that it hits. */

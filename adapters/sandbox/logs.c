@@ -116,7 +116,7 @@ char *crash_site(const char *log)
     return panic ? go_crash_site(panic) : python_crash_site(log);
 }
 
-static char *plain_words_of(const char *line)
+char *plain_words_of(const char *line)
 {
     static const char separators[] = "\n \t\",=:\033";
     Buffer words = {0};

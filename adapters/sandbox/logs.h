@@ -7,12 +7,14 @@
 /* controller-runtime catches a panic and carries on, but that reconciliation is lost. */
 bool shows_caught_panic(const char *log);
 /* Whether it has a panic of Go or Rust, or an exception of Python or Java that nothing caught. */
-bool shows_panic(const char *log);
+bool shows_panic(const char *log) __attribute__((nonnull));
 /* The lines that tell most about how it ended. */
 char *log_excerpt(const char *log) __attribute__((nonnull));
 /* The place in the operator's source where it crashed, such as "env.go:57", or "". */
 char *crash_site(const char *log) __attribute__((nonnull));
-/* The lines that report an error, each under a key that leaves out times, names and numbers. */
+/* The first line of a text without its times, names and numbers. */
+char *plain_words_of(const char *line);
+/* The lines that report an error, each under its plain words. */
 json_t *errors_in(const char *log);
 
 /* The kind that a Go client did not find, as in "Route in route.openshift.io/v1", or NULL. */

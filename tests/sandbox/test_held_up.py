@@ -1,8 +1,8 @@
 """An operator that is held up is neither blamed nor passed, and the report says what stops it."""
 
 import pytest
-from program import run
-from sandboxes import CRD, GALLERY, OPERATOR, SAMPLE, Driver, gallery
+from sandboxes import GALLERY, OPERATOR, Driver, gallery
+from test_probe import probe
 
 PRELUDE = f"""
 import sys, time
@@ -28,11 +28,17 @@ def run(self):
 BY_BANNER = """
 def collide(self):
     there = live(self)
-    if there and there["spec"]["replicas"] != self.spec["replicas"]:
-        time.sleep(0.6)
+    if not there:
+        self.write_deployment(self.write_settings())
+    elif there["spec"]["replicas"] != self.spec["replicas"]:
+        time.sleep(0.25)
         there["spec"]["replicas"] = self.spec["replicas"]
-        self.api.call("PUT", gallery.path_to(there), there)
+        try:
+            self.api.call("PUT", gallery.path_to(there), there)
+        except gallery.ApiError:
+            time.sleep(0.7)
 def chatter(self):
+    plain(self)
     print("Observed a panic: nil map\\n" + "a line of no interest\\n" * 50000, flush=True)
 def circle(self):
     block(self, f"the bundle does not parse, try {time.time()}")
@@ -48,10 +54,10 @@ def operator(body):
     return [*GALLERY[:-1], "-c", f"{PRELUDE}{body}\ngallery.Pass.run = run\ngallery.main()"]
 
 
-def test_an_operator_that_is_held_up_gets_one_undecided_entry_for_each_cause():
+def test_an_operator_that_is_held_up_gets_one_undecided_entry_for_each_cause(monkeypatch):
+    monkeypatch.chdir(OPERATOR)
     only = "--only=replicas", "--only=headless"
-    given = "-f", SAMPLE, "--crd", CRD, *only, "-o", "json"
-    result = run("probe", *given, "--", *operator(DIALS_OR_WAITS), cwd=OPERATOR)
+    result = probe(*only, "-o", "json", command=operator(DIALS_OR_WAITS))
     assert (result.status, result.json["faults"]) == (2, []), result.err
     dials, waits = result.json["undecided"]
     assert dials["fields"] == ["spec.replicas"] and "cannot dial the gallery" in dials["reason"]
@@ -65,8 +71,8 @@ def sandbox():
 
 
 def test_a_write_that_collides_with_a_wake_up_is_waited_for(sandbox):
-    sandbox.install(gallery())
-    assert sandbox.edit(banner="collide", replicas=2)["state"] == "finished"
+    sandbox.install(gallery(banner="collide"))
+    assert sandbox.edit(replicas=2)["state"] == "finished"
     assert sandbox.objects()["Deployment/holiday"]["spec"]["replicas"] == 2
 
 

@@ -4,8 +4,8 @@ import re
 
 import pytest
 import yaml
-from program import run
-from sandboxes import CRD, GALLERY, OPERATOR, gallery
+from sandboxes import GALLERY, OPERATOR, gallery
+from test_probe import probe as run_probe
 
 PASSWORD, TOKEN = "hunter2-wombat", "t0k3n-wombat"
 CHATTY = f"""
@@ -26,9 +26,9 @@ def probe(tmp_path, monkeypatch):
     monkeypatch.chdir(OPERATOR)
     sample = tmp_path / "sample.yaml"
     sample.write_text(yaml.safe_dump(gallery(theme=f"postgres://app:{PASSWORD}@db/wombat")))
-    given = "-f", sample, "--crd", CRD, "--env", "FAULTS=crash", "--env", f"API_TOKEN={TOKEN}"
-    command = [*GALLERY[:-1], "-c", CHATTY]
-    return lambda *flags: run("probe", *given, "--only", "theme", *flags, "--", *command)
+    given = "--only", "theme", "--env", f"API_TOKEN={TOKEN}"
+    settings = {"faults": "crash", "sample": sample, "command": [*GALLERY[:-1], "-c", CHATTY]}
+    return lambda *flags: run_probe(*given, *flags, **settings)
 
 
 def test_the_report_the_log_and_the_saved_files_are_masked(probe, tmp_path):
