@@ -5,8 +5,6 @@
 #include "base/times.h"
 #include "support/table.h"
 
-#include <pthread.h>
-
 enum {
     LOOP_CHANGES = 20,  /* So many changes to one object in one wait are a loop. */
     MAX_STATUSES = 60,  /* A status that changes more often than this holds a counter. */
@@ -18,7 +16,7 @@ typedef struct {
     char *resource;
     json_t *object; /* NULL once it is deleted. */
     long long version;
-    ObjectOrigin origin;
+    unsigned origin; /* An ObjectOrigin, or 0. */
     size_t changes;
     size_t rewrites;
     Writer last_writer;
@@ -34,6 +32,7 @@ typedef struct {
 
 struct Journal {
     pthread_mutex_t lock;
+    pthread_mutex_t lock_of_dependents;
     json_t *custom_resources; /* These four are sets: only their keys matter. */
     json_t *requested_resources;
     json_t *deleted_uids;
@@ -57,6 +56,7 @@ Journal *journal_new(const json_t *crds)
                          .statuses = json_object(),
                          .refusals = json_object()};
     pthread_mutex_init(&journal->lock, NULL);
+    pthread_mutex_init(&journal->lock_of_dependents, NULL);
     const json_t *crd;
     EACH_ITEM (crd, crds)
         json_object_set_new(journal->custom_resources, text_at(crd, "metadata.name"), json_true());
@@ -91,7 +91,13 @@ void journal_free(Journal *journal)
     json_decref(journal->refusals);
     free(journal->lack);
     pthread_mutex_destroy(&journal->lock);
+    pthread_mutex_destroy(&journal->lock_of_dependents);
     free(journal);
+}
+
+pthread_mutex_t *journal_lock_of_dependents(Journal *journal)
+{
+    return &journal->lock_of_dependents;
 }
 
 /* ---- Requests of the operator ---- */
@@ -260,7 +266,9 @@ void journal_store(Journal *journal, const Route *route, json_t *object, Writer 
     if (is_newer) {
         journal->births_and_deaths += !record->object;
         if (!record->object)
-            record->origin = writer == WRITER_CALLER ? OBJECTS_GIVEN : OBJECTS_DERIVED;
+            record->origin = writer == WRITER_CALLER     ? OBJECTS_GIVEN
+                             : writer == WRITER_OPERATOR ? OBJECTS_DERIVED
+                                                         : 0;
         json_decref(record->object);
         record->object = json_incref(object);
         record->version = version;

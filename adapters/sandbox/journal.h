@@ -8,6 +8,8 @@
 #include "sandbox/route.h"
 #include "sandbox/sandbox.h"
 
+#include <pthread.h>
+
 typedef struct Journal Journal;
 
 typedef enum { WRITER_OPERATOR, WRITER_CALLER, WRITER_STAND_IN } Writer;
@@ -15,6 +17,8 @@ typedef enum { WRITER_OPERATOR, WRITER_CALLER, WRITER_STAND_IN } Writer;
 /* `crds` tells which resources are custom ones. */
 Journal *journal_new(const json_t *crds);
 void journal_free(Journal *journal);
+/* Only one thread at a time makes the Pods and the other dependents of a trial. */
+pthread_mutex_t *journal_lock_of_dependents(Journal *journal);
 
 /* ---- Requests of the operator ---- */
 
@@ -65,7 +69,8 @@ long long journal_version(Journal *journal, const Route *route);
 /*
  * Every object, as {"path", "object", "origin", "watched", "isResource", "orphaned"}. The objects
  * are shared, and must not be changed. A resource is a given object of a custom kind that the
- * operator has asked for. An object is orphaned once all its owners have been deleted.
+ * operator has asked for. The origin of what a stand-in made is 0. An object is orphaned once all
+ * its owners have been deleted.
  */
 json_t *journal_objects(Journal *journal);
 /* Writes that change nothing are counted from here on. */

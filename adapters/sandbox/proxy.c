@@ -2,6 +2,7 @@
  * Stands between one operator process and the API server. It narrows lists and watches to the
  * trial's namespace, and enters all that the operator does in the journal.
  */
+#include "sandbox/dependents.h"
 #include "sandbox/internal.h"
 
 #include <microhttpd.h>
@@ -149,23 +150,37 @@ static enum MHD_Result relay(const ApiProxy *proxy, struct MHD_Connection *conne
                    relay_write(proxy->api, proxy->journal, proxy->replays, &request, route));
 }
 
+/* Nobody reads Events here, and storing them would keep the server busy. */
+static ApiResponse answer_to_event(const ApiRequest *request, const Route *route)
+{
+    json_t *event = json_pack("{sssss{}s{}}", "apiVersion", route->api_version, "kind", "Event",
+                              "metadata", "involvedObject");
+    json_object_update_new(event, json_loadb(request->body, request->length, 0, NULL));
+    char *text = must(json_dumps(event, JSON_COMPACT));
+    ApiResponse answer =
+        own_answer(equal(request->method, "POST") ? MHD_HTTP_CREATED : MHD_HTTP_OK, text);
+    free(text);
+    json_decref(event);
+    return answer;
+}
+
 static enum MHD_Result serve(const ApiProxy *proxy, struct MHD_Connection *connection,
                              ApiRequest request)
 {
     Route route = route_parse(request.path);
-    /* Nobody reads Events here, and storing them would keep the server busy. */
-    if (equal(route.plural, "events") && request.length) {
-        char *event = xprintf("{\"apiVersion\":\"%s\",\"kind\":\"Event\",\"metadata\":{}}",
-                              route.api_version);
-        ApiResponse answer = own_answer(MHD_HTTP_CREATED, event);
-        free(event);
-        return respond(connection, answer);
-    }
+    /* The server takes a body without a type for JSON, but curl would call it a form. */
+    if (request.length && !request.content_type)
+        request.content_type = "application/json";
+    if (equal(route.plural, "events") && request.length)
+        return respond(connection, answer_to_event(&request, &route));
     /* A leader renews its Lease for ever, which is no sign of work. */
     if (equal(route.resource, "leases.coordination.k8s.io") && !route.is_watch)
         return respond(connection, api_send(proxy->api, &request));
 
+    bool is_due = equal(request.method, "GET") && needs_dependents(proxy->journal, &route);
     journal_begin_request(proxy->journal, &route);
+    if (is_due)
+        make_dependents(proxy->api, proxy->journal, proxy->namespace);
     char *path = narrow(proxy, request.path, &route);
     request.path = path;
     enum MHD_Result result = relay(proxy, connection, request, &route);

@@ -1,6 +1,8 @@
 /* Does for a trial's objects what the kubelet and the built-in controllers would. */
 #include "sandbox/internal.h"
 
+#include "recording/objects.h"
+
 /* Any fixed time will do, and it keeps two runs alike. */
 #define LONG_AGO "2020-01-01T00:00:00Z"
 #define WAKING_MANAGER "specdrift-wake-up"
@@ -79,6 +81,27 @@ static json_t *claim_status(const json_t *claim)
                      json_at(claim, "spec.accessModes"));
 }
 
+/* It serves for the Certificates and the Issuers of cert-manager. */
+static json_t *issued_status(const json_t *object)
+{
+    json_t *generation = json_at(object, "metadata.generation");
+    if (json_equal(json_at(find_condition(object, "Ready"), "observedGeneration"), generation))
+        return NULL;
+    json_t *ready = true_condition("Ready", "Ready");
+    json_object_set(ready, "observedGeneration", generation);
+    return json_pack("{s[o]}", "conditions", ready);
+}
+
+/* A router chooses the host if the Route does not. The uid makes that differ between runs. */
+static json_t *route_status(const json_t *route)
+{
+    json_t *host = json_at(route, *text_at(route, "spec.host") ? "spec.host" : "metadata.uid");
+    if (json_equal(json_at(json_array_get(json_at(route, "status.ingress"), 0), "host"), host))
+        return NULL;
+    return json_pack("{s[{sOsss[o]}]}", "ingress", "host", host, "routerName", "default",
+                     "conditions", true_condition("Admitted", "Admitted"));
+}
+
 typedef struct {
     const char *api_version;
     const char *kind;
@@ -92,6 +115,9 @@ static const StandIn STAND_INS[] = {
     {"batch/v1", "Job", job_status},
     {"v1", "Pod", pod_status},
     {"v1", "PersistentVolumeClaim", claim_status},
+    {"cert-manager.io/v1", "Certificate", issued_status},
+    {"cert-manager.io/v1", "Issuer", issued_status},
+    {"route.openshift.io/v1", "Route", route_status},
 };
 
 static const StandIn *stand_in_for(const json_t *object)
@@ -113,7 +139,8 @@ static bool write_entry(Api *api, Journal *journal, const json_t *entry, const c
     json_t *answer = send_write(api, journal, WRITER_STAND_IN, method, path, body, &(Failure){0});
     json_decref(body);
     free(path);
-    bool ok = answer != NULL;
+    /* A CRD's schema may prune all that was written, and then there is nothing to notice. */
+    bool ok = answer && !(equal(method, "PATCH") && json_equal(answer, json_at(entry, "object")));
     json_decref(answer);
     return ok;
 }
@@ -131,9 +158,29 @@ static json_t *foreign_finalizers(const json_t *object)
     return kept;
 }
 
+/* This is what propagationPolicy: Orphan asks for. */
+static void release_dependents(Api *api, Journal *journal, const json_t *owner)
+{
+    json_t *entries = journal_objects(journal), *entry, *reference;
+    EACH_ITEM (entry, entries) {
+        const json_t *references = json_at(entry, "object.metadata.ownerReferences");
+        json_t *kept = json_array();
+        EACH_ITEM (reference, references)
+            if (!json_equal(json_at(reference, "uid"), json_at(owner, "metadata.uid")))
+                json_array_append(kept, reference);
+        if (json_array_size(kept) < json_array_size(references))
+            write_entry(api, journal, entry, "PATCH", "",
+                        json_pack("{s{sO}}", "metadata", "ownerReferences", kept));
+        json_decref(kept);
+    }
+    json_decref(entries);
+}
+
 static bool finish_deletion(Api *api, Journal *journal, const json_t *entry)
 {
     const json_t *object = json_at(entry, "object");
+    if (has_text_item(json_at(object, "metadata.finalizers"), "orphan"))
+        release_dependents(api, journal, object);
     json_t *kept = foreign_finalizers(object);
     json_t *patch = json_pack("{s{so}}", "metadata", "finalizers", kept);
     if (!json_equal(kept, json_at(object, "metadata.finalizers")))

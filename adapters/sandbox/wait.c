@@ -6,6 +6,7 @@
  * stands still while the operator computes, or waits for a processor or for the server. That keeps
  * the verdict the same on a loaded machine.
  */
+#include "sandbox/dependents.h"
 #include "sandbox/internal.h"
 #include "sandbox/logs.h"
 
@@ -152,6 +153,7 @@ static void wake(Wait *wait)
 {
     Trial *trial = wait->trial;
     journal_note_wake_up(trial->journal);
+    make_dependents(trial->api, trial->journal, trial->namespace);
     if (!run_stand_ins(trial->api, trial->journal)) {
         wake_operator(trial->api, trial->journal, ++trial->wake_ups);
         wait->is_woken = true;

@@ -68,14 +68,26 @@ static bool is_refusal(long status)
     return status == 400 || status == 403 || status == 413 || status == 422;
 }
 
-static void enter_response(const Write *write, const char *method, const ApiResponse *response)
+/* These ask a pod to do something, or ask whether an object is still as it was, and write nothing.
+ */
+static bool is_mere_request(const ApiRequest *request, const Route *route, const json_t *answer)
+{
+    static const char *const subresources[] = {"exec", "attach", "portforward", "proxy", NULL};
+    return is_one_of(route->subresource, subresources) ||
+           (request->content_type && has_prefix(request->content_type, "application/json-patch") &&
+            equal(text_at(answer, "reason"), "Invalid") && !json_at(answer, "details.name"));
+}
+
+static void enter_response(const Write *write, const ApiRequest *request,
+                           const ApiResponse *response)
 {
     json_t *answer = api_response_json(response);
     if (response->status / 100 == 2)
-        enter_answer(write, method, answer);
+        enter_answer(write, request->method, answer);
     else if (response->status == 409 && *write->route->name)
         journal_note_conflict(write->journal, write->route);
-    else if (is_refusal(response->status) && !equal(write->route->subresource, "status"))
+    else if (is_refusal(response->status) && !equal(write->route->subresource, "status") &&
+             !is_mere_request(request, write->route, answer))
         journal_refuse(write->journal, write->route, answer);
     if (equal(write->route->plural, "customresourcedefinitions"))
         api_stop_caching(write->api);
@@ -92,7 +104,7 @@ ApiResponse relay_write(Api *api, Journal *journal, Replays *replays, const ApiR
     if (!is_replayed)
         response = api_send(api, request);
     if (!route->is_dry_run)
-        enter_response(&write, request->method, &response);
+        enter_response(&write, request, &response);
     /* An answer is kept only if the write changed nothing, in a namespace that is ours alone. */
     bool is_repeatable = route->is_dry_run || (response.status == 200 && version > 0);
     if (!is_replayed && is_repeatable && *route->namespace && response.status < 429 &&
