@@ -37,6 +37,10 @@ func (r *run) addCreateOnly(entry string, paths []string) error {
 			return fmt.Errorf("a %s has no field %q: give the whole path, as in data.password", kind.name, given)
 		}
 		r.createOnly = append(r.createOnly, specdrift.Place{Kind: kind.name, Name: name, Path: path})
+		// A fake client stores stringData as it is.
+		if key, isData := strings.CutPrefix(path, "data"); isData && kind.name == "Secret" {
+			r.createOnly = append(r.createOnly, specdrift.Place{Kind: kind.name, Name: name, Path: "stringData" + key})
+		}
 	}
 	return nil
 }

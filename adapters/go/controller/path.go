@@ -14,6 +14,9 @@ import (
 // pathStep matches a field's name, or a key in brackets. The detector checks the rest of the syntax.
 var pathStep = regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]|\[[^\]]*\]|[^.\[]+`)
 
+// otherNotation matches a position or a filter, as JSONPath would pick a list's entry.
+var otherNotation = regexp.MustCompile(`^\[(\d+|[^"]*=.*)\]$`)
+
 // canHavePath tells whether any object of the example's type could have a value at the path.
 func canHavePath(example client.Object, path string) bool {
 	steps := pathStep.FindAllString(path, -1)
@@ -54,6 +57,10 @@ func fieldHasPath(field reflect.StructField, steps []string) bool {
 	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 	if name == "" && field.Anonymous {
 		return typeHasPath(field.Type, steps)
+	}
+	// The entries of such a list are named by their key, so containers[0] would match none.
+	if key := field.Tag.Get("patchMergeKey"); (key == "name" || key == "mountPath") && len(steps) > 1 && otherNotation.MatchString(steps[1]) {
+		return false
 	}
 	return name == strings.Trim(steps[0], `[]"`) && typeHasPath(field.Type, steps[1:])
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -63,10 +64,18 @@ func (r *run) readEntry(entry string) (kind knownKind, name string, err error) {
 	if kind = r.findKind(given); kind.name == "" {
 		return kind, "", fmt.Errorf("there is no kind %q in the client's scheme, in Owns or among the desired objects", given)
 	}
-	if hasName && !objectName.MatchString(name) {
+	if hasName && !canBeNamed(kind.name, name) {
 		return kind, "", fmt.Errorf("no object can have the name %q", name)
 	}
 	return kind, name, nil
+}
+
+// Most kinds have lower-case names, but some, such as those of RBAC, take nearly any.
+func canBeNamed(kind, name string) bool {
+	if slices.Contains([]string{"Secret", "ConfigMap", claimKind, "Service", "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob"}, kind) {
+		return len(validation.IsDNS1123Subdomain(name)) == 0
+	}
+	return objectName.MatchString(name)
 }
 
 // findKind looks in the scheme first, since a Go type tells more than an unstructured object.

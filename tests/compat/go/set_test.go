@@ -39,3 +39,19 @@ func TestSetOnTheFakeClient(t *testing.T) {
 		t.Error(stored, err)
 	}
 }
+
+// The fake client leaves stringData as it is, where a server would turn it into data.
+func TestSetKeepsAGeneratedValueOnTheFakeClient(t *testing.T) {
+	set := &controller.Set{Client: fake.NewClientBuilder().Build(), CreateOnly: map[string][]string{"Secret": {"data.password"}}}
+	identity := metav1.ObjectMeta{Namespace: "books", Name: "main"}
+	owner := &corev1.ServiceAccount{ObjectMeta: identity}
+	for _, password := range []string{"first", "second"} {
+		secret := &corev1.Secret{ObjectMeta: identity, StringData: map[string]string{"password": password}}
+		if result, err := set.Ensure(t.Context(), owner, secret); err != nil || !result.Converged {
+			t.Fatal(result, err)
+		}
+	}
+	if kept, err := set.Generated(t.Context(), owner, "main", "password", "third"); kept != "first" {
+		t.Error(kept, err)
+	}
+}
