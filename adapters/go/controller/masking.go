@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -19,21 +21,61 @@ import (
 // The start of a long value is enough to find a copy. It is a whole number of base64's groups.
 const telltaleLength = 48
 
+var passwordInURL = regexp.MustCompile(`://[^\s:/@]*:([^\s/@]+)@`)
+
 // The detector's messages name the flags of the command line.
 var forOperators = strings.NewReplacer("--allow-data-loss", "Consent.DataLoss")
 
 // secretValues holds the values of a call's Secrets, in the forms that a copy may have. The detector
 // masks only those that it meets in a difference, and a Secret that is in sync has none.
+// Each maps to whether it is only the start of a value.
 type secretValues map[string]bool
 
 func (s secretValues) add(secret client.Object) {
 	for _, value := range secretData(secret) {
-		value = bytes.TrimSpace(value[:min(len(value), telltaleLength)])
-		if text := string(value); text != "" {
-			s[text], s[url.QueryEscape(text)], s[url.User(text).String()] = true, true, true
-			s[strings.TrimRight(base64.StdEncoding.EncodeToString(value), "=")] = true
+		s.addValue(value)
+		if found := passwordInURL.FindSubmatch(value); found != nil {
+			s.addValue(found[1])
 		}
 	}
+}
+
+func (s secretValues) addValue(whole []byte) {
+	value := bytes.TrimSpace(whole[:min(len(whole), telltaleLength)])
+	if len(value) == 0 {
+		return
+	}
+	text := string(value)
+	quoted := strconv.Quote(strings.ToValidUTF8(text, ""))
+	inBase64 := strings.TrimRight(base64.StdEncoding.EncodeToString(value), "=")
+	for _, form := range []string{text, quoted[1 : len(quoted)-1], url.QueryEscape(text), url.User(text).String(), inBase64} {
+		if form != "" {
+			s[form] = s[form] || len(whole) > telltaleLength
+		}
+	}
+}
+
+// hideIn puts stars for each value. A long value's end is not known, so all that follows it goes too.
+func (s secretValues) hideIn(text string) string {
+	var shown strings.Builder
+	hiddenUntil := -1
+	for i := range len(text) {
+		wasHidden := i <= hiddenUntil
+		for value, isStart := range s {
+			if strings.HasPrefix(text[i:], value) {
+				hiddenUntil = max(hiddenUntil, i+len(value)-1)
+				if isStart {
+					hiddenUntil = len(text)
+				}
+			}
+		}
+		if i > hiddenUntil {
+			shown.WriteByte(text[i])
+		} else if !wasHidden {
+			shown.WriteString("***")
+		}
+	}
+	return shown.String()
 }
 
 func (s secretValues) areIn(text string) bool {
@@ -52,13 +94,36 @@ func (s secretValues) areInJSON(text json.RawMessage) bool {
 	})
 }
 
-// masked gives the report that leaves the package. It has no patches, and values only on request.
-func (r *run) masked(report *specdrift.Report) specdrift.Report {
+func (r *run) collectSecrets() {
 	for _, m := range r.members {
-		if m.isSecret() && report.NeedsUpdating {
+		if m.isSecret() {
 			r.secrets.add(m.desired)
 			r.secrets.add(m.live)
 		}
+	}
+}
+
+// A maskedError keeps its cause in a closure, where no printer that walks fields can reach it.
+type maskedError struct {
+	text  string
+	cause func() error
+}
+
+func (e *maskedError) Error() string { return e.text }
+func (e *maskedError) Unwrap() error { return e.cause() }
+
+// maskError hides the secrets in a refusal, since the server quotes the values that it refuses.
+func (r *run) maskError(err error) error {
+	if r.collectSecrets(); !r.secrets.areIn(err.Error()) {
+		return err
+	}
+	return &maskedError{r.secrets.hideIn(err.Error()), func() error { return err }}
+}
+
+// masked gives the report that leaves the package. It has no patches, and values only on request.
+func (r *run) masked(report *specdrift.Report) specdrift.Report {
+	if report.NeedsUpdating {
+		r.collectSecrets()
 	}
 	masked := *report.Masked()
 	masked.Objects = slices.Clone(masked.Objects)
@@ -97,10 +162,11 @@ func secretData(object client.Object) map[string][]byte {
 		// The detector or the server reports a malformed Secret.
 		_ = runtime.DefaultUnstructuredConverter.FromUnstructured(loose.UnstructuredContent(), secret)
 	}
+	// The server lets stringData win.
 	data := map[string][]byte{}
+	maps.Copy(data, secret.Data)
 	for key, value := range secret.StringData {
 		data[key] = []byte(value)
 	}
-	maps.Copy(data, secret.Data)
 	return data
 }

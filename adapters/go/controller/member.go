@@ -2,6 +2,8 @@ package controller
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"reflect"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -31,6 +33,9 @@ type member struct {
 	desired client.Object // A copy, with its kind. In other roles it only names the object.
 	live    client.Object // With its kind, or nil if it is missing.
 
+	// outsideOwner is the owner of a desired object that is outside its namespace, and so cannot refer to it.
+	outsideOwner *metav1.OwnerReference
+
 	// The same two as the detector gets them, made when they are first needed.
 	digestedDesired, digestedLive client.Object
 
@@ -45,12 +50,30 @@ func (s *Set) newMember(object client.Object, as role) (*member, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &member{set: s, role: as, desired: object.DeepCopyObject().(client.Object), patchedPaths: map[string]bool{}}
+	copied, err := copyOf(object)
+	if err != nil {
+		return nil, fmt.Errorf("%s %s: %w", kind.Kind, object.GetName(), err)
+	}
+	m := &member{set: s, role: as, desired: copied, patchedPaths: map[string]bool{}}
 	m.desired.GetObjectKind().SetGroupVersionKind(kind)
 	if as != asDesired {
 		m.live = m.desired
 	}
 	return m, nil
+}
+
+// copyOf takes an unstructured object through JSON, as the client would. DeepCopy panics at an int
+// or a map[string]string, which builders often put there.
+func copyOf(object client.Object) (client.Object, error) {
+	if _, isLoose := object.(*unstructured.Unstructured); !isLoose {
+		return object.DeepCopyObject().(client.Object), nil
+	}
+	text, err := json.Marshal(object)
+	if err != nil {
+		return nil, err
+	}
+	copied := &unstructured.Unstructured{}
+	return copied, copied.UnmarshalJSON(text)
 }
 
 func (m *member) kind() schema.GroupVersionKind {

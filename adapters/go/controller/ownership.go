@@ -2,11 +2,13 @@ package controller
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -23,7 +25,7 @@ func isSameOwner(a, b metav1.OwnerReference) bool {
 
 // refuseRival keeps two controllers from undoing each other's work for ever.
 func (m *member) refuseRival(live client.Object) error {
-	wanted, actual := metav1.GetControllerOf(m.desired), metav1.GetControllerOf(live)
+	wanted, actual := cmp.Or(metav1.GetControllerOf(m.desired), m.outsideOwner), metav1.GetControllerOf(live)
 	if wanted != nil && actual != nil && !isSameOwner(*wanted, *actual) {
 		// The error is logged, so it must not hold the object's data.
 		rival := m.blank()
@@ -37,10 +39,27 @@ func (m *member) canBeOwned() bool {
 	return len(m.desired.GetOwnerReferences()) > 0
 }
 
+func isController(reference metav1.OwnerReference) bool {
+	return reference.Controller != nil && *reference.Controller
+}
+
+// missingOwners takes no plain reference for a controller's. Anybody may add one, just to have an
+// object deleted along with the owner.
 func (m *member) missingOwners() []metav1.OwnerReference {
 	return slices.DeleteFunc(slices.Clone(m.desired.GetOwnerReferences()), func(wanted metav1.OwnerReference) bool {
-		return slices.ContainsFunc(m.live.GetOwnerReferences(), func(o metav1.OwnerReference) bool { return isSameOwner(o, wanted) })
+		return slices.ContainsFunc(m.live.GetOwnerReferences(), func(o metav1.OwnerReference) bool {
+			return isSameOwner(o, wanted) && (isController(o) || !isController(wanted))
+		})
 	})
+}
+
+// ownersOnceAdopted has each owner once, so a controller reference takes the place of a plain one.
+func (m *member) ownersOnceAdopted() []metav1.OwnerReference {
+	missing := m.missingOwners()
+	kept := slices.DeleteFunc(slices.Clone(m.live.GetOwnerReferences()), func(o metav1.OwnerReference) bool {
+		return slices.ContainsFunc(missing, func(wanted metav1.OwnerReference) bool { return isSameOwner(o, wanted) })
+	})
+	return append(kept, missing...)
 }
 
 // managers gives the operator's names in managedFields. Beside those of the options, they are the
@@ -63,7 +82,15 @@ func (r *run) managers() []string {
 	return append(names, slices.DeleteFunc(slices.Compact(makers), func(name string) bool { return slices.Contains(strangers, name) })...)
 }
 
-// writers divides the live object's field managers by whether they wrote a desired owner reference.
+// isPersonsTool tells a field manager that is no operator, even if it wrote an owner reference, as
+// it does when somebody restores a saved object. The names are those of the detector's is_persons_tool.
+func isPersonsTool(manager string) bool {
+	tools := []string{"oc", "oc.exe", "k9s", "k9s.exe", "Mozilla", "dashboard", "headlamp", "Headlamp", "node-fetch", "curl"}
+	return strings.HasPrefix(manager, "kubectl") || slices.Contains(tools, manager)
+}
+
+// writers divides the live object's field managers by whether they wrote a desired owner reference
+// as its operator.
 func (m *member) writers() (ofReference, others []string) {
 	for _, entry := range m.live.GetManagedFields() {
 		if entry.Subresource != "" || entry.FieldsV1 == nil {
@@ -74,13 +101,39 @@ func (m *member) writers() (ofReference, others []string) {
 		isNamed := func(o metav1.OwnerReference) bool {
 			return o.UID != "" && bytes.Contains(fields, []byte(`\"`+o.UID+`\"`))
 		}
-		if slices.ContainsFunc(m.desired.GetOwnerReferences(), isNamed) {
+		if !isPersonsTool(entry.Manager) && slices.ContainsFunc(m.desired.GetOwnerReferences(), isNamed) {
 			ofReference = append(ofReference, entry.Manager)
 		} else {
 			others = append(others, entry.Manager)
 		}
 	}
 	return ofReference, slices.DeleteFunc(others, func(name string) bool { return slices.Contains(ofReference, name) })
+}
+
+// hasOthersKeys tells whether somebody other than the operator wrote a key of a Secret or a ConfigMap.
+func (r *run) hasOthersKeys(m *member) bool {
+	if m.live == nil {
+		return false
+	}
+	ours := r.managers()
+	if r.Manager == "" {
+		makers, _ := m.writers()
+		ours = append(ours, makers...)
+	}
+	return slices.ContainsFunc(m.live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool {
+		return !slices.Contains(ours, entry.Manager) && ownsKey(entry)
+	})
+}
+
+func ownsKey(entry metav1.ManagedFieldsEntry) bool {
+	var fields map[string]map[string]any
+	if text, err := json.Marshal(entry.FieldsV1); err != nil || json.Unmarshal(text, &fields) != nil {
+		return true
+	}
+	// A dot stands for the map itself.
+	delete(fields["f:data"], ".")
+	delete(fields["f:binaryData"], ".")
+	return len(fields["f:data"])+len(fields["f:binaryData"]) > 0
 }
 
 // isForeign tells whether the live object only shares the desired one's name. Where there can be no
@@ -116,7 +169,7 @@ func (r *run) adopt(ctx context.Context, m *member) error {
 	}
 	body, err := json.Marshal([]map[string]any{
 		{"op": "test", "path": "/metadata/resourceVersion", "value": m.live.GetResourceVersion()},
-		{"op": "add", "path": "/metadata/ownerReferences", "value": slices.Concat(m.live.GetOwnerReferences(), m.missingOwners())},
+		{"op": "add", "path": "/metadata/ownerReferences", "value": m.ownersOnceAdopted()},
 	})
 	if err != nil {
 		return err

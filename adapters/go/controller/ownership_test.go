@@ -2,6 +2,7 @@ package controller_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/specdrift/specdrift/adapters/go/controller"
 )
@@ -110,4 +112,66 @@ func TestSetAdoptsNothingForAnOwnerThatIsGone(t *testing.T) {
 		t.Error("it gives no error")
 	}
 	o.expectRequests()
+}
+
+func (o *operator) expectKeys(want string) {
+	o.Helper()
+	if got := fmt.Sprintf("%s", stored(o.cluster, &corev1.Secret{ObjectMeta: o.meta()}).Data); got != want {
+		o.Errorf("the Secret has %s, want %s", got, want)
+	}
+}
+
+func TestSetTakesNoPlainReferenceForControl(t *testing.T) {
+	o := newOperator(t)
+	theirs, ours := o.secret(map[string]string{"tls.key": "theirs"})[0], o.secret(map[string]string{"ca.crt": "ours"})
+	must(0, controllerutil.SetOwnerReference(o.owner, theirs, o.client.Scheme()))
+	o.createAs("issuer", theirs)
+	o.expectOutcomes(o.ensureAll(ours), controller.NotOwned)
+
+	o.consent.Adoption = []string{"Secret/main"}
+	o.expectOutcomes(o.ensureAny(ours...), controller.Adopted, controller.Patched)
+	o.expectKeys("map[ca.crt:ours tls.key:theirs]")
+	if live := stored(o.cluster, theirs); len(live.GetOwnerReferences()) != 1 || !metav1.IsControlledBy(live, o.owner) {
+		t.Error(live.GetOwnerReferences())
+	}
+}
+
+func TestSetKeepsWhatAPersonRestoredWithItsReference(t *testing.T) {
+	for _, tool := range []string{"kubectl-create", "oc"} {
+		o := newOperator(t)
+		o.createAs(tool, o.owned(o.secret(map[string]string{"tls.key": "theirs"})[0]))
+		o.ensureAny(o.secret(map[string]string{"ca.crt": "ours"})...)
+		o.expectKeys("map[ca.crt:ours tls.key:theirs]")
+	}
+}
+
+func TestSetDeletesOthersKeysOnlyWithConsent(t *testing.T) {
+	o := newOperator(t)
+	o.set.Owns = []client.Object{&corev1.Secret{}, &corev1.ConfigMap{}}
+	o.createAs("kubectl-create", o.secret(map[string]string{"tls.key": "theirs"})[0])
+	o.createAs("helm", o.config(map[string]string{"chart": "theirs"}))
+	o.consent.Adoption = []string{"Secret/main", "ConfigMap/main"}
+	o.ensureAny(append(o.secret(nil), o.config(nil), o.service("main"))...)
+	rest := []client.Object{o.service("main")}
+	o.expectOutcomes(o.ensureAll(rest), controller.Withheld, controller.Withheld)
+	o.consent.DataLoss = o.consent.Adoption
+	o.expectOutcomes(o.ensureAny(rest...), controller.Deleted, controller.Deleted)
+
+	// Neither an earlier release's keys nor a person's label hold a leftover back.
+	o.consent = controller.Consent{}
+	old := o.owned(o.config(map[string]string{"mode": "old"}))
+	o.createAs("old-operator", old)
+	old.SetLabels(map[string]string{"seen": "yes"})
+	o.updateAs("kubectl-label", old)
+	o.expectOutcomes(o.ensureAny(rest...), controller.Deleted)
+}
+
+func TestSetLeavesARivalsObjectInAnotherNamespace(t *testing.T) {
+	o, rival := newOperator(t), newOperator(t)
+	rival.ensureAny(rival.secret(map[string]string{"tls.key": "theirs"})...)
+	_, err := o.set.Ensure(context.Background(), o.owner, rival.secret(map[string]string{"ca.crt": "ours"})...)
+	if !errors.As(err, new(*controllerutil.AlreadyOwnedError)) {
+		t.Error("got", err)
+	}
+	rival.expectKeys("map[tls.key:theirs]")
 }

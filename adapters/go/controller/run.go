@@ -89,6 +89,7 @@ func (r *run) place(m *member) error {
 	}
 	if home != "" && object.GetNamespace() != home {
 		object.SetOwnerReferences(slices.DeleteFunc(object.GetOwnerReferences(), r.isToOwner))
+		m.outsideOwner = metav1.NewControllerRef(r.owner.desired, r.owner.kind())
 		return nil
 	}
 	return controllerutil.SetControllerReference(r.owner.desired, object, r.Client.Scheme())

@@ -78,6 +78,9 @@ func (s *Set) DeleteAll(ctx context.Context, owner client.Object) (SetResult, er
 
 // DeleteAll is [Set.DeleteAll] with the consent.
 func (c Call) DeleteAll(ctx context.Context, owner client.Object) (SetResult, error) {
+	if len(c.set.Owns) == 0 {
+		return undecided(owner, Failed, couldNotCompare), reconcile.TerminalError(errors.New("DeleteAll deletes the kinds in Owns, which is empty"))
+	}
 	return c.reconcileTo(ctx, owner, nil)
 }
 

@@ -110,14 +110,17 @@ func TestSetRefusesAnEntryThatCanMatchNothing(t *testing.T) {
 		o.expectRequests()
 		o.set, o.consent = o.newSet(), controller.Consent{}
 	}
-	for _, entry := range []string{"Secrets", "", "password", "v1/Secret", "Secret/", "Secret/*", "Secret/books/main", "SecretList"} {
+	for _, entry := range []string{"Secrets", "", "password", "v1/Secret", "Secret/", "Secret/*", "Secret/books/main", "SecretList", "Secret/Main", "Secret/db_password"} {
 		o.set.CreateOnly = map[string][]string{entry: {"data.password"}}
 		expectRefusal(entry)
 	}
 	for entry, paths := range map[string][]string{
-		"Secret":     {"password", "", "Data.password", "/data/password", "spec.password", "data.*", "data.", "binaryData.a", "metadata.label.a"},
-		"ConfigMap":  {"stringData.a"},
-		"Deployment": {"replicas", "spec.replica", "spec.replicas.a", "spec.template.spec.containers.image", "metadata.annotations.a.b/c"},
+		"Secret":    {"password", "", "Data.password", "/data/password", "spec.password", "data.*", "data.", "binaryData.a", "metadata.label.a"},
+		"ConfigMap": {"stringData.a"},
+		"Deployment": {
+			"replicas", "spec.replica", "spec.replicas.a", "spec.template.spec.containers.image", "metadata.annotations.a.b/c",
+			"spec.template.spec.containers[0].image", "spec.template.spec.containers[server].env[name=A]",
+		},
 	} {
 		for _, path := range paths {
 			o.set.CreateOnly = map[string][]string{entry: {path}}
@@ -195,5 +198,26 @@ func TestSetReportsItsWritesAlongWithALaterError(t *testing.T) {
 	o.expectOutcomes(result, controller.Patched)
 	if !errors.Is(err, down) || !result.RestartsPods || result.Converged {
 		t.Error(err, result)
+	}
+}
+
+func TestDeleteAllWithoutOwnsIsAnError(t *testing.T) {
+	o := newOperator(t)
+	o.set.Owns = nil
+	o.ensureAny(o.config(nil))
+	if result, err := o.set.DeleteAll(context.Background(), o.owner); err == nil || result.Converged {
+		t.Error(result.Ready, err)
+	}
+}
+
+func TestSetTakesAnyGoValueInAnUnstructuredObject(t *testing.T) {
+	o := newOperator(t)
+	service := fromJSON(`{"apiVersion": "v1", "kind": "Service", "metadata": {"name": "main"}}`)
+	service.Object["spec"] = map[string]any{"selector": map[string]string{"app": "main"}, "ports": []map[string]int{{"port": 80}}}
+	o.ensureAll([]client.Object{service}, "create Service")
+	o.ensureAll([]client.Object{service})
+	service.Object["spec"] = func() {}
+	if _, err := o.set.Ensure(context.Background(), o.owner, service); err == nil {
+		t.Error("a function gives no error")
 	}
 }

@@ -53,7 +53,7 @@ func (r *run) follow(ctx context.Context, v *view, mayRetry bool) (wrote bool, e
 	// An adoption changes whose the object's fields are, so the plan comes after it.
 	for _, m := range r.members {
 		if m.err == nil && r.lacksOwners(m) {
-			return true, m.keepUnlessStale(r.adopt(ctx, m), mayRetry)
+			return true, r.keepUnlessStale(m, r.adopt(ctx, m), mayRetry)
 		}
 	}
 	succeeded := make([]bool, len(v.Objects))
@@ -64,7 +64,7 @@ func (r *run) follow(ctx context.Context, v *view, mayRetry bool) (wrote bool, e
 			continue
 		}
 		written, err := r.take(ctx, v, step)
-		if err := m.keepUnlessStale(err, mayRetry); err != nil {
+		if err := r.keepUnlessStale(m, err, mayRetry); err != nil {
 			return wrote, err
 		}
 		succeeded[step.Object] = written && err == nil
@@ -78,11 +78,11 @@ func (r *run) follow(ctx context.Context, v *view, mayRetry bool) (wrote bool, e
 }
 
 // keepUnlessStale keeps an error as the member's, and gives it back if reading again may help.
-func (m *member) keepUnlessStale(err error, mayRetry bool) error {
+func (r *run) keepUnlessStale(m *member, err error, mayRetry bool) error {
 	if err == nil || errors.Is(err, errMustRefresh) || errors.Is(err, errLostRace) && mayRetry {
 		return err
 	}
-	m.err = fmt.Errorf("%s: %w", m.label(), err)
+	m.err = fmt.Errorf("%s: %w", m.label(), r.maskError(err))
 	return nil
 }
 
@@ -206,7 +206,7 @@ func (r *run) whyNotDelete(v *view, step specdrift.Step) string {
 	// Such a step stands only for the patch of the other fields.
 	isPartial := !step.LosesData && slices.ContainsFunc(drift.Findings, func(f specdrift.Finding) bool { return f.Destructive })
 	// Created anew, now or later, it would get another generated password, and lack what others added.
-	losesKeys := m.role == asDesired && m.isSecret() || m.holdsKeys() && len(r.createOnlyPaths(m)) > 0
+	losesKeys := m.role == asDesired && m.isSecret() || m.holdsKeys() && (len(r.createOnlyPaths(m)) > 0 || r.hasOthersKeys(m))
 	switch {
 	case isPartial, losesKeys && !m.isAmong(r.consent.DataLoss):
 		return m.lacksConsent()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-logr/logr/funcr"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/dump"
@@ -117,4 +118,27 @@ func TestSetStoresLongValuesAsTheyAre(t *testing.T) {
 			t.Fatalf("after %v: got %q, want %q", result, got, want)
 		}
 	}
+}
+
+func TestARefusalShowsNoSecret(t *testing.T) {
+	for _, value := range []string{"quince", "quince\n\"medlar\"", strings.Repeat("quince", 9) + "medlar"} {
+		o := newOperator(t)
+		refused := o.config(nil)
+		refused.Labels = map[string]string{"url": "db://" + value}
+		_, err := o.set.Ensure(context.Background(), o.owner, append(o.secret(map[string]string{"word": value}), refused)...)
+		if !apierrors.IsInvalid(err) || !strings.Contains(err.Error(), `metadata.labels: Invalid value: "db://***`) {
+			t.Error("got", err)
+		}
+		expectNoSecret(t, printed(err)+dump.Pretty(err), "quince", "medlar")
+	}
+}
+
+func TestShowValuesHidesThePasswordOfASecretURL(t *testing.T) {
+	o := newOperator(t)
+	o.set.ShowValues = true
+	secret := o.secret(map[string]string{"url": "postgres://shelf:quince@db"})[0]
+	o.ensureAny(secret, o.config(map[string]string{"motto": "none"}))
+	result := o.ensureAny(secret, o.config(map[string]string{"motto": "say quince"}))
+	o.expectOutcomes(result, controller.Patched)
+	expectNoSecret(t, printed(result), "quince")
 }
