@@ -7,17 +7,21 @@ import hashlib
 import io
 import json
 import os
+import shutil
 import socket
 import subprocess
 import tarfile
+import tempfile
+from pathlib import Path
 
 import pytest
 import yaml
 from control_plane import ControlPlane, free_ports, wait_until
-from program import ROOT, run
+from program import PROGRAM, ROOT, execute, run
 
 ALBUM = ROOT / "tests/operator/album"
 INSTALL = ALBUM / "install.yaml"
+NOBODY = 65534
 IMAGE = "example.com/album:7"
 # The other fixtures replace HOME, under which Go keeps its caches and settings.
 GO_ENVIRONMENT = os.environ | {"CGO_ENABLED": "0"}
@@ -242,38 +246,67 @@ def install(cluster, image):
         cluster.create(each)
 
 
-def test_a_live_deployment_is_audited_from_its_image_with_only_reads(root, tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+def run_pod(cluster, digest):
+    """A pod of the operator, which pulled its tag when that meant this digest."""
+    deployment = cluster.get("apps/v1", "Deployment", "album-operator", "albums")
+    pod = {"apiVersion": "v1", "kind": "Pod"} | deployment["spec"]["template"]
+    pod["metadata"] |= {"name": "running", "namespace": "albums"}
+    pod = cluster.create(pod)
+    state = {"name": "operator", "image": "any", "imageID": f"any@{digest}"}
+    pod["status"] = {"containerStatuses": [state]}
+    cluster.request("PUT", cluster.path("v1", "Pod", "running", "albums") + "/status", pod)
+
+
+@pytest.fixture
+def unprivileged(servers):
+    """A home folder, and a way to run specdrift there without root, even if the tests have it."""
+    with tempfile.TemporaryDirectory() as name:
+        home = Path(name)
+        home.chmod(0o777)
+        for program in (PROGRAM, servers / "etcd", servers / "kube-apiserver"):
+            shutil.copy(program, home)
+        variables = {"PATH": "/usr/bin:/bin", "HOME": name, "KUBECONFIG": f"{name}/kubeconfig"}
+        user = {"user": NOBODY, "group": NOBODY, "extra_groups": []} if os.getuid() == 0 else {}
+
+        def run_there(*arguments, assets=name):
+            env = variables | {"KUBEBUILDER_ASSETS": assets, "XDG_RUNTIME_DIR": name}
+            return execute([home / PROGRAM.name, *arguments], cwd=home, env=env, **user)
+
+        yield home, run_there
+
+
+def test_a_live_deployment_is_audited_from_its_image_with_only_reads(root, tmp_path, unprivileged):
+    home, run_there = unprivileged
     digest = write_image(tmp_path / "layout", root / "manager")
     with ControlPlane() as cluster, registry(tmp_path / "registry") as host:
         image = f"{host}/album-operator:7"
-        settings = tmp_path / ".config/containers/registries.conf"
+        push = ["skopeo", "copy", "--dest-tls-verify=false", f"oci:{tmp_path}/layout"]
+        subprocess.run([*push, f"docker://{image}"], check=True)
+        install(cluster, image)
+        # The registry has no TLS, so the pull works only if the user's settings apply.
+        settings = home / ".config/containers/registries.conf"
         settings.parent.mkdir(parents=True)
         settings.write_text(f'[[registry]]\nlocation = "{host}"\ninsecure = true\n')
-        push = ["skopeo", "copy", "--quiet", f"oci:{tmp_path}/layout", f"docker://{image}"]
-        subprocess.run(push, check=True)
-        install(cluster, image)
-        monkeypatch.setenv("KUBECONFIG", str(cluster.kubeconfig))
+        authority = {"certificate-authority": shutil.copy(cluster.ca, home)}
+        cluster.write_kubeconfig(home / "kubeconfig", cluster=authority)
 
-        (notice,) = run("audit", "-A", "-o", "json").json["unaudited"]
+        (notice,) = run_there("audit", "-A", "-o", "json").json["unaudited"]
         assert notice["command"] == "specdrift audit -A --operator albums/album-operator"
         command = notice["command"].split()[1:]
-        result = run(*command, "--settle", "0s", "-o", "json")
+        result = run_there(*command, "--settle", "0s", "-o", "json")
         verdicts = {"right": "in-sync", "wrong": "drifted", "loud": "error"}
-        assert result.verdicts == verdicts and "neon hurts the eyes" in result.err
+        assert result.verdicts == verdicts and "neon hurts the eyes" in result.err, result.err
         (finding,) = result.findings
         assert finding[1].endswith("env[RELEASE].value") and f"pulling {image}" in result.err
 
-        requests = cluster.audit_events()
-        assert {each["verb"] for each in requests} == {"get", "list"}
-        (kept,) = (tmp_path / "cache/specdrift/images").iterdir()
+        assert {each["verb"] for each in cluster.audit_events()} == {"get", "list"}
+        (kept,) = (home / ".cache/specdrift/images").iterdir()
         assert f"sha256:{kept.name}" == digest
         assert [each.name for each in (kept / "root/etc").iterdir()] == ["kept"]
 
-        # Without servers the run ends just after it has found the image.
-        monkeypatch.setenv("KUBEBUILDER_ASSETS", str(tmp_path))
-        monkeypatch.setenv("PATH", "/usr/bin:/bin")
-        again = run(*command)
+        # Without servers, a run ends just after it has found the image.
+        again = run_there(*command, assets="")
         assert "setup-envtest" in again.err and "pulling" not in again.err
-        assert "--operator albums/none: " in run("audit", "--operator", "albums/none").err
+        run_pod(cluster, digest="sha256:" + "0" * 64)
+        assert f'cannot pull the image "{image}@sha256:000' in run_there(*command, assets="").err
+        assert "--operator albums/none: " in run_there("audit", "--operator", "albums/none").err
