@@ -1,6 +1,5 @@
 /* Implements the probe command, which finds the edits that an operator gets wrong. */
-#include "cli/job.h"
-#include "cli/operator_flags.h"
+#include "cli/no_spec.h"
 #include "manifest/manifest.h"
 #include "probe/probe.h"
 #include "report/probe_report.h"
@@ -115,8 +114,7 @@ static int probe(Job *job)
     Failure failure;
     char *log = NULL;
     OperatorFlags flags = {0};
-    if (read_spec_flags(job, &settings, &failure) &&
-        read_operator_flags(&flags, arguments, job->catalog.crds, &(LiveOperator){0}, &failure) &&
+    if (read_spec_flags(job, &settings, &failure) && read_flags_for_probe(&flags, job, &failure) &&
         load_samples(arguments->files, samples, &failure)) {
         settings.sandbox = flags.options;
         report = probe_operator(&settings, &log, &failure);

@@ -121,6 +121,23 @@ static bool read_flags(Setting *setting, Job *job, Failure *failure)
     return ok;
 }
 
+bool read_flags_for_probe(OperatorFlags *flags, Job *job, Failure *failure)
+{
+    Source cluster = {0};
+    Recorder recorder = {0};
+    LiveOperator live = {0};
+    bool copies = job->arguments->environment_from != NULL;
+    bool ok = !copies || open_cluster(&cluster, job, NULL) ||
+              failed(failure, "--env-from needs a cluster");
+    ok = ok && (!copies || copy_environment(&recorder, &(Places){&cluster}, job, &live, failure)) &&
+         read_operator_flags(flags, job->arguments, job->catalog.crds, &live, failure);
+    json_decref(live.variables);
+    json_decref(recorder.deployment);
+    if (copies)
+        source_close(&cluster);
+    return ok;
+}
+
 /* ---- The setting ---- */
 
 static bool start_sandbox(Setting *setting, Job *job)

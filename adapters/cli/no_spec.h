@@ -13,6 +13,9 @@ typedef struct {
     OperatorFlags flags;
 } Setting;
 
+/* The probe has no live objects, and opens the cluster only for --env-from. */
+bool read_flags_for_probe(OperatorFlags *flags, Job *job, Failure *failure);
+
 /*
  * Open the files, or the cluster if there are none, and start the sandbox if there is a COMMAND.
  * Failures become errors in the job's results. Close the setting in either case.

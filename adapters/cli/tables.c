@@ -125,7 +125,7 @@ const Option options[] = {
      "Run the operator that this file, folder or OLM bundle installs; repeatable"},
     {"env", 0, "NAME=VALUE", LIST, AT(variables), RUNS_OPERATOR,
      "Give the operator this environment variable; repeatable"},
-    {"env-from", 0, "NAMESPACE/DEPLOYMENT", TEXT, AT(environment_from), AUDIT | FIX | RENDER | PLAN,
+    {"env-from", 0, "NAMESPACE/DEPLOYMENT", TEXT, AT(environment_from), RUNS_OPERATOR,
      "Give the operator the plain variables of this Deployment"},
     {"recordings", 0, "DIR", TEXT, AT(recordings), AUDIT,
      "With COMMAND, save what the operator derives there; without, read it beside the specs"},

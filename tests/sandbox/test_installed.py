@@ -310,3 +310,7 @@ def test_a_live_deployment_is_audited_from_its_image_with_only_reads(root, tmp_p
         run_pod(cluster, digest="sha256:" + "0" * 64)
         assert f'cannot pull the image "{image}@sha256:000' in run_there(*command, assets="").err
         assert "--operator albums/none: " in run_there("audit", "--operator", "albums/none").err
+        sample = write(home / "sample.yaml", album("a"))
+        probe = "probe", "-f", sample, "--operator-files", shutil.copy(INSTALL, home), "--root", "."
+        copied = run_there(*probe, "--env-from", "albums/album-operator", assets="").err
+        assert "leaves out POD_NAMESPACE, REGION" in copied and "setup-envtest" in copied
