@@ -170,8 +170,7 @@ def fault_with_controller(installation, edit, edited):
     # A struct that the edit brings with it, such as a security context, is noted as a whole.
     places = edit.path, replace(edit, steps=edit.steps[:-1]).path
     notes = [note for note in entry_of(result, edited)["notes"] if note["path"] in places]
-    # A spec has no notes on the places that it does not mention.
-    if installation.name == "recording" and {note["type"] for note in notes} != {"foreign"}:
+    if {note["type"] for note in notes} != {"foreign"}:
         return f"the notes are {notes}"
     return None
 
@@ -197,6 +196,6 @@ def undecided_additions(obj, rng):
     return [edit for edit in additions(obj, rng) if edit.steps[-1] != "tolerations"]
 
 
-def test_a_controllers_addition_is_no_drift(cluster, installation):
+def test_a_controllers_addition_is_a_foreign_note(cluster, installation):
     edits = accepted_edits(cluster, installation, undecided_additions, CONTROLLERS)
     assert_no_fault(edits, lambda *edit: fault_with_controller(installation, *edit))
