@@ -73,9 +73,9 @@ static bool add_managed_fields(Inspection *inspection, Failure *failure)
     bool ok = true;
     for (size_t i = 0; ok && i < inspection->input.sources.count; i++) {
         const Stored *source = inspection->input.sources.items[i];
-        const json_t *entry =
-            entry_among(json_object_get(entries, source->name), stored_name(source));
-        if (json_array_size(json_at(entry, "findings")) || json_array_size(json_at(entry, "notes")))
+        if (source->has_managed_fields &&
+            !json_at(json_array_get(inspection->input.objects, i), "metadata.managedFields") &&
+            entry_among(json_object_get(entries, source->name), stored_name(source)))
             ok = json_array_set_new(inspection->input.objects, i,
                                     store_parse(source, true, failure)) == 0;
     }
@@ -322,6 +322,6 @@ void inspect_crd(const Operator *operator_, const json_t *crd, const char *conte
 void require_comparison(Results *results, const char *advice)
 {
     Counts counts = results_count(results);
-    if (counts.resources && counts.not_compared == counts.resources)
+    if (counts.resources && counts.not_compared == counts.resources && !counts.objects)
         results_add_error(results, "there is nothing to compare: %s", advice);
 }

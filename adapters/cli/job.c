@@ -285,8 +285,10 @@ int job_conclude(Job *job)
     bool is_text = equal(arguments->output, "text");
     if (results->empty_reason && (counts.resources || arguments->output_file || !is_text))
         complain("%s", results->empty_reason);
-    if (!is_text && !equal(arguments->output, "json"))
+    if (!is_text && !equal(arguments->output, "json")) {
+        write_stopped_operators(stderr, results);
         write_blind_spots(stderr, results);
+    }
     bool has_unchecked_resource =
         job->catalog.audits && counts.not_compared && !job_only_records(job);
     if (!job_write_report(job, results) || counts.errors || has_unchecked_resource)

@@ -74,12 +74,15 @@ static void add_from_any_namespace(Gathering *gathering)
 }
 
 /* An operator may hand its work down through custom resources of its own, or of other operators. */
-static void add_owned_further_down(Gathering *gathering)
+static void add_owned_further_down(Gathering *gathering, const Catalog *catalog)
 {
     for (size_t i = 0; i < gathering->sources->count; i++) {
         const Stored *owner = gathering->sources->items[i];
         Matches owned = {0};
-        if (owner->owner_count && strchr(owner->api_version, '.'))
+        const Operator *its_operator = catalog_find(catalog, owner->api_version, owner->kind);
+        /* A nested resource that has a spec is audited by itself. */
+        if (owner->owner_count && strchr(owner->api_version, '.') &&
+            !(its_operator && its_operator->spec))
             store_owned_by(gathering->store, owner->kind, owner->namespace, owner->name, &owned);
         for (size_t j = 0; j < owned.count; j++)
             add_source(gathering, owned.items[j]);
@@ -87,8 +90,9 @@ static void add_owned_further_down(Gathering *gathering)
     }
 }
 
-static void find_sources(CheckInput *input, const Store *store, const Stored *resource)
+static void find_sources(CheckInput *input, const Inventory *inventory, const Stored *resource)
 {
+    const Store *store = inventory->store;
     const char *namespace = text_at(input->resource, "metadata.namespace");
     Gathering gathering = {store, &input->sources, json_object(),
                            !*namespace && !*input->operator_->objects_in, json_object()};
@@ -108,9 +112,9 @@ static void find_sources(CheckInput *input, const Store *store, const Stored *re
                 add_source(&gathering, owned.items[j]);
     /* A workload that nothing describes must at least be named, and so must what leads to one. */
     for (size_t j = 0; j < owned.count; j++)
-        if (is_workload_kind(owned.items[j]->kind) || strchr(owned.items[j]->api_version, '.'))
+        if (keeps_running_pods(owned.items[j]->kind) || strchr(owned.items[j]->api_version, '.'))
             add_source(&gathering, owned.items[j]);
-    add_owned_further_down(&gathering);
+    add_owned_further_down(&gathering, inventory->catalog);
     free(owned.items);
     json_decref(gathering.seen);
     json_decref(gathering.names_to_seek);
@@ -191,10 +195,10 @@ bool check_input_gather(CheckInput *input, const Inventory *inventory, const Sto
         catalog_hide_cause(inventory->catalog, &error);
         return failed_on_input(failure, input, resource, &error);
     }
-    find_sources(input, inventory->store, resource);
+    find_sources(input, inventory, resource);
     for (size_t i = 0; i < input->sources.count; i++) {
         const Stored *source = input->sources.items[i];
-        json_t *object = store_parse(source, source->is_edited_by_hand, failure);
+        json_t *object = store_parse(source, source->is_edited_by_hand || input->recorded, failure);
         if (!object)
             return false;
         json_array_append_new(input->objects, object);

@@ -14,20 +14,29 @@ static const char *scalar_of(const YamlEvents *events)
     return event->type == YAML_SCALAR_EVENT ? (const char *)event->data.scalar.value : NULL;
 }
 
+/* An apiVersion alone makes no manifest, since a Chart.yaml has one too. */
+enum { HAS_VERSION = 1, HAS_BODY = 2, IS_MANIFEST = HAS_VERSION | HAS_BODY };
+
 /* A merge key may bring in any other key. A key that is no scalar is a Helm template's "{{". */
-static bool is_manifest_key(const char *key)
+static unsigned signs_of_manifest(const char *key)
 {
-    return !key || strcasecmp(key, "apiVersion") == 0 || strcasecmp(key, "kind") == 0 ||
-           equal(key, "<<");
+    if (!key || equal(key, "<<") || strcasecmp(key, "kind") == 0)
+        return IS_MANIFEST;
+    if (strcasecmp(key, "apiVersion") == 0)
+        return HAS_VERSION;
+    return strcasecmp(key, "metadata") == 0 || equal(key, "spec") || equal(key, "items") ? HAS_BODY
+                                                                                         : 0;
 }
 
 static bool is_other_value(YamlEvents *events, Place place, int depth);
 
 static bool is_other_map(YamlEvents *events, Place place, int depth)
 {
+    unsigned signs = 0;
     while (yaml_events_next_child(events)) {
         const char *key = scalar_of(events);
-        if ((place == DOCUMENT || place == ITEM) && is_manifest_key(key))
+        signs |= place == DOCUMENT || place == ITEM ? signs_of_manifest(key) : 0;
+        if (signs == IS_MANIFEST)
             return false;
         Place inner = place == DOCUMENT && equal(key, "items") ? ITEMS : ELSEWHERE;
         if (!is_other_value(events, ELSEWHERE, depth + 1) || !yaml_events_next(events) ||

@@ -37,6 +37,7 @@ void write_policy_reports(FILE *out, const Results *results, const ReportStyle *
 
 /* Write the warnings about waivers, and the kinds that were not audited. */
 void write_blind_spots(FILE *out, const Results *results);
+void write_stopped_operators(FILE *out, const Results *results);
 /* Write one resource in full, as the text report does. */
 void write_text_entry(FILE *out, const json_t *entry, const ReportStyle *style);
 void write_text_finding(FILE *out, const json_t *finding, const ReportStyle *style);

@@ -46,12 +46,12 @@ static void put_summary(FILE *out, const Results *results, const ReportStyle *st
     buffer_free(&line);
 }
 
-static void count_operator_notes(json_t *lines, const json_t *entry)
+static void count_operator_notes(json_t *lines, const json_t *entry, const char *only_type)
 {
     size_t i;
     const json_t *note;
     json_array_foreach (json_at(entry, "notes"), i, note) {
-        if (!is_about_operator(note))
+        if (!is_about_operator(note) || (only_type && !equal(text_at(note, "type"), only_type)))
             continue;
         const char *message = text_at(note, "message");
         const char *without_values = equal(text_at(note, "type"), "operator")
@@ -66,12 +66,12 @@ static void count_operator_notes(json_t *lines, const json_t *entry)
 
 /* All of an operator's resources share its release and its state, so one line speaks for them all.
  */
-static void put_operator_notes(FILE *out, const Result **results)
+static void put_operator_notes(FILE *out, const Result **results, const char *only_type)
 {
     json_t *lines = json_object();
     for (; *results; results++) {
         json_t *entry = (*results)->counts.of_operator ? result_entry(*results) : NULL;
-        count_operator_notes(lines, entry);
+        count_operator_notes(lines, entry, only_type);
         json_decref(entry);
     }
     const char *line;
@@ -103,6 +103,13 @@ void write_blind_spots(FILE *out, const Results *results)
     }
 }
 
+void write_stopped_operators(FILE *out, const Results *results)
+{
+    const Result **list = results_list(results);
+    put_operator_notes(out, list, "operator");
+    free(list);
+}
+
 static void put_crd_warnings(FILE *out, const Results *results)
 {
     size_t i;
@@ -128,7 +135,7 @@ void write_text(FILE *out, const Results *results, const ReportStyle *style)
         fputc('\n', out);
         json_decref(entry);
     }
-    put_operator_notes(out, list);
+    put_operator_notes(out, list, NULL);
     free(list);
     put_crd_warnings(out, results);
     write_blind_spots(out, results);

@@ -11,7 +11,7 @@ static void mark_compared(const ReportBuilder *builder, bool *is_seen)
     json_t *compared = new_object(pool);
     for (size_t i = 0; i < builder->count; i++) {
         Identity identity = builder->comparisons[i]->identity;
-        if (identity.name && is_workload_kind(identity.kind))
+        if (identity.name && keeps_running_pods(identity.kind))
             put(pool, compared, format_text(pool, "%s/%s", identity.kind, identity.name),
                 json_true());
     }
@@ -19,7 +19,7 @@ static void mark_compared(const ReportBuilder *builder, bool *is_seen)
     EACH_ITEM (object, builder->context.live_objects) {
         Identity identity = identity_of(object);
         is_seen[object_index] =
-            identity.name && is_workload_kind(identity.kind) &&
+            identity.name && keeps_running_pods(identity.kind) &&
             field_of(compared, format_text(pool, "%s/%s", identity.kind, identity.name));
     }
 }
@@ -52,9 +52,9 @@ static void add_owned_by(ReportBuilder *builder, const json_t *owner, bool *is_s
             !is_owned_by(object, owner))
             continue;
         is_seen[object_index] = true;
-        if (!is_workload_kind(identity.kind) && strchr(identity.api_version, '.'))
+        if (!keeps_running_pods(identity.kind) && strchr(identity.api_version, '.'))
             add_owned_by(builder, object, is_seen, level + 1);
-        else if (is_workload_kind(identity.kind))
+        else if (keeps_running_pods(identity.kind))
             add_workload(builder, object, owner, level);
     }
 }

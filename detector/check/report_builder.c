@@ -120,7 +120,16 @@ void report_add_left_over(ReportBuilder *builder, const json_t *live, const Trac
     }
     Comparison *comparison = comparison_new(&builder->context, identity_of(live), live);
     comparison->data = data;
+    bool had_compared_workload = builder->has_compared_workload;
     add_whole(builder, comparison, "extra", because);
+    if (!builder->context.why_dismissed || comparison->finding_count ||
+        !is_workload_kind(comparison->identity.kind))
+        return;
+    /* A run that stopped early lacks the very workload that it should have been compared with. */
+    builder->has_compared_workload = had_compared_workload;
+    builder->absent_workload =
+        format_text(comparison->pool, "its %s %s was not compared, since the fresh run lacks it",
+                    comparison->identity.kind, comparison->identity.name);
 }
 
 void report_add_unread(ReportBuilder *builder, Identity identity, bool exists, const char *message)

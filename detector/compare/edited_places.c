@@ -286,11 +286,15 @@ size_t count_editors(Comparison *comparison, const Place *place)
     return count;
 }
 
+bool is_in_spec_or_data(const Place *place)
+{
+    while (place->parent && place->parent->parent)
+        place = place->parent;
+    return is_one_of(place->key, searched_fields);
+}
+
 bool is_edited_place(Comparison *comparison, const Place *place)
 {
-    const Place *top = place;
-    while (top->parent && top->parent->parent)
-        top = top->parent;
-    return comparison->context->options->audits && is_one_of(top->key, searched_fields) &&
+    return comparison->context->options->audits && is_in_spec_or_data(place) &&
            !is_also_operators(comparison, place) && count_editors(comparison, place);
 }

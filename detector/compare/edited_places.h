@@ -10,6 +10,7 @@
  * wrote, and that the comparison has neither found right nor reported.
  */
 void report_edited_places(Comparison *comparison);
+bool is_in_spec_or_data(const Place *place);
 /* Whether report_edited_places() will speak of this place, so that no other note is needed. */
 bool is_edited_place(Comparison *comparison, const Place *place);
 /* How many tools that people use have written the place or a part of it. */

@@ -122,6 +122,22 @@ static bool is_compared_by_parts(const Comparison *comparison, const Place *plac
            rules_waive_below(&comparison->context->rules, comparison->identity, place);
 }
 
+/*
+ * An audit also accounts for what others added where the spec is silent. A field that nobody owns
+ * may be a default of the server, but an entry of a list is a webhook's.
+ */
+static void note_if_added(Comparison *comparison, const Place *place)
+{
+    if (!comparison->context->options->audits || !is_in_spec_or_data(place) || !place->live ||
+        (place_flags(place) & FIELD_SET_BY_ADMISSION) || is_at_default(comparison, place) ||
+        (place->parent->is_item && is_key_field(place->parent->parent->shape, place->key)))
+        return;
+    bool is_entry = place->is_item || place->shape->kind == SHAPE_KEYED;
+    if (writers_within(comparison, place) == WRITER_OTHER &&
+        (is_entry || json_array_size(managers_of(comparison, place))))
+        note_foreign(comparison, place);
+}
+
 void compare_unmentioned(Comparison *comparison, const Place *place)
 {
     const Value *parent = place->parent->desired;
@@ -130,8 +146,10 @@ void compare_unmentioned(Comparison *comparison, const Place *place)
     bool is_certain = !is_outside_expectations &&
                       (place->exact || (comparison->context->options->strict &&
                                         !(place_flags(place) & FIELD_SET_BY_ADMISSION)));
-    if (!is_certain && !place->copied && !(parent->marks & MARK_OPEN))
+    if (!is_certain && !place->copied && !(parent->marks & MARK_OPEN)) {
+        note_if_added(comparison, place);
         return;
+    }
     /* The entry was paired, so a field of its key that is not stated is at its default. */
     bool is_key = place->parent->is_item && is_key_field(place->parent->parent->shape, place->key);
     if (is_key || is_at_default(comparison, place))

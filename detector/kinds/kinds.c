@@ -98,6 +98,12 @@ const Shape *shape_of_object(Pool *pool, Identity identity, const json_t *crds, 
                                                 is_built_in_group(pool, identity.api_version));
 }
 
+bool keeps_running_pods(const char *kind)
+{
+    return is_workload_kind(kind) ||
+           is_one_of(kind, (const char *[]){"CronJob", "DeploymentConfig", "Rollout", NULL});
+}
+
 bool is_workload_kind(const char *kind)
 {
     return is_one_of(kind, (const char *[]){"Deployment", "StatefulSet", "DaemonSet", NULL});

@@ -118,6 +118,8 @@ typedef struct Shape {
  */
 const Shape *shape_of_object(Pool *pool, Identity identity, const json_t *crds, const json_t *live);
 bool is_workload_kind(const char *kind);
+/* Those, and the other kinds that start pods for as long as they exist. */
+bool keeps_running_pods(const char *kind);
 const Field *shape_field(const Shape *shape, const char *name);
 /* This looks at `only_choices` and the first field alone, so list a FIELD_CHOICE first. */
 bool shape_has_choices(const Shape *shape);

@@ -10,11 +10,22 @@ typedef struct {
     const specdrift_options *options;
 } CheckCall;
 
+/* A tool that sorts the keys puts "specdrift" last, which marks the end just as well. */
+static bool has_its_end(const json_t *recording)
+{
+    const char *key, *last = NULL;
+    const json_t *value;
+    EACH_FIELD (key, value, recording)
+        last = key;
+    return json_is_true(dig(recording, "end")) &&
+           is_one_of(last, (const char *[]){"end", "specdrift", NULL});
+}
+
 static void require_format(Pool *pool, const json_t *recording)
 {
     Part root = part_root(pool, recording, "the recording");
     /* YAML that is cut at the end of a line is still valid, and format 1 had no mark of its end. */
-    if (part_format(root, RECORDING_FORMAT) > 1 && !json_is_true(dig(recording, "end")))
+    if (part_format(root, RECORDING_FORMAT) > 1 && !has_its_end(recording))
         part_fail(
             root,
             "it is cut short, since its last line, \"end: true\", is missing; record it again");

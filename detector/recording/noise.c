@@ -21,6 +21,24 @@ static bool is_written_by_others_only(Comparison *comparison)
     return json_array_size(entries) && json_array_size(comparison->context->managers);
 }
 
+static bool has_workload(const json_t *objects)
+{
+    const json_t *object;
+    EACH_ITEM (object, objects)
+        if (is_workload_kind(dig_text(object, "kind")))
+            return true;
+    return false;
+}
+
+/* An operator with no status cannot say that it is slow, but it has not even made its workload. */
+static bool may_have_stopped_early(const RecordingCheck *check)
+{
+    const json_t *filled = dig(check->recording, "sandbox.statusFields");
+    return dig(check->recording, "sandbox.waitedFor") ||
+           (filled && !json_array_size(filled) && !has_workload(dig(check->recording, "objects")) &&
+            has_workload(check->live));
+}
+
 static const char *why_not_left_over(Comparison *comparison, const RecordingCheck *check)
 {
     const json_t *recording = check->recording;
@@ -35,7 +53,7 @@ static const char *why_not_left_over(Comparison *comparison, const RecordingChec
         return RANDOM_NAME_REASON;
     if (may_be_kept_on_purpose(comparison->live, check->live))
         return DATA_REASON;
-    if (dig(recording, "sandbox.waitedFor"))
+    if (may_have_stopped_early(check))
         return "the fresh run lacks it, but the operator may not have finished in the sandbox";
     return NULL;
 }
@@ -173,6 +191,12 @@ static bool is_image_among(const Difference *difference, const json_t *known)
     Pool *pool = difference->comparison->pool;
     const char *image = difference->expected_text, *last = strrchr(image, '/');
     const char *end = last ? last + strcspn(last, ":@") : image + strcspn(image, ":@");
+    /* Operators often put the host of a mirror, from a variable, before the image that is asked
+     * for. */
+    const char *actual = difference->actual_text;
+    if (strlen(actual) > strlen(image) &&
+        span_ends_with(span_of(actual), format_text(pool, "/%s", image)))
+        return false;
     const char *parts[] = {image, copy_bytes(pool, image, (size_t)(end - image)), end + !!*end};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (has_value(pool, known, parts[i]) && !(i && strstr(difference->actual_text, parts[i])))
@@ -187,6 +211,29 @@ static bool is_proxy_variable(const Place *place)
             span_ends_with(span_of(place->key), "_proxy"));
 }
 
+static bool is_text_among(Pool *pool, const json_t *known, const char *expected, const char *actual)
+{
+    return is_one_of(actual, (const char *[]){"true", "false", NULL}) ||
+           tells_apart(known, 2, expected, actual) || has_value(pool, known, expected);
+}
+
+/* Whether two lists of arguments differ only in values that are not known, after the same --flag=.
+ */
+static bool differ_in_unknown_values(Pool *pool, const json_t *known, const json_t *expected,
+                                     const json_t *actual)
+{
+    const json_t *item;
+    EACH_ITEM (item, expected) {
+        const json_t *live = json_array_get(actual, item_index);
+        const char *a = json_string_value(item), *b = json_string_value(live);
+        size_t flag = a && strchr(a, '=') ? strcspn(a, "=") + 1 : 0;
+        if (!same_json(item, live) && (!flag || !b || strncmp(a, b, flag) != 0 ||
+                                       is_text_among(pool, known, a + flag, b + flag)))
+            return false;
+    }
+    return json_is_array(expected) && json_array_size(expected) == json_array_size(actual);
+}
+
 /* Without the operator's whole environment, we know only what the resource or a variable gave. */
 static bool may_come_from_environment(const Difference *difference)
 {
@@ -197,13 +244,13 @@ static bool may_come_from_environment(const Difference *difference)
     Pool *pool = difference->comparison->pool;
     const json_t *known = pack(pool, "[O?O?]", dig(difference->check->resource, "spec"),
                                dig(difference->check->recording, "sandbox.givenValues"));
-    const char *expected = difference->expected_text, *actual = difference->actual_text;
-    bool is_switch = is_one_of(actual, (const char *[]){"true", "false", NULL});
-    if (!json_is_string(place->live) || !difference->expected || is_switch)
+    if (json_is_array(place->live))
+        return differ_in_unknown_values(pool, known, difference->expected, place->live);
+    if (!json_is_string(place->live) || !difference->expected)
         return is_proxy_variable(place);
     if (same_text(place->key, "image"))
         return !is_image_among(difference, known);
-    return !tells_apart(known, 2, expected, actual) && !has_value(pool, known, expected);
+    return !is_text_among(pool, known, difference->expected_text, difference->actual_text);
 }
 
 /* An autoscaler moves the count away from the one that the operator starts with. */

@@ -53,6 +53,7 @@ static bool is_behind(const json_t *live, const json_t *fresh)
                                     holds(find_condition(live, dig_text(condition, "type")))))
             return true;
     return has_outdated_status(fresh) ||
+           (json_object_size(dig(live, "status")) && !json_object_size(dig(fresh, "status"))) ||
            (holds(find_condition(live, "Ready")) && !find_condition(fresh, "Ready")) ||
            has_other_phase(live, fresh, "status.phase") ||
            has_other_phase(live, fresh, "status.state");

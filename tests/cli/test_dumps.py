@@ -18,6 +18,7 @@ OTHER_DATA = {
     "empty.yaml": "",
     "values.yaml": "image: &image {tag: 1}\nworkload: {kind: Deployment, <<: *image}\n",
     "playbook.yml": "- hosts: all\n---\n- hosts: none\n",
+    "Chart.yaml": "apiVersion: v2\nname: shop\nversion: 1.0.0\n",
     "windows.json": '{"a": 1}\r\n'.encode("utf-16"),
 }
 BROKEN_MANIFESTS = {

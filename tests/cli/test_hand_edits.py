@@ -183,3 +183,37 @@ def test_what_another_fills_into_an_empty_selector_is_its_addition(flags, status
     live = webhooks({"matchLabels": {"a": "b"}}, managedFields=managers)
     files = save("desired.yaml", webhooks({})), save("live.yaml", live)
     assert run("diff", *files, "--manager", "own", *flags).status == status
+
+
+@pytest.mark.parametrize("path", ADDITIONS)
+def test_a_controllers_addition_is_counted_where_the_spec_is_silent(path):
+    assert audit([shelf(), added(path, "injector")], "-o", "json").json["summary"]["foreign"] == 1
+
+
+def owned(api_version, kind, name, owner):
+    reference = {key: owner[key] for key in ("apiVersion", "kind")} | {
+        "name": owner["metadata"]["name"]
+    }
+    metadata = {"name": name, "namespace": "library", "ownerReferences": [reference]}
+    return {"apiVersion": api_version, "kind": kind, "metadata": metadata, "spec": {}}
+
+
+def test_a_workload_that_belongs_to_it_through_another_resource_is_named():
+    cache = owned("cache.example/v1", "Cache", "hot", shelf())
+    result = audit([shelf(), deployment(), cache, owned("apps/v1", "StatefulSet", "redis", cache)])
+    assert (result.status, result.err) == (2, "")
+    assert (
+        "StatefulSet redis was not compared" in result.out and "through the Cache hot" in result.out
+    )
+
+
+def test_a_nested_resource_with_a_spec_answers_for_its_own_workloads():
+    inner = shelf("inner") | {"metadata": owned("", "", "inner", shelf())["metadata"]}
+    workload = deployment("inner")
+    workload["metadata"] |= owned("", "", "inner", inner)["metadata"]
+    assert audit([shelf(), deployment(), inner, workload]).status == 0
+
+
+def test_a_cron_job_that_nothing_describes_is_named():
+    result = audit([shelf(), deployment(), owned("batch/v1", "CronJob", "sweep", shelf())], "-v")
+    assert "CronJob sweep" in result.out and "1 place unchecked" in result.out

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import yaml
 from program import FORMATS, ROOT, run
 from shelves import write
 
@@ -138,3 +139,74 @@ def test_the_specs_apply_beside_the_recordings():
     result = audit("-o", "json", "-f", example)
     sources = {each["spec"]: each["verdict"] for each in result.json["resources"]}
     assert sources == {"recording": "drifted", "devfile": "drifted"}
+
+
+def recording_with(change):
+    recording = yaml.safe_load(FORMAT_2)
+    change(recording)
+    return yaml.dump(recording)
+
+
+def objects_with(change):
+    objects = [
+        each for document in yaml.safe_load_all(LIVE) for each in document.get("items", [document])
+    ]
+    change({each["kind"]: each for each in objects}, objects)
+    return yaml.dump_all(objects)
+
+
+def test_sorted_keys_mark_the_end_too_but_objects_in_the_last_place_do_not():
+    assert audit(recording=recording_with(lambda _: None)).status == 1
+    early_end = "end: true\n" + FORMAT_2.removesuffix("end: true\n")
+    assert "cut short" in audit(recording=early_end).err
+
+
+def test_a_recording_from_other_variables_of_the_operator_checks_nothing():
+    recording = recording_with(lambda made: made["operator"].update(variables="0123456789abcdef"))
+    result = audit("-o", "json", live=operator(), recording=recording)
+    assert (result.status, result.verdicts) == (2, {"stale": "unchecked"})
+
+
+def test_a_run_with_no_status_and_no_workload_proves_no_leftover():
+    def stop_early(recording):
+        recording["objects"] = [
+            each for each in recording["objects"] if each["kind"] == "ConfigMap"
+        ]
+        recording["sandbox"]["statusFields"] = []
+
+    result = audit("-o", "json", recording=recording_with(stop_early))
+    assert (result.status, result.findings) == (2, [])
+
+
+def test_another_controllers_object_is_not_left_over():
+    def add_agent(by_kind, objects):
+        metadata = by_kind["Deployment"]["metadata"] | {"name": "agent"}
+        metadata["managedFields"] = [{"manager": "backup", "fieldsV1": {"f:spec": {}}}]
+        objects.append(by_kind["Deployment"] | {"metadata": metadata})
+
+    result = audit("-o", "json", live=objects_with(add_agent))
+    assert result.findings == audit("-o", "json").findings
+
+
+@pytest.mark.parametrize(("whole", "count"), [(False, 0), (True, 2)])
+def test_a_mirror_and_a_flags_value_may_come_from_the_environment(whole, count):
+    def container_of(workload):
+        return workload["spec"]["template"]["spec"]["containers"][0]
+
+    def record(recording):
+        (workload,) = [each for each in recording["objects"] if each["kind"] == "Deployment"]
+        container_of(workload).update(image="gallery:1", args=["--region=none"])
+        recording["sandbox"] |= {"hadEnvironment": whole, "givenValues": ["gallery:1"]}
+
+    def install(by_kind, _):
+        container_of(by_kind["Deployment"]).update(
+            image="mirror.example/gallery:1", args=["--region=west"]
+        )
+
+    result = audit("-o", "json", live=objects_with(install), recording=recording_with(record))
+    assert sum(path.endswith((".image", ".args")) for _, path in result.findings) == count
+
+
+def test_every_format_says_that_the_operator_is_not_running():
+    result = audit("-o", "table", live=operator(replicas=0), recording=FORMAT_2)
+    assert "the operator is not running" in result.err
