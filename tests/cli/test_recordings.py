@@ -174,13 +174,16 @@ def test_a_run_with_no_status_and_no_workload_proves_no_leftover():
         ]
         recording["sandbox"]["statusFields"] = []
 
-    result = audit("-o", "json", recording=recording_with(stop_early))
+    def own(by_kind, _):
+        by_kind["Deployment"]["metadata"] |= by_kind["Service"]["metadata"] | {"name": "stale"}
+
+    result = audit("-o", "json", live=objects_with(own), recording=recording_with(stop_early))
     assert (result.status, result.findings) == (2, [])
 
 
 def test_another_controllers_object_is_not_left_over():
     def add_agent(by_kind, objects):
-        metadata = by_kind["Deployment"]["metadata"] | {"name": "agent"}
+        metadata = by_kind["Service"]["metadata"] | {"name": "agent"}
         metadata["managedFields"] = [{"manager": "backup", "fieldsV1": {"f:spec": {}}}]
         objects.append(by_kind["Deployment"] | {"metadata": metadata})
 
