@@ -6,7 +6,7 @@ TIDY_RUNS := $(addprefix tidy/,$(filter %.c,$(LINTED_C)))
 
 .PHONY: lint lint-format lint-tidy $(TIDY_RUNS)
 
-lint: lint-format lint-go lint-tidy ## Run clang-format, clang-tidy, shellcheck, ruff, mypy, gofmt and go vet
+lint: lint-format lint-go lint-tidy lint-workflows ## Run clang-format, clang-tidy, shellcheck, ruff, mypy, gofmt, go vet and actionlint
 
 lint-format:
 	@clang-format --dry-run --Werror $(LINTED_C)
@@ -14,6 +14,18 @@ lint-format:
 	ruff check tests .ci
 	ruff format --check tests .ci
 	mypy --strict --cache-dir $(BUILD)/mypy tests/operator .ci/runner.py
+
+ACTIONLINT = $(BUILD)/actionlint/bin/actionlint
+.PHONY: lint-workflows
+
+$(ACTIONLINT):
+	micromamba create -qy -p $(abspath $(BUILD))/actionlint -c conda-forge actionlint >/dev/null
+
+lint-workflows: $(ACTIONLINT)
+	rm -f $(BUILD)/workflow-*.yaml
+	awk '/^```/ { is_workflow = /yaml/; count += is_workflow; next } \
+		is_workflow { print >("$(BUILD)/workflow-" count ".yaml") }' docs/ci.md
+	$(ACTIONLINT) $(BUILD)/workflow-*.yaml
 
 lint-tidy: $(TIDY_RUNS)
 

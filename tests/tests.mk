@@ -69,7 +69,7 @@ test-threads: thread-sanitized ## Run the library, the program and the sandbox u
 	$(RUN_THREADS_PYTEST) tests/sandbox/test_threads.py
 
 SHARED_TESTS := test-shared-crossed test-shared-no-spec test-shared-recordings test-shared-cases \
-	test-shared-edits test-shared-patches
+	test-shared-edits test-shared-patches test-shared-plans
 .PHONY: $(SHARED_TESTS)
 run_shared = $(PYTHON) $(SHARED)/$(1) --program $(BUILD)/specdrift
 
@@ -81,7 +81,7 @@ test-shared-recordings: sanitized
 
 test-shared-cases: all
 	$(call run_shared,try-cases) \
-		$(foreach name,harm patches secrets specs verdicts,$(SHARED)/data/reported/$(name).jsonl)
+		$(foreach name,harm patches plans secrets specs verdicts,$(SHARED)/data/reported/$(name).jsonl)
 
 test-shared-crossed: all
 	$(call run_shared,cross-check) --pairs 2000 $(RECORDED)
@@ -98,6 +98,9 @@ test-shared-patches: all
 		status=$$?; cat $(BUILD)/patches.txt; exit $$status
 	@test "$$(sed -n 's/^patches: [0-9]* of \([0-9]*\) hold$$/\1/p' $(BUILD)/patches.txt)" \
 		-ge $(FEWEST_PATCHES) || { echo 'There are fewer than $(FEWEST_PATCHES) patches.' >&2; exit 1; }
+
+test-shared-plans: all
+	$(call run_shared,invariants) --only plans $(RECORDED)
 
 # Not every spec has recordings.
 RECORDED = $(wildcard $(foreach folder,data data/more,$(SPECS:specs/%.yaml=$(SHARED)/$(folder)/%)))

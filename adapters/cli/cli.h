@@ -11,6 +11,8 @@ typedef struct {
     Words operands;
     Words files, contexts, specs, params, rules, crds, fail_on, excluded_namespaces, as_groups;
     const char *as, *listen;
+    const char *kustomization, *field_manager; /* These and `base` are for plan. */
+    Words base;
     const char *kubeconfig, *namespace, *selector, *manager, *output, *output_file, *expect;
     double settle, request_timeout, wait; /* In seconds; negative if not given. */
     bool all_namespaces, all_contexts, complete, strict, show_secrets, exit_zero, verbose, watch,

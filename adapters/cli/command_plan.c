@@ -2,19 +2,21 @@
 #include "cli/no_spec.h"
 #include "plan/predict.h"
 #include "report/plan_text.h"
+#include "report/plan_totals.h"
 
 static void plan_edits(Setting *setting, Job *job)
 {
-    const Recorder *recorder = job->arguments->operator_command ? &setting->recorder : NULL;
-    json_t *edits = read_edits(job->arguments->files, &setting->source, recorder);
-    if (recorder) {
-        RecordedResources selected = setting_record(setting, job, edits);
-        predict_with_operator(&setting->source, recorder, selected);
-        recorded_resources_free(&selected);
-    } else {
+    const Arguments *arguments = job->arguments;
+    const Recorder *recorder = setting->recorder.sandbox ? &setting->recorder : NULL;
+    EditFiles files = {arguments->files, arguments->kustomization, arguments->field_manager,
+                       arguments->base};
+    ResourceEdits edits = read_edits(&files, &setting->source, recorder);
+    if (recorder)
+        predict_with_operator(&setting->source, recorder, edits);
+    else
         predict_with_specs(&setting->source, edits);
-    }
-    json_decref(edits);
+    predict_removals(&setting->source, edits);
+    edits_free(&edits);
 }
 
 /* A new default image is the very thing to show, so no value is put down to the environment. */
@@ -22,7 +24,7 @@ static void plan_upgrade(Setting *setting, Job *job)
 {
     setting->recorder.has_environment = true;
     RecordedResources selected = setting_record_selected(setting, job);
-    predict_with_operator(&setting->source, &setting->recorder, selected);
+    predict_upgrade(&setting->source, &setting->recorder, selected);
     recorded_resources_free(&selected);
 }
 
@@ -36,27 +38,41 @@ static void allow_for_secrets(Source *source)
     free(secrets.items);
 }
 
+/* Drift that is there already does not decide the exit status. */
+static int conclude(Job *job)
+{
+    const Arguments *arguments = job->arguments;
+    PlanTotals totals = plan_totals(&job->results);
+    /* A gate in CI must not take an edit that could not be planned for a harmless one. */
+    if (totals.unplanned)
+        results_add_error(
+            &job->results,
+            "a resource was not compared, so the plan is incomplete; the report says why");
+    job->text_format = write_plan_text;
+    job->style.is_plan = true;
+    if (!arguments->files.count && arguments->kustomization)
+        job->style.inputs = (Words){(const char **)&arguments->kustomization, 1};
+    if (job_conclude(job) == EXIT_INCOMPLETE)
+        return EXIT_INCOMPLETE;
+    return has_any_change(totals) ? EXIT_FOUND : EXIT_CLEAN;
+}
+
 static int plan(Job *job)
 {
     const Arguments *arguments = job->arguments;
-    if (!arguments->files.count && !arguments->operator_command) {
+    bool has_edit = arguments->files.count || arguments->kustomization;
+    if (!has_edit &&
+        (!arguments->operator_command || arguments->base.count || arguments->field_manager)) {
         complain("usage: specdrift plan %s", arguments->command->operands);
         return EXIT_INCOMPLETE;
     }
     Setting setting;
     if (setting_open(&setting, job, arguments->live, true)) {
         allow_for_secrets(&setting.source);
-        (arguments->files.count ? plan_edits : plan_upgrade)(&setting, job);
+        (has_edit ? plan_edits : plan_upgrade)(&setting, job);
     }
     setting_close(&setting);
-    /* A gate in CI must not take an edit that could not be planned for a harmless one. */
-    if (results_count(&job->results).not_compared)
-        results_add_error(
-            &job->results,
-            "a resource is unchecked, so the plan is incomplete; the report says why");
-    job->text_format = write_plan_text;
-    int status = job_conclude(job);
-    return status == EXIT_CLEAN && plan_has_changes(&job->results) ? EXIT_FOUND : status;
+    return conclude(job);
 }
 
 int run_plan(const Arguments *arguments)

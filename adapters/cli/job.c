@@ -105,7 +105,7 @@ static bool check_flags(const Arguments *arguments, Failure *failure)
     if ((is_plan ? arguments->live : arguments->files).count && cluster_flag_in_use(arguments))
         return failed(failure, "%s is for a cluster, and %s reads files",
                       cluster_flag_in_use(arguments), is_plan ? "--live" : "-f");
-    if (is_plan && arguments->files.count && arguments->selector)
+    if (is_plan && (arguments->files.count || arguments->kustomization) && arguments->selector)
         return failed(failure, "give -f or --selector, not both");
     if (!check_sandbox_flags(arguments, has_many_contexts, failure))
         return false;

@@ -16,9 +16,10 @@ const Command commands[] = {
      "specdrift audit -A --operator shelves/operator\n"
      "specdrift audit -A --crd crds/ --env-from shelves/operator --recordings kept/ -- bin/manager\n"
      "specdrift audit -A --recordings kept/\n", run_audit},
-    {"plan", PLAN, "[-f EDITED] [--live FILE|DIR] [-- COMMAND...]", 0, 0, "text json sarif",
+    {"plan", PLAN, "[-f EDITED | -k DIR] [--live FILE|DIR] [-- COMMAND...]", 0, 0, "text markdown json sarif",
      "Show what an edit, or a newer operator, would change in the live objects",
      "specdrift plan -f registry.yaml\n"
+     "specdrift plan -k overlays/prod --base ../main/overlays/prod -o markdown\n"
      "specdrift plan -f shelf.yaml --crd crds/ -- bin/manager\n"
      "specdrift plan -A --crd crds/ --root new-image/ -- /manager\n", run_plan},
     {"fix", FIX, "[[KIND/]NAME...] [-- COMMAND...]", 0, SIZE_MAX, REPORTS,
@@ -77,6 +78,12 @@ enum {
 const Option options[] = {
     {"filename", 'f', "FILE", LIST, AT(files), PROBE | PLAN | AUDIT | RENDER | DOCTOR | HEALTH,
      "Read this file, folder or - (standard input), not the cluster; for plan, the edit; repeatable"},
+    {"kustomize", 'k', "DIR", TEXT, AT(kustomization), PLAN,
+     "Take the edit from this Kustomization, built with your kustomize or kubectl"},
+    {"base", 0, "FILE", LIST, AT(base), PLAN,
+     "The file, folder or Kustomization from before the edit, to show what it removes; repeatable"},
+    {"field-manager", 0, "NAME", TEXT, AT(field_manager), PLAN,
+     "Apply the edit server-side as this manager, or as kubectl-client-side-apply"},
     {"live", 0, "FILE", LIST, AT(live), PLAN,
      "Take all the live objects from this file or folder, not the cluster; repeatable"},
     {"complete", 0, NULL, SWITCH, AT(complete), AUDIT | DIFF | RENDER,
@@ -145,7 +152,7 @@ const Option options[] = {
      "Replace this file with the output, whole or not at all"},
     {"show-secrets", 0, NULL, SWITCH, AT(show_secrets), PROBE | PLAN | COMPARING | RENDER,
      "Show secret values, and the patches that hold them"},
-    {"hide-values", 0, NULL, SWITCH, AT(hide_values), PROBE | RENDER | COMPARING,
+    {"hide-values", 0, NULL, SWITCH, AT(hide_values), PROBE | PLAN | RENDER | COMPARING,
      "Show names and paths, but no value, patch or message that could quote an object"},
     {"fail-on", 0, "WHAT", LIST, AT(fail_on), AUDIT | FIX,
      "Exit with 1 for these too: health, status-writes, unchecked, empty, ignored"},

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_OUTPUT_MIB = 1, EXIT_CHECK_MS = 2 };
+enum { USUAL_OUTPUT_MIB = 1, EXIT_CHECK_MS = 2 };
 
 /* A child would otherwise inherit our ignoring SIGPIPE, and any signals that we block. */
 static void reset_signals(posix_spawnattr_t *attributes)
@@ -59,14 +59,15 @@ static bool read_some(struct pollfd *source, int milliseconds, Buffer *output)
  * Wait until the child exits, rather than until the pipe closes, because a daemon that the child
  * started may keep the pipe open.
  */
-static bool await_exit(pid_t child, int source_fd, const Deadline *deadline, Buffer *output,
+static bool await_exit(pid_t child, int source_fd, const Subprocess *subprocess, Buffer *output,
                        int *status, Failure *failure)
 {
+    const Deadline *deadline = &subprocess->deadline;
+    size_t most_mib = subprocess->most_output_mib ? subprocess->most_output_mib : USUAL_OUTPUT_MIB;
     struct pollfd source = {.fd = source_fd, .events = POLLIN};
     double end = seconds_now() + deadline->seconds;
     pid_t exited = 0;
-    while (output->length <= MAX_OUTPUT_MIB << 20 && seconds_now() < end &&
-           !is_stopped(deadline->stop)) {
+    while (output->length <= most_mib << 20 && seconds_now() < end && !is_stopped(deadline->stop)) {
         if (!exited)
             exited = waitpid(child, status, WNOHANG);
         int patience = source.fd < 0 ? EXIT_CHECK_MS : STOP_CHECK_MS;
@@ -79,8 +80,8 @@ static bool await_exit(pid_t child, int source_fd, const Deadline *deadline, Buf
     }
     if (is_stopped(deadline->stop))
         return failed(failure, "interrupted");
-    if (output->length > MAX_OUTPUT_MIB << 20)
-        return failed(failure, "it printed more than the limit of %d MiB", MAX_OUTPUT_MIB);
+    if (output->length > most_mib << 20)
+        return failed(failure, "it printed more than the limit of %zu MiB", most_mib);
     return failed(failure, "it did not finish within %g s", deadline->seconds);
 }
 
@@ -104,7 +105,7 @@ SubprocessEnd subprocess_run(const Subprocess *subprocess, Buffer *output, Failu
     int error = start_child(subprocess, ends[1], &child);
     close(ends[1]);
     bool ok = error ? failed(failure, "%s", strerror(error))
-                    : await_exit(child, ends[0], &subprocess->deadline, output, &status, failure);
+                    : await_exit(child, ends[0], subprocess, output, &status, failure);
     close(ends[0]);
     if (ok && check_status(status, failure))
         return SUBPROCESS_SUCCEEDED;

@@ -10,6 +10,7 @@ typedef struct {
     char **environment;
     bool keeps_stdin; /* Whether it inherits our stdin. It always inherits our stderr. */
     Deadline deadline;
+    size_t most_output_mib; /* 0 for the usual limit. */
 } Subprocess;
 
 typedef enum { SUBPROCESS_SUCCEEDED, SUBPROCESS_NOT_FOUND, SUBPROCESS_FAILED } SubprocessEnd;

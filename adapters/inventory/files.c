@@ -230,11 +230,8 @@ static void check_derived_kind(const Operator *known, const Stored *object, Resu
                           object->position.line, object->api_version, object->kind, meant);
 }
 
-/*
- * Report a kind or group that looks like a typo, since the object would otherwise be ignored
- * silently. An object with a uid came from a server, so its kind is real.
- */
-static void check_for_typo(const Catalog *catalog, const Stored *object, Results *results)
+/* An object with a uid came from a server, so its kind is real. */
+void check_for_typo(const Catalog *catalog, const Stored *object, Results *results)
 {
     for (size_t i = 0; !*object->uid && i < catalog->count; i++) {
         check_resource_kind(&catalog->operators[i], object, results);

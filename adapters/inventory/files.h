@@ -16,6 +16,8 @@ Inventory inventory_of_files(const Catalog *catalog, Words paths, const char *na
 /* The selected resources that have a spec. If there are none, the results get an error. */
 Matches resources_in_files(const Inventory *inventory, const Selection *selection,
                            Results *results);
+/* Report a kind or group that looks like a typo, since the object would be passed over. */
+void check_for_typo(const Catalog *catalog, const Stored *object, Results *results);
 /* With -v, say on standard error that a part of the input was left out. */
 void name_passed_over(const Results *results, const char *message);
 

@@ -1,24 +1,53 @@
-/* Reads edited resources, checks their fields, and lays them over the live ones. */
+/* Reads the files of an edit, and pairs each resource that it touches with the live one. */
 #include "plan/internal.h"
 
 #include "inventory/files.h"
+#include "support/spelling.h"
+#include "support/terminal.h"
+
+/* The parsed objects of some files. */
+typedef struct {
+    json_t *resources;
+    Matches origins; /* Of the resources, in the same order. */
+    json_t *others;
+} Contents;
 
 typedef struct {
     Source *source;
-    const Recorder *recorder;
+    const char *field_manager;
+    json_t *kinds; /* Those of the resources, as {"apiVersion", "kind"}. */
     json_t *crds;
+    Contents files, base;
+    json_t *seen; /* The resources that have been dealt with, as the keys of a map. */
+    ResourceEdits edits;
 } Reading;
 
+/* ---- Sorting the files' objects ---- */
+
+/* Another group's kind of the same name is someone else's. */
 static bool is_resource(const Reading *reading, const Stored *object)
 {
-    if (!reading->recorder)
-        return catalog_find(reading->source->cluster.inventory.catalog, object->api_version,
-                            object->kind);
     const json_t *kind;
-    EACH_ITEM (kind, reading->recorder->kinds)
-        if (equal(text_at(kind, "kind"), object->kind))
+    EACH_ITEM (kind, reading->kinds)
+        if (equal(text_at(kind, "kind"), object->kind) &&
+            same_group(text_at(kind, "apiVersion"), object->api_version))
             return true;
     return false;
+}
+
+static void check_kind(const Reading *reading, const Stored *object)
+{
+    const Catalog *catalog = reading->source->cluster.inventory.catalog;
+    Results *results = reading->source->cluster.results;
+    size_t errors = json_array_size(results->errors);
+    check_for_typo(catalog, object, results);
+    const json_t *kind;
+    EACH_ITEM (kind, json_array_size(results->errors) == errors ? reading->kinds : NULL)
+        if (same_group(text_at(kind, "apiVersion"), object->api_version) &&
+            is_typo_of(object->kind, text_at(kind, "kind")))
+            results_add_error(results, "%s:%d: %s has no kind %s; did you mean %s?", object->file,
+                              object->position.line, object->api_version, object->kind,
+                              text_at(kind, "kind"));
 }
 
 static void add_crds_in(json_t *crds, const Store *store)
@@ -66,66 +95,224 @@ static void set_namespace(const Source *source, json_t *resource)
     free(found.items);
 }
 
-static json_t *edit_of(const Reading *reading, const json_t *edited, const Stored *origin)
+static Contents contents_of(const Reading *reading, const Store *store, bool checks_kinds)
+{
+    Contents contents = {json_array(), {0}, json_array()};
+    Matches all = {0};
+    store_select(store, (ObjectName){0}, &all);
+    for (size_t i = 0; i < all.count; i++) {
+        Failure failure;
+        json_t *object = store_parse(all.items[i], false, &failure);
+        if (!object) {
+            results_add_error(reading->source->cluster.results, "%s", failure.message);
+        } else if (is_resource(reading, all.items[i])) {
+            set_namespace(reading->source, object);
+            source_add_namespace(reading->source, name_of(object).namespace);
+            json_array_append_new(contents.resources, object);
+            *APPEND(contents.origins.items, contents.origins.count) = all.items[i];
+        } else {
+            if (checks_kinds)
+                check_kind(reading, all.items[i]);
+            json_array_append_new(contents.others, object);
+        }
+    }
+    free(all.items);
+    return contents;
+}
+
+static void contents_free(Contents *contents)
+{
+    json_decref(contents->resources);
+    json_decref(contents->others);
+    free(contents->origins.items);
+}
+
+static bool may_be_input(const json_t *object)
+{
+    return equal(name_of(object).kind, "ConfigMap") || equal(name_of(object).kind, "Secret");
+}
+
+/* Tells whether there is such an object. */
+static bool add_namespaces_of_inputs(Source *source, const json_t *objects)
+{
+    const char *usual = source->cluster.selection.namespace;
+    bool any = false;
+    const json_t *object;
+    EACH_ITEM (object, objects) {
+        if (!may_be_input(object))
+            continue;
+        any = true;
+        if (!*name_of(object).namespace && usual)
+            json_object_set_new(json_at(object, "metadata"), "namespace", json_of_text(usual));
+        source_add_namespace(source, name_of(object).namespace);
+    }
+    return any;
+}
+
+/* ---- The edits ---- */
+
+/* Tells whether the resource is met for the first time. */
+static bool mark_seen(const Reading *reading, const json_t *resource)
+{
+    ObjectName name = name_of(resource);
+    char *key = result_key("", name.kind, name.namespace, name.name);
+    bool is_first = !json_object_get(reading->seen, key);
+    json_object_set_new(reading->seen, key, json_true());
+    free(key);
+    return is_first;
+}
+
+static const json_t *base_of(const Reading *reading, ObjectName name)
+{
+    const json_t *each;
+    EACH_ITEM (each, reading->base.resources)
+        if (equal(name_of(each).name, name.name) && equal(name_of(each).kind, name.kind) &&
+            equal(name_of(each).namespace, name.namespace))
+            return each;
+    return NULL;
+}
+
+static json_t *find_live(Source *source, const json_t *resource)
+{
+    ObjectName name = name_of(resource);
+    source_read(source, name.api_version, name.kind, READ_REQUIRED);
+    json_t *live = source_find(source, name);
+    if (live && *name.namespace)
+        json_object_set(json_at(live, "metadata"), "namespace",
+                        json_at(resource, "metadata.namespace"));
+    return live;
+}
+
+static json_t *stored_after_edit(const Reading *reading, const json_t *edited, const Stored *origin,
+                                 const json_t *live)
 {
     Source *source = reading->source;
     ObjectName name = name_of(edited);
-    source_read(source, name.api_version, name.kind, READ_REQUIRED);
     source_read(source, "apps/v1", "Deployment", 0);
-    if (cluster_is_unreadable(&source->cluster, name.kind))
-        return NULL;
-    json_t *live = source_find(source, name), *owned = source_owned_by(source, edited);
-    json_t *overlaid = overlay_edit(edited, live, owned);
-    if (*name.namespace)
-        json_object_set(json_at(overlaid, "metadata"), "namespace",
-                        json_at(edited, "metadata.namespace"));
+    const json_t *crd = find_crd(reading, edited);
+    json_t *owned = source_owned_by(source, edited);
+    json_t *overlaid = overlay_edit(&(Overlay){edited, live, base_of(reading, name), owned,
+                                               schema_for(crd, edited), reading->field_manager});
     const Operator *operator_ =
         catalog_find(source->cluster.inventory.catalog, name.api_version, name.kind);
-    json_t *stored =
-        resource_as_stored(&(EditCheck){edited, origin, overlaid, live, find_crd(reading, edited),
-                                        operator_, source->cluster.results});
+    json_t *stored = resource_as_stored(
+        &(EditCheck){edited, origin, overlaid, live, crd, operator_, source->cluster.results});
     json_decref(overlaid);
     json_decref(owned);
-    json_decref(live);
     return stored;
 }
 
-json_t *read_edits(Words paths, Source *source, const Recorder *recorder)
+static json_t *inputs_of(const Reading *reading, const json_t *resource)
+{
+    return changed_inputs(reading->source, resource, reading->files.others, reading->base.others);
+}
+
+static void add_edited(Reading *reading, const json_t *edited, const Stored *origin)
+{
+    Source *source = reading->source;
+    if (!mark_seen(reading, edited)) {
+        results_add_error(source->cluster.results, "%s %s is edited twice", origin->kind,
+                          origin->name);
+        return;
+    }
+    json_t *live = find_live(source, edited);
+    json_t *stored = cluster_is_unreadable(&source->cluster, origin->kind)
+                         ? NULL
+                         : stored_after_edit(reading, edited, origin, live);
+    if (stored)
+        *APPEND(reading->edits.items, reading->edits.count) = (ResourceEdit){
+            stored, json_incref(live), changed_fields(live, stored), inputs_of(reading, stored)};
+    json_decref(live);
+}
+
+static void add_removed(Reading *reading, const json_t *resource)
+{
+    json_t *live = mark_seen(reading, resource) ? find_live(reading->source, resource) : NULL;
+    if (live)
+        *APPEND(reading->edits.items, reading->edits.count) =
+            (ResourceEdit){json_incref(live), live, json_array(), json_array(), true};
+}
+
+/* A resource that is not in the files is part of the edit if it names an object that is. */
+static void add_users_of_inputs(Reading *reading, const json_t *kind)
+{
+    Source *source = reading->source;
+    ObjectName pattern = {text_at(kind, "apiVersion"), text_at(kind, "kind")};
+    source_read(source, pattern.api_version, pattern.kind, 0);
+    if (cluster_is_unreadable(&source->cluster, pattern.kind))
+        complain("no %s could be read, so any that names an object of the files is not planned",
+                 pattern.kind);
+    Matches found = {0};
+    store_select(source->cluster.inventory.store, pattern, &found);
+    for (size_t i = 0; i < found.count; i++) {
+        json_t *live = store_parse(found.items[i], true, &(Failure){0});
+        if (live)
+            set_namespace(source, live);
+        json_t *inputs = live && mark_seen(reading, live) ? inputs_of(reading, live) : NULL;
+        if (json_array_size(inputs))
+            *APPEND(reading->edits.items, reading->edits.count) = (ResourceEdit){
+                json_incref(live), json_incref(live), json_array(), json_incref(inputs)};
+        json_decref(inputs);
+        json_decref(live);
+    }
+    free(found.items);
+}
+
+static void add_edits(Reading *reading)
+{
+    Results *results = reading->source->cluster.results;
+    bool has_inputs = add_namespaces_of_inputs(reading->source, reading->files.others);
+    has_inputs |= add_namespaces_of_inputs(reading->source, reading->base.others);
+    /* What is missing from files that could not be read was not removed. */
+    bool is_whole = !json_array_size(results->errors);
+    const json_t *each;
+    for (size_t i = 0; i < reading->files.origins.count; i++)
+        add_edited(reading, json_array_get(reading->files.resources, i),
+                   reading->files.origins.items[i]);
+    EACH_ITEM (each, is_whole ? reading->base.resources : NULL)
+        add_removed(reading, each);
+    EACH_ITEM (each, is_whole && has_inputs ? reading->kinds : NULL)
+        add_users_of_inputs(reading, each);
+}
+
+ResourceEdits read_edits(const EditFiles *files, Source *source, const Recorder *recorder)
 {
     Results *results = source->cluster.results;
-    Store *files = load_files(paths, results);
-    Reading reading = {source, recorder, json_array()};
-    json_array_extend(reading.crds,
-                      recorder ? recorder->crds : source->cluster.inventory.catalog->crds);
-    add_crds_in(reading.crds, files);
+    const Catalog *catalog = source->cluster.inventory.catalog;
+    Store *edited = load_edited_files(files->files, files->kustomization, results);
+    Store *base = load_base_files(files->base, results);
+    Reading reading = {source, files->field_manager,
+                       recorder ? json_incref(recorder->kinds) : catalog_kinds(catalog),
+                       json_array(), .seen = json_object()};
+    json_array_extend(reading.crds, recorder ? recorder->crds : catalog->crds);
+    add_crds_in(reading.crds, edited);
     add_crds_in(reading.crds, source->cluster.inventory.store);
-    Matches all = {0};
-    store_select(files, (ObjectName){0}, &all);
-    json_t **edited = xcalloc(all.count, sizeof *edited), *edits = json_array();
-    for (size_t i = 0; i < all.count; i++) {
-        Failure failure;
-        if (!is_resource(&reading, all.items[i]))
-            continue;
-        if (!(edited[i] = store_parse(all.items[i], false, &failure))) {
-            results_add_error(results, "%s", failure.message);
-            continue;
-        }
-        set_namespace(source, edited[i]);
-        source_add_namespace(source, name_of(edited[i]).namespace);
-    }
-    for (size_t i = 0; i < all.count; i++) {
-        if (edited[i])
-            json_array_append_new(edits, edit_of(&reading, edited[i], all.items[i]));
-        json_decref(edited[i]);
-    }
-    if (!json_array_size(edits) && !json_array_size(results->errors))
-        results_add_error(results, "the files hold no resource %s",
-                          recorder ? "of the operator's kinds"
-                                   : "that a spec is for; add one with --spec, or the operator "
-                                     "with -- COMMAND");
-    free(edited);
-    free(all.items);
+    reading.files = contents_of(&reading, edited, true);
+    reading.base = contents_of(&reading, base, false);
+    add_edits(&reading);
+    if (!reading.edits.count && !json_array_size(results->errors))
+        results->empty_reason =
+            xprintf("the files touch no resource %s",
+                    recorder ? "of the operator's kinds"
+                             : "that a spec is for; add one with --spec, or the operator with -- "
+                               "COMMAND");
+    contents_free(&reading.files);
+    contents_free(&reading.base);
+    json_decref(reading.seen);
     json_decref(reading.crds);
-    store_free(files);
-    return edits;
+    json_decref(reading.kinds);
+    store_free(base);
+    store_free(edited);
+    return reading.edits;
+}
+
+void edits_free(ResourceEdits *edits)
+{
+    for (size_t i = 0; i < edits->count; i++) {
+        json_decref(edits->items[i].resource);
+        json_decref(edits->items[i].live);
+        json_decref(edits->items[i].fields);
+        json_decref(edits->items[i].inputs);
+    }
+    free(edits->items);
 }

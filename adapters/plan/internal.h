@@ -2,16 +2,66 @@
 #ifndef ADAPTERS_PLAN_INTERNAL_H
 #define ADAPTERS_PLAN_INTERNAL_H
 
+#include "audit/inspection.h"
 #include "plan/predict.h"
 #include "recording/objects.h"
 
+/* ---- files.c ---- */
+
+/* Read files, and build a Kustomization unless it is NULL. Problems become errors. */
+Store *load_edited_files(Words paths, const char *kustomization, Results *results);
+/* Here a folder with a Kustomization is built. */
+Store *load_base_files(Words paths, Results *results);
+const Stored *store_json(Store *store, const json_t *object);
+
 /* ---- overlay.c ---- */
 
+typedef struct {
+    const json_t *edited;
+    const json_t *live; /* NULL for a new object. The rest may be NULL too. */
+    const json_t *base; /* The object's file before the edit. */
+    const json_t *owned;
+    const json_t *schema;
+    const char *field_manager;
+} Overlay;
+
+/* The live object once the file is applied, in the way in which it was last applied. */
+json_t *overlay_edit(const Overlay *overlay);
+
+/* ---- server_side_apply.c ---- */
+
+/* `own` and `others` are arrays of the fieldsV1 of the applier, and of all other managers. */
+json_t *apply_server_side(const Overlay *overlay, const json_t *own, const json_t *others);
+/* The item of a keyed list that has the same keys as `item`, or NULL. */
+const json_t *item_with_same_keys(const json_t *list, const json_t *item, const json_t *schema);
+
+/* ---- changes.c ---- */
+
+/* The paths of the values that differ, apart from the status and the server's own metadata. */
+json_t *changed_fields(const json_t *before, const json_t *after);
+/* Whether the edit changes the resource or one of its inputs. */
+bool is_edited(const ResourceEdit *edit);
+/* Add the key "edited" to the resource's entry. */
+void describe_edit(json_t *entry, const ResourceEdit *edit);
+/* Mark each finding of an entry that was there before. The reports are unmasked. */
+void mark_existing(json_t *entry, const json_t *report, const json_t *report_before);
 /*
- * The live resource with the edit laid over it. What the operator or the server filled in stays.
- * `owned` is an array of the objects that the resource owns. `live` is NULL for a new resource.
+ * Say that a place of an object may change, or with a NULL object that anything may. `doubt` is
+ * {"path", "because", "message"}.
  */
-json_t *overlay_edit(const json_t *edited, const json_t *live, const json_t *owned);
+void add_doubt(json_t *entry, json_t *object, const json_t *doubt);
+/* Give each object that is to be created its form among the `desired` ones. */
+void show_created(json_t *entry, const json_t *desired);
+/* Say that anything may change because of an input. */
+void doubt_input(json_t *entry, const json_t *input);
+
+/* ---- inputs.c ---- */
+
+/* An array of the objects among `files` and `base` that a resource names, and that change. */
+json_t *changed_inputs(const Source *source, const json_t *resource, const json_t *files,
+                       const json_t *base);
+/* Put one side of the inputs, "before" or "after", in the place of the source's objects. */
+void stage_inputs(Source *source, const json_t *inputs, const char *side);
 
 /* ---- schema.c ---- */
 
@@ -27,10 +77,29 @@ typedef struct {
 
 /*
  * The overlaid resource with its CRD's defaults. If the server would refuse it or drop a field, it
- * adds errors with their file and line, and gives NULL. With no CRD, the only error is a new field
- * that looks like a misspelling of one that the operator's spec reads.
+ * adds errors with their file and line, and gives NULL. With no CRD, the only errors are a field
+ * beside the spec, and a new one that looks like a misspelling of one that the spec reads.
  */
 json_t *resource_as_stored(const EditCheck *check);
+/* The schema of the resource's version, or NULL. */
+const json_t *schema_for(const json_t *crd, const json_t *resource);
+/* The names of the fields that a spec's document may read, as the keys of a map. */
+json_t *words_after_dots(Pool *pool, const json_t *document);
+
+/* ---- reach.c ---- */
+
+/* Add to the entry of `after` what the edit may change in places that no finding covers. */
+void add_reach(const Inventory *inventory, const ResourceEdit *edit, const Inspection *before,
+               const Inspection *after);
+/* Whether a spec says that the pods of a live workload hold data. */
+bool pods_hold_data(const Inventory *inventory, const CheckInput *input, const json_t *workload);
+
+/* ---- effects.c ---- */
+
+/* What a new CRD does to a stored resource, as an array of {"type", "path", "message"}. */
+json_t *effects_of_crd(const json_t *crd, const json_t *resource);
+/* Append what the objects before and after a trial show: a new host, or a new, empty claim. */
+void add_effects_of_trial(json_t *effects, const json_t *before, const json_t *after);
 
 /* ---- trial_edit.c ---- */
 

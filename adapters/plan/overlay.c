@@ -1,127 +1,174 @@
-/* Lays an edited resource over the live one, as `kubectl apply` would. */
+/* Finds how an object was last applied, and applies an edited file to it in the same way. */
 #include "plan/internal.h"
 
-/* ---- Which fields the user has set ---- */
+#define CLIENT_SIDE_MANAGER "kubectl-client-side-apply"
+
+/* ---- Client-side apply ---- */
+
+/*
+ * For a custom resource kubectl sends a merge patch. So a list is replaced whole, and a map that
+ * has left the file goes with all that others have put in it.
+ */
+static json_t *apply_client_side(const json_t *edited, const json_t *live, const json_t *last)
+{
+    if (!json_is_object(edited))
+        return json_deep_copy(edited);
+    json_t *map = json_is_object(live) ? json_deep_copy(live) : json_object();
+    const char *key;
+    const json_t *part;
+    EACH_FIELD (key, part, last)
+        if (!json_object_get(edited, key))
+            json_object_del(map, key);
+    EACH_FIELD (key, part, edited) {
+        const json_t *earlier = json_object_get(last, key);
+        if (!json_is_null(part))
+            json_object_set_new(map, key,
+                                apply_client_side(part, json_object_get(live, key), earlier));
+        else if (!json_is_null(earlier))
+            json_object_del(map, key);
+    }
+    return map;
+}
+
+static json_t *last_applied(const json_t *live)
+{
+    const json_t *text = json_object_get(json_at(live, "metadata.annotations"), LAST_APPLIED);
+    return json_is_string(text) ? json_loads(json_string_value(text), 0, NULL) : NULL;
+}
+
+/* ---- Who applies the file ---- */
 
 /* The operator is whoever writes the resource's status, or makes it the owner of objects. */
-static json_t *operators_managers(const json_t *live, const json_t *owned)
+static bool is_operator(const Overlay *overlay, const char *manager)
 {
-    json_t *managers = json_object();
-    const json_t *entry, *object;
-    EACH_ITEM (entry, json_at(live, "metadata.managedFields"))
-        if (json_at(entry, "fieldsV1.f:status"))
-            json_object_set(managers, text_at(entry, "manager"), json_true());
-    EACH_ITEM (object, owned)
-        if ((entry = entry_that_set_owner(object)))
-            json_object_set(managers, text_at(entry, "manager"), json_true());
-    return managers;
+    const json_t *each;
+    EACH_ITEM (each, json_at(overlay->live, "metadata.managedFields"))
+        if (json_at(each, "fieldsV1.f:status") && equal(text_at(each, "manager"), manager) &&
+            (json_at(each, "subresource") || !json_at(each, "fieldsV1.f:spec")))
+            return true;
+    EACH_ITEM (each, overlay->owned)
+        if (equal(text_at(entry_that_set_owner(each), "manager"), manager))
+            return true;
+    return false;
 }
 
-static void add_fields(json_t *tree, const json_t *fields)
+/* Helm 3 sends updates, but it too removes the fields that it has stopped setting. */
+static bool is_apply(const json_t *entry)
 {
+    return !json_at(entry, "subresource") && (equal(text_at(entry, "operation"), "Apply") ||
+                                              equal(text_at(entry, "manager"), "helm"));
+}
+
+static bool is_client_side_apply(const json_t *entry)
+{
+    return !is_apply(entry) &&
+           json_object_get(json_at(entry, "fieldsV1.f:metadata.f:annotations"), "f:" LAST_APPLIED);
+}
+
+/* How many of the file's fields a writer has set. Its keys start with `prefix`. */
+static size_t shared_fields(const json_t *edited, const json_t *written, const char *prefix)
+{
+    size_t count = 0;
     const char *key;
-    const json_t *below;
-    json_object_foreach ((json_t *)fields, key, below) {
-        if (!has_prefix(key, "f:"))
+    const json_t *part;
+    EACH_FIELD (key, part, edited) {
+        char *name = xprintf("%s%s", prefix, key);
+        const json_t *below = json_object_get(written, name);
+        count += below ? 1 + shared_fields(part, below, prefix) : 0;
+        free(name);
+    }
+    return count;
+}
+
+typedef struct {
+    const char *manager; /* NULL for client-side apply. */
+    const char *time;
+    size_t shared;
+} Applier;
+
+/* A writer that applies only a few of the file's fields is not the one that applies the file. */
+static bool is_likelier(Applier one, Applier other)
+{
+    if (one.shared > 2 * other.shared || other.shared > 2 * one.shared)
+        return one.shared > other.shared;
+    int order = strcmp(one.time, other.time);
+    return order ? order > 0 : one.shared > other.shared;
+}
+
+/* The manager that applies the file on the server's side, or NULL if it is applied by a client. */
+static const char *server_side_manager(const Overlay *overlay, const json_t *last)
+{
+    if (overlay->field_manager)
+        return equal(overlay->field_manager, CLIENT_SIDE_MANAGER) ? NULL : overlay->field_manager;
+    const json_t *entries = json_at(overlay->live, "metadata.managedFields"), *entry;
+    const json_t *spec = json_at(overlay->edited, "spec");
+    Applier best = {NULL, "", shared_fields(spec, json_at(last, "spec"), "")};
+    EACH_ITEM (entry, entries)
+        if (is_client_side_apply(entry))
+            best.time = text_at(entry, "time");
+    bool is_found = last != NULL;
+    EACH_ITEM (entry, entries) {
+        Applier one = {text_at(entry, "manager"), text_at(entry, "time"),
+                       shared_fields(spec, json_at(entry, "fieldsV1.f:spec"), "f:")};
+        if (!is_apply(entry) || is_operator(overlay, one.manager))
             continue;
-        if (!json_is_object(json_object_get(tree, key + 2)))
-            json_object_set_new(tree, key + 2,
-                                json_object_size(below) ? json_object() : json_true());
-        add_fields(json_object_get(tree, key + 2), below);
+        best = !is_found || is_likelier(one, best) ? one : best;
+        is_found = true;
     }
+    return best.manager;
 }
 
-/* In managedFields an empty map looks like an atomic one. It is none if the operator has keys in
- * it. */
-static void open_shared_maps(json_t *tree, const json_t *operators)
+/* When kubectl turns to server-side apply, it takes over what it had applied as a client. */
+static json_t *apply_as(const Overlay *overlay, const char *manager)
 {
-    const char *key;
-    const json_t *below;
-    json_object_foreach ((json_t *)operators, key, below) {
-        if (json_is_object(below) && json_is_true(json_object_get(tree, key)))
-            json_object_set_new(tree, key, json_object());
-        open_shared_maps(json_object_get(tree, key), below);
-    }
-}
-
-/* A tree with a key for each field that the user has set. If nothing records that, it has all. */
-static json_t *users_fields(const json_t *live, const json_t *owned)
-{
-    const json_t *applied = json_object_get(json_at(live, "metadata.annotations"), LAST_APPLIED);
-    json_t *tree = json_is_string(applied) ? json_loads(json_string_value(applied), 0, NULL) : NULL;
-    if (tree)
-        return tree;
-    json_t *operators = operators_managers(live, owned), *filled = json_object();
-    tree = json_object();
+    json_t *own = json_array(), *others = json_array();
     const json_t *entry;
-    EACH_ITEM (entry, json_at(live, "metadata.managedFields"))
-        add_fields(json_object_get(operators, text_at(entry, "manager")) ? filled : tree,
-                   json_at(entry, "fieldsV1"));
-    open_shared_maps(tree, filled);
-    json_decref(filled);
-    json_decref(operators);
-    if (json_at(tree, "spec"))
-        return tree;
-    json_decref(tree);
-    return json_deep_copy(live);
+    EACH_ITEM (entry, json_at(overlay->live, "metadata.managedFields")) {
+        bool is_own = (is_apply(entry) && equal(text_at(entry, "manager"), manager)) ||
+                      (equal(manager, "kubectl") && is_client_side_apply(entry));
+        json_array_append(is_own ? own : others, json_at(entry, "fieldsV1"));
+    }
+    json_t *applied = apply_server_side(overlay, own, others);
+    json_decref(others);
+    json_decref(own);
+    return applied;
 }
 
-/* ---- Merging ---- */
-
-/* NULL if nothing is left. A map that the user gave up stays for what others have put in it. */
-static json_t *merged(const json_t *edited, const json_t *live, const json_t *users)
+static json_t *applied(const Overlay *overlay)
 {
-    if (json_is_null(edited))
-        return NULL;
-    if (!edited && !users)
-        return json_deep_copy(live);
-    if (edited ? !json_is_object(edited) : !json_is_object(live))
-        return json_deep_copy(edited);
-    json_t *map = json_object(), *part;
-    const char *key;
-    json_object_foreach ((json_t *)edited, key, part)
-        json_object_set_new(map, key,
-                            merged(part, json_object_get(live, key), json_object_get(users, key)));
-    /* The manager of an atomic map shows with nothing below it, and owns all of it. */
-    json_object_foreach (json_is_true(users) ? NULL : (json_t *)live, key, part)
-        if (!json_object_get(edited, key))
-            json_object_set_new(map, key, merged(NULL, part, json_object_get(users, key)));
-    if (edited || json_object_size(map))
-        return map;
-    json_decref(map);
-    return NULL;
-}
-
-static void merge_member(json_t *result, const char *key, const json_t *edited, const json_t *users)
-{
-    json_t *value = merged(json_object_get(edited, key), json_object_get(result, key),
-                           json_object_get(users, key));
-    if (value)
-        json_object_set_new(result, key, value);
-    else
-        json_object_del(result, key);
-}
-
-json_t *overlay_edit(const json_t *edited, const json_t *live, const json_t *owned)
-{
-    if (!live)
-        return json_deep_copy(edited);
     /* A file that was exported from the server had every field, so what it lacks was taken out. */
-    bool is_export = json_at(edited, "metadata.uid") != NULL;
-    json_t *users = is_export ? json_deep_copy(live) : users_fields(live, owned);
-    json_t *result = json_deep_copy(live);
-    json_t *keys = json_copy(result), *unused;
-    const char *key;
-    json_object_update(keys, (json_t *)edited);
-    json_object_foreach (keys, key, unused)
-        if (is_content_key(key))
-            merge_member(result, key, edited, users);
-    json_decref(keys);
+    if (json_at(overlay->edited, "metadata.uid") && !overlay->field_manager)
+        return json_deep_copy(overlay->edited);
+    json_t *last = last_applied(overlay->live);
+    const char *manager = server_side_manager(overlay, last);
+    /* If nothing records who wrote what, any field that the file lacks may have been taken out. */
+    if (!last && !overlay->base && !json_at(overlay->live, "metadata.managedFields"))
+        last = json_deep_copy(overlay->live);
+    json_t *result =
+        manager ? apply_as(overlay, manager)
+                : apply_client_side(overlay->edited, overlay->live, last ? last : overlay->base);
+    json_decref(last);
+    return result;
+}
+
+static void copy_member(json_t *to, const json_t *from, const char *key)
+{
+    json_object_del(to, key);
+    json_object_set_new(to, key, json_deep_copy(field_of(from, key)));
+}
+
+json_t *overlay_edit(const Overlay *overlay)
+{
+    const json_t *live = overlay->live;
+    if (!live)
+        return json_deep_copy(overlay->edited);
+    json_t *result = applied(overlay), *metadata = json_deep_copy(json_at(live, "metadata"));
+    copy_member(metadata, json_at(result, "metadata"), "labels");
+    copy_member(metadata, json_at(result, "metadata"), "annotations");
+    json_object_set_new(result, "metadata", metadata);
+    copy_member(result, live, "apiVersion");
+    copy_member(result, live, "status");
     if (!json_at(result, "spec") && json_at(live, "spec"))
         json_object_set_new(result, "spec", json_object());
-    for (const char *const *map = (const char *[]){"labels", "annotations", NULL}; *map; map++)
-        merge_member(json_at(result, "metadata"), *map, json_at(edited, "metadata"),
-                     json_at(users, "metadata"));
-    json_decref(users);
     return result;
 }

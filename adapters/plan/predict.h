@@ -4,19 +4,43 @@
 
 #include "recording/recorder.h"
 
-/*
- * Lay each resource in the files over its live one. Gives an array of the results, without those
- * that have an error. With a `recorder` the resources are those of its operator, and otherwise
- * those that have a spec.
- */
-json_t *read_edits(Words paths, Source *source, const Recorder *recorder);
+typedef struct {
+    json_t *resource; /* As the server would store it. For a removed one, as it is today. */
+    json_t *live;     /* NULL for a new resource. */
+    json_t *fields;   /* The paths of the fields in which the two differ. */
+    /* The changed objects that it names, as {"label", "before", "after"}. A side may be absent. */
+    json_t *inputs;
+    bool is_removed;
+} ResourceEdit;
 
-/* Put an entry in the results for each of an array of edited resources, going by their specs. */
-void predict_with_specs(Source *source, const json_t *edits);
+typedef struct {
+    ResourceEdit *items;
+    size_t count;
+} ResourceEdits;
+
+typedef struct {
+    Words files;
+    const char *kustomization; /* These two may be NULL. */
+    const char *field_manager;
+    Words base; /* The files, or Kustomizations, from before the edit. */
+} EditFiles;
+
 /*
- * The same for resources that have been recorded. It then has the operator make each edit to a copy
- * of the live objects, and sets "operatorApplies" on each finding.
+ * Apply each resource in the files to its live one, and leave out those that have an error. With a
+ * `recorder` the resources are those of its operator, and otherwise those that have a spec.
  */
-void predict_with_operator(Source *source, const Recorder *recorder, RecordedResources selected);
+ResourceEdits read_edits(const EditFiles *files, Source *source, const Recorder *recorder);
+void edits_free(ResourceEdits *edits);
+
+/* Each of these puts entries in the source's results. */
+
+/* For the resources that stay, going by their specs. */
+void predict_with_specs(Source *source, ResourceEdits edits);
+/* The same by having the operator make each edit to a copy of the live objects. */
+void predict_with_operator(Source *source, const Recorder *recorder, ResourceEdits edits);
+/* For the resources that the edit removes. */
+void predict_removals(Source *source, ResourceEdits edits);
+/* For live resources that a newer operator has been recorded with. */
+void predict_upgrade(Source *source, const Recorder *recorder, RecordedResources selected);
 
 #endif

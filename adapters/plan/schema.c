@@ -74,19 +74,79 @@ static json_t *with_defaults(Pool *pool, const CrdVersion *version, const json_t
     return stored;
 }
 
+/* Of the rules in CEL, only the usual one for an immutable field is evaluated. */
+static bool is_immutable(Pool *pool, const json_t *schema)
+{
+    const json_t *entry;
+    EACH_ITEM (entry, field_of(schema, VALIDATION_RULES)) {
+        Text rule = {.pool = pool};
+        for (const char *at = dig_text_or_empty(entry, "rule"); *at; at++)
+            if (!strchr(" \t\n", *at))
+                text_add_format(&rule, "%c", *at);
+        if (equal(text_string(&rule), "self==oldSelf") ||
+            equal(text_string(&rule), "oldSelf==self"))
+            return true;
+    }
+    return false;
+}
+
+/* The rule takes two sets, or two keyed lists, for equal whatever their order. */
+static bool is_only_reordered(const json_t *schema, const json_t *value, const json_t *old)
+{
+    const char *type = text_at(schema, "x-kubernetes-list-type");
+    const json_t *item;
+    EACH_ITEM (item, value)
+        if (!has_item(old, item))
+            return false;
+    return (equal(type, "set") || equal(type, "map")) &&
+           json_array_size(value) == json_array_size(old);
+}
+
 /* The server lets an invalid value stay as long as it does not change. */
+static const char *why_refused(Pool *pool, const json_t *schema, const json_t *value,
+                               const json_t *old, const Location *at)
+{
+    if (!schema || same_json(value, old))
+        return NULL;
+    if (old && is_immutable(pool, schema) && !is_only_reordered(schema, value, old))
+        return format_text(pool, "%s cannot change once it is set", schema_path(pool, at));
+    const char *key, *error = NULL;
+    const json_t *part;
+    EACH_FIELD (key, part, value)
+        error = error ? error
+                      : why_refused(pool, schema_of_key(schema, key), part, field_of(old, key),
+                                    &(Location){at, key});
+    EACH_ITEM (part, value)
+        error = error ? error
+                      : why_refused(pool, field_of(schema, "items"), part,
+                                    item_with_same_keys(old, part, schema),
+                                    &(Location){at, NULL, part_index});
+    if (error)
+        return error;
+    error = schema_validate(pool, schema, value, at).error;
+    bool has_parts = json_is_object(value) || field_of(schema, "x-kubernetes-list-map-keys");
+    return has_parts && equal(error, schema_validate(pool, schema, old, at).error) ? NULL : error;
+}
+
 static const char *why_invalid(Pool *pool, const CrdVersion *version, const json_t *stored,
                                const json_t *live)
 {
-    const char *key;
+    const char *key, *error = NULL;
     const json_t *part;
-    EACH_FIELD (key, part, stored) {
-        const json_t *schema = is_content_key(key) ? schema_of_key(version->schema, key) : NULL;
-        Location at = {NULL, key};
-        const char *error = schema ? schema_validate(pool, schema, part, &at).error : NULL;
-        if (error && !equal(error, schema_validate(pool, schema, field_of(live, key), &at).error))
-            return error;
-    }
+    EACH_FIELD (key, part, stored)
+        if (!error && is_content_key(key))
+            error = why_refused(pool, schema_of_key(version->schema, key), part,
+                                field_of(live, key), &(Location){NULL, key});
+    return error;
+}
+
+const json_t *schema_for(const json_t *crd, const json_t *resource)
+{
+    const char *slash = strchr(name_of(resource).api_version, '/');
+    const json_t *version;
+    EACH_ITEM (version, slash ? json_at(crd, "spec.versions") : NULL)
+        if (equal(text_at(version, "name"), slash + 1))
+            return json_at(version, "schema.openAPIV3Schema");
     return NULL;
 }
 
@@ -121,7 +181,7 @@ static json_t *checked_by_crd(Pool *pool, const EditCheck *check)
 /* ---- With no CRD ---- */
 
 /* In a spec's expressions, the name of a field follows a dot. */
-static json_t *words_after_dots(Pool *pool, const json_t *document)
+json_t *words_after_dots(Pool *pool, const json_t *document)
 {
     json_t *words = new_object(pool);
     for (const char *at = encode_json(pool, document); (at = strchr(at, '.'));) {
@@ -159,13 +219,54 @@ static bool is_spelt_right(Pool *pool, const EditCheck *check, const json_t *wor
     return ok;
 }
 
+/* A spec reads nothing beside these, so such a field is most often indented wrongly. */
+static bool has_nothing_beside_spec(Pool *pool, const EditCheck *check)
+{
+    bool ok = true;
+    const char *key;
+    const json_t *part;
+    EACH_FIELD (key, part, check->edited)
+        if (is_content_key(key) && !equal(key, "spec") && !json_object_get(check->live, key))
+            ok = report_unknown(pool, check, &(Location){NULL, key}, NULL);
+    return ok;
+}
+
 /* ---- Either ---- */
+
+static bool has_known_metadata(Pool *pool, const EditCheck *check)
+{
+    static const char *const known[] = {"name",
+                                        "generateName",
+                                        "namespace",
+                                        "labels",
+                                        "annotations",
+                                        "finalizers",
+                                        "uid",
+                                        "ownerReferences",
+                                        "resourceVersion",
+                                        "generation",
+                                        "creationTimestamp",
+                                        "selfLink",
+                                        "deletionTimestamp",
+                                        "deletionGracePeriodSeconds",
+                                        "managedFields",
+                                        NULL};
+    bool ok = true;
+    const char *key;
+    const json_t *part;
+    EACH_FIELD (key, part, dig(check->edited, "metadata"))
+        if (!is_one_of(key, known))
+            ok = report_unknown(pool, check, &(Location){&(Location){NULL, "metadata"}, key}, NULL);
+    return ok;
+}
 
 /* It gives JSON's null once it has reported an error. */
 static json_t *check_job(Pool *pool, const void *context)
 {
     const EditCheck *check = context;
     const Operator *operator_ = check->operator_;
+    if (!has_known_metadata(pool, check) || (!check->crd && !has_nothing_beside_spec(pool, check)))
+        return json_null();
     if (!check->crd && operator_ &&
         !is_spelt_right(pool, check, words_after_dots(pool, operator_->document),
                         dig(check->edited, "spec"), dig(check->live, "spec"),

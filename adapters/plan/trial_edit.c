@@ -90,6 +90,14 @@ static bool copy_inputs(EditTrial *edit, const json_t *inputs)
     return ok;
 }
 
+/* The source holds such an object as it is after the edit, and the trial starts before that. */
+static bool is_edited_input(const EditTrial *edit, const RecordedResource *today, ObjectName name)
+{
+    const json_t *before = object_among(today->inputs, name.kind, name.name);
+    const json_t *after = object_among(edit->edited->inputs, name.kind, name.name);
+    return before && after && !json_equal(before, after);
+}
+
 static bool copy_installation(EditTrial *edit, const RecordedResource *today, const json_t *objects)
 {
     const json_t *live = today->resource;
@@ -99,6 +107,7 @@ static bool copy_installation(EditTrial *edit, const RecordedResource *today, co
         copy_status(edit, live);
     EACH_ITEM (object, objects) {
         if (!ok || is_history_kind(name_of(object).kind) ||
+            is_edited_input(edit, today, name_of(object)) ||
             json_at(object, "metadata.deletionTimestamp"))
             continue;
         json_t *stored = copy_in(edit, object, resource);
@@ -185,24 +194,37 @@ static void note_objects(const EditTrial *edit, const char *moment)
                         trial_objects(edit->trial, OBJECTS_DERIVED | OBJECTS_GIVEN));
 }
 
-static bool make_edit(EditTrial *edit, const json_t *live)
+/* Patches the copy of an object, unless nothing differs. */
+static bool edit_object(EditTrial *edit, const json_t *live, const json_t *edited)
 {
-    json_t *from = editable_part(live), *to = editable_part(edit->edited->resource);
+    json_t *from = editable_part(live), *to = editable_part(edited);
     json_t *patch = merge_patch_between(from, to, NULL), *stored = NULL;
     bool ok = true;
     if (json_object_size(patch)) {
-        note_objects(edit, "before");
+        if (!json_at(edit->result, "hasEdit"))
+            note_objects(edit, "before");
         json_object_set(edit->result, "hasEdit", json_true());
         stored = trial_patch(edit->trial, live, patch, &edit->failure);
-        ok = stored
-                 ? settle(edit, true)
-                 : failed(&edit->failure, "the server refuses the edit: %s", edit->failure.message);
+        ok = stored ||
+             failed(&edit->failure, "the server refuses the edit: %s", edit->failure.message);
     }
     json_decref(stored);
     json_decref(patch);
     json_decref(to);
     json_decref(from);
     return ok;
+}
+
+static bool make_edit(EditTrial *edit, const RecordedResource *today)
+{
+    const json_t *input;
+    EACH_ITEM (input, edit->edited->inputs) {
+        const json_t *live = object_among(today->inputs, name_of(input).kind, name_of(input).name);
+        if (live && !edit_object(edit, live, input))
+            return false;
+    }
+    return edit_object(edit, today->resource, edit->edited->resource) &&
+           (!json_at(edit->result, "hasEdit") || settle(edit, true));
 }
 
 json_t *try_edit(Sandbox *sandbox, RecordedResource *edited, const RecordedResource *today,
@@ -215,7 +237,7 @@ json_t *try_edit(Sandbox *sandbox, RecordedResource *edited, const RecordedResou
     if (ok)
         note_objects(&edit, "before");
     ok = ok && trial_start_operator(edit.trial, &edit.failure) && settle(&edit, true) &&
-         make_edit(&edit, today->resource);
+         make_edit(&edit, today);
     if (ok) {
         note_objects(&edit, "after");
     } else {

@@ -2,71 +2,227 @@
 #include "plan/internal.h"
 
 #include "recording/judge.h"
+#include "report/plan_totals.h"
 #include "support/terminal.h"
 
 typedef struct {
-    const Source *source;
-    Sandbox *sandbox;
+    Source *source;
+    const Recorder *recorder;
     RecordedResources edited;
-    RecordedResources today; /* In the same order. A new resource stands for itself. */
+    /* These two are in the same order. */
+    RecordedResources today; /* A new resource stands for itself. */
+    json_t **entries;
 } Work;
+
+/* ---- Trying ---- */
 
 static json_t *entry_for(const Work *work, RecordedResource *recorded)
 {
-    json_t *objects = live_objects_of(work->source, recorded);
+    json_t *objects = live_objects_of(work->source, recorded), *effects = json_array();
     const RecordedResource *today = &work->today.items[recorded - work->edited.items];
-    json_t *edit = try_edit(work->sandbox, recorded, today, objects);
-    if (edit)
+    json_t *edit = try_edit(work->recorder->sandbox, recorded, today, objects);
+    if (edit) {
+        add_effects_of_trial(effects, objects, json_at(edit, "after"));
         json_object_set_new(json_at(recorded->recording, "sandbox"), "edit", edit);
-    else
-        complain_of_unrecorded(recorded, true);
+    } else {
+        complain_of_unrecorded(recorded, !work->source->cluster.inventory.catalog->hide_values);
+    }
     json_t *entry = check_recorded(work->source, recorded, objects);
     json_object_del(json_at(recorded->recording, "sandbox"), "edit");
+    json_object_set_new(entry, "effects", effects);
+    show_created(entry, json_at(recorded->masked, "objects"));
     json_decref(objects);
     return entry;
 }
 
-static void put_entry(const Source *source, json_t *entry)
-{
-    results_put(source->cluster.results, entry);
-    json_decref(entry);
-}
-
-static void predict_namespace(Batch namespace, void *context)
+static void try_namespace(Batch namespace, void *context)
 {
     const Work *work = context;
     for (size_t i = 0; i < namespace.count; i++) {
         show_progress("Trying the edit of %s", name_of(namespace.items[i]->resource).name);
-        put_entry(work->source, entry_for(work, namespace.items[i]));
+        work->entries[namespace.items[i] - work->edited.items] =
+            entry_for(work, namespace.items[i]);
     }
+}
+
+static void try_all(Work *work)
+{
+    Sandbox *sandbox = work->recorder->sandbox;
+    work->entries = xcalloc(work->edited.count, sizeof *work->entries);
+    for (size_t i = 0; i < work->edited.count; i++)
+        if (work->edited.items[i].verdict)
+            work->entries[i] = check_recorded(work->source, &work->edited.items[i], NULL);
+    Trial *classes = copy_storage_classes(sandbox, work->source);
+    for_each_namespace(work->edited, sandbox_capacity(sandbox), try_namespace, work);
+    show_progress("%s", "");
+    trial_close(classes);
+}
+
+/* After an interruption, some resources have no entry. */
+static void put_entries(const Work *work)
+{
+    for (size_t i = 0; i < work->edited.count; i++) {
+        if (work->entries[i])
+            results_put(work->source->cluster.results, work->entries[i]);
+        json_decref(work->entries[i]);
+    }
+    free((void *)work->entries);
+}
+
+/* Reads the live objects anew, with only the ConfigMaps that are owned, named or recorded. */
+static void read_for(Source *source, RecordedResources selected)
+{
+    json_t *wanted = json_array(), *object;
+    for (size_t i = 0; i < selected.count; i++) {
+        json_array_append(wanted, selected.items[i].resource);
+        EACH_ITEM (object, json_at(selected.items[i].recording, "objects"))
+            json_array_append(wanted, json_at(object, "metadata.name"));
+    }
+    char *names = must(json_dumps(wanted, JSON_COMPACT));
+    source_forget(source);
+    source->wanted_names = names;
+    read_recorded_kinds(source, selected);
+    source->wanted_names = NULL;
+    free(names);
+    json_decref(wanted);
+}
+
+/* ---- Edits ---- */
+
+static RecordedResources record(const Work *work, const json_t *resources)
+{
+    RecordedResources selected = recorded_resources_of(work->source, resources);
+    recorder_record(work->recorder, work->source, selected);
+    return selected;
+}
+
+static void stage_all(Source *source, ResourceEdits edits, const char *side)
+{
+    for (size_t i = 0; i < edits.count; i++)
+        stage_inputs(source, edits.items[i].inputs, side);
 }
 
 /* The operator first meets the live resource, which may name other objects than the edited one. */
-static RecordedResources as_of_today(Source *source, const Recorder *recorder,
-                                     RecordedResources edited)
+static void record_edits(Work *work, ResourceEdits edits)
 {
-    json_t *resources = json_array();
-    for (size_t i = 0; i < edited.count; i++) {
-        json_t *live = source_find(source, name_of(edited.items[i].resource));
-        json_array_append(resources, live ? live : edited.items[i].resource);
-        json_decref(live);
+    Source *source = work->source;
+    json_t *edited = json_array(), *today = json_array();
+    for (size_t i = 0; i < edits.count; i++) {
+        const ResourceEdit *edit = &edits.items[i];
+        json_array_append(edited, edit->resource);
+        json_array_append(today, edit->live ? edit->live : edit->resource);
     }
-    RecordedResources today = recorded_resources_of(source, resources);
-    gather_inputs(source, today, recorder->kinds);
-    json_decref(resources);
-    return today;
+    json_t *both = json_pack("[OO]", edited, today);
+    char *names = must(json_dumps(both, JSON_COMPACT));
+    source->wanted_names = names;
+    work->today = recorded_resources_of(source, today);
+    gather_inputs(source, work->today, work->recorder->kinds);
+    stage_all(source, edits, "after");
+    work->edited = record(work, edited);
+    source->wanted_names = NULL;
+    for (size_t i = 0; i < edits.count && !*sandbox_stop_flag(); i++)
+        if (work->edited.items[i].verdict && !equal(work->edited.items[i].verdict, "skipped"))
+            complain_of_unrecorded(&work->edited.items[i],
+                                   !source->cluster.inventory.catalog->hide_values);
+    free(names);
+    json_decref(both);
+    json_decref(today);
+    json_decref(edited);
 }
 
-void predict_with_operator(Source *source, const Recorder *recorder, RecordedResources selected)
+/* Only a fresh run of the live resource tells which of the findings that stay were there before. */
+static bool needs_earlier_run(const ResourceEdit *edit, const json_t *entry)
 {
-    read_recorded_kinds(source, selected);
-    for (size_t i = 0; i < selected.count; i++)
-        if (selected.items[i].verdict)
-            put_entry(source, check_recorded(source, &selected.items[i], NULL));
-    Work work = {source, recorder->sandbox, selected, as_of_today(source, recorder, selected)};
-    Trial *classes = copy_storage_classes(recorder->sandbox, source);
-    for_each_namespace(selected, sandbox_capacity(recorder->sandbox), predict_namespace, &work);
-    show_progress("%s", "");
-    trial_close(classes);
+    return edit->live && is_edited(edit) && plan_totals_of(entry).never_made;
+}
+
+static void mark_existing_drift(const Work *work, ResourceEdits edits)
+{
+    json_t *resources = json_array();
+    for (size_t i = 0; i < edits.count; i++)
+        if (needs_earlier_run(&edits.items[i], work->entries[i]))
+            json_array_append(resources, edits.items[i].live);
+    char *names = must(json_dumps(resources, JSON_COMPACT));
+    work->source->wanted_names = names;
+    RecordedResources earlier =
+        json_array_size(resources) ? record(work, resources) : (RecordedResources){0};
+    work->source->wanted_names = NULL;
+    if (earlier.count)
+        read_for(work->source, earlier);
+    for (size_t i = 0, next = 0; i < edits.count; i++) {
+        json_t *entry = work->entries[i], *objects = NULL, *before = NULL;
+        if (next < earlier.count && needs_earlier_run(&edits.items[i], entry)) {
+            objects = live_objects_of(work->source, &earlier.items[next]);
+            before = check_recorded(work->source, &earlier.items[next++], objects);
+        } else if (!is_edited(&edits.items[i])) {
+            before = json_deep_copy(entry);
+        }
+        mark_existing(entry, entry, before);
+        json_decref(before);
+        json_decref(objects);
+    }
+    recorded_resources_free(&earlier);
+    free(names);
+    json_decref(resources);
+}
+
+/* The sandbox has placeholders for a Secret's data, and nothing is deleted there. */
+static void doubt_untried_inputs(json_t *entry, const ResourceEdit *edit)
+{
+    const json_t *input;
+    EACH_ITEM (input, edit->inputs)
+        if (!json_at(input, "after") || equal(text_at(input, "after.kind"), "Secret"))
+            doubt_input(entry, input);
+}
+
+void predict_with_operator(Source *source, const Recorder *recorder, ResourceEdits all)
+{
+    ResourceEdits edits = {0};
+    for (size_t i = 0; i < all.count; i++)
+        if (!all.items[i].is_removed)
+            *APPEND(edits.items, edits.count) = all.items[i];
+    if (!edits.count)
+        return;
+    Work work = {source, recorder};
+    record_edits(&work, edits);
+    read_for(source, work.edited);
+    stage_all(source, edits, "after");
+    try_all(&work);
+    stage_all(source, edits, "before");
+    mark_existing_drift(&work, edits);
+    for (size_t i = 0; i < edits.count; i++) {
+        describe_edit(work.entries[i], &edits.items[i]);
+        doubt_untried_inputs(work.entries[i], &edits.items[i]);
+    }
+    put_entries(&work);
+    recorded_resources_free(&work.edited);
     recorded_resources_free(&work.today);
+    free(edits.items);
+}
+
+/* ---- Upgrades ---- */
+
+void predict_upgrade(Source *source, const Recorder *recorder, RecordedResources selected)
+{
+    json_t *of_crds = json_array(), *effects;
+    for (size_t i = 0; i < selected.count; i++) {
+        RecordedResource *recorded = &selected.items[i];
+        effects = effects_of_crd(crd_for(recorder->crds, recorded->resource), recorded->resource);
+        /* The sandbox's server refuses such a resource, so it cannot be tried. */
+        if (equal(text_at(json_array_get(effects, 0), "type"), "invalid"))
+            leave_unrecorded(recorded, "blocked", "%s",
+                             text_at(json_array_get(effects, 0), "message"));
+        json_array_append_new(of_crds, effects);
+    }
+    Work work = {source, recorder, selected, selected};
+    read_for(source, selected);
+    try_all(&work);
+    EACH_ITEM (effects, of_crds) {
+        json_t *entry = work.entries[effects_index];
+        json_array_extend(effects, json_at(entry, "effects"));
+        json_object_set(entry, "effects", effects);
+        json_object_set_new(entry, "upgrade", json_string(upgrade_verdict(entry)));
+    }
+    put_entries(&work);
+    json_decref(of_crds);
 }

@@ -1,74 +1,109 @@
-/* Audits edited resources against today's objects, going by their specs. */
+/* Checks resources against today's objects before and after their edit, going by their specs. */
 #include "audit/cluster_inspection.h"
 #include "plan/internal.h"
+#include "support/terminal.h"
 
 /* A malformed resource needs nothing, and is reported when it is checked. */
-static json_t *needs_of(const Source *source, const json_t *edits)
+static void add_needs(json_t *all, const Inventory *inventory, const json_t *resource)
 {
-    const Inventory *inventory = &source->cluster.inventory;
-    json_t *all = json_array(), *resource;
-    EACH_ITEM (resource, edits) {
-        const Operator *operator_ =
-            catalog_find(inventory->catalog, name_of(resource).api_version, name_of(resource).kind);
-        specdrift_options options = inventory_options(inventory, operator_);
-        json_t *needs;
-        specdrift_needs(&needs, operator_->spec, resource, &options, NULL);
-        json_array_extend(all, needs);
-        json_decref(needs);
-    }
-    return all;
+    const Operator *operator_ =
+        catalog_find(inventory->catalog, name_of(resource).api_version, name_of(resource).kind);
+    json_t *needs = operator_ ? needs_of_resource(inventory, operator_, resource, NULL) : NULL;
+    json_array_extend(all, needs);
+    json_decref(needs);
+}
+
+/* A need with no name takes any object of its kind, unless it is only for those that are owned. */
+static bool needs_every_config_map(const json_t *needs)
+{
+    const json_t *need;
+    EACH_ITEM (need, needs)
+        if (equal(name_in(need).kind, "ConfigMap") && !name_in(need).name &&
+            !equal(text_at(need, "role"), "owned"))
+            return true;
+    return false;
 }
 
 /* A kind is listed once, so a Secret that is needed whole comes before one that is not. */
 static void read_needs(Source *source, const json_t *needs)
 {
     const json_t *need;
+    char *names = must(json_dumps(needs, JSON_COMPACT));
     EACH_ITEM (need, needs)
         source_add_namespace(source, name_in(need).namespace);
     source_forget(source);
+    source->wanted_names = needs_every_config_map(needs) ? NULL : names;
     EACH_ITEM (need, needs)
         if (!json_at(need, "metadataOnly"))
             source_read(source, name_in(need).api_version, name_in(need).kind,
                         READ_REQUIRED | READ_SECRET_DATA);
     EACH_ITEM (need, needs)
         source_read(source, name_in(need).api_version, name_in(need).kind, READ_REQUIRED);
+    source->wanted_names = NULL;
+    free(names);
 }
 
-typedef struct {
-    Store *store;
-    Matches resources;
-} Keeping;
-
-static bool keep_resource(const RawObject *object, void *context, Failure *failure)
+static Inspection inspect_resource(const Source *source, const json_t *resource)
 {
-    (void)failure;
-    Keeping *keeping = context;
-    *APPEND(keeping->resources.items, keeping->resources.count) = store_put(keeping->store, object);
-    return true;
+    Store *store = store_new();
+    const Stored *stored = must((void *)store_json(store, resource));
+    Inspection inspection = source->is_cluster ? cluster_inspect(&source->cluster, stored)
+                                               : inspect(&source->cluster.inventory, stored);
+    store_free(store);
+    return inspection;
 }
 
-void predict_with_specs(Source *source, const json_t *edits)
+static const json_t *report_of(const Inspection *inspection)
 {
-    json_t *needs = needs_of(source, edits), *resource, *kept = json_object();
-    read_needs(source, needs);
-    Keeping keeping = {source->cluster.inventory.store};
-    EACH_ITEM (resource, edits) {
-        ObjectName name = name_of(resource);
-        char *key = result_key("", name.kind, name.namespace, name.name);
-        Failure failure;
-        if (json_object_get(kept, key))
-            results_add_error(source->cluster.results, "%s %s is edited twice", name.kind,
-                              name.name);
-        else if (!raw_object_of(resource, keep_resource, &keeping, &failure))
-            cluster_fail(&source->cluster, &failure);
-        json_object_set_new(kept, key, json_true());
-        free(key);
+    return inspection->report ? specdrift_report_json(inspection->report) : NULL;
+}
+
+static void show_created_objects(const Inventory *inventory, const Inspection *after)
+{
+    json_t *rendered = NULL;
+    specdrift_options options = inspection_options(after, inventory);
+    if (json_is_true(json_at(after->entry, "needsUpdating")))
+        specdrift_render(&rendered, after->input.operator_->spec, after->input.resource,
+                         after->input.objects, !inventory->catalog->show_secrets, &options, NULL);
+    show_created(after->entry, json_at(rendered, "objects"));
+    json_decref(rendered);
+}
+
+static void predict(Source *source, const ResourceEdit *edit)
+{
+    const Inventory *inventory = &source->cluster.inventory;
+    bool has_two_sides = edit->live && is_edited(edit);
+    Inspection before = has_two_sides ? inspect_resource(source, edit->live) : (Inspection){0};
+    stage_inputs(source, edit->inputs, "after");
+    Inspection after = inspect_resource(source, edit->resource);
+    stage_inputs(source, edit->inputs, "before");
+    describe_edit(after.entry, edit);
+    mark_existing(after.entry, report_of(&after), report_of(is_edited(edit) ? &before : &after));
+    if (has_two_sides)
+        add_reach(inventory, edit, &before, &after);
+    if (before.report && !equal(text_at(before.entry, "verdict"), "skipped") &&
+        equal(text_at(after.entry, "verdict"), "skipped"))
+        json_object_set(after.entry, "pausesOperator", json_true());
+    show_created_objects(inventory, &after);
+    if (after.has_failed)
+        complain("%s %s: %s", name_of(edit->resource).kind, name_of(edit->resource).name,
+                 text_at(after.entry, "reason"));
+    results_put(source->cluster.results, after.entry);
+    inspection_free(&after);
+    inspection_free(&before);
+}
+
+void predict_with_specs(Source *source, ResourceEdits edits)
+{
+    json_t *needs = json_array();
+    for (size_t i = 0; i < edits.count; i++) {
+        add_needs(needs, &source->cluster.inventory, edits.items[i].resource);
+        if (edits.items[i].live && json_array_size(edits.items[i].fields))
+            add_needs(needs, &source->cluster.inventory, edits.items[i].live);
     }
-    if (source->is_cluster)
-        cluster_inspect_all(&source->cluster, keeping.resources);
-    else
-        inspect_all(&source->cluster.inventory, keeping.resources, source->cluster.results);
-    free(keeping.resources.items);
-    json_decref(kept);
+    read_needs(source, needs);
+    for (size_t i = 0; i < edits.count; i++)
+        if (!edits.items[i].is_removed)
+            predict(source, &edits.items[i]);
     json_decref(needs);
 }

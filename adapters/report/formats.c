@@ -13,6 +13,7 @@ static const struct {
     {"table", write_table},
     {"sarif", write_sarif},
     {"policyreport", write_policy_reports},
+    {"markdown", write_plan_markdown},
 };
 
 Format format_named(const char *name)

@@ -15,6 +15,7 @@ typedef struct {
     bool shows_health;    /* Show every unhealthy resource, not only the failed ones. */
     bool shows_unchecked; /* SARIF gets a result for each resource with unchecked places. */
     bool hides_values;    /* Every patch is withheld, and not only those that hold a secret. */
+    bool is_plan;         /* A finding is an intended change, and no fault. */
     const char *how_to_patch;
     const char *output_file; /* May be NULL. */
     Words inputs;            /* The files and folders that the resources were read from. */
@@ -34,7 +35,10 @@ void write_prometheus(FILE *out, const Results *results, const ReportStyle *styl
 void write_table(FILE *out, const Results *results, const ReportStyle *style);
 void write_sarif(FILE *out, const Results *results, const ReportStyle *style);
 void write_policy_reports(FILE *out, const Results *results, const ReportStyle *style);
+void write_plan_markdown(FILE *out, const Results *results, const ReportStyle *style);
 
+/* The start of the UTF-8 character that the byte at this index belongs to. */
+size_t character_start(const char *text, size_t at);
 /* Write the warnings about waivers, and the kinds that were not audited. */
 void write_blind_spots(FILE *out, const Results *results);
 void write_stopped_operators(FILE *out, const Results *results);

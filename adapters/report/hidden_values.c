@@ -35,6 +35,17 @@ static const char *const shown_keys[] = {"context",
                                          "withheld",
                                          "losesData",
                                          "undoesEdits",
+                                         "operatorApplies",
+                                         "existing",
+                                         "edited",
+                                         "mayChange",
+                                         "mayRestartPods",
+                                         "mayLoseData",
+                                         "effects",
+                                         "upgrade",
+                                         "removed",
+                                         "replacedBy",
+                                         "pausesOperator",
                                          "withoutManagedFields"};
 
 static bool is_shown(const char *key)

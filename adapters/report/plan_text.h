@@ -5,7 +5,7 @@
 #include "report/formats.h"
 
 void write_plan_text(FILE *out, const Results *results, const ReportStyle *style);
-/* Whether any object would change, if only in a place that gives no finding. */
-bool plan_has_changes(const Results *results);
+/* A new array of the lines of a value in YAML. It is empty for NULL. */
+json_t *yaml_lines(const json_t *value);
 
 #endif

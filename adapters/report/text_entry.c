@@ -10,6 +10,7 @@ static void put_word(FILE *out, const char *indent, const char *word)
         {"drifted", "1;31"}, {"error", "1;31"}, {"blocked", "1;33"}, {"in-sync", "32"},
         {"missing", "32"},   {"changed", "33"}, {"extra", "31"},     {"applied", "32"},
         {"reverted", "31"},  {"refused", "31"}, {"withheld", "33"},  {"unknown", "31"},
+        {"adds", "32"},      {"changes", "33"}, {"removes", "31"},
     };
     const char *colour = "2";
     for (size_t i = 0; i < LENGTH_OF(colours); i++)
@@ -25,7 +26,7 @@ static char *as_text(const json_t *value)
     return value ? must(json_dumps(value, JSON_ENCODE_ANY)) : xstrdup("nothing");
 }
 
-static size_t character_start(const char *text, size_t at)
+size_t character_start(const char *text, size_t at)
 {
     while (at > 0 && (text[at] & 0xC0) == 0x80)
         at--;

@@ -8,10 +8,11 @@
  * taken to quote an object, so a new key is hidden until it is listed here.
  */
 static const char *const keys_without_values[] = {
-    "apiVersion",    "kind",     "namespace", "name",         "spec",     "verdict",
-    "needsUpdating", "objects",  "action",    "restartsPods", "findings", "notes",
-    "type",          "path",     "because",   "destructive",  "plan",     "object",
-    "waitsFor",      "withheld", "losesData", "undoesEdits",  "waiver",   NULL};
+    "apiVersion",    "kind",           "namespace", "name",         "spec",     "verdict",
+    "needsUpdating", "objects",        "action",    "restartsPods", "findings", "notes",
+    "type",          "path",           "because",   "destructive",  "plan",     "object",
+    "waitsFor",      "withheld",       "losesData", "undoesEdits",  "waiver",   "operatorApplies",
+    "mayChange",     "mayRestartPods", NULL};
 
 /* A guard on one of these quotes the server's bookkeeping, which may equal a secret by chance. */
 static const char *const harmless_guards[] = {"/metadata/uid", "/metadata/generation",

@@ -5,6 +5,8 @@
  */
 #include "recording/recording.h"
 
+#include "kinds/rollouts.h"
+
 typedef struct {
     Pool *pool;
     const json_t *before;
@@ -39,7 +41,7 @@ static const Comparison *comparison_of(const ReportBuilder *report, Identity ide
 static bool has_new_template(const json_t *before, const json_t *after)
 {
     return dig(before, "spec.template") && dig(after, "spec.template") &&
-           !same_text(dig_text(after, "spec.updateStrategy.type"), "OnDelete") &&
+           replaces_pods_at_once(after) &&
            !same_json(dig(before, "spec.template"), dig(after, "spec.template"));
 }
 
@@ -57,7 +59,8 @@ static bool may_be_due_to_placeholders(const Change *change)
 }
 
 /* Tells whether the pods restart, given whether a finding that the operator mends restarts them. */
-static bool note_unseen_change(const Change *change, const Comparison *now, bool is_restart_seen)
+static bool note_unseen_change(const Change *change, json_t *entry, const Comparison *now,
+                               bool is_restart_seen)
 {
     Pool *pool = change->pool;
     const json_t *before = find_named(change->before, now->identity);
@@ -69,6 +72,10 @@ static bool note_unseen_change(const Change *change, const Comparison *now, bool
         append(pool, now->notes,
                new_note(pool, "unchecked", restarts ? "spec.template" : "",
                         "the operator changed it, perhaps only for the placeholders in Secrets"));
+        put(pool, entry, "mayChange",
+            pack(pool, "[{sss[]ss}]", "path", restarts ? "spec.template" : "", "because", "message",
+                 "the operator changed it in the sandbox, where Secrets hold placeholders"));
+        put(pool, entry, "mayRestartPods", restarts ? json_true() : NULL);
         return false;
     }
     if (!restarts)
@@ -102,7 +109,7 @@ static void predict_object(const Change *change, json_t *entry, const Comparison
     }
     bool is_restart_seen = changes_template && json_is_true(dig(entry, "restartsPods"));
     put(pool, entry, "restartsPods",
-        json_boolean(note_unseen_change(change, now, is_restart_seen)));
+        json_boolean(note_unseen_change(change, entry, now, is_restart_seen)));
     if (find_named(change->refused, now->identity))
         append(pool, now->notes,
                new_note(pool, "operator", "", "the sandbox's server refused the operator's write"));

@@ -51,5 +51,6 @@ def test_every_saved_flag_and_format_is_still_offered(command):
 @pytest.mark.parametrize("name", OUTPUTS)
 def test_an_output_holds_all_that_the_saved_one_does(name):
     result = run(*OUTPUTS[name].split(), cwd=SAVED)
-    assert result.status == 1, result.err
+    # The saved plan edits nothing, and the drift that it shows is there already.
+    assert result.status == (0 if name == "plan.json" else 1), result.err
     assert_holds(json.loads((SAVED / "outputs" / name).read_text()), result.json)

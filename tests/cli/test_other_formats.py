@@ -65,10 +65,12 @@ def test_sarif_gives_the_reason_for_which_a_run_was_told_to_fail():
     assert rules("--fail-on", "unchecked,health") == (1, ["unchecked", "unhealthy"])
 
 
-def test_sarif_names_no_file_for_standard_input():
+def test_sarif_makes_a_path_of_the_names_of_a_resource_that_is_in_no_file():
     text = as_yaml(shelf(headless=True), deployment())
     (finding,) = with_spec("audit", "-f", "-", "-o", "sarif", input=text).json["runs"][0]["results"]
-    assert finding["locations"][0].keys() == {"logicalLocations"}
+    physical = finding["locations"][0]["physicalLocation"]
+    assert physical["artifactLocation"]["uri"] == "cluster/library/Shelf/books"
+    assert physical["region"] == {"startLine": 1}
 
 
 def test_sarif_of_diff_points_into_the_desired_file():

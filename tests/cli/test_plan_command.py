@@ -26,6 +26,9 @@ FIELDS = {
     "host": {"type": "string"},
     "colour": {"type": "string", "default": "oak"},
     "boards": {"type": "array", "items": {"type": "object", "properties": {"width": {}}}},
+    "wood": {"type": "string", "x-kubernetes-validations": [{"rule": "self ==  oldSelf"}]},
+    "height": {"type": "integer", "maximum": 3},
+    "depth": {"type": "integer", "maximum": 3},
     "extra": {"type": "object", "x-kubernetes-preserve-unknown-fields": True},
 }
 SCHEMA = {"openAPIV3Schema": {"properties": {"spec": {"properties": FIELDS}}}}
@@ -42,7 +45,11 @@ CRD = {
 VALUES = {"title": "Tales", "host": "books.library", "colour": "teak"}
 MANAGED = {
     "managedFields": [
-        {"manager": "user", "fieldsV1": {"f:spec": {"f:title": {}, "f:colour": {}}}},
+        {
+            "manager": "user",
+            "operation": "Apply",
+            "fieldsV1": {"f:spec": {"f:title": {}, "f:colour": {}}},
+        },
         {"manager": "operator", "fieldsV1": {"f:spec": {"f:host": {}}}},
         {"manager": "operator", "subresource": "status", "fieldsV1": {"f:status": {}}},
     ]
@@ -85,7 +92,7 @@ def test_what_the_operator_filled_in_stays_and_what_the_user_took_out_goes(recor
 
 
 def test_an_edit_that_changes_nothing_exits_with_0():
-    result = plan_shelf(shelf({"title": "Tales", "colour": "teak", "extra": {"any": 1}}))
+    result = plan_shelf(shelf({"title": "Tales", "colour": "teak"}))
     assert (result.status, result.verdicts) == (0, {"books": "in-sync"})
 
 
@@ -107,6 +114,41 @@ def test_a_value_that_the_crd_refuses_is_an_error_with_its_line():
     result = plan_shelf(shelf({"host": "a", "title": 7}))
     (error,) = result.json["errors"]
     assert result.status == 2 and error.startswith("edited.yaml:7: Shelf spec.title ")
+
+
+@pytest.mark.parametrize(
+    ("live", "edited", "error"),
+    [
+        ({"wood": "ash"}, {"wood": "elm"}, "spec.wood cannot change once it is set"),
+        ({}, {"wood": "elm"}, None),
+        ({"height": 9}, {"height": 9, "title": "Fables"}, None),
+        ({"height": 9}, {"height": 8}, "spec.height "),
+        ({"height": 9}, {"height": 9, "depth": 9}, "spec.depth "),
+    ],
+)
+def test_only_a_value_that_changes_has_to_be_valid(live, edited, error):
+    result = plan_shelf(shelf(VALUES | edited), rest={"spec": VALUES | live})
+    assert result.status == (2 if error else 1) and (error or "") in result.err
+
+
+@pytest.mark.parametrize(
+    ("change", "error"),
+    [
+        ({"headless": True}, "has no field headless"),
+        ({"metadata": {"name": "catalog", "lables": {}}}, "has no field metadata.lables"),
+        ({"kind": "DevfileRegistery"}, "did you mean DevfileRegistry"),
+    ],
+)
+def test_a_slip_outside_the_spec_is_caught_with_no_crd(change, error):
+    edited = yaml.safe_load((HEADLESS / "resource.yaml").read_text()) | change
+    edited["metadata"].pop("uid", None)
+    result = run("plan", "-f", write("edited.yaml", yaml.dump(edited)), "--live", HEADLESS)
+    assert result.status == 2 and error in result.err
+
+
+def test_files_with_no_resource_exit_with_0_and_say_so():
+    result = run("plan", "-f", HEADLESS / "live.yaml", "--live", HEADLESS)
+    assert result.status == 0 and "the files touch no resource" in result.out
 
 
 def test_a_version_that_the_crd_lacks_is_an_error():
@@ -149,7 +191,6 @@ def test_the_text_says_what_data_could_be_lost():
     ("arguments", "message"),
     [
         (["plan"], "usage: specdrift plan"),
-        (["plan", "-f", HEADLESS / "live.yaml", "--live", HEADLESS], "hold no resource"),
         (["plan", "-f", "a", "--live", "b", "--context", "c"], "--live reads files"),
         (["plan", "-f", "a", "--root", "image"], "whose command goes after --"),
     ],

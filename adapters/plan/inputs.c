@@ -1,0 +1,142 @@
+/* Finds the other objects of an edit, such as a ConfigMap of settings, that a resource names. */
+#include "plan/internal.h"
+
+#include "cluster/encoding.h"
+
+static bool holds_text(const json_t *part, const char *text)
+{
+    const char *key;
+    const json_t *child;
+    EACH_FIELD (key, child, part)
+        if (holds_text(child, text))
+            return true;
+    EACH_ITEM (child, part)
+        if (holds_text(child, text))
+            return true;
+    return equal(json_string_value(part), text);
+}
+
+static bool is_in_reach(ObjectName object, const char *namespace)
+{
+    return !*object.namespace || !*namespace || equal(object.namespace, namespace);
+}
+
+/* Gives the namespace in which the resource looks for the object, or NULL if it does not. */
+static const char *where_named(const json_t *resource, const json_t *needs, ObjectName object)
+{
+    const json_t *need;
+    EACH_ITEM (need, needs) {
+        ObjectName wanted = name_in(need);
+        if (equal(text_at(need, "role"), "input") && equal(wanted.kind, object.kind) &&
+            equal(wanted.name, object.name) && is_in_reach(object, wanted.namespace))
+            return wanted.namespace;
+    }
+    const char *namespace = name_of(resource).namespace;
+    bool has_settings = equal(object.api_version, "v1") &&
+                        (equal(object.kind, "ConfigMap") || equal(object.kind, "Secret"));
+    if (!has_settings || !is_in_reach(object, namespace) ||
+        !holds_text(json_at(resource, "spec"), object.name))
+        return NULL;
+    return *namespace ? namespace : object.namespace;
+}
+
+static const json_t *twin_of(const json_t *objects, ObjectName name)
+{
+    const json_t *object;
+    EACH_ITEM (object, objects)
+        if (equal(name_of(object).kind, name.kind) && equal(name_of(object).name, name.name) &&
+            is_in_reach(name_of(object), name.namespace))
+            return object;
+    return NULL;
+}
+
+/* The server turns a Secret's stringData into data. */
+static json_t *as_sent(const json_t *object, const char *namespace)
+{
+    if (!object)
+        return NULL;
+    json_t *copy = json_deep_copy(object);
+    const char *key;
+    const json_t *text;
+    EACH_FIELD (key, text, json_at(object, "stringData")) {
+        Buffer encoded = {0};
+        buffer_add_text(&encoded, "");
+        buffer_add_base64(&encoded, json_is_string(text) ? json_string_value(text) : "");
+        if (!json_at(copy, "data"))
+            json_object_set_new(copy, "data", json_object());
+        json_object_set_new(json_at(copy, "data"), key, json_string(encoded.bytes));
+        buffer_free(&encoded);
+    }
+    json_object_del(copy, "stringData");
+    if (*namespace)
+        json_object_set_new(json_at(copy, "metadata"), "namespace", json_of_text(namespace));
+    return copy;
+}
+
+static bool differ(const json_t *before, const json_t *after)
+{
+    if (!before || !after)
+        return before != after;
+    json_t *fields = changed_fields(before, after);
+    bool any = json_array_size(fields) > 0;
+    json_decref(fields);
+    return any;
+}
+
+/* `file` is NULL if the edit removes the object. Gives NULL if nothing changes. */
+static json_t *change_of(const Source *source, ObjectName name, const json_t *file,
+                         const json_t *base)
+{
+    json_t *live = source_get(source, name, &(Failure){0});
+    json_t *edited = as_sent(file, name.namespace), *earlier = as_sent(base, name.namespace);
+    json_t *after = edited ? overlay_edit(&(Overlay){edited, live, earlier}) : NULL;
+    /* Few may read a Secret, and few exports hold one, so its absence shows nothing. */
+    bool is_unread = !live && equal(name.kind, "Secret");
+    json_t *change = NULL;
+    if (is_unread ? differ(earlier, edited) : differ(live, after))
+        change = json_pack("{sosO*sO*sO*}", "label", json_sprintf("%s %s", name.kind, name.name),
+                           "before", live, "after", after, "isUnread",
+                           is_unread && !base ? json_true() : NULL);
+    json_decref(after);
+    json_decref(earlier);
+    json_decref(edited);
+    json_decref(live);
+    return change;
+}
+
+json_t *changed_inputs(const Source *source, const json_t *resource, const json_t *files,
+                       const json_t *base)
+{
+    const Inventory *inventory = &source->cluster.inventory;
+    const Operator *operator_ =
+        catalog_find(inventory->catalog, name_of(resource).api_version, name_of(resource).kind);
+    json_t *needs = operator_ ? needs_of_resource(inventory, operator_, resource, NULL) : NULL;
+    json_t *changes = json_array(), *all = json_copy((json_t *)files);
+    json_array_extend(all, (json_t *)base);
+    const json_t *object;
+    EACH_ITEM (object, all) {
+        ObjectName name = name_of(object);
+        if (!(name.namespace = where_named(resource, needs, name)))
+            continue;
+        const json_t *file = twin_of(files, name);
+        if (!file || object_index < json_array_size(files))
+            json_array_append_new(changes, change_of(source, name, file, twin_of(base, name)));
+    }
+    json_decref(all);
+    json_decref(needs);
+    return changes;
+}
+
+void stage_inputs(Source *source, const json_t *inputs, const char *side)
+{
+    Store *store = source->cluster.inventory.store;
+    const json_t *input;
+    EACH_ITEM (input, inputs) {
+        const json_t *other = json_at(input, equal(side, "after") ? "before" : "after");
+        const Stored *stored = other ? store_find(store, name_of(other)) : NULL;
+        if (json_at(input, side))
+            store_json(store, json_at(input, side));
+        else if (stored)
+            store_remove(store, stored);
+    }
+}
