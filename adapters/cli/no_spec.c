@@ -217,7 +217,11 @@ static void require_resources(const Source *source, Job *job, RecordedResources 
 RecordedResources setting_record_selected(Setting *setting, Job *job)
 {
     json_t *resources = recorder_select(&setting->recorder, &setting->source);
+    char *names = must(json_dumps(resources, JSON_COMPACT));
+    setting->source.wanted_names = names;
     RecordedResources selected = setting_record(setting, job, resources);
+    setting->source.wanted_names = NULL;
+    free(names);
     require_resources(&setting->source, job, selected);
     json_decref(resources);
     return selected;

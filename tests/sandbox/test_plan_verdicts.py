@@ -48,8 +48,12 @@ def test_each_resource_gets_its_verdict_from_the_new_crd(plan):
     assert result.status == 1
 
 
-def test_objects_with_new_names_leave_the_data_and_the_host_behind(plan):
-    result = plan(installed(gallery("a")), "--env", "SUFFIX=-v2")
+def test_objects_with_new_names_leave_the_data_and_the_host_behind(plan, tmp_path):
+    manager = {"name": "manager", "image": "gallery:2", "env": [{"name": "SUFFIX", "value": "-v2"}]}
+    release = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "operator"}}
+    release["spec"] = {"template": {"spec": {"containers": [manager]}}}
+    (tmp_path / "release.yaml").write_text(yaml.dump(release))
+    result = plan(installed(gallery("a")), "-A", "--operator-files", tmp_path / "release.yaml")
     assert result.status == 1 and "Gallery photos/a: moves-to-empty-claim" in result.out, result.err
     assert "a-v2 gets the new, empty claim a-v2 in place of a" in result.out
     assert "changes-host: it gets the new host a-v2.light.example" in result.out
