@@ -205,7 +205,8 @@ def test_plan_with_no_edit_shows_what_a_newer_operator_would_do(site):
     assert result.status == 1, result.err
     assert "Deployment a changes. Its pods restart." in result.out
     assert 'wants   "example.com/gallery:3"' in result.out
-    assert "1 object would change: 1 with a restart of pods, 0 with a risk to data" in result.out
+    assert "ConfigMap a-settings may change." in result.out, "it is made from a Secret"
+    assert "would change and 1 may: 1 with a restart of pods, 0 with a risk to data" in result.out
 
 
 def test_an_image_from_an_environment_that_was_not_given_is_unchecked(site):
