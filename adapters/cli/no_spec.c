@@ -3,7 +3,7 @@
 #include "cli/no_spec.h"
 
 #include "catalog/recordings.h"
-#include "recording/environment.h"
+#include "installed/environment.h"
 #include "recording/folder.h"
 
 static bool open_cluster(Source *source, Job *job, const char *context)

@@ -7,9 +7,9 @@ static void add_expanded(json_t *words, const json_t *texts, const json_t *varia
     const json_t *text;
     EACH_ITEM (text, texts)
         if (json_is_string(text))
-            json_array_append_new(words, variables
-                                             ? expand_variables(json_string_value(text), variables)
-                                             : json_copy((json_t *)text));
+            json_array_append_new(
+                words, variables ? expand_variables(json_string_value(text), variables, NULL)
+                                 : json_copy((json_t *)text));
 }
 
 /* A container's command replaces the image's Entrypoint and its Cmd. Its args replace only Cmd. */

@@ -49,8 +49,11 @@ json_t *downward_value(const json_t *deployment, const json_t *source);
 bool add_variables(json_t *variables, const Installation *installation, Words given);
 /* Sets NAME to VALUE in a map. */
 void assign_variable(json_t *variables, const char *assignment);
-/* As the kubelet does, replaces $(NAME) with that variable if there is one, and $$ with $. */
-json_t *expand_variables(const char *text, const json_t *variables);
+/*
+ * As the kubelet does, replaces $(NAME) with that variable if there is one, and $$ with $. If there
+ * is none, it clears `is_known`, which may be NULL.
+ */
+json_t *expand_variables(const char *text, const json_t *variables, bool *is_known);
 
 /* ---- volumes.c ---- */
 

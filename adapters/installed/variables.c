@@ -3,7 +3,7 @@
 
 #include "support/terminal.h"
 
-json_t *expand_variables(const char *text, const json_t *variables)
+json_t *expand_variables(const char *text, const json_t *variables, bool *is_known)
 {
     Buffer result = {0};
     while (*text) {
@@ -18,6 +18,8 @@ json_t *expand_variables(const char *text, const json_t *variables)
             buffer_add_text(&result, json_string_value(value));
         else
             buffer_add(&result, text, (size_t)(end - text) + 1);
+        if (!value && is_known)
+            *is_known = false;
         text = end + 1;
     }
     json_t *expanded = json_string_nocheck(result.bytes ? result.bytes : "");
@@ -130,7 +132,7 @@ static void add_one(Reader *reader, const json_t *variable)
     if (!*name || json_object_get(reader->given, name))
         return;
     json_t *value =
-        !source ? expand_variables(text_at(variable, "value"), reader->variables)
+        !source ? expand_variables(text_at(variable, "value"), reader->variables, NULL)
         : !reference
             ? downward_value(reader->installation->deployment, source)
             : json_incref(json_object_get(json_at(config_map_of(reader, reference), "data"),

@@ -1,6 +1,6 @@
 /* Declares how --env-from takes the variables of the operator that runs in the cluster. */
-#ifndef ADAPTERS_RECORDING_ENVIRONMENT_H
-#define ADAPTERS_RECORDING_ENVIRONMENT_H
+#ifndef ADAPTERS_INSTALLED_ENVIRONMENT_H
+#define ADAPTERS_INSTALLED_ENVIRONMENT_H
 
 #include "support/support.h"
 #include "support/words.h"
