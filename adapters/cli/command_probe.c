@@ -68,6 +68,7 @@ static const char *why_incomplete(const json_t *report)
 static void write_text_report(FILE *out, const void *report)
 {
     write_probe_sample(out, report);
+    write_probe_suspects(out, report);
     write_probe_repetition(out, report);
     write_probe_text(out, report);
 }

@@ -8,6 +8,7 @@ typedef struct {
     FieldState **fields;
     size_t count;
     bool is_removal;
+    bool is_down; /* The operator, during the edit. */
 } Combination;
 
 /* What came of editing the first so many fields of a combination at once. */
@@ -43,7 +44,7 @@ static Attempt attempt(const Combination *combination, size_t count)
     Attempt result = {steps_for(combination, count)};
     const json_t *to = json_array_get(result.steps, 1);
     const json_t *fresh = fresh_installation(combination->worker, to);
-    ProbeTrial current = {combination->worker};
+    ProbeTrial current = {combination->worker, .edits_while_down = combination->is_down};
     if (is_usable(probe, fresh) && is_usable(probe, install_fresh(&current, result.steps)))
         result.edited = json_incref((json_t *)edit_spec(&current, to));
     end_trial(&current);
@@ -156,21 +157,43 @@ static void find_fields_to_blame(const Combination *combination, const char *pla
     }
 }
 
+static void try_halves(Combination combination, void (*try_half)(Combination))
+{
+    Combination first = combination, second = combination;
+    first.count /= 2;
+    second.fields += first.count;
+    second.count -= first.count;
+    try_half(first);
+    try_half(second);
+}
+
 static void try_combination(Combination combination)
 {
     if (combination.count < 2 || must_stop(combination.worker->probe))
         return;
     Attempt result = attempt(&combination, combination.count);
     /* Some fields exclude each other. Each half may still do. */
-    if (!result.symptoms) {
-        Combination first = combination, second = combination;
-        first.count /= 2;
-        second.fields += first.count;
-        second.count -= first.count;
-        try_combination(first);
-        try_combination(second);
-    } else if (json_object_size(result.symptoms)) {
+    if (!result.symptoms)
+        try_halves(combination, try_combination);
+    else if (json_object_size(result.symptoms))
         find_fields_to_blame(&combination, json_object_iter_key(json_object_iter(result.symptoms)));
+    attempt_free(&result);
+}
+
+/* A start costs much, so a field gets one of its own only if its group goes wrong. */
+static void try_group_while_down(Combination group)
+{
+    if (!group.count || must_stop(group.worker->probe))
+        return;
+    Attempt result = attempt(&group, group.count);
+    bool is_wrong = json_object_size(result.symptoms) > 0;
+    if (group.count > 1 && (is_wrong || !result.symptoms)) {
+        try_halves(group, try_group_while_down);
+    } else if (is_wrong) {
+        json_t *names = names_of(&group, 1);
+        confirm(group.worker, &(WrongEdit){names, result.steps, result.edited, result.symptoms,
+                                           .was_down = true});
+        json_decref(names);
     }
     attempt_free(&result);
 }
@@ -189,12 +212,26 @@ static bool stops_the_operator(Probe *probe, const FieldState *field)
     return stops;
 }
 
-void try_combining(Worker *worker, FieldState *fields, size_t count, bool is_removal)
+static Combination combination_of(Worker *worker, FieldState *fields, size_t count, bool is_removal)
 {
     Combination combination = {worker, xcalloc(count, sizeof(FieldState *)), 0, is_removal};
     for (size_t i = 0; i < count; i++)
         if (fields[i].plain_value && !stops_the_operator(worker->probe, &fields[i]))
             combination.fields[combination.count++] = &fields[i];
+    return combination;
+}
+
+void try_combining(Worker *worker, FieldState *fields, size_t count, bool is_removal)
+{
+    Combination combination = combination_of(worker, fields, count, is_removal);
     try_combination(combination);
     free(combination.fields);
+}
+
+void try_while_down(Worker *worker, FieldState *fields, size_t count, bool is_removal)
+{
+    Combination group = combination_of(worker, fields, count, is_removal);
+    group.is_down = true;
+    try_group_while_down(group);
+    free(group.fields);
 }

@@ -161,7 +161,8 @@ static void record_faults(const Recheck *recheck, const json_t *steps, const jso
     pthread_mutex_lock(&probe->lock);
     EACH_FIELD (type, symptoms, by_type)
         json_array_append_new(probe->faults,
-                              json_pack("{sOsosssOsOsO}", "fields", recheck->edit->fields, "steps",
+                              json_pack("{sbsOsosssOsOsO}", "wasDown", recheck->edit->was_down,
+                                        "fields", recheck->edit->fields, "steps",
                                         json_copy((json_t *)steps), "type", type, "symptoms",
                                         symptoms, "edited", edited, "fresh", recheck->fresh));
     pthread_mutex_unlock(&probe->lock);
@@ -171,7 +172,8 @@ static void record_faults(const Recheck *recheck, const json_t *steps, const jso
 /* Repeats the steps with a new operator process, and records the fault if it is there and stays. */
 static bool reproduce(Recheck *recheck, const json_t *steps)
 {
-    ProbeTrial current = {recheck->worker, .needs_new_process = true};
+    ProbeTrial current = {recheck->worker, .needs_new_process = true,
+                          .edits_while_down = recheck->edit->was_down};
     const json_t *edited = install_spec(&current, steps);
     for (size_t i = 1; edited && i < json_array_size(steps); i++)
         edited = has_come_to_rest(edited) ? edit_spec(&current, json_array_get(steps, i)) : NULL;

@@ -1,6 +1,8 @@
 /* Installs a spec in a trial and edits it. */
 #include "probe/internal.h"
 
+#include "sandbox/disturbances.h"
+
 bool is_in_state(const json_t *installation, TrialState state)
 {
     return json_at(installation, "state") &&
@@ -154,9 +156,16 @@ const json_t *edit_spec(ProbeTrial *current, const json_t *spec)
                               merge_patch_between(json_at(current->last, "spec"), spec,
                                                   json_at(current->last, "resource.spec")));
     json_t *before = json_incref(current->last);
+    if (current->edits_while_down)
+        trial_kill_operator(current->trial);
     json_t *stored = trial_patch(current->trial, probe->resource, patch, &failure);
-    const json_t *installation =
-        stored ? observe(current, spec, PATIENCE_BRIEF) : end_as_invalid(current, spec, &failure);
+    const json_t *installation = NULL;
+    if (!stored)
+        installation = end_as_invalid(current, spec, &failure);
+    else if (current->edits_while_down && !trial_start_operator(current->trial, &failure))
+        give_up(probe, failure.message);
+    else
+        installation = observe(current, spec, PATIENCE_BRIEF);
     note_updated_templates(probe, before, installation);
     json_decref(before);
     json_decref(stored);

@@ -19,6 +19,7 @@ typedef enum {
     ROUND_IN_CONTEXTS,
     ROUND_COMBINING,
     ROUND_CHANGING,
+    ROUND_WHILE_DOWN,
     ROUND_RANDOM
 } Round;
 
@@ -111,6 +112,7 @@ json_t *without_namespace(const json_t *json, const char *namespace);
 typedef struct {
     Worker *worker;
     bool needs_new_process;
+    bool edits_while_down;  /* The operator is killed before each edit, and started after it. */
     const json_t *expected; /* Objects that the next step waits long for. May be NULL. */
     Trial *trial;
     json_t *last; /* The installation after the last step. */
@@ -190,6 +192,7 @@ typedef struct {
     const json_t *steps;  /* The specs that the installation has had, in order. */
     const json_t *edited;
     const json_t *symptoms;
+    bool was_down; /* The operator, during the edit. */
 } WrongEdit;
 
 /* Adds it to the probe's faults, or to what is undecided, or drops it. */
@@ -212,6 +215,8 @@ void try_in_contexts(Worker *worker, FieldState *field);
 void try_changing(Worker *worker, FieldState *field);
 /* Adds all these fields in one edit, or removes them, and finds those that fail only together. */
 void try_combining(Worker *worker, FieldState *fields, size_t count, bool is_removal);
+/* The same while the operator is down, which finds the single fields that it then gets wrong. */
+void try_while_down(Worker *worker, FieldState *fields, size_t count, bool is_removal);
 
 /* ---- schedule.c ---- */
 

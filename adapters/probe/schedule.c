@@ -43,6 +43,11 @@ typedef struct {
     size_t done;
 } Schedule;
 
+static bool takes_many_fields(Round round)
+{
+    return round == ROUND_COMBINING || round == ROUND_WHILE_DOWN;
+}
+
 static void add_task(Schedule *schedule, Task task)
 {
     *APPEND(schedule->tasks, schedule->count) = task;
@@ -53,20 +58,20 @@ static void add_task(Schedule *schedule, Task task)
 static void plan_round(Schedule *schedule, Round round)
 {
     const Probe *probe = schedule->probe;
-    size_t step = round == ROUND_COMBINING ? FIELDS_PER_COMBINATION : 1;
+    size_t step = takes_many_fields(round) ? FIELDS_PER_COMBINATION : 1;
     for (size_t i = 0; i < probe->field_count; i += step) {
         size_t left = probe->field_count - i;
         Task task = {round, &probe->fields[i], left < step ? left : step};
         add_task(schedule, task);
         task.is_removal = true;
-        if (round == ROUND_COMBINING)
+        if (takes_many_fields(round))
             add_task(schedule, task);
     }
 }
 
 static bool is_ready(const Task *task)
 {
-    Round needed = task->round == ROUND_COMBINING ? ROUND_IN_CONTEXTS : task->round;
+    Round needed = takes_many_fields(task->round) ? ROUND_IN_CONTEXTS : task->round;
     for (size_t i = 0; i < task->count; i++)
         if (task->fields[i].next_round < needed)
             return false;
@@ -109,6 +114,8 @@ static void run_task(Worker *worker, const Task *task)
         try_combining(worker, task->fields, task->count, task->is_removal);
     else if (task->round == ROUND_CHANGING)
         try_changing(worker, task->fields);
+    else if (task->round == ROUND_WHILE_DOWN)
+        try_while_down(worker, task->fields, task->count, task->is_removal);
     else
         try_random_combination(worker);
 }
@@ -125,8 +132,8 @@ static void finish_task(Schedule *schedule, const Task *task)
 
 static void show_task(const Schedule *schedule, const Task *task)
 {
-    static const char *const verbs[] = {"adding", "switching on", "combining", "changing",
-                                        "auditing"};
+    static const char *const verbs[] = {"adding",   "switching on", "combining",
+                                        "changing", "restarting",   "auditing"};
     size_t found = json_array_size(schedule->probe->faults);
     show_progress("%zu%% done, %zu faulty edit%s; %s %.40s", schedule->done * 100 / schedule->count,
                   found, plural_s(found), verbs[task->round],
@@ -157,7 +164,7 @@ void run_rounds(Probe *probe, size_t threads)
     Schedule schedule = {probe};
     for (size_t i = 0; probe->verification && i < probe->options->combinations; i++)
         *APPEND(schedule.tasks, schedule.count) = (Task){ROUND_RANDOM};
-    for (Round round = ROUND_ADDING; round <= ROUND_CHANGING; round++)
+    for (Round round = ROUND_ADDING; round <= ROUND_WHILE_DOWN; round++)
         plan_round(&schedule, round);
     run_on_threads(threads, work, &schedule);
     free(schedule.tasks);

@@ -95,7 +95,8 @@ static bool explains(const json_t *whole, const json_t *part)
     bool is_unplaced_crash = json_object_get(json_at(part, "symptoms"), "crash ") != NULL;
     json_t *extra = parts_not_in(json_at(part, "places"), json_at(whole, "places"));
     json_decref(extra);
-    return !extra && (is_same_edit || !is_unplaced_crash);
+    return !extra && json_equal(json_at(whole, "wasDown"), json_at(part, "wasDown")) &&
+           (is_same_edit || !is_unplaced_crash);
 }
 
 /* The fault that stands for this one: of those that explain it, the first with the most places. */
@@ -188,6 +189,8 @@ static json_t *shown_faults(const Probe *probe)
                                   json_at(fault, "blamed"), "edited", json_at(fault, "fields"));
         add_edit(probe, shown, fault);
         add_symptoms(shown, json_at(fault, "symptoms"));
+        if (json_is_true(json_at(fault, "wasDown")))
+            json_object_set_new(shown, "disturbance", json_string("down"));
         json_array_append_new(faults, shown);
     }
     return faults;
@@ -240,6 +243,28 @@ static json_t *shown_sample(const Probe *probe)
                      json_at(probe->baseline, "reason"), "stuck", is_stuck_early(probe));
 }
 
+static const json_t *last_key_of(const FieldState *field)
+{
+    const json_t *keys = json_at(field->guesses, "keys");
+    return json_array_get(keys, json_array_size(keys) - 1);
+}
+
+/* A field that changes nothing is suspect if one of the same name elsewhere does. */
+static json_t *suspects_among(const Probe *probe, const json_t *unreached)
+{
+    json_t *suspects = json_array(), *name;
+    EACH_ITEM (name, unreached) {
+        const json_t *key = last_key_of(&probe->fields[position_of(probe, name)]);
+        const FieldState *other = probe->fields, *end = probe->fields + probe->field_count;
+        while (other < end && !(other->base && json_equal(last_key_of(other), key)))
+            other++;
+        if (other < end)
+            json_array_append_new(suspects,
+                                  json_pack("{sOss}", "field", name, "namesake", other->name));
+    }
+    return suspects;
+}
+
 json_t *probe_report(const Probe *probe)
 {
     json_t *tried = json_array(), *untried = json_array();
@@ -259,9 +284,10 @@ json_t *probe_report(const Probe *probe)
                                 (json_int_t)json_array_size(probe->faults), "installations",
                                 (json_int_t)probe->installations, "judgedEdits",
                                 (json_int_t)probe->judged_edits, "finished", !probe->was_cut_short);
-    return json_pack("{sisosssosososososososo}", "version", 1, "summary", summary, "kind",
+    return json_pack("{sisosssososososososososo}", "version", 1, "summary", summary, "kind",
                      text_at(probe->resource, "kind"), "sample", shown_sample(probe), "faults",
                      shown_faults(probe), "undecided", shown_undecided(probe), "unchecked",
                      sorted_values(probe->unchecked), "invalid", invalid, "unreached", unreached,
-                     "untried", untried, "tried", tried);
+                     "suspect", suspects_among(probe, unreached), "untried", untried, "tried",
+                     tried);
 }

@@ -49,7 +49,23 @@ void write_probe_repetition(FILE *out, const json_t *report)
     put_line(out, "  sample   %s", sample);
     put_line(out, "  operator%s", command.length ? command.bytes : " that of the manifests");
     put_fields(out, json_at(report, "faults"));
+    const json_t *fault;
+    EACH_ITEM (fault, json_at(report, "faults"))
+        if (equal(text_at(fault, "disturbance"), "down"))
+            put_line(out, "  Make the edit of %s while the operator is down.",
+                     json_string_value(json_array_get(json_at(fault, "edited"), 0)));
     fputc('\n', out);
     buffer_free(&command);
     free(sample);
+}
+
+void write_probe_suspects(FILE *out, const json_t *report)
+{
+    const json_t *suspects = json_at(report, "suspect"), *each;
+    if (!json_array_size(suspects))
+        return;
+    put_line(out, "Suspect, since they change nothing although a field of the same name does:");
+    EACH_ITEM (each, suspects)
+        put_line(out, "  %s, unlike %s", text_at(each, "field"), text_at(each, "namesake"));
+    fputc('\n', out);
 }

@@ -8,5 +8,7 @@
 void write_probe_sample(FILE *out, const json_t *report);
 /* What it takes to show the faults again. It writes nothing if there are none. */
 void write_probe_repetition(FILE *out, const json_t *report);
+/* The fields that the operator may have forgotten. */
+void write_probe_suspects(FILE *out, const json_t *report);
 
 #endif

@@ -8,6 +8,7 @@ refused    `tier` goes into the Deployment's selector, which cannot be changed.
 crash      Removing `theme` ends the process.
 loop       A `banner` that is changed has the ConfigMap written again and again.
 panic      The `logLevel` debug ends the process, even in a new Gallery.
+down       The cache's Service is deleted only by a process that has seen the cache switched on.
 pair       While `image` changes, a change of `logLevel` is lost.
 
 PAUSE is how many seconds it sleeps in each pass before it writes the Deployment.
@@ -25,6 +26,7 @@ from api import Api, ApiError, Json, path_of
 
 FAULTS = set(os.environ.get("FAULTS", "").split(","))
 PAUSE = float(os.environ.get("PAUSE", "0"))
+SEEN_CACHES: set[str] = set()
 
 
 def container_of(deployment: Json) -> Json:
@@ -113,7 +115,8 @@ class Pass:
         service = derive.cache_service(self.gallery)
         if self.spec.get("cache", {}).get("enabled"):
             self.write(service)
-        elif "leftover" not in FAULTS:
+            SEEN_CACHES.add(path_to(service))
+        elif "leftover" not in FAULTS and ("down" not in FAULTS or path_to(service) in SEEN_CACHES):
             self.delete(service)
 
     def write_ingress(self) -> None:

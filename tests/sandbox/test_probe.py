@@ -16,8 +16,8 @@ ALL_FAULTS = "stale,missing,leftover,refused,crash,loop,pair"
 HANG_GUARD = 900
 
 
-def arguments(*flags, faults="", command=GALLERY, sample=SAMPLE):
-    given = ["-f", sample, "--crd", CRD, "--env", f"FAULTS={faults}", *flags]
+def arguments(*flags, faults="", command=GALLERY, sample=SAMPLE, crd=CRD):
+    given = ["-f", sample, "--crd", crd, "--env", f"FAULTS={faults}", *flags]
     return [PROGRAM, "probe", *given, "--", *command]
 
 
@@ -136,6 +136,20 @@ def test_a_panic_is_a_fault_even_in_a_fresh_installation():
     result = probe("--only", "logLevel", faults="panic")
     assert result.status == 1 and "crash    spec.logLevel" in result.out
     assert "even in a fresh installation" in result.out and "--only spec.logLevel" in result.out
+
+
+def test_an_edit_while_the_operator_is_down_and_a_field_whose_namesake_works(tmp_path):
+    crd = yaml.safe_load(CRD.read_text())
+    spec = crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]
+    spec["properties"]["ingress"]["properties"] = {"enabled": {"type": "boolean"}}
+    (tmp_path / "crd.yaml").write_text(yaml.safe_dump(crd))
+    only = "--only=cache.enabled", "--only=ingress.enabled"
+    result = probe(*only, "-o", "json", faults="down", crd=tmp_path / "crd.yaml")
+    fault = fault_of(result, "spec.cache.enabled")
+    assert (fault["type"], fault["disturbance"]) == ("leftover", "down")
+    assert result.json["suspect"] == [
+        {"field": "spec.ingress.enabled", "namesake": "spec.cache.enabled"}
+    ]
 
 
 def test_waivers_and_junit(tmp_path):
