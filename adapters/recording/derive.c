@@ -9,6 +9,7 @@
 
 #include "recording/objects.h"
 #include "sandbox/logs.h"
+#include "sandbox/reads.h"
 #include "support/terminal.h"
 
 enum { RUNS = 2, LARGEST_BATCH = 25, LONGEST_OWNER_CHAIN = 8 };
@@ -48,6 +49,20 @@ static void add_unless_there(json_t *objects, json_t *object)
         json_array_append(objects, object);
 }
 
+/* The resources of the batch come first, and start with no status. */
+static void copy_statuses(Trial *trial, const json_t *objects, size_t resource_count)
+{
+    for (size_t i = resource_count; i < json_array_size(objects); i++) {
+        const json_t *object = json_array_get(objects, i);
+        json_t *patch = json_pack("{sO}", "status", json_at(object, "status"));
+        json_t *stored = patch ? trial_patch_status(trial, object, patch, &(Failure){0}) : NULL;
+        if (patch && !stored)
+            stored = trial_patch(trial, object, patch, &(Failure){0});
+        json_decref(stored);
+        json_decref(patch);
+    }
+}
+
 static bool create_batch(Trial *trial, Batch batch, unsigned run, Failure *failure)
 {
     json_t *objects = json_array(), *object;
@@ -59,6 +74,7 @@ static bool create_batch(Trial *trial, Batch batch, unsigned run, Failure *failu
     bool ok = true;
     EACH_ITEM (object, objects)
         ok = ok && create_unowned(trial, object, run, failure);
+    copy_statuses(trial, objects, batch.count);
     json_decref(objects);
     return ok;
 }
@@ -82,6 +98,22 @@ static void wait_for_operator(Trial *trial, double patience, const json_t *expec
     }
 }
 
+static void note_reads(Trial *trial, Batch batch, const json_t *derived)
+{
+    json_t *reads = trial_reads(trial), *made = json_array(), *object;
+    EACH_ITEM (object, derived)
+        json_array_append_new(
+            made, json_pack("{ssss}", "kind", name_of(object).kind, "name", name_of(object).name));
+    for (size_t i = 0; i < batch.count; i++) {
+        json_decref(batch.items[i]->reads);
+        json_decref(batch.items[i]->made);
+        batch.items[i]->reads = json_copy(reads);
+        batch.items[i]->made = json_incref(made);
+    }
+    json_decref(made);
+    json_decref(reads);
+}
+
 /* The second run can be brief, since it is given the first one's objects to wait for. */
 static FreshRun run_once(Sandbox *sandbox, Batch batch, unsigned number, const json_t *expected)
 {
@@ -93,6 +125,7 @@ static FreshRun run_once(Sandbox *sandbox, Batch batch, unsigned number, const j
         failed(&run.failure, "it, or an object that it names, could not be copied to the sandbox");
     } else if (trial && trial_start_operator(trial, &run.failure)) {
         wait_for_operator(trial, number ? PATIENCE_BRIEF : PATIENCE_USUAL, expected, &run);
+        note_reads(trial, batch, run.outcome.derived);
     }
     trial_close(trial);
     return run;
@@ -231,7 +264,12 @@ static void derive_batch(Work *work, Batch batch)
 
 static void derive_namespace(Batch namespace, void *work)
 {
-    derive_batch(work, namespace);
+    size_t count = 0;
+    for (size_t i = 0; i < namespace.count; i++)
+        if (!namespace.items[i]->recording)
+    namespace.items[count++] = namespace.items[i];
+    if (count)
+        derive_batch(work, (Batch){namespace.items, count});
 }
 
 void derive_all(const Recorder *recorder, RecordedResources selected)

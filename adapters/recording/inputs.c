@@ -87,7 +87,21 @@ json_t *copy_for_sandbox(const json_t *object, unsigned run)
     return copy;
 }
 
+json_t *copy_as_input(const json_t *object)
+{
+    json_t *copy = copy_for_sandbox(object, 0);
+    if (!equal(name_of(object).api_version, "v1"))
+        json_object_set_new(copy, "status", json_deep_copy(json_at(object, "status")));
+    /* The copy starts at generation 1. */
+    if (json_at(copy, "status.observedGeneration"))
+        json_object_set_new(json_at(copy, "status"), "observedGeneration", json_integer(1));
+    return copy;
+}
+
 /* ---- Finding them ---- */
+
+const char *const CORE_INPUT_KINDS[] = {"Secret",         "ConfigMap", "PersistentVolumeClaim",
+                                        "ServiceAccount", "Service",   NULL};
 
 /*
  * Whether the operator made the object for this resource, and did not merely adopt it. It did if
@@ -121,7 +135,7 @@ static bool add_input(const Search *search, const json_t *kind, const char *name
         return false;
     if (!object_among(search->recorded->inputs, wanted.kind, name) &&
         (equal(wanted.kind, "Secret") || !is_made_for(object, resource)))
-        json_array_append_new(search->recorded->inputs, copy_for_sandbox(object, 0));
+        json_array_append_new(search->recorded->inputs, copy_as_input(object));
     json_decref(object);
     return true;
 }
@@ -185,11 +199,10 @@ static void keep_names_in_use(const Source *source, const RecordedResource *reco
 
 void gather_inputs(Source *source, RecordedResources selected, const json_t *kinds)
 {
-    static const char *const core[] = {"Secret", "ConfigMap", "PersistentVolumeClaim",
-                                       "ServiceAccount", "Service"};
     json_t *all = json_array(), *kind;
-    for (size_t i = 0; i < LENGTH_OF(core); i++)
-        json_array_append_new(all, json_pack("{ssss}", "apiVersion", "v1", "kind", core[i]));
+    for (size_t i = 0; CORE_INPUT_KINDS[i]; i++)
+        json_array_append_new(all,
+                              json_pack("{ssss}", "apiVersion", "v1", "kind", CORE_INPUT_KINDS[i]));
     json_array_extend(all, (json_t *)kinds);
     size_t i;
     json_array_foreach (all, i, kind)

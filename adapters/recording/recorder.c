@@ -4,6 +4,8 @@
 #include "recording/objects.h"
 #include "support/terminal.h"
 
+enum { MOST_ROUNDS = 4 };
+
 /* The sandbox cannot convert, so a resource is read in the version that is stored. */
 static json_t *kind_of(const json_t *crd)
 {
@@ -141,5 +143,10 @@ void recorder_record(const Recorder *recorder, Source *source, RecordedResources
         else
             look_at_live_objects(recorder, source, recorded);
     }
-    derive_all(recorder, selected);
+    /* With one input at hand, the operator may go on to look for the next. */
+    for (int round = 1; round <= MOST_ROUNDS; round++) {
+        derive_all(recorder, selected);
+        if (round == MOST_ROUNDS || !add_sought_inputs(recorder, source, selected))
+            break;
+    }
 }

@@ -40,6 +40,19 @@ void gather_inputs(Source *source, RecordedResources selected, const json_t *kin
  */
 json_t *copy_for_sandbox(const json_t *object, unsigned run);
 
+/* The same for an input. One of a custom kind keeps its status, which the operator may read. */
+json_t *copy_as_input(const json_t *object);
+/* It ends with NULL. */
+extern const char *const CORE_INPUT_KINDS[];
+
+/* ---- sought_inputs.c ---- */
+
+/*
+ * Add what the operator looked for in vain to the inputs, or to the sandbox if it has no namespace.
+ * Tells whether any resource must now be derived again. Such a one loses its recording and verdict.
+ */
+bool add_sought_inputs(const Recorder *recorder, Source *source, RecordedResources selected);
+
 /* ---- batches.c ---- */
 
 /* Resources of one namespace. */
@@ -58,7 +71,7 @@ void for_each_namespace(RecordedResources selected, size_t threads, BatchHandler
 
 /*
  * Derive each resource twice, and give it a recording or the reason why it has none. One that has a
- * verdict already is passed over.
+ * verdict or a recording already is passed over.
  */
 void derive_all(const Recorder *recorder, RecordedResources selected);
 

@@ -30,6 +30,8 @@ void recorded_resources_free(RecordedResources *selected)
         json_decref(recorded->inputs);
         json_decref(recorded->lacked);
         json_decref(recorded->expected);
+        json_decref(recorded->reads);
+        json_decref(recorded->made);
         json_decref(recorded->recording);
         json_decref(recorded->masked);
         free(recorded->reason);

@@ -9,6 +9,8 @@ typedef struct {
     json_t *inputs;    /* The objects that it names, with no Secret's data. */
     json_t *lacked;    /* The names of those that may exist, but could not be read. */
     json_t *expected;  /* Its live objects that a fresh run should make, each with only its name. */
+    json_t *reads;     /* What the operator looked for in the last run, as from trial_reads(). */
+    json_t *made;      /* The objects that it made there, as {"kind", "name"}. */
     json_t *recording; /* Secret values are in it. NULL if there is none. */
     json_t *masked;    /* The form of it that may be stored. */
     /* Why there is no recording. */

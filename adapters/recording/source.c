@@ -63,6 +63,13 @@ void source_add_namespace(Source *source, const char *namespace)
         json_object_set_new(source->namespaces, namespace, json_true());
 }
 
+void source_keep_config_maps(Source *source)
+{
+    if (source->wanted_names)
+        json_object_del(source->listed, "v1/ConfigMap");
+    source->wanted_names = NULL;
+}
+
 void source_forget(Source *source)
 {
     if (!source->is_cluster)

@@ -23,6 +23,8 @@ void source_close(Source *source);
 
 /* Have later reads cover this namespace. */
 void source_add_namespace(Source *source, const char *namespace);
+/* Have the next read of ConfigMaps keep them all, whatever `wanted_names` says. */
+void source_keep_config_maps(Source *source);
 /* Forget what was read from a cluster, so that it is read anew. */
 void source_forget(Source *source);
 

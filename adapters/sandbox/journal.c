@@ -38,6 +38,7 @@ struct Journal {
     json_t *deleted_uids;
     json_t *statuses; /* Those written during this wait, without their times. */
     json_t *refusals;
+    json_t *reads;
     char *lack;
     bool is_waking;
     Table records;
@@ -54,7 +55,8 @@ Journal *journal_new(const json_t *crds)
                          .requested_resources = json_object(),
                          .deleted_uids = json_object(),
                          .statuses = json_object(),
-                         .refusals = json_object()};
+                         .refusals = json_object(),
+                         .reads = json_object()};
     pthread_mutex_init(&journal->lock, NULL);
     pthread_mutex_init(&journal->lock_of_dependents, NULL);
     const json_t *crd;
@@ -89,6 +91,7 @@ void journal_free(Journal *journal)
     json_decref(journal->deleted_uids);
     json_decref(journal->statuses);
     json_decref(journal->refusals);
+    json_decref(journal->reads);
     free(journal->lack);
     pthread_mutex_destroy(&journal->lock);
     pthread_mutex_destroy(&journal->lock_of_dependents);
@@ -327,8 +330,23 @@ static const char *verb_of(const Route *route)
     return route->is_watch ? "watch" : *route->name ? "get" : "list";
 }
 
+static void note_search(Journal *journal, const Route *route)
+{
+    char *key = xprintf("%s %s %s %s", route->resource, route->namespace, route->name,
+                        route->label_selector);
+    json_t *read = json_pack("{ssssssssss}", "apiVersion", route->api_version, "plural",
+                             route->plural, "namespace", route->namespace, "name", route->name,
+                             "selector", route->label_selector);
+    pthread_mutex_lock(&journal->lock);
+    json_object_set_new(journal->reads, key, read);
+    pthread_mutex_unlock(&journal->lock);
+    free(key);
+}
+
 void journal_note_read(Journal *journal, const Route *route, long status)
 {
+    if (*route->plural && status == (*route->name ? 404 : 200))
+        note_search(journal, route);
     char *lack = NULL;
     if (status == 403 && *route->plural)
         lack = xprintf("it may not %s %s in %s: add that to its roles", verb_of(route),
@@ -345,6 +363,14 @@ void journal_note_read(Journal *journal, const Route *route, long status)
 }
 
 /* ---- Reading it ---- */
+
+json_t *journal_reads(Journal *journal)
+{
+    pthread_mutex_lock(&journal->lock);
+    json_t *reads = json_copy(journal->reads);
+    pthread_mutex_unlock(&journal->lock);
+    return reads;
+}
 
 char *journal_lack(Journal *journal)
 {

@@ -41,7 +41,7 @@ void journal_refuse(Journal *journal, const Route *route, const json_t *status);
 
 /* The server refused a write of the operator, since the object had changed meanwhile. */
 void journal_note_conflict(Journal *journal, const Route *route);
-/* Notes what the operator lacks, if the server's answer to a read shows that. */
+/* Notes what the operator looks for and what it lacks, from the server's answer to a read. */
 void journal_note_read(Journal *journal, const Route *route, long status);
 
 /* ---- Reading it ---- */
@@ -58,6 +58,11 @@ typedef struct {
 } Activity;
 
 Activity journal_activity(Journal *journal);
+/*
+ * A new map whose values are the operator's lists, and its reads that found nothing, as
+ * {"apiVersion", "plural", "namespace", "name", "selector"}.
+ */
+json_t *journal_reads(Journal *journal);
 /* The last verb or kind that the operator lacked, with the cure, or NULL. Free the text. */
 char *journal_lack(Journal *journal);
 bool journal_was_asked_for(Journal *journal, const char *resource);

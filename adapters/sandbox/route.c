@@ -37,6 +37,19 @@ static void read_segments(Route *route, const char *const *segments, const char 
     route->is_discovery = !*route->plural;
 }
 
+static void read_label_selector(Route *route, const char *query)
+{
+    const char *value = query ? strstr(query, "labelSelector=") : NULL;
+    if (!value)
+        return;
+    value += strlen("labelSelector=");
+    char *encoded = xstrndup(value, strcspn(value, "&"));
+    char *selector = must(curl_easy_unescape(NULL, encoded, 0, NULL));
+    COPY(route->label_selector, "%s", selector);
+    curl_free(selector);
+    free(encoded);
+}
+
 Route route_parse(const char *path)
 {
     const char *query = strchr(path, '?');
@@ -46,6 +59,7 @@ Route route_parse(const char *path)
         .has_selector =
             has_parameter(query, "labelSelector") || has_parameter(query, "fieldSelector"),
     };
+    read_label_selector(&route, query);
     char *copy = xstrndup(path, strcspn(path, "?"));
     const char *segments[MAX_SEGMENTS];
     char *rest = NULL;

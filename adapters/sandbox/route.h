@@ -12,6 +12,7 @@ typedef struct {
     char namespace[64];
     char name[768];
     char subresource[64];
+    char label_selector[512];
     bool is_discovery;
     bool is_watch;
     bool is_dry_run;
