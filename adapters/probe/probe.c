@@ -119,6 +119,18 @@ static json_t *install_sample(Probe *probe, double patience, char **log, Failure
     return installation;
 }
 
+/* Side by side, two such installations would overwrite that object again and again. */
+static bool overwrites_shared_object(const json_t *first, const json_t *second)
+{
+    const json_t *object;
+    EACH_ITEM (object, json_at(first, "objects")) {
+        const json_t *later = find_named(json_at(second, "objects"), identity_of(object));
+        if (later && !json_at(object, "metadata.namespace") && !json_equal(object, later))
+            return true;
+    }
+    return false;
+}
+
 static bool install_baseline(Probe *probe, char **log, Failure *failure)
 {
     /* The sandbox learns the operator's pauses from the first, so that one is given time. */
@@ -126,6 +138,7 @@ static bool install_baseline(Probe *probe, char **log, Failure *failure)
     json_t *second = first ? install_sample(probe, PATIENCE_BRIEF, log, failure) : NULL;
     if (second) {
         learn_what_varies(probe, first, second);
+        probe->runs_one_at_a_time |= overwrites_shared_object(first, second);
         json_array_extend(json_at(first, "rewritten"), json_at(second, "rewritten"));
         probe->baseline = json_incref(first);
         keep_fresh(probe, probe->sample, first);

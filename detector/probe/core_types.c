@@ -8,7 +8,9 @@ typedef struct {
 } CoreType;
 
 static const CoreType CORE_TYPES[] = {
-    {{"containers", "nodeSelector", "restartPolicy"}, "{'priorityClassName': '@'}"},
+    {{"containers", "nodeSelector", "restartPolicy"},
+     "{'priorityClassName': '@', 'nodeSelector': {'probe': '@'}, "
+     "'tolerations': [{'key': '@', 'operator': 'Exists', 'effect': 'NoSchedule'}]}"},
     {{"image", "volumeMounts", "terminationMessagePath"},
      "{'name': 'probe', 'image': 'example.com/@:1.0'}",
      "{'name': 'probe-more', 'image': 'example.com/more:1.0'}"},

@@ -65,9 +65,9 @@ static json_t *describe(const FieldList *list, const ProbeField *field, const js
 {
     Pool *pool = list->pool;
     return pack(pool, "{sssOsOsbsbsbsOsO}", "name", field->name, "keys", keys_to(pool, field),
-                "values", values, "choice", field->has_choices, "required", field->is_required,
-                "switch", is_switch(list, field), "base", base_for(list, field), "contexts",
-                contexts_for(list, field));
+                "values", values, "choice", field->has_choices || field->varies_items, "required",
+                field->is_required, "switch", is_switch(list, field), "base", base_for(list, field),
+                "contexts", contexts_for(list, field));
 }
 
 static const json_t *spec_schema(Pool *pool, const json_t *crd_json, const json_t *sample)

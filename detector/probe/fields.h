@@ -12,9 +12,10 @@ typedef struct ProbeField {
     const json_t *schema;
     const json_t *in_sample;
     bool is_required;
-    size_t number;    /* It is part of each value, so that a value can be traced to its field. */
-    json_t *values;   /* NULL for a map whose fields are probed one by one. */
-    bool has_choices; /* The values are all that it takes. */
+    size_t number;     /* It is part of each value, so that a value can be traced to its field. */
+    json_t *values;    /* NULL for a map whose fields are probed one by one. */
+    bool has_choices;  /* The values are all that it takes. */
+    bool varies_items; /* Its first values each change one item of the list in the sample. */
     bool names_input;
 } ProbeField;
 

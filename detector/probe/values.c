@@ -3,6 +3,7 @@
 
 enum {
     MAX_ITEM_DEPTH = 4,
+    MOST_VARIED_ITEMS = 16,
     /* The server allocates node ports from the end of this band upwards, so these stay free. */
     FIRST_NODE_PORT = 30000,
     NODE_PORT_BAND = 86,
@@ -182,11 +183,29 @@ static json_t *candidates_for(FieldList *list, ProbeField *field)
     return values;
 }
 
+/* Each value is the sample's list with one switch of one item turned, such as `managed`. */
+static json_t *with_items_varied(Pool *pool, const ProbeField *field)
+{
+    json_t *values = new_array(pool);
+    const json_t *item, *part;
+    const char *key;
+    EACH_ITEM (item, field->in_sample)
+        EACH_FIELD (key, part, item) {
+            if (!json_is_boolean(part) || json_array_size(values) == MOST_VARIED_ITEMS)
+                continue;
+            json_t *varied = deep_copy(pool, field->in_sample);
+            put(pool, json_array_get(varied, item_index), key, json_boolean(json_is_false(part)));
+            append(pool, values, varied);
+        }
+    return values;
+}
+
 void choose_values(FieldList *list, ProbeField *field)
 {
     const json_t *candidates = candidates_for(list, field);
     const json_t *value;
-    field->values = new_array(list->pool);
+    field->values = with_items_varied(list->pool, field);
+    field->varies_items = json_array_size(field->values) > 0;
     EACH_ITEM (value, candidates)
         if (!json_is_null(value) && !same_text(json_string_value(value), "") &&
             !is_among(field->values, value) && fits_schema(list->pool, field->schema, value))

@@ -71,6 +71,20 @@ static void values_suit_the_schema_and_the_name(void **state)
     }
 }
 
+static void each_item_of_a_list_in_the_sample_is_varied(void **state)
+{
+    (void)state;
+    json_t *plan = plan_for("parts: {type: array, items: {type: object, properties: "
+                            "{kind: {type: string}, managed: {type: boolean}}}}",
+                            "{parts: [{kind: a, managed: true}, {kind: b, managed: false}]}");
+    json_t *values = field_in(plan, "spec.parts", "values");
+    assert_json(json_array_get(values, 0),
+                yaml("[{kind: a, managed: false}, {kind: b, managed: false}]"));
+    assert_json(json_array_get(values, 1),
+                yaml("[{kind: a, managed: true}, {kind: b, managed: true}]"));
+    assert_true(json_is_true(field_in(plan, "spec.parts", "choice")));
+}
+
 static void a_named_object_becomes_an_input(void **state)
 {
     (void)state;
@@ -342,6 +356,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(values_suit_the_schema_and_the_name),
+        TEST(each_item_of_a_list_in_the_sample_is_varied),
         TEST(a_named_object_becomes_an_input),
         TEST(contexts_switch_a_field_on_and_fill_its_siblings),
         TEST(a_map_with_demands_is_a_field_of_its_own),

@@ -71,6 +71,31 @@ def test_what_an_operator_makes_only_once_pods_run_is_no_leftover(monkeypatch):
     assert result.status == 2 and "no edit could be judged" in result.err
 
 
+SHARING_A_ROLE = f"""
+import os, sys, threading
+sys.path.insert(0, {str(CRD.parent)!r})
+import api, gallery
+api.COLLECTIONS["ClusterRole"] = "/apis/rbac.authorization.k8s.io/v1", "clusterroles"
+metadata = dict(name="shared", namespace="", labels=dict(owner=os.environ["WATCH_NAMESPACE"]))
+role = dict(apiVersion="rbac.authorization.k8s.io/v1", kind="ClusterRole", metadata=metadata)
+client = api.Api()
+gallery.Pass(client, dict()).write(role)
+def take_back(_, live):
+    if live["metadata"]["name"] == "shared" and live["metadata"]["labels"] != metadata["labels"]:
+        client.call("PUT", gallery.path_to(role), role)
+threading.Thread(target=api.Api().watch, args=("ClusterRole", take_back), daemon=True).start()
+gallery.main()
+"""
+
+
+def test_trials_do_not_fight_over_a_cluster_scoped_object(monkeypatch):
+    monkeypatch.chdir(CRD.parent)
+    command = [*GALLERY[:-1], "-c", SHARING_A_ROLE]
+    result = probe("--only=headless", "--only=tier", "-o", "json", command=command)
+    lists = [result.json[key] for key in ("faults", "undecided", "invalid")]
+    assert (result.status, lists) == (0, [[], [], []])
+
+
 def fault_of(result, field):
     (fault,) = [each for each in result.json["faults"] if each["fields"] == [field]]
     return fault
