@@ -51,6 +51,7 @@ typedef struct {
     size_t field_count;
     json_t *baseline; /* The sample's fresh installation. */
     json_t *shared;   /* The cluster-scoped objects that came with the sample, as stored. */
+    json_t *server_version;
     bool reuses_operators;
     bool runs_one_at_a_time;
     double deadline;

@@ -2,6 +2,7 @@
 #include "catalog/catalog.h"
 #include "probe/internal.h"
 #include "sandbox/logs.h"
+#include "sandbox/reads.h"
 #include "specdrift.h"
 #include "support/spelling.h"
 #include "support/terminal.h"
@@ -188,6 +189,7 @@ static bool run_in_sandbox(Probe *probe, char **log, Failure *failure)
     probe->sandbox = sandbox_open(&probe->options->sandbox, failure);
     if (probe->sandbox) {
         show_progress("installing the sample");
+        probe->server_version = sandbox_server_version(probe->sandbox);
         probe->runs_one_at_a_time =
             sandbox_capacity(probe->sandbox) == 1 || holds_node_port(probe->sample);
     }
@@ -211,9 +213,10 @@ static void probe_free(Probe *probe)
     }
     free(probe->fields);
     verification_free(probe->verification);
-    json_t *owned[] = {probe->sample, probe->guesses, probe->baseline,         probe->fresh,
-                       probe->twins,  probe->faults,  probe->undecided,        probe->unchecked,
-                       probe->shared, probe->drawn,   probe->updated_templates};
+    json_t *owned[] = {
+        probe->sample, probe->guesses, probe->baseline,          probe->fresh,
+        probe->twins,  probe->faults,  probe->undecided,         probe->unchecked,
+        probe->shared, probe->drawn,   probe->updated_templates, probe->server_version};
     for (size_t i = 0; i < LENGTH_OF(owned); i++)
         json_decref(owned[i]);
     pthread_cond_destroy(&probe->progressed);

@@ -237,10 +237,10 @@ static json_t *shown_sample(const Probe *probe)
     json_t *command = json_array();
     for (const char *const *word = probe->options->sandbox.command; word && *word; word++)
         json_array_append_new(command, json_of_text(*word));
-    return json_pack("{so sssO so so sO* sb}", "command", command, "name",
-                     text_at(probe->resource, "metadata.name"), "given", probe->sample, "objects",
-                     objects, "errors", lasting_errors(probe->baseline), "reason",
-                     json_at(probe->baseline, "reason"), "stuck", is_stuck_early(probe));
+    return json_pack("{sO* so sssO so so sO* sb}", "serverVersion", probe->server_version,
+                     "command", command, "name", text_at(probe->resource, "metadata.name"), "given",
+                     probe->sample, "objects", objects, "errors", lasting_errors(probe->baseline),
+                     "reason", json_at(probe->baseline, "reason"), "stuck", is_stuck_early(probe));
 }
 
 static const json_t *last_key_of(const FieldState *field)

@@ -48,6 +48,7 @@ void write_probe_repetition(FILE *out, const json_t *report)
     put_line(out, "To repeat the faults:");
     put_line(out, "  sample   %s", sample);
     put_line(out, "  operator%s", command.length ? command.bytes : " that of the manifests");
+    put_line(out, "  server   %s", text_at(report, "sample.serverVersion"));
     put_fields(out, json_at(report, "faults"));
     const json_t *fault;
     EACH_ITEM (fault, json_at(report, "faults"))

@@ -57,3 +57,11 @@ bool sandbox_share(Sandbox *sandbox, const json_t *object)
     free(collection);
     return is_new;
 }
+
+json_t *sandbox_server_version(Sandbox *sandbox)
+{
+    json_t *answer = api_call(sandbox->servers.api, "GET", "/version", NULL, &(Failure){0});
+    json_t *version = json_incref(json_at(answer, "gitVersion"));
+    json_decref(answer);
+    return version;
+}

@@ -1,4 +1,4 @@
-/* Declares how to learn what an operator looked for, and how to give it to all trials. */
+/* Declares what an operator looked for, and what all trials share. */
 #ifndef ADAPTERS_SANDBOX_READS_H
 #define ADAPTERS_SANDBOX_READS_H
 
@@ -12,5 +12,7 @@
 json_t *trial_reads(Trial *trial);
 /* Creates a cluster-scoped object with its status, for as long as the sandbox is open. */
 bool sandbox_share(Sandbox *sandbox, const json_t *object);
+/* A new string such as "v1.34.1", or NULL if the server does not answer. */
+json_t *sandbox_server_version(Sandbox *sandbox);
 
 #endif

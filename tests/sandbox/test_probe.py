@@ -161,6 +161,7 @@ def test_a_panic_is_a_fault_even_in_a_fresh_installation():
     result = probe("--only", "logLevel", faults="panic")
     assert result.status == 1 and "crash    spec.logLevel" in result.out
     assert "even in a fresh installation" in result.out and "--only spec.logLevel" in result.out
+    assert "server   v1." in result.out
 
 
 def test_an_edit_while_the_operator_is_down_and_a_field_whose_namesake_works(tmp_path):
