@@ -77,8 +77,11 @@ static bool differ(const json_t *before, const json_t *after)
 {
     if (!before || !after)
         return before != after;
-    json_t *fields = changed_fields(before, after);
-    bool any = json_array_size(fields) > 0;
+    json_t *fields = changed_fields(before, after), *field;
+    bool any = false;
+    /* The server fills in a Secret's type, which can never change. */
+    EACH_ITEM (field, fields)
+        any |= !equal(json_string_value(field), "type");
     json_decref(fields);
     return any;
 }

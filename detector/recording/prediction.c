@@ -58,6 +58,21 @@ static bool may_be_due_to_placeholders(const Change *change)
     return !change->has_edit && has_secret(change->before);
 }
 
+static bool has_applied_finding(const json_t *entry)
+{
+    const json_t *finding;
+    EACH_ITEM (finding, dig(entry, "findings"))
+        if (json_is_true(dig(finding, "operatorApplies")))
+            return true;
+    return false;
+}
+
+static void put_possible_change(Pool *pool, json_t *entry, const char *path, const char *message)
+{
+    put(pool, entry, "mayChange",
+        pack(pool, "[{sss[]ss}]", "path", path, "because", "message", message));
+}
+
 /* Tells whether the pods restart, given whether a finding that the operator mends restarts them. */
 static bool note_unseen_change(const Change *change, json_t *entry, const Comparison *now,
                                bool is_restart_seen)
@@ -66,19 +81,22 @@ static bool note_unseen_change(const Change *change, json_t *entry, const Compar
     const json_t *before = find_named(change->before, now->identity);
     const json_t *after = find_named(change->after, now->identity);
     bool restarts = has_new_template(before, after);
-    if (restarts ? is_restart_seen : now->finding_count || !has_new_content(pool, before, after))
+    if (restarts ? is_restart_seen
+                 : has_applied_finding(entry) || !has_new_content(pool, before, after))
         return is_restart_seen;
     if (may_be_due_to_placeholders(change)) {
         append(pool, now->notes,
                new_note(pool, "unchecked", restarts ? "spec.template" : "",
                         "the operator changed it, perhaps only for the placeholders in Secrets"));
-        put(pool, entry, "mayChange",
-            pack(pool, "[{sss[]ss}]", "path", restarts ? "spec.template" : "", "because", "message",
-                 "the operator changed it in the sandbox, where Secrets hold placeholders"));
+        put_possible_change(
+            pool, entry, restarts ? "spec.template" : "",
+            "the operator changed it in the sandbox, where Secrets hold placeholders");
         put(pool, entry, "mayRestartPods", restarts ? json_true() : NULL);
         return false;
     }
-    if (!restarts)
+    if (!restarts && now->finding_count)
+        put_possible_change(pool, entry, "", "the operator changed it, but not as it should");
+    else if (!restarts)
         append(pool, now->notes,
                new_note(pool, "operator", dig(after, "data") ? "data" : "",
                         "the operator changes it, in a place that is unchecked"));

@@ -126,7 +126,7 @@ def test_an_edit_that_is_followed_to_its_end_leaves_no_doubt(plan):
 
 
 def test_objects_that_do_not_change_or_that_nothing_names_are_no_edit(plan, live):
-    live.append(settings("Secret", data={"a": "Yg=="}))
+    live.append(settings("Secret", data={"a": "Yg=="}, type="Opaque"))
     same = [settings(data={"workers": "1"}), settings("Secret", stringData={"a": "b"})]
     result = plan([shelf(), *same, settings(name="other", data={"a": "b"})])
     assert result.status == 0 and "Shelf library/books: no change" in result.out
@@ -135,6 +135,13 @@ def test_objects_that_do_not_change_or_that_nothing_names_are_no_edit(plan, live
 def test_the_base_shows_that_a_secret_which_cannot_be_read_is_not_edited(plan):
     files = [shelf(), settings("Secret", stringData={"a": "b"})]
     assert plan(files, "--base", write("base.yaml", yaml.dump_all(files))).status == 0
+
+
+def test_a_change_that_has_no_patch_still_restarts_the_pods(plan):
+    write("spec.yaml", SPEC.replace("path: spec.settings", "path: spec.title"))
+    (deployment,) = plan([shelf(title="Fables")], "-o", "json").amiss
+    assert "patch" not in deployment and deployment["mayRestartPods"]
+    assert "Deployment books changes. Its pods restart." in plan([shelf(title="Fables")]).out
 
 
 def test_a_busy_operator_leaves_only_an_edited_resource_unplanned(plan, live):
