@@ -107,7 +107,7 @@ typedef struct {
     TrialState state;
     char *reason; /* A few words on any state but the first, such as "it exited with status 2". */
     char *log;    /* The end of what the operator printed since the last wait. */
-    bool has_read_pods; /* It asked for pods or endpoints, of which a sandbox has none. */
+    bool has_read_pods; /* It asked for pods or endpoints, which run nothing in a sandbox. */
     json_t *given;      /* These two are as from trial_objects(). */
     json_t *derived;
     /* Each of these arrays holds {"kind", "name"}. */
