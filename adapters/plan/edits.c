@@ -127,19 +127,18 @@ static void contents_free(Contents *contents)
     free(contents->origins.items);
 }
 
-static bool may_be_input(const json_t *object)
-{
-    return equal(name_of(object).kind, "ConfigMap") || equal(name_of(object).kind, "Secret");
-}
-
-/* Tells whether there is such an object. */
+/* Tells whether any of the objects may bear on a resource that is not in the files. */
 static bool add_namespaces_of_inputs(Source *source, const json_t *objects)
 {
     const char *usual = source->cluster.selection.namespace;
     bool any = false;
     const json_t *object;
     EACH_ITEM (object, objects) {
-        if (!may_be_input(object))
+        bool is_namespace = equal(name_of(object).kind, "Namespace");
+        if (is_namespace)
+            source_add_namespace(source, name_of(object).name);
+        any |= is_namespace || equal(name_of(object).kind, "CustomResourceDefinition");
+        if (!is_input_kind(name_of(object).kind))
             continue;
         any = true;
         if (!*name_of(object).namespace && usual)
@@ -225,6 +224,16 @@ static void add_edited(Reading *reading, const json_t *edited, const Stored *ori
     json_decref(live);
 }
 
+/* The cluster deletes a resource with its Namespace, and with its CRD. */
+static bool goes_with_another(const Reading *reading, const json_t *resource)
+{
+    const char *namespace = name_of(resource).namespace;
+    const json_t *before = reading->base.others, *after = reading->files.others;
+    return (object_among(before, "Namespace", namespace) &&
+            !object_among(after, "Namespace", namespace)) ||
+           (crd_for(before, resource) && !crd_for(after, resource));
+}
+
 static void add_removed(Reading *reading, const json_t *resource)
 {
     json_t *live = mark_seen(reading, resource) ? find_live(reading->source, resource) : NULL;
@@ -248,6 +257,8 @@ static void add_users_of_inputs(Reading *reading, const json_t *kind)
         json_t *live = store_parse(found.items[i], true, &(Failure){0});
         if (live)
             set_namespace(source, live);
+        if (live && goes_with_another(reading, live))
+            add_removed(reading, live);
         json_t *inputs = live && mark_seen(reading, live) ? inputs_of(reading, live) : NULL;
         if (json_array_size(inputs))
             *APPEND(reading->edits.items, reading->edits.count) = (ResourceEdit){
@@ -266,9 +277,11 @@ static void add_edits(Reading *reading)
     /* What is missing from files that could not be read was not removed. */
     bool is_whole = !json_array_size(results->errors);
     const json_t *each;
-    for (size_t i = 0; i < reading->files.origins.count; i++)
-        add_edited(reading, json_array_get(reading->files.resources, i),
-                   reading->files.origins.items[i]);
+    EACH_ITEM (each, reading->files.resources)
+        if (is_whole && goes_with_another(reading, each))
+            add_removed(reading, each);
+        else
+            add_edited(reading, each, reading->files.origins.items[each_index]);
     EACH_ITEM (each, is_whole ? reading->base.resources : NULL)
         add_removed(reading, each);
     EACH_ITEM (each, is_whole && has_inputs ? reading->kinds : NULL)

@@ -16,6 +16,11 @@ static bool holds_text(const json_t *part, const char *text)
     return equal(json_string_value(part), text);
 }
 
+bool is_input_kind(const char *kind)
+{
+    return is_one_of(kind, (const char *[]){"ConfigMap", "Secret", "PersistentVolumeClaim", NULL});
+}
+
 static bool is_in_reach(ObjectName object, const char *namespace)
 {
     return !*object.namespace || !*namespace || equal(object.namespace, namespace);
@@ -32,9 +37,8 @@ static const char *where_named(const json_t *resource, const json_t *needs, Obje
             return wanted.namespace;
     }
     const char *namespace = name_of(resource).namespace;
-    bool has_settings = equal(object.api_version, "v1") &&
-                        (equal(object.kind, "ConfigMap") || equal(object.kind, "Secret"));
-    if (!has_settings || !is_in_reach(object, namespace) ||
+    bool may_be_named = equal(object.api_version, "v1") && is_input_kind(object.kind);
+    if (!may_be_named || !is_in_reach(object, namespace) ||
         !holds_text(json_at(resource, "spec"), object.name))
         return NULL;
     return *namespace ? namespace : object.namespace;
@@ -122,7 +126,9 @@ json_t *changed_inputs(const Source *source, const json_t *resource, const json_
         if (!(name.namespace = where_named(resource, needs, name)))
             continue;
         const json_t *file = twin_of(files, name);
-        if (!file || object_index < json_array_size(files))
+        /* Pods mount a claim whatever its settings are, so only its removal matters. */
+        if (!file ||
+            (object_index < json_array_size(files) && !equal(name.kind, "PersistentVolumeClaim")))
             json_array_append_new(changes, change_of(source, name, file, twin_of(base, name)));
     }
     json_decref(all);

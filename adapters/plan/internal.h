@@ -57,6 +57,8 @@ void doubt_input(json_t *entry, const json_t *input);
 
 /* ---- inputs.c ---- */
 
+/* Whether a resource may name an object of this kind as its input. */
+bool is_input_kind(const char *kind);
 /* An array of the objects among `files` and `base` that a resource names, and that change. */
 json_t *changed_inputs(const Source *source, const json_t *resource, const json_t *files,
                        const json_t *base);

@@ -349,6 +349,13 @@ static bool is_listed(Clauses clauses, const char *field)
     return false;
 }
 
+/* A key that needs quotes, such as spec["log-level"], is not among the words after dots. */
+static bool is_named_in(Pool *pool, const json_t *words, const char *field)
+{
+    const char *name = has_prefix(field, "spec.") ? strrchr(field, '.') + 1 : "";
+    return json_object_get(words, copy_bytes(pool, name, strcspn(name, "[")));
+}
+
 /* A spec that describes someone else's operator may lag behind it. */
 static void doubt_unknown(const Reach *reach, const specdrift_spec *spec)
 {
@@ -356,10 +363,9 @@ static void doubt_unknown(const Reach *reach, const specdrift_spec *spec)
     const json_t *words = words_after_dots(pool, specdrift_spec_document(spec)), *each;
     EACH_ITEM (each, spec->trusts_operator ? reach->call->edit->fields : NULL) {
         const char *field = json_string_value(each);
-        const char *name = strrchr(field, '.');
-        if (has_prefix(field, "spec.") && !has_item(reach->explained, each) &&
-            !json_object_get(words, copy_bytes(pool, name + 1, strcspn(name + 1, "["))) &&
-            !is_listed(spec->ignored, field) && !is_listed(spec->unchecked, field))
+        if (path_is_within(field, "spec") && !has_item(reach->explained, each) &&
+            !is_named_in(pool, words, field) && !is_listed(spec->ignored, field) &&
+            !is_listed(spec->unchecked, field))
             doubt(reach, "", pack(pool, "[O]", each), "the spec does not know this field");
     }
 }

@@ -32,7 +32,9 @@ static unsigned origins_of_members(Comparison *comparison, const Place *map)
     unsigned origins = 0;
     for (size_t i = 0; i < map->desired->count; i++) {
         Place child = place_at_key(map, map->desired->members[i].key);
-        if (equality_at(comparison, &child) == DIFFERENT)
+        /* An empty choice, such as emptyDir, equals an absent one, yet it replaces the live one. */
+        bool is_new_choice = is_stated(&child) && !child.live && place_is_choice(&child);
+        if (is_new_choice || equality_at(comparison, &child) == DIFFERENT)
             origins |= origins_of_difference(comparison, &child);
     }
     return origins;

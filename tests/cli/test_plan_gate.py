@@ -103,6 +103,7 @@ def plan(live):
         ([shelf(tls=True)], "spec.tls"),
         ([shelf(motto="Read")], "spec.motto"),
         ([shelf(varnish="matt")], "spec.varnish"),
+        ([shelf(**{"log-level": "debug"})], 'spec["log-level"]'),
         ([shelf(), settings(data={"workers": "2"})], "ConfigMap tuning"),
         ([settings(data={"workers": "2"})], "ConfigMap tuning"),
         ([settings("Secret", stringData={"a": "b"})], "Secret tuning"),
@@ -262,3 +263,41 @@ def test_a_build_that_fails_is_an_error(plan, kustomization, monkeypatch):
 def test_a_kustomization_is_not_read_as_files(plan, kustomization):
     result = plan(None, "-f", "prod")
     assert result.status == 2 and "give it with -k prod" in result.err
+
+
+ANY = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+HOLDERS = {
+    "Namespace": {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "library"}},
+    "CRD": {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": "shelves.example.com"},
+        "spec": {
+            "group": "example.com",
+            "names": {"kind": "Shelf"},
+            "versions": [
+                {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": ANY}}
+            ],
+        },
+    },
+}
+
+
+@pytest.mark.parametrize("holder", HOLDERS)
+@pytest.mark.parametrize(
+    "staying", [shelf(), settings(name="other")], ids=["in the files", "only live"]
+)
+def test_a_resource_goes_with_its_namespace_or_its_crd(plan, holder, staying):
+    base = write("base.yaml", yaml.dump_all([HOLDERS[holder], staying]))
+    result = plan([staying], "--base", base, "-o", "json")
+    assert (result.status, result.json["resources"][0]["removed"]) == (1, True)
+    assert plan([HOLDERS[holder], staying], "--base", base).status == 0
+
+
+def test_removing_a_claim_that_the_resource_names_is_a_change(plan, live):
+    claim = settings("PersistentVolumeClaim")
+    live.append(claim)
+    base = write("base.yaml", yaml.dump_all([shelf(), claim]))
+    result = plan([shelf()], "--base", base)
+    assert result.status == 1 and "because PersistentVolumeClaim tuning" in result.out
+    assert plan([shelf(), claim], "--base", base).status == 0

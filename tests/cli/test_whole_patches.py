@@ -197,3 +197,18 @@ def test_the_field_that_chooses_a_list_counts_though_another_explains_the_findin
     live["spec"]["template"]["spec"]["containers"][0] |= {"command": ["sh", "-c"], "args": ["a"]}
     entry = audit({"title": "Books"}, live, text=SPEC.replace("              env:", lists))
     assert len(entry["findings"]) == 2 and "patch" not in entry
+
+
+def test_an_empty_dir_that_a_field_selects_is_asked_for():
+    volumes = """\
+          volumes:
+            - {$if: spec.kept, name: data, persistentVolumeClaim: {claimName: books}}
+            - {$if: "!spec.kept", name: data, emptyDir: {}}
+          containers:"""
+    live = deployment(ENV)
+    claim = {"name": "data", "persistentVolumeClaim": {"claimName": "books"}}
+    live["spec"]["template"]["spec"]["volumes"] = [claim]
+    fields = live["metadata"]["managedFields"][0]["fieldsV1"]["f:spec"]["f:template"]["f:spec"]
+    fields["f:volumes"] = {'k:{"name":"data"}': {".": {}, "f:persistentVolumeClaim": {}}}
+    entry = audit({"kept": False}, live, text=SPEC.replace("          containers:", volumes))
+    assert [finding["because"] for finding in entry["findings"]] == [["spec.kept"]]
