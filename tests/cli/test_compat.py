@@ -1,4 +1,4 @@
-"""What was saved under format version 1 keeps working. No later release may edit it."""
+"""What was saved by an earlier release keeps working. No later release may edit it."""
 
 import json
 import re
@@ -31,6 +31,12 @@ def test_the_saved_recording_gives_the_same_findings_and_notes():
         ("stale", 'spec.template.metadata.annotations["example.com/settings-checksum"]'),
         ("stale-public", ""),
     ]
+
+
+def test_the_saved_recording_of_format_2_still_fits_its_resource_and_its_operator():
+    flags = ["-f", "recorded.yaml", "--recordings", "recordings", "-o", "json"]
+    result = run("audit", *flags, cwd=SAVED.with_name("2"))
+    assert result.findings == [("missing", "spec.ports[80/TCP]"), ("extra", "spec.ports[8080/TCP]")]
 
 
 COMMANDS = json.loads((SAVED / "commands.json").read_text())
