@@ -277,11 +277,13 @@ static void add_edits(Reading *reading)
     /* What is missing from files that could not be read was not removed. */
     bool is_whole = !json_array_size(results->errors);
     const json_t *each;
-    EACH_ITEM (each, reading->files.resources)
+    for (size_t i = 0; i < reading->files.origins.count; i++) {
+        each = json_array_get(reading->files.resources, i);
         if (is_whole && goes_with_another(reading, each))
             add_removed(reading, each);
         else
-            add_edited(reading, each, reading->files.origins.items[each_index]);
+            add_edited(reading, each, reading->files.origins.items[i]);
+    }
     EACH_ITEM (each, is_whole ? reading->base.resources : NULL)
         add_removed(reading, each);
     EACH_ITEM (each, is_whole && has_inputs ? reading->kinds : NULL)
