@@ -88,13 +88,15 @@ static bool paths_overlap(Path pattern, Path path)
     return true;
 }
 
-/* The operator wrote a value that only unset fields decide, so one of them was probably removed. */
-static bool follows_removal(Comparison *comparison, const Place *place)
+/* The operator wrote another value than one unset field gives, so that field was removed. */
+static bool follows_removal(Comparison *comparison, const Finding *finding)
 {
-    const Trace *fields = deciding_fields(comparison, place);
-    return place->live && fields &&
-           !((fields->origins | fields->switch_origins) & ORIGIN_SET_FIELD) &&
-           writer_of(comparison, place) != WRITER_OTHER;
+    size_t fields = 0;
+    const json_t *field;
+    EACH_ITEM (field, finding->because)
+        fields += is_in_spec(json_string_value(field));
+    return fields == 1 && finding->place->live &&
+           writer_of(comparison, finding->place) != WRITER_OTHER;
 }
 
 static const char *why_unfollowed(Comparison *comparison, const Finding *finding, const char *field)
@@ -107,7 +109,7 @@ static const char *why_unfollowed(Comparison *comparison, const Finding *finding
         UnfollowedField unfollowed = context->unfollowed_fields[i];
         if (paths_overlap(unfollowed.path, path) &&
             (unfollowed.is_set ||
-             (path.count >= unfollowed.path.count && follows_removal(comparison, finding->place))))
+             (path.count >= unfollowed.path.count && follows_removal(comparison, finding))))
             return format_text(context->pool, "the spec does not follow all that %s decides",
                                field);
     }
