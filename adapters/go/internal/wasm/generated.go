@@ -17853,33 +17853,61 @@ func (m *Module) _origins_of_difference(v0, v1 int32) int32 {
 					}
 				l13:
 					v4 = i32(0)
-					v3 = i32(0)
 					v9 = i32(0)
-				l16:
+					v3 = i32(0)
+				l18:
 					{
 						t37 := int32(load32(mem, uint64(uint32(v5))+16))
 						t38 := int32(load32(mem, uint32(t37+v4)))
 						m._place_at_key(v2+i32(128), v1, t38)
 						mem = m.memory
 						{
-							t39 := m._equality_at(v0, v2+i32(128))
-							mem = m.memory
-							if t39 != i32(2) {
-								goto l15
+							{
+								{
+									t39 := int32(load32(mem, uint64(uint32(v2))+148))
+									v5 = t39
+									if v5 == 0 {
+										goto l15
+									}
+									t40 := int32(mem[uint32(v5)])
+									if t40 == 0 {
+										goto l15
+									}
+									t41 := int32(mem[uint64(uint32(v5))+1])
+									if t41&i32(4) != 0 {
+										goto l15
+									}
+									t42 := int32(load32(mem, uint64(uint32(v2))+152))
+									if t42 != 0 {
+										goto l15
+									}
+									t43 := m._place_is_choice(v2 + i32(128))
+									mem = m.memory
+									if t43 != 0 {
+										goto l16
+									}
+								}
+							l15:
+								t44 := m._equality_at(v0, v2+i32(128))
+								mem = m.memory
+								if t44 != i32(2) {
+									goto l17
+								}
 							}
-							t40 := m._origins_of_difference(v0, v2+i32(128))
+						l16:
+							t45 := m._origins_of_difference(v0, v2+i32(128))
 							mem = m.memory
-							v9 = t40 | v9
+							v9 = t45 | v9
 						}
-					l15:
+					l17:
 						v4 = v4 + i32(40)
 						v3 = v3 + i32(1)
-						t41 := int32(load32(mem, uint64(uint32(v1))+20))
-						t42 := v3
-						v5 = t41
-						t43 := int32(load32(mem, uint64(uint32(v5))+4))
-						if uint32(t42) < uint32(t43) {
-							goto l16
+						t46 := int32(load32(mem, uint64(uint32(v1))+20))
+						t47 := v3
+						v5 = t46
+						t48 := int32(load32(mem, uint64(uint32(v5))+4))
+						if uint32(t47) < uint32(t48) {
+							goto l18
 						}
 					}
 				l14:
@@ -17889,231 +17917,231 @@ func (m *Module) _origins_of_difference(v0, v1 int32) int32 {
 					v10 = i32(0)
 					v11 = i32(0)
 					{
-						t44 := m._json_array_size(v4)
+						t49 := m._json_array_size(v4)
 						mem = m.memory
-						t45 := int32(load32(mem, uint64(uint32(v1))+20))
-						v5 = t45
-						t46 := int32(load32(mem, uint64(uint32(v5))+4))
-						v4 = t46
-						if t44 != v4 {
-							goto l17
+						t50 := int32(load32(mem, uint64(uint32(v1))+20))
+						v5 = t50
+						t51 := int32(load32(mem, uint64(uint32(v5))+4))
+						v4 = t51
+						if t49 != v4 {
+							goto l19
 						}
-						t47 := int32(load32(mem, uint64(uint32(v1))+4))
-						t48 := int32(mem[uint64(uint32(t47))+39])
-						var p49 int32
-						if t48 == 0 {
-							p49 = 1
+						t52 := int32(load32(mem, uint64(uint32(v1))+4))
+						t53 := int32(mem[uint64(uint32(t52))+39])
+						var p54 int32
+						if t53 == 0 {
+							p54 = 1
 						}
-						v11 = p49
+						v11 = p54
 					}
-				l17:
+				l19:
 					if v4 == 0 {
-						goto l18
+						goto l20
 					}
 					v10 = i32(0)
 					v4 = i32(0)
-				l25:
+				l27:
 					{
-						t50 := int32(load32(mem, uint64(uint32(v5))+16))
-						t51 := v2 + i32(128)
-						t52 := v1
-						t53 := v4
-						v3 = t50 + v4<<5
-						t54 := int32(load32(mem, uint64(uint32(v1))+24))
-						t55 := m._json_array_get(t54, v4)
+						t55 := int32(load32(mem, uint64(uint32(v5))+16))
+						t56 := v2 + i32(128)
+						t57 := v1
+						t58 := v4
+						v3 = t55 + v4<<5
+						t59 := int32(load32(mem, uint64(uint32(v1))+24))
+						t60 := m._json_array_get(t59, v4)
 						mem = m.memory
-						m._place_of_item(t51, t52, i32(0), t53, v3, t55)
+						m._place_of_item(t56, t57, i32(0), t58, v3, t60)
 						mem = m.memory
 						{
 							{
 								{
 									if v11 == 0 {
-										goto l19
+										goto l21
 									}
 									{
 										{
-											t56 := int32(mem[uint32(v3)])
-											if t56 != i32(4) {
-												goto l20
+											t61 := int32(mem[uint32(v3)])
+											if t61 != i32(4) {
+												goto l22
 											}
-											t57 := int32(load32(mem, uint64(uint32(v3))+16))
-											t58 := int32(mem[uint32(t57)])
-											if t58 != i32(45) {
-												goto l20
+											t62 := int32(load32(mem, uint64(uint32(v3))+16))
+											t63 := int32(mem[uint32(t62)])
+											if t63 != i32(45) {
+												goto l22
 											}
 											v12 = i32(0)
-											t59 := int32(load32(mem, uint64(uint32(v1))+24))
-											t60 := m._json_array_get(t59, i32(0))
+											t64 := int32(load32(mem, uint64(uint32(v1))+24))
+											t65 := m._json_array_get(t64, i32(0))
 											mem = m.memory
-											v5 = t60
+											v5 = t65
 											if v5 == 0 {
-												goto l21
+												goto l23
 											}
 											v9 = v3 + i32(16)
 											v3 = i32(1)
-										l22:
+										l24:
 											{
-												t61 := int32(load32(mem, uint32(v9)))
-												t62 := m._is_same_flag(v5, t61)
+												t66 := int32(load32(mem, uint32(v9)))
+												t67 := m._is_same_flag(v5, t66)
 												mem = m.memory
-												if t62 != 0 {
-													goto l20
+												if t67 != 0 {
+													goto l22
 												}
-												t63 := int32(load32(mem, uint64(uint32(v1))+24))
-												t64 := m._json_array_get(t63, v3)
+												t68 := int32(load32(mem, uint64(uint32(v1))+24))
+												t69 := m._json_array_get(t68, v3)
 												mem = m.memory
-												v5 = t64
+												v5 = t69
 												v3 = v3 + i32(1)
 												if v5 == 0 {
-													goto l21
+													goto l23
 												}
-												goto l22
+												goto l24
 											}
 										}
-									l20:
-										t65 := int32(load32(mem, uint64(uint32(v2))+152))
-										v12 = t65
+									l22:
+										t70 := int32(load32(mem, uint64(uint32(v2))+152))
+										v12 = t70
 									}
-								l21:
+								l23:
 									store32(mem, uint64(uint32(v2))+152, uint32(v12))
-									t66 := m._equality_at(v0, v2+i32(128))
+									t71 := m._equality_at(v0, v2+i32(128))
 									mem = m.memory
-									if t66 == i32(2) {
-										goto l23
+									if t71 == i32(2) {
+										goto l25
 									}
-									goto l24
+									goto l26
 								}
-							l19:
+							l21:
 								store32(mem, uint64(uint32(v2))+152, uint32(i32(0)))
-								t67 := m._find_same_item(v0, v1, v3, i32(0))
+								t72 := m._find_same_item(v0, v1, v3, i32(0))
 								mem = m.memory
-								if t67 != i32(-1) {
-									goto l24
+								if t72 != i32(-1) {
+									goto l26
 								}
 							}
-						l23:
-							t68 := m._origins_of_difference(v0, v2+i32(128))
+						l25:
+							t73 := m._origins_of_difference(v0, v2+i32(128))
 							mem = m.memory
-							v10 = t68 | v10
+							v10 = t73 | v10
 						}
-					l24:
+					l26:
 						v4 = v4 + i32(1)
-						t69 := int32(load32(mem, uint64(uint32(v1))+20))
-						t70 := v4
-						v5 = t69
-						t71 := int32(load32(mem, uint64(uint32(v5))+4))
-						if uint32(t70) < uint32(t71) {
-							goto l25
+						t74 := int32(load32(mem, uint64(uint32(v1))+20))
+						t75 := v4
+						v5 = t74
+						t76 := int32(load32(mem, uint64(uint32(v5))+4))
+						if uint32(t75) < uint32(t76) {
+							goto l27
 						}
 					}
-				l18:
-					t72 := int32(load32(mem, uint64(uint32(v5))+28))
-					store32(mem, uint64(uint32(v2))+128, uint32(t72))
+				l20:
+					t77 := int32(load32(mem, uint64(uint32(v5))+28))
+					store32(mem, uint64(uint32(v2))+128, uint32(t77))
 					{
-						t73 := m._next_omitted(v2 + i32(128))
+						t78 := m._next_omitted(v2 + i32(128))
 						mem = m.memory
-						v9 = t73
+						v9 = t78
 						if v9 != 0 {
-							goto l26
+							goto l28
 						}
 						v13 = i32(0)
-						goto l27
+						goto l29
 					}
-				l26:
+				l28:
 					v13 = i32(0)
-				l35:
+				l37:
 					{
 						{
 							{
 								{
-									t74 := int32(load32(mem, uint64(uint32(v9))+20))
-									v12 = t74
+									t79 := int32(load32(mem, uint64(uint32(v9))+20))
+									v12 = t79
 									if v12 == 0 {
-										goto l28
+										goto l30
 									}
 									{
-										t75 := int32(load32(mem, uint64(uint32(v1))+24))
-										t76 := m._json_array_get(t75, i32(0))
+										t80 := int32(load32(mem, uint64(uint32(v1))+24))
+										t81 := m._json_array_get(t80, i32(0))
 										mem = m.memory
-										v0 = t76
+										v0 = t81
 										if v0 == 0 {
-											goto l29
+											goto l31
 										}
 										v11 = i32(0)
-									l33:
+									l35:
 										{
 											{
-												t77 := m._is_same_flag(v0, v12)
+												t82 := m._is_same_flag(v0, v12)
 												mem = m.memory
-												if t77 == 0 {
-													goto l30
+												if t82 == 0 {
+													goto l32
 												}
 												v4 = i32(0)
 												v5 = i32(-1)
-											l32:
+											l34:
 												{
 													v5 = v5 + i32(1)
-													t78 := int32(load32(mem, uint64(uint32(v1))+20))
-													t79 := v5
-													v3 = t78
-													t80 := int32(load32(mem, uint64(uint32(v3))+4))
-													if uint32(t79) >= uint32(t80) {
-														goto l31
+													t83 := int32(load32(mem, uint64(uint32(v1))+20))
+													t84 := v5
+													v3 = t83
+													t85 := int32(load32(mem, uint64(uint32(v3))+4))
+													if uint32(t84) >= uint32(t85) {
+														goto l33
 													}
-													t81 := int32(load32(mem, uint64(uint32(v3))+16))
-													v3 = t81 + v4
+													t86 := int32(load32(mem, uint64(uint32(v3))+16))
+													v3 = t86 + v4
 													v4 = v4 + i32(32)
-													t82 := m._is_identical_scalar(v3, v0)
+													t87 := m._is_identical_scalar(v3, v0)
 													mem = m.memory
-													if t82 == 0 {
-														goto l32
+													if t87 == 0 {
+														goto l34
 													}
 												}
 											}
-										l30:
-											t83 := int32(load32(mem, uint64(uint32(v1))+24))
+										l32:
+											t88 := int32(load32(mem, uint64(uint32(v1))+24))
 											v11 = v11 + i32(1)
-											t84 := m._json_array_get(t83, v11)
+											t89 := m._json_array_get(t88, v11)
 											mem = m.memory
-											v0 = t84
+											v0 = t89
 											if v0 != 0 {
-												goto l33
+												goto l35
 											}
 										}
 									}
-								l29:
-									t85 := int32(load32(mem, uint64(uint32(v9))+20))
-									if t85 != 0 {
-										goto l34
+								l31:
+									t90 := int32(load32(mem, uint64(uint32(v9))+20))
+									if t90 != 0 {
+										goto l36
 									}
 								}
-							l28:
-								t86 := int32(mem[uint64(uint32(v9))+8])
-								p87 := v13
-								if t86&i32(247) != 0 {
-									p87 = v13 | i32(2)
+							l30:
+								t91 := int32(mem[uint64(uint32(v9))+8])
+								p92 := v13
+								if t91&i32(247) != 0 {
+									p92 = v13 | i32(2)
 								}
-								v13 = p87
-								goto l34
+								v13 = p92
+								goto l36
 							}
-						l31:
-							t88 := int32(mem[uint64(uint32(v9))+8])
-							v4 = t88
-							p89 := v4
+						l33:
+							t93 := int32(mem[uint64(uint32(v9))+8])
+							v4 = t93
+							p94 := v4
 							if v4&i32(3) != 0 {
-								p89 = i32(1)
+								p94 = i32(1)
 							}
-							v13 = p89 | v13
+							v13 = p94 | v13
 						}
-					l34:
-						t90 := m._next_omitted(v2 + i32(128))
+					l36:
+						t95 := m._next_omitted(v2 + i32(128))
 						mem = m.memory
-						v9 = t90
+						v9 = t95
 						if v9 != 0 {
-							goto l35
+							goto l37
 						}
 					}
-				l27:
+				l29:
 					v6 = v10 | v6 | v13
 					goto l4
 				}
@@ -18122,45 +18150,45 @@ func (m *Module) _origins_of_difference(v0, v1 int32) int32 {
 	l6:
 		v5 = i32(0)
 	l7:
-		t91 := int32(load32(mem, uint32(v0)))
-		v6 = t91
-		t92 := int64(load64(mem, uint32(v2+i32(96)+i32(24))))
-		store64(mem, uint32(v2+i32(24)), uint64(t92))
-		t93 := int64(load64(mem, uint32(v2+i32(96)+i32(16))))
-		store64(mem, uint32(v2+i32(16)), uint64(t93))
-		t94 := int64(load64(mem, uint32(v2+i32(96)+i32(8))))
-		store64(mem, uint32(v2+i32(8)), uint64(t94))
-		t95 := int64(load64(mem, uint64(uint32(v2))+96))
-		store64(mem, uint32(v2), uint64(t95))
+		t96 := int32(load32(mem, uint32(v0)))
+		v6 = t96
+		t97 := int64(load64(mem, uint32(v2+i32(96)+i32(24))))
+		store64(mem, uint32(v2+i32(24)), uint64(t97))
+		t98 := int64(load64(mem, uint32(v2+i32(96)+i32(16))))
+		store64(mem, uint32(v2+i32(16)), uint64(t98))
+		t99 := int64(load64(mem, uint32(v2+i32(96)+i32(8))))
+		store64(mem, uint32(v2+i32(8)), uint64(t99))
+		t100 := int64(load64(mem, uint64(uint32(v2))+96))
+		store64(mem, uint32(v2), uint64(t100))
 		v3 = i32(0)
 		v4 = i32(0)
 		{
-			t96 := m._value_deep_trace(v6, v2)
+			t101 := m._value_deep_trace(v6, v2)
 			mem = m.memory
-			v6 = t96
+			v6 = t101
 			if v6 == 0 {
-				goto l36
+				goto l38
 			}
-			t97 := int32(mem[uint64(uint32(v6))+7])
-			v4 = t97
+			t102 := int32(mem[uint64(uint32(v6))+7])
+			v4 = t102
 		}
-	l36:
+	l38:
 		{
-			t98 := int32(load32(mem, uint64(uint32(v1))+24))
-			if t98 != 0 {
-				goto l37
+			t103 := int32(load32(mem, uint64(uint32(v1))+24))
+			if t103 != 0 {
+				goto l39
 			}
 			if v5 == 0 {
-				goto l37
+				goto l39
 			}
-			t99 := int32(mem[uint64(uint32(v5))+8])
-			var p100 int32
-			if t99&i32(3) != i32(0) {
-				p100 = 1
+			t104 := int32(mem[uint64(uint32(v5))+8])
+			var p105 int32
+			if t104&i32(3) != i32(0) {
+				p105 = 1
 			}
-			v3 = p100
+			v3 = p105
 		}
-	l37:
+	l39:
 		v6 = v3 | v4
 	}
 l4:
@@ -32580,7 +32608,7 @@ l12:
 			goto l16
 		}
 		v10 = i32(0)
-	l30:
+	l31:
 		{
 			v11 = i32(0)
 			{
@@ -32604,7 +32632,7 @@ l12:
 					goto l18
 				}
 				v13 = i32(0)
-			l29:
+			l30:
 				{
 					{
 						t72 := m._json_string_value(v2)
@@ -32677,7 +32705,7 @@ l12:
 								goto l23
 							}
 							v16 = i32(0)
-						l28:
+						l29:
 							{
 								t85 := int32(load32(mem, uint64(uint32(v15))+100))
 								v2 = t85 + v16*i32(12)
@@ -32734,44 +32762,60 @@ l12:
 										if uint32(t95) < uint32(v9) {
 											goto l25
 										}
-										t96 := int32(load32(mem, uint64(uint32(v12))+8))
-										t97 := v0
-										v5 = t96
-										t98 := m._deciding_fields(t97, v5)
+										t96 := int32(load32(mem, uint64(uint32(v12))+12))
+										t97 := m._json_array_get(t96, i32(0))
 										mem = m.memory
-										v2 = t98
-										t99 := int32(load32(mem, uint64(uint32(v5))+24))
-										if t99 == 0 {
-											goto l25
-										}
+										v2 = t97
 										if v2 == 0 {
 											goto l25
 										}
-										t100 := int32(mem[uint64(uint32(v2))+8])
-										t101 := int32(mem[uint64(uint32(v2))+7])
-										if (t100|t101)&i32(1) != 0 {
+										v4 = i32(0)
+										v5 = i32(1)
+									l28:
+										{
+											t98 := m._json_string_value(v2)
+											mem = m.memory
+											t99 := m._is_in_spec(t98)
+											mem = m.memory
+											v4 = v4 + t99
+											t100 := int32(load32(mem, uint64(uint32(v12))+12))
+											t101 := m._json_array_get(t100, v5)
+											mem = m.memory
+											v2 = t101
+											v5 = v5 + i32(1)
+											if v2 != 0 {
+												goto l28
+											}
+										}
+										if v4 != i32(1) {
 											goto l25
 										}
-										t102 := m._writer_of(v0, v5)
+										t102 := int32(load32(mem, uint64(uint32(v12))+8))
+										v2 = t102
+										t103 := int32(load32(mem, uint64(uint32(v2))+24))
+										if t103 == 0 {
+											goto l25
+										}
+										t104 := m._writer_of(v0, v2)
 										mem = m.memory
-										if t102 == i32(2) {
+										if t104 == i32(2) {
 											goto l25
 										}
 									}
 								l27:
-									t103 := int32(load32(mem, uint32(v15)))
-									v2 = t103
+									t105 := int32(load32(mem, uint32(v15)))
+									v2 = t105
 									store32(mem, uint64(uint32(v1))+16, uint32(v14))
-									t104 := m._format_text(v2, i32(1057997), v1+i32(16))
+									t106 := m._format_text(v2, i32(1057997), v1+i32(16))
 									mem = m.memory
-									v2 = t104
+									v2 = t106
 									goto l23
 								}
 							l25:
 								v16 = v16 + i32(1)
-								t105 := int32(load32(mem, uint64(uint32(v15))+104))
-								if uint32(v16) < uint32(t105) {
-									goto l28
+								t107 := int32(load32(mem, uint64(uint32(v15))+104))
+								if uint32(v16) < uint32(t107) {
+									goto l29
 								}
 							}
 							v2 = i32(0)
@@ -32781,27 +32825,27 @@ l12:
 							goto l19
 						}
 						store32(mem, uint32(v1), uint32(v2))
-						t106 := m._format_text(v6, i32(1061397), v1)
+						t108 := m._format_text(v6, i32(1061397), v1)
 						mem = m.memory
-						m._withhold(v12, i32(1), t106)
+						m._withhold(v12, i32(1), t108)
 						mem = m.memory
 					}
 				l19:
-					t107 := v11
+					t109 := v11
 					v13 = v13 + i32(1)
-					t108 := m._json_array_get(t107, v13)
+					t110 := m._json_array_get(t109, v13)
 					mem = m.memory
-					v2 = t108
+					v2 = t110
 					if v2 != 0 {
-						goto l29
+						goto l30
 					}
 				}
 			}
 		l18:
 			v10 = v10 + i32(1)
-			t109 := int32(load32(mem, uint64(uint32(v0))+76))
-			if uint32(v10) < uint32(t109) {
-				goto l30
+			t111 := int32(load32(mem, uint64(uint32(v0))+76))
+			if uint32(v10) < uint32(t111) {
+				goto l31
 			}
 		}
 	}
