@@ -27,7 +27,7 @@ def against_jq(lab, form, text):
     )
     work = f"Dump of {len(lab.registries):,}, {form}"
     size = path.stat().st_size / MIB
-    yield Figure(f"{work}, CPU", ours.cpu, "jq '.items \\| length'", jq.cpu, "<= 0.5")
+    yield Figure(f"{work}, CPU", ours.cpu, "jq '.items \\| length'", jq.cpu, "<= 0.4")
     yield Figure(f"{work}, peak", ours.peak, "the file's size", size, "< 1", mebibytes)
 
 
