@@ -214,14 +214,22 @@ static void require_resources(const Source *source, Job *job, RecordedResources 
                       : xstrdup("no resource is selected in any namespace");
 }
 
-RecordedResources setting_record_selected(Setting *setting, Job *job)
+/* Of the ConfigMaps that nothing owns, the source keeps only those that the resources name. */
+static RecordedResources record_with_named_inputs(Setting *setting, const Job *job,
+                                                  const json_t *resources)
 {
-    json_t *resources = recorder_select(&setting->recorder, &setting->source);
     char *names = must(json_dumps(resources, JSON_COMPACT));
     setting->source.wanted_names = names;
     RecordedResources selected = setting_record(setting, job, resources);
     setting->source.wanted_names = NULL;
     free(names);
+    return selected;
+}
+
+RecordedResources setting_record_selected(Setting *setting, Job *job)
+{
+    json_t *resources = recorder_select(&setting->recorder, &setting->source);
+    RecordedResources selected = record_with_named_inputs(setting, job, resources);
     require_resources(&setting->source, job, selected);
     json_decref(resources);
     return selected;
@@ -280,14 +288,10 @@ static void add_to_catalog(const Setting *setting, Job *job, RecordedResources s
 /* The audit reads the live objects itself, so the source keeps only what the sandbox needs. */
 static void record_into_catalog(Setting *setting, Job *job, const json_t *resources, bool all)
 {
-    char *names = must(json_dumps(resources, JSON_COMPACT));
-    setting->source.wanted_names = names;
-    RecordedResources selected = setting_record(setting, job, resources);
+    RecordedResources selected = record_with_named_inputs(setting, job, resources);
     add_to_catalog(setting, job, selected, all);
     recorded_resources_free(&selected);
-    setting->source.wanted_names = NULL;
     source_forget(&setting->source);
-    free(names);
 }
 
 static void record_selected(Setting *setting, Job *job)

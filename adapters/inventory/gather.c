@@ -130,19 +130,11 @@ bool failed_on_input(Failure *failure, const CheckInput *input, const Stored *re
     return failed_in_file(failure, at_fault->file, at_fault->position, error);
 }
 
-static ObjectName name_of_resource(const json_t *resource)
-{
-    return (ObjectName){text_at(resource, "apiVersion"), text_at(resource, "kind"),
-                        text_at(resource, "metadata.namespace"),
-                        text_at(resource, "metadata.name")};
-}
-
 static const Recorded *recorded_for(const Inventory *inventory, const Operator *operator_,
                                     const json_t *resource)
 {
     static const Recorded none = {NULL, "unchecked", "it has no recording"};
-    const Recorded *recorded =
-        find_recorded(operator_, inventory->context, name_of_resource(resource));
+    const Recorded *recorded = find_recorded(operator_, inventory->context, name_of(resource));
     return recorded || operator_->spec ? recorded : &none;
 }
 

@@ -12,12 +12,6 @@ enum { MOST_LISTED_APART = 8 };
 #define CRD_VERSION "apiextensions.k8s.io/v1"
 #define CRD_KIND "CustomResourceDefinition"
 
-ObjectName name_of(const json_t *object)
-{
-    return (ObjectName){text_at(object, "apiVersion"), text_at(object, "kind"),
-                        text_at(object, "metadata.namespace"), text_at(object, "metadata.name")};
-}
-
 json_t *object_among(const json_t *objects, const char *kind, const char *name)
 {
     size_t i;

@@ -49,7 +49,6 @@ json_t *source_get(const Source *source, ObjectName name, Failure *failure);
 /* Every CRD that the source has. NULL on failure. */
 json_t *source_crds(const Source *source, Failure *failure);
 
-ObjectName name_of(const json_t *object);
 /* The object of that kind and name in an array, or NULL. */
 json_t *object_among(const json_t *objects, const char *kind, const char *name);
 

@@ -149,12 +149,18 @@ void view_free(View *view)
     free(view);
 }
 
+/* What is shown is the user's, and any other entry is ours. */
+static void add_resolved(View *view, const char *path, EntryType type, const char *source)
+{
+    char *resolved = resolve(view, path, type != SHOWN);
+    if (*resolved)
+        add_entry(view, resolved, type, source);
+    free(resolved);
+}
+
 void view_show(View *view, const char *path)
 {
-    char *resolved = resolve(view, path, false);
-    if (*resolved)
-        add_entry(view, resolved, SHOWN, NULL);
-    free(resolved);
+    add_resolved(view, path, SHOWN, NULL);
 }
 
 void view_hide(View *view, const char *path)
@@ -167,29 +173,21 @@ void view_seal(View *view, const char *path)
     add_entry(view, path, SEALED, NULL);
 }
 
-static void add_ours(View *view, const char *path, EntryType type, const char *source)
-{
-    char *resolved = resolve(view, path, true);
-    if (*resolved)
-        add_entry(view, resolved, type, source);
-    free(resolved);
-}
-
 void view_add_folder(View *view, const char *path)
 {
-    add_ours(view, path, FOLDER, NULL);
+    add_resolved(view, path, FOLDER, NULL);
 }
 
 void view_add_file(View *view, const char *path, const char *source)
 {
-    add_ours(view, path, FILE_, source);
+    add_resolved(view, path, FILE_, source);
 }
 
 void view_start_in(View *view, const char *path)
 {
     free(view->start);
     view->start = xstrdup(path);
-    add_ours(view, path, EMPTY, NULL);
+    add_resolved(view, path, EMPTY, NULL);
 }
 
 /* ---- Bubblewrap's arguments ---- */

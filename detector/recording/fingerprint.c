@@ -32,7 +32,7 @@ static uint64_t hash_value(Pool *pool, const json_t *value)
     return hash;
 }
 
-const char *fingerprint_of(Pool *pool, const json_t *object)
+json_t *without_status_or_metadata(Pool *pool, const json_t *object)
 {
     json_t *content = new_object(pool);
     const char *key;
@@ -40,7 +40,12 @@ const char *fingerprint_of(Pool *pool, const json_t *object)
     EACH_FIELD (key, part, object)
         if (is_content_key(key))
             put(pool, content, key, part);
-    uint64_t hash = hash_value(pool, content);
+    return content;
+}
+
+const char *fingerprint_of(Pool *pool, const json_t *object)
+{
+    uint64_t hash = hash_value(pool, without_status_or_metadata(pool, object));
     char *digits = NEW_ARRAY(pool, char, 17);
     for (int i = 15; i >= 0; i--, hash >>= 4)
         digits[i] = "0123456789abcdef"[hash & 0xF];

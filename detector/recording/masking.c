@@ -248,13 +248,10 @@ static const json_t *without_secrets(const Omission *omission, const json_t *par
 const char *fingerprint_without_secrets(Pool *pool, const json_t *object, const json_t *recorded)
 {
     Omission omission = {pool, encode_json(pool, recorded), new_object(pool)};
-    json_t *content = new_object(pool);
+    const json_t *rest =
+        without_secrets(&omission, without_status_or_metadata(pool, object), "", "");
     const char *key;
     const json_t *part;
-    EACH_FIELD (key, part, object)
-        if (is_content_key(key))
-            put(pool, content, key, part);
-    const json_t *rest = without_secrets(&omission, content, "", "");
     EACH_FIELD (key, part, omission.secrets)
         if (strlen(key) >= SHORTEST_REPLACED)
             rest = replace_text(pool, rest, key, MASK);

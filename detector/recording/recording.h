@@ -60,6 +60,7 @@ json_t *merge_runs(Pool *pool, const json_t *first, const json_t *second, const 
 
 /* ---- fingerprint.c ---- */
 
+json_t *without_status_or_metadata(Pool *pool, const json_t *object);
 /* A hash of all but the object's status and metadata. The order of its keys does not count. */
 const char *fingerprint_of(Pool *pool, const json_t *object);
 
