@@ -25,7 +25,7 @@ typedef struct {
     Words variables, only, live;
     const char *root, *save, *environment_from, *recordings, *combinations;
     double budget;
-    bool no_isolation;
+    bool no_isolation, read_secrets;
 } Arguments;
 
 /* Each command has a bit, so that an option can list the commands that accept it. */

@@ -136,6 +136,8 @@ const Option options[] = {
      "Give the operator the plain variables of this Deployment"},
     {"recordings", 0, "DIR", TEXT, AT(recordings), AUDIT,
      "With COMMAND, save what the operator derives there; without, read it beside the specs"},
+    {"read-secrets", 0, NULL, SWITCH, AT(read_secrets), AUDIT | FIX | RENDER | PLAN,
+     "Give the operator the real data of the Secrets that it reads; none of it is shown or saved"},
     {"root", 0, "DIR", TEXT, AT(root), RUNS_OPERATOR, "Run the operator inside this unpacked image"},
     {"no-isolation", 0, NULL, SWITCH, AT(no_isolation), RUNS_OPERATOR,
      "Run the operator with your network and your rights, where it cannot be isolated"},
