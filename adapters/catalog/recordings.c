@@ -1,8 +1,7 @@
 /* Keeps the recordings of a run beside its specs, and says which objects each one needs. */
 #include "catalog/recordings.h"
 
-/* What a resource owns of these kinds may be left over, even if its recording has none of them. */
-static const char *const commonly_owned[][2] = {
+const ObjectName COMMONLY_OWNED[] = {
     {"apps/v1", "Deployment"},
     {"apps/v1", "StatefulSet"},
     {"apps/v1", "DaemonSet"},
@@ -21,6 +20,7 @@ static const char *const commonly_owned[][2] = {
     {"gateway.networking.k8s.io/v1", "HTTPRoute"},
     {"monitoring.coreos.com/v1", "ServiceMonitor"},
     {"cert-manager.io/v1", "Certificate"},
+    {0},
 };
 
 void catalog_add_kind(Catalog *catalog, const char *api_version, const char *kind)
@@ -125,8 +125,7 @@ json_t *needs_of_recording(const json_t *recording, const char *namespace)
                  (ObjectName){"apps/v1", "Deployment", text_at(deployment, "namespace"),
                               text_at(deployment, "name")},
                  "input", true);
-    for (i = 0; recording && i < LENGTH_OF(commonly_owned); i++)
-        add_need(needs, (ObjectName){commonly_owned[i][0], commonly_owned[i][1], namespace},
-                 "owned", true);
+    for (const ObjectName *kind = COMMONLY_OWNED; recording && kind->kind; kind++)
+        add_need(needs, (ObjectName){kind->api_version, kind->kind, namespace}, "owned", true);
     return needs;
 }

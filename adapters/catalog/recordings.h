@@ -36,4 +36,10 @@ char *edition_of(const json_t *resource);
  */
 json_t *needs_of_recording(const json_t *recording, const char *namespace);
 
+/*
+ * What a resource owns of these kinds may be left over, even if its recording has none of them. The
+ * last entry is empty.
+ */
+extern const ObjectName COMMONLY_OWNED[];
+
 #endif

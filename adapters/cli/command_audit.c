@@ -23,12 +23,12 @@ static void audit_job_files(Job *job)
         inventory_free(&inventory);
         return;
     }
-    Setting setting;
-    bool ok = record_for_audit(&setting, job, NULL);
-    recorder_close(&setting.recorder);
+    OperatorRun run;
+    bool ok = record_for_audit(&run, job, NULL);
+    recorder_close(&run.recorder);
     if (ok)
-        audit_files(&setting.source.cluster.inventory, &job->selection, &job->results);
-    setting_close(&setting);
+        audit_files(&run.store.cluster.inventory, &job->selection, &job->results);
+    operator_run_close(&run);
 }
 
 static void audit_job_clusters(Job *job)

@@ -4,32 +4,32 @@
 #include "report/plan_text.h"
 #include "report/plan_totals.h"
 
-static void plan_edits(Setting *setting, Job *job)
+static void plan_edits(OperatorRun *run, Job *job)
 {
     const Arguments *arguments = job->arguments;
-    const Recorder *recorder = setting->recorder.sandbox ? &setting->recorder : NULL;
+    const Recorder *recorder = run->recorder.sandbox ? &run->recorder : NULL;
     EditFiles files = {arguments->files, arguments->kustomization, arguments->field_manager,
                        arguments->base};
-    ResourceEdits edits = read_edits(&files, &setting->source, recorder);
+    ResourceEdits edits = read_edits(&files, &run->store, recorder);
     if (recorder)
-        predict_with_operator(&setting->source, recorder, edits);
+        predict_with_operator(&run->store, recorder, edits);
     else
-        predict_with_specs(&setting->source, edits);
-    predict_removals(&setting->source, edits);
+        predict_with_specs(&run->store, edits);
+    predict_removals(&run->store, edits);
     edits_free(&edits);
 }
 
 /* A new default image is the very thing to show, so no value is put down to the environment. */
-static void plan_upgrade(Setting *setting, Job *job)
+static void plan_upgrade(OperatorRun *run, Job *job)
 {
-    setting->recorder.has_environment = true;
-    RecordedResources selected = setting_record_selected(setting, job);
-    predict_upgrade(&setting->source, &setting->recorder, selected);
+    run->recorder.has_environment = true;
+    RecordedResources selected = operator_run_record_selected(run, job);
+    predict_upgrade(&run->store, &run->recorder, selected);
     recorded_resources_free(&selected);
 }
 
 /* Few exports hold Secrets, so one that is not in the files may well exist. */
-static void allow_for_secrets(Source *source)
+static void allow_for_secrets(LiveStore *source)
 {
     Matches secrets = {0};
     store_select(source->cluster.inventory.store, (ObjectName){"v1", "Secret"}, &secrets);
@@ -66,12 +66,12 @@ static int plan(Job *job)
         complain("usage: specdrift plan %s", arguments->command->operands);
         return EXIT_INCOMPLETE;
     }
-    Setting setting;
-    if (setting_open(&setting, job, arguments->live, true)) {
-        allow_for_secrets(&setting.source);
-        (has_edit ? plan_edits : plan_upgrade)(&setting, job);
+    OperatorRun run;
+    if (operator_run_open(&run, job, arguments->live, true)) {
+        allow_for_secrets(&run.store);
+        (has_edit ? plan_edits : plan_upgrade)(&run, job);
     }
-    setting_close(&setting);
+    operator_run_close(&run);
     return conclude(job);
 }
 

@@ -117,11 +117,11 @@ static void add_recorded(Job *job, const RecordedResource *recorded, json_t *obj
 
 static int render_with_operator(Job *job)
 {
-    Setting setting;
+    OperatorRun run;
     RecordedResources selected = {0};
-    if (setting_open(&setting, job, job->arguments->files, job->arguments->complete))
-        selected = setting_record_selected(&setting, job);
-    setting_close(&setting);
+    if (operator_run_open(&run, job, job->arguments->files, job->arguments->complete))
+        selected = operator_run_record_selected(&run, job);
+    operator_run_close(&run);
     json_t *list = json_pack("{sssss[]}", "apiVersion", "v1", "kind", "List", "items");
     for (size_t i = 0; i < selected.count; i++)
         add_recorded(job, &selected.items[i], json_at(list, "items"));

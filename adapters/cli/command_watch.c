@@ -107,14 +107,14 @@ static bool start_serving(Watching *watching, const char *address)
 }
 
 typedef struct {
-    Setting setting;
+    OperatorRun run;
     Job *job;
 } Recording;
 
 static void record(json_t *resource, void *context)
 {
     Recording *recording = context;
-    record_again(&recording->setting, recording->job, resource);
+    record_again(&recording->run, recording->job, resource);
 }
 
 static int watch(Job *job, const FixOptions *fix, Recording *recording)
@@ -158,8 +158,8 @@ int job_watch(Job *job, const FixOptions *fix)
     if (!arguments->operator_command)
         return watch(job, fix, NULL);
     Recording recording = {.job = job};
-    int status = record_for_audit(&recording.setting, job, NULL) ? watch(job, fix, &recording)
-                                                                 : EXIT_INCOMPLETE;
-    setting_close(&recording.setting);
+    int status =
+        record_for_audit(&recording.run, job, NULL) ? watch(job, fix, &recording) : EXIT_INCOMPLETE;
+    operator_run_close(&recording.run);
     return status;
 }

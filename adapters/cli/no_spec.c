@@ -6,40 +6,40 @@
 #include "installed/environment.h"
 #include "recording/folder.h"
 
-static bool open_cluster(Source *source, Job *job, const char *context)
+static bool open_cluster(LiveStore *source, Job *job, const char *context)
 {
     ClustersOptions settings = job_clusters_options(job);
     settings.client.context =
         context || !settings.contexts.count ? context : settings.contexts.items[0];
-    return source_open_cluster(source, &job->catalog, &settings.client, &job->selection,
-                               &job->results);
+    return live_open_cluster(source, &job->catalog, &settings.client, &job->selection,
+                             &job->results);
 }
 
 /* ---- What the flags name in the cluster ---- */
 
 /* If the files do not hold an operator's Deployment, the cluster may. It is opened when needed. */
 typedef struct {
-    const Source *first;
-    Source cluster;
+    const LiveStore *first;
+    LiveStore cluster;
     bool is_cluster_tried, is_cluster_open;
 } Places;
 
-static json_t *find_deployment(Places *places, Job *job, ObjectName name, const Source **holder,
+static json_t *find_deployment(Places *places, Job *job, ObjectName name, const LiveStore **holder,
                                Failure *failure)
 {
     *holder = places->first;
-    json_t *deployment = source_get(places->first, name, failure);
+    json_t *deployment = live_get(places->first, name, failure);
     if (deployment || places->first->is_cluster)
         return deployment;
     if (!places->is_cluster_tried)
         places->is_cluster_open = open_cluster(&places->cluster, job, NULL);
     places->is_cluster_tried = true;
     *holder = &places->cluster;
-    return places->is_cluster_open ? source_get(&places->cluster, name, failure) : NULL;
+    return places->is_cluster_open ? live_get(&places->cluster, name, failure) : NULL;
 }
 
 static json_t *deployment_named(Places *places, Job *job, const char *flag, const char *given,
-                                const Source **holder, Failure *failure)
+                                const LiveStore **holder, Failure *failure)
 {
     const char *slash = strchr(given, '/');
     if (!slash || slash == given || !slash[1] || strchr(slash + 1, '/')) {
@@ -58,7 +58,7 @@ static json_t *deployment_named(Places *places, Job *job, const char *flag, cons
 static bool copy_environment(Recorder *recorder, Places *places, Job *job, LiveOperator *live,
                              Failure *failure)
 {
-    const Source *holder;
+    const LiveStore *holder;
     recorder->deployment = deployment_named(places, job, "--env-from",
                                             job->arguments->environment_from, &holder, failure);
     if (recorder->deployment)
@@ -72,27 +72,26 @@ static bool find_installed(Places *places, Job *job, LiveOperator *live, Failure
 {
     const char *name = job->arguments->operator_name;
     if (name && !(live->deployment =
-                      deployment_named(places, job, "--operator", name, &live->source, failure)))
+                      deployment_named(places, job, "--operator", name, &live->store, failure)))
         return false;
-    live->crds = source_crds(name ? live->source : places->first, failure);
+    live->crds = live_crds(name ? live->store : places->first, failure);
     return live->crds || !name || job->catalog.crds ||
            failed(failure, "%s; or give the operator's CRDs with --crd", failure->message);
 }
 
 /* A recording names the Deployment that runs beside it, which need not be the one in the manifests.
  */
-static void describe_installed(Setting *setting, const Job *job, const LiveOperator *live)
+static void describe_installed(OperatorRun *run, const Job *job, const LiveOperator *live)
 {
-    Recorder *recorder = &setting->recorder;
-    OperatorPod *pod = &setting->flags.installed.pod;
-    recorder->has_environment = setting->flags.installed.has_all_variables &&
+    Recorder *recorder = &run->recorder;
+    OperatorPod *pod = &run->flags.installed.pod;
+    recorder->has_environment = run->flags.installed.has_all_variables &&
                                 (recorder->has_environment || !job->arguments->environment_from);
     if (live->deployment) {
         json_decref(recorder->deployment);
         recorder->deployment = json_incref(live->deployment);
     } else if (!recorder->deployment) {
-        recorder->deployment =
-            installation_find_live(&setting->flags.installation, &setting->source);
+        recorder->deployment = installation_find_live(&run->flags.installation, &run->store);
     }
     if (!*pod->namespace) {
         free(pod->namespace);
@@ -100,30 +99,30 @@ static void describe_installed(Setting *setting, const Job *job, const LiveOpera
     }
 }
 
-static bool read_flags(Setting *setting, Job *job, Failure *failure)
+static bool read_flags(OperatorRun *run, Job *job, Failure *failure)
 {
     const Arguments *arguments = job->arguments;
     bool is_installed = arguments->operator_name || arguments->operator_files.count;
-    Places places = {&setting->source};
+    Places places = {&run->store};
     LiveOperator live = {0};
     bool ok = (!arguments->environment_from ||
-               copy_environment(&setting->recorder, &places, job, &live, failure)) &&
+               copy_environment(&run->recorder, &places, job, &live, failure)) &&
               (!is_installed || find_installed(&places, job, &live, failure)) &&
-              read_operator_flags(&setting->flags, arguments, job->catalog.crds, &live, failure);
+              read_operator_flags(&run->flags, arguments, job->catalog.crds, &live, failure);
     if (ok && is_installed)
-        describe_installed(setting, job, &live);
-    setting->recorder.options = setting->flags.options;
+        describe_installed(run, job, &live);
+    run->recorder.options = run->flags.options;
     json_decref(live.deployment);
     json_decref(live.crds);
     json_decref(live.variables);
     if (places.is_cluster_tried)
-        source_close(&places.cluster);
+        live_close(&places.cluster);
     return ok;
 }
 
 bool read_flags_for_probe(OperatorFlags *flags, Job *job, Failure *failure)
 {
-    Source cluster = {0};
+    LiveStore cluster = {0};
     Recorder recorder = {0};
     LiveOperator live = {0};
     bool copies = job->arguments->environment_from != NULL;
@@ -134,18 +133,18 @@ bool read_flags_for_probe(OperatorFlags *flags, Job *job, Failure *failure)
     json_decref(live.variables);
     json_decref(recorder.deployment);
     if (copies)
-        source_close(&cluster);
+        live_close(&cluster);
     return ok;
 }
 
-/* ---- The setting ---- */
+/* ---- Running the operator ---- */
 
-static bool start_sandbox(Setting *setting, Job *job)
+static bool start_sandbox(OperatorRun *run, Job *job)
 {
     Failure failure;
     char *log = NULL;
-    bool ok = read_flags(setting, job, &failure) &&
-              recorder_open(&setting->recorder, &setting->source, &log, &failure);
+    bool ok = read_flags(run, job, &failure) &&
+              recorder_open(&run->recorder, &run->store, &log, &failure);
     if (!ok) {
         complain_about_operator(&failure, job->arguments->hide_values ? NULL : log);
         json_array_append_new(job->results.errors, json_of_text(failure.message));
@@ -154,34 +153,34 @@ static bool start_sandbox(Setting *setting, Job *job)
     return ok;
 }
 
-static bool open_in(Setting *setting, Job *job, Words files, bool complete, const char *context)
+static bool open_in(OperatorRun *run, Job *job, Words files, bool complete, const char *context)
 {
-    *setting = (Setting){0};
+    *run = (OperatorRun){0};
     if (files.count)
-        source_open_files(&setting->source, &job->catalog, files, complete, &job->selection,
-                          &job->results);
-    else if (!open_cluster(&setting->source, job, context))
+        live_open_files(&run->store, &job->catalog, files, complete, &job->selection,
+                        &job->results);
+    else if (!open_cluster(&run->store, job, context))
         return false;
-    return !job->arguments->operator_command || start_sandbox(setting, job);
+    return !job->arguments->operator_command || start_sandbox(run, job);
 }
 
-bool setting_open(Setting *setting, Job *job, Words files, bool complete)
+bool operator_run_open(OperatorRun *run, Job *job, Words files, bool complete)
 {
-    return open_in(setting, job, files, complete, NULL);
+    return open_in(run, job, files, complete, NULL);
 }
 
-void setting_close(Setting *setting)
+void operator_run_close(OperatorRun *run)
 {
-    recorder_close(&setting->recorder);
-    source_close(&setting->source);
-    operator_flags_free(&setting->flags);
-    json_decref(setting->recorder.deployment);
+    recorder_close(&run->recorder);
+    live_close(&run->store);
+    operator_flags_free(&run->flags);
+    json_decref(run->recorder.deployment);
 }
 
-RecordedResources setting_record(Setting *setting, const Job *job, const json_t *resources)
+RecordedResources operator_run_record(OperatorRun *run, const Job *job, const json_t *resources)
 {
-    RecordedResources selected = recorded_resources_of(&setting->source, resources);
-    recorder_record(&setting->recorder, &setting->source, selected);
+    RecordedResources selected = recorded_resources_of(&run->store, resources);
+    recorder_record(&run->recorder, &run->store, selected);
     for (size_t i = 0; i < selected.count && !*sandbox_stop_flag(); i++)
         if (selected.items[i].verdict && !equal(selected.items[i].verdict, "skipped"))
             complain_of_unrecorded(&selected.items[i], !job->arguments->hide_values);
@@ -189,7 +188,7 @@ RecordedResources setting_record(Setting *setting, const Job *job, const json_t 
 }
 
 /* Finding nothing must not look like a clean result. */
-static void require_resources(const Source *source, Job *job, RecordedResources selected)
+static void require_resources(const LiveStore *source, Job *job, RecordedResources selected)
 {
     Words names = job->selection.names;
     for (size_t i = 0; i < names.count; i++) {
@@ -215,22 +214,22 @@ static void require_resources(const Source *source, Job *job, RecordedResources 
 }
 
 /* Of the ConfigMaps that nothing owns, the source keeps only those that the resources name. */
-static RecordedResources record_with_named_inputs(Setting *setting, const Job *job,
+static RecordedResources record_with_named_inputs(OperatorRun *run, const Job *job,
                                                   const json_t *resources)
 {
     char *names = must(json_dumps(resources, JSON_COMPACT));
-    setting->source.wanted_names = names;
-    RecordedResources selected = setting_record(setting, job, resources);
-    setting->source.wanted_names = NULL;
+    run->store.wanted_names = names;
+    RecordedResources selected = operator_run_record(run, job, resources);
+    run->store.wanted_names = NULL;
     free(names);
     return selected;
 }
 
-RecordedResources setting_record_selected(Setting *setting, Job *job)
+RecordedResources operator_run_record_selected(OperatorRun *run, Job *job)
 {
-    json_t *resources = recorder_select(&setting->recorder, &setting->source);
-    RecordedResources selected = record_with_named_inputs(setting, job, resources);
-    require_resources(&setting->source, job, selected);
+    json_t *resources = recorder_select(&run->recorder, &run->store);
+    RecordedResources selected = record_with_named_inputs(run, job, resources);
+    require_resources(&run->store, job, selected);
     json_decref(resources);
     return selected;
 }
@@ -245,13 +244,13 @@ static bool is_only_watched(const RecordedResource *recorded)
            !json_array_size(recorded->expected);
 }
 
-static bool is_kind_audited(RecordedResources selected, const Setting *setting, const char *kind)
+static bool is_kind_audited(RecordedResources selected, const OperatorRun *run, const char *kind)
 {
     for (size_t i = 0; i < selected.count; i++)
         if (equal(name_of(selected.items[i].resource).kind, kind) &&
             !is_only_watched(&selected.items[i]))
             return true;
-    return json_array_size(setting->recorder.kinds) == 1;
+    return json_array_size(run->recorder.kinds) == 1;
 }
 
 static Recorded for_catalog(const RecordedResource *resource, const Job *job)
@@ -268,14 +267,14 @@ static Recorded for_catalog(const RecordedResource *resource, const Job *job)
     return recorded;
 }
 
-static void add_to_catalog(const Setting *setting, Job *job, RecordedResources selected, bool all)
+static void add_to_catalog(const OperatorRun *run, Job *job, RecordedResources selected, bool all)
 {
     RecordedResources audited = {0};
     for (size_t i = 0; i < selected.count; i++) {
         ObjectName name = name_of(selected.items[i].resource);
-        if (!all && !is_kind_audited(selected, setting, name.kind))
+        if (!all && !is_kind_audited(selected, run, name.kind))
             continue;
-        catalog_add_recorded(&job->catalog, setting->source.cluster.inventory.context, name,
+        catalog_add_recorded(&job->catalog, run->store.cluster.inventory.context, name,
                              for_catalog(&selected.items[i], job));
         *APPEND(audited.items, audited.count) = selected.items[i];
     }
@@ -286,39 +285,38 @@ static void add_to_catalog(const Setting *setting, Job *job, RecordedResources s
 }
 
 /* The audit reads the live objects itself, so the source keeps only what the sandbox needs. */
-static void record_into_catalog(Setting *setting, Job *job, const json_t *resources, bool all)
+static void record_into_catalog(OperatorRun *run, Job *job, const json_t *resources, bool all)
 {
-    RecordedResources selected = record_with_named_inputs(setting, job, resources);
-    add_to_catalog(setting, job, selected, all);
+    RecordedResources selected = record_with_named_inputs(run, job, resources);
+    add_to_catalog(run, job, selected, all);
     recorded_resources_free(&selected);
-    source_forget(&setting->source);
+    live_forget(&run->store);
 }
 
-static void record_selected(Setting *setting, Job *job)
+static void record_selected(OperatorRun *run, Job *job)
 {
-    json_t *resources = recorder_select(&setting->recorder, &setting->source);
-    record_into_catalog(setting, job, resources, false);
-    const json_t *only = json_array_size(setting->recorder.kinds) == 1
-                             ? json_array_get(setting->recorder.kinds, 0)
-                             : NULL;
+    json_t *resources = recorder_select(&run->recorder, &run->store);
+    record_into_catalog(run, job, resources, false);
+    const json_t *only =
+        json_array_size(run->recorder.kinds) == 1 ? json_array_get(run->recorder.kinds, 0) : NULL;
     if (only)
         catalog_add_kind(&job->catalog, text_at(only, "apiVersion"), text_at(only, "kind"));
     json_decref(resources);
 }
 
-bool record_for_audit(Setting *setting, Job *job, const char *context)
+bool record_for_audit(OperatorRun *run, Job *job, const char *context)
 {
     const Arguments *arguments = job->arguments;
-    bool ok = open_in(setting, job, arguments->files, arguments->complete, context);
+    bool ok = open_in(run, job, arguments->files, arguments->complete, context);
     if (ok)
-        record_selected(setting, job);
+        record_selected(run, job);
     return ok;
 }
 
-void record_again(Setting *setting, Job *job, json_t *resource)
+void record_again(OperatorRun *run, Job *job, json_t *resource)
 {
     json_t *resources = json_pack("[O]", resource);
-    record_into_catalog(setting, job, resources, true);
+    record_into_catalog(run, job, resources, true);
     json_decref(resources);
 }
 
@@ -329,12 +327,12 @@ bool record_in_each_cluster(Job *job)
     size_t count = all ? json_array_size(all) : settings.contexts.count;
     bool has_run = false;
     for (size_t i = 0; i == 0 || i < count; i++) {
-        Setting setting;
-        has_run |= record_for_audit(&setting, job,
+        OperatorRun run;
+        has_run |= record_for_audit(&run, job,
                                     all     ? json_string_value(json_array_get(all, i))
                                     : count ? settings.contexts.items[i]
                                             : NULL);
-        setting_close(&setting);
+        operator_run_close(&run);
     }
     json_decref(all);
     return has_run;

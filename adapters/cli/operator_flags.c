@@ -42,7 +42,7 @@ static bool find_installation(OperatorFlags *flags, const Arguments *arguments,
             "an image needs the isolation that --no-isolation waives; give a command after --");
     if (arguments->operator_files.count)
         return installation_of_files(&flags->installation, arguments->operator_files, failure);
-    installation_of_source(&flags->installation, live->source, live->deployment);
+    installation_of_live(&flags->installation, live->store, live->deployment);
     json_array_extend(flags->installation.objects, live->crds);
     return true;
 }

@@ -9,7 +9,7 @@
 
 /* What the flags name in the cluster, or in the exported files. Any of it may be NULL. */
 typedef struct {
-    const Source *source; /* It has the Deployment of --operator. */
+    const LiveStore *store; /* It has the Deployment of --operator. */
     json_t *deployment;
     json_t *crds;      /* For an installed operator, the CRDs that are there. */
     json_t *variables; /* Those of --env-from, as NAME=VALUE. */

@@ -145,7 +145,7 @@ static bool keep_parsed(const RawObject *object, void *objects, Failure *failure
 }
 
 /* Appends the objects of a kind. A NULL namespace stands for all. */
-static bool add_kind(json_t *objects, const Source *source, Target target, Failure *failure)
+static bool add_kind(json_t *objects, const LiveStore *source, Target target, Failure *failure)
 {
     if (source->is_cluster)
         return cluster_resolve(&source->cluster, &target, failure) == KIND_SERVED &&
@@ -162,14 +162,14 @@ static bool add_kind(json_t *objects, const Source *source, Target target, Failu
     return true;
 }
 
-static void add_named(json_t *objects, const Source *source, ObjectName name)
+static void add_named(json_t *objects, const LiveStore *source, ObjectName name)
 {
     if (*name.name && !installed_object(objects, name.kind, name.namespace, name.name))
-        json_array_append_new(objects, source_get(source, name, &(Failure){""}));
+        json_array_append_new(objects, live_get(source, name, &(Failure){""}));
 }
 
 /* A pod refers to ConfigMaps from several places, but always under one of these keys. */
-static void add_config_maps(json_t *objects, const Source *source, const char *namespace,
+static void add_config_maps(json_t *objects, const LiveStore *source, const char *namespace,
                             const json_t *part)
 {
     const char *key;
@@ -184,7 +184,7 @@ static void add_config_maps(json_t *objects, const Source *source, const char *n
     }
 }
 
-static void add_roles(Installation *installation, const Source *source)
+static void add_roles(Installation *installation, const LiveStore *source)
 {
     json_t *bindings = json_array(), *binding;
     Failure failure;
@@ -205,7 +205,7 @@ static void add_roles(Installation *installation, const Source *source)
     json_decref(bindings);
 }
 
-static void add_webhooks(json_t *objects, const Source *source, const char *namespace)
+static void add_webhooks(json_t *objects, const LiveStore *source, const char *namespace)
 {
     const char *version = "admissionregistration.k8s.io/v1";
     Failure failure;
@@ -216,7 +216,7 @@ static void add_webhooks(json_t *objects, const Source *source, const char *name
 }
 
 /* A tag may have moved since the pod started, and another release derives other objects. */
-static char *running_image(const Source *source, const json_t *deployment)
+static char *running_image(const LiveStore *source, const json_t *deployment)
 {
     const json_t *container = operators_container(deployment), *pod, *status;
     const char *image = text_at(container, "image"), *digest = NULL;
@@ -237,7 +237,7 @@ static char *running_image(const Source *source, const json_t *deployment)
     return pinned;
 }
 
-void installation_of_source(Installation *installation, const Source *source, json_t *deployment)
+void installation_of_live(Installation *installation, const LiveStore *source, json_t *deployment)
 {
     const char *namespace = name_of(deployment).namespace;
     *installation =
@@ -247,7 +247,7 @@ void installation_of_source(Installation *installation, const Source *source, js
     add_webhooks(installation->objects, source, namespace);
 }
 
-json_t *installation_find_live(const Installation *installation, const Source *source)
+json_t *installation_find_live(const Installation *installation, const LiveStore *source)
 {
     ObjectName name = name_of(installation->deployment);
     name.api_version = "apps/v1";
@@ -262,7 +262,7 @@ json_t *installation_find_live(const Installation *installation, const Source *s
             namesakes++;
         }
     if (*name.namespace && namesakes <= 1)
-        found = source_get(source, name, &(Failure){""});
+        found = live_get(source, name, &(Failure){""});
     json_decref(all);
     return found;
 }

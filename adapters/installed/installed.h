@@ -2,7 +2,7 @@
 #ifndef ADAPTERS_INSTALLED_INSTALLED_H
 #define ADAPTERS_INSTALLED_INSTALLED_H
 
-#include "recording/source.h"
+#include "recording/live_store.h"
 #include "sandbox/pod.h"
 #include "support/words.h"
 
@@ -15,12 +15,12 @@ typedef struct {
 
 /* Free the installation after a failure too. `deployment` is one that the source has. */
 bool installation_of_files(Installation *installation, Words paths, Failure *failure);
-void installation_of_source(Installation *installation, const Source *source, json_t *deployment);
+void installation_of_live(Installation *installation, const LiveStore *source, json_t *deployment);
 /*
  * The source's Deployment that manifests have installed, or NULL. If they name no namespace, it is
  * the only one of that name.
  */
-json_t *installation_find_live(const Installation *installation, const Source *source);
+json_t *installation_find_live(const Installation *installation, const LiveStore *source);
 void installation_free(Installation *installation);
 
 /* What the user says in place of the installation, or in addition to it. */

@@ -13,7 +13,7 @@ typedef struct {
 } Contents;
 
 typedef struct {
-    Source *source;
+    LiveStore *source;
     const char *field_manager;
     json_t *kinds; /* Those of the resources, as {"apiVersion", "kind"}. */
     json_t *crds;
@@ -62,7 +62,7 @@ static void add_crds_in(json_t *crds, const Store *store)
 
 static const json_t *find_crd(const Reading *reading, const json_t *resource)
 {
-    const Source *source = reading->source;
+    const LiveStore *source = reading->source;
     Target kind = {name_of(resource).api_version, name_of(resource).kind};
     Failure ignored;
     if (!crd_for(reading->crds, resource) && source->is_cluster &&
@@ -70,14 +70,14 @@ static const json_t *find_crd(const Reading *reading, const json_t *resource)
         char *name =
             xprintf("%s.%.*s", kind.plural, (int)strcspn(kind.api_version, "/"), kind.api_version);
         ObjectName crd = {"apiextensions.k8s.io/v1", "CustomResourceDefinition", "", name};
-        json_array_append_new(reading->crds, source_get(source, crd, &ignored));
+        json_array_append_new(reading->crds, live_get(source, crd, &ignored));
         free(name);
     }
     return crd_for(reading->crds, resource);
 }
 
 /* A file from git often names no namespace. Among files, that of the live resource will do. */
-static void set_namespace(const Source *source, json_t *resource)
+static void set_namespace(const LiveStore *source, json_t *resource)
 {
     ObjectName name = name_of(resource);
     const Operator *operator_ =
@@ -107,7 +107,7 @@ static Contents contents_of(const Reading *reading, const Store *store, bool che
             results_add_error(reading->source->cluster.results, "%s", failure.message);
         } else if (is_resource(reading, all.items[i])) {
             set_namespace(reading->source, object);
-            source_add_namespace(reading->source, name_of(object).namespace);
+            live_add_namespace(reading->source, name_of(object).namespace);
             json_array_append_new(contents.resources, object);
             *APPEND(contents.origins.items, contents.origins.count) = all.items[i];
         } else {
@@ -128,7 +128,7 @@ static void contents_free(Contents *contents)
 }
 
 /* Tells whether any of the objects may bear on a resource that is not in the files. */
-static bool add_namespaces_of_inputs(Source *source, const json_t *objects)
+static bool add_namespaces_of_inputs(LiveStore *source, const json_t *objects)
 {
     const char *usual = source->cluster.selection.namespace;
     bool any = false;
@@ -136,14 +136,14 @@ static bool add_namespaces_of_inputs(Source *source, const json_t *objects)
     EACH_ITEM (object, objects) {
         bool is_namespace = equal(name_of(object).kind, "Namespace");
         if (is_namespace)
-            source_add_namespace(source, name_of(object).name);
+            live_add_namespace(source, name_of(object).name);
         any |= is_namespace || equal(name_of(object).kind, "CustomResourceDefinition");
         if (!is_input_kind(name_of(object).kind))
             continue;
         any = true;
         if (!*name_of(object).namespace && usual)
             json_object_set_new(json_at(object, "metadata"), "namespace", json_of_text(usual));
-        source_add_namespace(source, name_of(object).namespace);
+        live_add_namespace(source, name_of(object).namespace);
     }
     return any;
 }
@@ -171,11 +171,11 @@ static const json_t *base_of(const Reading *reading, ObjectName name)
     return NULL;
 }
 
-static json_t *find_live(Source *source, const json_t *resource)
+static json_t *find_live(LiveStore *source, const json_t *resource)
 {
     ObjectName name = name_of(resource);
-    source_read(source, name.api_version, name.kind, READ_REQUIRED);
-    json_t *live = source_find(source, name);
+    live_read(source, name.api_version, name.kind, READ_REQUIRED);
+    json_t *live = live_find(source, name);
     if (live && *name.namespace)
         json_object_set(json_at(live, "metadata"), "namespace",
                         json_at(resource, "metadata.namespace"));
@@ -185,11 +185,11 @@ static json_t *find_live(Source *source, const json_t *resource)
 static json_t *stored_after_edit(const Reading *reading, const json_t *edited, const Stored *origin,
                                  const json_t *live)
 {
-    Source *source = reading->source;
+    LiveStore *source = reading->source;
     ObjectName name = name_of(edited);
-    source_read(source, "apps/v1", "Deployment", 0);
+    live_read(source, "apps/v1", "Deployment", 0);
     const json_t *crd = find_crd(reading, edited);
-    json_t *owned = source_owned_by(source, edited);
+    json_t *owned = live_owned_by(source, edited);
     json_t *overlaid = overlay_edit(&(Overlay){edited, live, base_of(reading, name), owned,
                                                schema_for(crd, edited), reading->field_manager});
     const Operator *operator_ =
@@ -208,7 +208,7 @@ static json_t *inputs_of(const Reading *reading, const json_t *resource)
 
 static void add_edited(Reading *reading, const json_t *edited, const Stored *origin)
 {
-    Source *source = reading->source;
+    LiveStore *source = reading->source;
     if (!mark_seen(reading, edited)) {
         results_add_error(source->cluster.results, "%s %s is edited twice", origin->kind,
                           origin->name);
@@ -245,9 +245,9 @@ static void add_removed(Reading *reading, const json_t *resource)
 /* A resource that is not in the files is part of the edit if it names an object that is. */
 static void add_users_of_inputs(Reading *reading, const json_t *kind)
 {
-    Source *source = reading->source;
+    LiveStore *source = reading->source;
     ObjectName pattern = {text_at(kind, "apiVersion"), text_at(kind, "kind")};
-    source_read(source, pattern.api_version, pattern.kind, 0);
+    live_read(source, pattern.api_version, pattern.kind, 0);
     if (cluster_is_unreadable(&source->cluster, pattern.kind))
         complain("no %s could be read, so any that names an object of the files is not planned",
                  pattern.kind);
@@ -290,7 +290,7 @@ static void add_edits(Reading *reading)
         add_users_of_inputs(reading, each);
 }
 
-ResourceEdits read_edits(const EditFiles *files, Source *source, const Recorder *recorder)
+ResourceEdits read_edits(const EditFiles *files, LiveStore *source, const Recorder *recorder)
 {
     Results *results = source->cluster.results;
     const Catalog *catalog = source->cluster.inventory.catalog;

@@ -91,10 +91,10 @@ static bool differ(const json_t *before, const json_t *after)
 }
 
 /* `file` is NULL if the edit removes the object. Gives NULL if nothing changes. */
-static json_t *change_of(const Source *source, ObjectName name, const json_t *file,
+static json_t *change_of(const LiveStore *source, ObjectName name, const json_t *file,
                          const json_t *base)
 {
-    json_t *live = source_get(source, name, &(Failure){0});
+    json_t *live = live_get(source, name, &(Failure){0});
     json_t *edited = as_sent(file, name.namespace), *earlier = as_sent(base, name.namespace);
     json_t *after = edited ? overlay_edit(&(Overlay){edited, live, earlier}) : NULL;
     /* Few may read a Secret, and few exports hold one, so its absence shows nothing. */
@@ -111,7 +111,7 @@ static json_t *change_of(const Source *source, ObjectName name, const json_t *fi
     return change;
 }
 
-json_t *changed_inputs(const Source *source, const json_t *resource, const json_t *files,
+json_t *changed_inputs(const LiveStore *source, const json_t *resource, const json_t *files,
                        const json_t *base)
 {
     const Inventory *inventory = &source->cluster.inventory;
@@ -136,7 +136,7 @@ json_t *changed_inputs(const Source *source, const json_t *resource, const json_
     return changes;
 }
 
-void stage_inputs(Source *source, const json_t *inputs, const char *side)
+void stage_inputs(LiveStore *source, const json_t *inputs, const char *side)
 {
     Store *store = source->cluster.inventory.store;
     const json_t *input;

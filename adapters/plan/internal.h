@@ -60,10 +60,10 @@ void doubt_input(json_t *entry, const json_t *input);
 /* Whether a resource may name an object of this kind as its input. */
 bool is_input_kind(const char *kind);
 /* An array of the objects among `files` and `base` that a resource names, and that change. */
-json_t *changed_inputs(const Source *source, const json_t *resource, const json_t *files,
+json_t *changed_inputs(const LiveStore *source, const json_t *resource, const json_t *files,
                        const json_t *base);
 /* Put one side of the inputs, "before" or "after", in the place of the source's objects. */
-void stage_inputs(Source *source, const json_t *inputs, const char *side);
+void stage_inputs(LiveStore *source, const json_t *inputs, const char *side);
 
 /* ---- schema.c ---- */
 
@@ -109,7 +109,7 @@ void add_effects_of_trial(json_t *effects, const json_t *before, const json_t *a
  * The server lets a claim grow only if its class allows that. This gives a trial that holds the
  * classes of the source's claims, to be closed after the last edit. It may be NULL.
  */
-Trial *copy_storage_classes(Sandbox *sandbox, const Source *source);
+Trial *copy_storage_classes(Sandbox *sandbox, const LiveStore *source);
 /*
  * Has the operator edit a copy of the live resource `today` and its `objects` into `edited`. Gives
  * {"before", "after", "refused", "hasEdit", "hasCrashed"}: the objects just before the edit and at

@@ -29,18 +29,18 @@ typedef struct {
  * Apply each resource in the files to its live one, and leave out those that have an error. With a
  * `recorder` the resources are those of its operator, and otherwise those that have a spec.
  */
-ResourceEdits read_edits(const EditFiles *files, Source *source, const Recorder *recorder);
+ResourceEdits read_edits(const EditFiles *files, LiveStore *source, const Recorder *recorder);
 void edits_free(ResourceEdits *edits);
 
 /* Each of these puts entries in the source's results. */
 
 /* For the resources that stay, going by their specs. */
-void predict_with_specs(Source *source, ResourceEdits edits);
+void predict_with_specs(LiveStore *source, ResourceEdits edits);
 /* The same by having the operator make each edit to a copy of the live objects. */
-void predict_with_operator(Source *source, const Recorder *recorder, ResourceEdits edits);
+void predict_with_operator(LiveStore *source, const Recorder *recorder, ResourceEdits edits);
 /* For the resources that the edit removes. */
-void predict_removals(Source *source, ResourceEdits edits);
+void predict_removals(LiveStore *source, ResourceEdits edits);
 /* For live resources that a newer operator has been recorded with. */
-void predict_upgrade(Source *source, const Recorder *recorder, RecordedResources selected);
+void predict_upgrade(LiveStore *source, const Recorder *recorder, RecordedResources selected);
 
 #endif

@@ -21,11 +21,11 @@ static bool has_only_owners_among(const json_t *object, const json_t *going)
 }
 
 /* The resource, and then all that the cluster deletes with it. */
-static json_t *objects_that_go(const Source *source, const json_t *resource)
+static json_t *objects_that_go(const LiveStore *source, const json_t *resource)
 {
     json_t *going = json_pack("[O]", resource), *owner, *object;
     EACH_ITEM (owner, going) {
-        json_t *owned = source_owned_by(source, owner);
+        json_t *owned = live_owned_by(source, owner);
         EACH_ITEM (object, owned)
             if (has_only_owners_among(object, going) &&
                 !object_among(going, name_of(object).kind, name_of(object).name))
@@ -69,7 +69,7 @@ static const char *new_name_of(const ResourceEdit *removed, ResourceEdits edits)
     return count == 1 ? found : NULL;
 }
 
-static void predict_removal(const Source *source, const json_t *resource, const char *new_name)
+static void predict_removal(const LiveStore *source, const json_t *resource, const char *new_name)
 {
     const Inventory *inventory = &source->cluster.inventory;
     ObjectName name = name_of(resource);
@@ -100,14 +100,14 @@ static void predict_removal(const Source *source, const json_t *resource, const 
     store_free(store);
 }
 
-void predict_removals(Source *source, ResourceEdits edits)
+void predict_removals(LiveStore *source, ResourceEdits edits)
 {
     source->wanted_names = "";
     for (size_t i = 0; i < edits.count; i++) {
         if (!edits.items[i].is_removed)
             continue;
-        source_read(source, "v1", "PersistentVolumeClaim", READ_REQUIRED);
-        source_read_common_kinds(source);
+        live_read(source, "v1", "PersistentVolumeClaim", READ_REQUIRED);
+        live_read_common_kinds(source);
         predict_removal(source, edits.items[i].resource, new_name_of(&edits.items[i], edits));
     }
     source->wanted_names = NULL;

@@ -119,11 +119,11 @@ static bool copy_installation(EditTrial *edit, const RecordedResource *today, co
 }
 
 /* A class that cannot be read is taken to allow expansion, so that the plan shows a claim grow. */
-static void copy_storage_class(Trial *trial, const Source *source, const char *name)
+static void copy_storage_class(Trial *trial, const LiveStore *source, const char *name)
 {
     Failure ignored;
     json_t *live =
-        source_get(source, (ObjectName){"storage.k8s.io/v1", "StorageClass", "", name}, &ignored);
+        live_get(source, (ObjectName){"storage.k8s.io/v1", "StorageClass", "", name}, &ignored);
     json_t *copy = json_pack("{sssss{ss}sssb}", "apiVersion", "storage.k8s.io/v1", "kind",
                              "StorageClass", "metadata", "name", name, "provisioner",
                              "example.com/sandbox", "allowVolumeExpansion",
@@ -133,7 +133,7 @@ static void copy_storage_class(Trial *trial, const Source *source, const char *n
     json_decref(live);
 }
 
-Trial *copy_storage_classes(Sandbox *sandbox, const Source *source)
+Trial *copy_storage_classes(Sandbox *sandbox, const LiveStore *source)
 {
     Failure ignored;
     Trial *trial = trial_open(sandbox, NULL, &ignored);

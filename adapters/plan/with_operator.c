@@ -6,7 +6,7 @@
 #include "support/terminal.h"
 
 typedef struct {
-    Source *source;
+    LiveStore *source;
     const Recorder *recorder;
     RecordedResources edited;
     /* These two are in the same order. */
@@ -70,7 +70,7 @@ static void put_entries(const Work *work)
 }
 
 /* Reads the live objects anew, with only the ConfigMaps that are owned, named or recorded. */
-static void read_for(Source *source, RecordedResources selected)
+static void read_for(LiveStore *source, RecordedResources selected)
 {
     json_t *wanted = json_array(), *object;
     for (size_t i = 0; i < selected.count; i++) {
@@ -79,7 +79,7 @@ static void read_for(Source *source, RecordedResources selected)
             json_array_append(wanted, json_at(object, "metadata.name"));
     }
     char *names = must(json_dumps(wanted, JSON_COMPACT));
-    source_forget(source);
+    live_forget(source);
     source->wanted_names = names;
     read_recorded_kinds(source, selected);
     source->wanted_names = NULL;
@@ -96,7 +96,7 @@ static RecordedResources record(const Work *work, const json_t *resources)
     return selected;
 }
 
-static void stage_all(Source *source, ResourceEdits edits, const char *side)
+static void stage_all(LiveStore *source, ResourceEdits edits, const char *side)
 {
     for (size_t i = 0; i < edits.count; i++)
         stage_inputs(source, edits.items[i].inputs, side);
@@ -105,7 +105,7 @@ static void stage_all(Source *source, ResourceEdits edits, const char *side)
 /* The operator first meets the live resource, which may name other objects than the edited one. */
 static void record_edits(Work *work, ResourceEdits edits)
 {
-    Source *source = work->source;
+    LiveStore *source = work->source;
     json_t *edited = json_array(), *today = json_array();
     for (size_t i = 0; i < edits.count; i++) {
         const ResourceEdit *edit = &edits.items[i];
@@ -175,7 +175,7 @@ static void doubt_untried_inputs(json_t *entry, const ResourceEdit *edit)
             doubt_input(entry, input);
 }
 
-void predict_with_operator(Source *source, const Recorder *recorder, ResourceEdits all)
+void predict_with_operator(LiveStore *source, const Recorder *recorder, ResourceEdits all)
 {
     ResourceEdits edits = {0};
     for (size_t i = 0; i < all.count; i++)
@@ -202,7 +202,7 @@ void predict_with_operator(Source *source, const Recorder *recorder, ResourceEdi
 
 /* ---- Upgrades ---- */
 
-void predict_upgrade(Source *source, const Recorder *recorder, RecordedResources selected)
+void predict_upgrade(LiveStore *source, const Recorder *recorder, RecordedResources selected)
 {
     json_t *of_crds = json_array(), *effects;
     for (size_t i = 0; i < selected.count; i++) {

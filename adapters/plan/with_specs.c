@@ -25,25 +25,25 @@ static bool needs_every_config_map(const json_t *needs)
 }
 
 /* A kind is listed once, so a Secret that is needed whole comes before one that is not. */
-static void read_needs(Source *source, const json_t *needs)
+static void read_needs(LiveStore *source, const json_t *needs)
 {
     const json_t *need;
     char *names = must(json_dumps(needs, JSON_COMPACT));
     EACH_ITEM (need, needs)
-        source_add_namespace(source, name_in(need).namespace);
-    source_forget(source);
+        live_add_namespace(source, name_in(need).namespace);
+    live_forget(source);
     source->wanted_names = needs_every_config_map(needs) ? NULL : names;
     EACH_ITEM (need, needs)
         if (!json_at(need, "metadataOnly"))
-            source_read(source, name_in(need).api_version, name_in(need).kind,
-                        READ_REQUIRED | READ_SECRET_DATA);
+            live_read(source, name_in(need).api_version, name_in(need).kind,
+                      READ_REQUIRED | READ_SECRET_DATA);
     EACH_ITEM (need, needs)
-        source_read(source, name_in(need).api_version, name_in(need).kind, READ_REQUIRED);
+        live_read(source, name_in(need).api_version, name_in(need).kind, READ_REQUIRED);
     source->wanted_names = NULL;
     free(names);
 }
 
-static Inspection inspect_resource(const Source *source, const json_t *resource)
+static Inspection inspect_resource(const LiveStore *source, const json_t *resource)
 {
     Store *store = store_new();
     const Stored *stored = must((void *)store_json(store, resource));
@@ -69,7 +69,7 @@ static void show_created_objects(const Inventory *inventory, const Inspection *a
     json_decref(rendered);
 }
 
-static void predict(Source *source, const ResourceEdit *edit)
+static void predict(LiveStore *source, const ResourceEdit *edit)
 {
     const Inventory *inventory = &source->cluster.inventory;
     bool has_two_sides = edit->live && is_edited(edit);
@@ -93,7 +93,7 @@ static void predict(Source *source, const ResourceEdit *edit)
     inspection_free(&before);
 }
 
-void predict_with_specs(Source *source, ResourceEdits edits)
+void predict_with_specs(LiveStore *source, ResourceEdits edits)
 {
     json_t *needs = json_array();
     for (size_t i = 0; i < edits.count; i++) {

@@ -117,7 +117,7 @@ static bool is_made_for(const json_t *object, const json_t *resource)
 }
 
 typedef struct {
-    const Source *source;
+    const LiveStore *live;
     const json_t *kinds;
     RecordedResource *recorded;
 } Search;
@@ -130,7 +130,7 @@ static bool add_input(const Search *search, const json_t *kind, const char *name
                          name_of(resource).namespace, name};
     if (equal(wanted.kind, name_of(resource).kind) && equal(name, name_of(resource).name))
         return true;
-    json_t *object = source_find(search->source, wanted);
+    json_t *object = live_find(search->live, wanted);
     if (!object)
         return false;
     if (!object_among(search->recorded->inputs, wanted.kind, name) &&
@@ -140,13 +140,13 @@ static bool add_input(const Search *search, const json_t *kind, const char *name
     return true;
 }
 
-static bool may_have_missed(const Source *source, const char *field)
+static bool may_have_missed(const LiveStore *live, const char *field)
 {
     const char *kind = strcasestr(field, "secret")      ? "Secret"
                        : strcasestr(field, "configmap") ? "ConfigMap"
                                                         : NULL;
     return kind &&
-           (!source->cluster.inventory.complete || cluster_is_unreadable(&source->cluster, kind));
+           (!live->cluster.inventory.complete || cluster_is_unreadable(&live->cluster, kind));
 }
 
 static bool is_object_name(const char *text)
@@ -168,7 +168,7 @@ static void search_in(const Search *search, const json_t *part, const char *fiel
     bool is_found = false;
     EACH_ITEM (child, search->kinds)
         is_found |= add_input(search, child, text);
-    if (!is_found && may_have_missed(search->source, field))
+    if (!is_found && may_have_missed(search->live, field))
         json_array_append(search->recorded->lacked, (json_t *)part);
 }
 
@@ -187,17 +187,17 @@ static bool refers_to(const json_t *part, const json_t *name)
 }
 
 /* A field such as clientSecret may hold a secret itself, so only a name that is in use is kept. */
-static void keep_names_in_use(const Source *source, const RecordedResource *recorded)
+static void keep_names_in_use(const LiveStore *live, const RecordedResource *recorded)
 {
     json_t *owned =
-        json_array_size(recorded->lacked) ? source_owned_by(source, recorded->resource) : NULL;
+        json_array_size(recorded->lacked) ? live_owned_by(live, recorded->resource) : NULL;
     for (size_t i = json_array_size(recorded->lacked); i-- > 0;)
         if (!refers_to(owned, json_array_get(recorded->lacked, i)))
             json_array_remove(recorded->lacked, i);
     json_decref(owned);
 }
 
-void gather_inputs(Source *source, RecordedResources selected, const json_t *kinds)
+void gather_inputs(LiveStore *live, RecordedResources selected, const json_t *kinds)
 {
     json_t *all = json_array(), *kind;
     for (size_t i = 0; CORE_INPUT_KINDS[i]; i++)
@@ -206,13 +206,13 @@ void gather_inputs(Source *source, RecordedResources selected, const json_t *kin
     json_array_extend(all, (json_t *)kinds);
     size_t i;
     json_array_foreach (all, i, kind)
-        source_read(source, text_at(kind, "apiVersion"), text_at(kind, "kind"), 0);
+        live_read(live, text_at(kind, "apiVersion"), text_at(kind, "kind"), 0);
     for (RecordedResource *recorded = selected.items; recorded != selected.items + selected.count;
          recorded++) {
         recorded->inputs = json_array();
         recorded->lacked = json_array();
-        search_in(&(Search){source, all, recorded}, json_at(recorded->resource, "spec"), "");
-        keep_names_in_use(source, recorded);
+        search_in(&(Search){live, all, recorded}, json_at(recorded->resource, "spec"), "");
+        keep_names_in_use(live, recorded);
     }
     json_decref(all);
 }

@@ -4,34 +4,34 @@
 #include "audit/clusters.h"
 
 /* Few auditors may list Secrets, and their data is unchecked anyway. */
-static void read_kinds_of(Source *source, const json_t *objects, unsigned flags)
+static void read_kinds_of(LiveStore *source, const json_t *objects, unsigned flags)
 {
     size_t i;
     const json_t *object;
     json_array_foreach (objects, i, object) {
         const char *kind = text_at(object, "kind");
-        source_read(source, text_at(object, "apiVersion"), kind, equal(kind, "Secret") ? 0 : flags);
+        live_read(source, text_at(object, "apiVersion"), kind, equal(kind, "Secret") ? 0 : flags);
     }
 }
 
-void read_recorded_kinds(Source *source, RecordedResources selected)
+void read_recorded_kinds(LiveStore *source, RecordedResources selected)
 {
     for (size_t i = 0; i < selected.count; i++) {
         read_kinds_of(source, json_at(selected.items[i].recording, "objects"), READ_REQUIRED);
         read_kinds_of(source, json_at(selected.items[i].recording, "sandbox.inputs"), 0);
     }
-    source_read_common_kinds(source);
+    live_read_common_kinds(source);
 }
 
-static void add_live(const Source *source, json_t *objects, ObjectName name)
+static void add_live(const LiveStore *source, json_t *objects, ObjectName name)
 {
     if (name.name && !object_among(objects, name.kind, name.name))
-        json_array_append_new(objects, source_find(source, name));
+        json_array_append_new(objects, live_find(source, name));
 }
 
-json_t *live_objects_of(const Source *source, const RecordedResource *recorded)
+json_t *live_objects_of(const LiveStore *source, const RecordedResource *recorded)
 {
-    json_t *objects = source_owned_by(source, recorded->resource), *object;
+    json_t *objects = live_owned_by(source, recorded->resource), *object;
     size_t i;
     json_array_foreach (json_at(recorded->recording, "objects"), i, object)
         add_live(source, objects, name_of(object));
@@ -61,7 +61,7 @@ static json_t *compared_entry(const Inventory *inventory, const RecordedResource
     return entry;
 }
 
-json_t *check_recorded(const Source *source, const RecordedResource *recorded,
+json_t *check_recorded(const LiveStore *source, const RecordedResource *recorded,
                        const json_t *objects)
 {
     const Inventory *inventory = &source->cluster.inventory;

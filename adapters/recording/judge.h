@@ -5,11 +5,11 @@
 #include "recording/resources.h"
 
 /* Read the kinds that the resources' recordings hold, and those that could be left over. */
-void read_recorded_kinds(Source *source, RecordedResources selected);
+void read_recorded_kinds(LiveStore *source, RecordedResources selected);
 /* The objects that a resource owns, or that its recording names. */
-json_t *live_objects_of(const Source *source, const RecordedResource *recorded);
+json_t *live_objects_of(const LiveStore *source, const RecordedResource *recorded);
 /* The entry that the user sees for a resource, given its live objects. */
-json_t *check_recorded(const Source *source, const RecordedResource *recorded,
+json_t *check_recorded(const LiveStore *source, const RecordedResource *recorded,
                        const json_t *objects);
 
 #endif

@@ -42,17 +42,17 @@ static bool find_kinds(Recorder *recorder, char **log, Failure *failure)
     return ok;
 }
 
-bool recorder_open(Recorder *recorder, const Source *source, char **log, Failure *failure)
+bool recorder_open(Recorder *recorder, const LiveStore *live, char **log, Failure *failure)
 {
     *log = NULL;
     recorder->kinds = json_array();
     recorder->crds =
-        recorder->options.crds ? crds_among(recorder->options.crds) : source_crds(source, failure);
+        recorder->options.crds ? crds_among(recorder->options.crds) : live_crds(live, failure);
     if (!recorder->crds)
         return failed(failure, "%s; or give the operator's CRDs with --crd", failure->message);
     if (!json_array_size(recorder->crds))
         return failed(failure, "the %s no CRD; give the operator's with --crd",
-                      source->is_cluster ? "cluster has" : "files hold");
+                      live->is_cluster ? "cluster has" : "files hold");
     recorder->options.crds = recorder->crds;
     show_progress("Starting the sandbox");
     recorder->sandbox = sandbox_open(&recorder->options, failure);
@@ -81,38 +81,38 @@ static bool is_derived(const Recorder *recorder, const json_t *resource)
 }
 
 /* An operator reads more kinds than an auditor's role allows, so one that has resources will do. */
-static json_t *select_all_kinds(const Recorder *recorder, Source *source)
+static json_t *select_all_kinds(const Recorder *recorder, LiveStore *live)
 {
     json_t *resources = json_array(), *problems = json_array();
     const json_t *each;
     Failure failure;
     EACH_ITEM (each, recorder->kinds)
-        if (!source_select(source, text_at(each, "apiVersion"), text_at(each, "kind"), resources,
-                           &failure))
+        if (!live_select(live, text_at(each, "apiVersion"), text_at(each, "kind"), resources,
+                         &failure))
             json_array_append_new(problems, json_of_text(failure.message));
-    const char *prefix = source->cluster.prefix;
+    const char *prefix = live->cluster.prefix;
     EACH_ITEM (each, problems)
         if (json_array_size(resources))
             complain("warning: %s%s; that kind is not audited", prefix, json_string_value(each));
         else
-            results_add_error(source->cluster.results, "%s%s", prefix, json_string_value(each));
+            results_add_error(live->cluster.results, "%s%s", prefix, json_string_value(each));
     json_decref(problems);
     return resources;
 }
 
-json_t *recorder_select(const Recorder *recorder, Source *source)
+json_t *recorder_select(const Recorder *recorder, LiveStore *live)
 {
-    json_t *resources = select_all_kinds(recorder, source);
+    json_t *resources = select_all_kinds(recorder, live);
     for (size_t i = json_array_size(resources); i-- > 0;)
         if (is_derived(recorder, json_array_get(resources, i)))
             json_array_remove(resources, i);
     return resources;
 }
 
-static void look_at_live_objects(const Recorder *recorder, const Source *source,
+static void look_at_live_objects(const Recorder *recorder, const LiveStore *live,
                                  RecordedResource *recorded)
 {
-    json_t *owned = source_owned_by(source, recorded->resource), *object;
+    json_t *owned = live_owned_by(live, recorded->resource), *object;
     recorded->expected = json_array();
     EACH_ITEM (object, owned) {
         ObjectName name = name_of(object);
@@ -129,10 +129,10 @@ static void look_at_live_objects(const Recorder *recorder, const Source *source,
     json_decref(owned);
 }
 
-void recorder_record(const Recorder *recorder, Source *source, RecordedResources selected)
+void recorder_record(const Recorder *recorder, LiveStore *live, RecordedResources selected)
 {
-    source_read_common_kinds(source);
-    gather_inputs(source, selected, recorder->kinds);
+    live_read_common_kinds(live);
+    gather_inputs(live, selected, recorder->kinds);
     for (RecordedResource *recorded = selected.items; recorded != selected.items + selected.count;
          recorded++) {
         const json_t *crd = crd_for(recorder->crds, recorded->resource);
@@ -141,12 +141,12 @@ void recorder_record(const Recorder *recorder, Source *source, RecordedResources
         else if (equal(text_at(crd, "spec.scope"), "Cluster"))
             leave_unrecorded(recorded, "unchecked", "a cluster-scoped resource needs a spec");
         else
-            look_at_live_objects(recorder, source, recorded);
+            look_at_live_objects(recorder, live, recorded);
     }
     /* With one input at hand, the operator may go on to look for the next. */
     for (int round = 1; round <= MOST_ROUNDS; round++) {
         derive_all(recorder, selected);
-        if (round == MOST_ROUNDS || !add_sought_inputs(recorder, source, selected))
+        if (round == MOST_ROUNDS || !add_sought_inputs(recorder, live, selected))
             break;
     }
 }

@@ -16,16 +16,16 @@ typedef struct {
 } Recorder;
 
 /*
- * Start the sandbox with the CRDs of the options, or else with those of the source. `log` gets the
+ * Start the sandbox with the CRDs of the options, or else with the live ones. `log` gets the
  * operator's log if it fails. Close the recorder after a failure too.
  */
-bool recorder_open(Recorder *recorder, const Source *source, char **log, Failure *failure);
+bool recorder_open(Recorder *recorder, const LiveStore *live, char **log, Failure *failure);
 void recorder_close(Recorder *recorder);
 
 /* The selected resources of the operator's kinds, apart from those that one of them owns. */
-json_t *recorder_select(const Recorder *recorder, Source *source);
+json_t *recorder_select(const Recorder *recorder, LiveStore *live);
 /* Give each resource a recording, or the reason why it has none. */
-void recorder_record(const Recorder *recorder, Source *source, RecordedResources selected);
+void recorder_record(const Recorder *recorder, LiveStore *live, RecordedResources selected);
 
 /* ---- inputs.c ---- */
 
@@ -33,7 +33,7 @@ void recorder_record(const Recorder *recorder, Source *source, RecordedResources
  * Fill in each resource's `inputs` and `lacked`. `kinds` is an array of {"apiVersion", "kind"}: the
  * custom kinds that the operator reads.
  */
-void gather_inputs(Source *source, RecordedResources selected, const json_t *kinds);
+void gather_inputs(LiveStore *live, RecordedResources selected, const json_t *kinds);
 /*
  * A copy of a live object that a sandbox can take. A Secret gets its keys with placeholders, which
  * differ for each `run`.
@@ -51,7 +51,7 @@ extern const char *const CORE_INPUT_KINDS[];
  * Add what the operator looked for in vain to the inputs, or to the sandbox if it has no namespace.
  * Tells whether any resource must now be derived again. Such a one loses its recording and verdict.
  */
-bool add_sought_inputs(const Recorder *recorder, Source *source, RecordedResources selected);
+bool add_sought_inputs(const Recorder *recorder, LiveStore *live, RecordedResources selected);
 
 /* ---- batches.c ---- */
 

@@ -5,7 +5,7 @@
 #include "sandbox/logs.h"
 #include "support/terminal.h"
 
-RecordedResources recorded_resources_of(Source *source, const json_t *resources)
+RecordedResources recorded_resources_of(LiveStore *live, const json_t *resources)
 {
     RecordedResources selected = {0};
     size_t i;
@@ -15,8 +15,8 @@ RecordedResources recorded_resources_of(Source *source, const json_t *resources)
         if (!*name_of(resource).namespace && !json_at(resource, "metadata.uid"))
             json_object_set_new(
                 json_at(resource, "metadata"), "namespace",
-                json_of_text(namespace_for(&source->cluster.inventory, name_of(resource))));
-        source_add_namespace(source, name_of(resource).namespace);
+                json_of_text(namespace_for(&live->cluster.inventory, name_of(resource))));
+        live_add_namespace(live, name_of(resource).namespace);
         *APPEND(selected.items, selected.count) = (RecordedResource){json_incref(resource)};
     }
     return selected;

@@ -2,7 +2,7 @@
 #ifndef ADAPTERS_RECORDING_RESOURCES_H
 #define ADAPTERS_RECORDING_RESOURCES_H
 
-#include "recording/source.h"
+#include "recording/live_store.h"
 
 typedef struct {
     json_t *resource;
@@ -25,7 +25,7 @@ typedef struct {
 } RecordedResources;
 
 /* Make one for each resource of an array. One from a file that names no namespace is given one. */
-RecordedResources recorded_resources_of(Source *source, const json_t *resources);
+RecordedResources recorded_resources_of(LiveStore *live, const json_t *resources);
 void recorded_resources_free(RecordedResources *selected);
 void leave_unrecorded(RecordedResource *recorded, const char *verdict, const char *format, ...)
     FORMATTED(3);

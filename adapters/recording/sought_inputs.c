@@ -6,7 +6,7 @@
 
 typedef struct {
     const Recorder *recorder;
-    Source *source;
+    LiveStore *live;
     RecordedResource *recorded;
     json_t *shared; /* Its keys are the kinds that this round has added to at cluster scope. */
 } Search;
@@ -33,17 +33,17 @@ static json_t *objects_for(const Search *search, const json_t *read)
     const char *api_version = text_at(read, "apiVersion"), *kind = text_at(read, "kind");
     const char *namespace = name_of(search->recorded->resource).namespace;
     if (equal(kind, "ConfigMap"))
-        source_keep_config_maps(search->source);
-    source_read(search->source, api_version, kind, 0);
+        live_keep_config_maps(search->live);
+    live_read(search->live, api_version, kind, 0);
     json_t *objects = json_array();
     Matches all = {0};
-    store_select(search->source->cluster.inventory.store, (ObjectName){api_version, kind}, &all);
+    store_select(search->live->cluster.inventory.store, (ObjectName){api_version, kind}, &all);
     for (size_t i = 0; i < all.count; i++) {
         ObjectName name = stored_name(all.items[i]);
         if ((*name.namespace && !equal(name.namespace, namespace)) ||
             (*text_at(read, "name") && !equal(name.name, text_at(read, "name"))))
             continue;
-        json_t *object = source_find(search->source, name);
+        json_t *object = live_find(search->live, name);
         if (object && matches_selector(object, text_at(read, "selector")))
             json_array_append(objects, object);
         json_decref(object);
@@ -78,7 +78,7 @@ static bool share_for(const Search *search, const json_t *read)
     EACH_ITEM (object, objects)
         if (sandbox_share(search->recorder->sandbox, object))
             json_object_set(search->shared, kind, json_true());
-    const Cluster *cluster = &search->source->cluster;
+    const Cluster *cluster = &search->live->cluster;
     if (*name && !json_array_size(objects) &&
         (!cluster->inventory.complete || cluster_is_unreadable(cluster, kind))) {
         forget_result(search->recorded);
@@ -118,12 +118,12 @@ static bool add_for(const Search *search, const json_t *read)
            add_inputs_for(search, read);
 }
 
-bool add_sought_inputs(const Recorder *recorder, Source *source, RecordedResources selected)
+bool add_sought_inputs(const Recorder *recorder, LiveStore *live, RecordedResources selected)
 {
     json_t *shared = json_object(), *read;
     bool has_any = false;
     for (size_t i = 0; i < selected.count; i++) {
-        Search search = {recorder, source, &selected.items[i], shared};
+        Search search = {recorder, live, &selected.items[i], shared};
         bool has_more = false;
         EACH_ITEM (read, search.recorded->reads)
             has_more |= add_for(&search, read);

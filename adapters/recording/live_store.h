@@ -1,6 +1,6 @@
 /* Declares where the live objects come from when no spec says which are needed. */
-#ifndef ADAPTERS_RECORDING_SOURCE_H
-#define ADAPTERS_RECORDING_SOURCE_H
+#ifndef ADAPTERS_RECORDING_LIVE_STORE_H
+#define ADAPTERS_RECORDING_LIVE_STORE_H
 
 #include "inventory/cluster.h"
 
@@ -12,21 +12,21 @@ typedef struct {
     json_t *listed;     /* For each kind that has been read, true or why it could not be. */
     /* If not NULL, a ConfigMap that nothing owns is kept only if this text has its name. */
     const char *wanted_names;
-} Source;
+} LiveStore;
 
-/* Both add their errors to the results. Close the source in either case. */
-void source_open_files(Source *source, const Catalog *catalog, Words paths, bool complete,
+/* Both add their errors to the results. Close the store in either case. */
+void live_open_files(LiveStore *live, const Catalog *catalog, Words paths, bool complete,
+                     const Selection *selection, Results *results);
+bool live_open_cluster(LiveStore *live, const Catalog *catalog, const ClientOptions *options,
                        const Selection *selection, Results *results);
-bool source_open_cluster(Source *source, const Catalog *catalog, const ClientOptions *options,
-                         const Selection *selection, Results *results);
-void source_close(Source *source);
+void live_close(LiveStore *live);
 
 /* Have later reads cover this namespace. */
-void source_add_namespace(Source *source, const char *namespace);
+void live_add_namespace(LiveStore *live, const char *namespace);
 /* Have the next read of ConfigMaps keep them all, whatever `wanted_names` says. */
-void source_keep_config_maps(Source *source);
+void live_keep_config_maps(LiveStore *live);
 /* Forget what was read from a cluster, so that it is read anew. */
-void source_forget(Source *source);
+void live_forget(LiveStore *live);
 
 typedef enum {
     READ_REQUIRED = 1, /* It is an error if the kind cannot be read. */
@@ -34,20 +34,20 @@ typedef enum {
 } ReadFlags;
 
 /* Bring a kind's objects into the store. Of Secrets it reads only the metadata, unless told to. */
-void source_read(Source *source, const char *api_version, const char *kind, unsigned flags);
+void live_read(LiveStore *live, const char *api_version, const char *kind, unsigned flags);
 /* Read the kinds that operators commonly own, as far as we may. */
-void source_read_common_kinds(Source *source);
+void live_read_common_kinds(LiveStore *live);
 /* Append the selected resources of a kind to an array. */
-bool source_select(Source *source, const char *api_version, const char *kind, json_t *resources,
-                   Failure *failure);
+bool live_select(LiveStore *live, const char *api_version, const char *kind, json_t *resources,
+                 Failure *failure);
 
 /* These give new values, with managedFields. In files, an object may omit its namespace. */
-json_t *source_find(const Source *source, ObjectName name);
-json_t *source_owned_by(const Source *source, const json_t *resource);
+json_t *live_find(const LiveStore *live, ObjectName name);
+json_t *live_owned_by(const LiveStore *live, const json_t *resource);
 /* Fetch one object, whatever has been listed. NULL, with the reason, if it is not there. */
-json_t *source_get(const Source *source, ObjectName name, Failure *failure);
-/* Every CRD that the source has. NULL on failure. */
-json_t *source_crds(const Source *source, Failure *failure);
+json_t *live_get(const LiveStore *live, ObjectName name, Failure *failure);
+/* Every CRD that the cluster or the files hold. NULL on failure. */
+json_t *live_crds(const LiveStore *live, Failure *failure);
 
 /* The object of that kind and name in an array, or NULL. */
 json_t *object_among(const json_t *objects, const char *kind, const char *name);
