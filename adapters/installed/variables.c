@@ -30,9 +30,11 @@ json_t *expand_variables(const char *text, const json_t *variables, bool *is_kno
 void assign_variable(json_t *variables, const char *assignment)
 {
     const char *sign = assignment ? strchr(assignment, '=') : NULL;
-    if (sign)
-        json_object_setn_new_nocheck(variables, assignment, (size_t)(sign - assignment),
-                                     json_string_nocheck(sign + 1));
+    if (!sign)
+        return;
+    char *name = xstrndup(assignment, (size_t)(sign - assignment));
+    json_object_set_new_nocheck(variables, name, json_string_nocheck(sign + 1));
+    free(name);
 }
 
 /* ---- The downward API ---- */

@@ -2,7 +2,8 @@
 #ifndef ADAPTERS_SUPPORT_H
 #define ADAPTERS_SUPPORT_H
 
-#include <jansson.h>
+#include "base/old_jansson.h"
+
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,8 @@
 /* Looks up, builds, parses and prints JSON values that belong to a pool. */
 #include "base/json.h"
 
+#include "base/old_jansson.h"
+
 json_t *dig(const json_t *json, const char *path)
 {
     for (const char *dot; json && (dot = strchr(path, '.')); path = dot + 1)
