@@ -2,6 +2,7 @@
 #include "installed/internal.h"
 
 #include "cluster/subprocess.h"
+#include "support/setup.h"
 #include "support/terminal.h"
 
 #include <errno.h>
@@ -24,7 +25,7 @@ static char *run(const char *const *arguments, Failure *failure)
         return buffer_take(&output);
     buffer_free(&output);
     if (end == SUBPROCESS_NOT_FOUND)
-        failed(failure, "%s is not in PATH; install the packages skopeo and umoci", arguments[0]);
+        failed(failure, "%s is not in PATH; " SETUP_ADVICE, arguments[0]);
     else
         failed(failure, "%s failed: %s", arguments[0], failure->message);
     return NULL;
@@ -78,14 +79,11 @@ static char *digest_of(const char *reference, Failure *failure)
 
 static char *make_cache(Failure *failure)
 {
-    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    bool has_cache = cache && *cache == '/';
-    if (!has_cache && !(home && *home)) {
+    char *path = cache_path("images/");
+    if (!path) {
         failed(failure, "neither XDG_CACHE_HOME nor HOME says where to keep it");
         return NULL;
     }
-    char *path =
-        xprintf("%s%s/specdrift/images/", has_cache ? cache : home, has_cache ? "" : "/.cache");
     for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
         mkdir(path, 0700);

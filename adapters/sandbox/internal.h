@@ -91,7 +91,7 @@ typedef struct {
     Api *operators_api; /* With a pod, what the proxy passes on goes through this. Else NULL. */
 } Servers;
 
-/* Looks in KUBEBUILDER_ASSETS, then in PATH. The failure says how to get them. */
+/* Looks in KUBEBUILDER_ASSETS, then where specdrift-setup puts them, then in PATH. */
 bool servers_find(Servers *servers, Failure *failure);
 /* Returns once they are ready. Stop them after a failure too. */
 bool servers_start(Servers *servers, const PrivateFolder *folder, const OperatorPod *pod,

@@ -2,6 +2,7 @@
 #include "sandbox/internal.h"
 
 #include "sandbox/callers_files.h"
+#include "support/setup.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -276,7 +277,7 @@ bool isolation_prepare(Isolation *isolation, const SandboxOptions *options,
     free(isolation->program);
     isolation->program = find_program("bwrap", search_path());
     if (!isolation->program)
-        failed(failure, "bwrap is not in PATH; install the package bubblewrap");
+        failed(failure, "bwrap, of the package bubblewrap, is not in PATH; " SETUP_ADVICE);
     return (isolation->program && try_isolating(isolation, failure)) ||
            failed(failure,
                   "the operator cannot be isolated here (%s). With --no-isolation it runs anyway, "

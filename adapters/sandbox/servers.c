@@ -2,6 +2,7 @@
 #include "sandbox/internal.h"
 
 #include "sandbox/sandbox.h"
+#include "support/setup.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -63,11 +64,14 @@ static bool find_free_port(int *port, Failure *failure)
 static char *find_server(const char *name)
 {
     const char *assets = getenv("KUBEBUILDER_ASSETS");
-    char *folders = xprintf("%s:%s", assets ? assets : "", search_path());
+    char *from_setup = cache_path("servers/bin");
+    char *folders =
+        xprintf("%s:%s:%s", assets ? assets : "", from_setup ? from_setup : "", search_path());
     char *found = find_program(name, folders);
     char *path = found ? realpath(found, NULL) : NULL;
     free(found);
     free(folders);
+    free(from_setup);
     return path;
 }
 
@@ -77,12 +81,7 @@ bool servers_find(Servers *servers, Failure *failure)
     servers->apiserver_program = find_server("kube-apiserver");
     if (servers->etcd_program && servers->apiserver_program)
         return true;
-    return failed(failure,
-                  "the sandbox needs kube-apiserver and etcd, and %s is neither in "
-                  "KUBEBUILDER_ASSETS nor in PATH. Get both with `export "
-                  "KUBEBUILDER_ASSETS=$(setup-envtest use -p path)`, or with `micromamba create -p "
-                  "./servers -c conda-forge kubernetes-server etcd` and `export "
-                  "KUBEBUILDER_ASSETS=$PWD/servers/bin`",
+    return failed(failure, "%s is missing, and the sandbox needs it; " SETUP_ADVICE,
                   servers->apiserver_program ? "etcd" : "kube-apiserver");
 }
 

@@ -26,7 +26,7 @@ def no_servers(monkeypatch, tmp_path):
         ([*GIVEN, "--env", "DEBUG", "--", "manager"], "--env takes NAME=VALUE"),
         ([*GIVEN, "--env", "KUBECONFIG=x", "--", "manager"], "cannot set KUBECONFIG"),
         ([*GIVEN, "--save", "no/such", "--", "manager"], "cannot make no/such"),
-        ([*GIVEN, "--", "manager", "--help"], "setup-envtest"),
+        ([*GIVEN, "--", "manager", "--help"], "specdrift-setup"),
     ],
 )
 def test_bad_input_is_explained(arguments, message):

@@ -11,7 +11,7 @@ def servers(tmp_path_factory):
     folder = find_programs()
     with pytest.MonkeyPatch.context() as monkeypatch:
         for name in list(os.environ):
-            if name.startswith(("KUBERNETES_", "KUBECONFIG")):
+            if name.startswith(("KUBERNETES_", "KUBECONFIG", "XDG_CACHE_HOME")):
                 monkeypatch.delenv(name)
         monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
         monkeypatch.setenv("KUBEBUILDER_ASSETS", str(folder))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -167,9 +168,9 @@ def test_missing_parts_are_named(tmp_path, monkeypatch):
 
     assert "no such program" in complaint([tmp_path / "manager"])
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert "bubblewrap" in complaint(GALLERY) and "--no-isolation" in complaint(GALLERY)
+    assert re.search("bubblewrap.*specdrift-setup.*--no-isolation", complaint(GALLERY))
     monkeypatch.delenv("KUBEBUILDER_ASSETS")
-    assert "setup-envtest" in complaint(GALLERY)
+    assert re.search("kube-apiserver.*specdrift-setup", complaint(GALLERY))
 
 
 def test_a_kernel_that_forbids_isolation_gets_a_refusal():
