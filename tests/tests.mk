@@ -18,7 +18,7 @@ TEST_HELPERS := $(BUILD)/tests/support/testing.o $(BUILD)/tests/support/allocati
 TEST_LIBS = $(PROGRAM_LIBS) $(shell $(PKG_CONFIG) --libs cmocka)
 RUN_PYTEST = SPECDRIFT_BUILD=$(abspath $(SANITIZED)) $(PYTEST) -q -p no:cacheprovider
 
-.PHONY: test test-cluster test-install test-threads test-shared fuzz sanitized test-programs unit-tests \
+.PHONY: test test-cluster test-install test-image test-threads test-shared fuzz sanitized test-programs unit-tests \
 	run-fuzzers coverage test-sandbox thread-sanitized fuzz-programs fuzzers
 
 $(BUILD)/everything.a: $(ADAPTERS) $(DETECTOR)
@@ -54,6 +54,9 @@ test-sandbox: sanitized ## Run the tests that put an operator in the sandbox
 
 test-install: all ## Install, package and build from a tarball and a clone, outside the checkout
 	SPECDRIFT_BUILD=$(abspath $(BUILD)) $(PYTEST) -q -p no:cacheprovider tests/install
+
+test-image: ## Build the container image, and run an audit in it. It needs root
+	tests/install/container-image
 
 thread-sanitized:
 	@$(MAKE) --no-print-directory BUILD=$(THREAD_SANITIZED) CFLAGS='-O1 -g -fsanitize=thread' \
