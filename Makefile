@@ -30,7 +30,7 @@ ADAPTERS := $(filter-out %/main.o,$(call objects_in,$(PROGRAM_FOLDERS))) $(BUILD
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/specdrift $(BUILD)/libspecdrift.a $(BUILD)/libspecdrift.so ## Build the program and the libraries
+all: $(BUILD)/specdrift $(BUILD)/specdrift-setup $(BUILD)/libspecdrift.a $(BUILD)/libspecdrift.so ## Build the program and the libraries
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
@@ -62,15 +62,19 @@ $(BUILD)/libspecdrift.so: $(DETECTOR)
 $(BUILD)/specdrift: $(BUILD)/adapters/cli/main.o $(ADAPTERS) $(DETECTOR)
 	$(LINK) -o $@ $^ $(PROGRAM_LIBS)
 
-demo: $(BUILD)/specdrift ## Show the headless drift and its patch on a bundled example
+$(BUILD)/specdrift-setup: adapters/packaging/specdrift-setup
+	install -D $< $@
+
+demo: $(BUILD)/specdrift $(BUILD)/specdrift-setup ## Show the headless drift and its patch on a bundled example
 	@$< audit -f docs/examples/headless --exit-zero
 	@echo
 	@$< audit -f docs/examples/headless --exit-zero -o kubectl
 
-demo-probe: ## Get what the sandbox needs, and find the faults of a small operator
-	@adapters/packaging/install-dependencies bubblewrap python3
-	@$(MAKE) --no-print-directory $(BUILD)/specdrift
-	@tests/operator/demo $(BUILD)/specdrift
+SHELF := docs/examples/shelf
+
+demo-probe: $(BUILD)/specdrift $(BUILD)/specdrift-setup ## Get what the sandbox needs, and find the fault of a small operator
+	@$<-setup
+	@$< probe -f $(SHELF)/sample.yaml --crd $(SHELF)/crd.yaml --exit-zero -- python3 $(SHELF)/manager.py
 
 clean: ## Remove all that was built
 	rm -rf $(BUILD)

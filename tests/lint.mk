@@ -11,9 +11,9 @@ lint: lint-format lint-go lint-tidy lint-workflows ## Run clang-format, clang-ti
 lint-format:
 	@clang-format --dry-run --Werror $(LINTED_C)
 	shellcheck $(SCRIPTS)
-	ruff check tests .ci
-	ruff format --check tests .ci
-	mypy --strict --cache-dir $(BUILD)/mypy tests/operator .ci/runner.py
+	ruff check tests .ci docs/examples
+	ruff format --check tests .ci docs/examples
+	mypy --strict --cache-dir $(BUILD)/mypy tests/operator .ci/runner.py docs/examples/shelf
 
 ACTIONLINT = $(BUILD)/actionlint/bin/actionlint
 .PHONY: lint-workflows

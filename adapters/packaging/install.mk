@@ -6,6 +6,10 @@ LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 
+# The manual keeps the layout of the repository, so that its links and its examples work as they are.
+MANUAL = README.md LICENSE detector/specdrift.h adapters/watch/loop.c \
+	$(shell find docs specs adapters/deploy adapters/go/example -type f)
+
 # Each is SOURCE:DESTINATION, so that install and uninstall cannot disagree. The quotes keep a
 # PREFIX with a space in one piece.
 INSTALLED_FILES = \
@@ -19,7 +23,8 @@ INSTALLED_FILES = \
 	'$(BUILD)/completion.fish:$(DATADIR)/fish/vendor_completions.d/specdrift.fish' \
 	'specs/spec.schema.json:$(DATADIR)/specdrift/spec.schema.json' \
 	'LICENSE:$(DATADIR)/doc/specdrift/copyright' \
-	$(foreach page,README.md $(wildcard docs/*.md),'$(page):$(DATADIR)/doc/specdrift/$(page)')
+	$(foreach file,$(MANUAL),'$(file):$(DATADIR)/doc/specdrift/$(file)')
+PROGRAMS := specdrift specdrift-setup
 ZSH_FUNCTIONS ?= site-functions
 INSTALLED_LINKS = 'specdrift:$(BINDIR)/kubectl-specdrift' '$(SONAME):$(LIBDIR)/libspecdrift.so'
 TARBALL := $(BUILD)/specdrift-$(VERSION).tar.gz
@@ -35,17 +40,17 @@ $(BUILD)/specdrift.pc: adapters/packaging/specdrift.pc.in
 		-e 's|@VERSION@|$(VERSION)|' $< >$@
 
 install: all $(BUILD)/specdrift.pc $(addprefix $(BUILD)/completion.,man bash zsh fish) ## Install under DESTDIR and PREFIX
-	install -D -m 755 $(BUILD)/specdrift '$(DESTDIR)$(BINDIR)/specdrift'
+	install -D -m 755 -t '$(DESTDIR)$(BINDIR)' $(PROGRAMS:%=$(BUILD)/%)
 	@for file in $(INSTALLED_FILES); do \
 		install -D -m 644 "$${file%%:*}" '$(DESTDIR)'"$${file#*:}" || exit; done
 	@for link in $(INSTALLED_LINKS); do \
 		ln -sf "$${link%%:*}" '$(DESTDIR)'"$${link#*:}" || exit; done
 
 uninstall: ## Remove what install put there
-	@for file in ':$(BINDIR)/specdrift' $(INSTALLED_FILES) $(INSTALLED_LINKS); do \
+	@for file in $(PROGRAMS:%=':$(BINDIR)/%') $(INSTALLED_FILES) $(INSTALLED_LINKS); do \
 		rm -f '$(DESTDIR)'"$${file#*:}"; done
-	@for folder in specdrift doc/specdrift/docs doc/specdrift; do \
-		rmdir '$(DESTDIR)$(DATADIR)'/$$folder 2>/dev/null || true; done
+	@for folder in specdrift doc/specdrift; do \
+		find '$(DESTDIR)$(DATADIR)'/$$folder -type d -empty -delete 2>/dev/null || true; done
 
 dist: ## Make a source tarball of the last commit
 	@mkdir -p $(BUILD)

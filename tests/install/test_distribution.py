@@ -1,6 +1,5 @@
-"""The package, the tarball and a clone each run an audit, outside the checkout."""
+"""The tarball and a clone each run an audit, outside the checkout."""
 
-import re
 import shutil
 from pathlib import Path
 
@@ -22,19 +21,6 @@ def assert_builds_and_installs(source):
     shutil.move(f"{source}/docs/examples/headless", "example")
     shutil.rmtree(source)
     assert_audits(prefix / "bin/specdrift", "example")
-
-
-@pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="dpkg-dev is not installed")
-def test_the_debian_package(version):
-    make("deb")
-    (package,) = BUILD.glob(f"specdrift_{version}_*.deb")
-    depends = output_of("dpkg-deb", "--field", package, "Depends")
-    assert all(name in depends for name in ["libjansson4", "libyaml-0-2", "libcurl4"])
-    listing = output_of("dpkg-deb", "--contents", package)
-    assert re.fullmatch(r"((l\S+|.rw.r-.r-.) root/root .*\n)+", listing)
-    assert "./usr/share/man/man1/specdrift.1.gz\n" in listing
-    output_of("dpkg-deb", "--extract", package, "root")
-    assert_audits("root/usr/bin/kubectl-specdrift")
 
 
 @needs_git

@@ -4,6 +4,7 @@ from commands import ROOT, assert_audits, files_under, make, output_of
 
 INSTALLED = {
     "bin/specdrift",
+    "bin/specdrift-setup",
     "bin/kubectl-specdrift",
     "include/specdrift.h",
     "lib/libspecdrift.a",
@@ -15,14 +16,15 @@ INSTALLED = {
     "share/zsh/site-functions/_specdrift",
     "share/man/man1/specdrift.1",
     "share/specdrift/spec.schema.json",
-    "share/doc/specdrift/copyright",
-    "share/doc/specdrift/README.md",
-    *(f"share/doc/specdrift/docs/{page.name}" for page in ROOT.glob("docs/*.md")),
 }
+MANUAL = "share/doc/specdrift"
 
 
 def test_what_is_installed(prefix):
-    assert files_under(prefix) == INSTALLED
+    assert {name for name in files_under(prefix) if not name.startswith(MANUAL)} == INSTALLED
+    assert (prefix / MANUAL / "copyright").exists()
+    for folder in ["docs", "adapters/deploy"]:
+        assert files_under(prefix / MANUAL / folder) == files_under(ROOT / folder)
     page = output_of(prefix / "bin/specdrift", "completion", "man")
     assert (prefix / "share/man/man1/specdrift.1").read_text() == page
 
