@@ -111,6 +111,9 @@ static bool add_for(const Search *search, const json_t *read)
 {
     if (!json_is_true(json_at(read, "namespaced")))
         return is_foreign_custom_kind(search, read) && share_for(search, read);
+    const char *namespace = text_at(read, "namespace");
+    if (*namespace && !equal(namespace, name_of(search->recorded->resource).namespace))
+        return false;
     bool is_input_kind = crd_for(search->recorder->crds, read) ||
                          (equal(text_at(read, "apiVersion"), "v1") &&
                           is_one_of(text_at(read, "kind"), CORE_INPUT_KINDS));

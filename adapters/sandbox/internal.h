@@ -131,8 +131,8 @@ json_t *send_write(Api *api, Journal *journal, Writer writer, const char *method
 typedef struct ApiProxy ApiProxy;
 
 /* It takes over `listener`, and serves only paths that start with `url_prefix`. */
-ApiProxy *api_proxy_start(int listener, const char *url_prefix, const char *namespace, Api *api,
-                          Journal *journal, Failure *failure);
+ApiProxy *api_proxy_start(int listener, const char *url_prefix, const Trial *trial, Api *api,
+                          Failure *failure);
 /* Accepts NULL. */
 void api_proxy_stop(ApiProxy *proxy);
 
@@ -167,6 +167,7 @@ struct Trial {
     Api *api;
     char *namespace;
     bool is_named_by_caller;
+    char *field_selector; /* If not NULL, this narrows its lists, and not its namespace. */
     Journal *journal;
     Process process;
     ApiProxy *proxy;

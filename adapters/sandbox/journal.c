@@ -345,7 +345,7 @@ static void note_search(Journal *journal, const Route *route)
 
 void journal_note_read(Journal *journal, const Route *route, long status)
 {
-    if (*route->plural && status == (*route->name ? 404 : 200))
+    if (*route->plural && (status == 200 || (status == 404 && *route->name)))
         note_search(journal, route);
     char *lack = NULL;
     if (status == 403 && *route->plural)

@@ -59,7 +59,7 @@ typedef struct {
 
 Activity journal_activity(Journal *journal);
 /*
- * A new map whose values are the operator's lists, and its reads that found nothing, as
+ * A new map whose values are the operator's lists and reads, as
  * {"apiVersion", "plural", "namespace", "name", "selector"}.
  */
 json_t *journal_reads(Journal *journal);

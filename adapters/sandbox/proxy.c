@@ -21,6 +21,7 @@ struct ApiProxy {
     Journal *journal;
     int stopping; /* Becomes readable to end the watches. */
     Replays *replays;
+    const char *field_selector;
 };
 
 typedef struct {
@@ -108,16 +109,28 @@ static enum MHD_Result relay_watch(const ApiProxy *proxy, struct MHD_Connection 
 
 /* ---- Other requests ---- */
 
-/* A request for a resource in all namespaces becomes one for the trial's alone. */
-static char *narrow(const ApiProxy *proxy, const char *target, Route *route)
+/* The server heeds only one field selector, so the operator's own is joined to this one. */
+static char *with_field_selector(const char *target, const char *selector)
 {
-    if (!*route->plural || *route->namespace || *route->name)
+    const char *own = strstr(target, "fieldSelector=");
+    if (!own)
+        return xprintf("%s%cfieldSelector=%s", target, strchr(target, '?') ? '&' : '?', selector);
+    own += strlen("fieldSelector=");
+    return xprintf("%.*s%s,%s", (int)(own - target), target, selector, own);
+}
+
+/* A request for a resource in all namespaces becomes one for the trial's alone. */
+static char *narrow(const ApiProxy *proxy, const char *target, Route route)
+{
+    if (!*route.plural || *route.namespace || *route.name)
         return xstrdup(target);
-    json_t *resource = api_find_resource(proxy->api, route->api_version, "name", route->plural);
+    json_t *resource = api_find_resource(proxy->api, route.api_version, "name", route.plural);
     if (json_is_true(json_at(resource, "namespaced")))
-        snprintf(route->namespace, sizeof route->namespace, "%s", proxy->namespace);
+        snprintf(route.namespace, sizeof route.namespace, "%s", proxy->namespace);
     json_decref(resource);
-    char *collection = route_path(route, NULL);
+    if (*route.namespace && proxy->field_selector)
+        return with_field_selector(target, proxy->field_selector);
+    char *collection = route_path(&route, NULL);
     char *narrowed = xprintf("%s%s", collection, target + strcspn(target, "?"));
     free(collection);
     return narrowed;
@@ -181,7 +194,7 @@ static enum MHD_Result serve(const ApiProxy *proxy, struct MHD_Connection *conne
     journal_begin_request(proxy->journal, &route);
     if (is_due)
         make_dependents(proxy->api, proxy->journal, proxy->namespace);
-    char *path = narrow(proxy, request.path, &route);
+    char *path = narrow(proxy, request.path, route);
     request.path = path;
     enum MHD_Result result = relay(proxy, connection, request, &route);
     free(path);
@@ -236,12 +249,13 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
                               incoming->body.length});
 }
 
-ApiProxy *api_proxy_start(int listener, const char *url_prefix, const char *namespace, Api *api,
-                          Journal *journal, Failure *failure)
+ApiProxy *api_proxy_start(int listener, const char *url_prefix, const Trial *trial, Api *api,
+                          Failure *failure)
 {
     ApiProxy *proxy = xcalloc(1, sizeof *proxy);
-    *proxy = (ApiProxy){NULL,    xstrdup(url_prefix),     namespace,    api,
-                        journal, eventfd(0, EFD_CLOEXEC), replays_new()};
+    *proxy = (ApiProxy){NULL,          xstrdup(url_prefix),  trial->namespace,
+                        api,           trial->journal,       eventfd(0, EFD_CLOEXEC),
+                        replays_new(), trial->field_selector};
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
     if (proxy->stopping >= 0)
         proxy->daemon =

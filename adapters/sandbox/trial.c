@@ -88,9 +88,8 @@ bool trial_start_operator(Trial *trial, Failure *failure)
     trial->process = started.process;
     trial->relay = started.relay;
     Api *operators_api = trial->sandbox->servers.operators_api;
-    trial->proxy =
-        api_proxy_start(started.listener, started.url_prefix, trial->namespace,
-                        operators_api ? operators_api : trial->api, trial->journal, failure);
+    trial->proxy = api_proxy_start(started.listener, started.url_prefix, trial,
+                                   operators_api ? operators_api : trial->api, failure);
     free(started.url_prefix);
     return trial->proxy != NULL;
 }
@@ -167,6 +166,7 @@ void trial_close(Trial *trial)
     delete_objects(trial, trial->is_named_by_caller ? is_ours_alone : is_in_the_way, true);
     release_namespace(trial);
     journal_free(trial->journal);
+    free(trial->field_selector);
     free(trial->namespace);
     free(trial);
 }
