@@ -39,6 +39,22 @@ static bool may_have_stopped_early(const RecordingCheck *check)
             has_workload(check->live));
 }
 
+/* In a plan's trial, the operator made all its objects of this kind anew, under other names. */
+static bool has_successors(const json_t *recording, const char *kind)
+{
+    const json_t *edit = dig(recording, "sandbox.edit"), *object;
+    bool has_any = false;
+    EACH_ITEM (object, edit ? dig(recording, "objects") : NULL) {
+        if (!same_text(dig_text(object, "kind"), kind))
+            continue;
+        if (find_named(dig(edit, "before"), identity_of(object)) ||
+            !find_named(dig(edit, "after"), identity_of(object)))
+            return false;
+        has_any = true;
+    }
+    return has_any;
+}
+
 static const char *why_not_left_over(Comparison *comparison, const RecordingCheck *check)
 {
     const json_t *recording = check->recording;
@@ -53,7 +69,7 @@ static const char *why_not_left_over(Comparison *comparison, const RecordingChec
         return RANDOM_NAME_REASON;
     if (may_be_kept_on_purpose(comparison->live, check->live))
         return DATA_REASON;
-    if (may_have_stopped_early(check))
+    if (may_have_stopped_early(check) && !has_successors(recording, kind))
         return "the fresh run lacks it, but the operator may not have finished in the sandbox";
     return NULL;
 }

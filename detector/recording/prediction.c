@@ -114,7 +114,9 @@ static void predict_object(const Change *change, json_t *entry, const Comparison
     json_t *finding;
     EACH_ITEM (finding, dig(entry, "findings")) {
         const char *path = place_path(pool, now->findings[finding_index]->place);
-        bool applies = !has_finding_around(pool, later, path, false);
+        /* A copy that stays may give no finding, since the operator did not write the copy. */
+        bool applies = !*path && now->live ? !find_named(change->after, now->identity)
+                                           : !has_finding_around(pool, later, path, false);
         put(pool, finding, "operatorApplies", json_boolean(applies));
         changes_template |= applies && path_is_within(path, "spec.template");
     }

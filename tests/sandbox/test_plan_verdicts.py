@@ -50,6 +50,7 @@ def test_each_resource_gets_its_verdict_from_the_new_crd(plan):
 
 def test_objects_with_new_names_leave_the_data_and_the_host_behind(plan, tmp_path):
     manager = {"name": "manager", "image": "gallery:2", "env": [{"name": "SUFFIX", "value": "-v2"}]}
+    manager["env"].append({"name": "NEVER_READY", "value": "1"})
     release = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "operator"}}
     release["spec"] = {"template": {"spec": {"containers": [manager]}}}
     (tmp_path / "release.yaml").write_text(yaml.dump(release))
@@ -58,6 +59,8 @@ def test_objects_with_new_names_leave_the_data_and_the_host_behind(plan, tmp_pat
     assert "a-v2 gets the new, empty claim a-v2 in place of a" in result.out
     assert "changes-host: it gets the new host a-v2.light.example" in result.out
     assert "1 with a risk to data" in result.out
+    for kind in ["Deployment", "Ingress"]:
+        assert f"{kind} a is left over, and the operator never deletes it." in result.out
 
 
 def test_an_edited_config_map_is_tried(plan):

@@ -1,6 +1,7 @@
 """A Gallery operator with a claim and a host. The variable SUFFIX renames all that it makes.
 
 Its pods have a checksum of the ConfigMap that spec.banner names, and it never updates an Ingress.
+With the variable NEVER_READY, it says that it is still waiting.
 """
 
 import os
@@ -43,6 +44,9 @@ def run(self):
         path = f"{PATHS[each['kind']]}/{namespace}/{plural}"
         if not self.api.find(f"{path}/{each['metadata']['name']}"):
             self.api.call("POST", path, each)
+    if "NEVER_READY" in os.environ and not self.status:
+        status = {"conditions": [{"type": "Available", "status": "False", "reason": "Waiting"}]}
+        self.api.call("PATCH", gallery.path_to(self.gallery) + "/status", {"status": status})
 
 
 if __name__ == "__main__":
