@@ -71,7 +71,7 @@ int run_audit(const Arguments *arguments)
 static int diff(Job *job)
 {
     const char **paths = job->arguments->operands.items;
-    Store *desired = load_files((Words){paths, 1}, &job->results);
+    Store *desired = load_files((Words){paths, 1}, false, &job->results);
     Inventory live = inventory_of(job, (Words){paths + 1, 1});
     inventory_add_crds(&live, desired);
     diff_files(&live, desired, &job->results);

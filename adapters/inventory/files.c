@@ -89,10 +89,10 @@ static void pass_over(const char *message, const RawObject *object, void *contex
         name_passed_over(loading->results, message);
 }
 
-static Loading load(const Catalog *catalog, Words paths, Results *results)
+static Loading load(const Catalog *catalog, Words paths, bool may_be_empty, Results *results)
 {
     Loading loading = {store_new(), results, catalog, json_array()};
-    ManifestReader reader = {keep_object, record_error, &loading, pass_over};
+    ManifestReader reader = {keep_object, record_error, &loading, pass_over, may_be_empty};
     for (size_t i = 0; i < paths.count; i++)
         manifest_read(paths.items[i], &reader);
     return loading;
@@ -103,9 +103,9 @@ static void report_conflict(Results *results, const char *message)
     results_add_error(results, "%s; that one is used", message);
 }
 
-Store *load_files(Words paths, Results *results)
+Store *load_files(Words paths, bool may_be_empty, Results *results)
 {
-    Loading loading = load(NULL, paths, results);
+    Loading loading = load(NULL, paths, may_be_empty, results);
     size_t i;
     const json_t *conflict;
     json_array_foreach (loading.conflicts, i, conflict)
@@ -179,7 +179,7 @@ static void report_if_read(const Stored *stored, const char *message, Results *r
 /* A dump is taken over minutes, and may hold an object as it was at two moments. */
 static Store *load_live_files(const Catalog *catalog, Words paths, Results *results)
 {
-    Loading loading = load(catalog, paths, results);
+    Loading loading = load(catalog, paths, false, results);
     size_t i;
     const json_t *conflict;
     /* This replaces stored objects, so it must be done before any has a hook. */

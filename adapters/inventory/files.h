@@ -5,7 +5,7 @@
 #include "inventory/inventory.h"
 
 /* Read files into a new store. Each problem is added to the results as an error. */
-Store *load_files(Words paths, Results *results);
+Store *load_files(Words paths, bool may_be_empty, Results *results);
 /*
  * The same, as an inventory that knows the CRDs and the operators among the files. Here an object
  * that is given twice with different content becomes an error only when it is read, so the results

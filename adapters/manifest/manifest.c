@@ -162,7 +162,7 @@ static void read_folder(Reading *reading, const char *path, const struct stat *s
 
 static bool conclude(Reading *reading, const char *name, const char *where)
 {
-    if (!reading->objects && !reading->complaints) {
+    if (!reading->objects && !reading->complaints && !reading->reader->may_be_empty) {
         Failure failure;
         failed(&failure, "%s%s", name, where);
         complain(reading, failure.message);

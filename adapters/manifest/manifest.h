@@ -15,6 +15,7 @@ typedef struct {
      * `object` is NULL for the first.
      */
     void (*pass_over)(const char *message, const RawObject *object, void *context);
+    bool may_be_empty; /* A file or a folder with no object in it is no fault. */
 } ManifestReader;
 
 /*

@@ -81,11 +81,15 @@ bool is_edited(const ResourceEdit *edit)
 
 void describe_edit(json_t *entry, const ResourceEdit *edit)
 {
-    json_t *edited = edit->live ? json_copy(edit->fields) : json_pack("[s]", "the resource");
+    json_t *edited = edit->live && !edit->is_removed ? json_copy(edit->fields)
+                                                     : json_pack("[s]", "the resource");
     const json_t *input;
     EACH_ITEM (input, edit->inputs)
         json_array_append(edited, json_at(input, "label"));
     json_object_set_new(entry, "edited", edited);
+    if (json_array_size(edit->effects) && !json_at(entry, "effects"))
+        json_object_set_new(entry, "effects", json_array());
+    json_array_extend(json_at(entry, "effects"), edit->effects);
 }
 
 static bool has_same_finding(const json_t *object, const json_t *finding)

@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     LiveStore *source;
+    const Recorder *recorder; /* These two may be NULL. */
     const char *field_manager;
     json_t *kinds; /* Those of the resources, as {"apiVersion", "kind"}. */
     json_t *crds;
@@ -113,6 +114,8 @@ static Contents contents_of(const Reading *reading, const Store *store, bool che
         } else {
             if (checks_kinds)
                 check_kind(reading, all.items[i]);
+            if (equal(all.items[i]->kind, "Deployment"))
+                set_namespace(reading->source, object);
             json_array_append_new(contents.others, object);
         }
     }
@@ -161,10 +164,10 @@ static bool mark_seen(const Reading *reading, const json_t *resource)
     return is_first;
 }
 
-static const json_t *base_of(const Reading *reading, ObjectName name)
+static const json_t *find_in(const json_t *objects, ObjectName name)
 {
     const json_t *each;
-    EACH_ITEM (each, reading->base.resources)
+    EACH_ITEM (each, objects)
         if (equal(name_of(each).name, name.name) && equal(name_of(each).kind, name.kind) &&
             equal(name_of(each).namespace, name.namespace))
             return each;
@@ -183,15 +186,16 @@ static json_t *find_live(LiveStore *source, const json_t *resource)
 }
 
 static json_t *stored_after_edit(const Reading *reading, const json_t *edited, const Stored *origin,
-                                 const json_t *live)
+                                 const json_t *live, json_t *effects)
 {
     LiveStore *source = reading->source;
     ObjectName name = name_of(edited);
     live_read(source, "apps/v1", "Deployment", 0);
     const json_t *crd = find_crd(reading, edited);
     json_t *owned = live_owned_by(source, edited);
-    json_t *overlaid = overlay_edit(&(Overlay){edited, live, base_of(reading, name), owned,
-                                               schema_for(crd, edited), reading->field_manager});
+    json_t *overlaid =
+        overlay_edit(&(Overlay){edited, live, find_in(reading->base.resources, name), owned,
+                                schema_for(crd, edited), reading->field_manager, effects});
     const Operator *operator_ =
         catalog_find(source->cluster.inventory.catalog, name.api_version, name.kind);
     json_t *stored = resource_as_stored(
@@ -206,6 +210,13 @@ static json_t *inputs_of(const Reading *reading, const json_t *resource)
     return changed_inputs(reading->source, resource, reading->files.others, reading->base.others);
 }
 
+static void add_edit(Reading *reading, ResourceEdit edit)
+{
+    edit.effects = edit.effects ? edit.effects : json_array();
+    add_deleted_claims(edit.effects, edit.live, reading->files.others, reading->base.others);
+    *APPEND(reading->edits.items, reading->edits.count) = edit;
+}
+
 static void add_edited(Reading *reading, const json_t *edited, const Stored *origin)
 {
     LiveStore *source = reading->source;
@@ -214,13 +225,14 @@ static void add_edited(Reading *reading, const json_t *edited, const Stored *ori
                           origin->name);
         return;
     }
-    json_t *live = find_live(source, edited);
+    json_t *live = find_live(source, edited), *effects = json_array();
     json_t *stored = cluster_is_unreadable(&source->cluster, origin->kind)
                          ? NULL
-                         : stored_after_edit(reading, edited, origin, live);
+                         : stored_after_edit(reading, edited, origin, live, effects);
     if (stored)
-        *APPEND(reading->edits.items, reading->edits.count) = (ResourceEdit){
-            stored, json_incref(live), changed_fields(live, stored), inputs_of(reading, stored)};
+        add_edit(reading, (ResourceEdit){stored, json_incref(live), changed_fields(live, stored),
+                                         inputs_of(reading, stored), json_incref(effects)});
+    json_decref(effects);
     json_decref(live);
 }
 
@@ -238,8 +250,8 @@ static void add_removed(Reading *reading, const json_t *resource)
 {
     json_t *live = mark_seen(reading, resource) ? find_live(reading->source, resource) : NULL;
     if (live)
-        *APPEND(reading->edits.items, reading->edits.count) =
-            (ResourceEdit){json_incref(live), live, json_array(), json_array(), true};
+        add_edit(reading, (ResourceEdit){json_incref(live), live, json_array(), json_array(),
+                                         .is_removed = true});
 }
 
 /* A resource that is not in the files is part of the edit if it names an object that is. */
@@ -261,12 +273,25 @@ static void add_users_of_inputs(Reading *reading, const json_t *kind)
             add_removed(reading, live);
         json_t *inputs = live && mark_seen(reading, live) ? inputs_of(reading, live) : NULL;
         if (json_array_size(inputs))
-            *APPEND(reading->edits.items, reading->edits.count) = (ResourceEdit){
-                json_incref(live), json_incref(live), json_array(), json_incref(inputs)};
+            add_edit(reading, (ResourceEdit){json_incref(live), json_incref(live), json_array(),
+                                             json_incref(inputs)});
         json_decref(inputs);
         json_decref(live);
     }
     free(found.items);
+}
+
+static void add_operator_edits(const Reading *reading, const json_t *objects)
+{
+    const json_t *object;
+    EACH_ITEM (object, objects) {
+        json_t *kind = kind_served_by(reading->source, reading->recorder, object);
+        if (kind && mark_seen(reading, object))
+            predict_operator_edit(reading->source, kind,
+                                  find_in(reading->files.others, name_of(object)),
+                                  find_in(reading->base.others, name_of(object)));
+        json_decref(kind);
+    }
 }
 
 static void add_edits(Reading *reading)
@@ -288,24 +313,30 @@ static void add_edits(Reading *reading)
         add_removed(reading, each);
     EACH_ITEM (each, is_whole && has_inputs ? reading->kinds : NULL)
         add_users_of_inputs(reading, each);
+    add_operator_edits(reading, reading->files.others);
+    add_operator_edits(reading, is_whole ? reading->base.others : NULL);
 }
 
 ResourceEdits read_edits(const EditFiles *files, LiveStore *source, const Recorder *recorder)
 {
     Results *results = source->cluster.results;
     const Catalog *catalog = source->cluster.inventory.catalog;
-    Store *edited = load_edited_files(files->files, files->kustomization, results);
+    Store *edited = load_edited_files(files, results);
     Store *base = load_base_files(files->base, results);
-    Reading reading = {source, files->field_manager,
+    Reading reading = {source,
+                       recorder,
+                       files->field_manager,
                        recorder ? json_incref(recorder->kinds) : catalog_kinds(catalog),
-                       json_array(), .seen = json_object()};
+                       json_array(),
+                       .seen = json_object()};
     json_array_extend(reading.crds, recorder ? recorder->crds : catalog->crds);
     add_crds_in(reading.crds, edited);
     add_crds_in(reading.crds, source->cluster.inventory.store);
     reading.files = contents_of(&reading, edited, true);
     reading.base = contents_of(&reading, base, false);
     add_edits(&reading);
-    if (!reading.edits.count && !json_array_size(results->errors))
+    if (!reading.edits.count && !results_count(results).resources &&
+        !json_array_size(results->errors))
         results->empty_reason =
             xprintf("the files touch no resource %s",
                     recorder ? "of the operator's kinds"
@@ -328,6 +359,7 @@ void edits_free(ResourceEdits *edits)
         json_decref(edits->items[i].live);
         json_decref(edits->items[i].fields);
         json_decref(edits->items[i].inputs);
+        json_decref(edits->items[i].effects);
     }
     free(edits->items);
 }

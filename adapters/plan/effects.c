@@ -4,10 +4,16 @@
 #include "compare/pods.h"
 #include "crd/crd.h"
 
+json_t *new_effect(const char *type, const char *path, const char *message)
+{
+    return must(json_pack("{sssoso}", "type", type, "path", json_of_text(path), "message",
+                          json_of_text(message)));
+}
+
 static void add_effect(Pool *pool, json_t *effects, const char *type, const char *path,
                        const char *message)
 {
-    json_t *effect = pack(pool, "{ssssss}", "type", type, "path", path, "message", message);
+    json_t *effect = pool_keep(pool, new_effect(type, path, message));
     if (!has_item(effects, effect))
         append(pool, effects, effect);
 }

@@ -103,9 +103,10 @@ static void add_built(Store *store, const char *folder, Results *results)
     char *name = xprintf("the build of %s", folder);
     if (!build(folder, &output, &failure))
         results_add_error(results, "%s", failure.message);
-    else if (output.length)
-        manifest_read_bytes(name, output.bytes, output.length,
-                            &(ManifestReader){keep, add_error, &(Loading){store, results}});
+    else
+        manifest_read_bytes(
+            name, output.length ? output.bytes : "", output.length,
+            &(ManifestReader){keep, add_error, &(Loading){store, results}, .may_be_empty = true});
     free(name);
     buffer_free(&output);
 }
@@ -122,15 +123,17 @@ static bool is_plain(const char *path, const char *advice, Results *results)
     return !is_found;
 }
 
-Store *load_edited_files(Words paths, const char *kustomization, Results *results)
+/* With nothing to say what was there before, an empty file is more likely a failed command. */
+Store *load_edited_files(const EditFiles *files, Results *results)
 {
+    Words paths = files->files;
     Words plain = {0};
     for (size_t i = 0; i < paths.count; i++)
         if (is_plain(paths.items[i], "-k", results))
             *APPEND(plain.items, plain.count) = paths.items[i];
-    Store *store = load_files(plain, results);
-    if (kustomization)
-        add_built(store, kustomization, results);
+    Store *store = load_files(plain, files->base.count > 0, results);
+    if (files->kustomization)
+        add_built(store, files->kustomization, results);
     free((void *)plain.items);
     return store;
 }
@@ -141,7 +144,7 @@ Store *load_base_files(Words paths, Results *results)
     for (size_t i = 0; i < paths.count; i++)
         if (!has_kustomization(paths.items[i]) && is_plain(paths.items[i], "--base", results))
             *APPEND(plain.items, plain.count) = paths.items[i];
-    Store *store = load_files(plain, results);
+    Store *store = load_files(plain, true, results);
     for (size_t i = 0; i < paths.count; i++)
         if (has_kustomization(paths.items[i]))
             add_built(store, paths.items[i], results);

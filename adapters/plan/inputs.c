@@ -136,6 +136,22 @@ json_t *changed_inputs(const LiveStore *source, const json_t *resource, const js
     return changes;
 }
 
+void add_deleted_claims(json_t *effects, const json_t *live, const json_t *files,
+                        const json_t *base)
+{
+    const json_t *object;
+    EACH_ITEM (object, live ? base : NULL) {
+        ObjectName name = name_of(object);
+        if (!equal(name.kind, "PersistentVolumeClaim") ||
+            !(name.namespace = where_named(live, NULL, name)) || twin_of(files, name))
+            continue;
+        char *message =
+            xprintf("the claim %s, which it names, is deleted with its data", name.name);
+        json_array_append_new(effects, new_effect("deletes-claim", "", message));
+        free(message);
+    }
+}
+
 void stage_inputs(LiveStore *source, const json_t *inputs, const char *side)
 {
     Store *store = source->cluster.inventory.store;

@@ -8,8 +8,8 @@
 
 /* ---- files.c ---- */
 
-/* Read files, and build a Kustomization unless it is NULL. Problems become errors. */
-Store *load_edited_files(Words paths, const char *kustomization, Results *results);
+/* Read the edited files, and build the Kustomization. Problems become errors. */
+Store *load_edited_files(const EditFiles *files, Results *results);
 /* Here a folder with a Kustomization is built. */
 Store *load_base_files(Words paths, Results *results);
 const Stored *store_json(Store *store, const json_t *object);
@@ -23,6 +23,7 @@ typedef struct {
     const json_t *owned;
     const json_t *schema;
     const char *field_manager;
+    json_t *effects; /* It gets each conflict of a server-side apply. */
 } Overlay;
 
 /* The live object once the file is applied, in the way in which it was last applied. */
@@ -32,6 +33,8 @@ json_t *overlay_edit(const Overlay *overlay);
 
 /* `own` and `others` are arrays of the fieldsV1 of the applier, and of all other managers. */
 json_t *apply_server_side(const Overlay *overlay, const json_t *own, const json_t *others);
+/* Append an effect for each value of another manager's, given its entry, that the file changes. */
+void add_conflicts(const Overlay *overlay, const json_t *own, const json_t *entry);
 /* The item of a keyed list that has the same keys as `item`, or NULL. */
 const json_t *item_with_same_keys(const json_t *list, const json_t *item, const json_t *schema);
 
@@ -41,7 +44,7 @@ const json_t *item_with_same_keys(const json_t *list, const json_t *item, const 
 json_t *changed_fields(const json_t *before, const json_t *after);
 /* Whether the edit changes the resource or one of its inputs. */
 bool is_edited(const ResourceEdit *edit);
-/* Add the key "edited" to the resource's entry. */
+/* Add the key "edited" and the edit's effects to the resource's entry. */
 void describe_edit(json_t *entry, const ResourceEdit *edit);
 /* Mark each finding of an entry that was there before. The reports are unmasked. */
 void mark_existing(json_t *entry, const json_t *report, const json_t *report_before);
@@ -62,8 +65,19 @@ bool is_input_kind(const char *kind);
 /* An array of the objects among `files` and `base` that a resource names, and that change. */
 json_t *changed_inputs(const LiveStore *source, const json_t *resource, const json_t *files,
                        const json_t *base);
+/* Append an effect for each claim that a live resource names, and that only `base` has. */
+void add_deleted_claims(json_t *effects, const json_t *live, const json_t *files,
+                        const json_t *base);
 /* Put one side of the inputs, "before" or "after", in the place of the source's objects. */
 void stage_inputs(LiveStore *source, const json_t *inputs, const char *side);
+
+/* ---- own_deployment.c ---- */
+
+/* If the object is an operator's own Deployment, the kind of its resources. Otherwise NULL. */
+json_t *kind_served_by(const LiveStore *source, const Recorder *recorder, const json_t *object);
+/* Put an entry in the results if the edit stops or changes it. One of its files may be NULL. */
+void predict_operator_edit(const LiveStore *source, const json_t *kind, const json_t *file,
+                           const json_t *base);
 
 /* ---- schema.c ---- */
 
@@ -98,7 +112,9 @@ bool pods_hold_data(const Inventory *inventory, const CheckInput *input, const j
 
 /* ---- effects.c ---- */
 
-/* What a new CRD does to a stored resource, as an array of {"type", "path", "message"}. */
+/* Something that happens to a resource itself, as {"type", "path", "message"}. */
+json_t *new_effect(const char *type, const char *path, const char *message);
+/* What a new CRD does to a stored resource, as an array of effects. */
 json_t *effects_of_crd(const json_t *crd, const json_t *resource);
 /* Append what the objects before and after a trial show: a new host, or a new, empty claim. */
 void add_effects_of_trial(json_t *effects, const json_t *before, const json_t *after);

@@ -119,15 +119,26 @@ static const char *server_side_manager(const Overlay *overlay, const json_t *las
 }
 
 /* When kubectl turns to server-side apply, it takes over what it had applied as a client. */
+static bool is_own_entry(const json_t *entry, const char *manager)
+{
+    return (is_apply(entry) && equal(text_at(entry, "manager"), manager)) ||
+           (equal(manager, "kubectl") && is_client_side_apply(entry));
+}
+
 static json_t *apply_as(const Overlay *overlay, const char *manager)
 {
     json_t *own = json_array(), *others = json_array();
-    const json_t *entry;
-    EACH_ITEM (entry, json_at(overlay->live, "metadata.managedFields")) {
-        bool is_own = (is_apply(entry) && equal(text_at(entry, "manager"), manager)) ||
-                      (equal(manager, "kubectl") && is_client_side_apply(entry));
+    const json_t *entries = json_at(overlay->live, "metadata.managedFields"), *entry;
+    bool can_conflict = overlay->effects != NULL;
+    EACH_ITEM (entry, entries) {
+        bool is_own = is_own_entry(entry, manager);
         json_array_append(is_own ? own : others, json_at(entry, "fieldsV1"));
+        /* Helm 3 sends updates, which take a field from its manager without asking. */
+        can_conflict &= !is_own || !is_apply(entry) || equal(text_at(entry, "operation"), "Apply");
     }
+    EACH_ITEM (entry, can_conflict ? entries : NULL)
+        if (!is_own_entry(entry, manager))
+            add_conflicts(overlay, own, entry);
     json_t *applied = apply_server_side(overlay, own, others);
     json_decref(others);
     json_decref(own);

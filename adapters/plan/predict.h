@@ -10,6 +10,7 @@ typedef struct {
     json_t *fields;   /* The paths of the fields in which the two differ. */
     /* The changed objects that it names, as {"label", "before", "after"}. A side may be absent. */
     json_t *inputs;
+    json_t *effects; /* What the files alone show: conflicts, and claims that are deleted. */
     bool is_removed;
 } ResourceEdit;
 

@@ -69,8 +69,9 @@ static const char *new_name_of(const ResourceEdit *removed, ResourceEdits edits)
     return count == 1 ? found : NULL;
 }
 
-static void predict_removal(const LiveStore *source, const json_t *resource, const char *new_name)
+static void predict_removal(const LiveStore *source, const ResourceEdit *edit, const char *new_name)
 {
+    const json_t *resource = edit->resource;
     const Inventory *inventory = &source->cluster.inventory;
     ObjectName name = name_of(resource);
     Store *store = store_new();
@@ -84,7 +85,7 @@ static void predict_removal(const LiveStore *source, const json_t *resource, con
     Removal removal = {inventory, resource, objects, has_spec ? &input : NULL};
     if (report_run(&report, removal_job, &removal, &error) == SPECDRIFT_OK) {
         json_t *entry = entry_of_report(inventory->catalog, report, NULL);
-        json_object_set_new(entry, "edited", json_pack("[s]", "the resource"));
+        describe_edit(entry, edit);
         json_object_set(entry, "removed", json_true());
         json_object_set_new(entry, "replacedBy", json_string(new_name));
         results_put(source->cluster.results, entry);
@@ -108,7 +109,7 @@ void predict_removals(LiveStore *source, ResourceEdits edits)
             continue;
         live_read(source, "v1", "PersistentVolumeClaim", READ_REQUIRED);
         live_read_common_kinds(source);
-        predict_removal(source, edits.items[i].resource, new_name_of(&edits.items[i], edits));
+        predict_removal(source, &edits.items[i], new_name_of(&edits.items[i], edits));
     }
     source->wanted_names = NULL;
 }

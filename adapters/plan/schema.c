@@ -4,7 +4,10 @@
 #include "base/path.h"
 #include "check/error_conditions.h"
 #include "crd/crd.h"
+#include "regex/regex.h"
 #include "support/spelling.h"
+
+#include <ctype.h>
 
 static void report_at(const EditCheck *check, const char *pointer, const char *message)
 {
@@ -260,11 +263,76 @@ static bool has_known_metadata(Pool *pool, const EditCheck *check)
     return ok;
 }
 
+#define DNS_LABEL "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+#define SUBDOMAIN DNS_LABEL "(\\." DNS_LABEL ")*"
+#define LABEL_WORD "[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
+#define LABEL_RULE                                                                                 \
+    "at most 63 letters, digits, '-', '_' or '.', with a letter or a digit at each end"
+
+enum { LONGEST_LABEL = 63, LONGEST_SUBDOMAIN = 253, MOST_ANNOTATION_BYTES = 256 * 1024 };
+
+static bool has_form(Pool *pool, const char *text, const char *form, size_t longest)
+{
+    int64_t work = INT64_MAX;
+    const char *pattern = format_text(pool, "^(%s)$", form);
+    return strlen(text) <= longest && regex_search(regex_compile(pool, pattern, strlen(pattern)),
+                                                   text, strlen(text), &work) == ANSWER_YES;
+}
+
+/* The domain of an annotation's key may have capitals, and that of a label's may not. */
+static bool is_qualified_name(Pool *pool, const char *key, bool is_label)
+{
+    const char *slash = strchr(key, '/');
+    char *domain = (char *)copy_bytes(pool, key, slash ? (size_t)(slash - key) : 0);
+    for (char *at = domain; !is_label && *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return has_form(pool, slash ? slash + 1 : key, LABEL_WORD, LONGEST_LABEL) &&
+           (!slash || has_form(pool, domain, SUBDOMAIN, LONGEST_SUBDOMAIN));
+}
+
+static void require_valid_entries(Pool *pool, const json_t *resource, const char *map)
+{
+    bool is_label = equal(map, "labels");
+    const char *key, *pointer = pointer_to_key(pool, "/metadata", map);
+    const json_t *entries = field_of(dig(resource, "metadata"), map), *value;
+    size_t size = 0;
+    if (entries && !json_is_object(entries))
+        pool_fail_at(pool, pointer, -1, "metadata.%s must be a map", map);
+    EACH_FIELD (key, value, entries) {
+        const char *text = json_is_null(value) ? "" : json_string_value(value);
+        const char *fault = !is_qualified_name(pool, key, is_label)
+                                ? "needs as its key, after any domain and '/', " LABEL_RULE
+                            : !text ? "must be a string; put it in quotes"
+                            : is_label && *text && !has_form(pool, text, LABEL_WORD, LONGEST_LABEL)
+                                ? "must be " LABEL_RULE
+                                : NULL;
+        if (fault)
+            pool_fail_at(pool, pointer_to_key(pool, pointer, key), -1, "%s %s",
+                         path_to_field(pool, path_to_field(pool, "metadata", map), key), fault);
+        size += strlen(key) + json_string_length(value);
+    }
+    if (!is_label && size > MOST_ANNOTATION_BYTES)
+        pool_fail_at(pool, pointer, -1, "metadata.annotations may hold at most 256 KiB");
+}
+
+static void require_valid_metadata(Pool *pool, const json_t *resource)
+{
+    ObjectName name = name_of(resource);
+    if (!has_form(pool, name.name, SUBDOMAIN, LONGEST_SUBDOMAIN))
+        pool_fail_at(pool, "/metadata/name", -1, "metadata.name must be a DNS name in lower case");
+    if (*name.namespace && !has_form(pool, name.namespace, DNS_LABEL, LONGEST_LABEL))
+        pool_fail_at(pool, "/metadata/namespace", -1,
+                     "metadata.namespace must be a DNS label in lower case");
+    require_valid_entries(pool, resource, "labels");
+    require_valid_entries(pool, resource, "annotations");
+}
+
 /* It gives JSON's null once it has reported an error. */
 static json_t *check_job(Pool *pool, const void *context)
 {
     const EditCheck *check = context;
     const Operator *operator_ = check->operator_;
+    require_valid_metadata(pool, check->edited);
     if (!has_known_metadata(pool, check) || (!check->crd && !has_nothing_beside_spec(pool, check)))
         return json_null();
     if (!check->crd && operator_ &&

@@ -13,6 +13,9 @@ typedef struct {
     /* Arrays of the parts of fieldsV1 for this place. */
     json_t *own;
     json_t *others;
+    const Location *at;
+    json_t
+        *taken; /* If it is given, it gets the path of each value that is taken from the others. */
 } Node;
 
 static json_t *merged(const json_t *edited, const json_t *live, const Node *node);
@@ -145,8 +148,9 @@ static json_t *settled(const json_t *edited, const json_t *live, Node node, bool
 static void merge_field(json_t *map, const char *key, const json_t *edited, const json_t *live,
                         const Node *node)
 {
-    Node below = {schema_of_key(node->schema, key), node->has_crd, parts_of_field(node->own, key),
-                  parts_of_field(node->others, key)};
+    Node below = {schema_of_key(node->schema, key), node->has_crd,
+                  parts_of_field(node->own, key),   parts_of_field(node->others, key),
+                  &(Location){node->at, key},       node->taken};
     bool is_declared = !node->has_crd || field_of(field_of(node->schema, "properties"), key);
     /* No CRD describes the metadata, but the server knows its fields. */
     below.has_crd &= !equal(key, "metadata") || field_of(below.schema, "properties");
@@ -166,6 +170,21 @@ static json_t *merged_map(const json_t *edited, const json_t *live, const Node *
         if (!json_object_get(live, key))
             merge_field(map, key, edited, live, node);
     return map;
+}
+
+static json_t *path_job(Pool *pool, const void *at)
+{
+    return new_text(pool, schema_path(pool, at));
+}
+
+/* A value that is replaced whole. Managers may share it only as long as they agree on it. */
+static json_t *replaced(const json_t *edited, const json_t *live, const Node *node)
+{
+    json_t *path = NULL;
+    if (node->taken && edited && json_array_size(node->others) && !same_json(edited, live))
+        pool_run_json(&path, path_job, node->at, NULL);
+    json_array_append_new(node->taken, path);
+    return json_deep_copy(edited ? edited : live);
 }
 
 /* ---- Lists ---- */
@@ -188,9 +207,12 @@ static void add_item(const ListMerge *merge, const json_t *edited, const json_t 
 {
     const Node *node = merge->node;
     const json_t *item = edited ? edited : live;
-    Node below = {field_of(node->schema, "items"), node->has_crd,
+    Node below = {field_of(node->schema, "items"),
+                  node->has_crd,
                   parts_of_item(node->own, item, merge->names, node->schema),
-                  parts_of_item(node->others, item, merge->names, node->schema)};
+                  parts_of_item(node->others, item, merge->names, node->schema),
+                  &(Location){node->at, NULL, json_array_size(merge->result)},
+                  node->taken};
     json_array_append_new(merge->result, settled(edited, live, below, false));
 }
 
@@ -217,7 +239,7 @@ static json_t *merged_list(const json_t *edited, const json_t *live, const Node 
 {
     json_t *names = key_names(node);
     if (!names)
-        return json_deep_copy(edited ? edited : live);
+        return replaced(edited, live, node);
     ListMerge merge = {node, names, edited, live, json_array(), 0};
     const json_t *item;
     EACH_ITEM (item, live) {
@@ -240,11 +262,35 @@ static json_t *merged(const json_t *edited, const json_t *live, const Node *node
         return merged_list(edited, live, node);
     if (json_is_object(value) && !equal(text_at(node->schema, "x-kubernetes-map-type"), "atomic"))
         return merged_map(edited, live, node);
-    return json_deep_copy(value);
+    return replaced(edited, live, node);
 }
 
 json_t *apply_server_side(const Overlay *overlay, const json_t *own, const json_t *others)
 {
     Node root = {overlay->schema, overlay->schema != NULL, (json_t *)own, (json_t *)others};
     return merged(overlay->edited, overlay->live, &root);
+}
+
+void add_conflicts(const Overlay *overlay, const json_t *own, const json_t *entry)
+{
+    Node root = {overlay->schema,
+                 overlay->schema != NULL,
+                 (json_t *)own,
+                 json_pack("[O*]", json_at(entry, "fieldsV1")),
+                 NULL,
+                 json_array()};
+    json_t *file = json_copy((json_t *)overlay->edited), *path;
+    json_object_del(file, "status");
+    json_decref(merged(file, overlay->live, &root));
+    EACH_ITEM (path, root.taken) {
+        char *message =
+            xprintf("%s manages %s, so the server refuses the apply unless it is forced",
+                    text_at(entry, "manager"), json_string_value(path));
+        json_array_append_new(overlay->effects,
+                              new_effect("conflict", json_string_value(path), message));
+        free(message);
+    }
+    json_decref(file);
+    json_decref(root.taken);
+    json_decref(root.others);
 }

@@ -46,6 +46,7 @@ static const char *const shown_keys[] = {"context",
                                          "removed",
                                          "replacedBy",
                                          "pausesOperator",
+                                         "operatorOf",
                                          "withoutManagedFields"};
 
 static bool is_shown(const char *key)

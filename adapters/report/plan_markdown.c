@@ -101,13 +101,13 @@ static void add_item(Section *section, const json_t *entry, const json_t *object
     add_piece(section, &piece, ROOM_FOR_LIST);
 }
 
-static void put_place(FILE *out, const char *verb, const json_t *finding)
+static void put_place(FILE *out, const char *verb, const json_t *finding, bool has_remark)
 {
     char *because = because_of(finding);
     const char *path = text_at(finding, "path");
     put_line(out, "@@ %s %s%s%s @@", verb, *path ? path : "the whole object",
              *because ? ", because of " : "", because);
-    if (json_at(finding, "message"))
+    if (json_at(finding, "message") && has_remark)
         put_line(out, "# %s", text_at(finding, "message"));
     free(because);
 }
@@ -150,16 +150,16 @@ static void put_diff(FILE *out, const json_t *object)
             continue;
         const json_t *added = json_at(object, "desired");
         added = added ? added : json_at(each, "expected");
-        put_place(out, verb_of(each), each);
+        put_place(out, verb_of(each), each, is_about_the_change(each));
         if (is_never_made(each))
             put_line(out, "! The operator does not make this change.");
         put_values(out, json_at(each, "actual"), added);
     }
     EACH_ITEM (each, json_at(object, "mayChange"))
-        put_place(out, "may change", each);
+        put_place(out, "may change", each, true);
     EACH_ITEM (each, json_at(object, "notes"))
         if (is_operators_note(each))
-            put_place(out, "the operator's work on", each);
+            put_place(out, "the operator's work on", each, true);
 }
 
 static void add_diff(Section *section, const json_t *entry, const json_t *object, const char *fate)

@@ -60,6 +60,8 @@ static void put_change(FILE *out, const json_t *finding, const ReportStyle *styl
 {
     json_t *change = json_copy((json_t *)finding);
     json_object_set_new(change, "type", json_string(verb_of(finding)));
+    if (!is_about_the_change(finding))
+        json_object_del(change, "message");
     write_text_finding(out, change, style);
     if (is_never_made(finding))
         put_line(out, "      never   The operator does not make this change.");

@@ -91,7 +91,8 @@ PlanTotals plan_totals_of(const json_t *entry)
         add_totals(&totals, plan_totals_of_object(object));
     totals.may_change += !totals.may_change && !totals.changes && json_at(entry, "mayChange");
     totals.losses += !totals.losses && has_effect(entry, "moves-to-empty-claim");
-    if (!entry || was_compared(entry) || is_untouched(entry))
+    totals.losses += has_effect(entry, "deletes-claim");
+    if (!entry || was_compared(entry) || is_untouched(entry) || json_at(entry, "operatorOf"))
         return totals;
     if (equal(text_at(entry, "verdict"), "blocked") || json_at(entry, "pausesOperator"))
         totals.effects += !totals.effects;
@@ -144,6 +145,14 @@ const char *verb_of(const json_t *finding)
     return equal(type, "missing") ? "adds" : equal(type, "extra") ? "removes" : "changes";
 }
 
+/* Most of a finding's messages say why it has no patch, and a plan makes none. */
+bool is_about_the_change(const json_t *finding)
+{
+    const char *message = text_at(finding, "message");
+    return strstr(message, "cannot change") || strstr(message, "cannot shrink") ||
+           strstr(message, "cannot have");
+}
+
 static const char *action_in_words(const char *action, PlanTotals totals)
 {
     if (!totals.changes && totals.may_change)
@@ -176,6 +185,8 @@ char *fate_of_resource(const json_t *entry)
     if (json_at(entry, "replacedBy"))
         return xprintf("removed; %s is new, and takes over none of its objects",
                        text_at(entry, "replacedBy"));
+    if (json_at(entry, "operatorOf"))
+        return xprintf("the operator of each %s", text_at(entry, "operatorOf"));
     if (json_at(entry, "removed"))
         return xstrdup("removed");
     if (json_at(entry, "upgrade") && !plan_totals_of(entry).unplanned)
@@ -199,7 +210,7 @@ char *plan_summary(const Results *results)
     buffer_printf(&line, "%zu object%s would change", totals.changes, plural_s(totals.changes));
     if (totals.may_change)
         buffer_printf(&line, " and %zu may", totals.may_change);
-    if (totals.changes || totals.may_change) {
+    if (totals.changes || totals.may_change || totals.losses) {
         buffer_printf(&line, ": %zu with a restart of pods", totals.restarts);
         if (totals.may_restart)
             buffer_printf(&line, ", %zu with a possible restart", totals.may_restart);

@@ -29,6 +29,8 @@ const char *upgrade_verdict(const json_t *entry);
 
 /* "adds", "removes" or "changes". */
 const char *verb_of(const json_t *finding);
+/* Whether a finding's message tells why the server would refuse the operator's write. */
+bool is_about_the_change(const json_t *finding);
 /* The caller frees these three. The first goes on from an object's name: "is created." */
 char *fate_of_object(const json_t *object);
 /* What there is to say of a resource itself, such as "no change". It may be empty. */

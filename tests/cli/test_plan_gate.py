@@ -14,6 +14,7 @@ SPEC = """
 specdrift: 1
 name: shelf
 resource: {group: example.com, versions: [v1], kind: Shelf, plural: shelves}
+operator: {name: shelf-operator}
 inputs:
   key: {apiVersion: v1, kind: Secret, name: "${first(spec.keySecret)}"}
 skip:
@@ -143,6 +144,8 @@ def test_a_change_that_has_no_patch_still_restarts_the_pods(plan):
     (deployment,) = plan([shelf(title="Fables")], "-o", "json").amiss
     assert "patch" not in deployment and deployment["mayRestartPods"]
     assert "Deployment books changes. Its pods restart." in plan([shelf(title="Fables")]).out
+    for form in ["text", "markdown", "sarif"]:
+        assert "only part of a change" not in plan([shelf(title="Fables")], "-o", form).out
 
 
 def test_a_busy_operator_leaves_only_an_edited_resource_unplanned(plan, live):
@@ -180,6 +183,18 @@ def test_a_renamed_resource_takes_its_objects_with_it(plan):
     assert result.status == 1 and "Shelf library/books: removed; maps is new" in result.out
     assert "Deployment books is deleted. Data could be lost." in result.out
     assert "Ingress books is deleted." in result.out and "Deployment maps is created." in result.out
+
+
+@pytest.mark.parametrize("empty", ["empty.yaml", "comment.yaml", "list.json", "folder"])
+def test_the_first_resource_comes_and_the_last_one_goes(plan, empty):
+    write("empty.yaml", "")
+    write("comment.yaml", "# Nothing is left.\n---\n")
+    write("list.json", '{"apiVersion": "v1", "kind": "List", "items": []}')
+    Path("folder").mkdir()
+    result = plan(None, "-f", empty, "--base", write("base.yaml", yaml.dump(shelf())))
+    assert result.status == 1 and "Deployment books is deleted." in result.out
+    assert plan([shelf("maps")], "--base", empty).status == 1
+    assert plan(None, "-f", empty).status == 2
 
 
 def test_a_file_that_cannot_be_read_removes_nothing(plan):
@@ -294,10 +309,51 @@ def test_a_resource_goes_with_its_namespace_or_its_crd(plan, holder, staying):
     assert plan([HOLDERS[holder], staying], "--base", base).status == 0
 
 
-def test_removing_a_claim_that_the_resource_names_is_a_change(plan, live):
+@pytest.mark.parametrize(
+    "edited",
+    [[shelf()], [shelf(settings="other")], [shelf("maps")], [settings(name="other")]],
+    ids=["still named", "replaced", "with its resource", "resource not in the files"],
+)
+def test_removing_a_claim_that_the_resource_names_risks_its_data(plan, live, edited):
     claim = settings("PersistentVolumeClaim")
     live.append(claim)
-    base = write("base.yaml", yaml.dump_all([shelf(), claim]))
-    result = plan([shelf()], "--base", base)
-    assert result.status == 1 and "because PersistentVolumeClaim tuning" in result.out
-    assert plan([shelf(), claim], "--base", base).status == 0
+    files = [claim, shelf()] if edited[0]["kind"] == "Shelf" else [claim]
+    base = write("base.yaml", yaml.dump_all(files))
+    write("spec.yaml", SPEC.replace("$restartLosesData: true", ""))
+    result = plan(edited, "--base", base)
+    assert result.status == 1 and "deletes-claim: the claim tuning" in result.out
+    assert "1 with a risk to data" in result.out
+    assert "deletes-claim" not in plan([*edited, claim], "--base", base).out
+
+
+def operator(image="operator:1", **spec):
+    template = {"spec": {"containers": [{"name": "manager", "image": image}]}}
+    metadata = {"name": "shelf-operator", "namespace": "operators"}
+    deployment = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata}
+    return deployment | {"spec": {"template": template} | spec}
+
+
+@pytest.mark.parametrize("has_base", [False, True])
+@pytest.mark.parametrize(
+    ("edited", "effects"),
+    [
+        (operator(replicas=0), ["stops-operator"]),
+        (operator("operator:2"), ["changes-operator"]),
+        (operator(replicas=2), []),
+        (operator(), []),
+    ],
+)
+def test_an_edit_of_the_operator_itself_is_a_change(plan, live, edited, effects, has_base):
+    live.append(operator(replicas=1))
+    live[-1]["spec"]["template"]["spec"]["dnsPolicy"] = "ClusterFirst"
+    flags = ["--base", write("base.yaml", yaml.dump(operator()))] * has_base
+    result = plan([edited], *flags, "-o", "json")
+    found = [each["type"] for entry in result.json["resources"] for each in entry["effects"]]
+    assert (result.status, found) == (len(effects), effects)
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "sarif"])
+def test_removing_the_operator_stops_it(plan, form):
+    base = write("base.yaml", yaml.dump_all([shelf(), operator()]))
+    result = plan([shelf()], "--base", base, "-o", form)
+    assert result.status == 1 and "no resource is kept up to date" in result.out

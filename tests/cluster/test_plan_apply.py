@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import pytest
 import yaml
@@ -63,6 +64,11 @@ def random_value(rng, schema):
     return keys if "items" in schema else keys[0]
 
 
+def without_items(path):
+    """The server names a list's item by its keys, and the plan by its index."""
+    return re.sub(r"\[.*?\]", "[]", path)
+
+
 class Racks:
     def __init__(self, cluster, namespace, folder):
         self.cluster, self.namespace, self.folder = cluster, namespace, folder
@@ -101,9 +107,21 @@ class Racks:
                 assert error.status == 422
         return stored
 
+    def refusal(self, manager, body):
+        """What the server has against an apply that is not forced, or None."""
+        path = self.cluster.path("plan.example.com/v1", "Rack", None, self.namespace)
+        path += f"/{body['metadata']['name']}?dryRun=All"
+        try:
+            self.cluster.request("PATCH", path, body, "application/apply-patch+yaml", manager)
+        except ApiError as error:
+            return error
+        return None
+
+    def run_plan(self, file, *flags):
+        return run("plan", "-f", file, "--spec", self.folder / "spec.yaml", "-o", "json", *flags)
+
     def plan(self, specs, *flags):
-        files = "-f", self.file(specs), "--spec", self.folder / "spec.yaml"
-        result = run("plan", *files, "-o", "json", *flags)
+        result = self.run_plan(self.file(specs), *flags)
         assert result.status != 2, result.err
         return {each["name"]: each["desired"]["spec"] for each in result.objects}
 
@@ -132,6 +150,36 @@ def test_the_plan_agrees_with_the_dry_run_after_any_history(racks):
         assert (
             racks.plan({name: edits[name] for name in stored}, "--field-manager", manager) == stored
         )
+
+    edits = {name: edits[name] for name in stored}
+    refusals = {name: racks.refusal("tuner", racks.rack(name, edits[name])) for name in edits}
+    conflicts = {
+        name: sorted(without_items(each["field"][1:]) for each in error.body["details"]["causes"])
+        for name, error in refusals.items()
+        if error
+    }
+    entries = racks.run_plan(racks.file(edits), "--field-manager", "tuner").json["resources"]
+    assert 10 < len(conflicts) < len(edits)
+    assert conflicts == {
+        entry["name"]: sorted(without_items(each["path"]) for each in entry["effects"])
+        for entry in entries
+        if "effects" in entry
+    }
+
+
+def test_the_plan_refuses_the_metadata_that_the_server_refuses(racks):
+    texts = ["", "a", "A_b.c-9", "a b", "-a", "a.", "é", "a\n", "a" * 63, "a" * 64, "a/b", "/b"]
+    texts += ["a/", "a/b/c", "A.example/b", "a_b/c", "a..b/c", "a" * 253 + "/b", "a" * 254 + "/b"]
+    cases = [{part: {text: "a"}} for part in ["labels", "annotations"] for text in texts]
+    cases += [{"labels": {"a": text}} for text in [*texts, 1, True]]
+    cases += [{"annotations": {"a": text}} for text in ["a b", 1, "a" * 262143, "a" * 262144]]
+    cases += [{"name": name} for name in ["Rack", "a_b", "a.b", "a" * 253, "a" * 254]]
+    for metadata in cases:
+        body = racks.rack("rack", {"title": "a"})
+        body["metadata"] |= metadata
+        (file := racks.folder / "rack.json").write_text(json.dumps(body))
+        is_refused = racks.refusal("gitops", body) is not None
+        assert (racks.run_plan(file).status == 2) == is_refused, str(metadata)[:300]
 
 
 @pytest.mark.parametrize("manager", [CLIENT_SIDE, "gitops"])

@@ -1,0 +1,94 @@
+/* Reports an edit of the operator's own Deployment, which bears on all its resources. */
+#include "plan/internal.h"
+
+#include "derive/installed.h"
+#include "recording/texts.h"
+
+typedef struct {
+    const Catalog *catalog;
+    const json_t *deployment;
+} Question;
+
+static json_t *kind_job(Pool *pool, const void *context)
+{
+    const Question *question = context;
+    for (size_t i = 0; i < question->catalog->count; i++) {
+        const Operator *operator_ = &question->catalog->operators[i];
+        if (operator_->spec && operator_container(pool, operator_->spec, question->deployment))
+            return new_text(pool, operator_->kind);
+    }
+    return json_null();
+}
+
+json_t *kind_served_by(const LiveStore *source, const Recorder *recorder, const json_t *object)
+{
+    if (!equal(name_of(object).kind, "Deployment"))
+        return NULL;
+    if (recorder && equal(name_of(object).name, name_of(recorder->deployment).name))
+        return json_incref(json_at(json_array_get(recorder->kinds, 0), "kind"));
+    json_t *kind = NULL;
+    pool_run_json(&kind, kind_job, &(Question){source->cluster.inventory.catalog, object}, NULL);
+    return json_is_string(kind) ? kind : NULL;
+}
+
+static bool runs_no_pod(const json_t *deployment)
+{
+    const json_t *replicas = json_at(deployment, "spec.replicas");
+    return !deployment || (replicas && !json_integer_value(replicas));
+}
+
+/* The live one has the server's defaults, which only the library can tell from differences. */
+static bool differs_from_live(const json_t *file, const json_t *live)
+{
+    specdrift_report *report = NULL;
+    bool differs = specdrift_compare(&report, file, live, NULL, NULL) != SPECDRIFT_OK;
+    const json_t *objects = report ? json_at(specdrift_report_json(report), "objects") : NULL;
+    const json_t *finding;
+    EACH_ITEM (finding, json_at(json_array_get(objects, 0), "findings"))
+        differs |= path_is_within(text_at(finding, "path"), "spec.template.spec");
+    specdrift_report_free(report);
+    return differs;
+}
+
+static bool changes_pods(const json_t *file, const json_t *base, const json_t *live)
+{
+    if (base)
+        return !same_json(json_at(file, "spec.template.spec"), json_at(base, "spec.template.spec"));
+    return !live || differs_from_live(file, live);
+}
+
+static json_t *effect_of(const json_t *file, const json_t *base, const json_t *live)
+{
+    const json_t *today = live ? live : base;
+    bool was_stopped = today && runs_no_pod(today);
+    if (runs_no_pod(file))
+        return was_stopped ? NULL
+                           : new_effect("stops-operator", file ? "spec.replicas" : "",
+                                        "no resource is kept up to date any more");
+    if (was_stopped && json_at(file, "spec.replicas"))
+        return new_effect("changes-operator", "spec.replicas",
+                          "it starts again, and carries out what was edited meanwhile");
+    if (!changes_pods(file, base, live))
+        return NULL;
+    return new_effect("changes-operator", "spec.template.spec",
+                      today
+                          ? "any object may change; `plan -A --operator-files` shows which"
+                          : "the live one was not found; --base shows whether the edit changes it");
+}
+
+void predict_operator_edit(const LiveStore *source, const json_t *kind, const json_t *file,
+                           const json_t *base)
+{
+    ObjectName name = name_of(file ? file : base);
+    json_t *live = live_get(source, name, &(Failure){0});
+    json_t *effect = effect_of(file, base, live);
+    if (effect) {
+        json_t *entry = json_pack("{sssssssssssbsOs[s]s[o]s[]s[]}", "apiVersion", name.api_version,
+                                  "kind", name.kind, "namespace", name.namespace, "name", name.name,
+                                  "verdict", "skipped", "needsUpdating", false, "operatorOf", kind,
+                                  "edited", "the operator", "effects", effect, "notes", "objects");
+        results_put(source->cluster.results, entry);
+        json_decref(entry);
+    }
+    json_decref(live);
+}
