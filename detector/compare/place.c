@@ -2,6 +2,7 @@
 #include "compare/place.h"
 
 #include "base/object.h"
+#include "base/times.h"
 #include "secrets/in_text.h"
 #include "secrets/mask.h"
 
@@ -92,11 +93,21 @@ bool place_is_choice(const Place *place)
     return place->field ? place->field->flags & FIELD_CHOICE : place->parent->shape->only_choices;
 }
 
+/* A restart is asked for until the pods have had that one, or a later one by `kubectl rollout`. */
+static bool asks_for_restart(const Place *place)
+{
+    const Value *desired = place->desired;
+    if (!desired || is_unset(*desired) || desired->kind != VALUE_TEXT || !desired->count)
+        return false;
+    int64_t wanted, last;
+    return !json_is_string(place->live) || !parse_time(desired->text, &wanted) ||
+           !parse_time(json_string_value(place->live), &last) || wanted > last;
+}
+
 /* Labels and annotations that Kubernetes, OpenShift and kubectl keep for themselves. */
 static bool is_reserved(const Place *place)
 {
     static const char *const prefixes[] = {
-        "kubectl.kubernetes.io/restartedAt",
         LAST_APPLIED,
         "kubernetes.io/change-cause",
         "kubernetes.io/metadata.name",
@@ -109,6 +120,8 @@ static bool is_reserved(const Place *place)
         "autoscaling.alpha.kubernetes.io/",
         "openshift.io/host.generated",
     };
+    if (same_text(place->key, "kubectl.kubernetes.io/restartedAt"))
+        return !asks_for_restart(place);
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (place->key[0] == prefixes[i][0] && starts_with(place->key, prefixes[i]))
             return true;

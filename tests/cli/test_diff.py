@@ -84,3 +84,25 @@ def test_namesakes_in_two_groups_have_their_own_metrics():
     file = save("boxes.yaml", *boxes)
     lines = run("diff", file, file, "-o", "prometheus").out.splitlines()
     assert len({line for line in lines if line.startswith("specdrift_resource_drifted{")}) == 2
+
+
+@pytest.mark.parametrize(
+    ("live", "status"),
+    [
+        (None, 1),
+        ("2030-01-01T11:00:00Z", 1),
+        ("2030-01-01T12:30:00+01:00", 1),
+        ("2030-01-01T12:00:00Z", 0),
+        ("2030-01-01T13:00:00Z", 0),
+    ],
+)
+def test_a_desired_restart_is_due_until_that_one_or_a_later_one_was_made(live, status):
+    def restarted(time):
+        workload, stamp = deployment(), {"kubectl.kubernetes.io/restartedAt": time}
+        workload["spec"]["template"]["metadata"] = {"annotations": stamp} if time else {}
+        return workload
+
+    desired = save("desired.yaml", restarted("2030-01-01T12:00:00Z"))
+    result = run("diff", desired, save("live.yaml", restarted(live)), "-o", "json")
+    assert result.status == status
+    assert ("12:00:00Z" in str(result.objects[0].get("patch"))) == bool(status)
