@@ -1,3 +1,44 @@
+# This spec is for the Go operator of Apicurio Registry 2, whose resource is `ApicurioRegistry`.
+#
+# The spec checks the Deployment, Service, Ingress, NetworkPolicy and PodDisruptionBudget, including what
+# `podTemplateSpecPreview` adds. It reads the metadata of the HTTPS Secret. If the registry stores its data in
+# memory, a restart loses that data. Another kind of storage, another database URL or other Kafka servers
+# leave the data behind.
+#
+# The default images come from the operator's Deployment, which is found by the labels `apicur.io/name` and
+# `apicur.io/type` of its manifests. Each kind of storage has its own image, so a change of `persistence` has
+# no patch while that image is unknown. A resource is blocked if the operator reports
+# `InvalidPersistenceOption`. Its other configuration errors concern one setting, and it applies the rest.
+#
+# The label `apicur.io/version` shows the version of the registry that a release of the operator ships with.
+# Only the main branch was run, and the releases were read in their source.
+# Each line says how a release differs from the one above it:
+# - 1.1.3, main (labelled 2.6.4, 2.6.x): The newest.
+# - 1.1.2 (labelled 2.5.11): The Java options for HTTPS end in `file`, not `files`.
+# - 1.1.1 (labelled 2.5.9): `JAVA_OPTIONS` is not merged into `JAVA_OPTS_APPEND`, and the options come in any
+#   order.
+# - 1.1.0 (labelled 2.4.12): The options for HTTPS go into `JAVA_OPTIONS`, and `env` cannot stand in for a
+#   field of `dataSource`.
+#
+# The operator's faults:
+# - The operator leaves env vars behind after their settings are removed from the resource: those of the
+#   database, including its password, `KAFKA_BOOTSTRAP_SERVERS`, those for Kafka TLS and SCRAM, and
+#   `AUTH_ENABLED` with those for Keycloak.
+# - It leaves pod labels and annotations behind after they are removed from the resource, and the volumes for
+#   Kafka TLS and SCRAM. After `ui.readOnly` is removed, its env var stays with the value `false`.
+# - It fills in the default `host` only once. If `host` is removed later, the Ingress and
+#   `CORS_ALLOWED_ORIGINS` go.
+# - It crashes when `logLevel`, `registryLogLevel` or the database's `password` is removed.
+# - It crashes if `env` has `LOG_LEVEL` and `logLevel` is not set. Such a resource is reported as blocked. So
+#   is one with `REGISTRY_LOG_LEVEL` and no `registryLogLevel` (read in its source).
+#
+# The spec does not check the version and managed-by labels, the pull policy, or Java options that need shell
+# quoting. It assumes that the HTTPS Secret has the right keys if it exists. While the resource's status says
+# that it does not, the HTTPS settings are unchecked.
+#
+# A resource from git with no `host` is assumed to have the default host. On OpenShift the operator makes that
+# host longer, so set `host` in the resource there.
+
 specdrift: 1
 name: apicurio
 description: Apicurio Registry operator (Apicurio/apicurio-registry-operator)

@@ -1,3 +1,49 @@
+# This spec is for the Java operator of Apicurio Registry 3, whose resource is `ApicurioRegistry3`. It checks
+# the Deployments of the registry, the UI and the console plugin, including what `podTemplateSpec` adds. It
+# also checks their Services, Ingresses, NetworkPolicies, PodDisruptionBudgets and autoscalers, and the
+# ServiceAccount for `kubernetesops` storage. If the registry stores its data in memory, a restart loses that
+# data. Another kind of storage, another database URL or other Kafka servers leave the data behind.
+#
+# The version is the objects' label `app.kubernetes.io/version`, or else that of the operator's Deployment,
+# which also gives the default images. A resource is skipped while the operator is of another release and has
+# yet to replace the registry's image. Only 3.3.1 was run, and the other releases were read in their source.
+# Each line says how a release differs from the one above it:
+# - 3.3.1: The newest.
+# - 3.3.0: SQL storage adds four variables `QUARKUS_DATASOURCE_*_ACTIVE`. It lacks `consolePlugin`,
+#   `kubernetesAuth`.
+# - 3.2.1 to 3.2.6: It does not add them. `kubernetesops` has no ServiceAccount, and two of its variables have
+#   other names. The Ingress names the port `http` under TLS too. It lacks `gitops`, `autoscaling`, an
+#   Ingress's TLS.
+# - 3.2.0: It lacks `kubernetesops`.
+# - 3.1.7: There is no port 9000 in the container or the NetworkPolicy, and the probes use the API's port. It
+#   lacks `searchIndex`, `kafkaAccessSecretName`.
+# - 3.1.5, 3.1.6: It lacks `otel`.
+# - 3.1.2 to 3.1.4: The JDBC URL is not validated. The URL or user name of the deprecated `app.sql` is enough
+#   to select PostgreSQL. It lacks `mysql`.
+# - 3.0.9 to 3.1.1: It lacks `versionMutabilityEnabled`.
+# - 3.0.8: It lacks an Ingress's annotations and class.
+# - 3.0.7: It lacks `ui.enabled`.
+#
+# A resource that needs a field which its release lacks is blocked. Releases 3.0.0 to 3.0.6 are not verified,
+# since most of the operator was written for 3.0.7.
+#
+# The operator's faults:
+# - After the storage stops being `kubernetesops`, the pod keeps the ServiceAccount that the operator has
+#   deleted.
+# - When `kubernetesops.namespace` names another namespace, the Role and RoleBinding stay in the old one.
+# - An Ingress keeps an annotation that was removed from the resource while the operator was down.
+# - The operator fails on `auth` without `auth.tls`, and such a resource is blocked. So is one whose
+#   `basicAuth`, `authz` or Kafka `auth` lacks a field that the operator needs, whose JDBC URL does not fit
+#   its storage type, or whose `JAVA_OPTS_APPEND` repeats an option (all read in its source).
+#
+# The condition `OperatorError` blocks a resource too, unless it was edited since. `ValidationError` does not,
+# because the operator applies the resource all the same.
+#
+# The spec does not check the Role and RoleBinding for `kubernetesops`, OpenShift's ConsolePlugin, or the
+# class of an Ingress for which the resource names none. `podTemplateSpec`, Kafka's security, `authz`,
+# `basicAuth`, `kubernetesAuth`, GitOps in pull mode and the deprecated fields of a resource from git were
+# only read in its source.
+
 specdrift: 1
 name: apicurio3
 description: Apicurio Registry 3 operator (Apicurio/apicurio-registry)

@@ -1,3 +1,24 @@
+# The spec checks the Deployment, Service, ConfigMap, claim and Ingress. From the live objects it detects
+# whether the operator is v0.1.0, v0.1.1 to v0.2.0, or v0.3.0 or later. If the operator's own Deployment names
+# another release, that one is not verified. The spec masks the two telemetry keys as secrets. A restart loses
+# no data even without a claim, since the index pushes its stacks again at every start.
+#
+# The operator's faults:
+# - The operator leaves `REGISTRY_HEADLESS=true` behind when `headless` turns false or is removed. Up to
+#   v0.3.0 it ignores any change of `headless`.
+# - It does not update images, pull policies, the pod's security context, the claim's size, labels or the
+#   viewer's key in the ConfigMap. While the live index image differs from the resource's, it does not update
+#   the telemetry settings either.
+# - After a change of name or an upgrade to v0.3.0, it leaves the old objects running.
+# - Switching storage off can crash it: if its cache still shows the claim that it has just deleted, the log
+#   call for that error panics.
+# - It ignores `memoryLimit`, `ingressClass` and `hostnameOverride`.
+#
+# A resource with an unknown pull policy is blocked. One with no domain gets a Route on OpenShift (read in its
+# source, not run), and since v0.3.0 nothing at all elsewhere. So it is blocked only if it has the condition
+# `NoDeployDevfileRegistry`, or still has an Ingress and no Route. The operator never removes that condition,
+# so it does not count once the resource has a domain.
+
 specdrift: 1
 name: devfile
 description: Devfile registry operator (devfile/registry-operator)

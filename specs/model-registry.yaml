@@ -1,3 +1,46 @@
+# The spec checks the Deployment, the Service and the proxy's ConfigMap. If the operator generates a database,
+# it also checks the database's Deployment, Service, NetworkPolicy, claim and Secret. Another host, port or
+# name of the database leaves the data behind. A resource is blocked while its condition `Available` reports
+# an "unexpected reconcile error" (read in its source, not run).
+#
+# The default images and the domain come from the operator's Deployment. The main branch has renamed the
+# variables for the images of the registry, `kube-rbac-proxy` and PostgreSQL, so give those with `--set`
+# there.
+#
+# No object shows the operator's version, so the spec tells releases apart by what they derive. If the tag of
+# the operator's image names another release, that one is not verified. Only the main branch was run, and the
+# releases were read in their source.
+# Each line says how a release differs from the one above it:
+# - v0.3.14, main: The newest.
+# - v0.3.7 to v0.3.10: A generated database has a rolling update, not `Recreate`. Either is accepted. With no
+#   such database, the report names v0.3.14.
+# - `stable-2.x`: The proxy is `oauth-proxy`, the selector has two labels, only cpu and memory are copied from
+#   `rest.resources`, and no database is generated.
+#
+# Before v0.3.7 a generated database has no NetworkPolicy. The spec recognises those releases by their
+# selector, or by the tag of the default image in `status.specDefaults`. If neither shows it, the policy is
+# reported as missing. A registry from before v0.2.20, which runs an ML Metadata server, is skipped.
+#
+# The operator's faults:
+# - The operator leaves all of a generated database's objects behind when the resource stops asking for one.
+# - If the resource has neither `postgres` nor `mysql`, the operator derives nothing and leaves the existing
+#   objects alone. Such a resource is reported as blocked.
+# - If `rest.image` is from `quay.io/opendatahub/model-registry`, the operator may erase it from the resource,
+#   along with `rest.resources`. So in a resource from git that sets both, they are unchecked.
+#
+# On OpenShift, v0.3.14 writes `kubeRBACProxy` into every resource that has no proxy (read in its source, not
+# run). For a resource from git, the spec accepts a proxy if the Service has its port and a certificate that
+# OpenShift signed.
+#
+# A resource may be `v1beta1` or, from its source, `v1alpha1`. The operator replaces the `istio` of a
+# `v1alpha1` resource with a proxy. The spec checks that proxy, and no object of Istio, so what `istio`
+# decides has no patch. If you export a resource from a cluster as `v1alpha1`, it lacks `kubeRBACProxy` and
+# `postgres.image`, so what they decide is unchecked.
+#
+# The spec does not check service accounts and roles, the size of the claim, pull policies, the cookie Secret
+# of `oauth-proxy`, the `app.kubernetes.io/instance` label of the proxy's ConfigMap, the registry's address
+# when it is behind a gateway, or the Routes and NetworkPolicy that the operator adds on OpenShift.
+
 specdrift: 1
 name: model-registry
 description: Open Data Hub model registry operator (opendatahub-io/model-registry-operator)

@@ -1,3 +1,48 @@
+# The spec checks the Deployment, Service, PodDisruptionBudget, NetworkPolicy, Routes and the default claim,
+# and that the ConfigMaps exist. It reads the Namespace, the cluster's Proxy and the Nodes' labels. The
+# resource is cluster-scoped, and `-A` or `-n openshift-image-registry` selects it. If the storage is an
+# `emptyDir`, a restart loses data. The version is the Deployment's annotation `release.openshift.io/version`.
+# The Deployment `cluster-image-registry-operator` gives the params, and the version if the registry's
+# Deployment is missing.
+#
+# The operator's faults:
+# - With `replicas: 0` and the RollingUpdate strategy, the server refuses the operator's update, yet the
+#   operator reports success. Such a resource is reported as blocked. So is one with two replicas on a
+#   ReadWriteOnce claim.
+# - The operator leaves behind annotations that came from `unsupportedConfigOverrides`, its own claim after a
+#   move to `emptyDir`, and the default Route after `managementState` becomes `Removed`.
+#
+# A `managementState` other than `Managed` or `Removed` pauses the operator. A resource with two kinds of
+# storage, two routes of the same name or a negative number is blocked (read in its source, not run). So is
+# one whose condition `StorageExists` is false, or whose condition `Progressing` has the reason `Error`.
+#
+# The operator fills in or erases some fields of the resource: `httpSecret`, the TLS settings in
+# `observedConfig`, and an empty `nodeSelector` or `topologySpreadConstraints`. On a cloud it also fills in
+# the whole storage, or its bucket, container, account, region, `cloudName` and `encrypt`. Where a resource
+# from git leaves those to the operator, they are unchecked.
+#
+# Cloud storage was only read in the source, never run. The spec derives the variables, volumes and mounts,
+# and no variable of another driver may remain. It reads neither the credentials nor the Infrastructure
+# object:
+#
+# - S3 leaves unchecked: the region and the endpoint, if the resource gives neither. The certificates that
+#   `trustedCA` adds to a ConfigMap.
+# - For GCS, everything is checked.
+# - Azure leaves unchecked: the values of a workload identity, and the addresses of Azure Stack. Whether the
+#   credentials are an identity or an account key is taken from the running pods.
+# - Swift leaves unchecked: the value of each field that the resource leaves out. Whether the credentials
+#   supply such a field is taken from the running pods.
+# - IBM COS leaves unchecked: the endpoint, unless the pods use the usual one for their location.
+# - OSS leaves unchecked: all but the driver and the bucket.
+#
+# The operator quotes values that YAML would not read as text. The spec does so for whole numbers and for
+# words such as `on`, and leaves rarer forms unchecked, such as a bucket named like a date.
+#
+# A change of driver, claim, bucket, container, account, endpoint, region or Swift project leaves the images
+# behind, so it is marked as destructive. It gets no patch if a part of the new place is unchecked. A move to
+# another driver or Azure account also gets none until `status.storage` names it, since the operator must
+# first copy the credentials into its Secret.
+
 specdrift: 1
 name: openshift-image-registry
 description: OpenShift image registry operator (openshift/cluster-image-registry-operator)

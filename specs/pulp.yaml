@@ -1,3 +1,63 @@
+# The spec checks the API, content, worker, web and cache Deployments, the database's StatefulSet, and their
+# Services, claims, PodDisruptionBudgets and autoscalers. It also checks the telemetry sidecar, the Ingress,
+# the ServiceAccount and the ConfigMaps. It reads the ConfigMap that `custom_pulp_settings` names, for the
+# paths of the API and the content.
+#
+# The version is that of the operator's own Deployment, whose environment also gives the default images. Its
+# manifests name no image for the telemetry sidecar, so that is unchecked unless the resource or `--set` gives
+# it. Releases 1.0.0, 1.1.1, 1.2.0, 1.3.0 and 2.0.0 were run.
+# Each line says how a release differs from the one above it:
+# - 1.3 to 2.0: The newest.
+# - 1.2: There is no `PULP_GUNICORN_ACCESS_LOGFORMAT`. `mount_trusted_ca` works only on OpenShift, and takes
+#   no key.
+# - 1.1: There is no `hpa` and no `pod_labels`.
+# - 1.0: There is no GCS, and the path of the content does not reach `nginx.conf`.
+#
+# Without that version, the pods' scripts tell `1.3 to 2.0` from `1.0 to 1.2`, and a later release with the
+# same scripts counts as the former. If the resource of an older release sets `hpa` or `pod_labels`, it is
+# verified only once an object shows one of them. The CRD is no evidence, since an operator runs well beside
+# that of another release. While the scripts contradict the version, as during an upgrade, the release is not
+# verified.
+#
+# The operator's faults:
+# - The operator does not apply removals to the database, such as those of `postgres_extra_args`,
+#   `node_selector`, `affinity`, `tolerations` or its resources, or to a PodDisruptionBudget. It compares them
+#   with `DeepDerivative`.
+# - It never updates `nginx.conf`, the ServiceAccount, the claim for files or the database's Secret, which
+#   holds `postgres_ssl_mode`. It updates the web Service only while `nodeport_port` is set.
+# - It compares only a Deployment's `spec`, so an entry that is removed from `deployment_annotations` stays.
+# - After a change of the database's storage class or size, the server refuses its update of the StatefulSet.
+# - It leaves the database and Redis running when external ones replace them, and the web tier when an Ingress
+#   no longer needs it. It leaves the worker's probe ConfigMap behind when IPv6 is enabled again.
+# - If a probe of the database omits its timeout, its period or a threshold, the operator updates the database
+#   for ever and never reaches the rest. Such a resource is blocked, as is one that fails the operator's own
+#   checks, for instance by naming two kinds of storage.
+# - If a Secret that the resource names for its storage, database, cache, SSO or LDAP is missing, it stops and
+#   says so only in its log. The spec does not notice that.
+# - It ignores `database.version` and the `env_vars` of init containers.
+#
+# A resource is also blocked if one of its `Pulp-*-Ready` conditions is false with a reason that starts with
+# `Error`. The releases above have such reasons, but do not store them: a refused update keeps the reason
+# `Updating...`, as one that is under way does. So it is reported as drift.
+#
+# The kind of storage, the database, the cache, LDAP and `custom_pulp_settings` also reach the pods through
+# the settings Secret, which the spec cannot write. What they change in a Deployment is reported, but has no
+# patch. Nor has a change of `ingress_host`, `ingress_tls_secret` or `redis_port` to another value, or one
+# that needs a new script, such as turning `telemetry` on or off. A change of the files' claim, of the
+# database's host, volume or data path, or of the Secret that encrypts its fields is destructive. So is a
+# restart of pods that still keep their data in the `emptyDir` of a beta of 1.0.
+#
+# Of `nginx.conf`, only the listeners, the timeouts, the body size and the two paths are compared, and a
+# difference has no patch. Delete the ConfigMap so that the operator writes it again, and then restart the web
+# pods. The spec does not check the text of scripts, Jobs, Secrets, the Role and RoleBinding, Routes, or the
+# paths that plugins add to the Ingress.
+#
+# The operator writes the Ingress only once a content pod runs. Until then the Ingress is unchecked, and so
+# are the web tier, budgets and autoscalers that do not exist yet. The operator asks that pod which plugins
+# are installed, so the Ingress was verified with a build of the operator that uses a fixed list of plugins
+# instead. What differs on OpenShift was only read in its source; the spec detects OpenShift by pods that name
+# no user.
+
 specdrift: 1
 name: pulp
 description: Pulp operator (pulp/pulp-operator)

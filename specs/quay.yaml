@@ -1,3 +1,39 @@
+# The spec checks the six Deployments with their Services, claims, autoscalers and Routes, and the metrics
+# Service. It also checks that the ConfigMaps exist. The claim that a PostgreSQL upgrade keeps as a backup is
+# not reported.
+#
+# The images come from the operator's Deployment, which is found among those that OLM installed. A resource is
+# skipped while the operator migrates its database, or is of another release and has yet to replace Quay's
+# image. It is blocked if the migration failed, or while `RolloutBlocked` is true. The exception is a change
+# of a claim that the server refuses: that is reported as drift, along with the changes that the operator
+# never reached.
+#
+# The version is the resource's `status.currentVersion` and the `QUAY_VERSION` of `quay-app`, which must
+# agree. The branch tips of 3.14 to 3.18 were run. Earlier builds of those branches lack some backports:
+# Clair's layer volume, the Secret for its database, and three probes. Before 3.18 these are checked only
+# where they exist, and the mirror's strategy is not checked in 3.16 and 3.17.
+#
+# The names of Quay's Secrets end in a hash, which the spec cannot compute. It reads them from the live
+# objects, and prefers those that `quay-app` uses. So another Deployment that still mounts an older config
+# Secret is reported. When `tls` stops being managed, the probes have no patch until the operator has written
+# the new config.
+#
+# The operator's faults:
+# - The operator keeps the Deployments, Services, claims and autoscalers of components that it no longer
+#   manages.
+# - If the resource asks to shrink a claim or to change its class, which the server refuses, the operator
+#   stops updating anything at all.
+#
+# The spec does not check the content of Secrets and ConfigMaps, old hashed Secrets that remain, or anything
+# that depends on the config bundle, such as host names.
+#
+# Of the cases in which the operator refuses a resource, only one was run: overriding `replicas` while the
+# autoscaler is managed. The other cases, the pause for a migration, the metrics Service and the backup claim
+# were only read in its source.
+#
+# An operator that runs with `SKIP_RESOURCE_REQUESTS=true` sets no default requests or limits. Waive the
+# containers' `resources` there.
+
 specdrift: 1
 name: quay
 description: Quay operator (quay/quay-operator)
