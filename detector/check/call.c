@@ -32,10 +32,12 @@ static json_t *answer_with_report(const Request *request, const ReportBuilder *b
         append(pool, bodies,
                new_text(pool, dig(object, "patch") ? encode_json(pool, dig(object, "patch")) : ""));
     put(pool, answer, "patchBodies", bodies);
+    const json_t *secret;
+    EACH_ITEM (secret, dig(request->request, "options.secrets"))
+        put(pool, builder->context.secrets, json_string_value(secret), json_true());
+    json_t *masked = report_without_secrets(pool, builder->json, builder->context.secrets);
     put(pool, answer, "masked",
-        request->options.hide_values
-            ? report_without_values(pool, builder->json)
-            : report_without_secrets(pool, builder->json, builder->context.secrets));
+        request->options.hide_values ? report_without_values(pool, masked) : masked);
     return answer;
 }
 
@@ -127,11 +129,12 @@ static specdrift_options read_options(Part part)
     specdrift_options options = SPECDRIFT_OPTIONS_INIT;
     if (!part.json)
         return options;
-    part_allow_keys(part,
-                    (const char *[]){"strict", "complete", "unreadableKinds", "manager", "params",
-                                     "rules", "crds", "keepOverrides", "allowDataLoss",
-                                     "hideValues", "managers", "allowDataLossFor", "admitted",
-                                     "createOnly", "unavailable", "serverVersion", "audits", NULL});
+    part_allow_keys(
+        part, (const char *[]){"strict", "complete", "unreadableKinds", "manager", "params",
+                               "rules", "crds", "keepOverrides", "allowDataLoss", "hideValues",
+                               "managers", "allowDataLossFor", "admitted", "createOnly",
+                               "unavailable", "serverVersion", "audits", "secrets", NULL});
+    part_as_text_list(part_field(part, "secrets"));
     options.strict = part_flag(part_field(part, "strict"), false);
     options.complete = part_flag(part_field(part, "complete"), false);
     options.unreadable_kinds = part_as_text_list(part_field(part, "unreadableKinds")).json;

@@ -18,16 +18,45 @@ static const char *const keys_without_values[] = {
 static const char *const harmless_guards[] = {"/metadata/uid", "/metadata/generation",
                                               "/metadata/resourceVersion", NULL};
 
+static bool pointer_holds_secret(const Masker *masker, const char *pointer)
+{
+    Text key = {.pool = masker->pool};
+    for (const char *at = pointer; *at; at++) {
+        if (*at == '~')
+            text_add(&key, *++at == '1' ? "/" : "~");
+        else if (*at != '/')
+            text_add_bytes(&key, at, 1);
+        if (at[1] && at[1] != '/')
+            continue;
+        if (is_secret_key(masker, text_string(&key)))
+            return true;
+        key = (Text){.pool = masker->pool};
+    }
+    return false;
+}
+
 static bool patch_holds_secret(const Masker *masker, const json_t *patch)
 {
     const json_t *operation;
     EACH_ITEM (operation, patch) {
         const json_t *value = field_of(operation, "value");
         if (!is_one_of(dig_text_or_empty(operation, "path"), harmless_guards) &&
-            mask_value(masker, value) != value)
+            (mask_value(masker, value) != value ||
+             pointer_holds_secret(masker, dig_text_or_empty(operation, "path"))))
             return true;
     }
     return false;
+}
+
+static json_t *masked_paths(const Masker *masker, const json_t *paths)
+{
+    if (!json_is_array(paths))
+        return deep_copy(masker->pool, mask_path(masker, paths));
+    json_t *copy = new_array(masker->pool);
+    const json_t *path;
+    EACH_ITEM (path, paths)
+        append(masker->pool, copy, masked_paths(masker, path));
+    return copy;
 }
 
 static json_t *copy_part(Pool *pool, const Masker *masker, const json_t *part);
@@ -44,6 +73,8 @@ static void copy_member(Pool *pool, const Masker *masker, json_t *copy, const ch
         put(pool, copy, key, deep_copy(pool, value));
     else if (is_one_of(key, (const char *[]){"expected", "actual", "reliesOn", NULL}))
         put(pool, copy, key, deep_copy(pool, mask_value(masker, value)));
+    else if (masker && is_one_of(key, (const char *[]){"path", "because", "undoesEdits", NULL}))
+        put(pool, copy, key, masked_paths(masker, value));
     else if (masker && is_one_of(key, (const char *[]){"message", "reason", "withheld", NULL}))
         put(pool, copy, key, deep_copy(pool, mask_message(masker, value)));
     else

@@ -4,6 +4,7 @@
 #include "base/base64_text.h"
 #include "kinds/tables.h"
 #include "secrets/by_name.h"
+#include "secrets/in_text.h"
 
 enum { LONGEST_REMARK = 100 };
 
@@ -91,6 +92,20 @@ static void collect_string(CompareContext *context, const Place *place)
         add_secret(context, text);
 }
 
+/* A container's `args` go on from its `command`, whose program tells what a short flag means. */
+static void collect_arguments(CompareContext *context, const Place *args)
+{
+    CommandLine line = {0};
+    const json_t *word;
+    EACH_ITEM (word, field_of(args->parent->live, "command"))
+        command_line_takes_secret(&line,
+                                  span_of(json_is_string(word) ? json_string_value(word) : ""));
+    EACH_ITEM (word, line.password_flag ? args->live : NULL)
+        if (json_is_string(word) &&
+            command_line_takes_secret(&line, span_of(json_string_value(word))))
+            add_secret(context, json_string_value(word));
+}
+
 /* `object` is the live object that the place is in, or NULL for an expected value. */
 static void collect_by_name(CompareContext *context, const Place *place, const json_t *object)
 {
@@ -98,6 +113,8 @@ static void collect_by_name(CompareContext *context, const Place *place, const j
     const json_t *json;
     if (json_is_string(place->live))
         collect_string(context, place);
+    if (same_text(place->key, "args") && !place->is_item)
+        collect_arguments(context, place);
     if (place_depth(place) > MAX_NESTING)
         pool_fail_at(context->pool, live_error_pointer(context, object), -1,
                      "an object is nested more than %d levels deep", MAX_NESTING);

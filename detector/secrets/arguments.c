@@ -3,15 +3,19 @@
 
 #define SPACE " \t\r\n"
 
+/* Anything shorter is more likely a switch, as in `cp -pR` or `find -print0`. */
+enum { SHORTEST_JOINED = 6 };
+
 /* The short flag with which a program takes a password. To other programs it means other things. */
 static const struct {
     const char *program;
     const char *flag;
 } password_flags[] = {
-    {"mysql", "-p"},        {"mysqladmin", "-p"}, {"mysqldump", "-p"},  {"mariadb", "-p"},
-    {"mongo", "-p"},        {"mongosh", "-p"},    {"mongodump", "-p"},  {"sshpass", "-p"},
-    {"mongorestore", "-p"}, {"login", "-p"},      {"redis-cli", "-a"},  {"valkey-cli", "-a"},
-    {"curl", "-u"},         {"sqlcmd", "-P"},     {"ldapsearch", "-w"},
+    {"mysqlcheck", "-p"},   {"mysqlimport", "-p"},  {"mysqlsh", "-p"},    {"mariadb-admin", "-p"},
+    {"mariadb-dump", "-p"}, {"mysql", "-p"},        {"mysqladmin", "-p"}, {"mysqldump", "-p"},
+    {"mariadb", "-p"},      {"mongo", "-p"},        {"mongosh", "-p"},    {"mongodump", "-p"},
+    {"sshpass", "-p"},      {"mongorestore", "-p"}, {"login", "-p"},      {"redis-cli", "-a"},
+    {"valkey-cli", "-a"},   {"curl", "-u"},         {"sqlcmd", "-P"},     {"ldapsearch", "-w"},
 };
 
 static const char *password_flag_of(Span word)
@@ -57,11 +61,39 @@ static bool follows_secret_word(const CommandLine *line, Span word, Span value)
     return span_is(previous, "requirepass") || span_is(previous, "masterauth");
 }
 
-/* As in mysql -px. */
+/*
+ * What follows -p may also be a port, a path, or the rest of a flag such as -pretty, -pushURL or
+ * -pprof.addr=:6060.
+ */
+static bool looks_like_password(Span rest)
+{
+    const char *name_end = rest.start;
+    while (name_end < rest.end && (is_name_character(*name_end) || is_among(*name_end, "-.")))
+        name_end++;
+    Span name = {rest.start, name_end};
+    if (is_digit(*rest.start) &&
+        rest.start + strspn(rest.start, "0123456789.:,-/tcpud") >= rest.end)
+        return false;
+    if (!is_name_character(*rest.start) || is_upper(*rest.start))
+        return !is_among(*rest.start, "/.:=~[<{-");
+    if (name_end < rest.end)
+        return !is_among(*name_end, "=:)]`\\") ||
+               (*name_end == '=' && name_end + 1 == rest.end && looks_generated(name));
+    return !has_character(name, "-") && !has_character(name, ".") &&
+           strcspn(name.start, "0123456789") < span_length(name);
+}
+
+/* As in mysql -px. The program is not always in sight: it may be the entry point of an image. */
 static bool is_joined_to_flag(const CommandLine *line, Span word)
 {
-    return line->password_flag && span_length(word) > 2 &&
-           starts_with(word.start, line->password_flag) && span_length(literal_at(word.start + 2));
+    Span rest = span_length(word) > 2 ? literal_at(word.start + 2) : (Span){word.end, word.end};
+    if (!span_length(rest))
+        return false;
+    if (line->password_flag && starts_with(word.start, line->password_flag))
+        return true;
+    return starts_with(word.start, "-p") &&
+           (span_is(line->previous, "-uroot") || is_among(word.start[2], "\"'") ||
+            (span_length(rest) >= SHORTEST_JOINED && looks_like_password(rest)));
 }
 
 bool command_line_takes_secret(CommandLine *line, Span word)
@@ -108,8 +140,8 @@ bool has_secret_argument(const char *text)
         if (!starts_line && span_length(previous) && is_secret_directive(previous, word))
             return true;
         /* The quote of OPTS="--password x" belongs to the shell. A backslash continues the line. */
-        const char *flag = find_bytes(word.start, span_length(word), "\"--", 3);
-        flag = flag ? flag : find_bytes(word.start, span_length(word), "'--", 3);
+        const char *flag = find_bytes(word.start, span_length(word), "\"-", 2);
+        flag = flag ? flag : find_bytes(word.start, span_length(word), "'-", 2);
         word.start = flag ? flag + 1 : word.start;
         if (!span_is(word, "\\") && !span_is(word, "-") && command_line_takes_secret(&line, word))
             return true;

@@ -1,6 +1,7 @@
 /* Masks the strings that hold a known secret, or that look as if they hold one. */
 #include "secrets/mask.h"
 
+#include "base/path.h"
 #include "secrets/in_text.h"
 
 /* A shorter secret is hidden only where it stands alone: too much text would contain it. */
@@ -19,6 +20,13 @@ static bool is_secret(const Masker *masker, const json_t *string)
            text_holds_secret(masker->pool, text);
 }
 
+/* A Secret also holds plain words, such as "port", which many a field's name has inside it. */
+bool is_secret_key(const Masker *masker, const char *key)
+{
+    return search_finds(masker->search, key, strlen(key)) &&
+           (json_object_get(masker->known, key) || strpbrk(key, "0123456789+=:!@-_./"));
+}
+
 static const json_t *mask_members(const Masker *masker, const json_t *map)
 {
     json_t *copy = new_object(masker->pool);
@@ -27,8 +35,9 @@ static const json_t *mask_members(const Masker *masker, const json_t *map)
     const json_t *member;
     EACH_FIELD (key, member, map) {
         const json_t *masked = mask_value(masker, member);
-        changed |= masked != member;
-        put(masker->pool, copy, key, masked);
+        bool hides_key = is_secret_key(masker, key);
+        changed |= masked != member || hides_key;
+        put(masker->pool, copy, hides_key ? MASK : key, masked);
     }
     return changed ? copy : map;
 }
@@ -58,6 +67,32 @@ const json_t *mask_value(const Masker *masker, const json_t *json)
     if (json_is_object(json))
         return mask_members(masker, json);
     return json_is_array(json) ? mask_items(masker, json) : json;
+}
+
+const json_t *mask_path(const Masker *masker, const json_t *path)
+{
+    Pool *pool = masker->pool;
+    const char *rest = json_string_value(path);
+    Path parsed;
+    if (!rest || !*rest || !json_object_size(masker->known) || path_parse(pool, rest, &parsed))
+        return path;
+    Text masked = {.pool = pool};
+    for (size_t i = 0; i < parsed.count; i++) {
+        bool is_quoted = starts_with(rest, "[\"");
+        const char *end = rest + 1 + strcspn(rest + 1, *rest == '[' ? "]" : ".[");
+        if (is_quoted)
+            for (end = rest + 2; *end != '"'; end++)
+                end += *end == '\\';
+        end += is_quoted + (*rest == '[');
+        /* Readers of a report go by "spec.template", which no user has named. */
+        if (i && parsed.steps[i] && !same_text(parsed.steps[i], "template") &&
+            is_secret_key(masker, parsed.steps[i]))
+            text_add(&masked, "[\"" MASK "\"]");
+        else
+            text_add_bytes(&masked, rest, (size_t)(end - rest));
+        rest = end;
+    }
+    return new_text(pool, text_string(&masked));
 }
 
 const json_t *mask_message(const Masker *masker, const json_t *message)

@@ -149,6 +149,9 @@ SECRET_TEXTS = [
     'OPTS="--token abc" serve',
     "java -Djavax.net.ssl.keyStorePassword=abc -jar a.jar",
     "mysql -h db -pabc",
+    *(f"-h db -p{each}" for each in ["SECRET", NEW, "s3cr-et!", "9lives", "'a b'", "#hash-it"]),
+    "-uroot -psecret",
+    f'OPTS="-p{NEW}"',
     "/usr/bin/redis-cli -h cache -a abc ping",
     "curl -s -u me:abc https://example.com",
     "skopeo copy --src-creds me:abc a b",
@@ -217,6 +220,9 @@ HARMLESS_TEXTS = [
     "serve --signing-key=/etc/keys/a.pem --authorization-mode RBAC",
     'curl -H "Authorization: Bearer $TOKEN" https://example.com',
     "mysql -h db && mkdir -p /data",
+    "serve -p8080 -p8080:80/tcp -p127.0.0.1:80:80 -port 80 -port=80 -pretty -p2p -p2p-port 1",
+    "serve -pushInterval=1m -pprof.addr=:6060 -p/run/shelf -p$PASSWORD -p${PASSWORD} -p$(PORT)",
+    "cp -pR a b; find . -print0 -perm -prune; curl -proxy:none",
     "run --user 1000:1000 -p 80:80",
     "Send a Bearer token, or use Basic authentication with a password of your own.",
     "topologyKey: zone\nauth: oidc\nmax_tokens: 4096\nsecretName: tls\n",
@@ -281,6 +287,30 @@ def test_no_path_holds_one(form, flags):
     result = diff_of_widgets(desired, live, "-o", form, *flags, owned=owned)
     assert result.status == 1
     assert_hidden(result)
+
+
+@pytest.mark.parametrize(("program", "args"), [("mysql", ["-p%s"]), ("redis-cli", ["-a", "%s"])])
+def test_the_arguments_go_on_from_the_command(program, args):
+    def running(password):
+        workload = deployment()
+        container = workload["spec"]["template"]["spec"]["containers"][0]
+        container |= {"command": [program], "args": [each.replace("%s", password) for each in args]}
+        return workload
+
+    result = run("diff", save("a.yaml", running("quince")), save("b.yaml", running("medlar")), "-v")
+    assert result.status == 1 and "quince" not in result.out and "medlar" not in result.out
+
+
+@pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.parametrize("flags", [[], ["--hide-values"]])
+def test_no_path_holds_a_secret_of_the_same_report(form, flags):
+    keys = {NEW: {"role": "a"}, f"a.b/{NEW}": {"role": "a"}}
+    desired = {"password": NEW, "users": keys, "groups": {"all": keys}}
+    live = {"password": OLD, "users": {NEW: {"role": "b"}}}
+    result = diff_of_widgets(desired, live, "-o", form, *flags)
+    assert result.status == 1
+    assert_hidden(result)
+    assert form != "json" or ("changed", 'spec.users["***"].role') in result.findings
 
 
 def test_in_a_custom_kind_the_map_around_a_field_may_name_it():
