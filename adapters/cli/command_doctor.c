@@ -39,9 +39,10 @@ static void keep_shipped(json_t *object, const RawObject *raw, void *context)
 }
 
 static void report_error(const Doctor *doctor, const json_t *object, const Kept *origin,
-                         const specdrift_error *error)
+                         specdrift_error *error)
 {
     Failure failure;
+    catalog_hide_cause(&doctor->job->catalog, error);
     failed_in_file(&failure, origin->file, origin->position, error);
     results_add_error(&doctor->job->results, "%s %s: %s",
                       is_crd(object) ? "the CRD" : text_at(object, "kind"),
@@ -139,10 +140,13 @@ static void diagnose(Doctor *doctor, const json_t *crd, const Kept *origin)
     size_t i;
     size_t j;
     const json_t *version;
-    const json_t *problem;
+    json_t *problem;
     json_array_foreach (json_at(diagnosis, "versions"), i, version)
-        json_array_foreach (json_at(version, "problems"), j, problem)
+        json_array_foreach (json_at(version, "problems"), j, problem) {
             doctor->found |= !equal(text_at(problem, "severity"), "info");
+            if (doctor->job->arguments->hide_values && json_object_del(problem, "patch") == 0)
+                json_object_set(problem, "patchWithheld", json_true());
+        }
     json_array_append_new(json_at(doctor->report, "crds"), diagnosis);
 }
 
@@ -150,6 +154,12 @@ static bool is_stored_whole(const json_t *write)
 {
     const json_t *code = json_at(write, "code");
     return !code || (json_integer_value(code) == 200 && !json_array_size(json_at(write, "pruned")));
+}
+
+static void hide_values_in(json_t *write)
+{
+    json_object_del(write, "storedStatus");
+    json_object_del(write, "message");
 }
 
 static void predict(Doctor *doctor, const json_t *crd, const json_t *resource, const Kept *origin)
@@ -164,6 +174,10 @@ static void predict(Doctor *doctor, const json_t *crd, const json_t *resource, c
     doctor->found |=
         json_array_size(json_at(prediction, "prunedSpec")) ||
         !is_stored_whole(json_at(prediction, has_subresource ? "updateStatus" : "update"));
+    if (doctor->job->arguments->hide_values) {
+        hide_values_in(json_at(prediction, "update"));
+        hide_values_in(json_at(prediction, "updateStatus"));
+    }
     json_t *entry =
         json_pack("{ssssssss}", "apiVersion", text_at(resource, "apiVersion"), "kind",
                   text_at(resource, "kind"), "namespace", text_at(resource, "metadata.namespace"),

@@ -1,5 +1,6 @@
 /* Implements the health command, which tells whether objects have reached their desired state. */
 #include "audit/resource_health.h"
+#include "base/json.h"
 #include "cli/job.h"
 #include "inventory/lookup.h"
 
@@ -127,8 +128,8 @@ static void write_verdicts(FILE *out, const void *report)
     const json_t *verdict;
     json_array_foreach (json_at(report, "objects"), i, verdict) {
         char *label = label_of(verdict);
-        put_line(out, "%-11s %s: %s", text_at(verdict, "status"), label,
-                 text_at(verdict, "message"));
+        put_line(out, "%-11s %s%s%s", text_at(verdict, "status"), label,
+                 json_at(verdict, "message") ? ": " : "", text_at(verdict, "message"));
         free(label);
     }
 }
@@ -147,6 +148,9 @@ static int health(Job *job)
                     &(Visit){&job->catalog, verdicts});
     else
         poll_until_current(job, verdicts);
+    json_t *verdict;
+    EACH_ITEM (verdict, arguments->hide_values ? verdicts : NULL)
+        json_object_del(verdict, "message");
     int status = job_conclude_with(job, report, write_verdicts, !are_all_current(verdicts));
     json_decref(report);
     return status;

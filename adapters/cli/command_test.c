@@ -60,6 +60,22 @@ static bool needs_update(const json_t *outcome)
             !json_at(outcome, "expected.needsUpdating"));
 }
 
+/* A failure starts with its subject. Only those listed here go on with no value. */
+static void hide_values_in(json_t *failures)
+{
+    static const char *const plain[] = {"needsUpdating", "expected, but not found",
+                                        "found, but not expected"};
+    size_t i;
+    json_t *failure;
+    json_array_foreach (failures, i, failure) {
+        char *subject =
+            xstrndup(json_string_value(failure), strcspn(json_string_value(failure), ":"));
+        if (!has_word((Words){(const char **)plain, LENGTH_OF(plain)}, subject))
+            json_string_set(failure, subject);
+        free(subject);
+    }
+}
+
 static json_t *run_one(Job *job, const char *folder)
 {
     Failure failure;
@@ -73,6 +89,8 @@ static json_t *run_one(Job *job, const char *folder)
     }
     if (!outcome)
         results_add_error(&job->results, "%s", failure.message);
+    if (job->arguments->hide_values)
+        hide_values_in(json_at(outcome, "failures"));
     json_t *failures = outcome ? json_incref(json_at(outcome, "failures"))
                                : json_pack("[o]", json_of_text(failure.message));
     const char *result = !outcome                    ? "error"

@@ -154,7 +154,7 @@ const Option options[] = {
      "Replace this file with the output, whole or not at all"},
     {"show-secrets", 0, NULL, SWITCH, AT(show_secrets), PROBE | PLAN | COMPARING | RENDER,
      "Show secret values, and the patches that hold them"},
-    {"hide-values", 0, NULL, SWITCH, AT(hide_values), PROBE | PLAN | RENDER | COMPARING,
+    {"hide-values", 0, NULL, SWITCH, AT(hide_values), PROBE | PLAN | RENDER | COMPARING | HEALTH | TEST | DOCTOR,
      "Show names and paths, but no value, patch or message that could quote an object"},
     {"fail-on", 0, "WHAT", LIST, AT(fail_on), AUDIT | FIX,
      "Exit with 1 for these too: health, status-writes, unchecked, empty, ignored"},

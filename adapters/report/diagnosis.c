@@ -44,7 +44,8 @@ static void put_prediction(FILE *out, const char *call, const json_t *write)
 {
     const json_t *code = json_at(write, "code");
     char *answer = code ? xprintf("%lld", json_integer_value(code)) : xstrdup("cannot tell");
-    put_line(out, "  %-13s %s: %s", call, answer, text_at(write, "message"));
+    put_line(out, "  %-13s %s%s%s", call, answer, json_at(write, "message") ? ": " : "",
+             text_at(write, "message"));
     put_paths(out, "    loses", json_at(write, "pruned"));
     free(answer);
 }

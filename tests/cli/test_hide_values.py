@@ -1,10 +1,12 @@
 """--hide-values shows names and paths, and no text or number from any object."""
 
 import json
+from functools import partial
 
 import pytest
 from program import FORMATS, run
-from shelves import ENV, audit, deployment, save, shelf, written_by
+from shelves import ENV, audit, deployment, save, shelf, with_spec, written_by
+from test_doctor import crd
 
 MARKER, NUMBER = "wombat", 7654321
 WAIVERS = "specdrift/ignore"
@@ -75,6 +77,34 @@ def test_an_error_gives_its_place_and_quotes_nothing():
     assert result.status == 2 and not has_marker(result)
     reason = result.json["resources"][0]["reason"]
     assert reason.startswith("all.yaml:") and "without --hide-values" in reason
+
+
+def shows_a_value_only_without_the_flag(run_with, name, forms=("text", "json")):
+    assert has_marker(run_with("-o", "json"))
+    for form in forms:
+        result = run_with("--hide-values", "-v", "-o", form)
+        assert result.status == 1 and name in result.out and not has_marker(result)
+
+
+def test_health_gives_only_the_status():
+    file = save("live.yaml", marked_deployment(1))
+    shows_a_value_only_without_the_flag(partial(run, "health", "-f", file), "Failed")
+
+
+def test_a_fixture_fails_with_only_its_paths():
+    save("pairs/a/resource.yaml", shelf(title=MARKER))
+    save("pairs/a/live.yaml", deployment())
+    save("pairs/a/expect.yaml", {"needsUpdating": True, "findings": [], "patch": []})
+    forms = "text", "json", "junit"
+    shows_a_value_only_without_the_flag(partial(with_spec, "test", "pairs"), "[TITLE]", forms)
+
+
+def test_the_doctor_gives_only_codes_and_paths():
+    definition = crd()
+    fields = definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]
+    fields["status"] = {"type": "object", "properties": {"phase": {"type": "string"}}}
+    file = save("all.yaml", definition, shelf() | {"status": {"phase": MARKER, "since": MARKER}})
+    shows_a_value_only_without_the_flag(partial(run, "doctor", "-f", file), "status.since")
 
 
 def test_it_refuses_to_show_secrets_too():
