@@ -108,6 +108,7 @@ static bool asks_for_restart(const Place *place)
 static bool is_reserved(const Place *place)
 {
     static const char *const prefixes[] = {
+        "cattle.io/timestamp", /* Rancher's console restarts pods with this. */
         LAST_APPLIED,
         "kubernetes.io/change-cause",
         "kubernetes.io/metadata.name",

@@ -58,7 +58,7 @@ def added(path, manager):
     return with_pod(manager, pod, fields)
 
 
-@pytest.mark.parametrize("manager", ["kubectl-edit", "oc", "Mozilla"])
+@pytest.mark.parametrize("manager", ["kubectl-edit", "oc", "Mozilla", "rancher"])
 @pytest.mark.parametrize("path", ADDITIONS)
 def test_an_addition_by_hand_is_drift_with_no_patch(path, manager):
     result = audit([shelf(), added(path, manager)], "-o", "json")
@@ -101,9 +101,12 @@ def test_an_edit_that_gives_the_resource_what_it_asks_for_is_no_drift():
     assert audit([resource, added(f"{ENV}[TRACE]", "kubectl-edit")]).status == 0
 
 
-def test_a_restart_is_no_drift():
-    live = with_pod("kubectl-rollout", {}, {})
-    stamp = "kubectl.kubernetes.io/restartedAt"
+@pytest.mark.parametrize(
+    ("manager", "stamp"),
+    [("kubectl-rollout", "kubectl.kubernetes.io/restartedAt"), ("rancher", "cattle.io/timestamp")],
+)
+def test_a_restart_is_no_drift(manager, stamp):
+    live = with_pod(manager, {}, {})
     live["spec"]["template"]["metadata"] = {"annotations": {stamp: "2030-01-01T00:00:00Z"}}
     owned = {"f:metadata": {"f:annotations": {".": {}, f"f:{stamp}": {}}}}
     live["metadata"]["managedFields"][1]["fieldsV1"] = {"f:spec": {"f:template": owned}}
