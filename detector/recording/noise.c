@@ -262,6 +262,8 @@ static bool may_come_from_environment(const Difference *difference)
                                dig(difference->check->recording, "sandbox.givenValues"));
     if (json_is_array(place->live))
         return differ_in_unknown_values(pool, known, difference->expected, place->live);
+    if (json_is_number(place->live) && difference->expected)
+        return !has_value(pool, known, difference->expected_text);
     if (!json_is_string(place->live) || !difference->expected)
         return is_proxy_variable(place);
     if (same_text(place->key, "image"))

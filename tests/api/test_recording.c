@@ -152,6 +152,19 @@ static void a_value_counts_if_the_resource_or_a_given_environment_decides_it(voi
     assert_string_equal(judged(recorded(asked, asked, ""), live, NULL), drift);
 }
 
+static void a_number_may_come_from_the_environment_too(void **state)
+{
+    (void)state;
+    json_t *live = server("", "readinessProbe: {tcpSocket: {port: 80}, timeoutSeconds: 9}");
+    json_t *fresh = server("", "readinessProbe: {tcpSocket: {port: 80}, timeoutSeconds: 5}");
+    const char *drift = "changed containers[server].readinessProbe.timeoutSeconds";
+    assert_string_equal(judged(recorded(fresh, fresh, ""), live, NULL),
+                        "unchecked containers[server].readinessProbe.timeoutSeconds");
+    assert_string_equal(judged(recorded(fresh, fresh, GIVEN), live, NULL), drift);
+    assert_string_equal(judged(recorded(fresh, fresh, "environment: {WAIT: '5'}"), live, NULL),
+                        drift);
+}
+
 static void a_value_from_a_status_that_the_sandbox_lacked_is_unchecked(void **state)
 {
     (void)state;
@@ -533,6 +546,7 @@ int main(void)
         TEST(a_variable_that_only_one_run_has_is_no_leftover),
         TEST(hashes_and_restart_times_are_no_drift),
         TEST(a_value_counts_if_the_resource_or_a_given_environment_decides_it),
+        TEST(a_number_may_come_from_the_environment_too),
         TEST(a_value_from_a_status_that_the_sandbox_lacked_is_unchecked),
         TEST(an_object_is_left_over_only_if_the_fresh_run_would_have_made_it_by_now),
         TEST(objects_with_random_names_are_unchecked),
