@@ -1,7 +1,7 @@
 /* Finds what shows an operator's release and params: its own Deployment, and its CRD. */
 #include "inventory/operators.h"
 
-#include "derive/spec.h"
+#include "derive/installed.h"
 #include "inventory/crds.h"
 
 /* Where Deployments cannot be listed across the cluster, this many namespaces are tried. */
@@ -89,9 +89,19 @@ void inventory_find_operators(Inventory *inventory)
 
 /* ---- In a cluster ---- */
 
-static bool keep_deployment(const RawObject *object, void *objects, Failure *failure)
+typedef struct {
+    const json_t *labels;
+    json_t *objects;
+} Found;
+
+static bool keep_deployment(const RawObject *object, void *context, Failure *failure)
 {
-    add_deployment(objects, raw_object_parse(object, false, failure));
+    const Found *found = context;
+    json_t *deployment = raw_object_parse(object, false, failure);
+    if (has_operator_labels(deployment, found->labels))
+        add_deployment(found->objects, deployment);
+    else
+        json_decref(deployment);
     return true;
 }
 
@@ -107,8 +117,12 @@ static Reply list_deployments(const Cluster *cluster, const Operator *operator_,
                       json_string_value(value));
     Target target = {"apps/v1", "Deployment", "deployments",
                      namespace, sought->name, selector.bytes};
-    Reply reply = client_list(cluster->client, &target,
-                              &(ListHandler){keep_deployment, NULL, objects}, NULL, &(Failure){""});
+    ListHandler handler = {keep_deployment, NULL, &(Found){sought->labels, objects}};
+    Reply reply = client_list(cluster->client, &target, &handler, NULL, &(Failure){""});
+    /* Under OLM the labels may be only on the pods, where no selector of a list reaches. */
+    target.label_selector = "olm.owner";
+    if (reply == REPLY_OK && sought->labels && !json_array_size(objects))
+        reply = client_list(cluster->client, &target, &handler, NULL, &(Failure){""});
     buffer_free(&selector);
     return reply;
 }

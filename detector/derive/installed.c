@@ -7,12 +7,16 @@
 
 /* ---- The operator's Deployment ---- */
 
-static bool has_labels(const json_t *object, const json_t *labels)
+/* A bundle may give labels only to the pods. OLM then gives the Deployment none but its own. */
+bool has_operator_labels(const json_t *object, const json_t *labels)
 {
+    const json_t *own = dig(object, "metadata.labels");
+    const json_t *of_pods =
+        field_of(own, "olm.owner") ? dig(object, "spec.template.metadata.labels") : NULL;
     const char *key;
     const json_t *value;
     EACH_FIELD (key, value, labels)
-        if (!same_json(field_of(dig(object, "metadata.labels"), key), value))
+        if (!same_json(field_of(own, key), value) && !same_json(field_of(of_pods, key), value))
             return false;
     return true;
 }
@@ -29,7 +33,7 @@ const json_t *operator_container(Pool *pool, const specdrift_spec *spec, const j
     const OperatorDeployment *sought = &spec->operator_deployment;
     if ((!sought->name && !sought->labels) ||
         !identity_matches((Identity){"apps/v1", "Deployment", NULL, sought->name}, object) ||
-        !has_labels(object, sought->labels))
+        !has_operator_labels(object, sought->labels))
         return NULL;
     const json_t *container;
     EACH_ITEM (container, dig(object, "spec.template.spec.containers"))

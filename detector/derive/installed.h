@@ -4,6 +4,8 @@
 
 #include "derive/derivation.h"
 
+/* Whether a Deployment has the labels by which a spec knows its operator. */
+bool has_operator_labels(const json_t *object, const json_t *labels);
 /* The operator's container, if the object is a Deployment of the spec's operator; else NULL. */
 const json_t *operator_container(Pool *pool, const specdrift_spec *spec, const json_t *object);
 /*

@@ -1,6 +1,7 @@
 """Registries on a server with no operator: a resource, and the objects that it derives."""
 
 import json
+import re
 
 from program import run
 
@@ -11,6 +12,7 @@ DEFAULT_SPECS = {
     DEVFILE: {"k8s": {"ingressDomain": "example.com"}},
     APICURIO: {"deployment": {"image": "example.com/apicurio:1"}},
 }
+SEARCH = re.compile("devfileregistry-operator|olm.owner")
 ANYTHING = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 
 
@@ -87,7 +89,7 @@ class Requests:
     def lists_of_objects(self, resource):
         """The lists, apart from the search by label for the devfile operator's own Deployment."""
         lists = self("list", resource)
-        return [event for event in lists if "devfileregistry-operator" not in event["requestURI"]]
+        return [event for event in lists if not SEARCH.search(event["requestURI"])]
 
     def stored_patches(self):
         """The patches that were no dry runs."""

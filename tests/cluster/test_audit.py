@@ -84,6 +84,21 @@ def test_secrets_are_read_as_metadata_and_only_where_named(
     assert request.headers["Accept"].startswith("application/json;as=PartialObjectMetadataList")
 
 
+def test_an_operator_under_olm_is_found_by_the_labels_of_its_pods(
+    make_registry, cluster, namespace
+):
+    make_registry("schemas", kind=APICURIO).edit(deployment={"image": None})
+    labels = {"apicur.io/name": "apicurio-registry-operator", "apicur.io/type": "operator"}
+    values = {"REGISTRY_IMAGE_MEM": "example.com/apicurio:2", "WATCH_NAMESPACE": namespace}
+    env = [{"name": name, "value": value} for name, value in values.items()]
+    pod = {"containers": [{"name": "operator", "image": "example.com/operator:1.1.3", "env": env}]}
+    template = {"metadata": {"labels": labels}, "spec": pod}
+    metadata = {"name": "operator-v1.1.3", "namespace": namespace, "labels": {"olm.owner": "a"}}
+    operator = {"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata}
+    cluster.create(operator | {"spec": {"selector": {"matchLabels": labels}, "template": template}})
+    assert "example.com/apicurio:2" in audit().out
+
+
 def test_missing_and_left_over_objects(make_registry):
     registry = make_registry(spec={"storage": {"enabled": True}})
     registry.delete("Service")
