@@ -104,6 +104,14 @@ params:
 
 inputs:
   settings: {apiVersion: v1, kind: ConfigMap, name: "${first(spec.custom_pulp_settings)}"}
+  azureFound: {apiVersion: v1, kind: Secret, name: "${first(spec.object_storage_azure_secret)}"}
+  gcsFound: {apiVersion: v1, kind: Secret, name: "${first(gcsSecret)}"}
+  s3Found: {apiVersion: v1, kind: Secret, name: "${first(spec.object_storage_s3_secret)}"}
+  ssoFound: {apiVersion: v1, kind: Secret, name: "${first(spec.sso_secret)}"}
+  databaseFound: {apiVersion: v1, kind: Secret, name: "${first(spec.database.external_db_secret)}"}
+  cacheFound: {apiVersion: v1, kind: Secret, name: "${first(spec.cache.external_cache_secret)}"}
+  ldapFound: {apiVersion: v1, kind: Secret, name: "${first(spec.ldap.config)}"}
+  ldapCaFound: {apiVersion: v1, kind: Secret, name: "${first(spec.ldap.ca)}"}
 
 skip:
   - {if: spec.unmanaged, reason: spec.unmanaged pauses the operator}
@@ -121,6 +129,15 @@ refuse:
       size([spec.object_storage_azure_secret, gcsSecret, spec.object_storage_s3_secret,
       spec.file_storage_storage_class, spec.pvc].filter(storage, isSet(storage))) != 1
     reason: Pulp needs exactly one of a storage class, a claim and an object store
+  # The operator tells of a missing Secret only in its log.
+  - {if: "isSet(spec.object_storage_azure_secret) && azureFound == null", reason: the Secret that object_storage_azure_secret names is missing}
+  - {if: "isSet(gcsSecret) && gcsFound == null", reason: the Secret that object_storage_gcs_secret names is missing}
+  - {if: "isSet(spec.object_storage_s3_secret) && s3Found == null", reason: the Secret that object_storage_s3_secret names is missing}
+  - {if: "isSet(spec.sso_secret) && ssoFound == null", reason: the Secret that sso_secret names is missing}
+  - {if: "isSet(spec.database.external_db_secret) && databaseFound == null", reason: the Secret that database.external_db_secret names is missing}
+  - {if: "isSet(spec.cache.external_cache_secret) && cacheFound == null", reason: the Secret that cache.external_cache_secret names is missing}
+  - {if: "isSet(spec.ldap.config) && ldapFound == null", reason: the Secret that ldap.config names is missing}
+  - {if: "isSet(spec.ldap.ca) && ldapCaFound == null", reason: the Secret that ldap.ca names is missing}
   - if: "[spec.file_storage_access_mode, spec.file_storage_size].exists(field, isSet(field) != claimsFiles)"
     reason: file_storage_storage_class, file_storage_access_mode and file_storage_size go together
   - if: isSet(cache.redis_storage_class) && isSet(cache.pvc)

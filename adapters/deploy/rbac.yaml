@@ -37,7 +37,8 @@ rules:
 
   # specdrift asks only for the metadata of Secrets, but RBAC cannot limit it to that: whoever has
   # this account's token can read every Secret. An audit needs the rule for an Apicurio registry
-  # with HTTPS, and for a model registry with a generated database. If you run either, dropping it
+  # with HTTPS, a model registry with a generated database, and a Pulp that names a Secret for its
+  # storage, database, cache or logins. If you run one of those, dropping it
   # leaves those parts unchecked, and each audit exits with 2; a Role in the namespace is enough
   # when they all share one. Without the rule, no patch points pods at another Secret.
   - {apiGroups: [""], resources: [secrets], verbs: [get, list]}
