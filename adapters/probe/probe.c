@@ -180,6 +180,7 @@ static bool create_shared_objects(Probe *probe, Trial *holder, Failure *failure)
         if (object != probe->resource && trial_is_cluster_scoped(holder, object) &&
             json_array_append_new(probe->shared, trial_create(holder, object, failure)) != 0)
             return false;
+    sandbox_make_up_storage(probe->sandbox);
     return true;
 }
 

@@ -6,8 +6,6 @@
 #include <curl/curl.h>
 #include <pthread.h>
 
-#define OWN_USER_AGENT "specdrift"
-
 enum { REQUEST_SECONDS = 90, MAX_IDLE_HANDLES = 32 };
 
 struct Api {

@@ -8,6 +8,9 @@
 
 #include "support/support.h"
 
+/* A request with this User-Agent is the sandbox's own, and has all rights. */
+#define OWN_USER_AGENT "specdrift"
+
 typedef struct Api Api;
 
 typedef struct {

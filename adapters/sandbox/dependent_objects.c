@@ -6,6 +6,7 @@
 
 #include "base/json.h"
 #include "cluster/encoding.h"
+#include "sandbox/rollouts.h"
 
 /* More would only keep the server busy. */
 enum { MOST_PODS = 16 };
@@ -54,10 +55,17 @@ static json_t *running_status(const json_t *workload, const json_t *spec, json_i
                      "True", "type", "ContainersReady", "status", "True");
 }
 
-static json_t *pod_of(const json_t *workload, const char *name, json_int_t ordinal)
+static json_t *pending_status(void)
 {
+    return json_pack("{sss[o]}", "phase", "Pending", "conditions",
+                     condition_of("PodScheduled", false, "Unschedulable"));
+}
+
+static json_t *pod_of(const json_t *workload, const json_t *template, json_int_t ordinal)
+{
+    char *name = pod_name_of(workload, ordinal);
     json_t *pod = new_dependent("v1", "Pod", name, workload), *metadata = json_at(pod, "metadata");
-    const json_t *template = json_at(workload, "spec.template");
+    free(name);
     json_t *spec = json_deep_copy(json_at(template, "spec"));
     /* The server would refuse a class that the sandbox lacks. */
     json_object_del(spec, "priorityClassName");
@@ -94,27 +102,30 @@ static void join_stateful_set(json_t *objects, const json_t *set, json_t *pod, j
 {
     json_t *labels = json_at(pod, "metadata.labels"), *template;
     json_object_set(labels, "statefulset.kubernetes.io/pod-name", json_at(pod, "metadata.name"));
-    json_object_set(labels, "controller-revision-hash", json_at(set, "metadata.name"));
     json_object_set_new(labels, "apps.kubernetes.io/pod-index", json_sprintf("%lld", ordinal));
     EACH_ITEM (template, json_at(set, "spec.volumeClaimTemplates"))
         add_claim(objects, set, template, pod);
 }
 
-static void add_pods(json_t *objects, const json_t *workload)
+/* A DaemonSet has no rollout, and one pod. */
+static void add_pods(json_t *objects, const json_t *workload, const json_t *rollout)
 {
-    bool is_stateful = equal(text_at(workload, "kind"), "StatefulSet");
-    const json_t *replicas = json_at(workload, "spec.replicas");
-    const char *stem = text_at(workload, "metadata.name");
-    for (json_int_t i = 0; i < (replicas ? json_integer_value(replicas) : 1) && i < MOST_PODS;
-         i++) {
-        char *name = is_stateful
-                         ? xprintf("%s-%lld", stem, i)
-                         : xprintf("%s-%.8s-%lld", stem, text_at(workload, "metadata.uid"), i);
-        json_t *pod = pod_of(workload, name, i);
-        if (is_stateful)
+    json_int_t ready = rollout ? json_integer_value(json_at(rollout, "ready")) : 1;
+    const json_t *running =
+        rollout ? json_at(rollout, "running") : json_at(workload, "spec.template");
+    for (json_int_t i = 0; i <= ready && i < MOST_PODS; i++) {
+        const json_t *template = i < ready ? running : json_at(rollout, "pending");
+        if (!template)
+            break;
+        json_t *pod = pod_of(workload, template, i);
+        if (i == ready)
+            json_object_set_new(pod, "status", pending_status());
+        if (equal(text_at(workload, "kind"), "StatefulSet")) {
+            json_object_set_new(json_at(pod, "metadata.labels"), "controller-revision-hash",
+                                revision_name_of(workload, rollout, template));
             join_stateful_set(objects, workload, pod, i);
+        }
         json_array_append_new(objects, pod);
-        free(name);
     }
 }
 
@@ -127,7 +138,7 @@ static bool is_selected(const json_t *pod, const json_t *selector)
     EACH_FIELD (key, value, selector)
         if (!json_equal(value, json_object_get(json_at(pod, "metadata.labels"), key)))
             return false;
-    return equal(text_at(pod, "kind"), "Pod");
+    return equal(text_at(pod, "status.phase"), "Running");
 }
 
 /* A targetPort may be the name of a container's port. NULL if the pod has none of that name. */
@@ -212,7 +223,7 @@ json_t *dependents_of(const json_t *entries)
         const json_t *object = json_at(entry, "object");
         if (is_kind(object, "apps/v1", "Deployment") || is_kind(object, "apps/v1", "StatefulSet") ||
             is_kind(object, "apps/v1", "DaemonSet"))
-            add_pods(objects, object);
+            add_pods(objects, object, json_at(entry, "rollout"));
         if (is_kind(object, "cert-manager.io/v1", "Certificate"))
             json_array_append_new(objects, secret_of(object));
     }

@@ -10,8 +10,7 @@
  * namespace has. To spare the server, it makes only the kinds that the operator has asked for.
  */
 void make_dependents(Api *api, Journal *journal, const char *namespace);
-/* Whether they must be brought up to date before this read is answered. Ask before it is entered.
- */
+/* Whether they must be brought up to date before this is answered. Ask before it is entered. */
 bool needs_dependents(Journal *journal, const Route *route);
 
 /* ---- dependent_objects.c ---- */

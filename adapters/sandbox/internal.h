@@ -119,6 +119,8 @@ void replays_keep(Replays *replays, const ApiRequest *request, long long version
 
 /* ---- writes.c ---- */
 
+/* An answer that the server never gave. */
+ApiResponse own_answer(long status, const char *json);
 /* Unless it is a dry run, the request must accept only JSON. */
 ApiResponse relay_write(Api *api, Journal *journal, Replays *replays, const ApiRequest *request,
                         const Route *route);
@@ -142,7 +144,9 @@ void api_proxy_stop(ApiProxy *proxy);
  * Makes workloads ready, claims bound and Jobs complete, and finishes deletions. Tells whether it
  * changed an object of a kind that the operator watches.
  */
-bool run_stand_ins(Api *api, Journal *journal);
+bool run_stand_ins(const Trial *trial);
+/* Takes a Deployment's revision and a claim's volume out, so that nothing ever compares them. */
+void remove_what_stand_ins_added(json_t *object);
 /* Makes the operator reconcile, by an event that means nothing. `serial` must differ each time. */
 void wake_operator(Api *api, Journal *journal, size_t serial);
 
@@ -154,11 +158,13 @@ struct Sandbox {
     Isolation isolation;
     Servers servers;
     Webhooks *webhooks;
+    bool makes_up_storage;
 
     pthread_mutex_t lock; /* Over the rest. */
     pthread_cond_t trial_closed;
     json_t *namespaces;   /* For each that was made, whether a trial has it now. */
     json_t *vain_signs;   /* Its keys are signs of more work after which none came. */
+    json_t *contested;    /* For each Deployment that gets no revision, whether it is watched. */
     double longest_pause; /* How long the operator has idled after a wake-up, then gone on. */
 };
 
@@ -175,6 +181,9 @@ struct Trial {
     double startup_cost;
     size_t wake_ups;
 };
+
+/* The entry is one from journal_objects(). */
+bool delete_entry(const Trial *trial, const json_t *entry);
 
 /*
  * Gives a map whose keys say why the operator may have more to do. A value is true if a resource's

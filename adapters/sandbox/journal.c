@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "base/times.h"
+#include "sandbox/rollouts.h"
 #include "support/table.h"
 
 enum {
@@ -15,10 +16,12 @@ typedef struct {
     char *path;
     char *resource;
     json_t *object; /* NULL once it is deleted. */
+    json_t *rollout;
     long long version;
     unsigned origin; /* An ObjectOrigin, or 0. */
     size_t changes;
     size_t rewrites;
+    size_t dropped_revisions; /* By writes that left the spec as it was. */
     Writer last_writer;
 } Record;
 
@@ -39,6 +42,9 @@ struct Journal {
     json_t *statuses; /* Those written during this wait, without their times. */
     json_t *refusals;
     json_t *reads;
+    json_t *met_demands; /* As for rollout_after(). */
+    json_t *denials;
+    WriteLog *write_log;
     char *lack;
     bool is_waking;
     Table records;
@@ -56,7 +62,9 @@ Journal *journal_new(const json_t *crds)
                          .deleted_uids = json_object(),
                          .statuses = json_object(),
                          .refusals = json_object(),
-                         .reads = json_object()};
+                         .reads = json_object(),
+                         .denials = json_object(),
+                         .write_log = write_log_new()};
     pthread_mutex_init(&journal->lock, NULL);
     pthread_mutex_init(&journal->lock_of_dependents, NULL);
     const json_t *crd;
@@ -81,6 +89,7 @@ void journal_free(Journal *journal)
         free(records[i]->path);
         free(records[i]->resource);
         json_decref(records[i]->object);
+        json_decref(records[i]->rollout);
         free(records[i]);
     }
     free(records);
@@ -92,6 +101,9 @@ void journal_free(Journal *journal)
     json_decref(journal->statuses);
     json_decref(journal->refusals);
     json_decref(journal->reads);
+    json_decref(journal->met_demands);
+    json_decref(journal->denials);
+    write_log_free(journal->write_log);
     free(journal->lack);
     pthread_mutex_destroy(&journal->lock);
     pthread_mutex_destroy(&journal->lock_of_dependents);
@@ -101,6 +113,19 @@ void journal_free(Journal *journal)
 pthread_mutex_t *journal_lock_of_dependents(Journal *journal)
 {
     return &journal->lock_of_dependents;
+}
+
+WriteLog *journal_write_log(Journal *journal)
+{
+    return journal->write_log;
+}
+
+void journal_limit_nodes(Journal *journal, json_t *met_demands)
+{
+    pthread_mutex_lock(&journal->lock);
+    json_decref(journal->met_demands);
+    journal->met_demands = met_demands;
+    pthread_mutex_unlock(&journal->lock);
 }
 
 /* ---- Requests of the operator ---- */
@@ -148,9 +173,19 @@ void journal_note_event(Journal *journal, const Route *route)
 
 void journal_forget_operator(Journal *journal)
 {
+    write_log_note_restart(journal->write_log);
     pthread_mutex_lock(&journal->lock);
     free_watches(journal);
     journal->activity.has_started = false;
+    pthread_mutex_unlock(&journal->lock);
+}
+
+void journal_reset(Journal *journal)
+{
+    write_log_arm(journal->write_log, INTERRUPTION_KILL, NULL);
+    journal_limit_nodes(journal, NULL);
+    pthread_mutex_lock(&journal->lock);
+    json_object_clear(journal->denials);
     pthread_mutex_unlock(&journal->lock);
 }
 
@@ -248,6 +283,9 @@ static void count_operators_write(Journal *journal, Record *record, const Route 
     journal->activity.status_writes += equal(route->subresource, "status");
     if (is_newer && (!record->object || !has_same_content(record->object, object))) {
         count_change(journal, record);
+        record->dropped_revisions +=
+            revision_of(record->object) && !revision_of(object) &&
+            json_equal(json_at(record->object, "spec"), json_at(object, "spec"));
         forget_refusal(journal, route, text_at(object, "metadata.name"));
     } else if (is_newer) {
         bool is_new = is_new_status(journal, object);
@@ -256,6 +294,32 @@ static void count_operators_write(Journal *journal, Record *record, const Route 
     } else if (!*route->subresource) {
         record->rewrites++;
     }
+}
+
+static void follow_rollout(const Journal *journal, Record *record)
+{
+    json_t *before = record->rollout;
+    record->rollout = rollout_after(before, record->object, journal->met_demands);
+    json_decref(before);
+}
+
+/* The controller makes a deleted pod again, from the template as it is now. */
+static void replace_pending_pod(const Journal *journal, const char *name)
+{
+    Record **records = (Record **)table_values(&journal->records);
+    for (size_t i = 0; i < journal->records.count; i++) {
+        Record *record = records[i];
+        json_t *rollout = record->rollout;
+        char *pending = pending_pod_of(record->object, rollout);
+        if (equal(name, pending)) {
+            record->rollout = json_copy(rollout);
+            json_object_del(record->rollout, "pending");
+            json_decref(rollout);
+            follow_rollout(journal, record);
+        }
+        free(pending);
+    }
+    free(records);
 }
 
 void journal_store(Journal *journal, const Route *route, json_t *object, Writer writer, double sent)
@@ -274,6 +338,7 @@ void journal_store(Journal *journal, const Route *route, json_t *object, Writer 
                                                          : 0;
         json_decref(record->object);
         record->object = json_incref(object);
+        follow_rollout(journal, record);
         record->version = version;
         record->last_writer = writer;
         watches_on(journal, route->resource)->last_write = sent;
@@ -290,6 +355,9 @@ void journal_remove(Journal *journal, const Route *route, const char *name, Writ
         json_object_set_new(journal->deleted_uids, uid, json_true());
         json_decref(record->object);
         record->object = NULL;
+        follow_rollout(journal, record);
+        if (writer == WRITER_OPERATOR && equal(route->resource, "pods."))
+            replace_pending_pod(journal, name);
         journal->births_and_deaths++;
         journal->activity.changes += writer == WRITER_OPERATOR;
         forget_refusal(journal, route, name);
@@ -300,15 +368,11 @@ void journal_remove(Journal *journal, const Route *route, const char *name, Writ
 void journal_refuse(Journal *journal, const Route *route, const json_t *status)
 {
     const char *name = *route->name ? route->name : text_at(status, "details.name");
-    const char *kind = text_at(status, "details.kind");
     char *key = key_of(route, name);
     pthread_mutex_lock(&journal->lock);
-    const Record *record = table_get(&journal->records, key);
-    if (record && record->object)
-        kind = text_at(record->object, "kind");
     json_object_set_new(journal->refusals, key,
-                        json_pack("{ssssss}", "kind", *kind ? kind : route->plural, "name", name,
-                                  "message", text_at(status, "message")));
+                        json_pack("{ssssss}", "kind", route->kind, "name", name, "message",
+                                  text_at(status, "message")));
     pthread_mutex_unlock(&journal->lock);
     free(key);
 }
@@ -323,6 +387,19 @@ void journal_note_conflict(Journal *journal, const Route *route)
         record && (record->last_writer == WRITER_STAND_IN || journal->is_waking);
     pthread_mutex_unlock(&journal->lock);
     free(key);
+}
+
+void journal_note_denial(Journal *journal, const Route *route, const char *verb, const char *name)
+{
+    char *lacked = xprintf("%s %s%s%s in %s", verb, route->plural, *route->subresource ? "/" : "",
+                           route->subresource, route->api_version);
+    pthread_mutex_lock(&journal->lock);
+    json_object_set_new(journal->denials, lacked,
+                        json_pack("{ssso}", "kind", route->kind, "name", json_of_text(name)));
+    free(journal->lack);
+    journal->lack = xprintf("it may not %s: add that to its roles", lacked);
+    pthread_mutex_unlock(&journal->lock);
+    free(lacked);
 }
 
 static const char *verb_of(const Route *route)
@@ -347,15 +424,12 @@ void journal_note_read(Journal *journal, const Route *route, long status)
 {
     if (*route->plural && (status == 200 || (status == 404 && *route->name)))
         note_search(journal, route);
-    char *lack = NULL;
     if (status == 403 && *route->plural)
-        lack = xprintf("it may not %s %s in %s: add that to its roles", verb_of(route),
-                       route->plural, route->api_version);
-    else if (status == 404 && *route->plural && !*route->name)
-        lack = xprintf("the sandbox has no %s in %s: give their CRD with --crd", route->plural,
-                       route->api_version);
-    if (!lack)
+        journal_note_denial(journal, route, verb_of(route), route->name);
+    if (status != 404 || !*route->plural || *route->name)
         return;
+    char *lack = xprintf("the sandbox has no %s in %s: give their CRD with --crd", route->plural,
+                         route->api_version);
     pthread_mutex_lock(&journal->lock);
     free(journal->lack);
     journal->lack = lack;
@@ -435,10 +509,12 @@ json_t *journal_objects(Journal *journal)
         bool is_resource = record->origin == OBJECTS_GIVEN &&
                            json_object_get(journal->custom_resources, record->resource) &&
                            json_object_get(journal->requested_resources, record->resource);
-        json_array_append_new(entries, json_pack("{sssOsisbsbsb}", "path", record->path, "object",
-                                                 record->object, "origin", record->origin,
+        json_array_append_new(entries, json_pack("{sssOsisbsbsbsO*sI}", "path", record->path,
+                                                 "object", record->object, "origin", record->origin,
                                                  "watched", is_watched, "isResource", is_resource,
-                                                 "orphaned", is_orphaned(journal, record->object)));
+                                                 "orphaned", is_orphaned(journal, record->object),
+                                                 "rollout", record->rollout, "droppedRevisions",
+                                                 (json_int_t)record->dropped_revisions));
     }
     pthread_mutex_unlock(&journal->lock);
     free(records);
@@ -483,12 +559,14 @@ void journal_conclude(Journal *journal, TrialOutcome *outcome)
             json_array_append_new(outcome->looping, describe(record, record->changes));
         if (record->rewrites)
             json_array_append_new(outcome->rewritten, describe(record, record->rewrites));
-        record->changes = record->rewrites = 0;
+        record->changes = record->rewrites = record->dropped_revisions = 0;
     }
     const char *key;
     json_t *refusal;
     json_object_foreach (journal->refusals, key, refusal)
         json_array_append(outcome->refused, refusal);
+    outcome->writes = write_log_writes(journal->write_log);
+    outcome->denied = json_copy(journal->denials);
     json_object_clear(journal->refusals);
     json_object_clear(journal->statuses);
     journal->activity.is_looping = false;

@@ -6,7 +6,7 @@
 #define ADAPTERS_SANDBOX_JOURNAL_H
 
 #include "sandbox/route.h"
-#include "sandbox/sandbox.h"
+#include "sandbox/write_log.h"
 
 #include <pthread.h>
 
@@ -19,6 +19,11 @@ Journal *journal_new(const json_t *crds);
 void journal_free(Journal *journal);
 /* Only one thread at a time makes the Pods and the other dependents of a trial. */
 pthread_mutex_t *journal_lock_of_dependents(Journal *journal);
+WriteLog *journal_write_log(Journal *journal);
+/* It takes over the array, which is as for rollout_after(). */
+void journal_limit_nodes(Journal *journal, json_t *met_demands);
+/* Ends all disturbances and forgets what was denied, before the operator serves another trial. */
+void journal_reset(Journal *journal);
 
 /* ---- Requests of the operator ---- */
 
@@ -41,6 +46,8 @@ void journal_refuse(Journal *journal, const Route *route, const json_t *status);
 
 /* The server refused a write of the operator, since the object had changed meanwhile. */
 void journal_note_conflict(Journal *journal, const Route *route);
+/* The operator's roles lack this verb. For a list, `name` is "". */
+void journal_note_denial(Journal *journal, const Route *route, const char *verb, const char *name);
 /* Notes what the operator looks for and what it lacks, from the server's answer to a read. */
 void journal_note_read(Journal *journal, const Route *route, long status);
 
@@ -72,10 +79,10 @@ bool journal_was_asked_for(Journal *journal, const char *resource);
  */
 long long journal_version(Journal *journal, const Route *route);
 /*
- * Every object, as {"path", "object", "origin", "watched", "isResource", "orphaned"}. The objects
- * are shared, and must not be changed. A resource is a given object of a custom kind that the
- * operator has asked for. The origin of what a stand-in made is 0. An object is orphaned once all
- * its owners have been deleted.
+ * Every object, as {"path", "object", "origin", "watched", "isResource", "orphaned", "rollout",
+ * "droppedRevisions"}. The objects are shared, and must not be changed. A resource is a given
+ * object of a custom kind that the operator has asked for. The origin of what a stand-in made is 0.
+ * An object is orphaned once all its owners have been deleted.
  */
 json_t *journal_objects(Journal *journal);
 /* Writes that change nothing are counted from here on. */

@@ -213,8 +213,8 @@ char *log_take(TrimmedLog *log, const Process *process)
     if (process->pid)
         log_trim(log, process->log);
     char *end = process_take_log(process, LOG_BYTES);
-    /* What was dropped reads as spaces, and the line after it may have lost its start. */
-    const char *kept = log->dropped ? next_line(end) : end;
+    /* What was dropped reads as spaces. */
+    const char *kept = log->dropped ? end + strspn(end, " ") : end;
     size_t whole =
         log->panic ? (size_t)(line_start(log->panic, strchr(log->panic, 0)) - log->panic) : 0;
     char *text = log->panic

@@ -54,13 +54,6 @@ static enum MHD_Result respond(struct MHD_Connection *connection, ApiResponse an
                                                  MHD_RESPMEM_MUST_FREE));
 }
 
-static ApiResponse own_answer(long status, const char *json)
-{
-    ApiResponse answer = {status, "application/json"};
-    buffer_add_text(&answer.body, json);
-    return answer;
-}
-
 /* ---- Watches ---- */
 
 typedef struct {
@@ -136,6 +129,15 @@ static char *narrow(const ApiProxy *proxy, const char *target, Route route)
     return narrowed;
 }
 
+static void find_kind(const ApiProxy *proxy, Route *route)
+{
+    json_t *resource =
+        *route->plural ? api_find_resource(proxy->api, route->api_version, "name", route->plural)
+                       : NULL;
+    snprintf(route->kind, sizeof route->kind, "%s", text_at(resource, "kind"));
+    json_decref(resource);
+}
+
 /* Go clients ask for protobuf, which the journal cannot read. They take JSON just as well. */
 static const char *json_in_place_of(const char *accept)
 {
@@ -190,7 +192,9 @@ static enum MHD_Result serve(const ApiProxy *proxy, struct MHD_Connection *conne
     if (equal(route.resource, "leases.coordination.k8s.io") && !route.is_watch)
         return respond(connection, api_send(proxy->api, &request));
 
-    bool is_due = equal(request.method, "GET") && needs_dependents(proxy->journal, &route);
+    find_kind(proxy, &route);
+    bool is_due = is_one_of(request.method, (const char *[]){"GET", "DELETE", NULL}) &&
+                  needs_dependents(proxy->journal, &route);
     journal_begin_request(proxy->journal, &route);
     if (is_due)
         make_dependents(proxy->api, proxy->journal, proxy->namespace);

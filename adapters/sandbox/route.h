@@ -9,6 +9,7 @@ typedef struct {
     char api_version[320];
     char resource[320]; /* The plural and the group, as in "deployments.apps" or "services.". */
     char plural[64];
+    char kind[64]; /* It is not in the path. Only the proxy fills it in. */
     char namespace[64];
     char name[768];
     char subresource[64];

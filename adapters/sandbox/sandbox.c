@@ -110,7 +110,8 @@ Sandbox *sandbox_open(const SandboxOptions *options, Failure *failure)
     defer_signals();
     allow_many_files();
     Sandbox *sandbox = xcalloc(1, sizeof *sandbox);
-    *sandbox = (Sandbox){*options, .namespaces = json_object(), .vain_signs = json_object()};
+    *sandbox = (Sandbox){*options, .namespaces = json_object(), .vain_signs = json_object(),
+                         .contested = json_object()};
     sandbox->options.crds = crds_among(options->crds);
     pthread_mutex_init(&sandbox->lock, NULL);
     pthread_cond_init(&sandbox->trial_closed, NULL);
@@ -136,6 +137,7 @@ void sandbox_close(Sandbox *sandbox)
     json_decref((json_t *)sandbox->options.crds);
     json_decref(sandbox->namespaces);
     json_decref(sandbox->vain_signs);
+    json_decref(sandbox->contested);
     pthread_cond_destroy(&sandbox->trial_closed);
     pthread_mutex_destroy(&sandbox->lock);
     free(sandbox);

@@ -49,6 +49,16 @@ const atomic_bool *sandbox_stop_flag(void);
 bool sandbox_has_kind(const Sandbox *sandbox, const json_t *object);
 /* How many trials are worth running at once. Without isolation it is 1, as ports would clash. */
 size_t sandbox_capacity(const Sandbox *sandbox);
+/*
+ * For a sandbox that copies no cluster: it gets a default StorageClass, and any other that a claim
+ * names. All let a claim grow. Call it before an operator starts.
+ */
+void sandbox_make_up_storage(Sandbox *sandbox);
+/*
+ * A new array of {"kind", "name"}. Each time that such a Deployment is given its revision, the
+ * operator takes it away, and so in a real cluster it would never come to rest.
+ */
+json_t *sandbox_contested_deployments(Sandbox *sandbox);
 
 /*
  * Makes an empty namespace, with no operator yet. With a NULL name it makes one up, always of the
@@ -114,6 +124,10 @@ typedef struct {
     json_t *refused;   /* The writes that the server still refuses, each with its "message". */
     json_t *looping;   /* The objects that keep changing. */
     json_t *rewritten; /* Those written to no effect after the last wake-up, with their "count". */
+    /* Those since the caller's last that changed something, each as {"text", "number"}. */
+    json_t *writes;
+    /* {"kind", "name"} for each verb that its roles lacked, by a key like "list pods in v1". */
+    json_t *denied;
 } TrialOutcome;
 
 /*
@@ -145,7 +159,8 @@ typedef enum {
 
 /*
  * The objects of these origins that exist now, with their managedFields, in a fixed order. Events
- * and Leases are left out. The caller owns the array, and may change it.
+ * and Leases are left out, and so is what the stand-ins wrote outside a status. The caller owns the
+ * array, and may change it.
  */
 json_t *trial_objects(Trial *trial, unsigned origins);
 

@@ -2,45 +2,20 @@
 #include "sandbox/internal.h"
 
 #include "recording/objects.h"
+#include "sandbox/rollouts.h"
 
-/* Any fixed time will do, and it keeps two runs alike. */
-#define LONG_AGO "2020-01-01T00:00:00Z"
 #define WAKING_MANAGER "specdrift-wake-up"
+#define DEFAULT_CLASS_KEY "storageclass.kubernetes.io/is-default-class"
+#define CLASSES_PATH "/apis/storage.k8s.io/v1/storageclasses"
+
+/* An operator that takes a Deployment's revision away so often in one wait always will. */
+enum { MOST_DROPPED_REVISIONS = 5 };
 
 /* ---- The status that each kind ends up with. NULL: the object has it already. ---- */
 
 static json_t *true_condition(const char *type, const char *reason)
 {
-    return json_pack("{ssssssss}", "type", type, "status", "True", "reason", reason,
-                     "lastTransitionTime", LONG_AGO);
-}
-
-static json_t *replicated_status(const json_t *workload)
-{
-    json_int_t generation = json_integer_value(json_at(workload, "metadata.generation"));
-    if (json_integer_value(json_at(workload, "status.observedGeneration")) == generation)
-        return NULL;
-    json_int_t count = json_integer_value(json_at(workload, "spec.replicas"));
-    return json_pack("{sIsIsIsIsI}", "observedGeneration", generation, "replicas", count,
-                     "readyReplicas", count, "availableReplicas", count, "updatedReplicas", count);
-}
-
-static json_t *deployment_status(const json_t *deployment)
-{
-    json_t *status = replicated_status(deployment);
-    json_object_set_new(status, "conditions",
-                        json_pack("[oo]", true_condition("Available", "MinimumReplicasAvailable"),
-                                  true_condition("Progressing", "NewReplicaSetAvailable")));
-    return status;
-}
-
-static json_t *stateful_set_status(const json_t *set)
-{
-    json_t *status = replicated_status(set);
-    json_object_set(status, "currentReplicas", json_at(status, "replicas"));
-    json_object_set(status, "currentRevision", json_at(set, "metadata.name"));
-    json_object_set(status, "updateRevision", json_at(set, "metadata.name"));
-    return status;
+    return condition_of(type, true, reason);
 }
 
 static json_t *daemon_set_status(const json_t *set)
@@ -57,15 +32,15 @@ static json_t *job_status(const json_t *job)
 {
     if (json_at(job, "status.conditions") || json_is_true(json_at(job, "spec.suspend")))
         return NULL;
-    return json_pack("{sssssis[oo]}", "startTime", LONG_AGO, "completionTime", LONG_AGO,
-                     "succeeded", 1, "conditions",
-                     true_condition("SuccessCriteriaMet", "CompletionsReached"),
+    json_int_t count = json_integer_value(json_at(job, "spec.completions"));
+    return json_pack("{sssssIs[o]}", "startTime", LONG_AGO, "completionTime", LONG_AGO, "succeeded",
+                     count ? count : 1, "conditions",
                      true_condition("Complete", "CompletionsReached"));
 }
 
 static json_t *pod_status(const json_t *pod)
 {
-    if (!equal(text_at(pod, "status.phase"), "Pending"))
+    if (!equal(text_at(pod, "status.phase"), "Pending") || json_at(pod, "status.conditions"))
         return NULL;
     if (!equal(text_at(pod, "spec.restartPolicy"), "Always"))
         return json_pack("{ss}", "phase", "Succeeded");
@@ -109,8 +84,6 @@ typedef struct {
 } StandIn;
 
 static const StandIn STAND_INS[] = {
-    {"apps/v1", "Deployment", deployment_status},
-    {"apps/v1", "StatefulSet", stateful_set_status},
     {"apps/v1", "DaemonSet", daemon_set_status},
     {"batch/v1", "Job", job_status},
     {"v1", "Pod", pod_status},
@@ -189,28 +162,147 @@ static bool finish_deletion(Api *api, Journal *journal, const json_t *entry)
     return false;
 }
 
-static bool attend_to(Api *api, Journal *journal, const json_t *entry)
+/* ---- Deployments ---- */
+
+/* The operator and the real controller would go on for ever. The stand-in gives in, and notes it.
+ */
+static bool has_given_in(Sandbox *sandbox, const json_t *entry)
+{
+    const char *name = text_at(entry, "object.metadata.name");
+    pthread_mutex_lock(&sandbox->lock);
+    if (json_integer_value(json_at(entry, "droppedRevisions")) >= MOST_DROPPED_REVISIONS)
+        json_object_set(sandbox->contested, name, json_at(entry, "watched"));
+    bool is_contested = json_object_get(sandbox->contested, name) != NULL;
+    pthread_mutex_unlock(&sandbox->lock);
+    return is_contested;
+}
+
+json_t *sandbox_contested_deployments(Sandbox *sandbox)
+{
+    json_t *contested = json_array(), *is_watched;
+    const char *name;
+    pthread_mutex_lock(&sandbox->lock);
+    EACH_FIELD (name, is_watched, sandbox->contested)
+        if (json_is_true(is_watched))
+            json_array_append_new(contested,
+                                  json_pack("{ssss}", "kind", "Deployment", "name", name));
+    pthread_mutex_unlock(&sandbox->lock);
+    return contested;
+}
+
+/* The real controller also writes the revision with the status, which keeps the generation. */
+static bool report_rollout(const Trial *trial, const json_t *entry)
+{
+    const json_t *workload = json_at(entry, "object"), *rollout = json_at(entry, "rollout");
+    json_t *patch = json_pack("{so*}", "status", rollout_status(workload, rollout));
+    json_t *revision = json_sprintf("%lld", json_integer_value(json_at(rollout, "revision")));
+    if (equal(text_at(workload, "kind"), "Deployment") &&
+        !json_equal(revision, revision_of(workload)) && !has_given_in(trial->sandbox, entry))
+        json_object_set_new(patch, "metadata",
+                            json_pack("{s{sO}}", "annotations", REVISION_KEY, revision));
+    bool is_written =
+        json_object_size(patch) &&
+        write_entry(trial->api, trial->journal, entry, "PATCH", "/status", json_incref(patch));
+    json_decref(revision);
+    json_decref(patch);
+    return is_written;
+}
+
+/* ---- Claims ---- */
+
+static void make_storage_class(Api *api, const char *name, bool is_default)
+{
+    json_t *class = json_pack("{s{sss{ss}}sssb}", "metadata", "name", name, "annotations",
+                              DEFAULT_CLASS_KEY, is_default ? "true" : "false", "provisioner",
+                              "example.com/sandbox", "allowVolumeExpansion", true);
+    json_decref(api_call(api, "POST", CLASSES_PATH, class, &(Failure){0}));
+    json_decref(class);
+}
+
+void sandbox_make_up_storage(Sandbox *sandbox)
+{
+    json_t *list = api_call(sandbox->servers.api, "GET", CLASSES_PATH, NULL, &(Failure){0}), *class;
+    bool has_default = false;
+    EACH_ITEM (class, json_at(list, "items"))
+        has_default |=
+            json_object_get(json_at(class, "metadata.annotations"), DEFAULT_CLASS_KEY) != NULL;
+    make_storage_class(sandbox->servers.api, "standard", !has_default);
+    sandbox->makes_up_storage = true;
+    json_decref(list);
+}
+
+static json_t *volume_name_for(const json_t *claim)
+{
+    return json_sprintf("pvc-%s", text_at(claim, "metadata.uid"));
+}
+
+static void bind_claim(const Trial *trial, const json_t *entry)
+{
+    const json_t *claim = json_at(entry, "object");
+    const char *class = text_at(claim, "spec.storageClassName");
+    if (trial->sandbox->makes_up_storage && *class && !equal(class, "standard"))
+        make_storage_class(trial->api, class, false);
+    if (!json_at(claim, "spec.volumeName"))
+        write_entry(trial->api, trial->journal, entry, "PATCH", "",
+                    json_pack("{s{so}}", "spec", "volumeName", volume_name_for(claim)));
+}
+
+/* ---- All objects ---- */
+
+static bool report_status(const Trial *trial, const json_t *entry, json_t *status)
+{
+    return write_entry(trial->api, trial->journal, entry, "PATCH", "/status",
+                       json_pack("{sO}", "status", status));
+}
+
+static bool attend_to(const Trial *trial, const json_t *entry)
 {
     const json_t *object = json_at(entry, "object");
     if (json_at(object, "metadata.deletionTimestamp"))
-        return finish_deletion(api, journal, entry);
+        return finish_deletion(trial->api, trial->journal, entry);
     if (json_is_true(json_at(entry, "orphaned")))
-        return write_entry(api, journal, entry, "DELETE", "?propagationPolicy=Background", NULL);
+        return write_entry(trial->api, trial->journal, entry, "DELETE",
+                           "?propagationPolicy=Background", NULL);
+    if (json_at(entry, "rollout"))
+        return report_rollout(trial, entry);
     const StandIn *stand_in = stand_in_for(object);
     json_t *status = stand_in ? stand_in->status(object) : NULL;
-    return status && write_entry(api, journal, entry, "PATCH", "/status",
-                                 json_pack("{so}", "status", status));
+    if (!status)
+        return false;
+    if (stand_in->status == claim_status)
+        bind_claim(trial, entry);
+    bool is_written = report_status(trial, entry, status);
+    /* Newer servers demand this condition of a complete Job, and 1.30 refuses it. */
+    if (!is_written && stand_in->status == job_status) {
+        json_array_insert_new(json_at(status, "conditions"), 0,
+                              true_condition("SuccessCriteriaMet", "CompletionsReached"));
+        is_written = report_status(trial, entry, status);
+    }
+    json_decref(status);
+    return is_written;
 }
 
-bool run_stand_ins(Api *api, Journal *journal)
+bool run_stand_ins(const Trial *trial)
 {
-    json_t *entries = journal_objects(journal), *entry;
+    json_t *entries = journal_objects(trial->journal), *entry;
     bool is_noticed = false;
     EACH_ITEM (entry, entries)
-        if (attend_to(api, journal, entry))
+        if (attend_to(trial, entry))
             is_noticed |= json_is_true(json_at(entry, "watched"));
     json_decref(entries);
     return is_noticed;
+}
+
+void remove_what_stand_ins_added(json_t *object)
+{
+    json_t *annotations = json_at(object, "metadata.annotations"),
+           *volume = volume_name_for(object);
+    if (equal(text_at(object, "kind"), "Deployment") &&
+        json_object_del(annotations, REVISION_KEY) == 0 && !json_object_size(annotations))
+        json_object_del(json_at(object, "metadata"), "annotations");
+    if (json_equal(json_at(object, "spec.volumeName"), volume))
+        json_object_del(json_at(object, "spec"), "volumeName");
+    json_decref(volume);
 }
 
 /* ---- Waking the operator ---- */
@@ -253,8 +345,8 @@ static bool is_owned(const json_t *entry)
 
 static bool is_owned_workload(const json_t *entry)
 {
-    return is_owned(entry) && stand_in_for(json_at(entry, "object")) &&
-           equal(text_at(entry, "object.apiVersion"), "apps/v1");
+    return is_owned(entry) &&
+           (json_at(entry, "rollout") || equal(text_at(entry, "object.kind"), "DaemonSet"));
 }
 
 static bool is_resource(const json_t *entry)

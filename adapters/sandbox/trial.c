@@ -127,34 +127,42 @@ static bool is_in_the_way(const json_t *entry)
            (is_given(entry) && !json_at(entry, "object.metadata.namespace"));
 }
 
+bool delete_entry(const Trial *trial, const json_t *entry)
+{
+    json_t *at_once = json_pack("{ss}", "propagationPolicy", "Background");
+    json_t *answer = send_write(trial->api, trial->journal, WRITER_STAND_IN, "DELETE",
+                                text_at(entry, "path"), at_once, &(Failure){0});
+    bool ok = answer != NULL;
+    json_decref(answer);
+    json_decref(at_once);
+    return ok;
+}
+
 static void delete_objects(Trial *trial, EntryTest test, bool skips_finalizers)
 {
     json_t *entries = journal_objects(trial->journal), *entry;
     json_t *no_finalizers = json_pack("{s{sn}}", "metadata", "finalizers");
-    json_t *at_once = json_pack("{ss}", "propagationPolicy", "Background");
-    Failure ignored;
     EACH_ITEM (entry, entries) {
-        const char *path = text_at(entry, "path");
         if (!test(entry))
             continue;
         if (skips_finalizers && json_at(entry, "object.metadata.finalizers"))
-            json_decref(send_write(trial->api, trial->journal, WRITER_STAND_IN, "PATCH", path,
-                                   no_finalizers, &ignored));
-        json_decref(send_write(trial->api, trial->journal, WRITER_STAND_IN, "DELETE", path, at_once,
-                               &ignored));
+            json_decref(send_write(trial->api, trial->journal, WRITER_STAND_IN, "PATCH",
+                                   text_at(entry, "path"), no_finalizers, &(Failure){0}));
+        delete_entry(trial, entry);
     }
-    json_decref(at_once);
     json_decref(no_finalizers);
     json_decref(entries);
 }
 
 bool trial_reset(Trial *trial)
 {
+    journal_reset(trial->journal);
     delete_objects(trial, is_given, false);
     TrialOutcome outcome = trial_wait(trial, PATIENCE_BRIEF, NULL);
     bool is_reusable = is_at_rest(outcome.state);
     trial_outcome_free(&outcome);
     delete_objects(trial, is_ours_alone, true);
+    journal_reset(trial->journal);
     return is_reusable;
 }
 
@@ -205,6 +213,7 @@ static json_t *write_object(Trial *trial, const json_t *object, const char *subr
         return NULL;
     char *base = route_path(&route, subresource ? text_at(object, "metadata.name") : NULL);
     char *path = xprintf("%s%s", base, subresource ? subresource : "");
+    write_log_clear(journal_write_log(trial->journal));
     json_t *stored = send_write(trial->api, trial->journal, WRITER_CALLER,
                                 subresource ? "PATCH" : "POST", path, body, failure);
     json_t *copy = json_deep_copy(stored);
@@ -274,6 +283,8 @@ json_t *trial_objects(Trial *trial, unsigned origins)
     EACH_ITEM (entry, entries)
         if ((unsigned)json_integer_value(json_at(entry, "origin")) & origins)
             json_array_append_new(objects, json_deep_copy(json_at(entry, "object")));
+    EACH_ITEM (entry, objects)
+        remove_what_stand_ins_added(entry);
     json_decref(entries);
     return objects;
 }

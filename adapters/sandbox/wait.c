@@ -154,7 +154,7 @@ static void wake(Wait *wait)
     Trial *trial = wait->trial;
     journal_note_wake_up(trial->journal);
     make_dependents(trial->api, trial->journal, trial->namespace);
-    if (!run_stand_ins(trial->api, trial->journal)) {
+    if (!run_stand_ins(trial)) {
         wake_operator(trial->api, trial->journal, ++trial->wake_ups);
         wait->is_woken = true;
     }
@@ -342,13 +342,30 @@ static void conclude(Wait *wait, TrialOutcome *outcome)
     hide_secrets(trial, outcome);
 }
 
-TrialOutcome trial_wait(Trial *trial, double patience, const json_t *expected)
+static Wait begin_wait(Trial *trial, const json_t *expected)
 {
-    TrialOutcome outcome = {TRIAL_FINISHED};
     Wait wait = {trial, expected, seconds_now(), journal_activity(trial->journal), SHORTEST_TICK};
     wait.progressed = wait.started;
     wait.status_writes_at_progress = wait.seen.status_writes;
     restart_clocks(&wait);
+    return wait;
+}
+
+/* If the new process cannot be started, the wait ends with that. */
+static void restart_if_killed(Wait *wait)
+{
+    Trial *trial = wait->trial;
+    if (!write_log_awaits_restart(journal_write_log(trial->journal)))
+        return;
+    free(log_take(&wait->log, &trial->process));
+    trial_start_operator(trial, &(Failure){0});
+    *wait = begin_wait(trial, wait->expected);
+}
+
+TrialOutcome trial_wait(Trial *trial, double patience, const json_t *expected)
+{
+    TrialOutcome outcome = {TRIAL_FINISHED};
+    Wait wait = begin_wait(trial, expected);
     while (!has_gone_wrong(&wait, &outcome) && !is_stuck(&wait)) {
         double least = fmax(learned_patience(trial->sandbox), wait.has_collided ? 1 : 0);
         if (wait.is_woken && has_idled(&wait, fmax(patience, least)) && !may_have_more_work(&wait))
@@ -357,6 +374,7 @@ TrialOutcome trial_wait(Trial *trial, double patience, const json_t *expected)
             (has_idled(&wait, IDLE_BEFORE_WAKING) || has_circled(&wait, CIRCLING_SECONDS)))
             wake(&wait);
         observe(&wait);
+        restart_if_killed(&wait);
     }
     conclude(&wait, &outcome);
     return outcome;
@@ -371,5 +389,7 @@ void trial_outcome_free(TrialOutcome *outcome)
     json_decref(outcome->refused);
     json_decref(outcome->looping);
     json_decref(outcome->rewritten);
+    json_decref(outcome->writes);
+    json_decref(outcome->denied);
     *outcome = (TrialOutcome){0};
 }

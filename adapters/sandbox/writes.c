@@ -48,7 +48,9 @@ static void enter_answer(const Write *write, const char *method, json_t *answer)
     bool is_whole = !*route->subresource || equal(route->subresource, "status");
     if (!is_deletion && is_whole && !equal(text_at(answer, "kind"), "PartialObjectMetadata")) {
         enter_object(write, answer);
-    } else if (*route->name && (is_whole || equal(route->subresource, "scale"))) {
+    } else if (*route->name &&
+               (is_whole ||
+                is_one_of(route->subresource, (const char *[]){"scale", "eviction", NULL}))) {
         char *name = must(curl_easy_unescape(NULL, route->name, 0, NULL));
         if (is_deletion && equal(text_at(answer, "kind"), "Status"))
             journal_remove(write->journal, route, name, write->writer);
@@ -78,33 +80,134 @@ static bool is_mere_request(const ApiRequest *request, const Route *route, const
             equal(text_at(answer, "reason"), "Invalid") && !json_at(answer, "details.name"));
 }
 
-static void enter_response(const Write *write, const ApiRequest *request,
-                           const ApiResponse *response)
+/* The body may be protobuf, so a dry run tells what a POST would create. */
+static char *name_of_new(const Write *write, ApiRequest request)
 {
-    json_t *answer = api_response_json(response);
-    if (response->status / 100 == 2)
+    char *path = xprintf("%s%cdryRun=All", request.path, strchr(request.path, '?') ? '&' : '?');
+    request.path = path;
+    request.user_agent = OWN_USER_AGENT;
+    ApiResponse response = api_send(write->api, &request);
+    json_t *answer = api_response_json(&response);
+    char *name = xstrdup(text_at(answer, "metadata.name"));
+    json_decref(answer);
+    buffer_free(&response.body);
+    free(path);
+    return name;
+}
+
+/* Of the object that is written. `answer` is NULL unless the write has been taken. */
+static char *name_of_written(const Write *write, const ApiRequest *request, const json_t *answer)
+{
+    if (*write->route->name)
+        return xstrdup(write->route->name);
+    return !answer && equal(request->method, "POST") ? name_of_new(write, *request)
+                                                     : xstrdup(text_at(answer, "metadata.name"));
+}
+
+static const char *verb_of(const ApiRequest *request, const Route *route)
+{
+    if (equal(request->method, "DELETE"))
+        return *route->name ? "delete" : "deletecollection";
+    return equal(request->method, "POST")  ? "create"
+           : equal(request->method, "PUT") ? "update"
+                                           : "patch";
+}
+
+/* Admission plugins answer with 403 too, in other words. */
+static bool is_denied_by_roles(const json_t *answer)
+{
+    return equal(text_at(answer, "reason"), "Forbidden") &&
+           strstr(text_at(answer, "message"), "User \"" OPERATOR_USER "\" cannot ");
+}
+
+static void enter_response(const Write *write, const ApiRequest *request, long status,
+                           json_t *answer)
+{
+    if (is_denied_by_roles(answer)) {
+        char *name = name_of_written(write, request, NULL);
+        json_object_set_new(json_at(answer, "details"), "name", json_of_text(name));
+        journal_note_denial(write->journal, write->route, verb_of(request, write->route), name);
+        free(name);
+    }
+    if (status / 100 == 2)
         enter_answer(write, request->method, answer);
-    else if (response->status == 409 && *write->route->name)
+    else if (status == 409 && *write->route->name)
         journal_note_conflict(write->journal, write->route);
-    else if (is_refusal(response->status) && !equal(write->route->subresource, "status") &&
+    else if (is_refusal(status) && !equal(write->route->subresource, "status") &&
              !is_mere_request(request, write->route, answer))
         journal_refuse(write->journal, write->route, answer);
     if (equal(write->route->plural, "customresourcedefinitions"))
         api_stop_caching(write->api);
+}
+
+/* ---- The write log ---- */
+
+ApiResponse own_answer(long status, const char *json)
+{
+    ApiResponse answer = {status, "application/json"};
+    buffer_add_text(&answer.body, json);
+    return answer;
+}
+
+/* `version` is that of the object before the write. */
+static char *describe(const Write *write, const ApiRequest *request, long long version,
+                      const json_t *answer)
+{
+    const Route *route = write->route;
+    char *name = name_of_written(write, request, answer);
+    const char *action = equal(request->method, "DELETE")      ? "deletion"
+                         : equal(route->subresource, "status") ? "update of the status"
+                         : version > 0                         ? "update"
+                                                               : "creation";
+    char *text = xprintf("%s of %s %s", action, route->kind, name);
+    free(name);
+    return text;
+}
+
+static bool must_fail(const Write *write, const ApiRequest *request, long long version)
+{
+    WriteLog *log = journal_write_log(write->journal);
+    if (write_log_awaits_restart(log))
+        return true;
+    if (write->route->is_dry_run || !write_log_has_writes_to_fail(log))
+        return false;
+    char *text = describe(write, request, version, NULL);
+    bool is_due = write_log_must_fail(log, text);
+    free(text);
+    return is_due;
+}
+
+static void enter_and_log(const Write *write, const ApiRequest *request, long long version,
+                          const ApiResponse *response)
+{
+    json_t *answer = api_response_json(response);
+    enter_response(write, request, response->status, answer);
+    if (response->status / 100 == 2 && *write->route->namespace &&
+        journal_version(write->journal, write->route) != version) {
+        char *text = describe(write, request, version, answer);
+        write_log_add(journal_write_log(write->journal), text);
+        free(text);
+    }
     json_decref(answer);
 }
+
+/* ---- Sending ---- */
 
 ApiResponse relay_write(Api *api, Journal *journal, Replays *replays, const ApiRequest *request,
                         const Route *route)
 {
     Write write = {api, journal, route, WRITER_OPERATOR, seconds_now()};
     long long version = journal_version(journal, route);
+    if (must_fail(&write, request, version))
+        return own_answer(
+            500, "{\"apiVersion\":\"v1\",\"kind\":\"Status\",\"status\":\"Failure\",\"code\":500,"
+                 "\"reason\":\"InternalError\",\"message\":\"specdrift made this write fail\"}");
     ApiResponse response = replays_find(replays, request, version);
     bool is_replayed = response.status != 0;
     if (!is_replayed)
         response = api_send(api, request);
     if (!route->is_dry_run)
-        enter_response(&write, request, &response);
+        enter_and_log(&write, request, version, &response);
     /* An answer is kept only if the write changed nothing, in a namespace that is ours alone. */
     bool is_repeatable = route->is_dry_run || (response.status == 200 && version > 0);
     if (!is_replayed && is_repeatable && *route->namespace && response.status < 429 &&

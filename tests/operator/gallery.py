@@ -9,6 +9,7 @@ crash      Removing `theme` ends the process.
 loop       A `banner` that is changed has the ConfigMap written again and again.
 panic      The `logLevel` debug ends the process, even in a new Gallery.
 down       The cache's Service is deleted only by a process that has seen the cache switched on.
+revision   Each pass takes away the revision that the cluster has given the Deployment.
 pair       While `image` changes, a change of `logLevel` is lost.
 
 PAUSE is how many seconds it sleeps in each pass before it writes the Deployment.
@@ -95,6 +96,9 @@ class Pass:
             labels = desired["spec"]["template"]["metadata"]["labels"]
             desired["spec"]["selector"]["matchLabels"] = labels
         if live:
+            # Its controller keeps the revision there, and would put it back after each pass.
+            if "revision" not in FAULTS:
+                desired["metadata"]["annotations"] = live["metadata"].get("annotations")
             self.spoil(desired, live)
         self.write(desired, live)
 

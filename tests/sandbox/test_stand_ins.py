@@ -1,12 +1,17 @@
 """What the sandbox does in place of a cluster's controllers, as an operator sees it."""
 
+import contextlib
 import json
+import subprocess
+import time
 
 import pytest
 import yaml
+from control_plane import ApiError, wait_until
+from real_controllers import MERGE, cluster_with_controllers
 from sandboxes import CRD, GALLERY, OPERATOR, Driver, gallery
 
-# It sends each request that the banner lists, and prints the answers as one line.
+# It sends each request that the banner lists, a DELETE only once, and prints the answers.
 ASKING = f"""
 import json, sys
 sys.path.insert(0, {str(OPERATOR)!r})
@@ -15,15 +20,21 @@ def ask(self, method, path, body=None, form=None):
     path = path.replace("~", "namespaces/" + self.gallery["metadata"]["namespace"])
     headers = self.api.headers | ({{"Content-Type": form}} if form else {{}})
     self.api.connection.request(method, self.api.prefix + path, body and json.dumps(body), headers)
-    return json.load(self.api.connection.getresponse())
+    plain = lambda part: {{key: part[key] for key in part if key != "managedFields"}}
+    return json.load(self.api.connection.getresponse(), object_hook=plain)
 def run(self):
-    print(json.dumps([ask(self, *each) for each in json.loads(self.spec["banner"])]), flush=True)
-    self.api.call("PATCH", gallery.path_to(self.gallery) + "/status", {{"status": {{"a": 1}}}})
+    is_new = self.status.get("banner") != self.spec["banner"]
+    requests = [each for each in json.loads(self.spec["banner"]) if is_new or each[0] != "DELETE"]
+    print(json.dumps([ask(self, *each) for each in requests]), flush=True)
+    self.api.call("PATCH", gallery.path_to(self.gallery) + "/status", {{"status": self.spec}})
 gallery.Pass.run = run
 gallery.main()
 """
 LABELS = {"app": "db"}
-SETS = "/apis/apps/v1/~/statefulsets"
+SETS, DEPLOYMENTS = "/apis/apps/v1/~/statefulsets", "/apis/apps/v1/~/deployments"
+CLAIMS, JOBS = "/api/v1/~/persistentvolumeclaims", "/apis/batch/v1/~/jobs"
+CLAIM = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+CONTAINER = {"name": "main", "image": "main:1"}
 
 
 def made(api_version, kind, name="db", **content):
@@ -32,12 +43,11 @@ def made(api_version, kind, name="db", **content):
 
 def stateful_set(replicas, image="db:1"):
     container = {"name": "db", "image": image, "ports": [{"name": "sql", "containerPort": 5432}]}
-    claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
     spec = {
         "replicas": replicas,
         "selector": {"matchLabels": LABELS},
         "template": {"metadata": {"labels": LABELS}, "spec": {"containers": [container]}},
-        "volumeClaimTemplates": [{"metadata": {"name": "data"}, "spec": claim}],
+        "volumeClaimTemplates": [{"metadata": {"name": "data"}, "spec": CLAIM}],
     }
     return made("apps/v1", "StatefulSet", spec=spec)
 
@@ -58,6 +68,7 @@ def driver(tmp_path_factory):
     more = [crd_of("cert-manager.io", "Certificate"), crd_of("route.openshift.io", "Route")]
     crds.write_text(yaml.safe_dump_all([yaml.safe_load(CRD.read_text()), *more]))
     with Driver([*GALLERY[:-1], "-c", ASKING], crd=crds, cwd=OPERATOR) as opened:
+        opened.do("make up storage")
         yield opened
 
 
@@ -137,3 +148,143 @@ def test_requests_are_answered_as_in_a_cluster(sandbox):
     )
     assert "StatefulSet/db" in sandbox.objects() and answers[1] == event
     assert [answers[2]["code"], answers[4]["code"]] == [422, 400]
+
+
+def test_a_claim_has_a_class_that_lets_it_grow(sandbox):
+    for name, spec in ("plain", CLAIM), ("named", CLAIM | {"storageClassName": "fast"}):
+        sandbox.do("create", object=made("v1", "PersistentVolumeClaim", name, spec=spec))
+    sandbox.do("wait")
+    larger = {"spec": {"resources": {"requests": {"storage": "2Gi"}}}}
+    classes, _, plain = ask(
+        sandbox,
+        ("GET", "/apis/storage.k8s.io/v1/storageclasses"),
+        ("PATCH", f"{CLAIMS}/plain", larger, MERGE),
+        ("GET", f"{CLAIMS}/plain"),
+    )
+    growing = {
+        each["metadata"]["name"] for each in classes["items"] if each["allowVolumeExpansion"]
+    }
+    assert growing == {plain["spec"]["storageClassName"], "fast"}
+    assert plain["status"]["capacity"] == {"storage": "2Gi"}
+
+
+def test_what_the_stand_ins_add_is_never_collected(sandbox):
+    claim = made("v1", "PersistentVolumeClaim", spec=CLAIM)
+    ask(sandbox, ("POST", CLAIMS, claim), ("POST", DEPLOYMENTS, workload("Deployment", "web")))
+    objects = sandbox.objects()
+    assert "volumeName" not in objects["PersistentVolumeClaim/db"]["spec"]
+    assert "annotations" not in objects["Deployment/web"]["metadata"]
+
+
+# ---- Against the real controllers ----
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with cluster_with_controllers() as started:
+        yield started
+
+
+def workload(kind, name, **more):
+    labels = {"app": name}
+    template = {"metadata": {"labels": labels}, "spec": {"containers": [CONTAINER]}}
+    spec = {"replicas": 2, "selector": {"matchLabels": labels}, "template": template}
+    return made("apps/v1", kind, name, spec=spec | more)
+
+
+def select_nodes(selector):
+    patch = {"spec": {"template": {"spec": {"nodeSelector": selector}}}}
+    paths = f"{DEPLOYMENTS}/web", f"{SETS}/db", f"{SETS}/parallel"
+    return [("PATCH", path, patch, MERGE) for path in paths]
+
+
+def essence(obj):
+    """What an operator may go by, without the names and addresses that a cluster chooses."""
+    metadata, spec, status = obj["metadata"], obj.get("spec", {}), obj.get("status", {})
+    facts = {key: value for key, value in status.items() if isinstance(value, int) and value}
+    facts.pop("collisionCount", None)
+    if "selector" in spec:
+        facts["conditions"] = {
+            each["type"]: each["status"] for each in status.get("conditions", [])
+        }
+    return facts | {
+        "name": metadata["name"].split("-")[0] if "containers" in spec else metadata["name"],
+        "revision": metadata.get("annotations", {}).get("deployment.kubernetes.io/revision"),
+        "is_rolled_out": status.get("currentRevision") == status.get("updateRevision"),
+        "phase": status.get("phase"),
+        "has_volume": "volumeName" in spec,
+        "addresses": [len(each.get("addresses", [])) for each in obj.get("subsets", [])],
+    }
+
+
+def view(lists):
+    objects = [each for answer in lists for each in answer["items"]]
+    # The stand-in for a Job makes no pods.
+    kept = [each for each in objects if each.get("status", {}).get("phase") != "Succeeded"]
+    return sorted(json.dumps(essence(each), sort_keys=True) for each in kept)
+
+
+def test_the_stand_ins_do_what_the_real_controllers_do(sandbox, cluster):
+    """Also when pods find no node, where only a StatefulSet with OrderedReady stays stuck."""
+    namespace = f"namespaces/{cluster.create_namespace()}"
+
+    def send(method, path, body=None, form="application/json"):
+        return cluster.request(method, path.replace("~", namespace), body, form)
+
+    job = {"template": {"spec": {"restartPolicy": "Never", "containers": [CONTAINER]}}}
+    service = {"selector": LABELS, "ports": [{"port": 1}]}
+    claim = made("v1", "PersistentVolumeClaim", spec=CLAIM)
+    installation = [
+        ("POST", DEPLOYMENTS, workload("Deployment", "web")),
+        ("POST", SETS, stateful_set(2)),
+        ("POST", SETS, workload("StatefulSet", "parallel", podManagementPolicy="Parallel")),
+        ("POST", "/api/v1/~/services", made("v1", "Service", spec=service)),
+        ("POST", JOBS, made("batch/v1", "Job", "once", spec=job | {"completions": 2})),
+        ("POST", CLAIMS, claim),
+    ]
+    plurals = "pods", "endpoints", "serviceaccounts", "configmaps"
+    paths = [DEPLOYMENTS, SETS, JOBS, CLAIMS, *(f"/api/v1/~/{plural}" for plural in plurals)]
+    reads = [("GET", path) for path in paths]
+    rescue = [("DELETE", "/api/v1/~/pods/db-1")]
+    sandbox.do("limit nodes")
+    pending = []
+    for writes in installation, select_nodes({"disk": "none"}), select_nodes(None), rescue:
+        for write in writes:
+            send(*write)
+        ask(sandbox, *writes)
+        ours = view(ask(sandbox, *reads))
+        with contextlib.suppress(TimeoutError):
+            wait_until(lambda ours=ours: view(send(*read) for read in reads) == ours)
+        assert view(send(*read) for read in reads) == ours
+        pending.append(sum('"Pending"' in each for each in ours))
+    assert pending == [0, 3, 1, 0]
+
+    as_created = "PUT", f"{CLAIMS}/db", made("v1", "PersistentVolumeClaim", spec=CLAIM)
+    with pytest.raises(ApiError, match="VolumeName"):
+        send(*as_created)
+    assert "VolumeName" in sandbox.edit(banner=json.dumps([as_created]))["refused"][0]["message"]
+
+
+@pytest.mark.parametrize(("faults", "rests"), [("", True), ("revision", False)])
+def test_whether_the_gallery_operator_rests_beside_the_real_controllers(cluster, faults, rests):
+    cluster.install_crd(yaml.safe_load(CRD.read_text()))
+    resource = gallery()
+    namespace = resource["metadata"]["namespace"] = cluster.create_namespace()
+    cluster.create(resource)
+
+    def look(*keys):
+        found = cluster.get("apps/v1", "Deployment", "holiday", namespace) or {}
+        return found.get(keys[0], {}).get(keys[1], 0)
+
+    operator = subprocess.Popen(GALLERY, env={"KUBECONFIG": cluster.kubeconfig, "FAULTS": faults})
+    try:
+        wait_until(lambda: look("status", "readyReplicas"))
+        if rests:
+            generation = look("metadata", "generation")
+            time.sleep(1)
+            assert look("metadata", "generation") == generation and look("metadata", "annotations")
+        else:
+            wait_until(lambda: look("metadata", "generation") > 20)
+    finally:
+        operator.kill()
+        operator.wait()

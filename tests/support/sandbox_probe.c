@@ -6,7 +6,7 @@
  *     {"do": "open", "trial": 0, "namespace": "shop"}
  */
 #include "manifest/manifest.h"
-#include "sandbox/sandbox.h"
+#include "sandbox/disturbances.h"
 
 enum { MAX_TRIALS = 4, MAX_VARIABLES = 16 };
 
@@ -41,6 +41,14 @@ static json_t *run(Sandbox *sandbox, Trial **trial, const json_t *command, Failu
         return trial_patch(*trial, object, json_at(command, "patch"), failure);
     if (equal(action, "wait"))
         return describe_wait(*trial, json_number_value(json_at(command, "patience")));
+    if (equal(action, "make up storage")) {
+        sandbox_make_up_storage(sandbox);
+        return json_true();
+    }
+    if (equal(action, "limit nodes")) {
+        trial_limit_nodes(*trial);
+        return json_true();
+    }
     if (equal(action, "reset"))
         return json_boolean(trial_reset(*trial));
     return trial_objects(*trial, json_at(command, "given") ? OBJECTS_GIVEN : OBJECTS_DERIVED);
