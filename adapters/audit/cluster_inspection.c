@@ -7,7 +7,7 @@
 Inspection cluster_inspect(const Cluster *cluster, const Stored *resource)
 {
     Inspection inspection = inspect(&cluster->inventory, resource);
-    const char *namespace = namespace_of_replica_drift(inspection.entry);
+    const char *namespace = namespace_of_replica_drift(inspection.report);
     if (namespace) {
         Store *autoscalers = cluster_list_autoscalers(cluster, namespace);
         Inventory inventory = cluster->inventory;
@@ -24,10 +24,10 @@ static char *where_replicas_differ(const Cluster *cluster, const Stored *resourc
 {
     char *key = cluster_key(cluster, resource);
     const Result *result = table_get(&cluster->results->table, key);
-    json_t *entry = result && result->counts.drifted ? result_entry(result) : NULL;
-    const char *namespace = namespace_of_replica_drift(entry);
+    Report *report = result && result->counts.drifted ? result_report(result) : NULL;
+    const char *namespace = report ? namespace_of_replica_drift(report) : NULL;
     char *copy = namespace ? xstrdup(namespace) : NULL;
-    json_decref(entry);
+    specdrift_report_free(report);
     free(key);
     return copy;
 }

@@ -117,17 +117,17 @@ static void first_pass(Cluster *cluster, Table *rechecks)
     free(resources.items);
 }
 
-static void report_as_edited(const Cluster *cluster, const Stored *resource, const char *key)
+static void report_as_edited(const Cluster *cluster, const char *key)
 {
-    json_t *entry = result_entry(table_get(&cluster->results->table, key));
-    json_t *skipped =
-        entry_with_verdict(resource, "skipped",
-                           "it was edited during the audit, so its operator may still be at work");
-    json_object_del(entry, "health");
-    json_object_update(entry, skipped);
-    results_put(cluster->results, entry);
-    json_decref(skipped);
-    json_decref(entry);
+    Report *compared = result_report(table_get(&cluster->results->table, key));
+    Report *skipped =
+        report_with_verdict(compared->identity, VERDICT_SKIPPED,
+                            "it was edited during the audit, so its operator may still be at work");
+    skipped->spec = compared->spec;
+    skipped->context = compared->context;
+    results_put(cluster->results, skipped);
+    specdrift_report_free(skipped);
+    specdrift_report_free(compared);
 }
 
 static void inspect_again(const Cluster *cluster, Matches resources, const Table *rechecks)
@@ -139,7 +139,7 @@ static void inspect_again(const Cluster *cluster, Matches resources, const Table
         recheck->is_seen_again = true;
         if (is_drifted_or_blocked(cluster->results, key) &&
             generation_of(resources.items[i]) != recheck->generation)
-            report_as_edited(cluster, resources.items[i], key);
+            report_as_edited(cluster, key);
         free(key);
     }
 }

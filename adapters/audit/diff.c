@@ -1,7 +1,7 @@
 /* Compares desired objects with live ones of the same name, without a spec. */
 #include "audit/diff.h"
 
-#include "check/compare.h"
+#include "check/for_program.h"
 #include "support/terminal.h"
 
 /*
@@ -27,18 +27,15 @@ static const Stored *find_live_object(const Inventory *live, const Stored *desir
     return found;
 }
 
-static json_t *unchecked_entry(const Stored *desired)
+static Report *unchecked_report(const Stored *desired)
 {
-    const char *reason = "it is not among the live objects; if they are all that there is, "
-                         "use --complete";
-    json_t *entry = entry_with_verdict(desired, "unchecked", reason);
-    json_array_append_new(
-        json_at(entry, "objects"),
-        json_pack("{sOsOsOsOsssbs[]s[{ssssss}]}", "apiVersion", json_at(entry, "apiVersion"),
-                  "kind", json_at(entry, "kind"), "namespace", json_at(entry, "namespace"), "name",
-                  json_at(entry, "name"), "action", "none", "restartsPods", false, "findings",
-                  "notes", "type", "unchecked", "path", "", "message", reason));
-    return entry;
+    Report *report = report_with_verdict(
+        stored_name(desired), VERDICT_UNCHECKED,
+        "it is not among the live objects; if they are all that there is, use --complete");
+    ReportObject *object = ADD_TO(&report->pool, report->objects);
+    object->identity = report->identity;
+    add_note_to(&report->pool, &object->notes, NOTE_UNCHECKED, "", report->reason);
+    return report;
 }
 
 /* The claims that a live StatefulSet may have made. Their names end in its own, and an ordinal. */
@@ -58,58 +55,59 @@ static json_t *claims_beside(const Inventory *live, const json_t *object)
     return claims;
 }
 
-static json_t *compare_pair(const Inventory *live, const json_t *desired, const json_t *objects,
-                            specdrift_error *error)
+static Report *compare_pair(const Inventory *live, const json_t *desired, const json_t *objects,
+                            const char *obstacle, specdrift_error *error)
 {
     specdrift_options options = inventory_options(live, NULL);
     const json_t *object = json_array_get(objects, 0);
     json_t *claims = claims_beside(live, object);
-    specdrift_report *report;
-    compare_beside(&report, desired, object, claims, &options, error);
-    json_t *entry = report ? entry_of_report(live->catalog, report, objects) : NULL;
+    Report *report;
+    if (compare_beside(&report, desired, object, (Neighbours){claims, obstacle}, &options, error) ==
+        SPECDRIFT_OK)
+        complete_report(report, live, objects);
     json_decref(claims);
-    specdrift_report_free(report);
-    return entry;
+    return report;
 }
 
-/* Returns the report entry for one desired object, or NULL on failure. */
-static json_t *diff_one(const Inventory *live, const Stored *wanted, Failure *failure)
+/* The report on one desired object, or NULL on failure. `obstacle` is that of its Neighbours. */
+static Report *diff_one(const Inventory *live, const Stored *wanted, const char *obstacle,
+                        Failure *failure)
 {
     const Stored *found = find_live_object(live, wanted, failure);
     if (!found && (*failure->message || !live->complete))
-        return *failure->message ? NULL : unchecked_entry(wanted);
+        return *failure->message ? NULL : unchecked_report(wanted);
     json_t *desired = store_parse(wanted, false, failure);
     json_t *objects = json_array();
-    json_t *entry = NULL;
+    Report *report = NULL;
     specdrift_error error;
     if (found)
         json_array_append_new(objects, store_parse(found, true, failure));
-    if (!*failure->message && !(entry = compare_pair(live, desired, objects, &error))) {
+    if (!*failure->message && !(report = compare_pair(live, desired, objects, obstacle, &error))) {
         const Stored *at_fault = found && is_live_object_error(&error, NULL) ? found : wanted;
         catalog_hide_cause(live->catalog, &error);
         failed_in_file(failure, at_fault->file, at_fault->position, &error);
     }
     json_decref(objects);
     json_decref(desired);
-    return entry;
+    return report;
 }
 
 /*
  * The key includes the apiVersion because two groups may share a kind's name, as Kubernetes and
  * Knative do with Service.
  */
-static void put_compared(Results *results, const json_t *entry, const Stored *desired)
+static void put_compared(Results *results, Report *report, const Stored *desired)
 {
-    char *shared = entry_key(entry);
+    char *shared = report_key(report);
     char *key = xprintf("%s\t%s\t%s", shared, desired->api_version, desired->namespace);
-    results_put_as(results, key, entry);
+    results_put_as(results, key, report);
+    specdrift_report_free(report);
     free(key);
     free(shared);
 }
 
 /* The report on these objects as one set; NULL if they cannot be compared as one. */
-static specdrift_report *compare_together(const Inventory *live, const Stored *const *wanted,
-                                          size_t count)
+static Report *compare_together(const Inventory *live, const Stored *const *wanted, size_t count)
 {
     json_t *owner =
         json_pack("{sssss{ss}}", "apiVersion", "v1", "kind", "List", "metadata", "name", "diff");
@@ -123,7 +121,7 @@ static specdrift_report *compare_together(const Inventory *live, const Stored *c
             json_array_append_new(objects, store_parse(found, true, &failure));
     }
     specdrift_options options = inventory_options(live, NULL);
-    specdrift_report *report = NULL;
+    Report *report = NULL;
     if (!*failure.message)
         specdrift_compare_all(&report, owner, desired, objects, &options, NULL);
     json_decref(objects);
@@ -132,63 +130,59 @@ static specdrift_report *compare_together(const Inventory *live, const Stored *c
     return report;
 }
 
-static const json_t *item_at(const json_t *list, const json_t *index)
-{
-    return index ? json_array_get(list, (size_t)json_integer_value(index)) : NULL;
-}
-
-static size_t count_unpatched(const json_t *object)
+static size_t count_unpatched(const ReportObject *object)
 {
     size_t count = 0;
-    size_t i;
-    const json_t *finding;
-    json_array_foreach (json_at(object, "findings"), i, finding)
-        count += json_at(finding, "message") != NULL;
+    EACH_IN (finding, object->findings)
+        count += *finding->message != '\0';
     return count;
 }
 
-/* `step` is the object's step in the plan of the whole set, whose entries are `objects`. */
-static void withhold_if_dependent(const Inventory *live, const Stored *wanted,
-                                  const json_t *objects, const json_t *step, Results *results)
+/* Whether the comparison of the whole set leaves more out of an object's patch than its own does.
+ */
+static bool patches_less_in_set(const Inventory *live, const Stored *wanted,
+                                const ReportObject *in_set)
 {
-    const json_t *in_set = item_at(objects, json_at(step, "object"));
-    const json_t *awaited = item_at(objects, json_array_get(json_at(step, "waitsFor"), 0));
-    if (!awaited && !json_at(step, "withheld") && !count_unpatched(in_set))
-        return;
-    json_t *entry = diff_one(live, wanted, &(Failure){""});
-    const json_t *alone = json_array_get(json_at(entry, "objects"), 0);
-    json_t *own_step = json_array_get(json_at(entry, "plan"), 0);
-    bool is_dependent =
-        awaited || json_at(step, "withheld") || count_unpatched(in_set) > count_unpatched(alone);
-    if (is_dependent && own_step && !json_at(own_step, "withheld")) {
-        char *reason = awaited
-                           ? xprintf("it waits for the %s %s; compare again once that is repaired",
-                                     text_at(awaited, "kind"), text_at(awaited, "name"))
-                           : xstrdup("it relies on another object, which no patch repairs");
-        json_object_set_new(own_step, "withheld", json_of_text(reason));
-        put_compared(results, entry, wanted);
-        free(reason);
+    Report *alone = count_unpatched(in_set) ? diff_one(live, wanted, NULL, &(Failure){""}) : NULL;
+    bool is_less = alone && count_unpatched(in_set) > count_unpatched(alone->objects.items);
+    specdrift_report_free(alone);
+    return is_less;
+}
+
+/* Why another object of the set is in the way of this step, or NULL. The caller frees it. */
+static char *obstacle_for(const Inventory *live, const Stored *wanted, const Report *together,
+                          const ReportStep *step)
+{
+    if (step->waits_for.count) {
+        Identity awaited = together->objects.items[step->waits_for.items[0]].identity;
+        return xprintf("it waits for the %s %s; compare again once that is repaired", awaited.kind,
+                       awaited.name);
     }
-    json_decref(entry);
+    return *step->withheld ||
+                   patches_less_in_set(live, wanted, &together->objects.items[step->object])
+               ? xstrdup("it relies on another object, which no patch repairs")
+               : NULL;
 }
 
 /*
- * Each object has a report of its own, whose plan cannot name another object. So a step that
- * would wait for another object's is withheld.
+ * Each object has a report of its own, whose plan cannot name another object. So an object that
+ * depends on another is compared again, with that as an obstacle.
  */
 static void withhold_dependents(const Inventory *live, const Stored *const *wanted, size_t count,
                                 Results *results)
 {
-    specdrift_report *report = compare_together(live, wanted, count);
-    const json_t *together = report ? specdrift_report_json(report) : NULL;
-    size_t i;
-    const json_t *step;
-    json_array_foreach (json_at(together, "plan"), i, step) {
-        size_t index = (size_t)json_integer_value(json_at(step, "object"));
-        if (index < count)
-            withhold_if_dependent(live, wanted[index], json_at(together, "objects"), step, results);
+    Report *together = compare_together(live, wanted, count);
+    for (size_t i = 0; together && i < together->plan.count; i++) {
+        const ReportStep *step = &together->plan.items[i];
+        char *obstacle =
+            step->object < count ? obstacle_for(live, wanted[step->object], together, step) : NULL;
+        Report *report =
+            obstacle ? diff_one(live, wanted[step->object], obstacle, &(Failure){""}) : NULL;
+        if (report)
+            put_compared(results, report, wanted[step->object]);
+        free(obstacle);
     }
-    specdrift_report_free(report);
+    specdrift_report_free(together);
 }
 
 /* A desired object that names no namespace is in that of its live one, or else in that of -n. */
@@ -250,15 +244,14 @@ void diff_files(const Inventory *live, const Store *desired, Results *results)
     store_select(desired, (ObjectName){0}, &all);
     for (size_t i = 0; i < all.count; i++) {
         Failure failure = {""};
-        json_t *entry = diff_one(live, all.items[i], &failure);
-        if (!entry) {
-            entry = entry_with_verdict(all.items[i], "error", failure.message);
+        Report *report = diff_one(live, all.items[i], NULL, &failure);
+        if (!report) {
+            report = report_with_verdict(stored_name(all.items[i]), VERDICT_ERROR, failure.message);
             complain("%s", failure.message);
         }
-        if (json_is_true(json_at(entry, "needsUpdating")))
+        if (report->needs_updating)
             *APPEND(drifted.items, drifted.count) = all.items[i];
-        put_compared(results, entry, all.items[i]);
-        json_decref(entry);
+        put_compared(results, report, all.items[i]);
     }
     plan_each_namespace(live, drifted, results);
     free(drifted.items);

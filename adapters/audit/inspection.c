@@ -1,4 +1,4 @@
-/* Runs the library's check on resources, and turns its reports into entries for the user. */
+/* Runs the library's check on resources, and adds to its reports what only the program knows. */
 #include "audit/inspection.h"
 
 #include "audit/resource_health.h"
@@ -9,77 +9,59 @@
 #include "support/threads.h"
 
 #include <stdatomic.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { MAX_WORKERS = 4, RESOURCES_PER_WORKER = 50 };
 
-/* In files, either side may omit its namespace, and they still match. */
-static bool is_same_object(ObjectName a, ObjectName b)
+json_t *find_object(const json_t *objects, ObjectName name)
 {
-    return equal(a.kind, b.kind) && equal(a.name, b.name) && equal(a.api_version, b.api_version) &&
-           (!*a.namespace || !*b.namespace || equal(a.namespace, b.namespace));
-}
-
-static json_t *entry_among(const json_t *entries, ObjectName object)
-{
-    size_t i;
-    json_t *entry;
-    json_array_foreach (entries, i, entry)
-        if (is_same_object(name_in(entry), object))
-            return entry;
-    return NULL;
-}
-
-json_t *entry_for_object(const json_t *report, ObjectName object)
-{
-    return entry_among(json_object_get(report, "objects"), object);
-}
-
-/* Gives a new map from each name, found at `path`, to the array of the items that have it. */
-static json_t *grouped_by_name(const json_t *items, const char *path)
-{
-    json_t *groups = json_object();
-    size_t i;
-    json_t *item;
-    json_array_foreach (items, i, item) {
-        const char *name = text_at(item, path);
-        if (!json_object_get(groups, name))
-            json_object_set_new_nocheck(groups, name, json_array());
-        json_array_append(json_object_get(groups, name), item);
-    }
-    return groups;
-}
-
-json_t *object_for_entry(const json_t *objects, const json_t *entry)
-{
-    ObjectName wanted = name_in(entry);
-    size_t i;
     json_t *object;
-    json_array_foreach (objects, i, object)
-        if (equal(text_at(object, "kind"), wanted.kind) &&
-            is_same_object(wanted, (ObjectName){text_at(object, "apiVersion"), wanted.kind,
-                                                text_at(object, "metadata.namespace"),
-                                                text_at(object, "metadata.name")}))
+    EACH_ITEM (object, objects)
+        if (equal(text_at(object, "kind"), name.kind) && is_same_object(name, name_of(object)))
             return object;
     return NULL;
 }
 
+/*
+ * For each of `objects`, its part of the report, or NULL. A resource may have thousands, so they
+ * are paired through their names. The caller frees the array.
+ */
+static ReportObject **pair_with_report(const json_t *objects, const Report *report)
+{
+    json_t *by_name = json_object(), *object, *position;
+    for (size_t i = 0; i < report->objects.count; i++) {
+        const char *name = report->objects.items[i].identity.name;
+        if (!json_object_get(by_name, name))
+            json_object_set_new_nocheck(by_name, name, json_array());
+        json_array_append_new(json_object_get(by_name, name), json_integer((json_int_t)i));
+    }
+    ReportObject **pairs = xcalloc(json_array_size(objects), sizeof *pairs);
+    EACH_ITEM (object, objects) {
+        const json_t *positions = json_object_get(by_name, text_at(object, "metadata.name"));
+        EACH_ITEM (position, positions) {
+            ReportObject *candidate = &report->objects.items[json_integer_value(position)];
+            if (!pairs[object_index] && is_same_object(candidate->identity, name_of(object)))
+                pairs[object_index] = candidate;
+        }
+    }
+    json_decref(by_name);
+    return pairs;
+}
+
+/* ---- Checking ---- */
+
 /* Half of an object's bytes are its managedFields, so they are parsed only where they matter. */
 static bool add_managed_fields(Inspection *inspection, Failure *failure)
 {
-    json_t *entries =
-        grouped_by_name(json_at(specdrift_report_json(inspection->report), "objects"), "name");
+    const CheckInput *input = &inspection->input;
+    ReportObject **pairs = pair_with_report(input->objects, inspection->report);
     bool ok = true;
-    for (size_t i = 0; ok && i < inspection->input.sources.count; i++) {
-        const Stored *source = inspection->input.sources.items[i];
-        if (source->has_managed_fields &&
-            !json_at(json_array_get(inspection->input.objects, i), "metadata.managedFields") &&
-            entry_among(json_object_get(entries, source->name), stored_name(source)))
-            ok = json_array_set_new(inspection->input.objects, i,
-                                    store_parse(source, true, failure)) == 0;
-    }
-    json_decref(entries);
+    for (size_t i = 0; ok && i < input->sources.count; i++)
+        if (pairs[i] && input->sources.items[i]->has_managed_fields &&
+            !json_at(json_array_get(input->objects, i), "metadata.managedFields"))
+            ok = json_array_set_new(input->objects, i,
+                                    store_parse(input->sources.items[i], true, failure)) == 0;
+    free((void *)pairs);
     return ok;
 }
 
@@ -94,9 +76,8 @@ specdrift_options inspection_options(const Inspection *inspection, const Invento
 /* Returns whether the server has told anything that the check must take into account. */
 static bool ask_server(Inspection *inspection, Client *client)
 {
-    const json_t *report = specdrift_report_json(inspection->report);
-    inspection->unavailable = find_unavailable(client, report);
-    inspection->server_version = find_server_version(client, report);
+    inspection->unavailable = find_unavailable(client, inspection->report);
+    inspection->server_version = find_server_version(client, inspection->report);
     return inspection->unavailable || inspection->server_version;
 }
 
@@ -113,120 +94,84 @@ static bool check(Inspection *inspection, const Inventory *inventory, const Stor
     return failed_on_input(failure, &inspection->input, resource, &error);
 }
 
-static void add_health(json_t *entry, const json_t *subject)
-{
-    json_t *health;
-    if (specdrift_health(&health, subject, time(NULL), NULL) == SPECDRIFT_OK)
-        json_object_set_new_nocheck(entry, "health", health);
-}
-
-/* Copy a report just deeply enough to add "health" to it and to each of its objects. */
-static json_t *with_own_entries(const json_t *report)
-{
-    json_t *copy = json_copy((json_t *)report);
-    json_t *objects = json_array();
-    size_t i;
-    json_t *object;
-    json_array_foreach (json_object_get(report, "objects"), i, object)
-        json_array_append_new(objects, json_copy(object));
-    json_object_set_new_nocheck(copy, "objects", objects);
-    return copy;
-}
-
-json_t *entry_of_report(const Catalog *catalog, const specdrift_report *report,
-                        const json_t *objects)
-{
-    json_t *entry = NULL;
-    if (catalog->show_secrets)
-        entry = with_own_entries(specdrift_report_json(report));
-    else
-        specdrift_report_masked(&entry, report, NULL);
-    json_t *live_objects = json_array();
-    json_t *by_name = grouped_by_name(objects, "metadata.name");
-    size_t i;
-    json_t *object_entry;
-    json_array_foreach (json_object_get(must(entry), "objects"), i, object_entry) {
-        json_t *object =
-            object_for_entry(json_object_get(by_name, text_at(object_entry, "name")), object_entry);
-        if (object) {
-            add_health(object_entry, object);
-            json_array_append(live_objects, object);
-        }
-    }
-    if (json_array_size(live_objects))
-        add_health(entry, live_objects);
-    json_decref(live_objects);
-    json_decref(by_name);
-    return entry;
-}
-
-json_t *entry_with_verdict(const Stored *resource, const char *verdict, const char *reason)
-{
-    return json_pack("{sososososssosbs[]s[]}", "apiVersion", json_of_text(resource->api_version),
-                     "kind", json_of_text(resource->kind), "namespace",
-                     json_of_text(resource->namespace), "name", json_of_text(resource->name),
-                     "verdict", verdict, "reason", json_of_text(reason), "needsUpdating", false,
-                     "notes", "objects");
-}
-
-/* The library cannot tell an object that came without managedFields from one whose were not parsed.
- */
-static void count_without_managed_fields(const Inspection *inspection)
-{
-    json_t *entries = NULL;
-    json_int_t count = 0;
-    for (size_t i = 0; i < inspection->input.sources.count; i++) {
-        const Stored *source = inspection->input.sources.items[i];
-        if (source->has_managed_fields)
-            continue;
-        entries =
-            entries ? entries : grouped_by_name(json_at(inspection->entry, "objects"), "name");
-        count += entry_among(json_object_get(entries, source->name), stored_name(source)) != NULL;
-    }
-    if (count)
-        json_object_set_new(inspection->entry, "withoutManagedFields", json_integer(count));
-    json_decref(entries);
-}
-
 /* Each check may show that more has to be read, and is then repeated with that. */
 static bool check_fully(Inspection *inspection, const Inventory *inventory, const Stored *resource,
                         Failure *failure)
 {
     bool ok = check(inspection, inventory, resource, failure);
-    if (ok && specdrift_report_lacks_managed_fields(inspection->report))
+    if (ok && inspection->report->lacks_managed_fields)
         ok = add_managed_fields(inspection, failure) &&
              check(inspection, inventory, resource, failure);
-    else if (ok && specdrift_report_needs_updating(inspection->report))
+    else if (ok && inspection->report->needs_updating)
         ok = add_managed_fields(inspection, failure); /* They show who has undone a patch. */
-    if (ok && add_autoscalers(inspection->input.objects, inventory,
-                              specdrift_report_json(inspection->report)))
+    if (ok && add_autoscalers(inspection->input.objects, inventory, inspection->report))
         ok = check(inspection, inventory, resource, failure);
     if (ok && inventory->client && ask_server(inspection, inventory->client))
         ok = check(inspection, inventory, resource, failure);
     return ok;
 }
 
-static void make_entry(Inspection *inspection, const Catalog *catalog)
+/* ---- Completing a report ---- */
+
+void complete_report(Report *report, const Inventory *inventory, const json_t *objects)
 {
-    inspection->entry = entry_of_report(catalog, inspection->report, inspection->input.objects);
-    add_own_health(inspection->entry, catalog, inspection->input.resource);
-    if (catalog->audits)
-        count_without_managed_fields(inspection);
-    review_own_waivers(inspection->entry, catalog, inspection->input.resource);
+    ReportObject **pairs = pair_with_report(objects, report);
+    const json_t *object;
+    EACH_ITEM (object, objects)
+        if (pairs[object_index] && !pairs[object_index]->health.level)
+            pairs[object_index]->health = plain_health_of(&report->pool, object);
+    EACH_IN (each, report->objects)
+        if (each->health.level > report->health.level)
+            report->health = health_in_short(&report->pool, each->health, &each->identity);
+    free((void *)pairs);
+    report->context = text_in(report, inventory->context);
+    report->showing = inventory->catalog->show_secrets ? SHOW_ALL : report->showing;
 }
 
-static json_t *entry_without_recording(const Inspection *inspection, const Stored *resource)
+/* A resource that is not ready speaks for its objects, unless one of those is worse. */
+static void add_own_health(Report *report, const Catalog *catalog, const json_t *resource)
 {
-    const Recorded *recorded = inspection->input.recorded;
-    Stored named = *resource;
-    named.namespace = text_at(inspection->input.resource, "metadata.namespace");
-    json_t *entry = entry_with_verdict(&named, recorded->verdict, recorded->reason);
-    if (equal(recorded->verdict, "unchecked"))
-        json_array_append_new(json_at(entry, "notes"),
-                              json_pack("{ssssso}", "type", "unchecked", "path", "", "message",
-                                        json_of_text(recorded->reason)));
-    return entry;
+    Health own = has_own_health(catalog, resource)
+                     ? health_of_object(&report->pool, catalog, resource, NULL)
+                     : (Health){HEALTH_NONE};
+    if (own.level > HEALTH_CURRENT && own.level >= report->health.level)
+        report->health = health_in_short(&report->pool, own, &report->identity);
 }
+
+static void complete_for_resource(Report *report, const CheckInput *input,
+                                  const Inventory *inventory)
+{
+    complete_report(report, inventory, input->objects);
+    add_own_health(report, inventory->catalog, input->resource);
+    review_own_waivers(report, inventory->catalog, input->resource);
+}
+
+/* The library cannot tell an object that came without managedFields from one whose were not parsed.
+ */
+static size_t count_without_managed_fields(const Inspection *inspection)
+{
+    const CheckInput *input = &inspection->input;
+    ReportObject **pairs = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < input->sources.count; i++) {
+        if (input->sources.items[i]->has_managed_fields)
+            continue;
+        pairs = pairs ? pairs : pair_with_report(input->objects, inspection->report);
+        count += pairs[i] != NULL;
+    }
+    free((void *)pairs);
+    return count;
+}
+
+Report *report_without_recording(ObjectName resource, Verdict verdict, const char *reason)
+{
+    Report *report = report_with_verdict(resource, verdict, reason);
+    if (verdict == VERDICT_UNCHECKED)
+        add_note_to(&report->pool, &report->notes, NOTE_UNCHECKED, "", report->reason);
+    return report;
+}
+
+/* ---- Inspecting ---- */
 
 Inspection inspect(const Inventory *inventory, const Stored *resource)
 {
@@ -235,21 +180,43 @@ Inspection inspect(const Inventory *inventory, const Stored *resource)
     Failure failure;
     bool ok = check_input_gather(&inspection.input, inventory, resource, &failure);
     if (ok && input->recorded && !input->recorded->recording) {
-        inspection.entry = entry_without_recording(&inspection, resource);
+        inspection.report = report_without_recording(
+            name_of(input->resource), input->recorded->verdict, input->recorded->reason);
     } else if (ok && check_fully(&inspection, inventory, resource, &failure)) {
-        make_entry(&inspection, inventory->catalog);
+        inspection.is_checked = true;
+        complete_for_resource(inspection.report, input, inventory);
+        if (inventory->catalog->audits)
+            inspection.report->without_managed_fields = count_without_managed_fields(&inspection);
     } else {
         specdrift_report_free(inspection.report);
-        inspection.report = NULL;
         inspection.has_failed = true;
-        inspection.entry = entry_with_verdict(resource, "error", failure.message);
+        inspection.report =
+            report_with_verdict(stored_name(resource), VERDICT_ERROR, failure.message);
     }
-    if (!json_at(inspection.entry, "spec"))
-        json_object_set_new(inspection.entry, "spec",
-                            json_string(input->recorded ? "recording" : input->operator_->name));
-    if (*inventory->context)
-        json_object_set_new_nocheck(inspection.entry, "context", json_of_text(inventory->context));
+    inspection.report->spec = input->recorded ? "recording" : input->operator_->name;
+    inspection.report->context = text_in(inspection.report, inventory->context);
+    inspection.shown = report_hold(inspection.report);
     return inspection;
+}
+
+Inspection inspection_of(Report *report)
+{
+    return (Inspection){.report = report, .shown = report_hold(report)};
+}
+
+void inspect_with_admitted(Inspection *inspection, const Inventory *inventory)
+{
+    specdrift_options options = inspection_options(inspection, inventory);
+    options.admitted = inspection->admitted;
+    Report *shown;
+    if (check_input_run(&shown, &inspection->input, inspection->input.objects, &options, NULL) !=
+        SPECDRIFT_OK)
+        return;
+    complete_for_resource(shown, &inspection->input, inventory);
+    shown->spec = inspection->report->spec;
+    shown->without_managed_fields = inspection->report->without_managed_fields;
+    specdrift_report_free(inspection->shown);
+    inspection->shown = shown;
 }
 
 void inspection_free(Inspection *inspection)
@@ -257,7 +224,8 @@ void inspection_free(Inspection *inspection)
     check_input_free(&inspection->input);
     json_decref(inspection->unavailable);
     json_decref(inspection->server_version);
-    json_decref(inspection->entry);
+    json_decref(inspection->admitted);
+    specdrift_report_free(inspection->shown);
     specdrift_report_free(inspection->report);
 }
 
@@ -276,9 +244,8 @@ static void *work(void *context)
         Inspection inspection = inspect(shared->inventory, resource);
         if (inspection.has_failed)
             complain("%s %s%s%s: %s", resource->kind, resource->namespace,
-                     *resource->namespace ? "/" : "", resource->name,
-                     text_at(inspection.entry, "reason"));
-        results_put(shared->results, inspection.entry);
+                     *resource->namespace ? "/" : "", resource->name, inspection.report->reason);
+        results_put(shared->results, inspection.report);
         inspection_free(&inspection);
         if (i % 500 == 499)
             show_progress("Checked %zu of %zu", i + 1, shared->resources.count);

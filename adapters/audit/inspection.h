@@ -9,13 +9,21 @@ typedef struct {
     CheckInput input;
     json_t *unavailable; /* What the server has told of the patches. Both may be NULL. */
     json_t *server_version;
-    specdrift_report *report; /* Holds secrets unmasked. NULL if nothing was compared. */
-    json_t *entry;            /* The report as the user sees it: masked, and with health. */
+    Report *report; /* Its secrets are masked only when it is written out. */
+    /* The same, or if the server has shown that it keeps some places, the report that heeds those.
+     */
+    Report *shown;
+    json_t *admitted; /* Those places. May be NULL. */
+    bool is_checked;  /* If false, the report has only a verdict and a reason. */
     bool has_failed;
 } Inspection;
 
-/* Gather a resource's objects and check them. A failure gives an entry with the verdict "error". */
+/* Gather a resource's objects and check them. A failure gives a report with the verdict "error". */
 Inspection inspect(const Inventory *inventory, const Stored *resource);
+/* An inspection that has only this report, which it takes over. */
+Inspection inspection_of(Report *report);
+/* Check the same objects again, with the places in `admitted`, and make that the report to show. */
+void inspect_with_admitted(Inspection *inspection, const Inventory *inventory);
 void inspection_free(Inspection *inspection);
 /* The options with which the resource was checked. */
 specdrift_options inspection_options(const Inspection *inspection, const Inventory *inventory);
@@ -26,20 +34,12 @@ void inspect_all(const Inventory *inventory, Matches resources, Results *results
 void inspect_crd(const Operator *operator_, const json_t *crd, const char *context,
                  Results *results);
 
-/*
- * Make the entry that the user sees from a report: mask its secrets, and add the health of each of
- * `objects` that it names.
- */
-json_t *entry_of_report(const Catalog *catalog, const specdrift_report *report,
-                        const json_t *objects);
-/* Make an entry without findings, for a resource that was not compared. */
-json_t *entry_with_verdict(const Stored *resource, const char *verdict, const char *reason);
-/*
- * Find a live object's entry in a report's "objects", or an entry's live object. Both return NULL
- * if there is none.
- */
-json_t *entry_for_object(const json_t *report, ObjectName object);
-json_t *object_for_entry(const json_t *objects, const json_t *entry);
+/* Give a report the context, and the health of each of `objects` that it names. */
+void complete_report(Report *report, const Inventory *inventory, const json_t *objects);
+/* The report on a resource for which no recording could be made. */
+Report *report_without_recording(ObjectName resource, Verdict verdict, const char *reason);
+/* The object of this name in an array of live ones, or NULL. */
+json_t *find_object(const json_t *objects, ObjectName name);
 /* Add an error if there are resources but none could be compared. `advice` ends its message. */
 void require_comparison(Results *results, const char *advice);
 

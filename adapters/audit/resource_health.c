@@ -5,42 +5,47 @@
 
 #include <time.h>
 
-json_t *health_of_object(const Catalog *catalog, const json_t *object, specdrift_error *error)
+typedef struct {
+    const specdrift_spec *spec;
+    const json_t *object;
+    Health health;
+} HealthCall;
+
+static void health_job(Pool *pool, void *context)
+{
+    HealthCall *call = context;
+    call->health =
+        health_in_short(pool, resource_health(pool, call->spec, call->object, time(NULL)), NULL);
+}
+
+static Health health_by(Pool *pool, const specdrift_spec *spec, const json_t *object,
+                        specdrift_error *error)
+{
+    HealthCall call = {spec, object, {HEALTH_NONE, ""}};
+    pool_try(pool, health_job, &call, error);
+    return call.health;
+}
+
+static const specdrift_spec *spec_for(const Catalog *catalog, const json_t *object)
 {
     const Operator *operator_ =
         catalog_find(catalog, text_at(object, "apiVersion"), text_at(object, "kind"));
-    json_t *health;
-    if (operator_ && operator_->spec)
-        resource_health(&health, operator_->spec, object, time(NULL), error);
-    else
-        specdrift_health(&health, object, time(NULL), error);
-    return health;
+    return operator_ ? operator_->spec : NULL;
 }
 
-static size_t severity(const json_t *health)
+Health health_of_object(Pool *pool, const Catalog *catalog, const json_t *object,
+                        specdrift_error *error)
 {
-    static const char *const worse_than_current[] = {"InProgress", "Unknown", "Terminating",
-                                                     "Failed"};
-    for (size_t i = 0; i < LENGTH_OF(worse_than_current); i++)
-        if (equal(text_at(health, "status"), worse_than_current[i]))
-            return i + 1;
-    return 0;
+    return health_by(pool, spec_for(catalog, object), object, error);
 }
 
-void add_own_health(json_t *entry, const Catalog *catalog, const json_t *resource)
+Health plain_health_of(Pool *pool, const json_t *object)
 {
-    const Operator *operator_ =
-        catalog_find(catalog, text_at(resource, "apiVersion"), text_at(resource, "kind"));
-    if (!operator_ || !operator_->spec ||
-        (!operator_->spec->ready_condition && !operator_->spec->error_condition_count))
-        return;
-    json_t *health = health_of_object(catalog, resource, NULL);
-    if (severity(health) && severity(health) >= severity(json_at(entry, "health"))) {
-        char *message = xprintf("%s/%s: %s", text_at(resource, "kind"),
-                                text_at(resource, "metadata.name"), text_at(health, "message"));
-        json_object_set_new(health, "message", json_of_text(message));
-        json_object_set(entry, "health", health);
-        free(message);
-    }
-    json_decref(health);
+    return health_by(pool, NULL, object, NULL);
+}
+
+bool has_own_health(const Catalog *catalog, const json_t *resource)
+{
+    const specdrift_spec *spec = spec_for(catalog, resource);
+    return spec && (spec->ready_condition || spec->error_condition_count);
 }

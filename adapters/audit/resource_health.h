@@ -3,13 +3,15 @@
 #define ADAPTERS_RESOURCE_HEALTH_H
 
 #include "catalog/catalog.h"
+#include "health/health.h"
 
-/* The {"status", "message"} of an object of any kind. Returns NULL on failure. */
-json_t *health_of_object(const Catalog *catalog, const json_t *object, specdrift_error *error);
-/*
- * If a resource's spec names conditions and it is not Current, make that the health of its report's
- * entry, unless one of its objects is worse.
- */
-void add_own_health(json_t *entry, const Catalog *catalog, const json_t *resource);
+/* The health of an object of any kind, with its message in `pool`. HEALTH_NONE on failure. */
+Health health_of_object(Pool *pool, const Catalog *catalog, const json_t *object,
+                        specdrift_error *error);
+/* The same by the rules of kstatus alone. */
+Health plain_health_of(Pool *pool, const json_t *object);
+/* Whether the resource has a spec that names conditions. Otherwise only its objects tell its
+ * health. */
+bool has_own_health(const Catalog *catalog, const json_t *resource);
 
 #endif

@@ -37,44 +37,39 @@ static char *why_unused(const Catalog *catalog, const json_t *waiver)
 }
 
 /* `used` has a flag for each of `count` waivers, the first of which has the position `first`. */
-static void mark_used(const json_t *entry, bool *used, size_t first, size_t count)
+static void mark_used(const Report *report, bool *used, size_t first, size_t count)
 {
-    size_t i, j;
-    const json_t *object, *note;
-    json_array_foreach (json_at(entry, "objects"), i, object)
-        json_array_foreach (json_at(object, "notes"), j, note) {
-            size_t position = (size_t)json_integer_value(json_at(note, "waiver"));
-            if (json_at(note, "waiver") && position >= first && position - first < count)
-                used[position - first] = true;
-        }
+    EACH_IN (object, report->objects)
+        EACH_IN (note, object->notes)
+            if (note->waiver > first && note->waiver - first <= count)
+                used[note->waiver - first - 1] = true;
 }
 
 /* ---- A resource's own waivers ---- */
 
-static void add_own_warning(json_t *entry, size_t index, char *why)
+static void add_own_warning(Report *report, size_t index, char *why)
 {
-    if (!json_at(entry, "waiverWarnings"))
-        json_object_set_new(entry, "waiverWarnings", json_array());
-    json_array_append_new(json_at(entry, "waiverWarnings"),
+    if (!report->waiver_warnings)
+        report->waiver_warnings = new_array(&report->pool);
+    json_array_append_new(report->waiver_warnings,
                           json_sprintf("waiver %zu of its annotation %s", index + 1, why));
     free(why);
 }
 
-void review_own_waivers(json_t *entry, const Catalog *catalog, const json_t *resource)
+void review_own_waivers(Report *report, const Catalog *catalog, const json_t *resource)
 {
     const char *annotation = json_string_value(
         json_object_get(json_at(resource, "metadata.annotations"), RULES_ANNOTATION));
-    const char *verdict = text_at(entry, "verdict");
-    if (!annotation || !(equal(verdict, "in-sync") || equal(verdict, "drifted")))
+    if (!annotation || !was_compared(report))
         return;
     json_t *rules = json_loads(annotation, 0, NULL);
     const json_t *waivers = json_at(rules, "waivers"), *waiver;
     bool *used = xcalloc(json_array_size(waivers) + 1, sizeof *used);
-    mark_used(entry, used, json_array_size(waivers_of(catalog)), json_array_size(waivers));
+    mark_used(report, used, json_array_size(waivers_of(catalog)), json_array_size(waivers));
     size_t i;
     json_array_foreach (waivers, i, waiver)
         if (!used[i])
-            add_own_warning(entry, i, why_unused(catalog, waiver));
+            add_own_warning(report, i, why_unused(catalog, waiver));
     free(used);
     json_decref(rules);
 }
@@ -93,20 +88,19 @@ static void warn(Results *results, const char *format, ...)
     free(text);
 }
 
-static void warn_of_entry(Results *results, const json_t *entry)
+static void warn_of_resource(Results *results, const Report *report)
 {
-    char *label = label_in_context(entry);
-    size_t i, j;
-    const json_t *object, *note, *warning;
-    json_array_foreach (json_at(entry, "waiverWarnings"), i, warning)
+    char *label = label_in_context(report);
+    size_t i;
+    const json_t *warning;
+    json_array_foreach (report->waiver_warnings, i, warning)
         warn(results, "%s: %s", label, json_string_value(warning));
-    json_array_foreach (json_at(entry, "objects"), i, object)
-        json_array_foreach (json_at(object, "notes"), j, note) {
-            char *fields = because_of(note);
-            if (*fields && equal(text_at(note, "type"), "waived"))
+    EACH_IN (object, report->objects)
+        EACH_IN (note, object->notes) {
+            char *fields = because_of(note->because);
+            if (*fields && note->type == NOTE_WAIVED)
                 warn(results, "%s: a manager's waiver hides that %s does not reach %s of %s %s",
-                     label, fields, text_at(note, "path"), text_at(object, "kind"),
-                     text_at(object, "name"));
+                     label, fields, note->path, object->identity.kind, object->identity.name);
             free(fields);
         }
     free(label);
@@ -153,11 +147,12 @@ void review_waivers(Results *results, const Catalog *catalog, const Selection *s
     for (const Result **each = list; *each; each++) {
         const Counts *counts = &(*each)->counts;
         has_compared |= counts->in_sync || counts->drifted;
-        json_t *entry = counts->waived || counts->waiver_warnings ? result_entry(*each) : NULL;
-        mark_used(entry, used, 0, count);
-        if (entry)
-            warn_of_entry(results, entry);
-        json_decref(entry);
+        Report *report = counts->waived || counts->waiver_warnings ? result_report(*each) : NULL;
+        if (!report)
+            continue;
+        mark_used(report, used, 0, count);
+        warn_of_resource(results, report);
+        specdrift_report_free(report);
     }
     const json_t *waiver;
     json_array_foreach (waivers_of(catalog), i, waiver)

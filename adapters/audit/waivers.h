@@ -4,9 +4,9 @@
 
 #include "inventory/inventory.h"
 
-/* Give an entry "waiverWarnings" for those in its resource's annotation that it has no note of. */
-void review_own_waivers(json_t *entry, const Catalog *catalog, const json_t *resource);
-/* Replace the waiver warnings of the results, once every resource has its entry. */
+/* Give a report a warning for each waiver in its resource's annotation that it has no note of. */
+void review_own_waivers(Report *report, const Catalog *catalog, const json_t *resource);
+/* Replace the waiver warnings of the results, once every resource has its report. */
 void review_waivers(Results *results, const Catalog *catalog, const Selection *selection);
 
 #endif

@@ -4,11 +4,12 @@
 #define ADAPTERS_CATALOG_RECORDINGS_H
 
 #include "catalog/catalog.h"
+#include "report/report.h"
 #include "store/store.h"
 
 typedef struct {
     json_t *recording; /* NULL if none could be made. The verdict and the reason then say why. */
-    const char *verdict;
+    Verdict verdict;
     char *reason;
     char
         *edition; /* For a fresh run, the result of edition_of() for the resource that was given. */

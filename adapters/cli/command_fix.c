@@ -23,7 +23,7 @@ static void on_signal(int number)
         alarm(GRACE_SECONDS);
 }
 
-static bool is_confirmed(const Job *job, const Plan *plan)
+static bool is_confirmed(const Job *job, const PatchCounts *plan)
 {
     job_write_as(job, stderr, write_text, &job->results);
     fprintf(stderr, "Send %zu patch%s, of which %zu restart%s pods", plan->patches,
@@ -38,7 +38,7 @@ static bool is_confirmed(const Job *job, const Plan *plan)
     return strcasecmp(answer, "y") == 0 || strcasecmp(answer, "yes") == 0;
 }
 
-static bool may_patch(Job *job, const Plan *plan)
+static bool may_patch(Job *job, const PatchCounts *plan)
 {
     if (!plan->patches || job->arguments->yes || job->arguments->dry_run)
         return true;
@@ -73,7 +73,7 @@ static int fix_once(Job *job, ClustersOptions *settings, const FixOptions *fix_o
     job->style.shows_health |= fix_options->wait >= 0;
     Clusters clusters = clusters_open(settings, &job->results);
     clusters_audit(&clusters, settings->settle);
-    Plan plan = fix_plan(&job->results);
+    PatchCounts plan = fix_plan(&job->results);
     bool has_rolled_out = !may_patch(job, &plan) || apply(job, &clusters, fix_options);
     clusters_close(&clusters);
     int status = job_conclude(job);

@@ -24,11 +24,13 @@ static void add_verdict(json_t *verdicts, const char *kind, const char *namespac
 static void add_health(const Catalog *catalog, const json_t *object, json_t *verdicts)
 {
     specdrift_error error;
-    json_t *health = health_of_object(catalog, object, &error);
+    Pool pool = {0};
+    Health health = health_of_object(&pool, catalog, object, &error);
     add_verdict(verdicts, text_at(object, "kind"), text_at(object, "metadata.namespace"),
-                text_at(object, "metadata.name"), health ? text_at(health, "status") : "Unknown",
-                health ? text_at(health, "message") : error.message);
-    json_decref(health);
+                text_at(object, "metadata.name"),
+                health_words[health.level ? health.level : HEALTH_UNKNOWN],
+                health.level ? health.message : error.message);
+    pool_release(&pool);
 }
 
 static void add_visited_health(json_t *object, const RawObject *raw, void *context)
@@ -41,19 +43,17 @@ static void add_visited_health(json_t *object, const RawObject *raw, void *conte
 static void add_resource_health(const Cluster *cluster, const Stored *resource, json_t *verdicts)
 {
     Inspection inspection = inspect(&cluster->inventory, resource);
-    if (!inspection.report)
+    if (!inspection.is_checked)
         results_add_error(cluster->results, "%s %s: %s", resource->kind, resource->name,
-                          text_at(inspection.entry, "reason"));
+                          inspection.report->reason);
     if (inspection.input.resource)
         add_health(cluster->inventory.catalog, inspection.input.resource, verdicts);
-    size_t i;
-    const json_t *entry;
-    json_array_foreach (json_at(inspection.entry, "objects"), i, entry) {
-        ObjectName name = name_in(entry);
-        if (json_at(entry, "health"))
+    EACH_IN (object, inspection.report->objects) {
+        ObjectName name = object->identity;
+        if (object->health.level)
             add_verdict(verdicts, name.kind, name.namespace, name.name,
-                        text_at(entry, "health.status"), text_at(entry, "health.message"));
-        else if (equal(text_at(entry, "action"), "create"))
+                        health_words[object->health.level], object->health.message);
+        else if (object->action == ACTION_CREATE)
             add_verdict(verdicts, name.kind, name.namespace, name.name, "InProgress",
                         "it does not exist");
     }
@@ -127,7 +127,7 @@ static void write_verdicts(FILE *out, const void *report)
     size_t i;
     const json_t *verdict;
     json_array_foreach (json_at(report, "objects"), i, verdict) {
-        char *label = label_of(verdict);
+        char *label = label_of(name_in(verdict));
         put_line(out, "%-11s %s%s%s", text_at(verdict, "status"), label,
                  json_at(verdict, "message") ? ": " : "", text_at(verdict, "message"));
         free(label);

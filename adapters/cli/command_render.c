@@ -103,7 +103,7 @@ static void add_recorded(Job *job, const RecordedResource *recorded, json_t *obj
     ObjectName name = name_of(recorded->resource);
     size_t i;
     const json_t *kind;
-    if (recorded->verdict && !equal(recorded->verdict, "skipped"))
+    if (recorded->verdict && recorded->verdict != VERDICT_SKIPPED)
         json_array_append_new(job->results.errors, json_of_text(recorded->reason));
     json_array_foreach (json_at(recording, "sandbox.uncheckedKinds"), i, kind)
         complain("unchecked: %s %s: a %s is left out, as it is outside the namespace or has "

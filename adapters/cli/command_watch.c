@@ -1,7 +1,6 @@
 /* Implements --watch for the audit and fix commands. */
 #include "audit/waivers.h"
 #include "cli/no_spec.h"
-#include "report/hidden_values.h"
 #include "watch/loop.h"
 #include "watch/metrics_server.h"
 
@@ -23,11 +22,11 @@ typedef struct {
     bool has_failed;
 } Watching;
 
-static bool announce(const json_t *entry, void *context)
+static bool announce(const Report *report, void *context)
 {
     Watching *watching = context;
-    json_t *shown = watching->job->arguments->hide_values ? entry_without_values(entry)
-                                                          : json_incref((json_t *)entry);
+    json_t *shown = json_of_report(report, watching->job->arguments->hide_values ? SHOW_NO_VALUES
+                                                                                 : report->showing);
     char stamp[32];
     struct tm parts;
     strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &parts));
@@ -38,7 +37,9 @@ static bool announce(const json_t *entry, void *context)
         json_decref(line);
     } else {
         printf("%s ", stamp);
-        write_event_line(stdout, shown);
+        Report *read = report_of_json(json_incref(shown));
+        write_event_line(stdout, read);
+        specdrift_report_free(read);
     }
     json_decref(shown);
     watching->has_failed |= !flush_stdout();

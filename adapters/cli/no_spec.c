@@ -182,7 +182,7 @@ RecordedResources operator_run_record(OperatorRun *run, const Job *job, const js
     RecordedResources selected = recorded_resources_of(&run->store, resources);
     recorder_record(&run->recorder, &run->store, selected);
     for (size_t i = 0; i < selected.count && !*sandbox_stop_flag(); i++)
-        if (selected.items[i].verdict && !equal(selected.items[i].verdict, "skipped"))
+        if (selected.items[i].verdict && selected.items[i].verdict != VERDICT_SKIPPED)
             complain_of_unrecorded(&selected.items[i], !job->arguments->hide_values);
     return selected;
 }
@@ -239,7 +239,7 @@ RecordedResources operator_run_record_selected(OperatorRun *run, Job *job)
 /* An operator may also watch kinds that are not its own. It derives nothing for their objects. */
 static bool is_only_watched(const RecordedResource *recorded)
 {
-    return !equal(recorded->verdict, "error") &&
+    return recorded->verdict != VERDICT_ERROR &&
            !json_array_size(json_at(recorded->recording, "objects")) &&
            !json_array_size(recorded->expected);
 }
@@ -260,7 +260,7 @@ static Recorded for_catalog(const RecordedResource *resource, const Job *job)
         return (Recorded){NULL, resource->verdict, xstrdup(resource->reason), recorded.edition};
     if (job->arguments->command->bit == FIX && json_at(resource->recording, "sandbox.waitedFor"))
         return (Recorded){
-            NULL, "unchecked",
+            NULL, VERDICT_UNCHECKED,
             xstrdup("the operator did not finish in the sandbox, so no patch rests on that run"),
             recorded.edition};
     recorded.recording = json_incref(resource->recording);

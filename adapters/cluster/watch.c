@@ -25,9 +25,9 @@ static bool deliver_event(const Watching *watching, const WatchEvent *event, Fai
     ObjectHandler handle = event->type == EVENT_DELETED ? handler->deleted : handler->changed;
     JsonScanner scanner = {0};
     json_scanner_read(&scanner, event->object, event->length); /* It is known to be valid JSON. */
-    Identity identity = identity_read(&scanner);
-    bool ok = deliver_object(watching->target, &identity.object, handle, handler->context, failure);
-    identity_free(&identity);
+    ScannedObject scanned = scanned_object_read(&scanner);
+    bool ok = deliver_object(watching->target, &scanned.object, handle, handler->context, failure);
+    scanned_object_free(&scanned);
     json_scanner_free(&scanner);
     return ok;
 }

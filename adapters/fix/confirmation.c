@@ -4,42 +4,37 @@
 #include "fix/outcome.h"
 #include "fix/plan.h"
 
-static void plan_resource(json_t *entry, void *context)
+static void plan_resource(Report *report, void *context)
 {
-    Plan *plan = context;
-    json_t *done = json_object();
-    size_t i;
-    const json_t *step;
-    json_array_foreach (json_at(entry, "plan"), i, step) {
-        json_t *shown = object_of_step(entry, step);
+    PatchCounts *counts = context;
+    DoneSteps done = {0};
+    EACH_IN (step, report->plan) {
+        ReportObject *object = &report->objects.items[step->object];
         Failure why;
-        const char *reason = reason_to_withhold(entry, step, done, &why);
-        set_outcome(shown, reason ? "withheld" : "planned", reason);
+        const char *reason = reason_to_withhold(report, step, done, &why);
+        set_outcome(report, object, reason ? OUTCOME_WITHHELD : OUTCOME_PLANNED, reason);
         if (reason)
             continue;
-        mark_done(done, shown, NULL);
-        plan->patches++;
-        plan->restarts += json_is_true(json_at(shown, "restartsPods"));
-        plan->overrides += json_array_size(json_at(step, "undoesEdits")) > 0;
+        ADD_TO(&report->pool, done)->object = object->identity;
+        counts->patches++;
+        counts->restarts += object->restarts_pods;
+        counts->overrides += json_array_size(step->undone_edits) > 0;
     }
-    json_decref(done);
 }
 
-Plan fix_plan(Results *results)
+PatchCounts fix_plan(Results *results)
 {
-    Plan plan = {0};
-    update_drifted(results, plan_resource, &plan);
-    return plan;
+    PatchCounts counts = {0};
+    update_drifted(results, plan_resource, &counts);
+    return counts;
 }
 
-static void cancel_resource(json_t *entry, void *context)
+static void cancel_resource(Report *report, void *context)
 {
     (void)context;
-    size_t i;
-    json_t *shown;
-    json_array_foreach (json_at(entry, "objects"), i, shown)
-        if (has_outcome(shown, "planned"))
-            set_outcome(shown, "withheld", "the plan was not confirmed");
+    EACH_IN (object, report->objects)
+        if (object->outcome == OUTCOME_PLANNED)
+            set_outcome(report, object, OUTCOME_WITHHELD, "the plan was not confirmed");
 }
 
 void fix_cancel(Results *results)

@@ -7,14 +7,19 @@
 /* How often an object that keeps changing under its patch is read again. */
 enum { MAX_ATTEMPTS = 5 };
 
-/* Let `update` change the entry of each drifted resource, and store the entry again. */
-void update_drifted(Results *results, void (*update)(json_t *entry, void *context), void *context);
+/* Let `update` change the stored report of each drifted resource, and store it again. */
+void update_drifted(Results *results, void (*update)(Report *stored, void *context), void *context);
 /*
- * Read an entry's resource and its objects again, and check them. `failure` gets the reason not to
- * patch for it, or an empty message if there is none.
+ * Read a report's resource and its objects again, and check them. If they cannot be read, the new
+ * report has no verdict, and its reason says why.
  */
-Inspection inspect_afresh(Cluster *cluster, const json_t *entry, Failure *failure);
-/* The unmasked report of an inspection, or NULL if it has none. */
-const json_t *report_of(const Inspection *inspection);
+Inspection inspect_afresh(Cluster *cluster, const Report *stored);
+
+/*
+ * A stored report shows what the audit found. These bring it up to date from a later check: the
+ * first with the plan and the objects that have admitted places, and the second with the verdict.
+ */
+void take_admitted(Report *stored, const Inspection *later);
+void take_verdict(Report *stored, const Inspection *later);
 
 #endif

@@ -1,58 +1,42 @@
 /* Recognises a finding in another check of the same object. */
 #include "fix/findings.h"
 
-#include "report/results.h"
-
 bool have_same(const json_t *a, const json_t *b, const char *path)
 {
-    return json_at(a, path) == json_at(b, path) || json_equal(json_at(a, path), json_at(b, path));
+    return same_json(json_at(a, path), json_at(b, path));
 }
 
-char *object_key(const json_t *object)
+bool has_any_patch(const Report *report)
 {
-    return result_key(text_at(object, "apiVersion"), text_at(object, "kind"),
-                      text_at(object, "namespace"), text_at(object, "name"));
-}
-
-bool has_patch(const json_t *object)
-{
-    return json_at(object, "patch") || json_at(object, "patchWithheld");
-}
-
-bool has_any_patch(const json_t *report)
-{
-    size_t i;
-    const json_t *object;
-    json_array_foreach (json_at(report, "objects"), i, object)
+    EACH_IN (object, report->objects)
         if (has_patch(object))
             return true;
     return false;
 }
 
 /* A finding that the library leaves out of the patch always has a message that says why. */
-bool is_in_patch(const json_t *object, const json_t *finding)
+bool is_in_patch(const ReportObject *object, const ReportFinding *finding)
 {
-    return has_patch(object) &&
-           (equal(text_at(object, "action"), "patch") || !json_at(finding, "message"));
+    return has_patch(object) && (object->action == ACTION_PATCH || !*finding->message);
 }
 
-static bool has_match(const json_t *object, const json_t *finding, bool with_actual)
+static bool has_match(const ReportObject *object, const ReportFinding *finding, bool with_actual)
 {
-    size_t i;
-    const json_t *other;
-    json_array_foreach (json_at(object, "findings"), i, other)
-        if (have_same(other, finding, "path") && have_same(other, finding, "expected") &&
-            (!with_actual || have_same(other, finding, "actual")))
+    if (!object)
+        return false;
+    EACH_IN (other, object->findings)
+        if (equal(other->path, finding->path) && same_json(other->expected, finding->expected) &&
+            (!with_actual || same_json(other->actual, finding->actual)))
             return true;
     return false;
 }
 
-bool expects_the_same(const json_t *object, const json_t *finding)
+bool expects_the_same(const ReportObject *object, const ReportFinding *finding)
 {
     return has_match(object, finding, false);
 }
 
-bool has_finding(const json_t *object, const json_t *finding)
+bool has_finding(const ReportObject *object, const ReportFinding *finding)
 {
     return has_match(object, finding, true);
 }

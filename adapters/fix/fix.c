@@ -9,228 +9,228 @@
 #include "fix/rollout.h"
 #include "support/terminal.h"
 
+/* A patch that the server has answered for. It holds both reports. */
+typedef struct {
+    const ReportObject *object; /* A part of `before`. */
+    Report *before;
+    Report *after;
+} SentPatch;
+
+typedef ARRAY_OF(SentPatch) SentPatches;
+
 typedef struct {
     const Clusters *clusters;
     const FixOptions *options;
-    /*
-     * For each resource that has been patched, and each of its objects that the server answered
-     * for: the entry whose patch was "tried", and the report "after" it. Nothing in it is masked.
-     */
-    json_t *answers;
+    Table sent; /* The SentPatches of each resource that has been patched. */
 } Fix;
 
 /* The work on one resource. */
 typedef struct {
     const FixOptions *options;
     Cluster *cluster;
-    json_t *entry;
-    json_t *done;    /* The steps that have succeeded, for reason_to_withhold(). */
-    json_t *answers; /* This resource's part of the fix's answers. */
+    Report *stored; /* The audit's report, which gets the outcomes. */
+    DoneSteps done;
+    SentPatches *sent;
 } Repair;
 
-static size_t count_outcome(const json_t *entry, const char *outcome)
+static void free_sent(SentPatches *sent)
 {
-    size_t count = 0;
-    size_t i;
-    const json_t *shown;
-    json_array_foreach (json_at(entry, "objects"), i, shown)
-        count += has_outcome(shown, outcome);
-    return count;
-}
-
-static void remember_answer(json_t *answers, const json_t *object, const Answer *answer)
-{
-    char *key = object_key(object);
-    json_object_set_new(answers, key,
-                        json_pack("{sOsO*}", "tried", object, "after", answer->report));
-    free(key);
-}
-
-static const json_t *answer_for(const json_t *answers, const json_t *object)
-{
-    char *key = object_key(object);
-    const json_t *answer = json_object_get(answers, key);
-    free(key);
-    return answer;
-}
-
-/* Give the entry the verdict of a later check, in which what the server keeps is not drift. */
-static void take_verdict(json_t *entry, const Inspection *now, const json_t *answers)
-{
-    size_t i;
-    const json_t *object;
-    json_array_foreach (json_at(report_of(now), "objects"), i, object) {
-        json_t *shown = entry_for_object(entry, name_in(object));
-        note_admitted(now->entry, object, json_at(answer_for(answers, object), "after"));
-        if (shown)
-            copy_admitted_notes(shown, entry_for_object(now->entry, name_in(object)));
+    EACH_IN (patch, *sent) {
+        specdrift_report_free(patch->before);
+        specdrift_report_free(patch->after);
     }
-    static const char *const keys[] = {"verdict", "reason", "needsUpdating", "health"};
-    for (i = 0; now->entry && i < LENGTH_OF(keys); i++)
-        if (json_object_set(entry, keys[i], json_at(now->entry, keys[i])) != 0)
-            json_object_del(entry, keys[i]);
+    free(sent->items);
+    free(sent);
 }
+
+static const SentPatch *last_sent(const SentPatches *sent, Identity object)
+{
+    for (size_t i = sent->count; i-- > 0;)
+        if (is_same_object(sent->items[i].object->identity, object))
+            return &sent->items[i];
+    return NULL;
+}
+
+static bool has_outcome(const Report *report, PatchOutcome outcome)
+{
+    EACH_IN (object, report->objects)
+        if (object->outcome == outcome)
+            return true;
+    return false;
+}
+
+/* Give the stored report the verdict of a later check, in which what the server keeps is not drift.
+ */
+static void conclude(Report *stored, const LiveResource *resource, const SentPatches *sent)
+{
+    EACH_IN (object, resource->now->report->objects) {
+        const SentPatch *patch = last_sent(sent, object->identity);
+        heed_admission(resource, object, patch ? patch->after : NULL);
+    }
+    take_verdict(stored, resource->now);
+}
+
+/* ---- Patching ---- */
 
 static bool is_subset(const json_t *some, const json_t *all)
 {
-    size_t found = 0;
-    for (size_t i = 0; i < json_array_size(some); i++)
-        for (size_t j = 0; found == i && j < json_array_size(all); j++)
-            found += json_equal(json_array_get(some, i), json_array_get(all, j));
-    return found == json_array_size(some);
+    const json_t *item;
+    EACH_ITEM (item, some)
+        if (!has_item(all, item))
+            return false;
+    return true;
 }
 
 /* The user's answer covers only what the question showed. */
-static const char *reason_to_ask_again(const Repair *repair, const json_t *step,
-                                       const json_t *object, const json_t *shown)
+static const char *reason_to_ask_again(const Repair *repair, const ReportStep *step,
+                                       const ReportObject *object, const ReportObject *shown)
 {
+    const ReportStep *confirmed = step_for(repair->stored, shown->identity);
     if (repair->options->approved_in_advance)
         return NULL;
-    if (json_is_true(json_at(object, "restartsPods")) &&
-        !json_is_true(json_at(shown, "restartsPods")))
+    if (object->restarts_pods && !shown->restarts_pods)
         return "it has changed, and its patch would now restart pods";
-    if (!is_subset(json_at(step, "undoesEdits"),
-                   json_at(step_for(repair->entry, shown), "undoesEdits")))
+    if (!is_subset(step->undone_edits, confirmed ? confirmed->undone_edits : NULL))
         return "it has changed, and its patch would now undo another hand edit";
     return NULL;
 }
 
-static void patch_object(const Repair *repair, const Subject *subject, const json_t *object,
-                         json_t *shown)
+static void take_answer(Repair *repair, const LiveResource *resource, const ReportObject *object,
+                        const Answer *answer)
+{
+    *APPEND(repair->sent->items, repair->sent->count) =
+        (SentPatch){object, report_hold(resource->now->report), report_hold(answer->report)};
+    heed_admission(resource, object, answer->report);
+    take_admitted(repair->stored, resource->now);
+}
+
+static void patch_object(Repair *repair, const LiveResource *resource, const ReportObject *object,
+                         ReportObject *shown)
 {
     const FixOptions *options = repair->options;
     Answer answer;
     StepEnd end =
-        take_step(subject, object, &(StepOptions){options->dry_run, options->stop}, NULL, &answer);
-    bool is_answered = end == STEP_APPLIED || end == STEP_ACCEPTED || end == STEP_NEEDLESS;
-    if (is_answered) {
-        remember_answer(repair->answers, object, &answer);
-        note_admitted(repair->entry, object, answer.report);
+        take_step(resource, object, &(StepOptions){options->dry_run, options->stop}, NULL, &answer);
+    if (end == STEP_APPLIED || end == STEP_ACCEPTED || end == STEP_NEEDLESS) {
+        take_answer(repair, resource, object, &answer);
     }
     if (end != STEP_NEEDLESS || has_patch(shown))
-        set_outcome_of_step(shown, end, &answer);
+        set_outcome_of_step(repair->stored, shown, end, &answer);
     if (end == STEP_FAILED || end == STEP_UNKNOWN)
         cluster_fail(repair->cluster, &answer.failure);
     if (end == STEP_APPLIED || end == STEP_ACCEPTED)
-        mark_done(repair->done, object, answer.report);
+        *ADD_TO(&repair->stored->pool, repair->done) = (DoneStep){object->identity, answer.report};
     answer_free(&answer);
 }
 
 /* A dry run is harmless, and may show that a withheld patch is not needed at all. */
-static void try_withheld(const Repair *repair, const Subject *subject, const json_t *object)
+static void try_withheld(Repair *repair, const LiveResource *resource, const ReportObject *object)
 {
-    if (!has_patch(object) || answer_for(repair->answers, object) ||
+    if (!has_patch(object) || last_sent(repair->sent, object->identity) ||
         is_stopped(repair->options->stop))
         return;
-    Answer answer = try_patch(subject, object);
-    remember_answer(repair->answers, object, &answer);
-    note_admitted(repair->entry, object, answer.report);
+    Answer answer = try_patch(resource, object);
+    take_answer(repair, resource, object, &answer);
     answer_free(&answer);
 }
 
-static void take_planned_step(const Repair *repair, const Subject *subject, const json_t *step,
-                              json_t *shown)
+static void take_planned_step(Repair *repair, const LiveResource *resource, const ReportStep *step,
+                              ReportObject *shown)
 {
-    const json_t *report = report_of(subject->now);
-    const json_t *object = object_of_step(report, step);
+    const Report *report = resource->now->report;
+    const ReportObject *object = &report->objects.items[step->object];
     Failure why;
     const char *reason = reason_to_withhold(report, step, repair->done, &why);
     reason = reason ? reason : reason_to_ask_again(repair, step, object, shown);
     if (reason)
-        set_outcome(shown, "withheld", reason);
+        set_outcome(repair->stored, shown, OUTCOME_WITHHELD, reason);
     else
-        patch_object(repair, subject, object, shown);
+        patch_object(repair, resource, object, shown);
 }
 
 /*
  * Go through the plan once. An object that changed under its patch stays planned for the next
  * round, unless this is the last one, and so do the steps that may be waiting for it.
  */
-static void follow_plan(const Repair *repair, const Inspection *now, bool is_last)
+static void follow_plan(Repair *repair, const LiveResource *resource, bool is_last)
 {
-    Subject subject = {repair->cluster, now};
+    const Report *report = resource->now->report;
     bool has_postponed = false;
-    size_t i;
-    const json_t *step;
-    json_array_foreach (json_at(report_of(now), "plan"), i, step) {
-        const json_t *object = object_of_step(report_of(now), step);
-        json_t *shown = entry_for_object(repair->entry, name_in(object));
-        if (has_outcome(shown, "withheld"))
-            try_withheld(repair, &subject, object);
-        if (!has_outcome(shown, "planned") || is_stopped(repair->options->stop) ||
-            (has_postponed && json_array_size(json_at(step, "waitsFor"))))
+    EACH_IN (step, report->plan) {
+        const ReportObject *object = &report->objects.items[step->object];
+        ReportObject *shown = report_object(repair->stored, object->identity);
+        if (shown && shown->outcome == OUTCOME_WITHHELD)
+            try_withheld(repair, resource, object);
+        if (!shown || shown->outcome != OUTCOME_PLANNED || is_stopped(repair->options->stop) ||
+            (has_postponed && step->waits_for.count))
             continue;
-        take_planned_step(repair, &subject, step, shown);
-        if (is_last && has_outcome(shown, "planned"))
-            set_outcome(shown, "refused", "another writer keeps changing the object");
-        has_postponed |= has_outcome(shown, "planned");
+        take_planned_step(repair, resource, step, shown);
+        if (is_last && shown->outcome == OUTCOME_PLANNED)
+            set_outcome(repair->stored, shown, OUTCOME_REFUSED,
+                        "another writer keeps changing the object");
+        has_postponed |= shown->outcome == OUTCOME_PLANNED;
     }
 }
 
-static void patch_round(const Repair *repair, bool is_last)
+static void patch_round(Repair *repair, bool is_last)
 {
-    Failure failure;
-    Inspection now = inspect_afresh(repair->cluster, repair->entry, &failure);
-    size_t i;
-    json_t *shown;
-    json_array_foreach (json_at(repair->entry, "objects"), i, shown)
-        if (has_outcome(shown, "planned") && !step_for(report_of(&now), shown))
-            set_outcome(shown, "withheld",
-                        *failure.message ? failure.message : "it no longer needs this patch");
-    follow_plan(repair, &now, is_last);
-    if (!count_outcome(repair->entry, "applied"))
-        take_verdict(repair->entry, &now, repair->answers);
+    Inspection now = inspect_afresh(repair->cluster, repair->stored);
+    LiveResource resource = {repair->cluster, &now};
+    EACH_IN (shown, repair->stored->objects)
+        if (shown->outcome == OUTCOME_PLANNED && !step_for(now.report, shown->identity))
+            set_outcome(repair->stored, shown, OUTCOME_WITHHELD,
+                        *now.report->reason ? now.report->reason : "it no longer needs this patch");
+    follow_plan(repair, &resource, is_last);
+    if (!has_outcome(repair->stored, OUTCOME_APPLIED))
+        conclude(repair->stored, &resource, repair->sent);
     inspection_free(&now);
 }
 
-static void patch_resource(json_t *entry, void *context)
+static void patch_resource(Report *stored, void *context)
 {
-    const Fix *fix = context;
-    Repair repair = {fix->options, clusters_find(fix->clusters, text_at(entry, "context")), entry,
-                     json_object(), json_object()};
-    bool has_work = has_any_patch(entry);
+    Fix *fix = context;
+    Repair repair = {fix->options, clusters_find(fix->clusters, stored->context), stored,
+                     .sent = xcalloc(1, sizeof(SentPatches))};
+    bool has_work = has_any_patch(stored);
     for (int attempt = 1; has_work && !is_stopped(fix->options->stop); attempt++) {
-        show_progress("Patching for %s %s", text_at(entry, "kind"), text_at(entry, "name"));
+        show_progress("Patching for %s %s", stored->identity.kind, stored->identity.name);
         patch_round(&repair, attempt >= MAX_ATTEMPTS);
-        has_work = count_outcome(entry, "planned");
+        has_work = has_outcome(stored, OUTCOME_PLANNED);
     }
-    size_t i;
-    json_t *shown;
-    json_array_foreach (json_at(entry, "objects"), i, shown)
-        if (has_outcome(shown, "planned"))
-            set_outcome_of_step(shown, STEP_STOPPED, NULL);
-    char *key = entry_key(entry);
-    if (count_outcome(entry, "applied"))
-        json_object_set(fix->answers, key, repair.answers);
+    EACH_IN (shown, stored->objects)
+        if (shown->outcome == OUTCOME_PLANNED)
+            set_outcome_of_step(stored, shown, STEP_STOPPED, NULL);
+    char *key = report_key(stored);
+    if (has_outcome(stored, OUTCOME_APPLIED))
+        table_set(&fix->sent, key, repair.sent);
+    else
+        free_sent(repair.sent);
     free(key);
-    json_decref(repair.answers);
-    json_decref(repair.done);
 }
 
-static void read_back(json_t *entry, void *context)
+/* ---- Reading back ---- */
+
+static void read_back(Report *stored, void *context)
 {
     const Fix *fix = context;
-    if (!count_outcome(entry, "applied") || is_stopped(fix->options->stop))
-        return;
-    char *key = entry_key(entry);
-    const json_t *answers = json_object_get(fix->answers, key);
+    char *key = report_key(stored);
+    const SentPatches *sent = table_get(&fix->sent, key);
     free(key);
-    Failure failure;
-    Inspection now =
-        inspect_afresh(clusters_find(fix->clusters, text_at(entry, "context")), entry, &failure);
-    size_t i;
-    json_t *shown;
-    json_array_foreach (json_at(entry, "objects"), i, shown) {
-        if (!has_outcome(shown, "applied"))
-            continue;
-        const json_t *answer = answer_for(answers, shown);
-        const json_t *finding =
-            reverted_finding(entry_for_object(report_of(&now), name_in(shown)),
-                             json_at(answer, "tried"), json_at(answer, "after"));
+    if (!sent || is_stopped(fix->options->stop))
+        return;
+    Cluster *cluster = clusters_find(fix->clusters, stored->context);
+    Inspection now = inspect_afresh(cluster, stored);
+    EACH_IN (shown, stored->objects) {
+        const SentPatch *patch =
+            shown->outcome == OUTCOME_APPLIED ? last_sent(sent, shown->identity) : NULL;
+        const ReportFinding *finding =
+            patch ? reverted_finding(report_object(now.report, shown->identity), patch->object,
+                                     patch->after)
+                  : NULL;
         if (finding)
-            set_reverted(shown, &now, finding, "");
+            set_reverted(stored, shown, &now, finding, "");
     }
-    take_verdict(entry, &now, answers);
+    conclude(stored, &(LiveResource){cluster, &now}, sent);
     inspection_free(&now);
 }
 
@@ -248,12 +248,16 @@ static bool wait_for_effects(const Fix *fix, Results *results)
 
 bool fix_apply(const Clusters *clusters, Results *results, const FixOptions *options)
 {
-    Fix fix = {clusters, options, json_object()};
+    Fix fix = {clusters, options};
     update_drifted(results, patch_resource, &fix);
-    bool has_rolled_out = !json_object_size(fix.answers) || wait_for_effects(&fix, results);
-    if (json_object_size(fix.answers))
+    bool has_rolled_out = !fix.sent.count || wait_for_effects(&fix, results);
+    if (fix.sent.count)
         update_drifted(results, read_back, &fix);
     show_progress("%s", "");
-    json_decref(fix.answers);
+    void **all = table_values(&fix.sent);
+    for (size_t i = 0; i < fix.sent.count; i++)
+        free_sent(all[i]);
+    free((void *)all);
+    table_clear(&fix.sent);
     return has_rolled_out;
 }

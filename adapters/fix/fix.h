@@ -16,10 +16,10 @@ typedef struct {
     size_t patches;
     size_t restarts;
     size_t overrides; /* How many of the patches undo a hand edit. */
-} Plan;
+} PatchCounts;
 
 /* Give each drifted object in the results the outcome "planned" or "withheld". */
-Plan fix_plan(Results *results);
+PatchCounts fix_plan(Results *results);
 /* Withhold the planned patches. */
 void fix_cancel(Results *results);
 /*

@@ -3,41 +3,32 @@
 
 #include "fix/findings.h"
 
-void set_outcome(json_t *shown, const char *outcome, const char *reason)
+void set_outcome(Report *report, ReportObject *object, PatchOutcome outcome, const char *reason)
 {
-    json_t *text = reason ? json_of_text(reason) : NULL;
-    json_object_set_new(shown, "outcome", json_string(outcome));
-    json_object_del(shown, "outcomeReason");
-    if (text)
-        json_object_set_new(shown, "outcomeReason", text);
+    object->outcome = outcome;
+    object->outcome_reason = text_in(report, reason ? reason : "");
 }
 
-bool has_outcome(const json_t *shown, const char *outcome)
-{
-    return equal(text_at(shown, "outcome"), outcome);
-}
-
-void set_outcome_of_step(json_t *shown, StepEnd end, const Answer *answer)
+void set_outcome_of_step(Report *report, ReportObject *object, StepEnd end, const Answer *answer)
 {
     switch (end) {
     case STEP_APPLIED:
-        set_outcome(shown, "applied", NULL);
-        break;
     case STEP_ACCEPTED:
-        set_outcome(shown, "accepted", NULL);
+        set_outcome(report, object, end == STEP_APPLIED ? OUTCOME_APPLIED : OUTCOME_ACCEPTED, NULL);
         break;
     case STEP_NEEDLESS:
-        set_outcome(shown, "withheld", "the server would leave the object as it is");
+        set_outcome(report, object, OUTCOME_WITHHELD, "the server would leave the object as it is");
         break;
     case STEP_REFUSED:
     case STEP_FAILED:
-        set_outcome(shown, "refused", answer->failure.message);
+        set_outcome(report, object, OUTCOME_REFUSED, answer->failure.message);
         break;
     case STEP_UNKNOWN:
-        set_outcome(shown, "unknown", answer->failure.message);
+        set_outcome(report, object, OUTCOME_UNKNOWN, answer->failure.message);
         break;
     case STEP_STOPPED:
-        set_outcome(shown, "withheld", "specdrift was stopped before it sent the patch");
+        set_outcome(report, object, OUTCOME_WITHHELD,
+                    "specdrift was stopped before it sent the patch");
         break;
     case STEP_STALE:
         break;
@@ -45,14 +36,14 @@ void set_outcome_of_step(json_t *shown, StepEnd end, const Answer *answer)
 }
 
 /* What the server's own answer still held was never repaired, so no writer has undone it. */
-const json_t *reverted_finding(const json_t *current, const json_t *patched, const json_t *after)
+const ReportFinding *reverted_finding(const ReportObject *current, const ReportObject *patched,
+                                      const Report *after)
 {
-    const json_t *answered = entry_for_object(after, name_in(patched));
-    size_t i;
-    const json_t *finding;
-    json_array_foreach (json_at(current, "findings"), i, finding)
-        if (has_patch(current) && expects_the_same(patched, finding) &&
-            !has_finding(answered, finding))
+    if (!has_patch(current))
+        return NULL;
+    const ReportObject *answered = report_object(after, patched->identity);
+    EACH_IN (finding, current->findings)
+        if (expects_the_same(patched, finding) && !has_finding(answered, finding))
             return finding;
     return NULL;
 }
@@ -61,10 +52,10 @@ const json_t *reverted_finding(const json_t *current, const json_t *patched, con
  * managedFields does not record who removed a field, so for a removal the most recent writer is the
  * best guess.
  */
-static const char *writer_of(const json_t *finding, const json_t *live)
+static const char *writer_of(const ReportFinding *finding, const json_t *live)
 {
-    if (*text_at(finding, "manager") && !equal(text_at(finding, "manager"), "specdrift"))
-        return text_at(finding, "manager");
+    if (*finding->manager && !equal(finding->manager, "specdrift"))
+        return finding->manager;
     const json_t *latest = NULL;
     size_t i;
     const json_t *each;
@@ -76,16 +67,17 @@ static const char *writer_of(const json_t *finding, const json_t *live)
     return latest ? text_at(latest, "manager") : "an unknown writer";
 }
 
-void set_reverted(json_t *shown, const Inspection *now, const json_t *finding, const char *sequel)
+void set_reverted(Report *report, ReportObject *object, const Inspection *now,
+                  const ReportFinding *finding, const char *sequel)
 {
-    const char *writer = writer_of(finding, object_for_entry(now->input.objects, shown));
+    const char *writer = writer_of(finding, find_object(now->input.objects, object->identity));
     const char *advice = text_at(now->input.operator_->document, "revertAdvice");
     size_t length = strlen(advice);
     while (length && advice[length - 1] == '\n')
         length--;
     char *reason = xprintf("%s changed it back%s%s%.*s", writer, sequel, length ? ". " : "",
                            (int)length, advice);
-    set_outcome(shown, "reverted", reason);
-    json_object_set_new(shown, "revertedBy", json_of_text(writer));
+    set_outcome(report, object, OUTCOME_REVERTED, reason);
+    object->reverted_by = text_in(report, writer);
     free(reason);
 }

@@ -4,20 +4,20 @@
 
 #include "fix/step.h"
 
-/* `shown` is an object's entry as the user sees it. The others come from unmasked reports. */
+/* Below, `object` is a part of `report`. `reason` may be NULL. */
 
-/* `reason` may be NULL. */
-void set_outcome(json_t *shown, const char *outcome, const char *reason);
-bool has_outcome(const json_t *shown, const char *outcome);
+void set_outcome(Report *report, ReportObject *object, PatchOutcome outcome, const char *reason);
 /* Say how a step ended. A stale step has no outcome yet. */
-void set_outcome_of_step(json_t *shown, StepEnd end, const Answer *answer);
+void set_outcome_of_step(Report *report, ReportObject *object, StepEnd end, const Answer *answer);
+/* Name who undid a patch, and add the spec's advice. `sequel` follows the name of the writer. */
+void set_reverted(Report *report, ReportObject *object, const Inspection *now,
+                  const ReportFinding *finding, const char *sequel);
 
 /*
- * The finding of `current` that shows that a patch was undone, or NULL. `patched` is the entry
+ * The finding of `current` that shows that a patch was undone, or NULL. `patched` is the object
  * whose patch was stored, and `after` is the report on the server's answer to it.
  */
-const json_t *reverted_finding(const json_t *current, const json_t *patched, const json_t *after);
-/* Name who undid a patch, and add the spec's advice. `sequel` follows the name of the writer. */
-void set_reverted(json_t *shown, const Inspection *now, const json_t *finding, const char *sequel);
+const ReportFinding *reverted_finding(const ReportObject *current, const ReportObject *patched,
+                                      const Report *after);
 
 #endif

@@ -8,89 +8,87 @@
 /* An Event is a courtesy, and must not hold up the next patch for long. */
 #define EVENT_SECONDS 5.0
 
-static void release(const Subject *subject)
+static void release(const LiveResource *resource)
 {
-    if (subject->lock)
-        pthread_mutex_unlock(subject->lock);
+    if (resource->lock)
+        pthread_mutex_unlock(resource->lock);
 }
 
-static Reply reacquire(const Subject *subject, Reply reply)
+static Reply reacquire(const LiveResource *resource, Reply reply)
 {
-    if (subject->lock)
-        pthread_mutex_lock(subject->lock);
+    if (resource->lock)
+        pthread_mutex_lock(resource->lock);
     return reply;
 }
 
-static bool resolve(const Subject *subject, Target *target, Failure *failure)
+static bool resolve(const LiveResource *resource, Target *target, Failure *failure)
 {
-    return cluster_resolve(subject->cluster, target, failure) == KIND_SERVED ||
+    return cluster_resolve(resource->cluster, target, failure) == KIND_SERVED ||
            failed(failure, "the cluster does not serve %s of %s", target->kind,
                   target->api_version);
 }
 
-static Target target_of(const json_t *object)
+static Target target_of(ObjectName name)
 {
-    ObjectName name = name_in(object);
     return (Target){name.api_version, name.kind, NULL,
                     name.namespace,   name.name, .metadata_only = equal(name.kind, "Secret")};
 }
 
-static Reply get(const Subject *subject, Target target, json_t **live, Failure *failure)
+static Reply get(const LiveResource *resource, Target target, json_t **live, Failure *failure)
 {
     *live = NULL;
-    if (!resolve(subject, &target, failure))
+    if (!resolve(resource, &target, failure))
         return REPLY_FAILED;
-    release(subject);
-    return reacquire(subject, client_get(subject->cluster->client, &target, live, failure));
+    release(resource);
+    return reacquire(resource, client_get(resource->cluster->client, &target, live, failure));
 }
 
-Reply read_object(const Subject *subject, const json_t *object, json_t **live, Failure *failure)
+Reply read_object(const LiveResource *resource, ObjectName object, json_t **live, Failure *failure)
 {
-    return get(subject, target_of(object), live, failure);
+    return get(resource, target_of(object), live, failure);
 }
 
-Reply confirm_resource(const Subject *subject, Failure *failure)
+Reply confirm_resource(const LiveResource *resource, Failure *failure)
 {
-    const json_t *resource = subject->now->input.resource;
-    Target target = target_of(subject->now->entry);
+    const json_t *checked = resource->now->input.resource;
+    Target target = target_of(resource->now->report->identity);
     target.metadata_only = true;
     json_t *current;
-    Reply reply = get(subject, target, &current, failure);
-    bool is_same = have_same(resource, current, "metadata.uid") &&
-                   have_same(resource, current, "metadata.generation");
+    Reply reply = get(resource, target, &current, failure);
+    bool is_same = have_same(checked, current, "metadata.uid") &&
+                   have_same(checked, current, "metadata.generation");
     json_decref(current);
     return reply == REPLY_OK && !is_same ? REPLY_STALE : reply;
 }
 
-Reply send_patch(const Subject *subject, const json_t *object, bool dry_run, json_t **patched,
-                 Failure *failure)
+Reply send_patch(const LiveResource *resource, const ReportObject *object, bool dry_run,
+                 json_t **patched, Failure *failure)
 {
-    Target target = target_of(object);
+    Target target = target_of(object->identity);
     *patched = NULL;
-    if (!resolve(subject, &target, failure))
+    if (!resolve(resource, &target, failure))
         return REPLY_FAILED;
     char *body;
-    specdrift_patch_encode(&body, json_at(object, "patch"), NULL);
-    release(subject);
+    specdrift_patch_encode(&body, object->patch, NULL);
+    release(resource);
     Reply reply =
-        client_patch(subject->cluster->client, &target, must(body), dry_run, patched, failure);
+        client_patch(resource->cluster->client, &target, must(body), dry_run, patched, failure);
     specdrift_text_free(body);
-    return reacquire(subject, reply);
+    return reacquire(resource, reply);
 }
 
 /* Many people may read Events, so the message names a place and never a value. */
-static json_t *event_message(const json_t *shown)
+static json_t *event_message(const ReportObject *shown)
 {
     Buffer text = {0};
-    size_t i, count = 0;
-    const json_t *finding;
-    buffer_printf(&text, "Patched %s %s", text_at(shown, "kind"), text_at(shown, "name"));
-    json_array_foreach (json_at(shown, "findings"), i, finding)
+    size_t count = 0;
+    buffer_printf(&text, "Patched %s %s", shown->identity.kind, shown->identity.name);
+    EACH_IN (finding, shown->findings)
         if (is_in_patch(shown, finding) && !count++)
-            buffer_printf(&text, ", which had drifted at %s", text_at(finding, "path"));
+            buffer_printf(&text, ", which had drifted at %s", finding->path);
     if (count > 1)
         buffer_printf(&text, " and %zu more", count - 1);
-    if (json_is_true(json_at(shown, "restartsPods")))
+    if (shown->restarts_pods)
         buffer_add_text(&text, "; its pods restart");
     json_t *message = json_of_text(text.bytes);
     buffer_free(&text);
@@ -105,7 +103,7 @@ static json_t *reference_to(const json_t *resource)
                      json_at(resource, "metadata.name"), "uid", json_at(resource, "metadata.uid"));
 }
 
-static json_t *event_for(const json_t *resource, const json_t *shown)
+static json_t *event_for(const json_t *resource, const ReportObject *shown)
 {
     char stamp[32];
     struct tm parts;
@@ -117,16 +115,18 @@ static json_t *event_for(const json_t *resource, const json_t *shown)
                           "firstTimestamp", stamp, "lastTimestamp", stamp, "count", 1));
 }
 
-void record_event(const Subject *subject, const json_t *object)
+void record_event(const LiveResource *resource, const ReportObject *object)
 {
-    const json_t *resource = subject->now->input.resource;
-    const char *namespace = text_at(resource, "metadata.namespace");
+    const json_t *checked = resource->now->input.resource;
+    const char *namespace = text_at(checked, "metadata.namespace");
     /* The server accepts the Events of a cluster-scoped object only in this namespace. */
     Target events = {"v1", "Event", "events", *namespace ? namespace : "default"};
-    json_t *event = event_for(resource, entry_for_object(subject->now->entry, name_in(object)));
+    Report *masked = report_as_shown(resource->now->shown, SHOW_MASKED);
+    json_t *event = event_for(checked, report_object(masked, object->identity));
+    specdrift_report_free(masked);
     Failure ignored;
-    release(subject);
-    reacquire(subject,
-              client_create(subject->cluster->client, &events, event, EVENT_SECONDS, &ignored));
+    release(resource);
+    reacquire(resource,
+              client_create(resource->cluster->client, &events, event, EVENT_SECONDS, &ignored));
     json_decref(event);
 }

@@ -7,19 +7,19 @@
 /* The resource that is being fixed, as it was last checked, and the cluster that it is in. */
 typedef struct {
     const Cluster *cluster;
-    const Inspection *now;
+    Inspection *now;
     pthread_mutex_t *lock; /* If not NULL, the caller holds it, and each request releases it. */
-} Subject;
+} LiveResource;
 
-/* Below, `object` is an entry of the "objects" in the subject's unmasked report. */
+/* Below, `object` is a part of the resource's report. */
 
 /* Ask whether the server still has this generation of the resource. Returns REPLY_STALE if not. */
-Reply confirm_resource(const Subject *subject, Failure *failure);
-Reply send_patch(const Subject *subject, const json_t *object, bool dry_run, json_t **patched,
-                 Failure *failure);
-/* This one uses only the subject's cluster and lock, and the name in `object`. */
-Reply read_object(const Subject *subject, const json_t *object, json_t **live, Failure *failure);
+Reply confirm_resource(const LiveResource *resource, Failure *failure);
+Reply send_patch(const LiveResource *resource, const ReportObject *object, bool dry_run,
+                 json_t **patched, Failure *failure);
+/* This one uses only the resource's cluster and lock. */
+Reply read_object(const LiveResource *resource, ObjectName object, json_t **live, Failure *failure);
 /* Record on the resource that an object was patched. A failure is ignored. */
-void record_event(const Subject *subject, const json_t *object);
+void record_event(const LiveResource *resource, const ReportObject *object);
 
 #endif

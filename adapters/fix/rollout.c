@@ -19,7 +19,8 @@ typedef struct {
 
 /* kstatus calls an OnDelete StatefulSet Current whatever its pods run, but a rollout is not done
  * then. */
-static json_t *health_of_rollout(const Catalog *catalog, const json_t *live, specdrift_error *error)
+static Health health_of_rollout(Pool *pool, const Catalog *catalog, const json_t *live,
+                                specdrift_error *error)
 {
     json_int_t outdated = json_integer_value(json_at(live, "status.replicas")) -
                           json_integer_value(json_at(live, "status.updatedReplicas"));
@@ -27,55 +28,50 @@ static json_t *health_of_rollout(const Catalog *catalog, const json_t *live, spe
                               json_at(live, "metadata.generation"));
     if (equal(text_at(live, "kind"), "StatefulSet") &&
         equal(text_at(live, "spec.updateStrategy.type"), "OnDelete") && (outdated > 0 || !is_seen))
-        return json_pack("{ssss}", "status", "InProgress", "message",
-                         "its pods are updated only when somebody deletes them");
-    return health_of_object(catalog, live, error);
+        return (Health){HEALTH_IN_PROGRESS, "its pods are updated only when somebody deletes them"};
+    return health_of_object(pool, catalog, live, error);
 }
 
-static json_t *read_health(const Cluster *cluster, const json_t *shown)
+static Health read_health(Pool *pool, const Cluster *cluster, ObjectName object)
 {
     const Catalog *catalog = cluster->inventory.catalog;
     json_t *live;
-    json_t *health = NULL;
+    Health health = {HEALTH_NONE};
     Failure failure;
     specdrift_error error;
-    if (read_object(&(Subject){cluster}, shown, &live, &failure) == REPLY_OK &&
-        !(health = health_of_rollout(catalog, live, &error))) {
+    if (read_object(&(LiveResource){cluster}, object, &live, &failure) == REPLY_OK &&
+        !(health = health_of_rollout(pool, catalog, live, &error)).level) {
         catalog_hide_cause(catalog, &error);
         failed(&failure, "%s", error.message);
     }
-    if (!health)
+    if (!health.level)
         cluster_fail(cluster, &failure);
     json_decref(live);
     return health;
 }
 
-static void poll_object(Poll *poll, const Cluster *cluster, json_t *shown)
+static void poll_object(Poll *poll, Report *report, ReportObject *object)
 {
-    json_t *health = read_health(cluster, shown);
-    const char *status = text_at(health, "status");
-    poll->has_failed |= !health || equal(status, "Failed");
-    if (!health)
+    const Cluster *cluster = clusters_find(poll->clusters, report->context);
+    Health health = read_health(&report->pool, cluster, object->identity);
+    poll->has_failed |= !health.level || health.level == HEALTH_FAILED;
+    object->health = health.level ? health : object->health;
+    if (health.level <= HEALTH_CURRENT)
         return;
-    json_object_set_new(shown, "health", health);
-    if (equal(status, "Current"))
-        return;
-    char *label = label_of(shown);
+    char *label = label_of(object->identity);
     json_array_append_new(
         poll->unfinished,
         json_sprintf("%sthe rollout of %s %s", cluster->prefix, label,
-                     equal(status, "Failed") ? "has failed" : "has not finished"));
+                     health.level == HEALTH_FAILED ? "has failed" : "has not finished"));
     free(label);
 }
 
-static void poll_resource(json_t *entry, void *context)
+static void poll_resource(Report *report, void *context)
 {
     Poll *poll = context;
-    size_t i;
-    json_t *shown;
-    json_array_foreach (json_at(entry, "objects"), i, shown)
-        if (has_outcome(shown, "applied") && !is_stopped(poll->stop))
-            poll_object(poll, clusters_find(poll->clusters, text_at(entry, "context")), shown);
+    EACH_IN (object, report->objects)
+        if (object->outcome == OUTCOME_APPLIED && !is_stopped(poll->stop))
+            poll_object(poll, report, object);
 }
 
 bool follow_rollouts(const Clusters *clusters, Results *results, double seconds,

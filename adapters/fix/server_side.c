@@ -7,39 +7,39 @@
 #include "fix/step.h"
 
 /* Returns false if the object has changed since it was read. */
-static bool try_object(const Subject *subject, json_t *entry, const json_t *object)
+static bool try_object(const LiveResource *resource, const ReportObject *object)
 {
-    Answer answer = try_patch(subject, object);
+    Answer answer = try_patch(resource, object);
     Reply reply = answer.reply;
-    note_admitted(entry, object, answer.report);
+    heed_admission(resource, object, answer.report);
     if (reply == REPLY_FORBIDDEN || reply == REPLY_FAILED) {
         failed(&answer.failure, "--server-side could not try a patch, so its findings stay: %s",
                answer.failure.message);
-        cluster_fail(subject->cluster, &answer.failure);
+        cluster_fail(resource->cluster, &answer.failure);
     }
     answer_free(&answer);
     return reply != REPLY_STALE;
 }
 
-static bool try_objects(Cluster *cluster, json_t *entry)
+static bool try_objects(Cluster *cluster, Report *stored)
 {
-    Failure ignored;
-    Inspection now = inspect_afresh(cluster, entry, &ignored);
+    Inspection now = inspect_afresh(cluster, stored);
     bool is_current = true;
-    size_t i;
-    const json_t *object;
-    json_array_foreach (json_at(report_of(&now), "objects"), i, object)
-        if (has_patch(object) && has_patch(entry_for_object(entry, name_in(object))))
-            is_current &= try_object(&(Subject){cluster, &now}, entry, object);
+    EACH_IN (object, now.report->objects)
+        if (has_patch(object) && has_patch(report_object(stored, object->identity)))
+            is_current &= try_object(&(LiveResource){cluster, &now}, object);
+    take_admitted(stored, &now);
+    if (now.admitted && !now.shown->needs_updating)
+        take_verdict(stored, &now);
     inspection_free(&now);
     return is_current;
 }
 
-static void try_resource(json_t *entry, void *clusters)
+static void try_resource(Report *stored, void *clusters)
 {
-    Cluster *cluster = clusters_find(clusters, text_at(entry, "context"));
-    for (int attempt = 1; attempt <= MAX_ATTEMPTS && has_any_patch(entry); attempt++)
-        if (try_objects(cluster, entry))
+    Cluster *cluster = clusters_find(clusters, stored->context);
+    for (int attempt = 1; attempt <= MAX_ATTEMPTS && has_any_patch(stored); attempt++)
+        if (try_objects(cluster, stored))
             return;
 }
 

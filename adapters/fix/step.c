@@ -9,7 +9,7 @@ enum { MAX_SENDS = 3 };
 void answer_free(Answer *answer)
 {
     json_decref(answer->live);
-    json_decref(answer->report);
+    specdrift_report_free(answer->report);
     *answer = (Answer){0};
 }
 
@@ -27,10 +27,11 @@ static json_t *with_owners_of(const json_t *checked, json_t *answered)
     return copy;
 }
 
-static json_t *objects_with(const Subject *subject, const json_t *object, json_t *answered)
+static json_t *objects_with(const LiveResource *resource, const ReportObject *object,
+                            json_t *answered)
 {
-    json_t *objects = json_copy(subject->now->input.objects);
-    const json_t *checked = object_for_entry(objects, object);
+    json_t *objects = json_copy(resource->now->input.objects);
+    const json_t *checked = find_object(objects, object->identity);
     for (size_t i = 0; i < json_array_size(objects); i++)
         if (json_array_get(objects, i) == checked)
             json_array_set_new(objects, i, with_owners_of(checked, answered));
@@ -38,42 +39,36 @@ static json_t *objects_with(const Subject *subject, const json_t *object, json_t
 }
 
 /* Fill in the report of an answer that holds an object. Returns false if there can be none. */
-static bool compare_again(const Subject *subject, const json_t *object, Answer *answer)
+static bool compare_again(const LiveResource *resource, const ReportObject *object, Answer *answer)
 {
-    const CheckInput *input = &subject->now->input;
-    specdrift_options options = inspection_options(subject->now, &subject->cluster->inventory);
-    json_t *objects = objects_with(subject, object, answer->live);
-    specdrift_report *report;
+    const CheckInput *input = &resource->now->input;
+    specdrift_options options = inspection_options(resource->now, &resource->cluster->inventory);
+    json_t *objects = objects_with(resource, object, answer->live);
     specdrift_error error;
-    if (check_input_run(&report, input, objects, &options, &error) == SPECDRIFT_OK) {
-        answer->report = json_incref((json_t *)specdrift_report_json(report));
-    } else {
-        catalog_hide_cause(subject->cluster->inventory.catalog, &error);
-        failed(&answer->failure, "the server's %s %s cannot be checked: %s",
-               text_at(object, "kind"), text_at(object, "name"), error.message);
+    if (check_input_run(&answer->report, input, objects, &options, &error) != SPECDRIFT_OK) {
+        catalog_hide_cause(resource->cluster->inventory.catalog, &error);
+        failed(&answer->failure, "the server's %s %s cannot be checked: %s", object->identity.kind,
+               object->identity.name, error.message);
     }
-    specdrift_report_free(report);
     json_decref(objects);
     return answer->report != NULL;
 }
 
-Answer try_patch(const Subject *subject, const json_t *object)
+Answer try_patch(const LiveResource *resource, const ReportObject *object)
 {
     Answer answer = {0};
-    answer.reply = send_patch(subject, object, true, &answer.live, &answer.failure);
-    if (answer.reply == REPLY_OK && !compare_again(subject, object, &answer))
+    answer.reply = send_patch(resource, object, true, &answer.live, &answer.failure);
+    if (answer.reply == REPLY_OK && !compare_again(resource, object, &answer))
         answer.reply = REPLY_FAILED;
     return answer;
 }
 
 /* How many of an object's findings are gone or different in the answer. */
-static size_t count_changed(const json_t *object, const Answer *answer)
+static size_t count_changed(const ReportObject *object, const Answer *answer)
 {
-    const json_t *after = entry_for_object(answer->report, name_in(object));
+    const ReportObject *after = report_object(answer->report, object->identity);
     size_t count = 0;
-    size_t i;
-    const json_t *finding;
-    json_array_foreach (json_at(object, "findings"), i, finding)
+    EACH_IN (finding, object->findings)
         count += !has_finding(after, finding);
     return count;
 }
@@ -98,12 +93,12 @@ static bool is_untouched(const json_t *checked, const json_t *live)
  * Find out what became of a patch whose answer was lost for the reason in `lost`. It was stored if
  * the object has changed as the dry run foretold. STEP_FAILED means that it was not.
  */
-static StepEnd read_back(const Subject *subject, const json_t *object, const Answer *tried,
-                         const Failure *lost, Answer *answer)
+static StepEnd read_back(const LiveResource *resource, const ReportObject *object,
+                         const Answer *tried, const Failure *lost, Answer *answer)
 {
     Failure *failure = &answer->failure;
-    if (read_object(subject, object, &answer->live, failure) != REPLY_OK ||
-        !compare_again(subject, object, answer)) {
+    if (read_object(resource, object->identity, &answer->live, failure) != REPLY_OK ||
+        !compare_again(resource, object, answer)) {
         failed(failure, "%s; the patch may have been stored, and reading it back failed: %s",
                lost->message, failure->message);
         return STEP_UNKNOWN;
@@ -112,7 +107,7 @@ static StepEnd read_back(const Subject *subject, const json_t *object, const Ans
     if (changed >= count_changed(object, tried))
         return STEP_APPLIED;
     if (!changed &&
-        is_untouched(object_for_entry(subject->now->input.objects, object), answer->live)) {
+        is_untouched(find_object(resource->now->input.objects, object->identity), answer->live)) {
         failed(failure, "%s; the object was read back, and is unchanged", lost->message);
         return STEP_FAILED;
     }
@@ -127,64 +122,64 @@ static StepEnd read_back(const Subject *subject, const json_t *object, const Ans
  * Send a patch that got no answer before, if `lost` has a message, or else for the first time. The
  * earlier request may still arrive, but the guard lets only one of them be stored.
  */
-static StepEnd send_once(const Subject *subject, const json_t *object, const Answer *tried,
-                         Failure *lost, Answer *answer)
+static StepEnd send_once(const LiveResource *resource, const ReportObject *object,
+                         const Answer *tried, Failure *lost, Answer *answer)
 {
     answer_free(answer);
-    answer->reply = send_patch(subject, object, false, &answer->live, &answer->failure);
+    answer->reply = send_patch(resource, object, false, &answer->live, &answer->failure);
     if (answer->reply == REPLY_OK) {
-        compare_again(subject, object, answer);
+        compare_again(resource, object, answer);
         return STEP_APPLIED;
     }
     if (answer->reply == REPLY_UNKNOWN)
         *lost = answer->failure;
-    return *lost->message ? read_back(subject, object, tried, lost, answer)
+    return *lost->message ? read_back(resource, object, tried, lost, answer)
                           : end_without_write(answer->reply);
 }
 
-static StepEnd write_patch(const Subject *subject, const json_t *object, const StepOptions *options,
-                           const Answer *tried, Answer *answer)
+static StepEnd write_patch(const LiveResource *resource, const ReportObject *object,
+                           const StepOptions *options, const Answer *tried, Answer *answer)
 {
     Failure lost = {""};
     StepEnd end = STEP_STOPPED;
     for (int sends = 0; sends < MAX_SENDS && !is_stopped(options->stop); sends++) {
-        end = send_once(subject, object, tried, &lost, answer);
+        end = send_once(resource, object, tried, &lost, answer);
         if (end != STEP_FAILED || answer->reply != REPLY_UNKNOWN)
             break;
     }
     if (end != STEP_APPLIED)
         return end;
     /* The Event names what the patch changed, and not what the server kept. */
-    note_admitted(subject->now->entry, object, tried->report);
-    record_event(subject, object);
+    heed_admission(resource, object, tried->report);
+    record_event(resource, object);
     return end;
 }
 
-static StepEnd follow_dry_run(const Subject *subject, const json_t *object,
+static StepEnd follow_dry_run(const LiveResource *resource, const ReportObject *object,
                               const StepOptions *options, const Answer *tried, Answer *answer)
 {
     *answer = *tried;
     json_incref(answer->live);
-    json_incref(answer->report);
+    report_hold(answer->report);
     if (tried->reply != REPLY_OK)
         return is_stopped(options->stop) ? STEP_STOPPED : end_without_write(tried->reply);
     if (!count_changed(object, tried))
         return STEP_NEEDLESS;
-    return options->dry_run ? STEP_ACCEPTED : write_patch(subject, object, options, tried, answer);
+    return options->dry_run ? STEP_ACCEPTED : write_patch(resource, object, options, tried, answer);
 }
 
 /* The patch's guard covers only the object, which is why the resource is confirmed first. */
-StepEnd take_step(const Subject *subject, const json_t *object, const StepOptions *options,
-                  const Answer *tried, Answer *answer)
+StepEnd take_step(const LiveResource *resource, const ReportObject *object,
+                  const StepOptions *options, const Answer *tried, Answer *answer)
 {
     *answer = (Answer){0};
-    answer->reply = confirm_resource(subject, &answer->failure);
+    answer->reply = confirm_resource(resource, &answer->failure);
     if (is_stopped(options->stop))
         return STEP_STOPPED;
     if (answer->reply != REPLY_OK)
         return end_without_write(answer->reply);
-    Answer own = tried ? (Answer){0} : try_patch(subject, object);
-    StepEnd end = follow_dry_run(subject, object, options, tried ? tried : &own, answer);
+    Answer own = tried ? (Answer){0} : try_patch(resource, object);
+    StepEnd end = follow_dry_run(resource, object, options, tried ? tried : &own, answer);
     answer_free(&own);
     return end;
 }

@@ -9,17 +9,16 @@ typedef struct {
     Reply reply;
     Failure failure; /* Why the reply is not REPLY_OK. */
     json_t *live;    /* With REPLY_OK, the object as the patch leaves it. */
-    json_t
-        *report; /* With REPLY_OK, the unmasked report with that object in the old one's place. */
+    Report *report;  /* With REPLY_OK, the report with that object in the old one's place. */
 } Answer;
 
 /* Release what an answer holds, and leave it empty. */
 void answer_free(Answer *answer);
 
-/* Below, `object` is an entry of the "objects" in the subject's unmasked report. */
+/* Below, `object` is a part of the resource's report. */
 
 /* Have the server try an object's patch and store nothing. */
-Answer try_patch(const Subject *subject, const json_t *object);
+Answer try_patch(const LiveResource *resource, const ReportObject *object);
 
 typedef enum {
     STEP_APPLIED,
@@ -41,7 +40,7 @@ typedef struct {
  * Confirm the resource, try the patch as a dry run, send it, and find out what happened. `tried`
  * is the answer of try_patch() if the caller has one, or NULL. The caller frees `answer`.
  */
-StepEnd take_step(const Subject *subject, const json_t *object, const StepOptions *options,
-                  const Answer *tried, Answer *answer);
+StepEnd take_step(const LiveResource *resource, const ReportObject *object,
+                  const StepOptions *options, const Answer *tried, Answer *answer);
 
 #endif

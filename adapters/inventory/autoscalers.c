@@ -4,23 +4,19 @@
 #define AUTOSCALER_VERSION "autoscaling/v2"
 #define AUTOSCALER_KIND "HorizontalPodAutoscaler"
 
-static bool has_replica_drift(const json_t *entry)
+static bool has_replica_drift(const ReportObject *object)
 {
-    size_t i;
-    const json_t *finding;
-    json_array_foreach (json_at(entry, "findings"), i, finding)
-        if (equal(text_at(finding, "path"), "spec.replicas"))
+    EACH_IN (finding, object->findings)
+        if (equal(finding->path, "spec.replicas"))
             return true;
     return false;
 }
 
-const char *namespace_of_replica_drift(const json_t *report)
+const char *namespace_of_replica_drift(const Report *report)
 {
-    size_t i;
-    const json_t *entry;
-    json_array_foreach (json_at(report, "objects"), i, entry)
-        if (has_replica_drift(entry))
-            return text_at(entry, "namespace");
+    EACH_IN (object, report->objects)
+        if (has_replica_drift(object))
+            return object->identity.namespace;
     return NULL;
 }
 
@@ -55,15 +51,13 @@ static void add_autoscalers_of(json_t *objects, const Store *store, ObjectName w
     free(found.items);
 }
 
-bool add_autoscalers(json_t *objects, const Inventory *inventory, const json_t *report)
+bool add_autoscalers(json_t *objects, const Inventory *inventory, const Report *report)
 {
     const Store *store = inventory->autoscalers ? inventory->autoscalers : inventory->store;
     size_t before = json_array_size(objects);
-    size_t i;
-    const json_t *entry;
-    json_array_foreach (json_at(report, "objects"), i, entry)
-        if (has_replica_drift(entry))
-            add_autoscalers_of(objects, store, name_in(entry));
+    EACH_IN (object, report->objects)
+        if (has_replica_drift(object))
+            add_autoscalers_of(objects, store, object->identity);
     return json_array_size(objects) > before;
 }
 

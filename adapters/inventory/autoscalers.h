@@ -6,12 +6,12 @@
 #include "inventory/cluster.h"
 
 /* The namespace of a report's object that has a finding on its replicas, or NULL if none has. */
-const char *namespace_of_replica_drift(const json_t *report);
+const char *namespace_of_replica_drift(const Report *report);
 /*
  * Append to `objects` the inventory's autoscalers that target an object with such a finding.
  * Returns whether there was one that `objects` lacked.
  */
-bool add_autoscalers(json_t *objects, const Inventory *inventory, const json_t *report);
+bool add_autoscalers(json_t *objects, const Inventory *inventory, const Report *report);
 /*
  * List the autoscalers of a namespace, or of all if it is NULL, into a store that the caller frees.
  * The permission is optional, so a failure is no error.

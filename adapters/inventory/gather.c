@@ -1,6 +1,7 @@
 /* Finds and parses the stored objects that one resource needs for its check. */
 #include "inventory/gather.h"
 
+#include "check/for_program.h"
 #include "inventory/operators.h"
 #include "kinds/shape.h"
 
@@ -133,7 +134,7 @@ bool failed_on_input(Failure *failure, const CheckInput *input, const Stored *re
 static const Recorded *recorded_for(const Inventory *inventory, const Operator *operator_,
                                     const json_t *resource)
 {
-    static const Recorded none = {NULL, "unchecked", "it has no recording"};
+    static const Recorded none = {NULL, VERDICT_UNCHECKED, "it has no recording"};
     const Recorded *recorded = find_recorded(operator_, inventory->context, name_of(resource));
     return recorded || operator_->spec ? recorded : &none;
 }
@@ -150,14 +151,13 @@ json_t *needs_of_resource(const Inventory *inventory, const Operator *operator_,
     return needs;
 }
 
-specdrift_status check_input_run(specdrift_report **out, const CheckInput *input,
-                                 const json_t *objects, const specdrift_options *options,
-                                 specdrift_error *error)
+specdrift_status check_input_run(Report **out, const CheckInput *input, const json_t *objects,
+                                 const specdrift_options *options, specdrift_error *error)
 {
     if (input->recorded)
-        return specdrift_recording_check(out, input->recorded->recording, input->resource, objects,
-                                         options, error);
-    return specdrift_check(out, input->operator_->spec, input->resource, objects, options, error);
+        return check_with_recording(out, input->recorded->recording, input->resource, objects,
+                                    options, error);
+    return check_with_spec(out, input->operator_->spec, input->resource, objects, options, error);
 }
 
 /* The library works out a namespace for a spec, but a recording is found by it. */

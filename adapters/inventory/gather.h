@@ -22,9 +22,8 @@ void check_input_free(CheckInput *input);
 json_t *needs_of_resource(const Inventory *inventory, const Operator *operator_,
                           const json_t *resource, specdrift_error *error);
 /* Check these objects against the input's recording, or else against its spec. */
-specdrift_status check_input_run(specdrift_report **out, const CheckInput *input,
-                                 const json_t *objects, const specdrift_options *options,
-                                 specdrift_error *error);
+specdrift_status check_input_run(Report **out, const CheckInput *input, const json_t *objects,
+                                 const specdrift_options *options, specdrift_error *error);
 
 /* Describe a library error, naming the file of the resource or object at fault. Returns false. */
 bool failed_on_input(Failure *failure, const CheckInput *input, const Stored *resource,

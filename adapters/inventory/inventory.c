@@ -26,18 +26,6 @@ bool is_selected(const Selection *selection, const Operator *operator_, ObjectNa
            !has_word(selection->excluded_namespaces, operator_->objects_in);
 }
 
-ObjectName name_of(const json_t *object)
-{
-    return (ObjectName){text_at(object, "apiVersion"), text_at(object, "kind"),
-                        text_at(object, "metadata.namespace"), text_at(object, "metadata.name")};
-}
-
-ObjectName name_in(const json_t *entry)
-{
-    return (ObjectName){text_at(entry, "apiVersion"), text_at(entry, "kind"),
-                        text_at(entry, "namespace"), json_string_value(json_at(entry, "name"))};
-}
-
 specdrift_options inventory_options(const Inventory *inventory, const Operator *operator_)
 {
     specdrift_options options = catalog_options(inventory->catalog, operator_);

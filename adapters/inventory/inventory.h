@@ -31,10 +31,6 @@ bool is_nested(const Catalog *catalog, const Operator *operator_, const OwnerRef
                size_t count);
 /* The namespace of a resource that names none: that of -n, or else that of its objects. */
 const char *namespace_for(const Inventory *inventory, ObjectName resource);
-/* The object that an entry of specdrift_needs() or of a report names. The name may be NULL. */
-ObjectName name_in(const json_t *entry);
-/* The name of a whole object, from its metadata. */
-ObjectName name_of(const json_t *object);
 /* The library options for checking an operator's resources against this inventory. */
 specdrift_options inventory_options(const Inventory *inventory, const Operator *operator_);
 

@@ -68,14 +68,12 @@ static json_t *why_unavailable(Client *client, const json_t *need)
                                                 : "may not exist; it could not be read");
 }
 
-json_t *find_unavailable(Client *client, const json_t *report)
+json_t *find_unavailable(Client *client, const Report *report)
 {
     json_t *unavailable = NULL;
-    size_t i, j;
-    const json_t *step;
     json_t *object;
-    json_array_foreach (json_at(report, "plan"), i, step)
-        json_array_foreach (json_at(step, "reliesOn"), j, object) {
+    EACH_IN (step, report->plan)
+        EACH_ITEM (object, step->relies_on) {
             json_t *reason = why_unavailable(client, object);
             if (!reason)
                 continue;
@@ -88,13 +86,11 @@ json_t *find_unavailable(Client *client, const json_t *report)
 }
 
 /* Older servers refuse a few changes of these two kinds that newer ones take. */
-json_t *find_server_version(Client *client, const json_t *report)
+json_t *find_server_version(Client *client, const Report *report)
 {
-    size_t i;
-    const json_t *object;
-    json_array_foreach (json_at(report, "objects"), i, object)
-        if (json_at(object, "patch") && (equal(text_at(object, "kind"), "StatefulSet") ||
-                                         equal(text_at(object, "kind"), "PersistentVolumeClaim")))
+    EACH_IN (object, report->objects)
+        if (object->patch && (equal(object->identity.kind, "StatefulSet") ||
+                              equal(object->identity.kind, "PersistentVolumeClaim")))
             return client_server_version(client);
     return NULL;
 }

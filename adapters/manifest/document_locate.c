@@ -115,7 +115,7 @@ static void search_value(Search *search, const char *pointer)
         search->string_style = event->data.scalar.style;
     } else if (event->type == YAML_MAPPING_START_EVENT ||
                event->type == YAML_SEQUENCE_START_EVENT) {
-        if (++search->depth > MAX_NESTING)
+        if (++search->depth > MAX_FILE_NESTING)
             yaml_events_break(&search->events, TOO_DEEP);
         search_children(search, pointer);
         search->depth--;

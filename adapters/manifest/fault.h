@@ -7,7 +7,7 @@
 enum {
     MIB = 1024 * 1024,
     MAX_OBJECT_SIZE = 8 * MIB, /* An API server accepts at most 3 MiB. */
-    MAX_NESTING = 200,
+    MAX_FILE_NESTING = 200,
     MAX_VALUES = 400000, /* Each value can take 300 bytes once it is parsed. */
 };
 

@@ -266,7 +266,7 @@ ScannerResult json_scanner_read(JsonScanner *scanner, const char *text, size_t l
 
 const char *json_scanner_excess(const JsonScanner *scanner)
 {
-    if (scanner->deepest > MAX_NESTING)
+    if (scanner->deepest > MAX_FILE_NESTING)
         return TOO_DEEP;
     if (scanner->text.length > MAX_OBJECT_SIZE)
         return TOO_LARGE;

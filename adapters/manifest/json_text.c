@@ -13,7 +13,7 @@ static size_t count_byte(const char *text, size_t length, char byte)
 static const char *excess_of(const char *text, size_t length)
 {
     if (length <= 2 * MAX_VALUES &&
-        count_byte(text, length, '{') + count_byte(text, length, '[') <= MAX_NESTING)
+        count_byte(text, length, '{') + count_byte(text, length, '[') <= MAX_FILE_NESTING)
         return NULL;
     JsonScanner scanner = {0};
     json_scanner_read(&scanner, text, length);

@@ -103,9 +103,9 @@ static const char *first_given(const char *own, const char *inherited, const cha
     return fallback ? fallback : "";
 }
 
-static Identity identify(const ObjectSink *sink, const JsonScanner *scanner, Position position)
+static ScannedObject identify(const ObjectSink *sink, const JsonScanner *scanner, Position position)
 {
-    Identity identity = identity_read(scanner);
+    ScannedObject identity = scanned_object_read(scanner);
     RawObject *object = &identity.object;
     object->api_version =
         first_given(object->api_version, sink->inherited_api_version, sink->default_api_version);
@@ -117,9 +117,9 @@ static Identity identify(const ObjectSink *sink, const JsonScanner *scanner, Pos
 
 static void deliver(ObjectSink *sink, const JsonScanner *scanner, Position position)
 {
-    Identity identity = identify(sink, scanner, position);
+    ScannedObject identity = identify(sink, scanner, position);
     hand_over(sink, scanner, &identity.object);
-    identity_free(&identity);
+    scanned_object_free(&identity);
 }
 
 static void make_wait(ObjectSink *sink, const RawObject *object)
@@ -134,13 +134,13 @@ static void make_wait(ObjectSink *sink, const RawObject *object)
 
 void sink_add_item(ObjectSink *sink, const JsonScanner *item, Position position)
 {
-    Identity identity = identify(sink, item, position);
+    ScannedObject identity = identify(sink, item, position);
     const RawObject *object = &identity.object;
     if (*object->name && (!*object->kind || !*object->api_version))
         make_wait(sink, object);
     else
         hand_over(sink, item, object);
-    identity_free(&identity);
+    scanned_object_free(&identity);
 }
 
 static void deliver_waiting(ObjectSink *sink)

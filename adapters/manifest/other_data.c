@@ -57,7 +57,7 @@ static bool is_other_array(YamlEvents *events, Place place, int depth)
 
 static bool is_other_value(YamlEvents *events, Place place, int depth)
 {
-    if (events->broken || depth > MAX_NESTING)
+    if (events->broken || depth > MAX_FILE_NESTING)
         return false;
     /* Nothing is kept, so the file may be larger than any object. */
     yaml_events_renew_limit(events);

@@ -81,7 +81,7 @@ json_t *outline_parse(Outline value)
     return length ? json_text_parse(text_of(value), length, LAST_KEY_WINS, &cause) : NULL;
 }
 
-static const char *keep_string(Identity *identity, Outline object, const char *key)
+static const char *keep_string(ScannedObject *identity, Outline object, const char *key)
 {
     Outline value = outline_member(object, key);
     if (!value.span)
@@ -91,7 +91,7 @@ static const char *keep_string(Identity *identity, Outline object, const char *k
     return *kept;
 }
 
-static void read_owners(Identity *identity, Outline owners)
+static void read_owners(ScannedObject *identity, Outline owners)
 {
     if (outline_type(owners) != '[')
         return;
@@ -106,12 +106,12 @@ static void read_owners(Identity *identity, Outline owners)
     identity->object.owners = identity->owners;
 }
 
-Identity identity_read(const JsonScanner *scanner)
+ScannedObject scanned_object_read(const JsonScanner *scanner)
 {
     Outline root = outline_of(scanner);
     Outline metadata = outline_member(root, "metadata");
     Outline managed_fields = outline_member(metadata, "managedFields");
-    Identity identity = {
+    ScannedObject identity = {
         .object = {
             .text = scanner->text.bytes,
             .length = scanner->text.length,
@@ -128,7 +128,7 @@ Identity identity_read(const JsonScanner *scanner)
     return identity;
 }
 
-void identity_free(Identity *identity)
+void scanned_object_free(ScannedObject *identity)
 {
     for (size_t i = 0; i < identity->string_count; i++)
         free(identity->strings[i]);

@@ -28,9 +28,9 @@ typedef struct {
     OwnerReference *owners;
     char **strings;
     size_t string_count;
-} Identity;
+} ScannedObject;
 
-Identity identity_read(const JsonScanner *scanner);
-void identity_free(Identity *identity);
+ScannedObject scanned_object_read(const JsonScanner *scanner);
+void scanned_object_free(ScannedObject *identity);
 
 #endif

@@ -9,9 +9,9 @@ bool raw_object_of(const json_t *object, ObjectHandler handle, void *context, Fa
     JsonScanner scanner = {0};
     bool handled = json_text_outline(&scanner, object);
     if (handled) {
-        Identity identity = identity_read(&scanner);
+        ScannedObject identity = scanned_object_read(&scanner);
         handled = handle(&identity.object, context, failure);
-        identity_free(&identity);
+        scanned_object_free(&identity);
     } else {
         failed(failure, "%s %s: %s", text_at(object, "kind"), text_at(object, "metadata.name"),
                scanner.cause);

@@ -33,7 +33,7 @@ static bool make_room(YamlTree *tree, Weight weight, int height)
     tree->weight.bytes += weight.bytes;
     if (tree->depth + height > tree->deepest)
         tree->deepest = tree->depth + height;
-    if (tree->depth + height > MAX_NESTING)
+    if (tree->depth + height > MAX_FILE_NESTING)
         return yaml_events_break(tree->events, TOO_DEEP);
     if (tree->weight.values > MAX_VALUES)
         return give_up(tree, TOO_MANY_VALUES);

@@ -1,9 +1,8 @@
-/* Finds what an edit changes in a resource, and adds the keys that only a plan's entries have. */
+/* Finds what an edit changes in a resource, and adds to a report what only a plan has. */
 #include "plan/internal.h"
 
 #include "base/path.h"
 #include "kinds/shape.h"
-#include "recording/texts.h"
 
 /* ---- The edited fields ---- */
 
@@ -77,87 +76,84 @@ bool is_edited(const ResourceEdit *edit)
     return !edit->live || json_array_size(edit->fields) || json_array_size(edit->inputs);
 }
 
-/* ---- Keys of the entry ---- */
+/* ---- Additions to the report ---- */
 
-void describe_edit(json_t *entry, const ResourceEdit *edit)
+void describe_edit(Report *report, const ResourceEdit *edit)
 {
-    json_t *edited = edit->live && !edit->is_removed ? json_copy(edit->fields)
-                                                     : json_pack("[s]", "the resource");
+    Pool *pool = &report->pool;
+    report->edited = edit->live && !edit->is_removed ? deep_copy(pool, edit->fields)
+                                                     : pack(pool, "[s]", "the resource");
     const json_t *input;
     EACH_ITEM (input, edit->inputs)
-        json_array_append(edited, json_at(input, "label"));
-    json_object_set_new(entry, "edited", edited);
-    if (json_array_size(edit->effects) && !json_at(entry, "effects"))
-        json_object_set_new(entry, "effects", json_array());
-    json_array_extend(json_at(entry, "effects"), edit->effects);
+        append(pool, report->edited, json_at(input, "label"));
+    give_effects(report, &edit->effects);
 }
 
-static bool has_same_finding(const json_t *object, const json_t *finding)
+static bool has_same_finding(const ReportObject *object, const ReportFinding *finding)
 {
-    const json_t *other;
-    EACH_ITEM (other, json_at(object, "findings"))
-        if (equal(text_at(other, "path"), text_at(finding, "path")) &&
-            equal(text_at(other, "type"), text_at(finding, "type")) &&
-            same_json(json_at(other, "expected"), json_at(finding, "expected")))
+    EACH_IN (other, object->findings)
+        if (equal(other->path, finding->path) && other->type == finding->type &&
+            same_json(other->expected, finding->expected))
             return true;
     return false;
 }
 
-void mark_existing(json_t *entry, const json_t *report, const json_t *report_before)
+void mark_existing(Report *report, const Report *before)
 {
-    const json_t *object, *finding;
-    EACH_ITEM (object, json_at(report, "objects")) {
-        const json_t *earlier = entry_for_object(report_before, name_in(object));
-        json_t *shown = json_array_get(json_at(entry, "objects"), object_index);
-        /* With --show-secrets the entry shares its findings with the library's report. */
-        json_t *findings = json_deep_copy(json_at(shown, "findings"));
-        EACH_ITEM (finding, json_at(object, "findings"))
-            if (!json_is_true(json_at(finding, "operatorApplies")) &&
-                has_same_finding(earlier, finding))
-                json_object_set(json_array_get(findings, finding_index), "existing", json_true());
-        json_object_set_new(shown, "findings", findings);
+    EACH_IN (object, report->objects) {
+        const ReportObject *earlier = report_object(before, object->identity);
+        EACH_IN (finding, object->findings)
+            finding->is_existing =
+                earlier && !finding->is_made && has_same_finding(earlier, finding);
     }
 }
 
-static void allow_restart(json_t *object)
+static void allow_restart(ReportObject *object)
 {
     /* Only an object that exists has a health. */
-    if (is_workload_kind(text_at(object, "kind")) && json_at(object, "health") &&
-        !equal(text_at(object, "action"), "delete"))
-        json_object_set(object, "mayRestartPods", json_true());
+    object->may_restart_pods |= is_workload_kind(object->identity.kind) && object->health.level &&
+                                object->action != ACTION_DELETE;
 }
 
-void add_doubt(json_t *entry, json_t *object, const json_t *doubt)
+static bool has_change(PossibleChanges changes, PossibleChange wanted)
 {
-    json_t *holder = object ? object : entry, *each;
-    if (!json_at(holder, "mayChange"))
-        json_object_set_new(holder, "mayChange", json_array());
-    if (!has_item(json_at(holder, "mayChange"), doubt))
-        json_array_append_new(json_at(holder, "mayChange"), json_deep_copy(doubt));
-    const char *path = text_at(doubt, "path");
-    if (object && (path_is_within(path, "spec.template") || !*path || equal(path, "spec")))
+    EACH_IN (change, changes)
+        if (equal(change->path, wanted.path) && equal(change->message, wanted.message) &&
+            same_json(change->because, wanted.because))
+            return true;
+    return false;
+}
+
+void add_possible_change(Report *report, ReportObject *object, PossibleChange change)
+{
+    PossibleChanges *changes = object ? &object->may_change : &report->may_change;
+    PossibleChange copy = {text_in(report, change.path), deep_copy(&report->pool, change.because),
+                           text_in(report, change.message)};
+    if (!has_change(*changes, change))
+        *ADD_TO(&report->pool, *changes) = copy;
+    if (!object)
+        EACH_IN (each, report->objects)
+            allow_restart(each);
+    else if (path_is_within(change.path, "spec.template") || !*change.path ||
+             equal(change.path, "spec"))
         allow_restart(object);
-    EACH_ITEM (each, object ? NULL : json_at(entry, "objects"))
-        allow_restart(each);
 }
 
-void doubt_input(json_t *entry, const json_t *input)
+void add_changed_input(Report *report, const json_t *input)
 {
-    json_t *doubt =
-        json_pack("{sss[O]ss}", "path", "", "because", json_at(input, "label"), "message",
-                  json_at(input, "isUnread")
-                      ? "the live one could not be read; --base shows whether the edit changes it"
-                      : "what the operator makes of its content is not known");
-    add_doubt(entry, NULL, doubt);
-    json_decref(doubt);
+    add_possible_change(
+        report, NULL,
+        (PossibleChange){
+            "", pack(&report->pool, "[O]", json_at(input, "label")),
+            json_at(input, "isUnread")
+                ? "the live one could not be read; --base shows whether the edit changes it"
+                : "what the operator makes of its content is not known"});
 }
 
-void show_created(json_t *entry, const json_t *desired)
+void show_created(Report *report, const json_t *desired)
 {
-    json_t *object;
-    EACH_ITEM (object, json_at(entry, "objects"))
-        if (equal(text_at(object, "action"), "create"))
-            json_object_set(
-                object, "desired",
-                object_among(desired, text_at(object, "kind"), text_at(object, "name")));
+    EACH_IN (object, report->objects)
+        if (object->action == ACTION_CREATE)
+            object->desired = deep_copy(
+                &report->pool, object_among(desired, object->identity.kind, object->identity.name));
 }

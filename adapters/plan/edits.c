@@ -186,7 +186,7 @@ static json_t *find_live(LiveStore *source, const json_t *resource)
 }
 
 static json_t *stored_after_edit(const Reading *reading, const json_t *edited, const Stored *origin,
-                                 const json_t *live, json_t *effects)
+                                 const json_t *live, FoundEffects *effects)
 {
     LiveStore *source = reading->source;
     ObjectName name = name_of(edited);
@@ -212,8 +212,7 @@ static json_t *inputs_of(const Reading *reading, const json_t *resource)
 
 static void add_edit(Reading *reading, ResourceEdit edit)
 {
-    edit.effects = edit.effects ? edit.effects : json_array();
-    add_deleted_claims(edit.effects, edit.live, reading->files.others, reading->base.others);
+    add_deleted_claims(&edit.effects, edit.live, reading->files.others, reading->base.others);
     *APPEND(reading->edits.items, reading->edits.count) = edit;
 }
 
@@ -225,14 +224,16 @@ static void add_edited(Reading *reading, const json_t *edited, const Stored *ori
                           origin->name);
         return;
     }
-    json_t *live = find_live(source, edited), *effects = json_array();
+    json_t *live = find_live(source, edited);
+    FoundEffects effects = {0};
     json_t *stored = cluster_is_unreadable(&source->cluster, origin->kind)
                          ? NULL
-                         : stored_after_edit(reading, edited, origin, live, effects);
+                         : stored_after_edit(reading, edited, origin, live, &effects);
     if (stored)
         add_edit(reading, (ResourceEdit){stored, json_incref(live), changed_fields(live, stored),
-                                         inputs_of(reading, stored), json_incref(effects)});
-    json_decref(effects);
+                                         inputs_of(reading, stored), effects});
+    else
+        pool_release(&effects.pool);
     json_decref(live);
 }
 
@@ -359,7 +360,7 @@ void edits_free(ResourceEdits *edits)
         json_decref(edits->items[i].live);
         json_decref(edits->items[i].fields);
         json_decref(edits->items[i].inputs);
-        json_decref(edits->items[i].effects);
+        pool_release(&edits->items[i].effects.pool);
     }
     free(edits->items);
 }

@@ -1,31 +1,41 @@
-/* Finds what a newer CRD does to a stored resource, and when an installation moves house. */
+/* Finds what a newer CRD does to a stored resource, and when its host or its claim changes. */
 #include "plan/internal.h"
 
 #include "compare/pods.h"
 #include "crd/crd.h"
 
-json_t *new_effect(const char *type, const char *path, const char *message)
+void add_effect(FoundEffects *effects, EffectType type, const char *path, const char *format, ...)
 {
-    return must(json_pack("{sssoso}", "type", type, "path", json_of_text(path), "message",
-                          json_of_text(message)));
+    Pool *pool = &effects->pool;
+    va_list arguments;
+    va_start(arguments, format);
+    Effect effect = {type, format_text(pool, "%s", path), format_list(pool, format, arguments)};
+    va_end(arguments);
+    EACH_IN (other, effects->list)
+        if (other->type == type && equal(other->path, path) &&
+            equal(other->message, effect.message))
+            return;
+    *ADD_TO(pool, effects->list) = effect;
 }
 
-static void add_effect(Pool *pool, json_t *effects, const char *type, const char *path,
-                       const char *message)
+void give_effects(Report *report, const FoundEffects *effects)
 {
-    json_t *effect = pool_keep(pool, new_effect(type, path, message));
-    if (!has_item(effects, effect))
-        append(pool, effects, effect);
+    EACH_IN (effect, effects->list) {
+        Effect copy = {effect->type, text_in(report, effect->path),
+                       text_in(report, effect->message)};
+        *ADD_TO(&report->pool, report->effects) = copy;
+    }
 }
 
 typedef struct {
+    FoundEffects *effects;
     const json_t *first;
     const json_t *second;
 } Pair;
 
 /* ---- The CRD ---- */
 
-static json_t *crd_job(Pool *pool, const void *context)
+static void crd_job(Pool *pool, void *context)
 {
     const Pair *given = context;
     const json_t *resource = given->second, *part;
@@ -33,11 +43,12 @@ static json_t *crd_job(Pool *pool, const void *context)
     const char *slash = strchr(api_version, '/');
     Crd crd = crd_read(pool, given->first, "its CRD");
     const CrdVersion *version = slash ? crd_version(&crd, slash + 1) : NULL;
-    json_t *effects = new_array(pool), *lost = new_object(pool);
+    FoundEffects *effects = given->effects;
+    json_t *lost = new_object(pool);
     if (!version || !version->served) {
-        add_effect(pool, effects, "invalid", "apiVersion",
-                   format_text(pool, "the new CRD does not serve %s", api_version));
-        return effects;
+        add_effect(effects, EFFECT_INVALID, "apiVersion", "the new CRD does not serve %s",
+                   api_version);
+        return;
     }
     const json_t *stored = schema_coerce(
         &(Coercion){pool, .defaults = true, .lost_elsewhere = lost}, version->node, resource);
@@ -45,21 +56,18 @@ static json_t *crd_job(Pool *pool, const void *context)
         const json_t *schema = is_content_key(key) ? schema_of_key(version->schema, key) : NULL;
         const char *error = schema_validate(pool, schema, part, &(Location){NULL, key}).error;
         if (error)
-            add_effect(pool, effects, "invalid", copy_bytes(pool, error, strcspn(error, " ")),
-                       format_text(pool, "under the new CRD, %s", error));
+            add_effect(effects, EFFECT_INVALID, copy_bytes(pool, error, strcspn(error, " ")),
+                       "under the new CRD, %s", error);
     }
     EACH_FIELD (key, part, lost)
-        add_effect(pool, effects, "loses-field", key,
-                   format_text(pool, "the new CRD lacks %s, so the server drops it", key));
-    return effects;
+        add_effect(effects, EFFECT_LOSES_FIELD, key, "the new CRD lacks %s, so the server drops it",
+                   key);
 }
 
-json_t *effects_of_crd(const json_t *crd, const json_t *resource)
+void add_effects_of_crd(FoundEffects *effects, const json_t *crd, const json_t *resource)
 {
-    json_t *effects = NULL;
     if (crd)
-        pool_run_json(&effects, crd_job, &(Pair){crd, resource}, NULL);
-    return effects ? effects : json_array();
+        pool_run(crd_job, &(Pair){effects, crd, resource}, NULL);
 }
 
 /* ---- Hosts ---- */
@@ -85,17 +93,18 @@ static json_t *hosts_of(Pool *pool, const json_t *objects)
     return hosts;
 }
 
-static void compare_hosts(Pool *pool, json_t *effects, const json_t *before, const json_t *after)
+static void compare_hosts(Pool *pool, FoundEffects *effects, const json_t *before,
+                          const json_t *after)
 {
     const json_t *old = hosts_of(pool, before), *now = hosts_of(pool, after), *host;
     EACH_ITEM (host, json_array_size(old) ? now : NULL)
         if (!has_item(old, host))
-            add_effect(pool, effects, "changes-host", "",
-                       format_text(pool, "it gets the new host %s", json_string_value(host)));
+            add_effect(effects, EFFECT_CHANGES_HOST, "", "it gets the new host %s",
+                       json_string_value(host));
     EACH_ITEM (host, old)
         if (!has_item(now, host))
-            add_effect(pool, effects, "changes-host", "",
-                       format_text(pool, "it loses the host %s", json_string_value(host)));
+            add_effect(effects, EFFECT_CHANGES_HOST, "", "it loses the host %s",
+                       json_string_value(host));
 }
 
 /* ---- Claims ---- */
@@ -147,7 +156,8 @@ static bool has_claim(const json_t *mounts, const json_t *claim, const json_t *u
 }
 
 /* The old workload may stay beside one with a new name, so a mount is known by its place. */
-static void compare_claims(Pool *pool, json_t *effects, const json_t *before, const json_t *after)
+static void compare_claims(Pool *pool, FoundEffects *effects, const json_t *before,
+                           const json_t *after)
 {
     const json_t *old = mounts_of(pool, before), *now = mounts_of(pool, after), *mount, *earlier;
     EACH_ITEM (mount, now) {
@@ -157,26 +167,20 @@ static void compare_claims(Pool *pool, json_t *effects, const json_t *before, co
         EACH_ITEM (earlier, old)
             if ((agree(earlier, mount, "path") || agree(earlier, mount, "volume")) &&
                 !has_claim(now, earlier, mount))
-                add_effect(pool, effects, "moves-to-empty-claim", "",
-                           format_text(pool, "%s gets the new, empty claim %s in place of %s",
-                                       text_at(mount, "workload"), claim,
-                                       text_at(earlier, "claim")));
+                add_effect(effects, EFFECT_MOVES_TO_EMPTY_CLAIM, "",
+                           "%s gets the new, empty claim %s in place of %s",
+                           text_at(mount, "workload"), claim, text_at(earlier, "claim"));
     }
 }
 
-static json_t *trial_job(Pool *pool, const void *context)
+static void trial_job(Pool *pool, void *context)
 {
     const Pair *objects = context;
-    json_t *effects = new_array(pool);
-    compare_claims(pool, effects, objects->first, objects->second);
-    compare_hosts(pool, effects, objects->first, objects->second);
-    return effects;
+    compare_claims(pool, objects->effects, objects->first, objects->second);
+    compare_hosts(pool, objects->effects, objects->first, objects->second);
 }
 
-void add_effects_of_trial(json_t *effects, const json_t *before, const json_t *after)
+void add_effects_of_trial(FoundEffects *effects, const json_t *before, const json_t *after)
 {
-    json_t *found = NULL;
-    pool_run_json(&found, trial_job, &(Pair){before, after}, NULL);
-    json_array_extend(effects, found);
-    json_decref(found);
+    pool_run(trial_job, &(Pair){effects, before, after}, NULL);
 }

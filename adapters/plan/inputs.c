@@ -136,7 +136,7 @@ json_t *changed_inputs(const LiveStore *source, const json_t *resource, const js
     return changes;
 }
 
-void add_deleted_claims(json_t *effects, const json_t *live, const json_t *files,
+void add_deleted_claims(FoundEffects *effects, const json_t *live, const json_t *files,
                         const json_t *base)
 {
     const json_t *object;
@@ -145,10 +145,8 @@ void add_deleted_claims(json_t *effects, const json_t *live, const json_t *files
         if (!equal(name.kind, "PersistentVolumeClaim") ||
             !(name.namespace = where_named(live, NULL, name)) || twin_of(files, name))
             continue;
-        char *message =
-            xprintf("the claim %s, which it names, is deleted with its data", name.name);
-        json_array_append_new(effects, new_effect("deletes-claim", "", message));
-        free(message);
+        add_effect(effects, EFFECT_DELETES_CLAIM, "",
+                   "the claim %s, which it names, is deleted with its data", name.name);
     }
 }
 

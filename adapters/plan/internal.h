@@ -23,7 +23,7 @@ typedef struct {
     const json_t *owned;
     const json_t *schema;
     const char *field_manager;
-    json_t *effects; /* It gets each conflict of a server-side apply. */
+    FoundEffects *effects; /* It gets each conflict of a server-side apply. */
 } Overlay;
 
 /* The live object once the file is applied, in the way in which it was last applied. */
@@ -44,19 +44,17 @@ const json_t *item_with_same_keys(const json_t *list, const json_t *item, const 
 json_t *changed_fields(const json_t *before, const json_t *after);
 /* Whether the edit changes the resource or one of its inputs. */
 bool is_edited(const ResourceEdit *edit);
-/* Add the key "edited" and the edit's effects to the resource's entry. */
-void describe_edit(json_t *entry, const ResourceEdit *edit);
-/* Mark each finding of an entry that was there before. The reports are unmasked. */
-void mark_existing(json_t *entry, const json_t *report, const json_t *report_before);
-/*
- * Say that a place of an object may change, or with a NULL object that anything may. `doubt` is
- * {"path", "because", "message"}.
+/* Give a report the edited fields and the edit's effects. */
+void describe_edit(Report *report, const ResourceEdit *edit);
+/* Mark each finding that was there before. `before` may be NULL, or the report itself. */
+void mark_existing(Report *report, const Report *before);
+/* Say that a place of an object may change, or with a NULL object that anything may. It is copied.
  */
-void add_doubt(json_t *entry, json_t *object, const json_t *doubt);
-/* Give each object that is to be created its form among the `desired` ones. */
-void show_created(json_t *entry, const json_t *desired);
+void add_possible_change(Report *report, ReportObject *object, PossibleChange change);
 /* Say that anything may change because of an input. */
-void doubt_input(json_t *entry, const json_t *input);
+void add_changed_input(Report *report, const json_t *input);
+/* Give each object that is to be created its form among the `desired` ones. */
+void show_created(Report *report, const json_t *desired);
 
 /* ---- inputs.c ---- */
 
@@ -66,7 +64,7 @@ bool is_input_kind(const char *kind);
 json_t *changed_inputs(const LiveStore *source, const json_t *resource, const json_t *files,
                        const json_t *base);
 /* Append an effect for each claim that a live resource names, and that only `base` has. */
-void add_deleted_claims(json_t *effects, const json_t *live, const json_t *files,
+void add_deleted_claims(FoundEffects *effects, const json_t *live, const json_t *files,
                         const json_t *base);
 /* Put one side of the inputs, "before" or "after", in the place of the source's objects. */
 void stage_inputs(LiveStore *source, const json_t *inputs, const char *side);
@@ -75,7 +73,7 @@ void stage_inputs(LiveStore *source, const json_t *inputs, const char *side);
 
 /* If the object is an operator's own Deployment, the kind of its resources. Otherwise NULL. */
 json_t *kind_served_by(const LiveStore *source, const Recorder *recorder, const json_t *object);
-/* Put an entry in the results if the edit stops or changes it. One of its files may be NULL. */
+/* Put a report in the results if the edit stops or changes it. One of its files may be NULL. */
 void predict_operator_edit(const LiveStore *source, const json_t *kind, const json_t *file,
                            const json_t *base);
 
@@ -104,7 +102,7 @@ json_t *words_after_dots(Pool *pool, const json_t *document);
 
 /* ---- reach.c ---- */
 
-/* Add to the entry of `after` what the edit may change in places that no finding covers. */
+/* Add to the report of `after` what the edit may change in places that no finding covers. */
 void add_reach(const Inventory *inventory, const ResourceEdit *edit, const Inspection *before,
                const Inspection *after);
 /* Whether a spec says that the pods of a live workload hold data. */
@@ -112,12 +110,14 @@ bool pods_hold_data(const Inventory *inventory, const CheckInput *input, const j
 
 /* ---- effects.c ---- */
 
-/* Something that happens to a resource itself, as {"type", "path", "message"}. */
-json_t *new_effect(const char *type, const char *path, const char *message);
-/* What a new CRD does to a stored resource, as an array of effects. */
-json_t *effects_of_crd(const json_t *crd, const json_t *resource);
-/* Append what the objects before and after a trial show: a new host, or a new, empty claim. */
-void add_effects_of_trial(json_t *effects, const json_t *before, const json_t *after);
+/* It is left out if it is there already. */
+void add_effect(FoundEffects *effects, EffectType type, const char *path, const char *format, ...)
+    FORMATTED(4);
+void give_effects(Report *report, const FoundEffects *effects);
+/* Add what a new CRD does to a stored resource. */
+void add_effects_of_crd(FoundEffects *effects, const json_t *crd, const json_t *resource);
+/* Add what the objects before and after a trial show: a new host, or a new, empty claim. */
+void add_effects_of_trial(FoundEffects *effects, const json_t *before, const json_t *after);
 
 /* ---- trial_edit.c ---- */
 

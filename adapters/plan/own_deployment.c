@@ -1,8 +1,8 @@
 /* Reports an edit of the operator's own Deployment, which bears on all its resources. */
 #include "plan/internal.h"
 
+#include "base/path.h"
 #include "derive/installed.h"
-#include "recording/texts.h"
 
 typedef struct {
     const Catalog *catalog;
@@ -40,12 +40,12 @@ static bool runs_no_pod(const json_t *deployment)
 /* The live one has the server's defaults, which only the library can tell from differences. */
 static bool differs_from_live(const json_t *file, const json_t *live)
 {
-    specdrift_report *report = NULL;
-    bool differs = specdrift_compare(&report, file, live, NULL, NULL) != SPECDRIFT_OK;
-    const json_t *objects = report ? json_at(specdrift_report_json(report), "objects") : NULL;
-    const json_t *finding;
-    EACH_ITEM (finding, json_at(json_array_get(objects, 0), "findings"))
-        differs |= path_is_within(text_at(finding, "path"), "spec.template.spec");
+    Report *report;
+    if (specdrift_compare(&report, file, live, NULL, NULL) != SPECDRIFT_OK)
+        return true;
+    bool differs = false;
+    EACH_IN (finding, report->objects.items->findings)
+        differs |= path_is_within(finding->path, "spec.template.spec");
     specdrift_report_free(report);
     return differs;
 }
@@ -57,23 +57,22 @@ static bool changes_pods(const json_t *file, const json_t *base, const json_t *l
     return !live || differs_from_live(file, live);
 }
 
-static json_t *effect_of(const json_t *file, const json_t *base, const json_t *live)
+/* It has no message if the edit does nothing to the operator. */
+static Effect effect_of(const json_t *file, const json_t *base, const json_t *live)
 {
     const json_t *today = live ? live : base;
     bool was_stopped = today && runs_no_pod(today);
     if (runs_no_pod(file))
-        return was_stopped ? NULL
-                           : new_effect("stops-operator", file ? "spec.replicas" : "",
-                                        "no resource is kept up to date any more");
+        return (Effect){EFFECT_STOPS_OPERATOR, file ? "spec.replicas" : "",
+                        was_stopped ? NULL : "no resource is kept up to date any more"};
     if (was_stopped && json_at(file, "spec.replicas"))
-        return new_effect("changes-operator", "spec.replicas",
-                          "it starts again, and carries out what was edited meanwhile");
-    if (!changes_pods(file, base, live))
-        return NULL;
-    return new_effect("changes-operator", "spec.template.spec",
-                      today
-                          ? "any object may change; `plan -A --operator-files` shows which"
-                          : "the live one was not found; --base shows whether the edit changes it");
+        return (Effect){EFFECT_CHANGES_OPERATOR, "spec.replicas",
+                        "it starts again, and carries out what was edited meanwhile"};
+    return (Effect){EFFECT_CHANGES_OPERATOR, "spec.template.spec",
+                    !changes_pods(file, base, live) ? NULL
+                    : today
+                        ? "any object may change; `plan -A --operator-files` shows which"
+                        : "the live one was not found; --base shows whether the edit changes it"};
 }
 
 void predict_operator_edit(const LiveStore *source, const json_t *kind, const json_t *file,
@@ -81,14 +80,14 @@ void predict_operator_edit(const LiveStore *source, const json_t *kind, const js
 {
     ObjectName name = name_of(file ? file : base);
     json_t *live = live_get(source, name, &(Failure){0});
-    json_t *effect = effect_of(file, base, live);
-    if (effect) {
-        json_t *entry = json_pack("{sssssssssssbsOs[s]s[o]s[]s[]}", "apiVersion", name.api_version,
-                                  "kind", name.kind, "namespace", name.namespace, "name", name.name,
-                                  "verdict", "skipped", "needsUpdating", false, "operatorOf", kind,
-                                  "edited", "the operator", "effects", effect, "notes", "objects");
-        results_put(source->cluster.results, entry);
-        json_decref(entry);
+    Effect effect = effect_of(file, base, live);
+    if (effect.message) {
+        Report *report = report_with_verdict(name, VERDICT_SKIPPED, "");
+        report->operator_of = json_string_value(kind);
+        report->edited = pack(&report->pool, "[s]", "the operator");
+        *ADD_TO(&report->pool, report->effects) = effect;
+        results_put(source->cluster.results, report);
+        specdrift_report_free(report);
     }
     json_decref(live);
 }

@@ -4,13 +4,19 @@
 
 #include "recording/recorder.h"
 
+/* Effects that are found before there is a report to hold them. A zeroed one is empty. */
+typedef struct {
+    Pool pool;
+    Effects list;
+} FoundEffects;
+
 typedef struct {
     json_t *resource; /* As the server would store it. For a removed one, as it is today. */
     json_t *live;     /* NULL for a new resource. */
     json_t *fields;   /* The paths of the fields in which the two differ. */
     /* The changed objects that it names, as {"label", "before", "after"}. A side may be absent. */
     json_t *inputs;
-    json_t *effects; /* What the files alone show: conflicts, and claims that are deleted. */
+    FoundEffects effects; /* What the files alone show: conflicts, and claims that are deleted. */
     bool is_removed;
 } ResourceEdit;
 
@@ -33,7 +39,7 @@ typedef struct {
 ResourceEdits read_edits(const EditFiles *files, LiveStore *source, const Recorder *recorder);
 void edits_free(ResourceEdits *edits);
 
-/* Each of these puts entries in the source's results. */
+/* Each of these puts reports in the source's results. */
 
 /* For the resources that stay, going by their specs. */
 void predict_with_specs(LiveStore *source, ResourceEdits edits);

@@ -5,7 +5,7 @@
 #include "plan/internal.h"
 
 #include "check/derived_objects.h"
-#include "check/report.h"
+#include "check/report_builder.h"
 #include "compare/desired.h"
 #include "kinds/rollouts.h"
 #include "kinds/shape.h"
@@ -32,9 +32,9 @@ typedef struct {
     Pool *pool;
     const Call *call;
     ReportBuilder *builder;
-    json_t *explained;  /* The edited fields that some derived value follows. */
-    json_t *object;     /* The entry of the object at hand. */
-    bool moves_address; /* An object that gives the installation its address changes. */
+    json_t *explained;    /* The edited fields that some derived value follows. */
+    ReportObject *object; /* The report's part for the object at hand. */
+    bool moves_address;   /* An object that gives the installation its address changes. */
     bool moves_settings;
 } Reach;
 
@@ -66,22 +66,22 @@ static json_t *edited_behind(const Reach *reach, Value before, Value after)
 /* Whether a finding of the edit covers the place, or with `is_new` false an old one or a note. */
 static bool is_covered(const Reach *reach, const char *path, bool is_new)
 {
-    const json_t *each;
-    EACH_ITEM (each, dig(reach->object, "findings"))
-        if (!dig(each, "existing") == is_new && overlap(path, text_at(each, "path")))
+    EACH_IN (finding, reach->object->findings)
+        if (finding->is_existing != is_new && overlap(path, finding->path))
             return true;
-    EACH_ITEM (each, is_new ? NULL : dig(reach->object, "notes"))
-        if (overlap(path, text_at(each, "path")))
+    EACH_IN (note, reach->object->notes)
+        if (!is_new && overlap(path, note->path))
             return true;
     return false;
 }
 
-/* With no object at hand, the doubt is about the whole resource. */
-static void doubt(const Reach *reach, const char *path, const json_t *fields, const char *message)
+/* With no object at hand, it is about the whole resource. */
+static void may_change(const Reach *reach, const char *path, json_t *fields, const char *message)
 {
-    const json_t *because = json_array_size(fields) ? fields : reach->call->edit->fields;
-    add_doubt(reach->call->after->entry, reach->object,
-              pack(reach->pool, "{sssOss}", "path", path, "because", because, "message", message));
+    add_possible_change(
+        reach->call->after->report, reach->object,
+        (PossibleChange){path, json_array_size(fields) ? fields : reach->call->edit->fields,
+                         message});
 }
 
 /* ---- Values that stay the same, but that the operator may then rewrite ---- */
@@ -120,9 +120,9 @@ static void visit_unchanged(const Reach *reach, const Place *place, Value value)
                        path_is_within(path, "spec.template.metadata.annotations") && place->key &&
                        is_history_name(place->key);
     if (is_checksum)
-        doubt(reach, path, NULL, CHECKSUM);
+        may_change(reach, path, NULL, CHECKSUM);
     else if (follows_status(reach, value) && !is_covered(reach, path, true))
-        doubt(reach, path, NULL, THROUGH_STATUS);
+        may_change(reach, path, NULL, THROUGH_STATUS);
 }
 
 /* ---- Walking both desired objects ---- */
@@ -206,7 +206,7 @@ static void visit_leaf(const Reach *reach, const Place *place, Value before, Val
     /* A known value with neither a finding nor a note is one that the live object has already. */
     const char *path = place_path(reach->pool, place);
     if (!is_covered(reach, path, true) && (!is_settled(new) || is_covered(reach, path, false)))
-        doubt(reach, path, fields, CANNOT_CHECK);
+        may_change(reach, path, fields, CANNOT_CHECK);
 }
 
 static void visit(const Reach *reach, const Place *place, Value before)
@@ -254,14 +254,13 @@ static const DerivedObject *same_object_in(const Side *side, const DerivedObject
     return NULL;
 }
 
-static json_t *entry_of(const Reach *reach, const DerivedObject *object)
+static ReportObject *part_for(const Reach *reach, const DerivedObject *object)
 {
     Identity identity = object->live ? identity_of(object->live) : object->identity;
-    json_t *entry;
-    EACH_ITEM (entry, dig(reach->call->after->entry, "objects"))
-        if (equal(text_at(entry, "kind"), identity.kind) &&
-            equal(text_at(entry, "name"), identity.name ? identity.name : ""))
-            return entry;
+    EACH_IN (part, reach->call->after->report->objects)
+        if (equal(part->identity.kind, identity.kind) &&
+            equal(part->identity.name, identity.name ? identity.name : ""))
+            return part;
     return NULL;
 }
 
@@ -278,7 +277,7 @@ static void visit_object(Reach *reach, const Side *before, const Side *after,
     const DerivedObject *old = same_object_in(before, object);
     Value was_wanted = old ? old->wanted : value_bool(false);
     json_t *fields = edited_behind(reach, was_wanted, object->wanted);
-    if (!(reach->object = entry_of(reach, object)))
+    if (!(reach->object = part_for(reach, object)))
         return;
     if (is_true(was_wanted) && is_true(object->wanted)) {
         Comparison *comparison = comparison_new(&reach->builder->context, object->identity, NULL);
@@ -294,19 +293,18 @@ static void visit_object(Reach *reach, const Side *before, const Side *after,
     if (differs)
         json_array_extend(reach->explained, fields);
     if (differs && !is_covered(reach, "", true) && is_covered(reach, "", false))
-        doubt(reach, "", fields, "whether it comes, goes or changes cannot be checked");
+        may_change(reach, "", fields, "whether it comes, goes or changes cannot be checked");
 }
 
-static bool has_changing(const json_t *entry, const char *const *kinds)
+static bool has_changing(const Report *report, const char *const *kinds)
 {
-    const json_t *object, *finding;
-    EACH_ITEM (object, dig(entry, "objects")) {
-        if (!is_one_of(text_at(object, "kind"), kinds))
+    EACH_IN (object, report->objects) {
+        if (!is_one_of(object->identity.kind, kinds))
             continue;
-        if (dig(object, "mayChange"))
+        if (object->may_change.count)
             return true;
-        EACH_ITEM (finding, dig(object, "findings"))
-            if (!dig(finding, "existing") && !path_is_within(text_at(finding, "path"), "metadata"))
+        EACH_IN (finding, object->findings)
+            if (!finding->is_existing && !path_is_within(finding->path, "metadata"))
                 return true;
     }
     return false;
@@ -315,9 +313,9 @@ static bool has_changing(const json_t *entry, const char *const *kinds)
 /* Workloads come last, since they may hold a checksum or the address of the others. */
 static void visit_objects(Reach *reach, const Side *before, const Side *after, bool workloads)
 {
-    const json_t *entry = reach->call->after->entry;
-    reach->moves_address = has_changing(entry, (const char *[]){"Ingress", "Route", NULL});
-    reach->moves_settings = has_changing(entry, (const char *[]){"ConfigMap", "Secret", NULL});
+    const Report *report = reach->call->after->report;
+    reach->moves_address = has_changing(report, (const char *[]){"Ingress", "Route", NULL});
+    reach->moves_settings = has_changing(report, (const char *[]){"ConfigMap", "Secret", NULL});
     for (size_t i = 0; i < after->objects.count; i++)
         if (!after->superseded[i] &&
             is_workload_kind(after->objects.items[i].identity.kind) == workloads)
@@ -326,7 +324,7 @@ static void visit_objects(Reach *reach, const Side *before, const Side *after, b
 
 /* ---- Fields that the spec does not follow ---- */
 
-static void doubt_unfollowed(const Reach *reach, const Side *side)
+static void add_unfollowed_fields(const Reach *reach, const Side *side)
 {
     Clauses unchecked = side->derivation->spec->unchecked;
     for (const Clause *clause = unchecked.items; clause != unchecked.items + unchecked.count;
@@ -335,9 +333,9 @@ static void doubt_unfollowed(const Reach *reach, const Side *side)
         json_t *fields = edited_among(reach, pack(reach->pool, "[s]", path));
         if (json_array_size(fields) &&
             is_true(derivation_test(side->derivation, clause->condition)))
-            doubt(reach, "", fields,
-                  clause->text ? clause->text
-                               : "the spec does not follow all that this field decides");
+            may_change(reach, "", fields,
+                       clause->text ? clause->text
+                                    : "the spec does not follow all that this field decides");
     }
 }
 
@@ -357,7 +355,7 @@ static bool is_named_in(Pool *pool, const json_t *words, const char *field)
 }
 
 /* A spec that describes someone else's operator may lag behind it. */
-static void doubt_unknown(const Reach *reach, const specdrift_spec *spec)
+static void add_unknown_fields(const Reach *reach, const specdrift_spec *spec)
 {
     Pool *pool = reach->pool;
     const json_t *words = words_after_dots(pool, specdrift_spec_document(spec)), *each;
@@ -366,38 +364,37 @@ static void doubt_unknown(const Reach *reach, const specdrift_spec *spec)
         if (path_is_within(field, "spec") && !has_item(reach->explained, each) &&
             !is_named_in(pool, words, field) && !is_listed(spec->ignored, field) &&
             !is_listed(spec->unchecked, field))
-            doubt(reach, "", pack(pool, "[O]", each), "the spec does not know this field");
+            may_change(reach, "", pack(pool, "[O]", each), "the spec does not know this field");
     }
 }
 
 /* restartsPods speaks of a patch, but the operator also makes the changes that have none. */
-static bool restarts_with_no_patch(const json_t *entry, const json_t *live)
+static bool restarts_with_no_patch(const ReportObject *object, const json_t *live)
 {
-    if (!is_workload_kind(text_at(entry, "kind")) || json_is_true(dig(entry, "restartsPods")))
+    if (!is_workload_kind(object->identity.kind) || object->restarts_pods)
         return false;
-    bool is_recreated = equal(text_at(entry, "action"), "recreate");
-    const json_t *finding;
-    EACH_ITEM (finding, dig(entry, "findings"))
-        if (!dig(finding, "existing") &&
-            (is_recreated || (path_is_within(text_at(finding, "path"), "spec.template") &&
-                              replaces_pods_at_once(live))))
+    EACH_IN (finding, object->findings)
+        if (!finding->is_existing &&
+            (object->action == ACTION_RECREATE ||
+             (path_is_within(finding->path, "spec.template") && replaces_pods_at_once(live))))
             return true;
     return false;
 }
 
-static void mark_restarts(Reach *reach, const Side *side)
+static void mark_restarts(const Reach *reach, const Side *side)
 {
     for (size_t i = 0; i < side->objects.count; i++) {
         const DerivedObject *object = &side->objects.items[i];
-        json_t *entry = object->live && !side->superseded[i] ? entry_of(reach, object) : NULL;
-        if (restarts_with_no_patch(entry, object->live))
-            put(reach->pool, entry, "mayRestartPods", json_true());
-        if (dig(entry, "mayRestartPods") && derive_restart_loses_data(side->derivation, object))
-            put(reach->pool, entry, "mayLoseData", json_true());
+        ReportObject *part = object->live && !side->superseded[i] ? part_for(reach, object) : NULL;
+        if (!part)
+            continue;
+        part->may_restart_pods |= restarts_with_no_patch(part, object->live);
+        part->may_lose_data |=
+            part->may_restart_pods && derive_restart_loses_data(side->derivation, object);
     }
 }
 
-static json_t *reach_job(Pool *pool, const void *context)
+static void reach_job(Pool *pool, void *context)
 {
     const Call *call = context;
     const CheckInput *input = &call->after->input;
@@ -409,36 +406,26 @@ static json_t *reach_job(Pool *pool, const void *context)
     visit_objects(&reach, &before, &after, false);
     visit_objects(&reach, &before, &after, true);
     reach.object = NULL;
-    doubt_unfollowed(&reach, &before);
-    doubt_unfollowed(&reach, &after);
-    doubt_unknown(&reach, input->operator_->spec);
+    add_unfollowed_fields(&reach, &before);
+    add_unfollowed_fields(&reach, &after);
+    add_unknown_fields(&reach, input->operator_->spec);
     mark_restarts(&reach, &before);
-    return json_true();
-}
-
-static bool was_compared(const Inspection *inspection)
-{
-    const char *verdict = text_at(inspection->entry, "verdict");
-    return equal(verdict, "in-sync") || equal(verdict, "drifted");
 }
 
 void add_reach(const Inventory *inventory, const ResourceEdit *edit, const Inspection *before,
                const Inspection *after)
 {
-    if (!was_compared(after))
+    if (!was_compared(after->report))
         return;
     const json_t *input;
     EACH_ITEM (input, edit->inputs)
-        doubt_input(after->entry, input);
-    Call call = {edit, was_compared(before) ? before : after, after,
+        add_changed_input(after->report, input);
+    Call call = {edit, was_compared(before->report) ? before : after, after,
                  inspection_options(after, inventory)};
-    json_t *done = NULL;
-    if (pool_run_json(&done, reach_job, &call, NULL) == SPECDRIFT_OK)
-        return;
-    json_t *failure = json_pack("{sssOss}", "path", "", "because", edit->fields, "message",
-                                "the spec could not be followed through the edit");
-    add_doubt(after->entry, NULL, failure);
-    json_decref(failure);
+    if (pool_run(reach_job, &call, NULL) != SPECDRIFT_OK)
+        add_possible_change(
+            after->report, NULL,
+            (PossibleChange){"", edit->fields, "the spec could not be followed through the edit"});
 }
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Shows what goes with a resource that the edit removes or renames. */
 #include "plan/internal.h"
 
-#include "check/report.h"
+#include "check/report_builder.h"
 
 typedef struct {
     const Inventory *inventory;
@@ -48,7 +48,7 @@ static ReportBuilder *removal_job(Pool *pool, const void *context)
                           pods_hold_data(removal->inventory, removal->input, object);
         report_add_left_over(builder, object, NULL, (DataRules){.is_in_pods = holds_data});
     }
-    report_conclude(builder, NULL, NULL);
+    report_conclude(builder);
     return builder;
 }
 
@@ -80,16 +80,15 @@ static void predict_removal(const LiveStore *source, const ResourceEdit *edit, c
                     check_input_gather(&input, inventory, must((void *)store_json(store, resource)),
                                        &(Failure){0});
     json_t *objects = objects_that_go(source, resource);
-    specdrift_report *report = NULL;
+    Report *report = NULL;
     specdrift_error error;
     Removal removal = {inventory, resource, objects, has_spec ? &input : NULL};
     if (report_run(&report, removal_job, &removal, &error) == SPECDRIFT_OK) {
-        json_t *entry = entry_of_report(inventory->catalog, report, NULL);
-        describe_edit(entry, edit);
-        json_object_set(entry, "removed", json_true());
-        json_object_set_new(entry, "replacedBy", json_string(new_name));
-        results_put(source->cluster.results, entry);
-        json_decref(entry);
+        complete_report(report, inventory, NULL);
+        describe_edit(report, edit);
+        report->is_removed = true;
+        report->replaced_by = new_name;
+        results_put(source->cluster.results, report);
     } else {
         catalog_hide_cause(inventory->catalog, &error);
         results_add_error(source->cluster.results, "%s %s: %s", name.kind, name.name,

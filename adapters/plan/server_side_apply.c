@@ -282,14 +282,10 @@ void add_conflicts(const Overlay *overlay, const json_t *own, const json_t *entr
     json_t *file = json_copy((json_t *)overlay->edited), *path;
     json_object_del(file, "status");
     json_decref(merged(file, overlay->live, &root));
-    EACH_ITEM (path, root.taken) {
-        char *message =
-            xprintf("%s manages %s, so the server refuses the apply unless it is forced",
-                    text_at(entry, "manager"), json_string_value(path));
-        json_array_append_new(overlay->effects,
-                              new_effect("conflict", json_string_value(path), message));
-        free(message);
-    }
+    EACH_ITEM (path, root.taken)
+        add_effect(overlay->effects, EFFECT_CONFLICT, json_string_value(path),
+                   "%s manages %s, so the server refuses the apply unless it is forced",
+                   text_at(entry, "manager"), json_string_value(path));
     json_decref(file);
     json_decref(root.taken);
     json_decref(root.others);

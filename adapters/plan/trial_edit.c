@@ -241,7 +241,7 @@ json_t *try_edit(Sandbox *sandbox, RecordedResource *edited, const RecordedResou
     if (ok) {
         note_objects(&edit, "after");
     } else {
-        leave_unrecorded(edited, "error", "%s", edit.failure.message);
+        leave_unrecorded(edited, VERDICT_ERROR, "%s", edit.failure.message);
         json_decref(edit.result);
     }
     trial_close(edit.trial);

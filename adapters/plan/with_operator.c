@@ -9,30 +9,30 @@ typedef struct {
     LiveStore *source;
     const Recorder *recorder;
     RecordedResources edited;
-    /* These two are in the same order. */
+    /* These are in the same order. */
     RecordedResources today; /* A new resource stands for itself. */
-    json_t **entries;
+    Report **reports;
+    FoundEffects *effects; /* It starts with those of the CRD, if that is new. */
 } Work;
 
 /* ---- Trying ---- */
 
-static json_t *entry_for(const Work *work, RecordedResource *recorded)
+static Report *try_and_check(const Work *work, RecordedResource *recorded)
 {
-    json_t *objects = live_objects_of(work->source, recorded), *effects = json_array();
-    const RecordedResource *today = &work->today.items[recorded - work->edited.items];
-    json_t *edit = try_edit(work->recorder->sandbox, recorded, today, objects);
+    json_t *objects = live_objects_of(work->source, recorded);
+    size_t index = (size_t)(recorded - work->edited.items);
+    json_t *edit = try_edit(work->recorder->sandbox, recorded, &work->today.items[index], objects);
     if (edit) {
-        add_effects_of_trial(effects, objects, json_at(edit, "after"));
+        add_effects_of_trial(&work->effects[index], objects, json_at(edit, "after"));
         json_object_set_new(json_at(recorded->recording, "sandbox"), "edit", edit);
     } else {
         complain_of_unrecorded(recorded, !work->source->cluster.inventory.catalog->hide_values);
     }
-    json_t *entry = check_recorded(work->source, recorded, objects);
+    Report *report = check_recorded(work->source, recorded, objects);
     json_object_del(json_at(recorded->recording, "sandbox"), "edit");
-    json_object_set_new(entry, "effects", effects);
-    show_created(entry, json_at(recorded->masked, "objects"));
+    show_created(report, json_at(recorded->masked, "objects"));
     json_decref(objects);
-    return entry;
+    return report;
 }
 
 static void try_namespace(Batch namespace, void *context)
@@ -40,33 +40,39 @@ static void try_namespace(Batch namespace, void *context)
     const Work *work = context;
     for (size_t i = 0; i < namespace.count; i++) {
         show_progress("Trying the edit of %s", name_of(namespace.items[i]->resource).name);
-        work->entries[namespace.items[i] - work->edited.items] =
-            entry_for(work, namespace.items[i]);
+        work->reports[namespace.items[i] - work->edited.items] =
+            try_and_check(work, namespace.items[i]);
     }
 }
 
 static void try_all(Work *work)
 {
     Sandbox *sandbox = work->recorder->sandbox;
-    work->entries = xcalloc(work->edited.count, sizeof *work->entries);
+    work->reports = xcalloc(work->edited.count, sizeof *work->reports);
     for (size_t i = 0; i < work->edited.count; i++)
         if (work->edited.items[i].verdict)
-            work->entries[i] = check_recorded(work->source, &work->edited.items[i], NULL);
+            work->reports[i] = check_recorded(work->source, &work->edited.items[i], NULL);
     Trial *classes = copy_storage_classes(sandbox, work->source);
     for_each_namespace(work->edited, sandbox_capacity(sandbox), try_namespace, work);
     show_progress("%s", "");
     trial_close(classes);
+    for (size_t i = 0; i < work->edited.count; i++) {
+        if (work->reports[i])
+            give_effects(work->reports[i], &work->effects[i]);
+        pool_release(&work->effects[i].pool);
+    }
+    free(work->effects);
 }
 
-/* After an interruption, some resources have no entry. */
-static void put_entries(const Work *work)
+/* After an interruption, some resources have no report. */
+static void put_reports(const Work *work)
 {
     for (size_t i = 0; i < work->edited.count; i++) {
-        if (work->entries[i])
-            results_put(work->source->cluster.results, work->entries[i]);
-        json_decref(work->entries[i]);
+        if (work->reports[i])
+            results_put(work->source->cluster.results, work->reports[i]);
+        specdrift_report_free(work->reports[i]);
     }
-    free((void *)work->entries);
+    free((void *)work->reports);
 }
 
 /* Reads the live objects anew, with only the ConfigMaps that are owned, named or recorded. */
@@ -121,7 +127,7 @@ static void record_edits(Work *work, ResourceEdits edits)
     work->edited = record(work, edited);
     source->wanted_names = NULL;
     for (size_t i = 0; i < edits.count && !*sandbox_stop_flag(); i++)
-        if (work->edited.items[i].verdict && !equal(work->edited.items[i].verdict, "skipped"))
+        if (work->edited.items[i].verdict && work->edited.items[i].verdict != VERDICT_SKIPPED)
             complain_of_unrecorded(&work->edited.items[i],
                                    !source->cluster.inventory.catalog->hide_values);
     free(names);
@@ -131,16 +137,16 @@ static void record_edits(Work *work, ResourceEdits edits)
 }
 
 /* Only a fresh run of the live resource tells which of the findings that stay were there before. */
-static bool needs_earlier_run(const ResourceEdit *edit, const json_t *entry)
+static bool needs_earlier_run(const ResourceEdit *edit, const Report *report)
 {
-    return edit->live && is_edited(edit) && plan_totals_of(entry).never_made;
+    return report && edit->live && is_edited(edit) && plan_totals_of(report).never_made;
 }
 
 static void mark_existing_drift(const Work *work, ResourceEdits edits)
 {
     json_t *resources = json_array();
     for (size_t i = 0; i < edits.count; i++)
-        if (needs_earlier_run(&edits.items[i], work->entries[i]))
+        if (needs_earlier_run(&edits.items[i], work->reports[i]))
             json_array_append(resources, edits.items[i].live);
     char *names = must(json_dumps(resources, JSON_COMPACT));
     work->source->wanted_names = names;
@@ -150,16 +156,16 @@ static void mark_existing_drift(const Work *work, ResourceEdits edits)
     if (earlier.count)
         read_for(work->source, earlier);
     for (size_t i = 0, next = 0; i < edits.count; i++) {
-        json_t *entry = work->entries[i], *objects = NULL, *before = NULL;
-        if (next < earlier.count && needs_earlier_run(&edits.items[i], entry)) {
-            objects = live_objects_of(work->source, &earlier.items[next]);
-            before = check_recorded(work->source, &earlier.items[next++], objects);
-        } else if (!is_edited(&edits.items[i])) {
-            before = json_deep_copy(entry);
+        Report *report = work->reports[i];
+        if (next < earlier.count && needs_earlier_run(&edits.items[i], report)) {
+            json_t *objects = live_objects_of(work->source, &earlier.items[next]);
+            Report *before = check_recorded(work->source, &earlier.items[next++], objects);
+            mark_existing(report, before);
+            specdrift_report_free(before);
+            json_decref(objects);
+        } else if (report && !is_edited(&edits.items[i])) {
+            mark_existing(report, report);
         }
-        mark_existing(entry, entry, before);
-        json_decref(before);
-        json_decref(objects);
     }
     recorded_resources_free(&earlier);
     free(names);
@@ -167,12 +173,12 @@ static void mark_existing_drift(const Work *work, ResourceEdits edits)
 }
 
 /* The sandbox has placeholders for a Secret's data, and nothing is deleted there. */
-static void doubt_untried_inputs(json_t *entry, const ResourceEdit *edit)
+static void add_untried_inputs(Report *report, const ResourceEdit *edit)
 {
     const json_t *input;
     EACH_ITEM (input, edit->inputs)
         if (!json_at(input, "after") || equal(text_at(input, "after.kind"), "Secret"))
-            doubt_input(entry, input);
+            add_changed_input(report, input);
 }
 
 void predict_with_operator(LiveStore *source, const Recorder *recorder, ResourceEdits all)
@@ -183,7 +189,7 @@ void predict_with_operator(LiveStore *source, const Recorder *recorder, Resource
             *APPEND(edits.items, edits.count) = all.items[i];
     if (!edits.count)
         return;
-    Work work = {source, recorder};
+    Work work = {source, recorder, .effects = xcalloc(edits.count, sizeof(FoundEffects))};
     record_edits(&work, edits);
     read_for(source, work.edited);
     stage_all(source, edits, "after");
@@ -191,10 +197,12 @@ void predict_with_operator(LiveStore *source, const Recorder *recorder, Resource
     stage_all(source, edits, "before");
     mark_existing_drift(&work, edits);
     for (size_t i = 0; i < edits.count; i++) {
-        describe_edit(work.entries[i], &edits.items[i]);
-        doubt_untried_inputs(work.entries[i], &edits.items[i]);
+        if (!work.reports[i])
+            continue;
+        describe_edit(work.reports[i], &edits.items[i]);
+        add_untried_inputs(work.reports[i], &edits.items[i]);
     }
-    put_entries(&work);
+    put_reports(&work);
     recorded_resources_free(&work.edited);
     recorded_resources_free(&work.today);
     free(edits.items);
@@ -204,25 +212,21 @@ void predict_with_operator(LiveStore *source, const Recorder *recorder, Resource
 
 void predict_upgrade(LiveStore *source, const Recorder *recorder, RecordedResources selected)
 {
-    json_t *of_crds = json_array(), *effects;
+    Work work = {source, recorder, selected, selected,
+                 .effects = xcalloc(selected.count, sizeof(FoundEffects))};
     for (size_t i = 0; i < selected.count; i++) {
         RecordedResource *recorded = &selected.items[i];
-        effects = effects_of_crd(crd_for(recorder->crds, recorded->resource), recorded->resource);
+        add_effects_of_crd(&work.effects[i], crd_for(recorder->crds, recorded->resource),
+                           recorded->resource);
+        const Effect *first = work.effects[i].list.items;
         /* The sandbox's server refuses such a resource, so it cannot be tried. */
-        if (equal(text_at(json_array_get(effects, 0), "type"), "invalid"))
-            leave_unrecorded(recorded, "blocked", "%s",
-                             text_at(json_array_get(effects, 0), "message"));
-        json_array_append_new(of_crds, effects);
+        if (first && first->type == EFFECT_INVALID)
+            leave_unrecorded(recorded, VERDICT_BLOCKED, "%s", first->message);
     }
-    Work work = {source, recorder, selected, selected};
     read_for(source, selected);
     try_all(&work);
-    EACH_ITEM (effects, of_crds) {
-        json_t *entry = work.entries[effects_index];
-        json_array_extend(effects, json_at(entry, "effects"));
-        json_object_set(entry, "effects", effects);
-        json_object_set_new(entry, "upgrade", json_string(upgrade_verdict(entry)));
-    }
-    put_entries(&work);
-    json_decref(of_crds);
+    for (size_t i = 0; i < selected.count; i++)
+        if (work.reports[i])
+            work.reports[i]->upgrade = upgrade_verdict(work.reports[i]);
+    put_reports(&work);
 }

@@ -53,19 +53,14 @@ static Inspection inspect_resource(const LiveStore *source, const json_t *resour
     return inspection;
 }
 
-static const json_t *report_of(const Inspection *inspection)
-{
-    return inspection->report ? specdrift_report_json(inspection->report) : NULL;
-}
-
 static void show_created_objects(const Inventory *inventory, const Inspection *after)
 {
     json_t *rendered = NULL;
     specdrift_options options = inspection_options(after, inventory);
-    if (json_is_true(json_at(after->entry, "needsUpdating")))
+    if (after->report->needs_updating)
         specdrift_render(&rendered, after->input.operator_->spec, after->input.resource,
                          after->input.objects, !inventory->catalog->show_secrets, &options, NULL);
-    show_created(after->entry, json_at(rendered, "objects"));
+    show_created(after->report, json_at(rendered, "objects"));
     json_decref(rendered);
 }
 
@@ -77,18 +72,18 @@ static void predict(LiveStore *source, const ResourceEdit *edit)
     stage_inputs(source, edit->inputs, "after");
     Inspection after = inspect_resource(source, edit->resource);
     stage_inputs(source, edit->inputs, "before");
-    describe_edit(after.entry, edit);
-    mark_existing(after.entry, report_of(&after), report_of(is_edited(edit) ? &before : &after));
+    describe_edit(after.report, edit);
+    mark_existing(after.report, is_edited(edit) ? before.report : after.report);
     if (has_two_sides)
         add_reach(inventory, edit, &before, &after);
-    if (before.report && !equal(text_at(before.entry, "verdict"), "skipped") &&
-        equal(text_at(after.entry, "verdict"), "skipped"))
-        json_object_set(after.entry, "pausesOperator", json_true());
+    after.report->pauses_operator = before.is_checked &&
+                                    before.report->verdict != VERDICT_SKIPPED &&
+                                    after.report->verdict == VERDICT_SKIPPED;
     show_created_objects(inventory, &after);
     if (after.has_failed)
         complain("%s %s: %s", name_of(edit->resource).kind, name_of(edit->resource).name,
-                 text_at(after.entry, "reason"));
-    results_put(source->cluster.results, after.entry);
+                 after.report->reason);
+    results_put(source->cluster.results, after.report);
     inspection_free(&after);
     inspection_free(&before);
 }

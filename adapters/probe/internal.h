@@ -5,6 +5,7 @@
 #ifndef ADAPTERS_PROBE_INTERNAL_H
 #define ADAPTERS_PROBE_INTERNAL_H
 
+#include "base/path.h"
 #include "probe/probe.h"
 #include "recording/hiding.h"
 #include "recording/objects.h"

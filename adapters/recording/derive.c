@@ -25,7 +25,7 @@ typedef struct {
 /* What one operator process did. */
 typedef struct {
     TrialOutcome outcome;
-    const char *verdict; /* NULL if it went well. */
+    Verdict verdict; /* None if it went well. */
     Failure failure;
 } FreshRun;
 
@@ -87,14 +87,14 @@ static void wait_for_operator(Trial *trial, double patience, const json_t *expec
     if (!is_at_rest(outcome->state)) {
         failed(&run->failure, "the operator failed in the sandbox: %s", outcome->reason);
     } else if (refused) {
-        run->verdict = "unchecked";
+        run->verdict = VERDICT_UNCHECKED;
         failed(&run->failure, "the sandbox's server refused the operator's %s %s",
                text_at(refused, "kind"), text_at(refused, "name"));
         char *log = xprintf("%s%s\n", outcome->log, text_at(refused, "message"));
         free(outcome->log);
         outcome->log = log;
     } else {
-        run->verdict = NULL;
+        run->verdict = VERDICT_NONE;
     }
 }
 
@@ -117,7 +117,7 @@ static void note_reads(Trial *trial, Batch batch, const json_t *derived)
 /* The second run can be brief, since it is given the first one's objects to wait for. */
 static FreshRun run_once(Sandbox *sandbox, Batch batch, unsigned number, const json_t *expected)
 {
-    FreshRun run = {.verdict = "error"};
+    FreshRun run = {.verdict = VERDICT_ERROR};
     Trial *trial = trial_open(sandbox, name_of(batch.items[0]->resource).namespace, &run.failure);
     if (trial && !create_batch(trial, batch, number, &run.failure)) {
         /* The server's words may quote a value, so they stay out of the report. */
@@ -212,9 +212,9 @@ static void record(const Work *work, RecordedResource *recorded, const FreshRun 
     specdrift_error error;
     if (specdrift_recording_make(&recorded->recording, recorded->resource, trials, false, &error) ||
         specdrift_recording_make(&recorded->masked, recorded->resource, trials, true, &error))
-        leave_unrecorded(recorded, "error", "%s", error.message);
+        leave_unrecorded(recorded, VERDICT_ERROR, "%s", error.message);
     else if (!json_array_size(json_at(recorded->recording, "objects")))
-        leave_unrecorded(recorded, "unchecked",
+        leave_unrecorded(recorded, VERDICT_UNCHECKED,
                          "the operator derived nothing for it in the sandbox%s%s",
                          cause ? ": " : "", cause ? cause : "");
     recorded->log = recorded->verdict ? xstrdup(runs[0].outcome.log) : NULL;

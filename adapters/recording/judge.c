@@ -1,7 +1,8 @@
 /* Checks live objects against recordings. */
 #include "recording/judge.h"
 
-#include "audit/clusters.h"
+#include "audit/inspection.h"
+#include "check/for_program.h"
 
 /* Few auditors may list Secrets, and their data is unchecked anyway. */
 static void read_kinds_of(LiveStore *source, const json_t *objects, unsigned flags)
@@ -43,32 +44,29 @@ json_t *live_objects_of(const LiveStore *source, const RecordedResource *recorde
     return objects;
 }
 
-static json_t *compared_entry(const Inventory *inventory, const RecordedResource *recorded,
-                              const json_t *objects)
+static Report *compared(const Inventory *inventory, const RecordedResource *recorded,
+                        const json_t *objects)
 {
     specdrift_options options = inventory_options(inventory, NULL);
-    specdrift_report *report;
+    Report *report;
     specdrift_error error;
-    if (specdrift_recording_check(&report, recorded->recording, recorded->resource, objects,
-                                  &options, &error) != SPECDRIFT_OK) {
-        catalog_hide_cause(inventory->catalog, &error);
-        RecordedResource broken = {recorded->resource, .verdict = "error", .reason = error.message};
-        complain_of_unrecorded(&broken, false);
-        return unrecorded_entry(&broken);
-    }
-    json_t *entry = entry_of_report(inventory->catalog, report, objects);
-    specdrift_report_free(report);
-    return entry;
+    if (check_with_recording(&report, recorded->recording, recorded->resource, objects, &options,
+                             &error) == SPECDRIFT_OK)
+        return report;
+    catalog_hide_cause(inventory->catalog, &error);
+    complain_of_unrecorded(&(RecordedResource){recorded->resource, .reason = error.message}, false);
+    return report_with_verdict(name_of(recorded->resource), VERDICT_ERROR, error.message);
 }
 
-json_t *check_recorded(const LiveStore *source, const RecordedResource *recorded,
+Report *check_recorded(const LiveStore *source, const RecordedResource *recorded,
                        const json_t *objects)
 {
     const Inventory *inventory = &source->cluster.inventory;
-    json_t *entry = recorded->verdict ? unrecorded_entry(recorded)
-                                      : compared_entry(inventory, recorded, objects);
-    json_object_set_new(entry, "spec", json_string("recording"));
-    if (*inventory->context)
-        json_object_set_new(entry, "context", json_of_text(inventory->context));
-    return entry;
+    Report *report = recorded->verdict
+                         ? report_without_recording(name_of(recorded->resource), recorded->verdict,
+                                                    recorded->reason)
+                         : compared(inventory, recorded, objects);
+    complete_report(report, inventory, objects);
+    report->spec = "recording";
+    return report;
 }

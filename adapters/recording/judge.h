@@ -8,8 +8,8 @@
 void read_recorded_kinds(LiveStore *source, RecordedResources selected);
 /* The objects that a resource owns, or that its recording names. */
 json_t *live_objects_of(const LiveStore *source, const RecordedResource *recorded);
-/* The entry that the user sees for a resource, given its live objects. */
-json_t *check_recorded(const LiveStore *source, const RecordedResource *recorded,
+/* The report on a resource, given its live objects. */
+Report *check_recorded(const LiveStore *source, const RecordedResource *recorded,
                        const json_t *objects);
 
 #endif

@@ -119,7 +119,7 @@ static void look_at_live_objects(const Recorder *recorder, const LiveStore *live
         /* An operator that finds no Routes makes an Ingress instead, and much else may differ too.
          */
         if (!sandbox_has_kind(recorder->sandbox, object))
-            leave_unrecorded(recorded, "unchecked",
+            leave_unrecorded(recorded, VERDICT_UNCHECKED,
                              "it owns a %s, a kind that the sandbox lacks; give its CRD with --crd",
                              name.kind);
         if (!may_be_kept_on_purpose(object, owned))
@@ -137,9 +137,9 @@ void recorder_record(const Recorder *recorder, LiveStore *live, RecordedResource
          recorded++) {
         const json_t *crd = crd_for(recorder->crds, recorded->resource);
         if (json_at(recorded->resource, "metadata.deletionTimestamp"))
-            leave_unrecorded(recorded, "skipped", "it is being deleted");
+            leave_unrecorded(recorded, VERDICT_SKIPPED, "it is being deleted");
         else if (equal(text_at(crd, "spec.scope"), "Cluster"))
-            leave_unrecorded(recorded, "unchecked", "a cluster-scoped resource needs a spec");
+            leave_unrecorded(recorded, VERDICT_UNCHECKED, "a cluster-scoped resource needs a spec");
         else
             look_at_live_objects(recorder, live, recorded);
     }

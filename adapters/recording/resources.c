@@ -40,7 +40,7 @@ void recorded_resources_free(RecordedResources *selected)
     free(selected->items);
 }
 
-void leave_unrecorded(RecordedResource *recorded, const char *verdict, const char *format, ...)
+void leave_unrecorded(RecordedResource *recorded, Verdict verdict, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -48,19 +48,6 @@ void leave_unrecorded(RecordedResource *recorded, const char *verdict, const cha
     recorded->verdict = verdict;
     recorded->reason = xvprintf(format, arguments);
     va_end(arguments);
-}
-
-json_t *unrecorded_entry(const RecordedResource *recorded)
-{
-    ObjectName name = name_of(recorded->resource);
-    json_t *notes = equal(recorded->verdict, "unchecked")
-                        ? json_pack("[{ssssso}]", "type", "unchecked", "path", "", "message",
-                                    json_of_text(recorded->reason))
-                        : json_array();
-    return json_pack("{sssssssssssosbsos[]}", "apiVersion", name.api_version, "kind", name.kind,
-                     "namespace", name.namespace, "name", name.name, "verdict", recorded->verdict,
-                     "reason", json_of_text(recorded->reason), "needsUpdating", false, "notes",
-                     notes, "objects");
 }
 
 void complain_of_unrecorded(const RecordedResource *recorded, bool shows_log)

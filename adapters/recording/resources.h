@@ -14,7 +14,7 @@ typedef struct {
     json_t *recording; /* Secret values are in it. NULL if there is none. */
     json_t *masked;    /* The form of it that may be stored. */
     /* Why there is no recording. */
-    const char *verdict;
+    Verdict verdict;
     char *reason;
     char *log; /* The end of the operator's log. May be NULL. */
 } RecordedResource;
@@ -27,10 +27,8 @@ typedef struct {
 /* Make one for each resource of an array. One from a file that names no namespace is given one. */
 RecordedResources recorded_resources_of(LiveStore *live, const json_t *resources);
 void recorded_resources_free(RecordedResources *selected);
-void leave_unrecorded(RecordedResource *recorded, const char *verdict, const char *format, ...)
+void leave_unrecorded(RecordedResource *recorded, Verdict verdict, const char *format, ...)
     FORMATTED(3);
-/* A report's entry that gives the resource's verdict and reason. */
-json_t *unrecorded_entry(const RecordedResource *recorded);
 /* Say on standard error why it has no recording, with the end of the operator's log. */
 void complain_of_unrecorded(const RecordedResource *recorded, bool shows_log);
 

@@ -60,7 +60,7 @@ static void forget_result(RecordedResource *recorded)
     free(recorded->log);
     recorded->recording = recorded->masked = NULL;
     recorded->reason = recorded->log = NULL;
-    recorded->verdict = NULL;
+    recorded->verdict = VERDICT_NONE;
 }
 
 /* Kinds of the resource's own group are left out, since the operator would set to work on them. */
@@ -82,7 +82,7 @@ static bool share_for(const Search *search, const json_t *read)
     if (*name && !json_array_size(objects) &&
         (!cluster->inventory.complete || cluster_is_unreadable(cluster, kind))) {
         forget_result(search->recorded);
-        leave_unrecorded(search->recorded, "unchecked",
+        leave_unrecorded(search->recorded, VERDICT_UNCHECKED,
                          "the operator reads the %s %s, which could not be read for the sandbox",
                          kind, name);
     }

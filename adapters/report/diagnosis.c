@@ -15,7 +15,7 @@ static void put_problem(FILE *out, const json_t *crd, const json_t *problem)
     json_t *target =
         json_pack("{sssssO}", "apiVersion", "", "kind", "crd", "name", json_at(crd, "name"));
     fprintf(out, "    %-8s ", "patch");
-    put_patch_command(out, "", target, json_at(problem, "patch"));
+    put_patch_command(out, "", name_in(target), json_at(problem, "patch"));
     json_decref(target);
 }
 
@@ -62,7 +62,7 @@ void write_diagnosis(FILE *out, const void *report)
             put_version(out, each, version);
     }
     json_array_foreach (json_at(report, "resources"), i, each) {
-        char *label = label_of(each);
+        char *label = label_of(name_in(each));
         put_line(out, "%s", label);
         put_prediction(out, "Update", json_at(each, "update"));
         put_prediction(out, "UpdateStatus", json_at(each, "updateStatus"));

@@ -24,30 +24,28 @@ Format format_named(const char *name)
     return NULL;
 }
 
-char *label_of(const json_t *entry)
+char *label_of(ObjectName object)
 {
-    const char *namespace = text_at(entry, "namespace");
-    return xprintf("%s %s%s%s", text_at(entry, "kind"), namespace, *namespace ? "/" : "",
-                   text_at(entry, "name"));
+    return xprintf("%s %s%s%s", object.kind, object.namespace, *object.namespace ? "/" : "",
+                   object.name ? object.name : "");
 }
 
-char *label_in_context(const json_t *entry)
+char *label_in_context(const Report *report)
 {
-    const char *context = text_at(entry, "context");
-    char *label = label_of(entry);
+    const char *context = report->context;
+    char *label = label_of(report->identity);
     char *whole = xprintf("%s%s%s", label, *context ? " in " : "", context);
     free(label);
     return whole;
 }
 
-char *because_of(const json_t *finding)
+char *because_of(const json_t *fields)
 {
-    Buffer fields = {0};
-    size_t i;
+    Buffer text = {0};
     const json_t *field;
-    json_array_foreach (json_at(finding, "because"), i, field)
-        buffer_printf(&fields, "%s%s", i ? ", " : "", json_string_value(field));
-    return buffer_take(&fields);
+    EACH_ITEM (field, fields)
+        buffer_printf(&text, "%s%s", field_index ? ", " : "", json_string_value(field));
+    return buffer_take(&text);
 }
 
 /* A dashboard has room for a short value only, and the JSON report has them all. */
@@ -60,17 +58,17 @@ static void add_value(Buffer *sentence, const char *label, const json_t *value)
     free(text);
 }
 
-char *finding_sentence(const json_t *object, const json_t *finding)
+char *finding_sentence(const ReportObject *object, const ReportFinding *finding)
 {
     Buffer sentence = {0};
-    const char *path = text_at(finding, "path");
-    char *because = because_of(finding);
-    buffer_printf(&sentence, "%s %s: %s is %s%s%s", text_at(object, "kind"),
-                  text_at(object, "name"), *path ? path : "the whole object",
-                  text_at(finding, "type"), *because ? ", because of " : "", because);
+    const char *path = finding->path;
+    char *because = because_of(finding->because);
+    buffer_printf(&sentence, "%s %s: %s is %s%s%s", object->identity.kind, object->identity.name,
+                  *path ? path : "the whole object", finding_words[finding->type],
+                  *because ? ", because of " : "", because);
     if (*path) {
-        add_value(&sentence, "wants", json_at(finding, "expected"));
-        add_value(&sentence, "has", json_at(finding, "actual"));
+        add_value(&sentence, "wants", finding->expected);
+        add_value(&sentence, "has", finding->actual);
     }
     free(because);
     return buffer_take(&sentence);

@@ -43,19 +43,21 @@ size_t character_start(const char *text, size_t at);
 void write_blind_spots(FILE *out, const Results *results);
 void write_stopped_operators(FILE *out, const Results *results);
 /* Write one resource in full, as the text report does. */
-void write_text_entry(FILE *out, const json_t *entry, const ReportStyle *style);
-void write_text_finding(FILE *out, const json_t *finding, const ReportStyle *style);
+void write_text_resource(FILE *out, const Report *report, const ReportStyle *style);
+/* `word` says what kind of finding it is. */
+void write_text_finding(FILE *out, const char *word, const ReportFinding *finding,
+                        const ReportStyle *style);
 /* Write one resource as a single line, for --watch. */
-void write_event_line(FILE *out, const json_t *entry);
+void write_event_line(FILE *out, const Report *report);
 
 /* The caller frees each of these texts. The first is "Kind namespace/name". */
-char *label_of(const json_t *entry);
-/* The same, followed by " in CONTEXT" if the entry has one. */
-char *label_in_context(const json_t *entry);
+char *label_of(ObjectName object);
+/* The same, followed by " in CONTEXT" if the report has one. */
+char *label_in_context(const Report *report);
 /* The fields in the "because" of a finding or a note, with commas between them. */
-char *because_of(const json_t *finding);
+char *because_of(const json_t *fields);
 /* A finding of an object in one sentence, for the formats that have only a message. */
-char *finding_sentence(const json_t *object, const json_t *finding);
+char *finding_sentence(const ReportObject *object, const ReportFinding *finding);
 /* Write JSON and a newline, with control characters escaped. `flags` are those of json_dumps(). */
 void put_json(FILE *out, const json_t *json, size_t flags);
 

@@ -4,8 +4,6 @@
 
 #include "report/formats.h"
 
-/* Gives a new copy of one resource's entry. */
-json_t *entry_without_values(const json_t *entry);
 /* Write the results in a format. They themselves keep their values, which `fix` plans with. */
 void write_without_values(FILE *out, Format write, const Results *results,
                           const ReportStyle *style);

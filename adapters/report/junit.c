@@ -66,27 +66,27 @@ void junit_end(FILE *out)
 static void put_resource(FILE *out, const Result *result, const ReportStyle *style)
 {
     const Counts *counts = &result->counts;
-    json_t *entry = result_entry(result);
+    Report *report = result_report(result);
     char *detail = NULL;
     size_t length;
     FILE *text = must(open_memstream(&detail, &length));
-    write_text_entry(text, entry, style);
+    write_text_resource(text, report, style);
     fclose(text);
-    const char *context = text_at(entry, "context");
+    const char *context = report->context;
     char *group = xprintf("%s%s%s", context, *context ? "." : "",
-                          text_at(entry, json_at(entry, "spec") ? "spec" : "kind"));
-    char *label = label_of(entry);
+                          *report->spec ? report->spec : report->identity.kind);
+    char *label = label_of(report->identity);
     const char *element = counts->errors                            ? "error"
                           : counts->drifted || counts->blocked      ? "failure"
                           : counts->skipped || counts->not_compared ? "skipped"
                                                                     : NULL;
     junit_case(out, (JunitCase){group, label, element,
-                                text_at(entry, json_at(entry, "reason") ? "reason" : "verdict"),
+                                *report->reason ? report->reason : verdict_words[report->verdict],
                                 detail});
     free(label);
     free(group);
     free(detail);
-    json_decref(entry);
+    specdrift_report_free(report);
 }
 
 void write_junit(FILE *out, const Results *results, const ReportStyle *style)

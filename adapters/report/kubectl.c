@@ -36,14 +36,13 @@ void put_argument(FILE *out, const char *flag, const char *value)
 }
 
 /* Name the object as kind.group/name, a form in which no name can be mistaken for a flag. */
-static char *target_of(const json_t *object)
+static char *target_of(ObjectName object)
 {
-    const char *api_version = text_at(object, "apiVersion");
+    const char *api_version = object.api_version;
     const char *slash = strchr(api_version, '/');
-    char *target =
-        xprintf("%s%s%.*s/%s", text_at(object, "kind"), slash ? "." : "",
-                slash ? (int)(slash - api_version) : 0, api_version, text_at(object, "name"));
-    for (size_t i = 0; i < strlen(text_at(object, "kind")); i++)
+    char *target = xprintf("%s%s%.*s/%s", object.kind, slash ? "." : "",
+                           slash ? (int)(slash - api_version) : 0, api_version, object.name);
+    for (size_t i = 0; i < strlen(object.kind); i++)
         if (target[i] >= 'A' && target[i] <= 'Z')
             target[i] += 'a' - 'A';
     if (*target == '-')
@@ -52,7 +51,7 @@ static char *target_of(const json_t *object)
 }
 
 /* printf is built into every shell, so no limit applies to its arguments. */
-static void put_command(FILE *out, const char *context, const json_t *object, const json_t *patch)
+static void put_command(FILE *out, const char *context, ObjectName object, const json_t *patch)
 {
     char *target = target_of(object);
     char *body = NULL;
@@ -67,8 +66,8 @@ static void put_command(FILE *out, const char *context, const json_t *object, co
     put_argument(out, "", target);
     if (*context)
         put_argument(out, "--context=", context);
-    if (*text_at(object, "namespace"))
-        put_argument(out, "--namespace=", text_at(object, "namespace"));
+    if (*object.namespace)
+        put_argument(out, "--namespace=", object.namespace);
     fputs(" --field-manager=specdrift --type=json", out);
     if (is_piped)
         fputs(" --patch-file=/dev/stdin", out);
@@ -78,114 +77,106 @@ static void put_command(FILE *out, const char *context, const json_t *object, co
     free(target);
 }
 
-void put_patch_command(FILE *out, const char *context, const json_t *object, const json_t *patch)
+void put_patch_command(FILE *out, const char *context, ObjectName object, const json_t *patch)
 {
     put_command(out, context, object, patch);
     fputc('\n', out);
 }
 
-static const json_t *object_at(const json_t *entry, const json_t *index)
-{
-    return json_array_get(json_at(entry, "objects"), (size_t)json_integer_value(index));
-}
+/* The steps that get a command, in their order. */
+typedef ARRAY_OF(const ReportStep *) Printed;
 
-/* The position among `steps` of the one for the object at `index`; past their end if none is. */
-static size_t position_of(const json_t *steps, const json_t *index)
+/* The position of the step for this object; past their end if it has none. */
+static size_t position_of(Printed printed, size_t object)
 {
     size_t i = 0;
-    while (i < json_array_size(steps) &&
-           !json_equal(json_at(json_array_get(steps, i), "object"), index))
+    while (i < printed.count && printed.items[i]->object != object)
         i++;
     return i;
 }
 
 /* An object that the step waits for, and that gets no command; else NULL. */
-static const json_t *find_obstacle(const json_t *entry, const json_t *step, const json_t *printed)
+static const ReportObject *find_obstacle(const Report *report, const ReportStep *step,
+                                         Printed printed)
 {
-    size_t i;
-    const json_t *index;
-    json_array_foreach (json_at(step, "waitsFor"), i, index)
-        if (position_of(printed, index) == json_array_size(printed))
-            return object_at(entry, index);
+    EACH_IN (object, step->waits_for)
+        if (position_of(printed, *object) == printed.count)
+            return &report->objects.items[*object];
     return NULL;
 }
 
-static void put_warnings(FILE *out, const char *label, const json_t *step)
+static void put_warnings(FILE *out, const char *label, const ReportStep *step)
 {
-    if (json_at(step, "losesData"))
+    if (step->loses_data)
         put_line(out, "# %s: its patch could lose data.", label);
-    size_t i;
     const json_t *path;
-    json_array_foreach (json_at(step, "undoesEdits"), i, path)
+    EACH_ITEM (path, step->undone_edits)
         put_line(out, "# %s: its patch undoes a hand edit of %s.", label, json_string_value(path));
 }
 
 /* Writes the comments on a step, and adds it to `printed` if it gets a command. */
-static void consider_step(FILE *out, const json_t *entry, json_t *step, json_t *printed,
+static void consider_step(FILE *out, const Report *report, const ReportStep *step, Printed *printed,
                           const ReportStyle *style)
 {
-    const json_t *object = object_at(entry, json_at(step, "object"));
-    const json_t *obstacle = find_obstacle(entry, step, printed);
-    const char *action = text_at(object, "action");
-    char *label = label_of(object);
-    if (!equal(action, "patch"))
-        put_line(out, "# %s: no patch repairs all of it; the action is \"%s\".", label, action);
-    if (json_at(step, "withheld")) {
-        put_line(out, "# %s: withheld: %s.", label, text_at(step, "withheld"));
-    } else if (json_at(object, "patchWithheld")) {
+    const ReportObject *object = &report->objects.items[step->object];
+    const ReportObject *obstacle = find_obstacle(report, step, *printed);
+    char *label = label_of(object->identity);
+    if (object->action != ACTION_PATCH)
+        put_line(out, "# %s: no patch repairs all of it; the action is \"%s\".", label,
+                 action_words[object->action]);
+    if (*step->withheld) {
+        put_line(out, "# %s: withheld: %s.", label, step->withheld);
+    } else if (object->is_patch_hidden) {
         put_line(out, "# %s: %s.", label,
                  style->hides_values ? "--hide-values leaves its patch out"
                                      : "its patch holds a secret; --show-secrets prints it");
     } else if (obstacle) {
         put_line(out, "# %s: it waits for the %s %s, which has no command here.", label,
-                 text_at(obstacle, "kind"), text_at(obstacle, "name"));
-    } else if (json_at(object, "patch")) {
+                 obstacle->identity.kind, obstacle->identity.name);
+    } else if (object->patch) {
         put_warnings(out, label, step);
-        json_array_append(printed, step);
+        *APPEND(printed->items, printed->count) = step;
     }
     free(label);
 }
 
 /* Whether a step after this position waits for the step at it, or for an earlier one. */
-static bool is_awaited(const json_t *steps, size_t position)
+static bool is_awaited(Printed printed, size_t position)
 {
-    size_t i;
-    const json_t *index;
-    for (size_t later = position + 1; later < json_array_size(steps); later++)
-        json_array_foreach (json_at(json_array_get(steps, later), "waitsFor"), i, index)
-            if (position_of(steps, index) <= position)
+    for (size_t later = position + 1; later < printed.count; later++)
+        EACH_IN (object, printed.items[later]->waits_for)
+            if (position_of(printed, *object) <= position)
                 return true;
     return false;
 }
 
 /* The comments come first, because not every shell takes one in the middle of a && list. */
-static void put_plan(FILE *out, const json_t *entry, const ReportStyle *style)
+static void put_resource(FILE *out, const Report *report, const ReportStyle *style)
 {
-    json_t *printed = json_array();
-    size_t i;
-    json_t *step;
-    json_array_foreach (json_at(entry, "plan"), i, step)
-        consider_step(out, entry, step, printed, style);
-    json_array_foreach (printed, i, step) {
-        const json_t *object = object_at(entry, json_at(step, "object"));
-        put_command(out, text_at(entry, "context"), object, json_at(object, "patch"));
+    char *label = label_of(report->identity);
+    if (*report->reason)
+        put_line(out, "# %s: %s: %s", label, verdict_words[report->verdict], report->reason);
+    Printed printed = {0};
+    EACH_IN (step, report->plan)
+        consider_step(out, report, step, &printed, style);
+    for (size_t i = 0; i < printed.count; i++) {
+        const ReportObject *object = &report->objects.items[printed.items[i]->object];
+        put_command(out, report->context, object->identity, object->patch);
         fputs(is_awaited(printed, i) ? " &&\n" : "\n", out);
     }
-    json_decref(printed);
+    free((void *)printed.items);
+    free(label);
 }
 
 void write_kubectl(FILE *out, const Results *results, const ReportStyle *style)
 {
     const Result **list = results_list(results);
     for (const Result **result = list; *result; result++) {
-        json_t *entry = (*result)->counts.in_sync ? NULL : result_entry(*result);
-        char *label = label_of(entry);
-        if (json_at(entry, "reason"))
-            put_line(out, "# %s: %s: %s", label, text_at(entry, "verdict"),
-                     text_at(entry, "reason"));
-        put_plan(out, entry, style);
-        free(label);
-        json_decref(entry);
+        if ((*result)->verdict == VERDICT_IN_SYNC)
+            continue;
+        Report *report = result_report(*result);
+        put_resource(out, report, style);
+        specdrift_report_free(report);
     }
     free(list);
 }

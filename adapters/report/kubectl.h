@@ -2,14 +2,10 @@
 #ifndef ADAPTERS_KUBECTL_H
 #define ADAPTERS_KUBECTL_H
 
-#include "support/support.h"
+#include "store/store.h"
 
 /* Write a space, the flag, and then the value, which is quoted if a shell needs that. */
 void put_argument(FILE *out, const char *flag, const char *value);
-/*
- * Write the command that patches `object`, which has "apiVersion", "kind", "name" and perhaps
- * "namespace".
- */
-void put_patch_command(FILE *out, const char *context, const json_t *object, const json_t *patch);
+void put_patch_command(FILE *out, const char *context, ObjectName object, const json_t *patch);
 
 #endif

@@ -48,18 +48,18 @@ static char *pointer_for(const char *field)
     return pointer;
 }
 
-static const json_t *find(const json_t *locations, const json_t *entry, const char *namespace)
+static const json_t *find(const json_t *locations, ObjectName object, const char *namespace)
 {
-    char *key = result_key("", text_at(entry, "kind"), namespace, text_at(entry, "name"));
+    char *key = result_key("", object.kind, namespace, object.name);
     const json_t *found = json_object_get(locations, key);
     free(key);
     return found;
 }
 
-Location location_of(const json_t *locations, const json_t *entry, const char *field)
+Location location_of(const json_t *locations, ObjectName object, const char *field)
 {
-    const json_t *found = find(locations, entry, text_at(entry, "namespace"));
-    found = found ? found : find(locations, entry, "");
+    const json_t *found = find(locations, object, object.namespace);
+    found = found ? found : find(locations, object, "");
     if (!found)
         return (Location){0};
     const char *file = text_at(found, "file");

@@ -2,7 +2,7 @@
 #ifndef ADAPTERS_REPORT_LOCATIONS_H
 #define ADAPTERS_REPORT_LOCATIONS_H
 
-#include "support/support.h"
+#include "store/store.h"
 #include "support/words.h"
 
 typedef struct {
@@ -13,9 +13,9 @@ typedef struct {
 /* Read the files and folders once more, into an index. Standard input and pipes are passed over. */
 json_t *locations_read(Words paths);
 /*
- * Find the object that a report's entry names. With a `field` such as "spec.headless", the line is
+ * Find an object. With a `field` such as "spec.headless", the line is
  * that of the field, or of the nearest map around it that the file has.
  */
-Location location_of(const json_t *locations, const json_t *entry, const char *field);
+Location location_of(const json_t *locations, ObjectName object, const char *field);
 
 #endif

@@ -62,11 +62,11 @@ static void add_block(Buffer *piece, char *lines)
     free(fence);
 }
 
-static void add_name(Buffer *piece, const json_t *entry, const json_t *object)
+static void add_name(Buffer *piece, const Report *report, const ReportObject *object)
 {
-    char *label = label_of(entry);
+    char *label = label_of(report->identity);
     if (object) {
-        char *name = xprintf("%s %s", text_at(object, "kind"), text_at(object, "name"));
+        char *name = xprintf("%s %s", object->identity.kind, object->identity.name);
         add_span(piece, name);
         buffer_add_text(piece, " of ");
         free(name);
@@ -87,13 +87,13 @@ static void add_piece(Section *section, Buffer *piece, size_t room)
 }
 
 /* `words` are ours, and `detail` is not. */
-static void add_item(Section *section, const json_t *entry, const json_t *object, const char *words,
-                     const char *detail)
+static void add_item(Section *section, const Report *report, const ReportObject *object,
+                     const char *words, const char *detail)
 {
     Buffer piece = {0};
     buffer_add_text(&piece, "- ");
-    if (entry)
-        add_name(&piece, entry, object);
+    if (report)
+        add_name(&piece, report, object);
     buffer_add_text(&piece, words);
     if (*detail)
         add_span(&piece, detail);
@@ -101,14 +101,14 @@ static void add_item(Section *section, const json_t *entry, const json_t *object
     add_piece(section, &piece, ROOM_FOR_LIST);
 }
 
-static void put_place(FILE *out, const char *verb, const json_t *finding, bool has_remark)
+static void put_place(FILE *out, const char *verb, const char *path, const json_t *fields,
+                      const char *remark)
 {
-    char *because = because_of(finding);
-    const char *path = text_at(finding, "path");
+    char *because = because_of(fields);
     put_line(out, "@@ %s %s%s%s @@", verb, *path ? path : "the whole object",
              *because ? ", because of " : "", because);
-    if (json_at(finding, "message") && has_remark)
-        put_line(out, "# %s", text_at(finding, "message"));
+    if (*remark)
+        put_line(out, "# %s", remark);
     free(because);
 }
 
@@ -142,27 +142,26 @@ static void put_values(FILE *out, const json_t *before, const json_t *after)
     json_decref(old);
 }
 
-static void put_diff(FILE *out, const json_t *object)
+static void put_diff(FILE *out, const ReportObject *object)
 {
-    const json_t *each;
-    EACH_ITEM (each, json_at(object, "findings")) {
-        if (is_existing(each))
+    EACH_IN (finding, object->findings) {
+        if (finding->is_existing)
             continue;
-        const json_t *added = json_at(object, "desired");
-        added = added ? added : json_at(each, "expected");
-        put_place(out, verb_of(each), each, is_about_the_change(each));
-        if (is_never_made(each))
+        put_place(out, verb_of(finding), finding->path, finding->because,
+                  is_about_the_change(finding) ? finding->message : "");
+        if (finding->is_never_made)
             put_line(out, "! The operator does not make this change.");
-        put_values(out, json_at(each, "actual"), added);
+        put_values(out, finding->actual, object->desired ? object->desired : finding->expected);
     }
-    EACH_ITEM (each, json_at(object, "mayChange"))
-        put_place(out, "may change", each, true);
-    EACH_ITEM (each, json_at(object, "notes"))
-        if (is_operators_note(each))
-            put_place(out, "the operator's work on", each, true);
+    EACH_IN (change, object->may_change)
+        put_place(out, "may change", change->path, change->because, change->message);
+    EACH_IN (note, object->notes)
+        if (note->type == NOTE_OPERATOR)
+            put_place(out, "the operator's work on", note->path, NULL, note->message);
 }
 
-static void add_diff(Section *section, const json_t *entry, const json_t *object, const char *fate)
+static void add_diff(Section *section, const Report *report, const ReportObject *object,
+                     const char *fate)
 {
     char *lines = NULL;
     size_t length = 0;
@@ -170,7 +169,7 @@ static void add_diff(Section *section, const json_t *entry, const json_t *object
     put_diff(out, object);
     fclose(out);
     Buffer piece = {0};
-    add_name(&piece, entry, object);
+    add_name(&piece, report, object);
     buffer_printf(&piece, " %s\n\n", fate);
     if (length)
         add_block(&piece, lines);
@@ -178,10 +177,11 @@ static void add_diff(Section *section, const json_t *entry, const json_t *object
     free(lines);
 }
 
-static void add_remark(Section *section, const json_t *entry, const char *words, const char *detail)
+static void add_remark(Section *section, const Report *report, const char *words,
+                       const char *detail)
 {
     Buffer piece = {0};
-    add_name(&piece, entry, NULL);
+    add_name(&piece, report, NULL);
     buffer_add_text(&piece, words);
     add_span(&piece, detail);
     buffer_add_text(&piece, "\n\n");
@@ -190,55 +190,53 @@ static void add_remark(Section *section, const json_t *entry, const char *words,
 
 /* ---- Sorting a plan into sections ---- */
 
-static void add_object(Section *sections, const json_t *entry, const json_t *object)
+static void add_object(Section *sections, const Report *report, const ReportObject *object)
 {
     PlanTotals totals = plan_totals_of_object(object);
     const char *loss = "";
-    const json_t *finding;
-    EACH_ITEM (finding, json_at(object, "findings")) {
-        const char *path = text_at(finding, "path");
-        if (is_existing(finding))
-            add_item(&sections[EXISTING], entry, object, *path ? " differs in " : " differs", path);
-        else if (json_at(finding, "dataLoss"))
-            loss = text_at(finding, "dataLoss");
+    EACH_IN (finding, object->findings) {
+        const char *path = finding->path;
+        if (finding->is_existing)
+            add_item(&sections[EXISTING], report, object, *path ? " differs in " : " differs",
+                     path);
+        else if (*finding->data_loss)
+            loss = finding->data_loss;
     }
     if (totals.losses)
-        add_item(&sections[DATA], entry, object, *loss ? " could lose data: " : " could lose data.",
-                 loss);
+        add_item(&sections[DATA], report, object,
+                 *loss ? " could lose data: " : " could lose data.", loss);
     if (totals.restarts || totals.may_restart)
-        add_item(&sections[RESTARTS], entry, object,
+        add_item(&sections[RESTARTS], report, object,
                  totals.restarts ? " restarts its pods." : " may restart its pods.", "");
     char *fate = fate_of_object(object);
     if (has_any_change(totals))
-        add_diff(&sections[CHANGES], entry, object, fate);
+        add_diff(&sections[CHANGES], report, object, fate);
     free(fate);
 }
 
-static void add_entry(Section *sections, const json_t *entry)
+static void add_resource(Section *sections, const Report *report)
 {
-    PlanTotals totals = plan_totals_of(entry);
-    char *fate = fate_of_resource(entry);
-    const json_t *each;
+    PlanTotals totals = plan_totals_of(report);
+    char *fate = fate_of_resource(report);
     if (totals.unplanned)
-        add_item(&sections[ERRORS], entry, NULL, ": ", fate);
+        add_item(&sections[ERRORS], report, NULL, ": ", fate);
     else if (*fate && has_any_change(totals))
-        add_item(&sections[DATA], entry, NULL, ": ", fate);
-    EACH_ITEM (each, json_at(entry, "effects"))
-        add_item(&sections[DATA], entry, NULL, ": ",
-                 text_at(each, json_at(each, "message") ? "message" : "type"));
-    EACH_ITEM (each, json_at(entry, "mayChange")) {
-        char *because = because_of(each);
-        add_remark(&sections[CHANGES], entry, " may change in ways that are unchecked, because of ",
-                   because);
+        add_item(&sections[DATA], report, NULL, ": ", fate);
+    EACH_IN (effect, report->effects)
+        add_item(&sections[DATA], report, NULL, ": ",
+                 *effect->message ? effect->message : effect_words[effect->type]);
+    EACH_IN (change, report->may_change) {
+        char *because = because_of(change->because);
+        add_remark(&sections[CHANGES], report,
+                   " may change in ways that are unchecked, because of ", because);
         free(because);
     }
-    EACH_ITEM (each, json_at(entry, "notes"))
-        if (equal(text_at(each, "type"), "ignored") &&
-            has_item(json_at(entry, "edited"), json_at(each, "path")))
-            add_remark(&sections[CHANGES], entry,
-                       " sets a field that the operator ignores: ", text_at(each, "path"));
-    EACH_ITEM (each, json_at(entry, "objects"))
-        add_object(sections, entry, each);
+    EACH_IN (note, report->notes)
+        if (note->type == NOTE_IGNORED && has_text_item(report->edited, note->path))
+            add_remark(&sections[CHANGES], report,
+                       " sets a field that the operator ignores: ", note->path);
+    EACH_IN (each, report->objects)
+        add_object(sections, report, each);
     free(fate);
 }
 
@@ -259,9 +257,9 @@ static void fill_sections(Section *sections, const Results *results)
         add_item(&sections[ERRORS], NULL, NULL, "", json_string_value(error));
     const Result **list = results_list(results);
     for (const Result **each = list; *each; each++) {
-        json_t *entry = result_entry(*each);
-        add_entry(sections, entry);
-        json_decref(entry);
+        Report *report = result_report(*each);
+        add_resource(sections, report);
+        specdrift_report_free(report);
     }
     free(list);
 }

@@ -30,88 +30,78 @@ static void put_created(FILE *out, const json_t *desired)
     json_decref(lines);
 }
 
-static void put_notes(FILE *out, const char *indent, const json_t *holder, bool all)
+static void put_notes(FILE *out, const char *indent, Notes notes, bool all)
 {
-    const json_t *note;
-    EACH_ITEM (note, json_at(holder, "notes")) {
-        const char *path = text_at(note, "path");
-        if (all || is_always_shown(note) || is_operators_note(note))
-            put_line(out, "%s%-9s %s%s%s", indent, text_at(note, "type"), path, *path ? ": " : "",
-                     text_at(note, "message"));
-    }
+    EACH_IN (note, notes)
+        if (all || is_always_shown(note) || note->type == NOTE_OPERATOR)
+            put_line(out, "%s%-9s %s%s%s", indent, note_words[note->type], note->path,
+                     *note->path ? ": " : "", note->message);
 }
 
-static void put_doubts(FILE *out, const char *indent, const json_t *holder, const char *whole)
+static void put_possible_changes(FILE *out, const char *indent, PossibleChanges changes,
+                                 const char *whole)
 {
-    const json_t *doubt;
-    EACH_ITEM (doubt, json_at(holder, "mayChange")) {
-        const char *path = text_at(doubt, "path");
-        char *because = because_of(doubt);
-        put_line(out, "%smay change %s", indent, *path ? path : whole);
+    EACH_IN (change, changes) {
+        char *because = because_of(change->because);
+        put_line(out, "%smay change %s", indent, *change->path ? change->path : whole);
         if (*because)
             put_line(out, "%s  because %s", indent, because);
-        if (json_at(doubt, "message"))
-            put_line(out, "%s  note    %s", indent, text_at(doubt, "message"));
+        if (*change->message)
+            put_line(out, "%s  note    %s", indent, change->message);
         free(because);
     }
 }
 
-static void put_change(FILE *out, const json_t *finding, const ReportStyle *style)
+static void put_change(FILE *out, const ReportFinding *finding, const ReportStyle *style)
 {
-    json_t *change = json_copy((json_t *)finding);
-    json_object_set_new(change, "type", json_string(verb_of(finding)));
-    if (!is_about_the_change(finding))
-        json_object_del(change, "message");
-    write_text_finding(out, change, style);
-    if (is_never_made(finding))
+    ReportFinding change = *finding;
+    change.message = is_about_the_change(finding) ? finding->message : "";
+    write_text_finding(out, verb_of(finding), &change, style);
+    if (finding->is_never_made)
         put_line(out, "      never   The operator does not make this change.");
-    json_decref(change);
 }
 
-static void put_object(FILE *out, const json_t *object, const ReportStyle *style)
+static void put_object(FILE *out, const ReportObject *object, const ReportStyle *style)
 {
     PlanTotals totals = plan_totals_of_object(object);
     if (!has_any_change(totals) && !style->verbose)
         return;
     char *fate = fate_of_object(object);
-    put_line(out, "  %s %s %s", text_at(object, "kind"), text_at(object, "name"), fate);
+    put_line(out, "  %s %s %s", object->identity.kind, object->identity.name, fate);
     free(fate);
-    const json_t *finding;
-    EACH_ITEM (finding, json_at(object, "findings"))
-        if (*text_at(finding, "path") && !is_existing(finding))
+    EACH_IN (finding, object->findings)
+        if (*finding->path && !finding->is_existing)
             put_change(out, finding, style);
     if (has_any_change(totals))
-        put_created(out, json_at(object, "desired"));
-    put_doubts(out, "    ", object, "the whole object");
-    put_notes(out, "    ", object, style->verbose);
+        put_created(out, object->desired);
+    put_possible_changes(out, "    ", object->may_change, "the whole object");
+    put_notes(out, "    ", object->notes, style->verbose);
 }
 
-static void put_existing(FILE *out, const json_t *entry)
+static void put_existing(FILE *out, const Report *report)
 {
-    const json_t *object, *finding;
     put_line(out, "  Drift that is there already, and that `specdrift audit` explains:");
-    EACH_ITEM (object, json_at(entry, "objects"))
-        EACH_ITEM (finding, json_at(object, "findings"))
-            if (is_existing(finding))
-                put_line(out, "    %-9s %s %s%s%s", text_at(finding, "type"),
-                         text_at(object, "kind"), text_at(object, "name"),
-                         *text_at(finding, "path") ? ": " : "", text_at(finding, "path"));
+    EACH_IN (object, report->objects)
+        EACH_IN (finding, object->findings)
+            if (finding->is_existing)
+                put_line(out, "    %-9s %s %s%s%s", finding_words[finding->type],
+                         object->identity.kind, object->identity.name, *finding->path ? ": " : "",
+                         finding->path);
 }
 
-static void put_entry(FILE *out, const json_t *entry, const ReportStyle *style)
+static void put_resource(FILE *out, const Report *report, const ReportStyle *style)
 {
-    char *label = label_of(entry), *fate = fate_of_resource(entry);
+    char *label = label_of(report->identity), *fate = fate_of_resource(report);
     put_line(out, "%s%s%s", label, *fate ? ": " : "", fate);
-    const json_t *each;
-    EACH_ITEM (each, json_at(entry, "effects"))
-        put_line(out, "  %s: %s", text_at(each, "type"),
-                 text_at(each, json_at(each, "message") ? "message" : "path"));
-    put_doubts(out, "  ", entry, "any of its objects");
-    put_notes(out, "  ", entry, style->verbose);
-    EACH_ITEM (each, json_at(entry, "objects"))
+    EACH_IN (each, report->effects)
+        put_line(out, "  %s: %s", effect_words[each->type],
+                 *each->message ? each->message : each->path);
+    put_possible_changes(out, "  ", report->may_change, "any of its objects");
+    put_notes(out, "  ", report->notes, style->verbose);
+    EACH_IN (each, report->objects)
         put_object(out, each, style);
-    if (plan_totals_of(entry).existing)
-        put_existing(out, entry);
+    if (plan_totals_of(report).existing)
+        put_existing(out, report);
     fputc('\n', out);
     free(fate);
     free(label);
@@ -126,9 +116,9 @@ void write_plan_text(FILE *out, const Results *results, const ReportStyle *style
     }
     const Result **list = results_list(results);
     for (const Result **each = list; *each; each++) {
-        json_t *entry = result_entry(*each);
-        put_entry(out, entry, style);
-        json_decref(entry);
+        Report *report = result_report(*each);
+        put_resource(out, report, style);
+        specdrift_report_free(report);
     }
     free(list);
     char *summary = plan_summary(results);

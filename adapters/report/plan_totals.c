@@ -6,46 +6,30 @@
 
 /* ---- Counting ---- */
 
-bool is_existing(const json_t *finding)
-{
-    return json_is_true(json_at(finding, "existing"));
-}
-
-bool is_never_made(const json_t *finding)
-{
-    return json_is_false(json_at(finding, "operatorApplies"));
-}
-
-bool is_operators_note(const json_t *note)
-{
-    return equal(text_at(note, "type"), "operator");
-}
-
-PlanTotals plan_totals_of_object(const json_t *object)
+PlanTotals plan_totals_of_object(const ReportObject *object)
 {
     PlanTotals totals = {0};
     /* With no spec, restartsPods is what the operator did. With one, old drift may be its cause. */
-    bool is_edits_restart = !json_array_size(json_at(object, "findings"));
+    bool is_edits_restart = !object->findings.count;
     bool changes_template = false;
-    const json_t *each;
-    EACH_ITEM (each, json_at(object, "findings")) {
-        bool is_made = !is_existing(each) && !is_never_made(each);
-        totals.existing += is_existing(each);
-        totals.never_made += !is_existing(each) && is_never_made(each);
+    EACH_IN (finding, object->findings) {
+        bool is_made = !finding->is_existing && !finding->is_never_made;
+        totals.existing += finding->is_existing;
+        totals.never_made += !finding->is_existing && finding->is_never_made;
         totals.changes |= is_made;
-        totals.losses |= is_made && json_at(each, "destructive");
-        changes_template |= is_made && has_prefix(text_at(each, "path"), "spec.template");
-        is_edits_restart |= changes_template || json_at(each, "operatorApplies") ||
-                            (is_made && equal(text_at(each, "path"), "spec.paused"));
+        totals.losses |= is_made && finding->is_destructive;
+        changes_template |= is_made && has_prefix(finding->path, "spec.template");
+        is_edits_restart |= changes_template || finding->is_made || finding->is_never_made ||
+                            (is_made && equal(finding->path, "spec.paused"));
     }
-    EACH_ITEM (each, json_at(object, "notes"))
-        totals.changes |= is_operators_note(each) && !totals.never_made && !totals.existing;
-    totals.restarts = (is_edits_restart && json_is_true(json_at(object, "restartsPods"))) ||
-                      (changes_template && json_at(object, "mayRestartPods"));
+    EACH_IN (note, object->notes)
+        totals.changes |= note->type == NOTE_OPERATOR && !totals.never_made && !totals.existing;
+    totals.restarts = (is_edits_restart && object->restarts_pods) ||
+                      (changes_template && object->may_restart_pods);
     totals.changes |= totals.restarts;
-    totals.may_restart = !totals.restarts && json_at(object, "mayRestartPods");
-    totals.may_change = !totals.changes && (json_at(object, "mayChange") || totals.may_restart);
-    totals.losses |= json_at(object, "mayLoseData") != NULL;
+    totals.may_restart = !totals.restarts && object->may_restart_pods;
+    totals.may_change = !totals.changes && (object->may_change.count || totals.may_restart);
+    totals.losses |= object->may_lose_data;
     return totals;
 }
 
@@ -62,39 +46,31 @@ static void add_totals(PlanTotals *sum, PlanTotals one)
     sum->unplanned += one.unplanned;
 }
 
-static bool has_effect(const json_t *entry, const char *type)
+static bool has_effect(const Report *report, EffectType type)
 {
-    const json_t *effect;
-    EACH_ITEM (effect, json_at(entry, "effects"))
-        if (equal(text_at(effect, "type"), type))
+    EACH_IN (effect, report->effects)
+        if (effect->type == type)
             return true;
     return false;
 }
 
-static bool was_compared(const json_t *entry)
-{
-    return equal(text_at(entry, "verdict"), "drifted") ||
-           equal(text_at(entry, "verdict"), "in-sync");
-}
-
 /* An upgrade has no "edited", and concerns every resource. */
-static bool is_untouched(const json_t *entry)
+static bool is_untouched(const Report *report)
 {
-    return json_at(entry, "edited") && !json_array_size(json_at(entry, "edited"));
+    return report->edited && !json_array_size(report->edited);
 }
 
-PlanTotals plan_totals_of(const json_t *entry)
+PlanTotals plan_totals_of(const Report *report)
 {
-    PlanTotals totals = {.effects = json_array_size(json_at(entry, "effects"))};
-    const json_t *object;
-    EACH_ITEM (object, json_at(entry, "objects"))
+    PlanTotals totals = {.effects = report->effects.count};
+    EACH_IN (object, report->objects)
         add_totals(&totals, plan_totals_of_object(object));
-    totals.may_change += !totals.may_change && !totals.changes && json_at(entry, "mayChange");
-    totals.losses += !totals.losses && has_effect(entry, "moves-to-empty-claim");
-    totals.losses += has_effect(entry, "deletes-claim");
-    if (!entry || was_compared(entry) || is_untouched(entry) || json_at(entry, "operatorOf"))
+    totals.may_change += !totals.may_change && !totals.changes && report->may_change.count;
+    totals.losses += !totals.losses && has_effect(report, EFFECT_MOVES_TO_EMPTY_CLAIM);
+    totals.losses += has_effect(report, EFFECT_DELETES_CLAIM);
+    if (was_compared(report) || is_untouched(report) || *report->operator_of)
         return totals;
-    if (equal(text_at(entry, "verdict"), "blocked") || json_at(entry, "pausesOperator"))
+    if (report->verdict == VERDICT_BLOCKED || report->pauses_operator)
         totals.effects += !totals.effects;
     else
         totals.unplanned = 1;
@@ -106,9 +82,9 @@ PlanTotals plan_totals(const Results *results)
     PlanTotals totals = {0};
     const Result **list = results_list(results);
     for (const Result **each = list; *each; each++) {
-        json_t *entry = result_entry(*each);
-        add_totals(&totals, plan_totals_of(entry));
-        json_decref(entry);
+        Report *report = result_report(*each);
+        add_totals(&totals, plan_totals_of(report));
+        specdrift_report_free(report);
     }
     free(list);
     return totals;
@@ -119,14 +95,12 @@ bool has_any_change(PlanTotals totals)
     return totals.changes || totals.may_change || totals.never_made || totals.effects;
 }
 
-const char *upgrade_verdict(const json_t *entry)
+const char *upgrade_verdict(const Report *report)
 {
-    static const char *const effects[] = {"invalid", "moves-to-empty-claim", "loses-field",
-                                          "changes-host"};
-    for (size_t i = 0; i < LENGTH_OF(effects); i++)
-        if (has_effect(entry, effects[i]))
-            return effects[i];
-    PlanTotals totals = plan_totals_of(entry);
+    for (EffectType type = EFFECT_INVALID; type <= EFFECT_CHANGES_HOST; type++)
+        if (has_effect(report, type))
+            return effect_words[type];
+    PlanTotals totals = plan_totals_of(report);
     return totals.unplanned         ? "unknown"
            : totals.losses          ? "risks-data"
            : totals.restarts        ? "restarts"
@@ -139,62 +113,63 @@ const char *upgrade_verdict(const json_t *entry)
 
 /* ---- Wording ---- */
 
-const char *verb_of(const json_t *finding)
+const char *verb_of(const ReportFinding *finding)
 {
-    const char *type = text_at(finding, "type");
-    return equal(type, "missing") ? "adds" : equal(type, "extra") ? "removes" : "changes";
+    static const char *const verbs[] = {
+        [FINDING_MISSING] = "adds", [FINDING_CHANGED] = "changes", [FINDING_EXTRA] = "removes"};
+    return verbs[finding->type];
 }
 
 /* Most of a finding's messages say why it has no patch, and a plan makes none. */
-bool is_about_the_change(const json_t *finding)
+bool is_about_the_change(const ReportFinding *finding)
 {
-    const char *message = text_at(finding, "message");
+    const char *message = finding->message;
     return strstr(message, "cannot change") || strstr(message, "cannot shrink") ||
            strstr(message, "cannot have");
 }
 
-static const char *action_in_words(const char *action, PlanTotals totals)
+static const char *action_in_words(Action action, PlanTotals totals)
 {
     if (!totals.changes && totals.may_change)
         return "may change";
     if (!totals.changes && !totals.never_made)
         return "does not change";
-    if (equal(action, "create"))
+    if (action == ACTION_CREATE)
         return totals.changes ? "is created"
                               : "should be created, but the operator never does that";
-    if (equal(action, "delete"))
+    if (action == ACTION_DELETE)
         return totals.changes ? "is deleted" : "is left over, and the operator never deletes it";
     if (!totals.changes)
         return "should change, but the operator leaves it";
-    return equal(action, "recreate") ? "must be deleted and made anew" : "changes";
+    return action == ACTION_RECREATE ? "must be deleted and made anew" : "changes";
 }
 
-char *fate_of_object(const json_t *object)
+char *fate_of_object(const ReportObject *object)
 {
     PlanTotals totals = plan_totals_of_object(object);
-    return xprintf("%s.%s%s", action_in_words(text_at(object, "action"), totals),
+    return xprintf("%s.%s%s", action_in_words(object->action, totals),
                    totals.restarts      ? " Its pods restart."
                    : totals.may_restart ? " Its pods may restart."
                                         : "",
                    totals.losses ? " Data could be lost." : "");
 }
 
-char *fate_of_resource(const json_t *entry)
+char *fate_of_resource(const Report *report)
 {
-    const char *reason = text_at(entry, "reason");
-    if (json_at(entry, "replacedBy"))
+    const char *reason = report->reason;
+    if (*report->replaced_by)
         return xprintf("removed; %s is new, and takes over none of its objects",
-                       text_at(entry, "replacedBy"));
-    if (json_at(entry, "operatorOf"))
-        return xprintf("the operator of each %s", text_at(entry, "operatorOf"));
-    if (json_at(entry, "removed"))
+                       report->replaced_by);
+    if (*report->operator_of)
+        return xprintf("the operator of each %s", report->operator_of);
+    if (report->is_removed)
         return xstrdup("removed");
-    if (json_at(entry, "upgrade") && !plan_totals_of(entry).unplanned)
-        return xstrdup(text_at(entry, "upgrade"));
-    if (!was_compared(entry))
-        return xprintf("%s%s%s%s", is_untouched(entry) ? "not edited; " : "",
-                       text_at(entry, "verdict"), *reason ? ": " : "", reason);
-    return xstrdup(has_any_change(plan_totals_of(entry)) ? "" : "no change");
+    if (*report->upgrade && !plan_totals_of(report).unplanned)
+        return xstrdup(report->upgrade);
+    if (!was_compared(report))
+        return xprintf("%s%s%s%s", is_untouched(report) ? "not edited; " : "",
+                       verdict_words[report->verdict], *reason ? ": " : "", reason);
+    return xstrdup(has_any_change(plan_totals_of(report)) ? "" : "no change");
 }
 
 static void add_count(Buffer *line, size_t count, const char *noun, const char *rest)

@@ -16,7 +16,7 @@ static json_t *name_of_part(size_t index)
     return index ? json_sprintf("specdrift-%zu", index + 1) : json_string("specdrift");
 }
 
-static json_t *new_report(const char *namespace, size_t index)
+static json_t *new_policy_report(const char *namespace, size_t index)
 {
     return json_pack("{ss ss s{so so* s{ss}} s{si si si si si} s[]}", "apiVersion",
                      "wgpolicyk8s.io/v1alpha2", "kind",
@@ -26,12 +26,12 @@ static json_t *new_report(const char *namespace, size_t index)
                      "fail", 0, "warn", 0, "error", 0, "skip", 0, "results");
 }
 
-static json_t *reference_to(const json_t *entry)
+static json_t *reference_to(const Report *report)
 {
-    const char *namespace = text_at(entry, "namespace");
-    return json_pack("{ss ss ss* ss}", "apiVersion", text_at(entry, "apiVersion"), "kind",
-                     text_at(entry, "kind"), "namespace", *namespace ? namespace : NULL, "name",
-                     text_at(entry, "name"));
+    const char *namespace = report->identity.namespace;
+    return json_pack("{ss ss ss* ss}", "apiVersion", report->identity.api_version, "kind",
+                     report->identity.kind, "namespace", *namespace ? namespace : NULL, "name",
+                     report->identity.name);
 }
 
 static json_t *cut_to_fit(const char *text)
@@ -47,54 +47,53 @@ static json_t *cut_to_fit(const char *text)
     return cut;
 }
 
-/* Returns the result, which `list` owns. An error of the whole run has no entry. */
-static json_t *add_result(json_t *list, const json_t *entry, const char *outcome, const char *rule,
+/* Returns the result, which `list` owns. An error of the whole run has no report. */
+static json_t *add_result(json_t *list, const Report *report, const char *outcome, const char *rule,
                           const char *message)
 {
-    const char *policy = text_at(entry, json_at(entry, "spec") ? "spec" : "kind");
-    json_t *result = json_pack(
-        "{ss ss ss ss ss sb so so* s{sI si}}", "source", "specdrift", "category", "Drift", "policy",
-        entry ? policy : "audit", "rule", rule, "result", outcome, "scored", true, "message",
-        cut_to_fit(message), "resources", entry ? json_pack("[o]", reference_to(entry)) : NULL,
-        "timestamp", "seconds", (json_int_t)time(NULL), "nanos", 0);
+    const char *policy = !report ? "audit" : *report->spec ? report->spec : report->identity.kind;
+    json_t *result = json_pack("{ss ss ss ss ss sb so so* s{sI si}}", "source", "specdrift",
+                               "category", "Drift", "policy", policy, "rule", rule, "result",
+                               outcome, "scored", true, "message", cut_to_fit(message), "resources",
+                               report ? json_pack("[o]", reference_to(report)) : NULL, "timestamp",
+                               "seconds", (json_int_t)time(NULL), "nanos", 0);
     json_array_append_new(list, result);
     return result;
 }
 
-static void add_findings(json_t *list, const json_t *entry)
+static void add_findings(json_t *list, const Report *report)
 {
-    size_t i, j;
-    const json_t *object, *finding;
-    json_array_foreach (json_at(entry, "objects"), i, object)
-        json_array_foreach (json_at(object, "findings"), j, finding) {
+    EACH_IN (object, report->objects)
+        EACH_IN (finding, object->findings) {
             char *message = finding_sentence(object, finding);
-            json_t *result = add_result(list, entry, "fail", text_at(finding, "type"), message);
+            json_t *result =
+                add_result(list, report, "fail", finding_words[finding->type], message);
             json_object_set_new(
                 result, "properties",
                 json_pack("{so so ss}", "object",
-                          json_sprintf("%s/%s", text_at(object, "kind"), text_at(object, "name")),
-                          "path", cut_to_fit(text_at(finding, "path")), "action",
-                          text_at(object, "action")));
+                          json_sprintf("%s/%s", object->identity.kind, object->identity.name),
+                          "path", cut_to_fit(finding->path), "action",
+                          action_words[object->action]));
             free(message);
         }
 }
 
-static void add_resource(json_t *list, const json_t *entry, const Counts *counts)
+static void add_resource(json_t *list, const Report *report, const Counts *counts)
 {
-    const char *verdict = text_at(entry, "verdict");
+    const char *verdict = verdict_words[report->verdict];
     const char *outcome = counts->in_sync   ? "pass"
                           : counts->blocked ? "fail"
                           : counts->errors  ? "error"
                                             : "skip";
     Buffer message = {0};
-    buffer_add_text(&message, json_at(entry, "reason") ? text_at(entry, "reason") : verdict);
+    buffer_add_text(&message, *report->reason ? report->reason : verdict);
     if (counts->in_sync && counts->unchecked)
         buffer_printf(&message, "; %zu place%s unchecked", counts->unchecked,
                       plural_s(counts->unchecked));
     if (counts->drifted)
-        add_findings(list, entry);
+        add_findings(list, report);
     else
-        add_result(list, entry, outcome, verdict, message.bytes);
+        add_result(list, report, outcome, verdict, message.bytes);
     buffer_free(&message);
 }
 
@@ -127,9 +126,9 @@ static json_t *split_by_size(const json_t *list)
     return parts;
 }
 
-static json_t *report_of(const char *namespace, size_t index, json_t *part)
+static json_t *policy_report_of(const char *namespace, size_t index, json_t *part)
 {
-    json_t *report = new_report(namespace, index);
+    json_t *report = new_policy_report(namespace, index);
     size_t i;
     const json_t *result;
     json_array_foreach (part, i, result) {
@@ -156,7 +155,7 @@ static void add_reports(json_t *reports, const char *namespace, json_t *list, co
         if (json_array_size(errors) && json_at(last, "resources"))
             add_result(part, NULL, "error", "error",
                        "the audit is incomplete; the last part of this report has the errors");
-        json_array_append_new(reports, report_of(namespace, i, part));
+        json_array_append_new(reports, policy_report_of(namespace, i, part));
     }
     json_decref(parts);
 }
@@ -167,12 +166,12 @@ static json_t *results_by_namespace(const Results *results)
     json_t *by_namespace = json_object();
     const Result **list = results_list(results);
     for (const Result **result = list; *result; result++) {
-        json_t *entry = result_entry(*result);
-        const char *namespace = text_at(entry, "namespace");
+        Report *report = result_report(*result);
+        const char *namespace = report->identity.namespace;
         if (!json_object_get(by_namespace, namespace))
             json_object_set_new(by_namespace, namespace, json_array());
-        add_resource(json_object_get(by_namespace, namespace), entry, &(*result)->counts);
-        json_decref(entry);
+        add_resource(json_object_get(by_namespace, namespace), report, &(*result)->counts);
+        specdrift_report_free(report);
     }
     free(list);
     return by_namespace;

@@ -32,26 +32,26 @@ static void put_label(FILE *out, const char *opening, const char *value)
 /* The labels are formatted once for each resource, and reused for each of its metrics. */
 static char *labels_of(const Result *result)
 {
-    json_t *entry = result_entry(result);
+    Report *report = result_report(result);
     char *labels = NULL;
     size_t length;
     FILE *out = must(open_memstream(&labels, &length));
-    put_label(out, "context", text_at(entry, "context"));
-    put_label(out, ",spec", text_at(entry, "spec"));
+    put_label(out, "context", report->context);
+    put_label(out, ",spec", report->spec);
     /* With no spec, only the API group tells two objects of one kind and name apart. */
-    if (!json_at(entry, "spec"))
-        put_label(out, ",api_version", text_at(entry, "apiVersion"));
-    put_label(out, ",kind", text_at(entry, "kind"));
-    put_label(out, ",namespace", text_at(entry, "namespace"));
+    if (!*report->spec)
+        put_label(out, ",api_version", report->identity.api_version);
+    put_label(out, ",kind", report->identity.kind);
+    put_label(out, ",namespace", report->identity.namespace);
     /*
      * Prometheus drops an empty label, and may then put the namespace of the scraped pod in its
      * place. This label lets an alert tell that from the resource's own.
      */
-    if (!*text_at(entry, "namespace"))
+    if (!*report->identity.namespace)
         put_label(out, ",no_namespace", "true");
-    put_label(out, ",name", text_at(entry, "name"));
+    put_label(out, ",name", report->identity.name);
     fclose(out);
-    json_decref(entry);
+    specdrift_report_free(report);
     return labels;
 }
 
@@ -73,8 +73,8 @@ static void put_resources(FILE *out, const Results *results)
             const size_t values[] = {counts->drifted, counts->blocked, counts->unhealthy,
                                      counts->not_compared};
             /* A resource that was not compared gets no 0, since that would call it clean. */
-            bool was_compared = counts->in_sync || counts->drifted || counts->blocked;
-            if (!was_compared && !(metric == UNCHECKED && counts->not_compared))
+            bool is_known = counts->in_sync || counts->drifted || counts->blocked;
+            if (!is_known && !(metric == UNCHECKED && counts->not_compared))
                 continue;
             labels[i] = labels[i] ? labels[i] : labels_of(list[i]);
             fprintf(out, "%s{%s} %zu\n", metrics[metric][0], labels[i], values[metric]);
@@ -120,9 +120,9 @@ static Part part_for(const Results *results, const char *context)
         part.errors += concerns(json_string_value(error), context, results->contexts);
     const Result **list = results_list(results);
     for (const Result **result = list; *result; result++) {
-        json_t *entry = (*result)->counts.errors ? result_entry(*result) : NULL;
-        part.errors += entry && equal(text_at(entry, "context"), context);
-        json_decref(entry);
+        Report *report = (*result)->counts.errors ? result_report(*result) : NULL;
+        part.errors += report && equal(report->context, context);
+        specdrift_report_free(report);
     }
     free(list);
     return part;
@@ -188,13 +188,12 @@ void write_prometheus(FILE *out, const Results *results, const ReportStyle *styl
     Counts counts = results_count(results);
     put_resources(out, results);
     put_heading(out, "specdrift_resources", "The resources, by verdict.");
-    const char *const verdicts[] = {"in-sync", "drifted",   "blocked",
-                                    "skipped", "unchecked", "error"};
     const size_t by_verdict[] = {
         counts.in_sync, counts.drifted,      counts.blocked,
         counts.skipped, counts.not_compared, counts.errors - json_array_size(results->errors)};
-    for (size_t i = 0; i < LENGTH_OF(verdicts); i++)
-        fprintf(out, "specdrift_resources{verdict=\"%s\"} %zu\n", verdicts[i], by_verdict[i]);
+    for (size_t i = 0; i < LENGTH_OF(by_verdict); i++)
+        fprintf(out, "specdrift_resources{verdict=\"%s\"} %zu\n",
+                verdict_words[VERDICT_IN_SYNC + i], by_verdict[i]);
     put_heading(out, "specdrift_unchecked", "The places that could not be checked.");
     fprintf(out, "specdrift_unchecked %zu\n", counts.unchecked);
     put_completeness(out, results, style);

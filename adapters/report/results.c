@@ -1,4 +1,4 @@
-/* Stores each resource's report entry in compressed form, and counts the verdicts. */
+/* Stores each resource's report in compressed form, and counts the verdicts. */
 #include "report/results.h"
 
 #include "support/terminal.h"
@@ -43,10 +43,10 @@ char *result_key(const char *context, const char *kind, const char *namespace, c
     return xprintf("%s\t%s\t%s\t%s", context, namespace, name, kind);
 }
 
-char *entry_key(const json_t *entry)
+char *report_key(const Report *report)
 {
-    return result_key(text_at(entry, "context"), text_at(entry, "kind"),
-                      text_at(entry, "namespace"), text_at(entry, "name"));
+    return result_key(report->context, report->identity.kind, report->identity.namespace,
+                      report->identity.name);
 }
 
 char *context_prefix(const char *context)
@@ -54,65 +54,61 @@ char *context_prefix(const char *context)
     return xprintf("context %s: ", context);
 }
 
-bool is_always_shown(const json_t *note)
+bool is_always_shown(const Note *note)
 {
-    return equal(text_at(note, "type"), "ignored") || equal(text_at(note, "type"), "admitted");
+    return note->type == NOTE_IGNORED || note->type == NOTE_ADMITTED;
 }
 
-bool is_about_operator(const json_t *note)
+bool is_about_operator(const Note *note)
 {
-    return equal(text_at(note, "type"), "unverified") || equal(text_at(note, "type"), "operator");
+    return note->type == NOTE_UNVERIFIED || note->type == NOTE_OPERATOR;
 }
 
-static void count_notes(Result *result, const json_t *holder)
+static void count_notes(Result *result, Notes notes)
 {
-    size_t i;
-    const json_t *note;
-    json_array_foreach (json_object_get(holder, "notes"), i, note) {
+    EACH_IN (note, notes) {
         result->counts.notes++;
         result->counts.of_operator += is_about_operator(note);
-        result->counts.foreign += equal(text_at(note, "type"), "foreign");
-        result->counts.unchecked += equal(text_at(note, "type"), "unchecked");
-        result->counts.waived += equal(text_at(note, "type"), "waived");
-        result->counts.ignored += equal(text_at(note, "type"), "ignored");
+        result->counts.foreign += note->type == NOTE_FOREIGN;
+        result->counts.unchecked += note->type == NOTE_UNCHECKED;
+        result->counts.waived += note->type == NOTE_WAIVED;
+        result->counts.ignored += note->type == NOTE_IGNORED;
         result->is_quiet &= !is_always_shown(note);
     }
 }
 
-static void summarise(Result *result, const json_t *entry)
+static void summarise(Result *result, const Report *report)
 {
-    const char *verdict = text_at(entry, "verdict");
-    const char *health = text_at(entry, "health.status");
+    Verdict verdict = result->verdict = report->verdict;
     result->counts = (Counts){
         .resources = 1,
-        .in_sync = equal(verdict, "in-sync"),
-        .drifted = equal(verdict, "drifted"),
-        .blocked = equal(verdict, "blocked"),
-        .skipped = equal(verdict, "skipped"),
-        .errors = equal(verdict, "error"),
-        .not_compared = equal(verdict, "unchecked"),
-        .waiver_warnings = json_array_size(json_at(entry, "waiverWarnings")),
-        .without_managed_fields =
-            (size_t)json_integer_value(json_at(entry, "withoutManagedFields")),
-        .unhealthy = *health && !equal(health, "Current"),
+        .in_sync = verdict == VERDICT_IN_SYNC,
+        .drifted = verdict == VERDICT_DRIFTED,
+        .blocked = verdict == VERDICT_BLOCKED,
+        .skipped = verdict == VERDICT_SKIPPED,
+        .errors = verdict == VERDICT_ERROR,
+        .not_compared = verdict == VERDICT_UNCHECKED,
+        .waiver_warnings = json_array_size(report->waiver_warnings),
+        .without_managed_fields = report->without_managed_fields,
+        .unhealthy = report->health.level > HEALTH_CURRENT,
     };
-    result->is_quiet = result->counts.in_sync && !equal(health, "Failed");
-    count_notes(result, entry);
-    size_t i;
-    const json_t *object;
-    json_array_foreach (json_object_get(entry, "objects"), i, object) {
-        count_notes(result, object);
-        result->is_quiet &= !json_object_get(object, "outcome");
-        result->counts.objects += json_object_get(object, "health") != NULL;
+    result->is_quiet = verdict == VERDICT_IN_SYNC && report->health.level != HEALTH_FAILED;
+    count_notes(result, report->notes);
+    EACH_IN (object, report->objects) {
+        count_notes(result, object->notes);
+        result->is_quiet &= !object->outcome;
+        result->counts.objects += object->health.level != HEALTH_NONE;
     }
 }
 
-void results_put_as(Results *results, const char *key, const json_t *entry)
+void results_put_as(Results *results, const char *key, const Report *report)
 {
-    char *text = must(json_dumps(entry, JSON_COMPACT));
+    json_t *json = json_of_report(report, report->showing);
+    char *text = must(json_dumps(json, JSON_COMPACT));
+    json_decref(json);
     Result *result = xcalloc(1, sizeof *result + strlen(key) + 1);
     memcpy(result->key, key, strlen(key));
-    summarise(result, entry);
+    summarise(result, report);
     pthread_mutex_lock(&results->lock);
     result->text = compress_text(results->compressor, text, strlen(text));
     result_free(table_get(&results->table, key));
@@ -121,10 +117,10 @@ void results_put_as(Results *results, const char *key, const json_t *entry)
     free(text);
 }
 
-void results_put(Results *results, const json_t *entry)
+void results_put(Results *results, const Report *report)
 {
-    char *key = entry_key(entry);
-    results_put_as(results, key, entry);
+    char *key = report_key(report);
+    results_put_as(results, key, report);
     free(key);
 }
 
@@ -166,13 +162,13 @@ const Result **results_list(const Results *results)
     return list;
 }
 
-json_t *result_entry(const Result *result)
+Report *result_report(const Result *result)
 {
     Buffer text = {0};
     decompress_text(result->text, &text);
-    json_t *entry = json_loadb(text.bytes, text.length, JSON_ALLOW_NUL, NULL);
+    json_t *json = json_loadb(text.bytes, text.length, JSON_ALLOW_NUL, NULL);
     buffer_free(&text);
-    return entry;
+    return report_of_json(json);
 }
 
 Counts results_count(const Results *results)

@@ -2,6 +2,7 @@
 #ifndef ADAPTERS_RESULTS_H
 #define ADAPTERS_RESULTS_H
 
+#include "report/copies.h"
 #include "store/compress.h"
 #include "support/table.h"
 
@@ -21,6 +22,7 @@ typedef struct {
 
 typedef struct {
     Compressed *text;
+    Verdict verdict;
     Counts counts;
     bool is_quiet; /* In sync, with nothing to show unless the user asks for more. */
     char key[];
@@ -42,25 +44,26 @@ typedef struct {
 void results_init(Results *results);
 void results_free(Results *results);
 
-/* These four are thread-safe. Putting an entry replaces the one with the same key. */
-void results_put(Results *results, const json_t *entry);
-void results_put_as(Results *results, const char *key, const json_t *entry);
+/* These four are thread-safe. Putting a report replaces the one with the same key, and masks it. */
+void results_put(Results *results, const Report *report);
+void results_put_as(Results *results, const char *key, const Report *report);
 void results_remove(Results *results, const char *key);
 /* Also prints the error on standard error. A repeated message is dropped. */
 void results_add_error(Results *results, const char *format, ...) FORMATTED(2);
 
 /* The caller frees the key. Keys sort by context, namespace, name and kind. */
 char *result_key(const char *context, const char *kind, const char *namespace, const char *name);
-char *entry_key(const json_t *entry);
+char *report_key(const Report *report);
 /* Starts each error of a cluster whose context was named. The caller frees it. */
 char *context_prefix(const char *context);
 /* All results in key order, ending with NULL. The caller frees the array. */
 const Result **results_list(const Results *results);
-json_t *result_entry(const Result *result);
+/* The caller frees the report. */
+Report *result_report(const Result *result);
 /* Whether a note is one that the text report shows without -v. */
-bool is_always_shown(const json_t *note);
+bool is_always_shown(const Note *note);
 /* Whether a note speaks of the operator itself, and so is the same for all its resources. */
-bool is_about_operator(const json_t *note);
+bool is_about_operator(const Note *note);
 /* The count of errors includes those that belong to no single resource. */
 Counts results_count(const Results *results);
 

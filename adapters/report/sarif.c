@@ -31,10 +31,10 @@ static const struct {
 typedef struct {
     json_t *locations;
     json_t *results;
-    const json_t *entry;
+    const Report *report;
     const ReportStyle *style;
     char *first_input; /* May be NULL. */
-} Run;
+} SarifLog;
 
 /* A code host knows files by their path in the repository, which is taken to start here. */
 static json_t *uri_of(const char *path)
@@ -68,12 +68,12 @@ static char *first_input_of(Words inputs, const json_t *locations)
 }
 
 /* GitHub refuses a result with no file, so an object that is in none gets a path of its names. */
-static json_t *physical_location(const Run *run, const json_t *subject, Location at)
+static json_t *physical_location(const SarifLog *sarif, ObjectName subject, Location at)
 {
-    const char *namespace = text_at(subject, "namespace");
-    char *names = xprintf("cluster/%s%s%s/%s", namespace, *namespace ? "/" : "",
-                          text_at(subject, "kind"), text_at(subject, "name"));
-    const char *stand_in = run->first_input ? run->first_input : names;
+    const char *namespace = subject.namespace;
+    char *names =
+        xprintf("cluster/%s%s%s/%s", namespace, *namespace ? "/" : "", subject.kind, subject.name);
+    const char *stand_in = sarif->first_input ? sarif->first_input : names;
     json_t *location =
         json_pack("{s{so} s{si}}", "artifactLocation", "uri", uri_of(at.file ? at.file : stand_in),
                   "region", "startLine", at.file ? at.line : 1);
@@ -81,15 +81,15 @@ static json_t *physical_location(const Run *run, const json_t *subject, Location
     return location;
 }
 
-static json_t *locations_for(const Run *run, const json_t *subject, const char *field)
+static json_t *locations_for(const SarifLog *sarif, ObjectName subject, const char *field)
 {
-    bool has_time = json_array_size(run->results) < MOST_FIELDS_LOCATED;
-    Location at = location_of(run->locations, subject, has_time ? field : "");
-    json_t *physical = physical_location(run, subject, at);
-    char *label = label_in_context(subject);
-    json_t *locations = json_pack("[{so s[{ss so ss}]}]", "physicalLocation", physical,
-                                  "logicalLocations", "name", text_at(subject, "name"),
-                                  "fullyQualifiedName", json_of_text(label), "kind", "resource");
+    bool has_time = json_array_size(sarif->results) < MOST_FIELDS_LOCATED;
+    Location at = location_of(sarif->locations, subject, has_time ? field : "");
+    json_t *physical = physical_location(sarif, subject, at);
+    char *label = label_in_context(&(Report){subject, .context = sarif->report->context});
+    json_t *locations =
+        json_pack("[{so s[{ss so ss}]}]", "physicalLocation", physical, "logicalLocations", "name",
+                  subject.name, "fullyQualifiedName", json_of_text(label), "kind", "resource");
     free(label);
     return locations;
 }
@@ -111,66 +111,63 @@ static json_t *message_of(const char *text)
     return message;
 }
 
-/* Returns the result, which the run owns. */
-static json_t *add_result(const Run *run, const char *rule, const char *field, const char *message)
+/* Returns the result, which the log owns. */
+static json_t *add_result(const SarifLog *sarif, const char *rule, const char *field,
+                          const char *message)
 {
     size_t index = 0;
     while (index + 1 < LENGTH_OF(rules) && !equal(rules[index].id, rule))
         index++;
-    char *label = label_in_context(run->entry);
+    char *label = label_in_context(sarif->report);
     char *text = xprintf("%s: %s", label, message);
-    json_t *result =
-        json_pack("{ss ss so so}", "ruleId", rule, "level", rules[index].level, "message",
-                  message_of(text), "locations", locations_for(run, run->entry, field));
-    json_array_append_new(run->results, result);
+    json_t *result = json_pack("{ss ss so so}", "ruleId", rule, "level", rules[index].level,
+                               "message", message_of(text), "locations",
+                               locations_for(sarif, sarif->report->identity, field));
+    json_array_append_new(sarif->results, result);
     free(text);
     free(label);
     return result;
 }
 
-static char *change_sentence(const json_t *object, const json_t *finding)
+static char *change_sentence(const ReportObject *object, const ReportFinding *finding)
 {
     char *fate = fate_of_object(object);
-    const char *path = text_at(finding, "path");
-    char *sentence = xprintf("%s %s %s The edit %s %s.", text_at(object, "kind"),
-                             text_at(object, "name"), fate, verb_of(finding), *path ? path : "it");
+    const char *path = finding->path;
+    char *sentence = xprintf("%s %s %s The edit %s %s.", object->identity.kind,
+                             object->identity.name, fate, verb_of(finding), *path ? path : "it");
     free(fate);
     return sentence;
 }
 
-static void add_doubts(const Run *run, const json_t *holder)
+static void add_possible_changes(const SarifLog *sarif, ObjectName holder, PossibleChanges changes)
 {
-    size_t i;
-    const json_t *doubt;
-    json_array_foreach (json_at(holder, "mayChange"), i, doubt) {
-        const char *cause = json_string_value(json_array_get(json_at(doubt, "because"), 0));
-        const char *path = text_at(doubt, "path");
-        char *because = because_of(doubt);
-        char *message =
-            xprintf("%s %s may change%s%s%s%s", text_at(holder, "kind"), text_at(holder, "name"),
-                    *path ? " in " : "", path, *because ? ", because of " : "", because);
-        add_result(run, "possible", cause ? cause : "", message);
+    EACH_IN (change, changes) {
+        const char *cause = json_string_value(json_array_get(change->because, 0));
+        char *because = because_of(change->because);
+        char *message = xprintf("%s %s may change%s%s%s%s", holder.kind, holder.name,
+                                *change->path ? " in " : "", change->path,
+                                *because ? ", because of " : "", because);
+        add_result(sarif, "possible", cause ? cause : "", message);
         free(message);
         free(because);
     }
 }
 
 /* What a plan has besides findings. */
-static void add_rest_of_plan(const Run *run)
+static void add_rest_of_plan(const SarifLog *sarif)
 {
-    size_t i;
-    const json_t *each;
-    add_doubts(run, run->entry);
-    json_array_foreach (json_at(run->entry, "effects"), i, each)
-        add_result(run, "risk", text_at(each, "path"),
-                   text_at(each, json_at(each, "message") ? "message" : "type"));
-    json_array_foreach (json_at(run->entry, "objects"), i, each) {
+    const Report *report = sarif->report;
+    add_possible_changes(sarif, report->identity, report->may_change);
+    EACH_IN (effect, report->effects)
+        add_result(sarif, "risk", effect->path,
+                   *effect->message ? effect->message : effect_words[effect->type]);
+    EACH_IN (each, report->objects) {
         PlanTotals totals = plan_totals_of_object(each);
         char *fate = fate_of_object(each);
-        char *message = xprintf("%s %s %s", text_at(each, "kind"), text_at(each, "name"), fate);
-        add_doubts(run, each);
-        if (totals.may_restart || (totals.changes && !json_array_size(json_at(each, "findings"))))
-            add_result(run,
+        char *message = xprintf("%s %s %s", each->identity.kind, each->identity.name, fate);
+        add_possible_changes(sarif, each->identity, each->may_change);
+        if (totals.may_restart || (totals.changes && !each->findings.count))
+            add_result(sarif,
                        totals.losses    ? "risk"
                        : totals.changes ? "planned"
                                         : "possible",
@@ -181,57 +178,57 @@ static void add_rest_of_plan(const Run *run)
 }
 
 /* With no spec, as in diff, the file holds the desired object itself. */
-static void add_finding(const Run *run, const json_t *object, const json_t *finding)
+static void add_finding(const SarifLog *sarif, const ReportObject *object,
+                        const ReportFinding *finding)
 {
-    const char *cause = json_string_value(json_array_get(json_at(finding, "because"), 0));
-    bool is_itself = equal(text_at(object, "kind"), text_at(run->entry, "kind")) &&
-                     equal(text_at(object, "name"), text_at(run->entry, "name"));
-    bool is_planned = run->style->is_plan && !is_existing(finding) && !is_never_made(finding);
+    const char *cause = json_string_value(json_array_get(finding->because, 0));
+    bool is_itself = equal(object->identity.kind, sarif->report->identity.kind) &&
+                     equal(object->identity.name, sarif->report->identity.name);
+    bool is_planned = sarif->style->is_plan && !finding->is_existing && !finding->is_never_made;
     char *message =
         is_planned ? change_sentence(object, finding) : finding_sentence(object, finding);
-    const char *planned = json_at(finding, "destructive") ? "risk" : "planned";
-    json_t *result = add_result(run, is_planned ? planned : text_at(finding, "type"),
-                                is_itself ? text_at(finding, "path")
+    const char *planned = finding->is_destructive ? "risk" : "planned";
+    json_t *result = add_result(sarif, is_planned ? planned : finding_words[finding->type],
+                                is_itself ? finding->path
                                 : cause   ? cause
                                           : "",
                                 message);
-    if (run->style->is_plan && !is_planned)
+    if (sarif->style->is_plan && !is_planned)
         json_object_set_new(result, "level",
-                            json_string(is_existing(finding) ? "note" : "warning"));
-    if (!is_itself && location_of(run->locations, object, "").file)
+                            json_string(finding->is_existing ? "note" : "warning"));
+    if (!is_itself && location_of(sarif->locations, object->identity, "").file)
         json_object_set_new(result, "relatedLocations",
-                            locations_for(run, object, text_at(finding, "path")));
+                            locations_for(sarif, object->identity, finding->path));
     free(message);
 }
 
-static void add_resource(const Run *run, const Counts *counts)
+static void add_resource(const SarifLog *sarif, const Counts *counts)
 {
-    const char *verdict = text_at(run->entry, "verdict"), *reason = text_at(run->entry, "reason");
+    const char *verdict = verdict_words[sarif->report->verdict], *reason = sarif->report->reason;
     if (!counts->in_sync && !counts->drifted)
-        add_result(run, verdict, "", *reason ? reason : verdict);
-    size_t i, j;
-    const json_t *note, *object, *finding;
-    json_array_foreach (json_at(run->entry, "notes"), i, note) {
-        const char *path = text_at(note, "path"), *why = text_at(note, "message");
+        add_result(sarif, verdict, "", *reason ? reason : verdict);
+    EACH_IN (note, sarif->report->notes) {
+        const char *path = note->path, *why = note->message;
         char *message = xprintf("%s is ignored%s%s", path, *why ? ": " : "", why);
-        if (equal(text_at(note, "type"), "ignored"))
-            add_result(run, "ignored", path, message);
+        if (note->type == NOTE_IGNORED)
+            add_result(sarif, "ignored", path, message);
         free(message);
     }
-    json_array_foreach (json_at(run->entry, "objects"), i, object)
-        json_array_foreach (json_at(object, "findings"), j, finding)
-            add_finding(run, object, finding);
+    EACH_IN (object, sarif->report->objects)
+        EACH_IN (finding, object->findings)
+            add_finding(sarif, object, finding);
 }
 
 /* These are common and no drift, so they are shown only if they can fail the run. */
-static void add_causes_of_failure(const Run *run, const Counts *counts, const ReportStyle *style)
+static void add_causes_of_failure(const SarifLog *sarif, const Counts *counts,
+                                  const ReportStyle *style)
 {
     char *message =
         xprintf("%zu place%s could not be checked", counts->unchecked, plural_s(counts->unchecked));
     if (style->shows_unchecked && counts->unchecked && !counts->not_compared)
-        add_result(run, "unchecked", "", message);
+        add_result(sarif, "unchecked", "", message);
     if (style->shows_health && counts->unhealthy)
-        add_result(run, "unhealthy", "", text_at(run->entry, "health.status"));
+        add_result(sarif, "unhealthy", "", health_words[sarif->report->health.level]);
     free(message);
 }
 
@@ -261,25 +258,25 @@ static json_t *invocation(const Results *results)
 
 void write_sarif(FILE *out, const Results *results, const ReportStyle *style)
 {
-    Run run = {locations_read(style->inputs), json_array(), NULL, style};
-    run.first_input = first_input_of(style->inputs, run.locations);
+    SarifLog sarif = {locations_read(style->inputs), json_array(), NULL, style};
+    sarif.first_input = first_input_of(style->inputs, sarif.locations);
     const Result **list = results_list(results);
     for (const Result **result = list; *result; result++) {
-        json_t *entry = result_entry(*result);
-        run.entry = entry;
-        add_resource(&run, &(*result)->counts);
-        add_causes_of_failure(&run, &(*result)->counts, style);
+        Report *report = result_report(*result);
+        sarif.report = report;
+        add_resource(&sarif, &(*result)->counts);
+        add_causes_of_failure(&sarif, &(*result)->counts, style);
         if (style->is_plan)
-            add_rest_of_plan(&run);
-        json_decref(entry);
+            add_rest_of_plan(&sarif);
+        specdrift_report_free(report);
     }
     json_t *log =
         json_pack("{ss ss s[{so s[o] so}]}", "$schema",
                   "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs",
-                  "tool", tool(), "invocations", invocation(results), "results", run.results);
+                  "tool", tool(), "invocations", invocation(results), "results", sarif.results);
     put_json(out, log, JSON_INDENT(2));
     json_decref(log);
-    json_decref(run.locations);
-    free(run.first_input);
+    json_decref(sarif.locations);
+    free(sarif.first_input);
     free(list);
 }

@@ -20,28 +20,27 @@ static char *cell(const char *text)
     return visible;
 }
 
-/* Collects the fields behind an entry's findings, and returns the number of findings. */
-static size_t collect_causes(const json_t *entry, json_t *fields)
+/* Collects the fields behind a report's findings, and returns the number of findings. */
+static size_t collect_causes(const Report *report, json_t *fields)
 {
-    size_t count = 0, i, j, k;
-    const json_t *object, *finding;
+    size_t count = 0, k;
     json_t *field;
-    json_array_foreach (json_at(entry, "objects"), i, object)
-        json_array_foreach (json_at(object, "findings"), j, finding) {
+    EACH_IN (object, report->objects)
+        EACH_IN (finding, object->findings) {
             count++;
-            json_array_foreach (json_at(finding, "because"), k, field)
+            json_array_foreach (finding->because, k, field)
                 if (json_array_size(fields) <= MOST_FIELDS && !has_item(fields, field))
                     json_array_append(fields, field);
         }
     return count;
 }
 
-static char *cause_cell(const json_t *entry, const json_t *fields)
+static char *cause_cell(const Report *report, const json_t *fields)
 {
     Buffer text = {0};
     size_t i;
     const json_t *field;
-    buffer_add_text(&text, text_at(entry, "reason"));
+    buffer_add_text(&text, report->reason);
     json_array_foreach (fields, i, field)
         buffer_printf(&text, "%s%s", i ? "," : "",
                       i < MOST_FIELDS ? json_string_value(field) : "...");
@@ -52,16 +51,17 @@ static char *cause_cell(const json_t *entry, const json_t *fields)
 
 static Row row_of(const Result *result)
 {
-    json_t *entry = result_entry(result), *fields = json_array();
-    size_t findings = collect_causes(entry, fields);
-    Row row = {{cell(text_at(entry, "context")), cell(text_at(entry, "namespace")),
-                cell(text_at(entry, "kind")), cell(text_at(entry, "name")),
-                cell(text_at(entry, "verdict")), xprintf("%zu", findings),
+    Report *report = result_report(result);
+    json_t *fields = json_array();
+    size_t findings = collect_causes(report, fields);
+    Row row = {{cell(report->context), cell(report->identity.namespace),
+                cell(report->identity.kind), cell(report->identity.name),
+                cell(verdict_words[report->verdict]), xprintf("%zu", findings),
                 xprintf("%zu", result->counts.unchecked),
-                cell(result->counts.errors ? "" : text_at(entry, "health.status")),
-                cause_cell(entry, fields)}};
+                cell(result->counts.errors ? "" : health_words[report->health.level]),
+                cause_cell(report, fields)}};
     json_decref(fields);
-    json_decref(entry);
+    specdrift_report_free(report);
     return row;
 }
 

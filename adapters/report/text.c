@@ -46,18 +46,16 @@ static void put_summary(FILE *out, const Results *results, const ReportStyle *st
     buffer_free(&line);
 }
 
-static void count_operator_notes(json_t *lines, const json_t *entry, const char *only_type)
+static void count_operator_notes(json_t *lines, const Report *report, bool only_stopped)
 {
-    size_t i;
-    const json_t *note;
-    json_array_foreach (json_at(entry, "notes"), i, note) {
-        if (!is_about_operator(note) || (only_type && !equal(text_at(note, "type"), only_type)))
+    EACH_IN (note, report->notes) {
+        if (!is_about_operator(note) || (only_stopped && note->type != NOTE_OPERATOR))
             continue;
-        const char *message = text_at(note, "message");
-        const char *without_values = equal(text_at(note, "type"), "operator")
+        const char *message = note->message;
+        const char *without_values = note->type == NOTE_OPERATOR
                                          ? "the operator is not running"
                                          : "this release of the operator is not verified";
-        char *line = xprintf("%s: %s", text_at(entry, "spec"), *message ? message : without_values);
+        char *line = xprintf("%s: %s", report->spec, *message ? message : without_values);
         json_object_set_new(lines, line,
                             json_integer(json_integer_value(json_object_get(lines, line)) + 1));
         free(line);
@@ -66,13 +64,14 @@ static void count_operator_notes(json_t *lines, const json_t *entry, const char 
 
 /* All of an operator's resources share its release and its state, so one line speaks for them all.
  */
-static void put_operator_notes(FILE *out, const Result **results, const char *only_type)
+static void put_operator_notes(FILE *out, const Result **results, bool only_stopped)
 {
     json_t *lines = json_object();
     for (; *results; results++) {
-        json_t *entry = (*results)->counts.of_operator ? result_entry(*results) : NULL;
-        count_operator_notes(lines, entry, only_type);
-        json_decref(entry);
+        Report *report = (*results)->counts.of_operator ? result_report(*results) : NULL;
+        if (report)
+            count_operator_notes(lines, report, only_stopped);
+        specdrift_report_free(report);
     }
     const char *line;
     json_t *count;
@@ -106,7 +105,7 @@ void write_blind_spots(FILE *out, const Results *results)
 void write_stopped_operators(FILE *out, const Results *results)
 {
     const Result **list = results_list(results);
-    put_operator_notes(out, list, "operator");
+    put_operator_notes(out, list, true);
     free(list);
 }
 
@@ -130,12 +129,12 @@ void write_text(FILE *out, const Results *results, const ReportStyle *style)
         if (result->is_quiet && !style->verbose &&
             !(style->shows_health && result->counts.unhealthy))
             continue;
-        json_t *entry = result_entry(result);
-        write_text_entry(out, entry, style);
+        Report *report = result_report(result);
+        write_text_resource(out, report, style);
         fputc('\n', out);
-        json_decref(entry);
+        specdrift_report_free(report);
     }
-    put_operator_notes(out, list, NULL);
+    put_operator_notes(out, list, false);
     free(list);
     put_crd_warnings(out, results);
     write_blind_spots(out, results);

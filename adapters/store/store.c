@@ -249,3 +249,15 @@ bool store_mentions(const Stored *stored, const char *word)
 {
     return entry_mentions(ITEM_OF(stored, Entry, stored), word);
 }
+
+ObjectName name_of(const json_t *object)
+{
+    return (ObjectName){text_at(object, "apiVersion"), text_at(object, "kind"),
+                        text_at(object, "metadata.namespace"), text_at(object, "metadata.name")};
+}
+
+ObjectName name_in(const json_t *entry)
+{
+    return (ObjectName){text_at(entry, "apiVersion"), text_at(entry, "kind"),
+                        text_at(entry, "namespace"), json_string_value(json_at(entry, "name"))};
+}

@@ -7,6 +7,7 @@
 #ifndef ADAPTERS_STORE_H
 #define ADAPTERS_STORE_H
 
+#include "base/object.h"
 #include "manifest/list_stream.h"
 
 typedef struct Store Store;
@@ -34,12 +35,13 @@ typedef struct {
 } Matches;
 
 /* An object is identified by its API group, kind, namespace and name. The version is ignored. */
-typedef struct {
-    const char *api_version;
-    const char *kind;
-    const char *namespace;
-    const char *name;
-} ObjectName;
+typedef Identity ObjectName;
+
+/* The name of a whole object, from its metadata. */
+ObjectName name_of(const json_t *object);
+/* The object that a reference names, such as an entry of specdrift_needs(). The name may be NULL.
+ */
+ObjectName name_in(const json_t *entry);
 
 ObjectName stored_name(const Stored *stored);
 

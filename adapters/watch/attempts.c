@@ -1,11 +1,10 @@
 /* Remembers the server's answer for each object, so that a watch at rest repeats no request. */
 #include "watch/attempts.h"
 
-#include "fix/findings.h"
-
-Attempt *attempt_for(Table *attempts, const json_t *object)
+Attempt *attempt_for(Table *attempts, const ReportObject *object)
 {
-    char *key = object_key(object);
+    Identity name = object->identity;
+    char *key = result_key(name.api_version, name.kind, name.namespace, name.name);
     Attempt *attempt = table_get(attempts, key);
     if (!attempt)
         table_set(attempts, key, attempt = xcalloc(1, sizeof *attempt));
@@ -20,8 +19,8 @@ void attempts_clear(Table *attempts)
         Attempt *attempt = all[i];
         json_decref(attempt->input);
         answer_free(&attempt->answer);
-        json_decref(attempt->last);
-        json_decref(attempt->after);
+        specdrift_report_free(attempt->before);
+        specdrift_report_free(attempt->after);
         free(attempt);
     }
     free(all);
@@ -30,16 +29,16 @@ void attempts_clear(Table *attempts)
 
 /* A status write changes no answer, so the status and the bookkeeping that it moves are left out.
  */
-static json_t *input_of(const json_t *live, const json_t *object)
+static json_t *input_of(const json_t *live, const ReportObject *object)
 {
     json_t *body = json_deep_copy(live);
     json_object_del(body, "status");
     json_object_del(json_at(body, "metadata"), "resourceVersion");
     json_object_del(json_at(body, "metadata"), "managedFields");
-    return json_pack("[o?O?]", body, json_at(object, "patch"));
+    return json_pack("[o?O?]", body, object ? object->patch : NULL);
 }
 
-bool has_answer(const Attempt *attempt, const json_t *live, const json_t *object)
+bool has_answer(const Attempt *attempt, const json_t *live, const ReportObject *object)
 {
     json_t *input = input_of(live, object);
     bool is_same = json_equal(input, attempt->input);
@@ -47,7 +46,7 @@ bool has_answer(const Attempt *attempt, const json_t *live, const json_t *object
     return is_same;
 }
 
-void keep_answer(Attempt *attempt, const json_t *live, const json_t *object, Answer answer)
+void keep_answer(Attempt *attempt, const json_t *live, const ReportObject *object, Answer answer)
 {
     json_decref(attempt->input);
     answer_free(&attempt->answer);

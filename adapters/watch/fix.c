@@ -2,7 +2,6 @@
 #include "watch/fix.h"
 
 #include "fix/admission.h"
-#include "fix/drifted.h"
 #include "fix/findings.h"
 #include "fix/outcome.h"
 #include "fix/plan.h"
@@ -33,10 +32,10 @@ static long long version_of(const json_t *live)
  * identical patch does not prove that once it is stored: a label can be changed and changed back
  * within one generation.
  */
-static bool is_tried(const Fixer *fixer, const Attempt *attempt, const json_t *object)
+static bool is_tried(const Fixer *fixer, const Attempt *attempt, const ReportObject *object)
 {
-    const json_t *live = object_for_entry(fixer->subject.now->input.objects, object);
-    return attempt->last && have_same(attempt->last, object, "patch") &&
+    const json_t *live = find_object(fixer->resource.now->input.objects, object->identity);
+    return attempt->last && same_json(attempt->last->patch, object->patch) &&
            (!attempt->stored_version || version_of(live) <= attempt->stored_version);
 }
 
@@ -47,7 +46,7 @@ static bool is_failure(Reply reply)
     return reply == REPLY_FAILED || reply == REPLY_FORBIDDEN;
 }
 
-static bool needs_dry_run(const Attempt *attempt, const json_t *live, const json_t *object)
+static bool needs_dry_run(const Attempt *attempt, const json_t *live, const ReportObject *object)
 {
     return !has_answer(attempt, live, object) ||
            (is_failure(attempt->answer.reply) &&
@@ -55,43 +54,40 @@ static bool needs_dry_run(const Attempt *attempt, const json_t *live, const json
 }
 
 /* Returns false if the object has changed since it was checked. */
-static bool run_dry(const Fixer *fixer, Attempt *attempt, const json_t *live, const json_t *object)
+static bool run_dry(const Fixer *fixer, Attempt *attempt, const json_t *live,
+                    const ReportObject *object)
 {
     Reply before = attempt->answer.reply;
-    keep_answer(attempt, live, object, try_patch(&fixer->subject, object));
+    keep_answer(attempt, live, object, try_patch(&fixer->resource, object));
     const Answer *answer = &attempt->answer;
-    note_admitted(fixer->subject.now->entry, object, answer->report);
+    heed_admission(&fixer->resource, object, answer->report);
     if (!fixer->options->fix && is_failure(answer->reply) && !is_failure(before) && !*fixer->stop)
         complain("%s--server-side could not try a patch, so its findings stay: %s",
-                 fixer->subject.cluster->prefix, answer->failure.message);
+                 fixer->resource.cluster->prefix, answer->failure.message);
     return answer->reply != REPLY_STALE && answer->reply != REPLY_NOT_FOUND;
 }
 
 void recall_answers(const Fixer *fixer)
 {
-    const Inspection *now = fixer->subject.now;
-    size_t i;
-    const json_t *object;
-    json_array_foreach (json_at(report_of(now), "objects"), i, object) {
+    const Inspection *now = fixer->resource.now;
+    EACH_IN (object, now->report->objects) {
         if (!has_patch(object))
             continue;
         const Attempt *attempt = attempt_for(&fixer->item->attempts, object);
-        if (has_answer(attempt, object_for_entry(now->input.objects, object), object))
-            note_admitted(now->entry, object, attempt->answer.report);
+        if (has_answer(attempt, find_object(now->input.objects, object->identity), object))
+            heed_admission(&fixer->resource, object, attempt->answer.report);
     }
 }
 
 bool try_patches(const Fixer *fixer)
 {
-    const Inspection *now = fixer->subject.now;
+    const Inspection *now = fixer->resource.now;
     bool is_current = true;
-    size_t i;
-    const json_t *object;
-    json_array_foreach (json_at(report_of(now), "objects"), i, object) {
+    EACH_IN (object, now->report->objects) {
         if (!has_patch(object))
             continue;
         Attempt *attempt = attempt_for(&fixer->item->attempts, object);
-        const json_t *live = object_for_entry(now->input.objects, object);
+        const json_t *live = find_object(now->input.objects, object->identity);
         if (attempt->stored_version && is_tried(fixer, attempt, object))
             continue; /* The watch has yet to deliver the result of that patch. */
         if (needs_dry_run(attempt, live, object))
@@ -106,75 +102,78 @@ bool try_patches(const Fixer *fixer)
 
 /* ---- Steps ---- */
 
-/* Copy the resource's entry, and point `shown` at the object's entry inside the copy. */
-static json_t *copy_entry(const Fixer *fixer, const json_t *object, json_t **shown)
+/* Copy the report to show, and point `shown` at the object inside the copy. */
+static Report *copy_report(const Fixer *fixer, const ReportObject *object, ReportObject **shown)
 {
-    json_t *entry = json_deep_copy(fixer->subject.now->entry);
-    *shown = entry_for_object(entry, name_in(object));
-    return entry;
+    Report *report = must(report_keep(fixer->resource.now->shown, NULL));
+    *shown = must(report_object(report, object->identity));
+    return report;
 }
 
-static void announce_and_free(const Fixer *fixer, json_t *entry)
+static void announce_and_free(const Fixer *fixer, Report *report)
 {
-    if (!fixer->options->announce(entry, fixer->options->context))
+    if (!fixer->options->announce(report, fixer->options->context))
         *fixer->stop = true;
-    json_decref(entry);
+    specdrift_report_free(report);
 }
 
-static void remember(Attempt *attempt, const json_t *object, bool was_withheld, json_t *after)
+static void remember(const Fixer *fixer, Attempt *attempt, const ReportObject *object,
+                     bool was_withheld, Report *after)
 {
-    json_decref(attempt->last);
-    json_decref(attempt->after);
-    attempt->last = json_incref((json_t *)object);
+    specdrift_report_free(attempt->before);
+    specdrift_report_free(attempt->after);
+    attempt->last = object;
+    attempt->before = report_hold(fixer->resource.now->report);
     attempt->was_withheld = was_withheld;
-    attempt->after = json_incref(after);
+    attempt->after = report_hold(after);
     attempt->stored_version = 0;
 }
 
 /* Each round of a fight may restart the pods twice, so it ends at the second revert. */
-static void give_way(const Fixer *fixer, Attempt *attempt, const json_t *object,
-                     const json_t *finding)
+static void give_way(const Fixer *fixer, Attempt *attempt, const ReportObject *object,
+                     const ReportFinding *finding)
 {
     attempt->reverts = seconds_now() - attempt->patched_at > PEACE ? 1 : attempt->reverts + 1;
     attempt->next_patch_at = seconds_now() + REVERT_DELAY;
-    remember(attempt, NULL, false, NULL);
+    remember(fixer, attempt, NULL, false, NULL);
     char *sequel = attempt->reverts < MAX_REVERTS
                        ? xprintf("; backing off for %g s", REVERT_DELAY)
                        : xstrdup(" again, so it will not be patched until the resource changes");
-    json_t *shown;
-    json_t *entry = copy_entry(fixer, object, &shown);
-    set_reverted(shown, fixer->subject.now, finding, sequel);
-    announce_and_free(fixer, entry);
+    ReportObject *shown;
+    Report *report = copy_report(fixer, object, &shown);
+    set_reverted(report, shown, fixer->resource.now, finding, sequel);
+    announce_and_free(fixer, report);
     free(sequel);
 }
 
-static void withhold(const Fixer *fixer, Attempt *attempt, const json_t *object, const char *reason)
+static void withhold(const Fixer *fixer, Attempt *attempt, const ReportObject *object,
+                     const char *reason)
 {
-    json_t *shown;
-    json_t *entry = copy_entry(fixer, object, &shown);
-    set_outcome(shown, "withheld", reason);
-    announce_and_free(fixer, entry);
-    remember(attempt, object, true, NULL);
+    ReportObject *shown;
+    Report *report = copy_report(fixer, object, &shown);
+    set_outcome(report, shown, OUTCOME_WITHHELD, reason);
+    announce_and_free(fixer, report);
+    remember(fixer, attempt, object, true, NULL);
 }
 
-static void patch(const Fixer *fixer, Attempt *attempt, const json_t *object)
+static void patch(const Fixer *fixer, Attempt *attempt, const ReportObject *object)
 {
     Answer answer;
     StepOptions options = {fixer->options->fix->dry_run, fixer->stop};
-    StepEnd end = take_step(&fixer->subject, object, &options, &attempt->answer, &answer);
+    StepEnd end = take_step(&fixer->resource, object, &options, &attempt->answer, &answer);
     /* After a stale step, the watch event for the change brings us back here. */
     if (end != STEP_STALE && end != STEP_STOPPED) {
-        json_t *shown;
-        json_t *entry = copy_entry(fixer, object, &shown);
-        set_outcome_of_step(shown, end, &answer);
-        announce_and_free(fixer, entry);
+        ReportObject *shown;
+        Report *report = copy_report(fixer, object, &shown);
+        set_outcome_of_step(report, shown, end, &answer);
+        announce_and_free(fixer, report);
     }
     if (end == STEP_FAILED || end == STEP_UNKNOWN)
         attempt->next_patch_at = seconds_now() + RETRY_DELAY;
     if (end == STEP_REFUSED || end == STEP_NEEDLESS)
-        remember(attempt, object, false, NULL);
+        remember(fixer, attempt, object, false, NULL);
     if (end == STEP_APPLIED || end == STEP_ACCEPTED)
-        remember(attempt, object, false, answer.report);
+        remember(fixer, attempt, object, false, answer.report);
     if (end != STEP_APPLIED || !answer.report) {
         answer_free(&answer);
         return;
@@ -186,17 +185,17 @@ static void patch(const Fixer *fixer, Attempt *attempt, const json_t *object)
     answer.reply = REPLY_OK;
     attempt->patched_at = seconds_now();
     attempt->stored_version = version_of(answer.live);
-    keep_answer(attempt, answer.live, entry_for_object(answer.report, name_in(object)), answer);
+    keep_answer(attempt, answer.live, report_object(answer.report, object->identity), answer);
 }
 
 /* `reason` says why the plan does not allow the patch now, or is NULL. */
-static void fix_object(const Fixer *fixer, Attempt *attempt, const json_t *object,
+static void fix_object(const Fixer *fixer, Attempt *attempt, const ReportObject *object,
                        const char *reason)
 {
     bool is_known = is_tried(fixer, attempt, object);
-    const json_t *reverted = attempt->stored_version && !is_known
-                                 ? reverted_finding(object, attempt->last, attempt->after)
-                                 : NULL;
+    const ReportFinding *reverted = attempt->stored_version && !is_known
+                                        ? reverted_finding(object, attempt->last, attempt->after)
+                                        : NULL;
     if (reverted)
         give_way(fixer, attempt, object, reverted);
     if (attempt->reverts >= MAX_REVERTS || (is_known && (reason || !attempt->was_withheld)))
@@ -211,20 +210,18 @@ static void fix_object(const Fixer *fixer, Attempt *attempt, const json_t *objec
 
 void send_patches(const Fixer *fixer)
 {
-    const Inspection *now = fixer->subject.now;
-    const json_t *report = report_of(now);
-    json_t *done = json_object();
-    size_t i;
-    const json_t *step;
-    json_array_foreach (json_at(report, "plan"), i, step) {
-        const json_t *object = object_of_step(report, step);
-        if (*fixer->stop || !has_patch(entry_for_object(now->entry, name_in(object))))
+    const Inspection *now = fixer->resource.now;
+    DoneSteps done = {0};
+    EACH_IN (step, now->report->plan) {
+        const ReportObject *object = &now->report->objects.items[step->object];
+        if (*fixer->stop || !has_patch(object) ||
+            !has_patch(report_object(now->shown, object->identity)))
             continue;
         Attempt *attempt = attempt_for(&fixer->item->attempts, object);
         Failure why;
-        fix_object(fixer, attempt, object, reason_to_withhold(report, step, done, &why));
+        fix_object(fixer, attempt, object, reason_to_withhold(now->report, step, done, &why));
         if (attempt->after && is_tried(fixer, attempt, object))
-            mark_done(done, object, attempt->after);
+            *APPEND(done.items, done.count) = (DoneStep){object->identity, attempt->after};
     }
-    json_decref(done);
+    free(done.items);
 }

@@ -8,7 +8,7 @@
 
 /* The parts of the reconcile loop that patching uses, and the resource in hand. */
 typedef struct {
-    Subject subject;
+    LiveResource resource;
     const WatchOptions *options;
     atomic_bool *stop;
     WorkQueue *queue;

@@ -41,14 +41,14 @@ static void drop(Informer *informer, const Stored *stored)
     }
 }
 
-static ObjectName name_of(const RawObject *object)
+static ObjectName raw_name(const RawObject *object)
 {
     return (ObjectName){object->api_version, object->kind, object->namespace, object->name};
 }
 
 static void forget_skipped(Informer *informer, const RawObject *object)
 {
-    const Stored *skipped = store_find(informer->skipped, name_of(object));
+    const Stored *skipped = store_find(informer->skipped, raw_name(object));
     if (skipped)
         store_remove(informer->skipped, skipped);
 }
@@ -64,7 +64,7 @@ static bool keep(const RawObject *object, void *context, Failure *failure)
     (void)failure;
     Reflector *reflector = context;
     Informer *informer = reflector->informer;
-    const Stored *stored = store_find(informer->store, name_of(object));
+    const Stored *stored = store_find(informer->store, raw_name(object));
     if (stored && stored->owner_count) /* The previous owner is affected too. */
         notify_changed(informer, stored);
     forget_skipped(informer, object);
@@ -80,7 +80,7 @@ static void skip(Reflector *reflector, const RawObject *object)
     RawObject name_only = {object->api_version,    object->kind, object->namespace,
                            object->name,           "",           .text = "{}",
                            .length = strlen("{}"), .file = ""};
-    drop(informer, store_find(informer->store, name_of(object)));
+    drop(informer, store_find(informer->store, raw_name(object)));
     lower_to(&reflector->first_skipped, store_put(informer->skipped, &name_only));
 }
 
@@ -102,7 +102,7 @@ static bool on_deleted(const RawObject *object, void *context, Failure *failure)
     (void)failure;
     Informer *informer = ((Reflector *)context)->informer;
     pthread_mutex_lock(&informer->lock);
-    drop(informer, store_find(informer->store, name_of(object)));
+    drop(informer, store_find(informer->store, raw_name(object)));
     forget_skipped(informer, object);
     pthread_mutex_unlock(&informer->lock);
     return true;

@@ -69,9 +69,9 @@ static void on_kind_state_changed(const Target *kind, Reply before, Reply after,
     touch_all(loop);
 }
 
-static void announce(Loop *loop, const json_t *entry)
+static void announce(Loop *loop, const Report *report)
 {
-    if (!loop->options->announce(entry, loop->options->context))
+    if (!loop->options->announce(report, loop->options->context))
         *loop->stop = true;
 }
 
@@ -88,8 +88,7 @@ static void start_over_if_edited(WorkItem *item, const Inspection *now)
 /* Drift counts once it has lasted for the settling time, with the resource unchanged. */
 static bool has_settled(Loop *loop, WorkItem *item, const Inspection *now)
 {
-    const char *verdict = text_at(now->entry, "verdict");
-    if (!equal(verdict, "drifted") && !equal(verdict, "blocked")) {
+    if (now->shown->verdict != VERDICT_DRIFTED && now->shown->verdict != VERDICT_BLOCKED) {
         item->drifted_since = 0;
         return true;
     }
@@ -100,29 +99,27 @@ static bool has_settled(Loop *loop, WorkItem *item, const Inspection *now)
     return seconds_now() >= settled_at;
 }
 
-static void record(Loop *loop, WorkItem *item, const json_t *entry)
+static void record(Loop *loop, WorkItem *item, const Report *report)
 {
-    results_put(loop->cluster->results, entry);
+    results_put(loop->cluster->results, report);
     loop->has_changes = true;
-    if (equal(item->verdict, text_at(entry, "verdict")))
+    if (item->verdict == report->verdict)
         return;
-    free(item->verdict);
-    item->verdict = xstrdup(text_at(entry, "verdict"));
-    announce(loop, entry);
+    item->verdict = report->verdict;
+    announce(loop, report);
 }
 
 static void forget(Loop *loop, WorkItem *item)
 {
-    Stored gone = {item->operator_->api_version, item->operator_->kind, item->namespace,
-                   item->name};
-    json_t *entry = entry_with_verdict(&gone, "skipped", "it is deleted, or no longer selected");
-    const char *context = loop->cluster->inventory.context;
-    json_object_set_new(entry, "spec", json_of_text(item->operator_->name));
-    if (*context)
-        json_object_set_new(entry, "context", json_of_text(context));
+    ObjectName gone = {item->operator_->api_version, item->operator_->kind, item->namespace,
+                       item->name};
+    Report *report =
+        report_with_verdict(gone, VERDICT_SKIPPED, "it is deleted, or no longer selected");
+    report->spec = item->operator_->name;
+    report->context = text_in(report, loop->cluster->inventory.context);
     if (item->verdict)
-        announce(loop, entry);
-    json_decref(entry);
+        announce(loop, report);
+    specdrift_report_free(report);
     results_remove(loop->cluster->results, item->key);
     loop->has_changes = true;
     workqueue_forget(&loop->queue, item);
@@ -139,7 +136,7 @@ static bool is_unreachable(const Loop *loop, const WorkItem *item, const json_t 
     return informer_is_interrupted(&loop->informer, item->operator_->kind);
 }
 
-static void act_on_verdict(Loop *loop, WorkItem *item, const Inspection *now)
+static void act_on_verdict(Loop *loop, WorkItem *item, Inspection *now)
 {
     if (item->verdict && is_unreachable(loop, item, now->input.needs))
         return;
@@ -153,9 +150,9 @@ static void act_on_verdict(Loop *loop, WorkItem *item, const Inspection *now)
     if (!has_settled(loop, item, now) || (asks_server && !try_patches(&fixer)))
         return;
     /* What the server has explained is no drift, so the next drift gets its full time to settle. */
-    if (equal(text_at(now->entry, "verdict"), "in-sync"))
+    if (now->shown->verdict == VERDICT_IN_SYNC)
         item->drifted_since = 0;
-    record(loop, item, now->entry);
+    record(loop, item, now->shown);
     /* Nothing watches for a Secret that no object names yet. */
     if (now->unavailable)
         workqueue_schedule(&loop->queue, item, seconds_now() + FETCH_AGAIN);
@@ -209,7 +206,7 @@ static Inspection inspect_with_current_operator(Loop *loop, const WorkItem *item
     if (is_reachable && cluster_find_operator(loop->cluster, item->operator_, OPERATOR_AGE))
         touch_all(loop);
     Inspection now = cluster_inspect(loop->cluster, resource);
-    if (!is_reachable || !json_is_true(json_at(now.entry, "needsUpdating")) ||
+    if (!is_reachable || !now.report->needs_updating ||
         !cluster_find_operator(loop->cluster, item->operator_, OPERATOR_AGE_FOR_PATCH))
         return now;
     touch_all(loop);

@@ -8,7 +8,7 @@ typedef struct {
     double settle;
     const FixOptions *fix; /* If NULL, nothing is patched. */
     /* Called when a verdict changes or a patch has an outcome. Returning false ends the loop. */
-    bool (*announce)(const json_t *entry, void *context);
+    bool (*announce)(const Report *report, void *context);
     /*
      * Called when the results change, and periodically when they don't. Returning false ends the
      * loop.

@@ -151,7 +151,6 @@ void workqueue_forget(WorkQueue *queue, WorkItem *item)
     free(item->key);
     free(item->namespace);
     free(item->name);
-    free(item->verdict);
     free(item);
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     char *name;
     json_t *dependencies; /* The keys of the objects that it needs. */
     double due;
-    char *verdict; /* The last verdict announced, or NULL before the first. */
+    Verdict verdict; /* The last one announced. */
     json_int_t generation;
     double drifted_since; /* 0 unless it is drifted or blocked. */
     Table attempts;       /* An Attempt for each object that has had a patch in this generation. */

@@ -106,3 +106,8 @@ const char *path_to_field(Pool *pool, const char *path, const char *name)
     path_add_field(&text, name);
     return text_string(&text);
 }
+
+bool path_is_within(const char *path, const char *outer)
+{
+    return !*outer || (starts_with(path, outer) && strchr(".[", path[strlen(outer)]));
+}

@@ -20,5 +20,7 @@ bool path_equal(Path a, Path b);
 void path_add_field(Text *path, const char *name);
 void path_add_entry(Text *path, const char *key);
 const char *path_to_field(Pool *pool, const char *path, const char *name);
+/* Whether the path is `outer`, or leads into it. Every path is within "". */
+bool path_is_within(const char *path, const char *outer);
 
 #endif

@@ -1,7 +1,6 @@
 /* Implements specdrift_call(), which offers the library's functions through JSON text. */
 #include "check/check.h"
 #include "check/fixture.h"
-#include "check/masked_report.h"
 
 typedef struct {
     Pool *pool;
@@ -22,22 +21,19 @@ static const json_t *argument(const Request *request, const char *name)
 static json_t *answer_with_report(const Request *request, const ReportBuilder *builder)
 {
     Pool *pool = request->pool;
-    json_t *answer = pack(pool, "{sOsb}", "report", builder->json, "lacksManagedFields",
-                          builder->context.lacks_managed_fields);
-    if (!builder->needs_updating)
+    const Report *report = &builder->report;
+    json_t *answer = pack(pool, "{sOsb}", "report", report_to_json(pool, report, SHOW_ALL),
+                          "lacksManagedFields", report->lacks_managed_fields);
+    if (!report->needs_updating)
         return answer;
     json_t *bodies = new_array(pool);
-    const json_t *object;
-    EACH_ITEM (object, builder->objects)
-        append(pool, bodies,
-               new_text(pool, dig(object, "patch") ? encode_json(pool, dig(object, "patch")) : ""));
+    EACH_IN (object, report->objects)
+        append(pool, bodies, new_text(pool, object->patch ? encode_json(pool, object->patch) : ""));
     put(pool, answer, "patchBodies", bodies);
     const json_t *secret;
     EACH_ITEM (secret, dig(request->request, "options.secrets"))
-        put(pool, builder->context.secrets, json_string_value(secret), json_true());
-    json_t *masked = report_without_secrets(pool, builder->json, builder->context.secrets);
-    put(pool, answer, "masked",
-        request->options.hide_values ? report_without_values(pool, masked) : masked);
+        put(pool, report->secrets, json_string_value(secret), json_true());
+    put(pool, answer, "masked", report_to_json(pool, report, report->showing));
     return answer;
 }
 

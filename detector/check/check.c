@@ -91,7 +91,7 @@ static void add_unwanted(const Check *check, const DerivedObject *object)
         report_add_left_over(check->builder, object->live, object->wanted.because,
                              data_rules_of(check, object));
     else
-        report_add_noted(check->builder, identity_of(object->live), "foreign",
+        report_add_noted(check->builder, identity_of(object->live), NOTE_FOREIGN,
                          "the resource does not ask for it, and does not own it");
 }
 
@@ -102,7 +102,7 @@ static void add_undecided(const Check *check, const DerivedObject *object, Ident
         report_add_unread(check->builder, identity, object->live != NULL,
                           value_doubt(object->wanted));
     else
-        report_add_noted(check->builder, identity, "unchecked", value_doubt(object->wanted));
+        report_add_noted(check->builder, identity, NOTE_UNCHECKED, value_doubt(object->wanted));
 }
 
 static void add_derived(const Check *check, const DerivedObject *object, Comparison *comparison)
@@ -190,7 +190,7 @@ static Trust trust_in(const Derivation *derivation)
     return derivation->is_unknown_release ? TRUST_UNVERIFIED : TRUST_VERIFIED;
 }
 
-static void note_unverified(const ReportBuilder *builder, const Derivation *derivation)
+static void note_unverified(ReportBuilder *builder, const Derivation *derivation)
 {
     Pool *pool = derivation->pool;
     const char *cause =
@@ -200,12 +200,11 @@ static void note_unverified(const ReportBuilder *builder, const Derivation *deri
         : derivation->fits_no_release      ? "the objects fit none that the spec knows"
         : doubt_about_operator(derivation) ? doubt_about_operator(derivation)
                                            : "nothing shows which one it is";
-    append(pool, builder->notes,
-           new_note(pool, "unverified", "",
-                    format_text(pool,
-                                "this release of the operator is not verified (%s), so only what "
-                                "the resource asks for was checked",
-                                cause)));
+    add_note_to(pool, &builder->report.notes, NOTE_UNVERIFIED, "",
+                format_text(pool,
+                            "this release of the operator is not verified (%s), so only what "
+                            "the resource asks for was checked",
+                            cause));
 }
 
 /* A differing constant in any object shows that the release is not verified for all of them. */
@@ -228,12 +227,12 @@ static void check_with_trust(ReportBuilder *builder, Derivation *derivation)
 /* An operator that says that it cannot apply the resource has left the objects alone on purpose. */
 static EarlyVerdict heed_errors(Derivation *derivation, EarlyVerdict early)
 {
-    const char *error = same_text(early.verdict, "skipped") ? NULL : operators_error(derivation);
+    const char *error = early.verdict == VERDICT_SKIPPED ? NULL : operators_error(derivation);
     if (!error)
         return early;
     Pool *pool = derivation->pool;
-    return (EarlyVerdict){"blocked",
-                          same_text(early.verdict, "blocked")
+    return (EarlyVerdict){VERDICT_BLOCKED,
+                          early.verdict == VERDICT_BLOCKED
                               ? format_text(pool, "%s; the operator says: %s", early.reason, error)
                               : format_text(pool, "the operator cannot apply it: %s", error)};
 }
@@ -247,17 +246,21 @@ static void check_by_spec(Pool *pool, ReportBuilder *builder, const CheckInput *
     EACH_ITEM (manager, spec->managers)
         append(pool, builder->context.managers, new_text(pool, json_string_value(manager)));
     derivation_detect_release(derivation);
-    put_text(pool, builder->json, "namespace", spec->namespace ? NULL : derivation->namespace);
-    put_text(pool, builder->json, "spec", spec->name);
-    put_text(pool, builder->json, "release",
-             derivation->is_unknown_release ? NULL : derivation->release);
+    Report *report = &builder->report;
+    if (!spec->namespace && derivation->namespace)
+        report->identity.namespace = derivation->namespace;
+    report->spec = spec->name;
+    report->release = derivation->is_unknown_release ? NULL : derivation->release;
     secrets_collect_resource(&builder->context, derivation->root);
-    EarlyVerdict early = heed_errors(derivation, find_early_verdict(derivation, builder->notes));
+    EarlyVerdict early = heed_errors(derivation, find_early_verdict(derivation, &report->notes));
     if (builder->context.options->audits)
         report_note_stopped_operator(builder, stopped_operator(derivation));
-    if (!early.verdict)
-        check_with_trust(builder, derivation);
-    report_conclude(builder, early.verdict, early.reason);
+    if (early.verdict) {
+        report_conclude_early(builder, early.verdict, early.reason);
+        return;
+    }
+    check_with_trust(builder, derivation);
+    report_conclude(builder);
 }
 
 Identity require_live_identity(const CompareContext *context, const json_t *live)
@@ -284,7 +287,7 @@ static void check_by_comparator(ReportBuilder *builder, const CheckInput *input)
             comparison_run(comparison, desired);
         report_add_compared(builder, comparison);
     }
-    report_conclude(builder, NULL, NULL);
+    report_conclude(builder);
 }
 
 ReportBuilder *check_resource(Pool *pool, const CheckInput *input)
@@ -308,9 +311,17 @@ static ReportBuilder *check_job(Pool *pool, const void *input)
     return check_resource(pool, input);
 }
 
+specdrift_status check_with_spec(Report **out, const specdrift_spec *spec, const json_t *resource,
+                                 const json_t *objects, const specdrift_options *options,
+                                 specdrift_error *error)
+{
+    return report_run(out, check_job, &(CheckInput){spec, resource, objects, options}, error);
+}
+
 specdrift_status specdrift_check(specdrift_report **out, const specdrift_spec *spec,
                                  const json_t *resource, const json_t *objects,
                                  const specdrift_options *options, specdrift_error *error)
 {
-    return report_run(out, check_job, &(CheckInput){spec, resource, objects, options}, error);
+    return report_publish(out, check_with_spec(out, spec, resource, objects, options, error),
+                          error);
 }

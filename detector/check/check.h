@@ -2,7 +2,8 @@
 #ifndef SPECDRIFT_CHECK_H
 #define SPECDRIFT_CHECK_H
 
-#include "check/report.h"
+#include "check/for_program.h"
+#include "check/report_builder.h"
 #include "derive/derivation.h"
 
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
     const json_t *objects;  /* For compare_objects(), the one live object. */
     const specdrift_options *options;
     bool masked;
-    const json_t *neighbours; /* For compare_objects(), other live objects, or NULL. */
+    Neighbours neighbours; /* For compare_objects(). */
 } CheckInput;
 
 ReportBuilder *check_resource(Pool *pool, const CheckInput *input);
@@ -35,8 +36,7 @@ void compare_sets_into(ReportBuilder *builder, const SetInput *input);
 Identity require_live_identity(const CompareContext *context, const json_t *live);
 
 typedef struct {
-    const char
-        *verdict; /* "skipped", "blocked", "unchecked", or NULL if the operator goes ahead. */
+    Verdict verdict; /* VERDICT_NONE if the operator goes ahead. */
     const char *reason;
 } EarlyVerdict;
 
@@ -44,7 +44,7 @@ typedef struct {
  * Finds whether the operator skips or refuses the resource. It adds a note for each condition that
  * cannot be decided, and for each field that is set but ignored or unchecked.
  */
-EarlyVerdict find_early_verdict(Derivation *derivation, json_t *notes);
+EarlyVerdict find_early_verdict(Derivation *derivation, Notes *notes);
 /* The places that the resource means to set through fields that the operator ignores. */
 Rules intended_places(Derivation *derivation);
 /* Tells the comparisons which of the spec's `unchecked` fields the resource sets. */

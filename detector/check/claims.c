@@ -49,7 +49,7 @@ static void compare_claim(ReportBuilder *builder, Value template, const json_t *
         compare_place(comparison, &size);
     if (comparison->finding_count)
         withhold_unsafe_edits(comparison);
-    if (comparison->finding_count || json_array_size(comparison->notes))
+    if (comparison->finding_count || comparison->notes.count)
         report_add_compared(builder, comparison);
 }
 

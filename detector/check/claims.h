@@ -2,7 +2,7 @@
 #ifndef SPECDRIFT_CLAIMS_H
 #define SPECDRIFT_CLAIMS_H
 
-#include "check/report.h"
+#include "check/report_builder.h"
 
 /* Adds to the report each live claim of a compared StatefulSet that falls short of its template. */
 void report_add_claims(ReportBuilder *builder);

@@ -1,6 +1,4 @@
 /* Implements specdrift_compare(), which compares a desired object with a live one. */
-#include "check/compare.h"
-
 #include "check/check.h"
 #include "check/claims.h"
 #include "check/expectations.h"
@@ -37,9 +35,10 @@ ReportBuilder *compare_objects(Pool *pool, const CheckInput *input)
     Identity identity = shared_identity(pool, desired, live);
     ReportBuilder *builder =
         report_builder_new(pool, desired, checked_options(pool, input->options));
-    builder->json = identity_json(pool, identity);
+    builder->report.identity = identity;
+    builder->obstacle = input->neighbours.obstacle;
     builder->context.desired_is_complete = true;
-    builder->context.live_objects = input->neighbours;
+    builder->context.live_objects = input->neighbours.claims;
     if (live) {
         Comparison *comparison = comparison_new(&builder->context, identity, live);
         comparison_run(comparison, with_expectations(comparison, desired,
@@ -49,7 +48,7 @@ ReportBuilder *compare_objects(Pool *pool, const CheckInput *input)
     } else {
         report_add_missing(builder, comparison_new(&builder->context, identity, NULL), NULL);
     }
-    report_conclude(builder, NULL, NULL);
+    report_conclude(builder);
     return builder;
 }
 
@@ -58,8 +57,8 @@ static ReportBuilder *compare_job(Pool *pool, const void *input)
     return compare_objects(pool, input);
 }
 
-specdrift_status compare_beside(specdrift_report **out, const json_t *desired, const json_t *live,
-                                const json_t *neighbours, const specdrift_options *options,
+specdrift_status compare_beside(Report **out, const json_t *desired, const json_t *live,
+                                Neighbours neighbours, const specdrift_options *options,
                                 specdrift_error *error)
 {
     return report_run(out, compare_job,
@@ -70,5 +69,6 @@ specdrift_status specdrift_compare(specdrift_report **out, const json_t *desired
                                    const json_t *live, const specdrift_options *options,
                                    specdrift_error *error)
 {
-    return compare_beside(out, desired, live, NULL, options, error);
+    return report_publish(out, compare_beside(out, desired, live, (Neighbours){0}, options, error),
+                          error);
 }

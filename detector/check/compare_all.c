@@ -53,7 +53,7 @@ static void add_desired(ReportBuilder *builder, Comparison *comparison)
     else if (!has_text_item(builder->context.options->unreadable_kinds, comparison->identity.kind))
         report_add_missing(builder, comparison, NULL);
     else if (same_text(comparison->identity.kind, "Secret")) /* Few auditors may list those. */
-        report_add_noted(builder, comparison->identity, "unchecked", "it could not be read");
+        report_add_noted(builder, comparison->identity, NOTE_UNCHECKED, "it could not be read");
     else
         report_add_unread(builder, comparison->identity, false, "it could not be read");
 }
@@ -64,7 +64,7 @@ static void add_undesired(ReportBuilder *builder, const SetInput *input, const j
         find_object(input->desired, identity_of(live), input->owner))
         return;
     if (json_array_size(dig(live, "metadata.ownerReferences")) > 1)
-        report_add_noted(builder, identity_of(live), "foreign",
+        report_add_noted(builder, identity_of(live), NOTE_FOREIGN,
                          "it is not desired, but it has another owner too");
     else
         report_add_left_over(builder, live, NULL, (DataRules){0});
@@ -89,7 +89,7 @@ void compare_sets_into(ReportBuilder *builder, const SetInput *input)
         add_undesired(builder, input, live);
     report_add_claims(builder);
     report_add_other_workloads(builder, input->owner);
-    report_conclude(builder, NULL, NULL);
+    report_conclude(builder);
 }
 
 ReportBuilder *compare_sets(Pool *pool, const SetInput *input)
@@ -114,5 +114,6 @@ specdrift_status specdrift_compare_all(specdrift_report **out, const json_t *own
                                        const json_t *desired, const json_t *live,
                                        const specdrift_options *options, specdrift_error *error)
 {
-    return report_run(out, compare_all_job, &(SetInput){owner, desired, live, options}, error);
+    SetInput input = {owner, desired, live, options};
+    return report_publish(out, report_run(out, compare_all_job, &input, error), error);
 }

@@ -1,19 +1,18 @@
 /* Decides whether the operator skips a resource, refuses it, or ignores some of its fields. */
 #include "check/check.h"
 
-static Value test_clause(Derivation *derivation, const Clause *clause, json_t *notes)
+static Value test_clause(Derivation *derivation, const Clause *clause, Notes *notes)
 {
     Pool *pool = derivation->pool;
     Value holds = derivation_test(derivation, clause->condition);
     if (holds.kind != VALUE_BOOL)
-        append(pool, notes,
-               new_note(pool, "unchecked", "",
-                        format_text(pool, "cannot tell whether %s: %s", clause->text,
-                                    value_doubt(holds))));
+        add_note_to(
+            pool, notes, NOTE_UNCHECKED, "",
+            format_text(pool, "cannot tell whether %s: %s", clause->text, value_doubt(holds)));
     return holds;
 }
 
-static const char *reason_to_skip(Derivation *derivation, json_t *notes)
+static const char *reason_to_skip(Derivation *derivation, Notes *notes)
 {
     Clauses skips = derivation->spec->skips;
     for (size_t i = 0; i < skips.count; i++)
@@ -26,10 +25,10 @@ static const char *reason_to_skip(Derivation *derivation, json_t *notes)
  * A release that the spec does not know may accept what the known ones refuse. It is blocked for
  * certain only if the cluster shows that, as in the resource's status.
  */
-static EarlyVerdict find_refusal(Derivation *derivation, json_t *notes)
+static EarlyVerdict find_refusal(Derivation *derivation, Notes *notes)
 {
     Clauses refusals = derivation->spec->refusals;
-    EarlyVerdict uncertain = {NULL, NULL};
+    EarlyVerdict uncertain = {VERDICT_NONE};
     for (size_t i = 0; i < refusals.count; i++) {
         Value holds = test_clause(derivation, &refusals.items[i], notes);
         if (!is_true(holds))
@@ -38,8 +37,8 @@ static EarlyVerdict find_refusal(Derivation *derivation, json_t *notes)
             derivation->spec->trusts_operator &&
             (derivation->fits_no_release || (holds.because && holds.because->guesses_release));
         if (!may_accept || (holds.because && (holds.because->origins & ORIGIN_CLUSTER)))
-            return (EarlyVerdict){"blocked", refusals.items[i].text};
-        uncertain = (EarlyVerdict){"unchecked",
+            return (EarlyVerdict){VERDICT_BLOCKED, refusals.items[i].text};
+        uncertain = (EarlyVerdict){VERDICT_UNCHECKED,
                                    format_text(derivation->pool,
                                                "this release is not verified, and in others %s",
                                                refusals.items[i].text)};
@@ -95,31 +94,30 @@ void find_unfollowed_fields(Derivation *derivation, CompareContext *context)
     }
 }
 
-static void note_fields(Derivation *derivation, Clauses fields, json_t *notes, const char *type,
+static void note_fields(Derivation *derivation, Clauses fields, Notes *notes, NoteType type,
                         const char *usual_reason)
 {
     for (size_t i = 0; i < fields.count; i++) {
         const Clause *clause = &fields.items[i];
         if (applies(derivation, clause))
-            append(derivation->pool, notes,
-                   new_note(derivation->pool, type, clause->field,
-                            clause->text ? clause->text : usual_reason));
+            add_note_to(derivation->pool, notes, type, clause->field,
+                        clause->text ? clause->text : usual_reason);
     }
 }
 
-EarlyVerdict find_early_verdict(Derivation *derivation, json_t *notes)
+EarlyVerdict find_early_verdict(Derivation *derivation, Notes *notes)
 {
     const char *reason;
     if (dig(derivation->resource, "metadata.deletionTimestamp"))
-        return (EarlyVerdict){"skipped", "it is being deleted"};
+        return (EarlyVerdict){VERDICT_SKIPPED, "it is being deleted"};
     if ((reason = reason_to_skip(derivation, notes)))
-        return (EarlyVerdict){"skipped", reason};
+        return (EarlyVerdict){VERDICT_SKIPPED, reason};
     EarlyVerdict refusal = find_refusal(derivation, notes);
     if (refusal.verdict)
         return refusal;
-    note_fields(derivation, derivation->spec->ignored, notes, "ignored",
+    note_fields(derivation, derivation->spec->ignored, notes, NOTE_IGNORED,
                 "the operator accepts this field and never acts on it");
-    note_fields(derivation, derivation->spec->unchecked, notes, "unchecked",
+    note_fields(derivation, derivation->spec->unchecked, notes, NOTE_UNCHECKED,
                 "the spec does not follow all that this field decides");
-    return (EarlyVerdict){NULL, NULL};
+    return (EarlyVerdict){VERDICT_NONE};
 }

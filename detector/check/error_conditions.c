@@ -1,7 +1,7 @@
 /* Finds the conditions by which an operator says that it cannot apply a resource. */
 #include "check/error_conditions.h"
 
-#include "check/report.h"
+#include "check/report_builder.h"
 #include "health/health.h"
 
 /* A condition that names the generation which it speaks of says nothing of a later one. */
@@ -55,12 +55,6 @@ json_t *without_error_conditions(Pool *pool, const specdrift_spec *spec, const j
     return copy;
 }
 
-typedef struct {
-    const specdrift_spec *spec;
-    const json_t *resource;
-    int64_t now;
-} Arguments;
-
 /* Setting up a derivation costs more than all the rest, and most resources have no error. */
 static bool may_have_error(const specdrift_spec *spec, const json_t *resource)
 {
@@ -74,19 +68,11 @@ static bool may_have_error(const specdrift_spec *spec, const json_t *resource)
     return false;
 }
 
-static json_t *health_job(Pool *pool, const void *context)
+Health resource_health(Pool *pool, const specdrift_spec *spec, const json_t *resource, int64_t now)
 {
-    const Arguments *given = context;
-    const specdrift_spec *spec = given->spec;
-    Health health = health_of(pool, given->resource, given->now, spec->ready_condition);
-    const char *error = health.level < HEALTH_UNKNOWN && may_have_error(spec, given->resource)
-                            ? operators_error(derivation_of(pool, spec, given->resource))
+    Health health = health_of(pool, resource, now, spec ? spec->ready_condition : NULL);
+    const char *error = spec && health.level < HEALTH_UNKNOWN && may_have_error(spec, resource)
+                            ? operators_error(derivation_of(pool, spec, resource))
                             : NULL;
-    return health_to_json(pool, error ? (Health){HEALTH_FAILED, error} : health);
-}
-
-specdrift_status resource_health(json_t **out, const specdrift_spec *spec, const json_t *resource,
-                                 int64_t now, specdrift_error *error)
-{
-    return pool_run_json(out, health_job, &(Arguments){spec, resource, now}, error);
+    return error ? (Health){HEALTH_FAILED, error} : health;
 }

@@ -54,9 +54,9 @@ static const ReportBuilder *compare_with(const Fixture *fixture, const json_t *o
                         &(SetInput){input.resource, fixture->desired, objects, input.options});
 }
 
-static const char *label_of(Pool *pool, const json_t *object)
+static const char *label_of(Pool *pool, Identity object)
 {
-    return format_text(pool, "%s/%s", dig_text(object, "kind"), dig_text(object, "name"));
+    return format_text(pool, "%s/%s", object.kind, object.name);
 }
 
 /* A guard on the uid or the version would tie an expectation to one recording of the object. */
@@ -73,24 +73,23 @@ static json_t *without_version_guards(Pool *pool, const json_t *patch)
 }
 
 /* Converts a report to the form of an expect.yaml. */
-static json_t *as_expectation(Pool *pool, const json_t *report)
+static json_t *as_expectation(Pool *pool, const Report *report)
 {
     json_t *findings = new_array(pool);
     json_t *patches = new_object(pool);
-    const json_t *object;
-    const json_t *finding;
     const json_t *patch = NULL;
-    EACH_ITEM (object, dig(report, "objects")) {
-        EACH_ITEM (finding, dig(object, "findings"))
+    EACH_IN (object, report->objects) {
+        const char *label = label_of(pool, object->identity);
+        EACH_IN (finding, object->findings)
             append(pool, findings,
-                   pack(pool, "{sOsOss}", "type", dig(finding, "type"), "path",
-                        dig(finding, "path"), "object", label_of(pool, object)));
-        const json_t *own = without_version_guards(pool, dig(object, "patch"));
-        put(pool, patches, label_of(pool, object), own);
+                   pack(pool, "{ssssss}", "type", finding_words[finding->type], "path",
+                        finding->path, "object", label));
+        const json_t *own = without_version_guards(pool, object->patch);
+        put(pool, patches, label, own);
         patch = own ? own : patch;
     }
-    json_t *expectation = pack(pool, "{sOsOsO}", "needsUpdating", dig(report, "needsUpdating"),
-                               "verdict", dig(report, "verdict"), "findings", findings);
+    json_t *expectation = pack(pool, "{sbsssO}", "needsUpdating", report->needs_updating, "verdict",
+                               verdict_words[report->verdict], "findings", findings);
     put(pool, expectation, "patch",
         json_object_size(patches) > 1 ? patches
         : patch                       ? patch
@@ -98,18 +97,18 @@ static json_t *as_expectation(Pool *pool, const json_t *report)
     return expectation;
 }
 
-static void check_verdict(Fixture *fixture, const json_t *report)
+static void check_verdict(Fixture *fixture, const Report *report)
 {
     bool wanted = part_flag(part_required(fixture->expectation, "needsUpdating"), false);
     const char *stated = part_text(part_field(fixture->expectation, "verdict"));
-    const char *verdict = dig_text(report, "verdict");
-    const char *reason = dig_text(report, "reason");
-    if (wanted != json_is_true(dig(report, "needsUpdating")))
+    const char *verdict = verdict_words[report->verdict];
+    const char *reason = report->reason;
+    if (wanted != report->needs_updating)
         fail(fixture, "needsUpdating: expected %s, got %s", wanted ? "true" : "false",
              wanted ? "false" : "true");
     /* A pair in which nothing was compared must not pass by accident. */
     if (stated ? !same_text(stated, verdict)
-               : same_text(verdict, "unchecked") || same_text(verdict, "blocked"))
+               : report->verdict == VERDICT_UNCHECKED || report->verdict == VERDICT_BLOCKED)
         fail(fixture, "verdict: expected %s, got %s%s%s",
              stated   ? stated
              : wanted ? "drifted"
@@ -154,14 +153,16 @@ static void check_findings(Fixture *fixture, Part expected, const json_t *actual
                  dig_text(finding, "path"), dig_text(finding, "object"));
 }
 
-static const json_t *entry_for(const json_t *report, const json_t *live)
+/* Unlike report_object(), this tells an object with no namespace from one that has one. */
+static const ReportObject *object_for(const Report *report, const json_t *live)
 {
-    const json_t *entry;
-    EACH_ITEM (entry, dig(report, "objects"))
-        if (same_text(dig_text(entry, "kind"), dig_text(live, "kind")) &&
-            same_text(dig_text(entry, "name"), dig_text(live, "metadata.name")) &&
-            same_text(dig_text(entry, "namespace"), dig_text_or_empty(live, "metadata.namespace")))
-            return entry;
+    Identity wanted = identity_of(live);
+    EACH_IN (object, report->objects) {
+        Identity own = object->identity;
+        if (same_text(own.kind, wanted.kind) && same_text(own.name, wanted.name) &&
+            (own.namespace == wanted.namespace || same_text(own.namespace, wanted.namespace)))
+            return object;
+    }
     return NULL;
 }
 
@@ -171,46 +172,48 @@ static const char *shown(const Fixture *fixture, const json_t *patch)
 }
 
 /* Patches agree if they have the same effect, so an expectation need not spell out the guards. */
-static void check_patches(Fixture *fixture, Part expected, const json_t *report)
+static void check_patches(Fixture *fixture, Part expected, const Report *report)
 {
     Pool *pool = fixture->pool;
     size_t used = 0;
     const json_t *live;
     EACH_ITEM (live, fixture->input.objects) {
-        const json_t *entry = entry_for(report, live);
-        const json_t *actual = dig(entry, "patch");
-        const json_t *wanted = !entry ? NULL
-                               : json_is_object(expected.json)
-                                   ? part_as_list(part_field(expected, label_of(pool, entry))).json
+        const ReportObject *object = object_for(report, live);
+        if (!object)
+            continue;
+        const char *label = label_of(pool, object->identity);
+        const json_t *actual = object->patch;
+        const json_t *wanted = json_is_object(expected.json)
+                                   ? part_as_list(part_field(expected, label)).json
                                : actual ? part_as_list(expected).json
                                         : NULL;
         used += wanted != NULL;
         if (!same_json(patch_apply(pool, live, wanted), patch_apply(pool, live, actual)))
-            fail(fixture, "patch of %s: expected %s, got %s", label_of(pool, entry),
-                 shown(fixture, wanted), shown(fixture, actual));
+            fail(fixture, "patch of %s: expected %s, got %s", label, shown(fixture, wanted),
+                 shown(fixture, actual));
     }
     if (used < json_object_size(expected.json) || (!used && json_array_size(expected.json)))
         fail(fixture, "patch: expected %s, but it fits no object that has one",
              shown(fixture, expected.json));
 }
 
-static void check_convergence(Fixture *fixture, const json_t *report)
+static void check_convergence(Fixture *fixture, const Report *report)
 {
     Pool *pool = fixture->pool;
     json_t *patched = new_array(pool);
-    const json_t *object;
-    EACH_ITEM (object, fixture->input.objects) {
-        const json_t *result = patch_apply(pool, object, dig(entry_for(report, object), "patch"));
+    const json_t *live;
+    EACH_ITEM (live, fixture->input.objects) {
+        const ReportObject *object = object_for(report, live);
+        const json_t *result = patch_apply(pool, live, object ? object->patch : NULL);
         if (!result)
-            fail(fixture, "the patch of %s does not apply",
-                 label_of(pool, entry_for(report, object)));
+            fail(fixture, "the patch of %s does not apply", label_of(pool, identity_of(live)));
         append(pool, patched, result);
     }
-    const json_t *entries = dig(compare_with(fixture, patched)->json, "objects");
-    EACH_ITEM (object, entries)
-        if (dig(object, "patch"))
-            fail(fixture, "the patch does not converge: %s then needs %s", label_of(pool, object),
-                 shown(fixture, dig(object, "patch")));
+    const Report *later = &compare_with(fixture, patched)->report;
+    EACH_IN (object, later->objects)
+        if (object->patch)
+            fail(fixture, "the patch does not converge: %s then needs %s",
+                 label_of(pool, object->identity), shown(fixture, object->patch));
 }
 
 json_t *run_fixture(Pool *pool, const FixtureCall *call)
@@ -221,16 +224,16 @@ json_t *run_fixture(Pool *pool, const FixtureCall *call)
     fixture.input.options = &options;
     const ReportBuilder *builder = compare_with(&fixture, fixture.input.objects);
     fixture.masker = masker_new(pool, builder->context.secrets);
-    json_t *actual = as_expectation(pool, builder->json);
+    json_t *actual = as_expectation(pool, &builder->report);
     Part findings = part_as_list(part_field(fixture.expectation, "findings"));
     Part patch = part_field(fixture.expectation, "patch");
-    check_verdict(&fixture, builder->json);
+    check_verdict(&fixture, &builder->report);
     if (findings.json)
         check_findings(&fixture, findings, dig(actual, "findings"));
     if (patch.json)
         check_patches(&fixture, json_is_object(patch.json) ? patch : part_as_list(patch),
-                      builder->json);
-    check_convergence(&fixture, builder->json);
+                      &builder->report);
+    check_convergence(&fixture, &builder->report);
     return pack(pool, "{sOsO}", "failures", fixture.failures, "actual", actual);
 }
 

@@ -1,5 +1,5 @@
 /* Checks the caller's options, and brings those of an older version up to date. */
-#include "check/report.h"
+#include "check/report_builder.h"
 
 void require_list(Pool *pool, const json_t *list, const char *name)
 {

@@ -4,14 +4,14 @@
 #include "compare/secrets.h"
 #include "secrets/mask.h"
 
-static void add_notes(ReportBuilder *builder, Identity identity, const json_t *notes)
+/* `identity` is that of the object which the notes are about, or empty. */
+static void add_notes(Pool *pool, json_t *rendering, Identity identity, Notes notes)
 {
-    Pool *pool = builder->context.pool;
-    json_t *note;
-    EACH_ITEM (note, notes) {
-        put_text(pool, note, "kind", identity.kind);
-        put_text(pool, note, "name", identity.name);
-        append(pool, builder->notes, note);
+    EACH_IN (note, notes) {
+        json_t *json = note_json(pool, note);
+        put_text(pool, json, "kind", identity.kind);
+        put_text(pool, json, "name", identity.name);
+        append(pool, dig(rendering, "notes"), json);
     }
 }
 
@@ -21,7 +21,7 @@ static json_t *with_namespace(Pool *pool, json_t *object, const char *namespace)
     return object;
 }
 
-static void render_object(ReportBuilder *builder, Derivation *derivation,
+static void render_object(json_t *rendering, ReportBuilder *builder, Derivation *derivation,
                           const DerivedObject *object)
 {
     Pool *pool = builder->context.pool;
@@ -30,20 +30,20 @@ static void render_object(ReportBuilder *builder, Derivation *derivation,
     Place root = comparison_root(comparison, &desired);
     desired = desired_conform(comparison, &root);
     json_t *json = desired_json_noted(comparison, &root).json;
-    add_notes(builder, object->identity, comparison->notes);
+    add_notes(pool, rendering, object->identity, comparison->notes);
     if (!json)
         return;
     secrets_collect(comparison, &root, with_namespace(pool, json, object->identity.namespace));
-    append(pool, builder->objects, json);
+    append(pool, dig(rendering, "objects"), json);
 }
 
 static void mask_rendering(const ReportBuilder *builder, json_t *rendering)
 {
     Pool *pool = builder->context.pool;
     Masker masker = masker_new(pool, builder->context.secrets);
-    put(pool, rendering, "objects", mask_value(&masker, builder->objects));
+    put(pool, rendering, "objects", mask_value(&masker, dig(rendering, "objects")));
     json_t *note;
-    EACH_ITEM (note, builder->notes)
+    EACH_ITEM (note, dig(rendering, "notes"))
         put(pool, note, "message", mask_message(&masker, field_of(note, "message")));
 }
 
@@ -58,13 +58,14 @@ static json_t *render_job(Pool *pool, const void *context)
                                               builder->context.options);
     derivation_detect_release(derivation);
     secrets_collect_resource(&builder->context, derivation->root);
-    EarlyVerdict early = find_early_verdict(derivation, builder->notes);
+    EarlyVerdict early = find_early_verdict(derivation, &builder->report.notes);
+    json_t *result = pack(pool, "{s[]s[]}", "objects", "notes");
+    add_notes(pool, result, (Identity){0}, builder->report.notes);
     DerivedObjects objects = early.verdict ? (DerivedObjects){0} : derive_objects(derivation);
     for (size_t i = 0; i < objects.count; i++)
         if (objects.items[i].wanted.kind != VALUE_BOOL || objects.items[i].wanted.boolean)
-            render_object(builder, derivation, &objects.items[i]);
-    json_t *result = pack(pool, "{sOsO}", "objects", builder->objects, "notes", builder->notes);
-    put_text(pool, result, "verdict", early.verdict);
+            render_object(result, builder, derivation, &objects.items[i]);
+    put_text(pool, result, "verdict", early.verdict ? verdict_words[early.verdict] : NULL);
     put_text(pool, result, "reason", early.reason);
     if (input->masked)
         mask_rendering(builder, result);

@@ -1,5 +1,5 @@
-/* Builds a report's JSON from comparisons, and decides each action and the verdict. */
-#include "check/report.h"
+/* Builds a report from comparisons, and decides its verdict. */
+#include "check/report_builder.h"
 #include "compare/autoscalers.h"
 #include "compare/data_loss.h"
 #include "compare/edited_places.h"
@@ -23,9 +23,8 @@ ReportBuilder *report_builder_new(Pool *pool, const json_t *resource,
                     .rules = rules_read(pool, options, resource),
                     .managers = managers,
                     .secrets = new_object(pool)},
-        .json = identity_json(pool, identity_of(resource)),
-        .notes = new_array(pool),
-        .objects = new_array(pool),
+        .report = {identity_of(resource),
+                   .showing = options->hide_values ? SHOW_NO_VALUES : SHOW_MASKED},
     };
     return builder;
 }
@@ -34,58 +33,52 @@ ReportBuilder *report_builder_new(Pool *pool, const json_t *resource,
  * The waiver covers only what this tool writes there, so the operator's own faults still show. It
  * can name no tool if several have written the place.
  */
-static void describe_hand_edit(Comparison *comparison, const Finding *finding, json_t *json)
+static void describe_hand_edit(Comparison *comparison, const Finding *finding,
+                               ReportFinding *reported)
 {
     Pool *pool = comparison->pool;
     bool has_one_writer = count_editors(comparison, finding->place) <= 1;
     if (finding->manager)
-        put_text(pool, json, "time", time_of_write(comparison, finding->manager));
-    put(pool, json, "acceptWith",
-        pack(pool, "{sssssOss*ss}", "kind", comparison->identity.kind, "name",
-             comparison->identity.name, "path", field_of(json, "path"), "manager",
-             has_one_writer ? finding->manager : NULL, "reason", "set by hand on purpose"));
+        reported->time = time_of_write(comparison, finding->manager);
+    reported->accept_with =
+        pack(pool, "{ssssssss*ss}", "kind", comparison->identity.kind, "name",
+             comparison->identity.name, "path", reported->path, "manager",
+             has_one_writer ? finding->manager : NULL, "reason", "set by hand on purpose");
 }
 
-static json_t *finding_json(Comparison *comparison, const Finding *finding)
+static ReportFinding reported_finding(Comparison *comparison, const Finding *finding)
 {
     Pool *pool = comparison->pool;
-    json_t *json = new_object(pool);
-    put_text(pool, json, "type", finding->type);
-    put_text(pool, json, "path", place_path(pool, finding->place));
-    put(pool, json, "because", finding->because);
-    put(pool, json, "expected", finding->expected);
-    /* A copy, so that the report shares nothing with the caller's objects. */
-    put(pool, json, "actual", deep_copy(pool, finding->actual));
-    put_text(pool, json, "manager", finding->manager);
+    ReportFinding reported = {
+        finding->type, place_path(pool, finding->place), finding->because,
+        (json_t *)finding->expected,
+        /* A copy, so that the report shares nothing with the caller's objects. */
+        deep_copy(pool, finding->actual), finding->manager, .message = finding->message,
+        .is_destructive = finding->data_loss != NULL, .data_loss = finding->data_loss};
     if (comparison->context->options->audits &&
         (is_persons_tool(finding->manager) ||
          is_scaled_without_manager(comparison, finding->place)))
-        describe_hand_edit(comparison, finding, json);
-    put_text(pool, json, "message", finding->message);
-    put(pool, json, "destructive", finding->data_loss ? json_true() : NULL);
-    put_text(pool, json, "dataLoss", finding->data_loss);
-    return json;
+        describe_hand_edit(comparison, finding, &reported);
+    return reported;
 }
 
-static json_t *entry_json(Pool *pool, Step *step)
+static ReportObject reported_object(Pool *pool, Step *step)
 {
     Comparison *comparison = step->comparison;
-    json_t *entry = identity_json(pool, comparison->identity);
-    json_t *findings = new_array(pool);
-    for (size_t i = 0; i < comparison->finding_count; i++)
-        append(pool, findings, finding_json(comparison, comparison->findings[i]));
-    put_text(pool, entry, "action", action_name(step->action));
-    put(pool, entry, "restartsPods", json_boolean(step_restarts_pods(step)));
-    put(pool, entry, "findings", findings);
-    put(pool, entry, "notes", comparison->notes);
-    put(pool, entry, "patch", deep_copy(pool, step_patch(step)));
-    return entry;
+    ReportObject object = {comparison->identity, step->action, step_restarts_pods(step),
+                           .patch = deep_copy(pool, step_patch(step))};
+    for (size_t i = 0; i < comparison->finding_count; i++) {
+        ReportFinding finding = reported_finding(comparison, comparison->findings[i]);
+        *ADD_TO(pool, object.findings) = finding;
+    }
+    object.notes = comparison->notes;
+    return object;
 }
 
 static void add_comparison(ReportBuilder *builder, Comparison *comparison)
 {
     *PUSH(builder->context.pool, builder->comparisons, builder->count) = comparison;
-    builder->needs_updating |= comparison->finding_count > 0;
+    builder->report.needs_updating |= comparison->finding_count > 0;
 }
 
 void report_add_compared(ReportBuilder *builder, Comparison *comparison)
@@ -96,7 +89,7 @@ void report_add_compared(ReportBuilder *builder, Comparison *comparison)
     add_comparison(builder, comparison);
 }
 
-static void add_whole(ReportBuilder *builder, Comparison *comparison, const char *type,
+static void add_whole(ReportBuilder *builder, Comparison *comparison, FindingType type,
                       const Trace *because)
 {
     Value nothing = {.because = because};
@@ -108,20 +101,20 @@ static void add_whole(ReportBuilder *builder, Comparison *comparison, const char
 
 void report_add_missing(ReportBuilder *builder, Comparison *comparison, const Trace *because)
 {
-    add_whole(builder, comparison, "missing", because);
+    add_whole(builder, comparison, FINDING_MISSING, because);
 }
 
 void report_add_left_over(ReportBuilder *builder, const json_t *live, const Trace *because,
                           DataRules data)
 {
     if (dig(live, "metadata.deletionTimestamp")) {
-        report_add_noted(builder, identity_of(live), "unchecked", "it is being deleted");
+        report_add_noted(builder, identity_of(live), NOTE_UNCHECKED, "it is being deleted");
         return;
     }
     Comparison *comparison = comparison_new(&builder->context, identity_of(live), live);
     comparison->data = data;
     bool had_compared_workload = builder->has_compared_workload;
-    add_whole(builder, comparison, "extra", because);
+    add_whole(builder, comparison, FINDING_EXTRA, because);
     if (!builder->context.why_dismissed || comparison->finding_count ||
         !is_workload_kind(comparison->identity.kind))
         return;
@@ -135,7 +128,7 @@ void report_add_left_over(ReportBuilder *builder, const json_t *live, const Trac
 void report_add_unread(ReportBuilder *builder, Identity identity, bool exists, const char *message)
 {
     Pool *pool = builder->context.pool;
-    report_add_noted(builder, identity, "unchecked", message);
+    report_add_noted(builder, identity, NOTE_UNCHECKED, message);
     if (has_text_item(builder->context.options->unreadable_kinds, identity.kind) &&
         !builder->unreadable)
         builder->unreadable = format_text(pool, "its %s could not be read", identity.kind);
@@ -145,12 +138,11 @@ void report_add_unread(ReportBuilder *builder, Identity identity, bool exists, c
                             message);
 }
 
-void report_add_noted(ReportBuilder *builder, Identity identity, const char *type,
-                      const char *message)
+void report_add_noted(ReportBuilder *builder, Identity identity, NoteType type, const char *message)
 {
     Pool *pool = builder->context.pool;
     Comparison *comparison = comparison_new(&builder->context, identity, NULL);
-    append(pool, comparison->notes, new_note(pool, type, "", message));
+    add_note_to(pool, &comparison->notes, type, "", message);
     builder->not_compared++;
     add_comparison(builder, comparison);
 }
@@ -164,15 +156,13 @@ void report_note_stopped_operator(ReportBuilder *builder, const json_t *deployme
     const char *message = format_text(
         pool, "the operator is not running: its Deployment %s%s%s has no available pod",
         stopped.namespace ? stopped.namespace : "", stopped.namespace ? "/" : "", stopped.name);
-    append(pool, builder->notes, new_note(pool, "operator", "", message));
+    add_note_to(pool, &builder->report.notes, NOTE_OPERATOR, "", message);
 }
 
 void report_clear_objects(ReportBuilder *builder)
 {
-    *builder = (ReportBuilder){.context = builder->context,
-                               .json = builder->json,
-                               .notes = builder->notes,
-                               .objects = new_array(builder->context.pool)};
+    builder->report.needs_updating = false;
+    *builder = (ReportBuilder){builder->context, builder->report};
 }
 
 /*
@@ -191,28 +181,50 @@ static const char *why_not_in_sync(const ReportBuilder *builder)
     return builder->has_compared_workload ? NULL : builder->absent_workload;
 }
 
-static const char *verdict_of_objects(const ReportBuilder *builder, const char **reason)
+void report_conclude_early(ReportBuilder *builder, Verdict verdict, const char *reason)
 {
-    if (builder->needs_updating)
-        return "drifted";
-    if (!(*reason = why_not_in_sync(builder)))
-        return "in-sync";
-    return *reason == builder->unreadable ? "error" : "unchecked";
+    builder->report.verdict = verdict;
+    builder->report.reason = reason;
+    builder->report.secrets = builder->context.secrets;
+    builder->report.lacks_managed_fields = builder->context.lacks_managed_fields;
 }
 
-void report_conclude(ReportBuilder *builder, const char *verdict, const char *reason)
+void report_conclude(ReportBuilder *builder)
 {
     Pool *pool = builder->context.pool;
-    if (!verdict)
-        verdict = verdict_of_objects(builder, &reason);
-    put_text(pool, builder->json, "verdict", verdict);
-    put_text(pool, builder->json, "reason", reason);
-    put(pool, builder->json, "needsUpdating", json_boolean(builder->needs_updating));
-    put(pool, builder->json, "notes", builder->notes);
-    put(pool, builder->json, "objects", builder->objects);
+    Report *report = &builder->report;
     Step *steps = plan_steps(pool, builder->comparisons, builder->count);
-    if (builder->needs_updating)
-        put(pool, builder->json, "plan", plan_build(pool, steps, builder->count));
-    for (size_t i = 0; i < builder->count; i++)
-        append(pool, builder->objects, entry_json(pool, &steps[i]));
+    if (report->needs_updating)
+        report->plan = plan_build(pool, steps, builder->count, builder->obstacle);
+    for (size_t i = 0; i < builder->count; i++) {
+        ReportObject object = reported_object(pool, &steps[i]);
+        *ADD_TO(pool, report->objects) = object;
+    }
+    const char *reason = report->needs_updating ? NULL : why_not_in_sync(builder);
+    report_conclude_early(builder,
+                          report->needs_updating          ? VERDICT_DRIFTED
+                          : !reason                       ? VERDICT_IN_SYNC
+                          : reason == builder->unreadable ? VERDICT_ERROR
+                                                          : VERDICT_UNCHECKED,
+                          reason);
+}
+
+typedef struct {
+    Report **out;
+    ReportJob job;
+    const void *context;
+} ReportCall;
+
+static void report_job(Pool *pool, void *context)
+{
+    const ReportCall *call = context;
+    if (!(*call->out = report_keep(&call->job(pool, call->context)->report, NULL)))
+        pool_out_of_memory(pool);
+}
+
+specdrift_status report_run(Report **out, ReportJob job, const void *context,
+                            specdrift_error *error)
+{
+    *out = NULL;
+    return pool_run(report_job, &(ReportCall){out, job, context}, error);
 }

@@ -98,7 +98,7 @@ void leave_replicas_to_autoscaler(Comparison *comparison)
         if (autoscaled)
             withhold(finding, REMEDY_MANUAL, autoscaled);
         if (autoscaled && finding->basis != BASIS_REQUESTED)
-            add_note(comparison, finding->place, "foreign", autoscaled);
+            add_note(comparison, finding->place, NOTE_FOREIGN, autoscaled);
         else
             comparison->findings[kept++] = finding;
     }

@@ -76,7 +76,7 @@ void compare_place(Comparison *comparison, const Place *place)
         note_unchecked(comparison, place, value_deep_trace(comparison->pool, *desired),
                        value_doubt(*desired));
     else if (place_is_pruned(place))
-        add_note(comparison, place, "unchecked",
+        add_note(comparison, place, NOTE_UNCHECKED,
                  "the kind's CRD does not declare this field, so the server drops it");
     else if (desired->kind != VALUE_ANY)
         comparators[place->shape->comparator](comparison, place);
@@ -120,7 +120,7 @@ void compare_whole(Comparison *comparison, const Place *place)
     else if (equality == UNSURE)
         note_unsure(comparison, place);
     else if (may_differ_by_defaults(comparison, place))
-        add_note(comparison, place, "unchecked",
+        add_note(comparison, place, NOTE_UNCHECKED,
                  "its items have further fields, which may be defaults; give the kind's CRD with "
                  "--crd");
     else if (is_filled_by_others(comparison, place))
@@ -155,10 +155,10 @@ static bool swap_choice(Comparison *comparison, const Place *place)
     Place new = place_at_key(place, wanted);
     if (old.live && rules_waive_below(&comparison->context->rules, comparison->identity, place) &&
         rules_waiver(&comparison->context->rules, comparison->identity, &old, NULL)) {
-        add_finding(comparison, &old, "extra");
+        add_finding(comparison, &old, FINDING_EXTRA);
         return true;
     }
-    Finding *finding = add_finding(comparison, place, "changed");
+    Finding *finding = add_finding(comparison, place, FINDING_CHANGED);
     remove_other_choices(comparison, finding, place, wanted);
     if (new.desired && !is_dropped(&new, *new.desired))
         edit_to_desired(comparison, finding, &new);

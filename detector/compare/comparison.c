@@ -41,8 +41,7 @@ Comparison *comparison_new(CompareContext *context, Identity identity, const jso
         .context = context,
         .identity = identity,
         .shape = shape_of_object(context->pool, identity, context->options->crds, live),
-        .live = live,
-        .notes = new_array(context->pool)};
+        .live = live};
     return comparison;
 }
 
@@ -124,12 +123,11 @@ static void apply_immutability(const Comparison *comparison, Finding *finding)
 static void note_waived(Comparison *comparison, const Place *place, const Waiver *waiver)
 {
     Pool *pool = comparison->pool;
-    json_t *note = new_note(pool, "waived", place_path(pool, place), waiver->reason);
-    size_t position = rules_position_of(&comparison->context->rules, waiver);
-    put(pool, note, "waiver", new_integer(pool, (int64_t)position));
-    if (waiver->manager && is_set_by_resource(comparison, place))
-        put(pool, note, "because", because_of(comparison, place));
-    append(pool, comparison->notes, note);
+    bool hides_request = waiver->manager && is_set_by_resource(comparison, place);
+    Note note = {NOTE_WAIVED, place_path(pool, place), waiver->reason,
+                 rules_position_of(&comparison->context->rules, waiver) + 1,
+                 hides_request ? because_of(comparison, place) : NULL};
+    *ADD_TO(pool, comparison->notes) = note;
 }
 
 bool note_if_waived(Comparison *comparison, const Place *place)
@@ -139,11 +137,11 @@ bool note_if_waived(Comparison *comparison, const Place *place)
     if (waiver && waiver->origin == WAIVER_OF_USER)
         note_waived(comparison, place, waiver);
     if (waiver && waiver->origin == WAIVER_ADMITTED)
-        add_note(comparison, place, "admitted", waiver->reason);
+        add_note(comparison, place, NOTE_ADMITTED, waiver->reason);
     return waiver != NULL;
 }
 
-Finding *add_finding(Comparison *comparison, const Place *place, const char *type)
+Finding *add_finding(Comparison *comparison, const Place *place, FindingType type)
 {
     if (note_if_waived(comparison, place))
         return NULL;
@@ -152,7 +150,7 @@ Finding *add_finding(Comparison *comparison, const Place *place, const char *typ
                           ? context->why_dismissed(comparison, place, context->dismissal_context)
                           : NULL;
     if (why) {
-        add_note(comparison, place, "unchecked", why);
+        add_note(comparison, place, NOTE_UNCHECKED, why);
         return NULL;
     }
     Basis basis = basis_of(comparison, place);
@@ -161,7 +159,7 @@ Finding *add_finding(Comparison *comparison, const Place *place, const char *typ
                : NULL;
 }
 
-Finding *record_finding(Comparison *comparison, const Place *place, const char *type, Basis basis)
+Finding *record_finding(Comparison *comparison, const Place *place, FindingType type, Basis basis)
 {
     Pool *pool = comparison->pool;
     const json_t *managers = managers_of(comparison, place);
@@ -213,39 +211,29 @@ Finding *report_difference(Comparison *comparison, const Place *place)
 {
     /* The server stores an empty env var with no `value`, so that is changed, not missing. */
     bool exists = place->live || (place->parent && place->parent->shape == &env_var_shape);
-    Finding *finding = add_finding(comparison, place, exists ? "changed" : "missing");
+    Finding *finding = add_finding(comparison, place, exists ? FINDING_CHANGED : FINDING_MISSING);
     edit_to_desired(comparison, finding, place);
     return finding;
 }
 
 Finding *report_extra(Comparison *comparison, const Place *place)
 {
-    Finding *finding = add_finding(comparison, place, "extra");
+    Finding *finding = add_finding(comparison, place, FINDING_EXTRA);
     add_edit(comparison, finding, (Edit){EDIT_REMOVE, place});
     return finding;
 }
 
-json_t *new_note(Pool *pool, const char *type, const char *path, const char *message)
-{
-    json_t *note = new_object(pool);
-    put_text(pool, note, "type", type);
-    put_text(pool, note, "path", path);
-    put_text(pool, note, "message", message);
-    return note;
-}
-
-void add_note(Comparison *comparison, const Place *place, const char *type, const char *message)
+void add_note(Comparison *comparison, const Place *place, NoteType type, const char *message)
 {
     Pool *pool = comparison->pool;
-    append(pool, comparison->notes, new_note(pool, type, place_path(pool, place), message));
+    add_note_to(pool, &comparison->notes, type, place_path(pool, place), message);
 }
 
 void note_unchecked(Comparison *comparison, const Place *place, const Trace *fields,
                     const char *message)
 {
-    add_note(comparison, place, "unchecked", message);
-    const json_t *note = json_array_get(comparison->notes, json_array_size(comparison->notes) - 1);
+    add_note(comparison, place, NOTE_UNCHECKED, message);
     if (trace_has_field(fields))
         *PUSH(comparison->pool, comparison->unchecked, comparison->unchecked_count) =
-            (UncheckedPlace){fields, note};
+            (UncheckedPlace){fields, comparison->notes.items[comparison->notes.count - 1]};
 }

@@ -3,6 +3,7 @@
 #define SPECDRIFT_COMPARISON_H
 
 #include "compare/rules.h"
+#include "report/report.h"
 
 typedef enum { REMEDY_PATCH, REMEDY_MANUAL, REMEDY_RECREATE } Remedy;
 
@@ -22,7 +23,7 @@ typedef enum {
 } Trust;
 
 typedef struct {
-    const char *type;
+    FindingType type;
     Basis basis;
     const Place *place;
     json_t *because;
@@ -52,7 +53,7 @@ typedef struct {
 /* A place that was not checked. A patch cannot know what is left to do there. */
 typedef struct {
     const Trace *fields; /* The resource's fields that decide it. */
-    const json_t *note;
+    Note note;
 } UncheckedPlace;
 
 /* What a spec says of where a live object's pods keep their data. */
@@ -107,7 +108,7 @@ struct Comparison {
     size_t finding_count;
     Edit *edits;
     size_t edit_count;
-    json_t *notes;
+    Notes notes;
     UncheckedPlace *unchecked;
     size_t unchecked_count;
     DataRules data;
@@ -127,11 +128,11 @@ void comparison_run(Comparison *comparison, Value desired);
 
 /* Adds a finding that has no edit yet. If it is waived or does not count, adds a note and gives
  * NULL. */
-Finding *add_finding(Comparison *comparison, const Place *place, const char *type);
+Finding *add_finding(Comparison *comparison, const Place *place, FindingType type);
 /* The two halves of that: whether a waiver covers the place, and adding the finding whatever holds.
  */
 bool note_if_waived(Comparison *comparison, const Place *place);
-Finding *record_finding(Comparison *comparison, const Place *place, const char *type, Basis basis);
+Finding *record_finding(Comparison *comparison, const Place *place, FindingType type, Basis basis);
 void add_edit(Comparison *comparison, Finding *finding, Edit edit);
 /* Each of these adds a finding with the edit that fixes it, and gives NULL if it is waived. */
 Finding *report_difference(Comparison *comparison, const Place *place);
@@ -141,8 +142,7 @@ void edit_to_desired(Comparison *comparison, Finding *finding, const Place *plac
 /* Keeps a finding's edits out of the patch, and records why. Accepts NULL. */
 void withhold(Finding *finding, Remedy remedy, const char *message);
 
-json_t *new_note(Pool *pool, const char *type, const char *path, const char *message);
-void add_note(Comparison *comparison, const Place *place, const char *type, const char *message);
+void add_note(Comparison *comparison, const Place *place, NoteType type, const char *message);
 /* Adds an "unchecked" note on a place that these fields of the resource decide. */
 void note_unchecked(Comparison *comparison, const Place *place, const Trace *fields,
                     const char *message);

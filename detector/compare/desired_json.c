@@ -15,7 +15,7 @@ static void note_unknown(Renderer *renderer, const Place *place, const char *unk
 {
     renderer->unknown_reason = renderer->unknown_reason ? renderer->unknown_reason : unknown_reason;
     if (renderer->takes_notes)
-        add_note(renderer->comparison, place, "unchecked", unknown_reason);
+        add_note(renderer->comparison, place, NOTE_UNCHECKED, unknown_reason);
 }
 
 static json_t *render_members(Renderer *renderer, const Place *place)
@@ -119,7 +119,7 @@ static Rendering rendered(Renderer renderer, const Place *place)
     Pool *pool = renderer.left_out.pool = renderer.comparison->pool;
     json_t *json = render(&renderer, place);
     if (renderer.left_out.length)
-        add_note(renderer.comparison, place, "unchecked",
+        add_note(renderer.comparison, place, NOTE_UNCHECKED,
                  format_text(pool, "the spec allows any value for %s, so that is left out",
                              text_string(&renderer.left_out)));
     return (Rendering){json, renderer.unknown_reason};

@@ -69,15 +69,14 @@ static bool is_accepted(Comparison *comparison, const Place *place, bool was_com
 static void drop_unchecked_note(Comparison *comparison, const Place *place)
 {
     const char *path = place_path(comparison->pool, place);
-    for (size_t i = json_array_size(comparison->notes); i-- > 0;) {
-        const json_t *note = json_array_get(comparison->notes, i);
-        if (same_text(dig_text(note, "type"), "unchecked") &&
-            same_text(dig_text(note, "path"), path))
-            json_array_remove(comparison->notes, i);
-    }
+    size_t kept = 0;
+    EACH_IN (note, comparison->notes)
+        if (note->type != NOTE_UNCHECKED || !same_text(note->path, path))
+            comparison->notes.items[kept++] = *note;
+    comparison->notes.count = kept;
 }
 
-static Finding *report(const Search *search, const Place *place, const char *type,
+static Finding *report(const Search *search, const Place *place, FindingType type,
                        const char *message)
 {
     Finding *finding = record_finding(search->comparison, place, type, BASIS_DEFAULT);
@@ -94,7 +93,7 @@ static void report_addition(const Search *search, const Place *place)
         place->is_item || place->parent->shape->kind == SHAPE_MAP
             ? "it was added by hand; --strict patches it away"
             : "it was set by hand, and it is not known what the operator would have here";
-    report(search, place, "extra", message)->because = new_array(search->comparison->pool);
+    report(search, place, FINDING_EXTRA, message)->because = new_array(search->comparison->pool);
 }
 
 /* A digest beside the wanted tag counts as the same image, yet it alone decides what runs. */
@@ -113,7 +112,7 @@ static void report_change(const Search *search, const Place *place, Value desire
                       : place->desired && is_pinned(place)
                           ? "only the registry knows whether the digest is that of the wanted tag"
                           : "it may depend on more than was checked";
-    report(search, place, "changed",
+    report(search, place, FINDING_CHANGED,
            format_text(pool, "it was edited by hand, and its right value is not known: %s", why))
         ->expected = NULL;
 }
@@ -122,7 +121,7 @@ static void note_edit(const Search *search, const Place *place)
 {
     Comparison *comparison = search->comparison;
     add_note(
-        comparison, place, "unchecked",
+        comparison, place, NOTE_UNCHECKED,
         format_text(
             comparison->pool,
             "%s set it by hand, and it is not known whether the operator would have another value",

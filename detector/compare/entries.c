@@ -143,7 +143,7 @@ static void compare_unpaired(Comparison *comparison, const Place *entry)
     else if (!(desired.marks & MARK_PARTIAL))
         report_difference(comparison, entry);
     else if (expects_something(desired))
-        withhold(add_finding(comparison, entry, "missing"), REMEDY_MANUAL,
+        withhold(add_finding(comparison, entry, FINDING_MISSING), REMEDY_MANUAL,
                  "the comparator states only part of it");
 }
 

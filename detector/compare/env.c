@@ -59,7 +59,7 @@ static void compare_sequence(const Pairing *pairing)
     narrowed.live = ours;
     if (equality_at(comparison, &narrowed) != DIFFERENT)
         return;
-    Finding *finding = add_finding(comparison, &list, "changed");
+    Finding *finding = add_finding(comparison, &list, FINDING_CHANGED);
     for (size_t i = 0; i < pairing->live_count; i++) {
         Place entry =
             place_of_item(&list, pairing->live_keys[i], i, NULL, json_array_get(list.live, i));

@@ -56,7 +56,7 @@ void note_foreign(Comparison *comparison, const Place *place)
     if (is_edited_place(comparison, place))
         return;
     const char *manager = likeliest_manager(comparison, managers_of(comparison, place));
-    add_note(comparison, place, "foreign",
+    add_note(comparison, place, NOTE_FOREIGN,
              place->parent->shape->has_one_manager
                  ? "added to a list that others write too, and kept"
              : manager ? format_text(comparison->pool, "added by %s, and kept", manager)
@@ -73,9 +73,9 @@ static void compare_unattributed(Comparison *comparison, const Place *place)
             : "without managedFields it may be a leftover or somebody's "
               "addition; " HOW_TO_KNOW;
     if (parent == &metadata_map_shape || parent == &pod_labels_shape)
-        add_note(comparison, place, "unchecked", unknown_reason);
+        add_note(comparison, place, NOTE_UNCHECKED, unknown_reason);
     else
-        withhold(add_finding(comparison, place, "extra"), REMEDY_MANUAL, unknown_reason);
+        withhold(add_finding(comparison, place, FINDING_EXTRA), REMEDY_MANUAL, unknown_reason);
 }
 
 /*

@@ -63,7 +63,7 @@ static Finding *report_order(const Pairing *pairing, const char *key, const char
     Place entry = place_of_item(pairing->list, key, index,
                                 &pairing->list->desired->items[names_get(pairing->desired, key)],
                                 json_array_get(pairing->list->live, index));
-    Finding *finding = add_finding(comparison, &entry, "changed");
+    Finding *finding = add_finding(comparison, &entry, FINDING_CHANGED);
     if (finding && finding->remedy == REMEDY_PATCH)
         finding->message = format_text(comparison->pool, "it must come after %s", before);
     return finding;

@@ -68,8 +68,8 @@ static Undone find_undone(const Comparison *comparison)
     Undone undone = {pool, new_object(pool), new_object(pool)};
     for (size_t i = 0; i < comparison->unchecked_count; i++) {
         UncheckedPlace place = comparison->unchecked[i];
-        add_undone(&undone, trace_paths(pool, place.fields), dig_text(place.note, "path"),
-                   format_text(pool, "is unchecked: %s", dig_text(place.note, "message")));
+        add_undone(&undone, trace_paths(pool, place.fields), place.note.path,
+                   format_text(pool, "is unchecked: %s", place.note.message));
     }
     for (size_t i = 0; i < comparison->finding_count; i++) {
         const Finding *finding = comparison->findings[i];
@@ -126,22 +126,20 @@ static const char *why_partial(Comparison *comparison, const Undone *undone, con
 }
 
 /* The metadata of an object changes nothing that it does. */
-static bool may_hide_change(const CompareContext *context, const json_t *note)
+static bool may_hide_change(const CompareContext *context, const Note *note)
 {
     for (const char *const *reason = context->harmless_reasons; *reason; reason++)
-        if (strstr(dig_text(note, "message"), *reason))
+        if (strstr(note->message, *reason))
             return false;
-    return same_text(dig_text(note, "type"), "unchecked") &&
-           !starts_with(dig_text(note, "path"), "metadata");
+    return note->type == NOTE_UNCHECKED && !starts_with(note->path, "metadata");
 }
 
 /* What a person added is no part of what the operator derives, so it does not count. */
 static const char *any_undone_place(const Comparison *comparison)
 {
-    const json_t *note;
-    EACH_ITEM (note, comparison->notes)
+    EACH_IN (note, comparison->notes)
         if (may_hide_change(comparison->context, note))
-            return dig_text(note, "path");
+            return note->path;
     for (size_t i = 0; i < comparison->finding_count; i++)
         if (comparison->findings[i]->remedy != REMEDY_PATCH &&
             comparison->findings[i]->place->desired)

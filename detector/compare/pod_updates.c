@@ -7,7 +7,8 @@
 
 static void report_update(Comparison *comparison, const Place *place, const json_t *value)
 {
-    Finding *finding = add_finding(comparison, place, place->live ? "changed" : "missing");
+    Finding *finding =
+        add_finding(comparison, place, place->live ? FINDING_CHANGED : FINDING_MISSING);
     if (!finding)
         return;
     /* It was withheld for being in a Pod's spec. */

@@ -51,7 +51,7 @@ static void keep_stand_ins(Comparison *comparison, const Finding *missing)
 {
     for (size_t i = 0; i < comparison->finding_count; i++) {
         Finding *extra = comparison->findings[i];
-        if (is_about_container(extra) && same_text(extra->type, "extra") &&
+        if (is_about_container(extra) && extra->type == FINDING_EXTRA &&
             same_text(extra->place->parent->key, missing->place->parent->key) &&
             (look_alike(comparison->pool, missing->expected, extra->actual) ||
              (!dig(missing->expected, "image") && !extra->place->desired)))

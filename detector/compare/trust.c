@@ -8,7 +8,7 @@
 #include "compare/basis.h"
 #include "compare/owners.h"
 
-static bool dismiss(Comparison *comparison, const Place *place, const char *type, const char *why)
+static bool dismiss(Comparison *comparison, const Place *place, NoteType type, const char *why)
 {
     add_note(comparison, place, type, why);
     return false;
@@ -54,7 +54,7 @@ bool counts_as_drift(Comparison *comparison, const Place *place, Basis basis,
     unsigned writers = writers_at(comparison, place, managers);
     const Waiver *intended = rules_waiver(&context->intended, comparison->identity, place, NULL);
     if (intended && (writers & (WRITER_OTHER | WRITER_UNKNOWN)))
-        return dismiss(comparison, place, "foreign", intended->reason);
+        return dismiss(comparison, place, NOTE_FOREIGN, intended->reason);
     if (context->trust == TRUST_SPEC || always_counts(comparison, place))
         return true;
     if (rests_on_guessed_release(comparison, place))
@@ -73,7 +73,7 @@ bool counts_as_drift(Comparison *comparison, const Place *place, Basis basis,
             comparison, place,
             "it differs from the spec, and only managedFields can tell whether the "
             "operator wrote it; export it with --show-managed-fields, or use --strict");
-    return dismiss(comparison, place, "trusted",
+    return dismiss(comparison, place, NOTE_TRUSTED,
                    "it differs from the spec, but the operator itself wrote it");
 }
 

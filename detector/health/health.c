@@ -6,6 +6,9 @@
 
 enum { MAX_MESSAGE_CHARACTERS = 400 };
 
+const char *const health_words[] = {"",       "Current", "InProgress", "Unknown", "Terminating",
+                                    "Failed", NULL};
+
 typedef struct {
     const json_t *object;
     int64_t now;
@@ -169,36 +172,30 @@ Health health_of(Pool *pool, const json_t *object, int64_t now, const char *read
     return health_by_kind(&input);
 }
 
+Health health_in_short(Pool *pool, Health health, const Identity *object)
+{
+    if (object)
+        health.message = format_text(pool, "%s/%s: %s", object->kind ? object->kind : "",
+                                     object->name ? object->name : "", health.message);
+    return (Health){health.level, one_short_line(pool, health.message)};
+}
+
 static Health worst_health(Pool *pool, const json_t *objects, int64_t now)
 {
-    Health worst = {HEALTH_CURRENT, "there are no objects"};
-    const json_t *worst_object = NULL;
+    Health worst = {HEALTH_NONE};
     const json_t *object;
     EACH_ITEM (object, objects) {
         Health health = health_of(pool, object, now, NULL);
-        if (!worst_object || health.level > worst.level) {
-            worst = health;
-            worst_object = object;
-        }
+        Identity identity = identity_of(object);
+        worst = health.level > worst.level ? health_in_short(pool, health, &identity) : worst;
     }
-    if (worst_object)
-        worst.message =
-            format_text(pool, "%s/%s: %s", dig_text_or_empty(worst_object, "kind"),
-                        dig_text_or_empty(worst_object, "metadata.name"), worst.message);
-    return worst;
+    return worst.level ? worst : (Health){HEALTH_CURRENT, "there are no objects"};
 }
 
 json_t *health_to_json(Pool *pool, Health health)
 {
-    static const char *const names[] = {
-        [HEALTH_CURRENT] = "Current", [HEALTH_IN_PROGRESS] = "InProgress",
-        [HEALTH_UNKNOWN] = "Unknown", [HEALTH_TERMINATING] = "Terminating",
-        [HEALTH_FAILED] = "Failed",
-    };
-    json_t *result = new_object(pool);
-    put_text(pool, result, "status", names[health.level]);
-    put_text(pool, result, "message", one_short_line(pool, health.message));
-    return result;
+    return pack(pool, "{ssss}", "status", health_words[health.level], "message",
+                health_in_short(pool, health, NULL).message);
 }
 
 static json_t *health_job(Pool *pool, const void *context)

@@ -2,16 +2,20 @@
 #ifndef SPECDRIFT_HEALTH_H
 #define SPECDRIFT_HEALTH_H
 
-#include "base/json.h"
+#include "base/object.h"
 
 /* From best to worst. */
 typedef enum {
+    HEALTH_NONE, /* There is no object to look at. */
     HEALTH_CURRENT,
     HEALTH_IN_PROGRESS,
     HEALTH_UNKNOWN,
     HEALTH_TERMINATING,
     HEALTH_FAILED
 } HealthLevel;
+
+/* kstatus's word for each level. The list ends with NULL. */
+extern const char *const health_words[];
 
 typedef struct {
     HealthLevel level;
@@ -30,6 +34,9 @@ typedef struct {
 
 /* `ready` is the type of the condition that takes the place of Ready, or NULL. */
 Health health_of(Pool *pool, const json_t *object, int64_t now, const char *ready);
+/* The same, with its message on one line of bounded length. It starts by naming `object`, if given.
+ */
+Health health_in_short(Pool *pool, Health health, const Identity *object);
 /* The {"status", "message"} of specdrift_health(). */
 json_t *health_to_json(Pool *pool, Health health);
 

@@ -66,7 +66,7 @@ static json_t *undone_edits(Pool *pool, Comparison *comparison)
     return json_array_size(paths) ? paths : NULL;
 }
 
-static json_t *step_json(Pool *pool, Step *step)
+static ReportStep finished_step(Pool *pool, Step *step, const char *obstacle)
 {
     Comparison *comparison = step->comparison;
     bool is_destructive = loses_data(step);
@@ -74,13 +74,9 @@ static json_t *step_json(Pool *pool, Step *step)
         step_withhold(step, "no patch can repair this");
     if (is_destructive && !allows_data_loss(comparison))
         step_withhold(step, NEEDS_CONSENT);
-    json_t *json = pack(pool, "{sIsO}", "object", (json_int_t)step->index, "waitsFor",
-                        step->waits_for ? step->waits_for : new_array(pool));
-    put_text(pool, json, "withheld", step->withheld);
-    put(pool, json, "losesData", is_destructive ? json_true() : NULL);
-    put(pool, json, "reliesOn", step->relies_on);
-    put(pool, json, "undoesEdits", undone_edits(pool, comparison));
-    return json;
+    step_withhold(step, obstacle);
+    return (ReportStep){step->index,    step->waits_for, step->withheld,
+                        is_destructive, step->relies_on, undone_edits(pool, comparison)};
 }
 
 Step *plan_steps(Pool *pool, Comparison *const *comparisons, size_t count)
@@ -91,11 +87,11 @@ Step *plan_steps(Pool *pool, Comparison *const *comparisons, size_t count)
     return steps;
 }
 
-json_t *plan_build(Pool *pool, Step *steps, size_t count)
+ReportSteps plan_build(Pool *pool, Step *steps, size_t count, const char *obstacle)
 {
     Users users = find_users(pool, steps, count);
     guard_data_in_renames(steps, count);
-    json_t *plan = new_array(pool);
+    ReportSteps plan = {0};
     for (size_t turn = 0; turn < 2 * (size_t)STAGE_COUNT; turn++)
         for (Step *step = steps; step < steps + count; step++)
             if (step->action != ACTION_NONE && turn_of(step) == turn) {
@@ -103,7 +99,8 @@ json_t *plan_build(Pool *pool, Step *steps, size_t count)
                     delay_deletion(step, &users);
                 else
                     find_dependencies(step, steps, count);
-                append(pool, plan, step_json(pool, step));
+                ReportStep finished = finished_step(pool, step, obstacle);
+                *ADD_TO(pool, plan) = finished;
             }
     return plan;
 }

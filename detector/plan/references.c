@@ -280,7 +280,7 @@ static json_t *keys_in_doubt(Pool *pool, const json_t *entry, const json_t *old,
     return keys;
 }
 
-static Step *step_for(const Step *user, Identity object, Step *steps, size_t count)
+static Step *step_named(const Step *user, Identity object, Step *steps, size_t count)
 {
     for (Step *step = steps; step < steps + count; step++)
         if (step_is_for(step, object.kind) && share_namespace(user, step) &&
@@ -346,7 +346,7 @@ void require_what_pods_name(Step *user, Step *steps, size_t count)
             continue;
         /* An object that a step creates is not there yet either, but the pods wait for that step.
          */
-        Step *own = step_for(user, object, steps, count);
+        Step *own = step_named(user, object, steps, count);
         if (!own || own->action != ACTION_CREATE)
             append(pool, relied_on, require_object(user, object, entry, old, own));
     }

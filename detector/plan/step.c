@@ -71,14 +71,6 @@ bool step_restarts_pods(Step *step)
            (step_changes_pods(step) && replaces_pods_at_once(step_after(step)));
 }
 
-const char *action_name(Action action)
-{
-    static const char *const names[] = {
-        [ACTION_NONE] = "none",         [ACTION_PATCH] = "patch",   [ACTION_MANUAL] = "manual",
-        [ACTION_RECREATE] = "recreate", [ACTION_CREATE] = "create", [ACTION_DELETE] = "delete"};
-    return names[action];
-}
-
 bool share_namespace(const Step *a, const Step *b)
 {
     const char *first = a->comparison->identity.namespace;
@@ -132,13 +124,10 @@ const json_t *step_after(Step *step)
 
 void step_wait_for(Step *step, const Step *earlier)
 {
-    Pool *pool = step->comparison->pool;
-    step->waits_for = step->waits_for ? step->waits_for : new_array(pool);
-    const json_t *index;
-    EACH_ITEM (index, step->waits_for)
-        if ((size_t)json_integer_value(index) == earlier->index)
+    EACH_IN (index, step->waits_for)
+        if (*index == earlier->index)
             return;
-    append(pool, step->waits_for, new_integer(pool, (int64_t)earlier->index));
+    *ADD_TO(step->comparison->pool, step->waits_for) = earlier->index;
 }
 
 void step_withhold(Step *step, const char *reason)

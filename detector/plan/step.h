@@ -4,21 +4,12 @@
 
 #include "compare/comparison.h"
 
-typedef enum {
-    ACTION_NONE,
-    ACTION_PATCH,
-    ACTION_MANUAL,
-    ACTION_RECREATE,
-    ACTION_CREATE,
-    ACTION_DELETE,
-} Action;
-
 typedef struct {
     Comparison *comparison;
     size_t index; /* The object's position among the report's objects. */
     Action action;
     const char *withheld;
-    json_t *waits_for;
+    Positions waits_for;
     json_t *relies_on; /* The objects that the patched pods name, and that were not given. */
     /* These are worked out on first use, so read them through the functions below. */
     const json_t *patch;
@@ -36,8 +27,6 @@ bool step_has_patch(const Step *step);
 /* Whether its patch gives a workload's pods a new template, and whether they are then replaced. */
 bool step_changes_pods(const Step *step);
 bool step_restarts_pods(Step *step);
-/* The word for an action in a report. */
-const char *action_name(Action action);
 bool share_namespace(const Step *a, const Step *b);
 /* The object's kind and name, for a message. */
 const char *step_label(const Step *step);

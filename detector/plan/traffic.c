@@ -189,10 +189,11 @@ void withhold_dead_ends(Comparison *const *comparisons, size_t count)
 /* Whether nothing is known of a workload's pods, because it was neither read nor derived. */
 static bool has_unknown_pods(Step *workload)
 {
-    const json_t *note = json_array_get(workload->comparison->notes, 0);
+    Notes notes = workload->comparison->notes;
     return is_workload_kind(workload->comparison->identity.kind) && !step_before(workload) &&
            !step_after(workload) &&
-           (workload->action == ACTION_CREATE || same_text(dig_text(note, "type"), "unchecked"));
+           (workload->action == ACTION_CREATE ||
+            (notes.count && notes.items->type == NOTE_UNCHECKED));
 }
 
 static void wait_for_unknown_pods(Step *step, Step *steps, size_t count)

@@ -136,8 +136,8 @@ static json_t *shown_finding(const ProbeResult *result, const Finding *finding)
         actual = lines_not_in(pool, live, recorded);
     }
     bool is_hidden = result->masker && (place_inherited_flags(finding->place) & FIELD_SECRET);
-    json_t *shown =
-        pack(pool, "{ssss}", "type", finding->type, "path", place_path(pool, finding->place));
+    json_t *shown = pack(pool, "{ssss}", "type", finding_words[finding->type], "path",
+                         place_path(pool, finding->place));
     if (finding->place->parent) {
         put(pool, shown, "expected",
             expected && is_hidden ? new_text(pool, MASK) : masked(result, expected));
@@ -179,17 +179,14 @@ static void list_dismissed(const ProbeResult *result, const char *list, Identity
                 path, "reason", reason));
 }
 
-static void list_notes(const ProbeResult *result, Identity identity, const json_t *notes)
+static void list_notes(const ProbeResult *result, Identity identity, Notes notes)
 {
     static const char *const undecided[] = {ORDER_REASON, COUNTER_REASON, RANDOM_NAME_REASON,
                                             DATA_REASON, NULL};
-    const json_t *note;
-    EACH_ITEM (note, notes) {
-        const char *reason = dig_text_or_empty(note, "message");
-        if (same_text(dig_text(note, "type"), "unchecked"))
-            list_dismissed(result, is_one_of(reason, undecided) ? "undecided" : "unchecked",
-                           identity, dig_text_or_empty(note, "path"), reason);
-    }
+    EACH_IN (note, notes)
+        if (note->type == NOTE_UNCHECKED)
+            list_dismissed(result, is_one_of(note->message, undecided) ? "undecided" : "unchecked",
+                           identity, note->path, note->message);
 }
 
 /* The comparators match ports by key, as the server does. Yet some clients take the first one. */

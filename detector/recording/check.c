@@ -188,12 +188,11 @@ static void note_unchecked_kinds(ReportBuilder *builder, const json_t *recording
     const json_t *kind;
     EACH_ITEM (kind, dig(recording, "sandbox.uncheckedKinds"))
         if (json_is_string(kind))
-            append(pool, builder->notes,
-                   new_note(pool, "unchecked", "",
-                            format_text(pool,
-                                        "the operator also makes a %s, outside the namespace or "
-                                        "under another name in each run",
-                                        json_string_value(kind))));
+            add_note_to(pool, &builder->report.notes, NOTE_UNCHECKED, "",
+                        format_text(pool,
+                                    "the operator also makes a %s, outside the namespace or "
+                                    "under another name in each run",
+                                    json_string_value(kind)));
 }
 
 void compare_with_recording(ReportBuilder *builder, const RecordingCheck *check)
@@ -226,10 +225,10 @@ static ReportBuilder *check_job(Pool *pool, const void *context)
     unusable = unusable ? unusable : why_other_operator(pool, check->recording, deployment);
     report_note_stopped_operator(builder, has_no_pod(deployment) ? deployment : NULL);
     if (dig(check->resource, "metadata.deletionTimestamp")) {
-        report_conclude(builder, "skipped", "it is being deleted");
+        report_conclude_early(builder, VERDICT_SKIPPED, "it is being deleted");
     } else if (unusable) {
-        append(pool, builder->notes, new_note(pool, "unchecked", "", unusable));
-        report_conclude(builder, "unchecked", unusable);
+        add_note_to(pool, &builder->report.notes, NOTE_UNCHECKED, "", unusable);
+        report_conclude_early(builder, VERDICT_UNCHECKED, unusable);
     } else if (dig(check->recording, "sandbox.edit")) {
         predict_with_recording(builder, check);
     } else {
@@ -238,9 +237,17 @@ static ReportBuilder *check_job(Pool *pool, const void *context)
     return builder;
 }
 
+specdrift_status check_with_recording(Report **out, const json_t *recording, const json_t *resource,
+                                      const json_t *objects, const specdrift_options *options,
+                                      specdrift_error *error)
+{
+    return report_run(out, check_job, &(CheckCall){{recording, resource, objects}, options}, error);
+}
+
 specdrift_status specdrift_recording_check(specdrift_report **out, const json_t *recording,
                                            const json_t *resource, const json_t *objects,
                                            const specdrift_options *options, specdrift_error *error)
 {
-    return report_run(out, check_job, &(CheckCall){{recording, resource, objects}, options}, error);
+    return report_publish(
+        out, check_with_recording(out, recording, resource, objects, options, error), error);
 }

@@ -1,6 +1,6 @@
 /* Takes the secrets out of a recording, and puts back those that the resource itself holds. */
 #include "base/base64_text.h"
-#include "check/report.h"
+#include "check/report_builder.h"
 #include "compare/secrets.h"
 #include "recording/recording.h"
 #include "secrets/by_name.h"

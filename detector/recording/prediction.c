@@ -58,23 +58,22 @@ static bool may_be_due_to_placeholders(const Change *change)
     return !change->has_edit && has_secret(change->before);
 }
 
-static bool has_applied_finding(const json_t *entry)
+static bool has_made_finding(const ReportObject *object)
 {
-    const json_t *finding;
-    EACH_ITEM (finding, dig(entry, "findings"))
-        if (json_is_true(dig(finding, "operatorApplies")))
+    EACH_IN (finding, object->findings)
+        if (finding->is_made)
             return true;
     return false;
 }
 
-static void put_possible_change(Pool *pool, json_t *entry, const char *path, const char *message)
+static void put_possible_change(Pool *pool, ReportObject *object, const char *path,
+                                const char *message)
 {
-    put(pool, entry, "mayChange",
-        pack(pool, "[{sss[]ss}]", "path", path, "because", "message", message));
+    *ADD_TO(pool, object->may_change) = (PossibleChange){path, new_array(pool), message};
 }
 
 /* Tells whether the pods restart, given whether a finding that the operator mends restarts them. */
-static bool note_unseen_change(const Change *change, json_t *entry, const Comparison *now,
+static bool note_unseen_change(const Change *change, ReportObject *object, const Comparison *now,
                                bool is_restart_seen)
 {
     Pool *pool = change->pool;
@@ -82,57 +81,52 @@ static bool note_unseen_change(const Change *change, json_t *entry, const Compar
     const json_t *after = find_named(change->after, now->identity);
     bool restarts = has_new_template(before, after);
     if (restarts ? is_restart_seen
-                 : has_applied_finding(entry) || !has_new_content(pool, before, after))
+                 : has_made_finding(object) || !has_new_content(pool, before, after))
         return is_restart_seen;
     if (may_be_due_to_placeholders(change)) {
-        append(pool, now->notes,
-               new_note(pool, "unchecked", restarts ? "spec.template" : "",
-                        "the operator changed it, perhaps only for the placeholders in Secrets"));
+        add_note_to(pool, &object->notes, NOTE_UNCHECKED, restarts ? "spec.template" : "",
+                    "the operator changed it, perhaps only for the placeholders in Secrets");
         put_possible_change(
-            pool, entry, restarts ? "spec.template" : "",
+            pool, object, restarts ? "spec.template" : "",
             "the operator changed it in the sandbox, where Secrets hold placeholders");
-        put(pool, entry, "mayRestartPods", restarts ? json_true() : NULL);
+        object->may_restart_pods = restarts;
         return false;
     }
     if (!restarts && now->finding_count)
-        put_possible_change(pool, entry, "", "the operator changed it, but not as it should");
+        put_possible_change(pool, object, "", "the operator changed it, but not as it should");
     else if (!restarts)
-        append(pool, now->notes,
-               new_note(pool, "operator", dig(after, "data") ? "data" : "",
-                        "the operator changes it, in a place that is unchecked"));
+        add_note_to(pool, &object->notes, NOTE_OPERATOR, dig(after, "data") ? "data" : "",
+                    "the operator changes it, in a place that is unchecked");
     return restarts;
 }
 
 /* ---- One object ---- */
 
 /* `now` has the findings in today's object, and `later` those that are left in the sandbox. */
-static void predict_object(const Change *change, json_t *entry, const Comparison *now,
+static void predict_object(const Change *change, ReportObject *object, const Comparison *now,
                            const Comparison *later)
 {
     Pool *pool = change->pool;
     bool changes_template = false;
-    json_t *finding;
-    EACH_ITEM (finding, dig(entry, "findings")) {
-        const char *path = place_path(pool, now->findings[finding_index]->place);
+    EACH_IN (finding, object->findings) {
         /* A copy that stays may give no finding, since the operator did not write the copy. */
-        bool applies = !*path && now->live ? !find_named(change->after, now->identity)
-                                           : !has_finding_around(pool, later, path, false);
-        put(pool, finding, "operatorApplies", json_boolean(applies));
-        changes_template |= applies && path_is_within(path, "spec.template");
+        finding->is_made = !*finding->path && now->live
+                               ? !find_named(change->after, now->identity)
+                               : !has_finding_around(pool, later, finding->path, false);
+        finding->is_never_made = !finding->is_made;
+        changes_template |= finding->is_made && path_is_within(finding->path, "spec.template");
     }
     for (size_t i = 0; later && i < later->finding_count; i++) {
         const char *path = place_path(pool, later->findings[i]->place);
         if (!has_finding_around(pool, now, path, true))
-            append(pool, now->notes,
-                   new_note(pool, "operator", path,
-                            "after the operator's update this differs from a fresh installation"));
+            add_note_to(pool, &object->notes, NOTE_OPERATOR, path,
+                        "after the operator's update this differs from a fresh installation");
     }
-    bool is_restart_seen = changes_template && json_is_true(dig(entry, "restartsPods"));
-    put(pool, entry, "restartsPods",
-        json_boolean(note_unseen_change(change, entry, now, is_restart_seen)));
+    object->restarts_pods =
+        note_unseen_change(change, object, now, changes_template && object->restarts_pods);
     if (find_named(change->refused, now->identity))
-        append(pool, now->notes,
-               new_note(pool, "operator", "", "the sandbox's server refused the operator's write"));
+        add_note_to(pool, &object->notes, NOTE_OPERATOR, "",
+                    "the sandbox's server refused the operator's write");
 }
 
 /* ---- The report ---- */
@@ -146,9 +140,9 @@ static void add_new_objects(ReportBuilder *report, const Change *change, const j
         if (find_named(change->before, identity) || find_named(dig(recording, "objects"), identity))
             continue;
         if (change->has_edit)
-            report_add_noted(report, identity, "operator", "the operator creates it");
+            report_add_noted(report, identity, NOTE_OPERATOR, "the operator creates it");
         else
-            report_add_noted(report, identity, "unchecked",
+            report_add_noted(report, identity, NOTE_UNCHECKED,
                              "the operator created it, perhaps only because Jobs are not copied");
     }
 }
@@ -175,13 +169,12 @@ void predict_with_recording(ReportBuilder *report, const RecordingCheck *check)
     Change change = {pool, dig(edit, "before"), dig(edit, "after"), dig(edit, "refused"),
                      json_is_true(dig(edit, "hasEdit"))};
     if (json_is_true(dig(edit, "hasCrashed")))
-        append(pool, report->notes,
-               new_note(pool, "operator", "",
-                        "the operator crashed once, and went on after a restart"));
+        add_note_to(pool, &report->report.notes, NOTE_OPERATOR, "",
+                    "the operator crashed once, and went on after a restart");
     add_new_objects(report, &change, check->recording);
     compare_with_recording(report, check);
     const ReportBuilder *outcome = check_outcome(report, check, change.after);
     for (size_t i = 0; i < report->count; i++)
-        predict_object(&change, json_array_get(report->objects, i), report->comparisons[i],
+        predict_object(&change, &report->report.objects.items[i], report->comparisons[i],
                        comparison_of(outcome, report->comparisons[i]->identity));
 }

@@ -5,7 +5,7 @@
 #ifndef SPECDRIFT_RECORDING_H
 #define SPECDRIFT_RECORDING_H
 
-#include "check/report.h"
+#include "check/report_builder.h"
 #include "recording/objects.h"
 #include "recording/texts.h"
 

@@ -43,11 +43,6 @@ bool name_has_word(const char *name, const char *const *words)
     return false;
 }
 
-bool path_is_within(const char *path, const char *outer)
-{
-    return !*outer || (starts_with(path, outer) && strchr(".[", path[strlen(outer)]));
-}
-
 const char *text_of_json(Pool *pool, const json_t *value)
 {
     if (!value)

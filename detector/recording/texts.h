@@ -12,9 +12,6 @@ const char *plain_name(Pool *pool, const char *name);
  */
 bool name_has_word(const char *name, const char *const *words);
 
-/* Whether the path is `outer`, or leads into it. Every path is within "". */
-bool path_is_within(const char *path, const char *outer);
-
 /* A string as it is, any other value as JSON, and "" for NULL. */
 const char *text_of_json(Pool *pool, const json_t *value);
 /* The lines of a text, as an array of strings. */

@@ -102,3 +102,37 @@ const json_t *mask_message(const Masker *masker, const json_t *message)
                                  message_holds_secret(text));
     return holds_secret ? new_text(masker->pool, MASK) : message;
 }
+
+static bool pointer_holds_secret(const Masker *masker, const char *pointer)
+{
+    Text key = {.pool = masker->pool};
+    for (const char *at = pointer; *at; at++) {
+        if (*at == '~')
+            text_add(&key, *++at == '1' ? "/" : "~");
+        else if (*at != '/')
+            text_add_bytes(&key, at, 1);
+        if (at[1] && at[1] != '/')
+            continue;
+        if (is_secret_key(masker, text_string(&key)))
+            return true;
+        key = (Text){.pool = masker->pool};
+    }
+    return false;
+}
+
+/* A guard on one of these quotes the server's bookkeeping, which may equal a secret by chance. */
+static const char *const harmless_guards[] = {"/metadata/uid", "/metadata/generation",
+                                              "/metadata/resourceVersion", NULL};
+
+bool patch_holds_secret(const Masker *masker, const json_t *patch)
+{
+    const json_t *operation;
+    EACH_ITEM (operation, patch) {
+        const json_t *value = field_of(operation, "value");
+        if (!is_one_of(dig_text_or_empty(operation, "path"), harmless_guards) &&
+            (mask_value(masker, value) != value ||
+             pointer_holds_secret(masker, dig_text_or_empty(operation, "path"))))
+            return true;
+    }
+    return false;
+}

@@ -22,5 +22,6 @@ const json_t *mask_path(const Masker *masker, const json_t *path);
 bool is_secret_key(const Masker *masker, const char *key);
 /* The same for a sentence, in which fewer forms count as a secret. */
 const json_t *mask_message(const Masker *masker, const json_t *message);
+bool patch_holds_secret(const Masker *masker, const json_t *patch);
 
 #endif

@@ -54,7 +54,7 @@ def test_paths_and_verdicts_stay(command):
     assert hidden.findings == shown.findings and hidden.json["summary"] == shown.json["summary"]
     (entry,) = hidden.objects
     assert entry["patchWithheld"] is True and entry["health"] == {"status": "Failed"}
-    assert {"type": "waived", "path": f"{ENV}[WAIVED].value"} in entry["notes"]
+    assert {"type": "waived", "path": f"{ENV}[WAIVED].value", "waiver": 0} in entry["notes"]
 
 
 def test_the_text_claims_nothing_about_the_values():

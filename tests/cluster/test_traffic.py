@@ -32,7 +32,7 @@ def turned_to_https(cluster, namespace, make_registry):
 def test_the_ports_wait_for_a_withheld_workload(turned_to_https):
     result = run("fix", "--yes", *NOW)
     assert (result.status, outcomes(result)) == (1, dict.fromkeys(ALL_THREE, "withheld"))
-    assert "no pod or port" in result.out and ports_of(turned_to_https) == [8080]
+    assert "which must be repaired first" in result.out and ports_of(turned_to_https) == [8080]
 
     result = run("fix", "--dry-run", "--allow-data-loss", *NOW)
     assert outcomes(result) == dict.fromkeys(ALL_THREE, "accepted")

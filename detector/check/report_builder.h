@@ -1,15 +1,13 @@
 /* Declares how the report on one resource is built. */
-#ifndef SPECDRIFT_REPORT_H
-#define SPECDRIFT_REPORT_H
+#ifndef SPECDRIFT_REPORT_BUILDER_H
+#define SPECDRIFT_REPORT_BUILDER_H
 
 #include "compare/comparison.h"
 
 typedef struct {
     CompareContext context;
-    json_t *json;
-    json_t *notes;
-    json_t *objects;
-    Comparison **comparisons; /* report_conclude() makes an entry of `objects` for each. */
+    Report report;
+    Comparison **comparisons; /* report_conclude() gives the report an object for each. */
     size_t count;
     size_t compared; /* Counts the objects that were compared, or found missing or left over. */
     size_t not_compared;
@@ -17,7 +15,7 @@ typedef struct {
     const char *uncompared_workload; /* The same, if a workload was not compared. */
     const char *absent_workload;     /* The same, for one that was not given at all. */
     bool has_compared_workload;
-    bool needs_updating;
+    const char *obstacle; /* If not NULL, why no object may be repaired yet. */
 } ReportBuilder;
 
 /* Gives the options, or the defaults for NULL. */
@@ -27,12 +25,12 @@ const specdrift_options *checked_options(Pool *pool, const specdrift_options *op
 void require_list(Pool *pool, const json_t *list, const char *name);
 ReportBuilder *report_builder_new(Pool *pool, const json_t *resource,
                                   const specdrift_options *options);
-/* Each adds an entry to "objects". */
+/* Each adds an object. */
 void report_add_compared(ReportBuilder *builder, Comparison *comparison);
 void report_add_missing(ReportBuilder *builder, Comparison *comparison, const Trace *because);
 void report_add_left_over(ReportBuilder *builder, const json_t *live, const Trace *because,
                           DataRules data);
-void report_add_noted(ReportBuilder *builder, Identity identity, const char *type,
+void report_add_noted(ReportBuilder *builder, Identity identity, NoteType type,
                       const char *message);
 /* For an object that should exist or does, but that could not be compared. */
 void report_add_unread(ReportBuilder *builder, Identity identity, bool exists, const char *message);
@@ -41,11 +39,14 @@ void report_note_stopped_operator(ReportBuilder *builder, const json_t *deployme
 
 /* Forgets the entries so far, so that the objects can be compared again. */
 void report_clear_objects(ReportBuilder *builder);
-/* Finishes the report. If `verdict` is NULL, it follows from the objects that were added. */
-void report_conclude(ReportBuilder *builder, const char *verdict, const char *reason);
+/* Finishes the report, with the verdict that follows from the objects that were added. */
+void report_conclude(ReportBuilder *builder);
+/* Finishes a report in which nothing is compared. */
+void report_conclude_early(ReportBuilder *builder, Verdict verdict, const char *reason);
 
 typedef ReportBuilder *(*ReportJob)(Pool *pool, const void *context);
-specdrift_status report_run(specdrift_report **out, ReportJob job, const void *context,
+/* Runs the job in a pool of its own, and keeps its report. */
+specdrift_status report_run(Report **out, ReportJob job, const void *context,
                             specdrift_error *error);
 
 #endif
