@@ -5,6 +5,8 @@ SANITIZERS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-s
 # The name must not begin like a folder of sources, or the plain build would read its .d files.
 THREAD_SANITIZED := $(BUILD)/sanitized-threads
 PYTEST ?= $(shell command -v pytest-3 || echo pytest)
+# Before version 7, as on Ubuntu 22.04, pytest does not read this from tests/pytest.ini.
+test: export PYTHONPATH := $(abspath tests/support):$(abspath tests/cluster)
 SHARED ?= ../shared
 FUZZ_SECONDS ?= 5
 FEWEST_PATCHES := 900
