@@ -56,6 +56,7 @@ typedef struct Command {
     const char *summary;
     const char *examples; /* One example on each line. */
     int (*run)(const Arguments *arguments);
+    const char *heading; /* Set in the first row of a group. */
 } Command;
 
 typedef enum { SWITCH, TEXT, LIST, DURATION } OptionType;
@@ -69,6 +70,7 @@ typedef struct {
     size_t offset; /* Where in Arguments the value is stored. */
     unsigned commands;
     const char *help;
+    const char *heading; /* Set in the first row of a group. */
 } Option;
 
 /* Each table ends with an empty row. */

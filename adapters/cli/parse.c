@@ -198,12 +198,20 @@ static bool resolve_format(Arguments *arguments, Failure *failure)
                   arguments->output, formats);
 }
 
+static bool takes(const Command *command, const char *name)
+{
+    for (const Option *option = options; option->name; option++)
+        if ((option->commands & command->bit) && equal(option->name, name))
+            return true;
+    return false;
+}
+
 static bool check_use(const Parser *parser)
 {
     const Arguments *arguments = parser->arguments;
     const Command *command = arguments->command;
     for (size_t i = 0; i < parser->used_count; i++)
-        if (!(parser->used[i]->commands & command->bit))
+        if (!takes(command, parser->used[i]->name))
             return failed(parser->failure, "%s takes no --%s; see `specdrift %s --help`",
                           command->name, parser->used[i]->name, command->name);
     if (arguments->operands.count < command->least_operands ||
@@ -230,7 +238,11 @@ bool parse_arguments(int argc, char **argv, Arguments *arguments, Failure *failu
 void arguments_free(Arguments *arguments)
 {
     for (const Option *option = options; option->name; option++)
-        if (option->type == LIST)
-            free(((Words *)((char *)arguments + option->offset))->items);
+        if (option->type == LIST) {
+            /* Several rows may share the list. */
+            Words *words = (Words *)((char *)arguments + option->offset);
+            free(words->items);
+            words->items = NULL;
+        }
     free(arguments->operands.items);
 }

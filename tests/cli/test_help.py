@@ -16,8 +16,7 @@ def needs(program):
 
 @functools.cache
 def helps():
-    listed = re.search(r"Commands:\n(.*?)\n\n", run("--help").out, re.S)[1]
-    names = [line.split()[0] for line in listed.splitlines()]
+    names = re.findall(r"^  (\w+) ", run("--help").out, re.M)
     return {name: run(name, "--help").out for name in names}
 
 
@@ -32,11 +31,20 @@ def first_words(text):
 
 
 def test_every_command_has_help_with_examples():
-    names = "audit plan fix diff render probe test lint doctor health specs completion"
+    names = "audit fix health plan probe doctor diff test render lint specs completion"
     assert " ".join(helps()) == names
     for name, text in helps().items():
         assert f"Usage: specdrift {name} " in text and re.search(r"Examples:\n  \S", text)
     assert run("help", "audit").out == run("audit", "-h").out == helps()["audit"]
+
+
+def test_each_flag_stands_once_under_a_heading_and_names_no_other_command():
+    for name, flags in flags_by_command().items():
+        assert len(flags) == len(set(flags))
+        groups = helps()[name].split("\n\n")[3:]
+        assert all(re.match(r"[A-Z].*:\n +-", group) for group in groups)
+        others = "|".join(set(helps()) - {name})
+        assert not re.search(rf"(?i)\b(for|with|and) ({others})\b", "".join(groups))
 
 
 def test_the_examples_in_help_use_real_flags():
