@@ -35,6 +35,8 @@ type member struct {
 
 	// outsideOwner is the owner of a desired object that is outside its namespace, and so cannot refer to it.
 	outsideOwner *metav1.OwnerReference
+	// otherOwner is the mark on such an object, if it names another owner that still exists.
+	otherOwner string
 
 	// The same two as the detector gets them, made when they are first needed.
 	digestedDesired, digestedLive client.Object

@@ -21,6 +21,9 @@ func (r *run) read(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := r.markOutsiders(ctx); err != nil {
+		return err
+	}
 	var claims []client.Object
 	for _, example := range r.Owns {
 		kind, others, err := r.addLeftovers(ctx, example)
@@ -48,6 +51,9 @@ func (r *run) refresh(ctx context.Context) error {
 		}
 	}
 	r.isFresh = true
+	if err := r.markOutsiders(ctx); err != nil {
+		return err
+	}
 	return r.readClaims(ctx)
 }
 

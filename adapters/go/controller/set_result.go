@@ -92,6 +92,8 @@ func (r *run) remainder(m *member) (rest Result, differs bool) {
 		rest.Outcome, rest.Message = Failed, "Could not write "+m.label()
 	case hasStep && m.isTerminating():
 		rest.Outcome, rest.Message = Terminating, m.label()+" is being deleted"
+	case hasStep && m.otherOwner != "":
+		rest.Outcome, rest.Message = NotOwned, fmt.Sprintf("%s belongs to %.600s, by its annotation %s", m.label(), m.otherOwner, OwnerAnnotation)
 	case !r.mayWrite(m) && (hasStep || m.canBeOwned()):
 		rest.Outcome, rest.Message = NotOwned, m.label()+" is somebody else's, and the call's Consent.Adoption lacks "+m.name()
 	case hasStep:

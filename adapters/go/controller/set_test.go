@@ -190,7 +190,7 @@ func TestSetKeepsAdditionsToWhatItCannotOwn(t *testing.T) {
 	o := newOperator(t)
 	desired := []client.Object{&rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: o.namespace, Labels: map[string]string{"app": "main"}}}}
 	live := stored(o.cluster, o.ensureAny(desired...).Changes[0].Object)
-	live.SetAnnotations(map[string]string{"audited": "yes"})
+	live.GetAnnotations()["audited"] = "yes"
 	o.updateAs("stranger", live)
 	o.ensureAll(desired)
 }
