@@ -29,6 +29,9 @@ type Options struct {
 	Admitted []Place `json:"admitted,omitempty"`
 	// HideValues leaves every value out of [Report.Masked] and [Report.String], not only secrets.
 	HideValues bool `json:"hideValues,omitempty"`
+	// Secrets lists texts that those two hide wherever they appear, beside the secrets that the
+	// detector recognises by itself.
+	Secrets []string `json:"secrets,omitempty"`
 
 	// Params holds values for a spec's params.
 	Params map[string]any `json:"params,omitempty"`

@@ -1,6 +1,7 @@
 /* Implements specdrift_call(), which offers the library's functions through JSON text. */
 #include "check/check.h"
 #include "check/fixture.h"
+#include "kinds/managers.h"
 
 typedef struct {
     Pool *pool;
@@ -104,6 +105,12 @@ static specdrift_status call_status_predict(json_t **out, const Request *request
                                     request->pool->error);
 }
 
+static specdrift_status call_is_persons_tool(json_t **out, const Request *request)
+{
+    *out = json_boolean(is_persons_tool(json_string_value(argument(request, "manager"))));
+    return SPECDRIFT_OK;
+}
+
 static const struct {
     const char *name;
     specdrift_status (*run)(json_t **out, const Request *request);
@@ -118,6 +125,7 @@ static const struct {
     {"health", call_health, {"call", "object", "now"}},
     {"crdDiagnose", call_crd_diagnose, {"call", "crd", "shipped"}},
     {"statusPredict", call_status_predict, {"call", "crd", "resource"}},
+    {"isPersonsTool", call_is_persons_tool, {"call", "manager"}},
 };
 
 static specdrift_options read_options(Part part)

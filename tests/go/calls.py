@@ -54,6 +54,8 @@ def on_fixtures():
         yield spec, {"call": "fixtureRun", **given}
         yield from on_resource(spec, resource, objects, expectation.get("params"))
         yield from against_the_last_of_its_kind(objects, last)
+    for manager in ["kubectl-edit", "manager"]:
+        yield None, {"call": "isPersonsTool", "manager": manager}
     for file in sorted(TOP.glob("tests/fuzz/corpus/status/*.json")):
         first, *_, second = json.loads(file.read_text()) * 2
         yield None, {"call": "health", "object": first, "now": NOW}

@@ -120,11 +120,14 @@ func (r *run) detectorOptions(admitted []specdrift.Place) *specdrift.Options {
 }
 
 func (r *run) compare(admitted []specdrift.Place) (*view, error) {
-	report, err := r.askDetector(r.detectorOptions(admitted))
+	options := r.detectorOptions(admitted)
+	r.collectSecrets()
+	options.Secrets = r.secrets.texts()
+	report, err := r.askDetector(options)
 	if err != nil {
 		return nil, err
 	}
-	v := &view{Report: report, masked: r.masked(report)}
+	v := &view{Report: report, masked: r.forResult(report)}
 	for _, object := range report.Objects {
 		i := slices.IndexFunc(r.members, func(m *member) bool { return m.isReportedAs(object) })
 		if i < 0 {

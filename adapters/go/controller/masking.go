@@ -3,13 +3,13 @@ package controller
 import (
 	"bytes"
 	"encoding/base64"
-	"encoding/json"
 	"maps"
 	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -23,11 +23,8 @@ const telltaleLength = 48
 
 var passwordInURL = regexp.MustCompile(`://[^\s:/@]*:([^\s/@]+)@`)
 
-// The detector's messages name the flags of the command line.
-var forOperators = strings.NewReplacer("--allow-data-loss", "Consent.DataLoss")
-
 // secretValues holds the values of a call's Secrets, in the forms that a copy may have. The detector
-// masks only those that it meets in a difference, and a Secret that is in sync has none.
+// is told them, since it gets only a digest of a long one, and looks only at a Secret that differs.
 // Each maps to whether it is only the start of a value.
 type secretValues map[string]bool
 
@@ -87,11 +84,15 @@ func (s secretValues) areIn(text string) bool {
 	return false
 }
 
-func (s secretValues) areInJSON(text json.RawMessage) bool {
-	return slices.ContainsFunc(jsonString.FindAll(text, -1), func(quoted []byte) bool {
-		var unquoted string
-		return json.Unmarshal(quoted, &unquoted) != nil || s.areIn(unquoted)
-	})
+// texts leaves out binary values, which no JSON string could quote.
+func (s secretValues) texts() (texts []string) {
+	for value := range s {
+		// The start of a long value may end inside a character.
+		if text := strings.TrimRight(value, string(utf8.RuneError)); text != "" && utf8.ValidString(text) && !strings.Contains(text, "\x00") {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 func (r *run) collectSecrets() {
@@ -120,36 +121,23 @@ func (r *run) maskError(err error) error {
 	return &maskedError{r.secrets.hideIn(err.Error()), func() error { return err }}
 }
 
-// masked gives the report that leaves the package. It has no patches, and values only on request.
-func (r *run) masked(report *specdrift.Report) specdrift.Report {
-	if report.NeedsUpdating {
-		r.collectSecrets()
-	}
-	masked := *report.Masked()
-	masked.Objects = slices.Clone(masked.Objects)
-	for i := range masked.Objects {
-		r.maskObject(&masked.Objects[i])
-	}
-	masked.Plan = slices.Clone(masked.Plan)
-	for i := range masked.Plan {
-		masked.Plan[i].Withheld = forOperators.Replace(masked.Plan[i].Withheld)
-	}
-	return masked
-}
-
-func (r *run) maskObject(object *specdrift.Object) {
-	object.Patch, object.PatchWithheld = nil, object.PatchWithheld || object.Patch != nil
-	object.Findings = slices.Clone(object.Findings)
-	for i := range object.Findings {
-		f := &object.Findings[i]
-		// If one side quotes a secret, the other may quote its earlier value.
-		if !r.ShowValues || r.secrets.areInJSON(f.Expected) || r.secrets.areInJSON(f.Actual) {
-			f.Expected, f.Actual = nil, nil
-		}
-		if f.Message = forOperators.Replace(f.Message); r.secrets.areIn(f.Message) {
-			f.Message = ""
+// forResult gives the detector's masked report with no patches, and with values only on request.
+func (r *run) forResult(report *specdrift.Report) specdrift.Report {
+	shown := *report.Masked()
+	shown.Objects = slices.Clone(shown.Objects)
+	for i := range shown.Objects {
+		object := &shown.Objects[i]
+		object.Patch, object.PatchWithheld = nil, object.PatchWithheld || object.Patch != nil
+		object.Findings = slices.Clone(object.Findings)
+		for j, whole := range report.Objects[i].Findings {
+			// If one side quotes a secret, the other may quote its earlier value.
+			f := &object.Findings[j]
+			if !r.ShowValues || !bytes.Equal(f.Expected, whole.Expected) || !bytes.Equal(f.Actual, whole.Actual) {
+				f.Expected, f.Actual = nil, nil
+			}
 		}
 	}
+	return shown
 }
 
 // secretData gives the values of a Secret, whether it is typed or not. It may be nil.

@@ -13,7 +13,8 @@ const (
 )
 
 // memory holds what a Set has asked the server, so that it asks nothing at rest. It has a CRD for
-// each kind, and the answer to a dry run for each object. The least recently used goes first.
+// each kind, and the answer to a dry run for each object. It also has what the detector has said of
+// each field manager. The least recently used goes first.
 type memory struct {
 	once    sync.Once
 	entries *cache.LRUExpireCache

@@ -8,11 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	specdrift "github.com/specdrift/specdrift/adapters/go"
 )
 
 // ErrNotOwned says that [Set.Generated] found somebody else's Secret under the name.
@@ -82,12 +83,23 @@ func (r *run) managers() []string {
 	return append(names, slices.DeleteFunc(slices.Compact(makers), func(name string) bool { return slices.Contains(strangers, name) })...)
 }
 
-// isPersonsTool tells a field manager that is no operator, even if it wrote an owner reference, as
-// it does when somebody restores a saved object. The names are those of the detector's is_persons_tool.
-func isPersonsTool(manager string) bool {
-	tools := []string{"oc", "oc.exe", "k9s", "k9s.exe", "Mozilla", "dashboard", "headlamp", "Headlamp", "node-fetch", "curl"}
-	return strings.HasPrefix(manager, "kubectl") || slices.Contains(tools, manager)
+// mayBeOperator rules out a person's tool, which writes an owner reference when somebody restores a
+// saved object. In doubt a manager is a stranger, whose entries are kept.
+func (s *Set) mayBeOperator(manager string) bool {
+	key := managerName(manager)
+	if known, isKnown := s.memory.lru().Get(key); isKnown {
+		return known.(bool)
+	}
+	isTool, err := specdrift.IsPersonsTool(manager)
+	if err != nil {
+		return false
+	}
+	s.memory.lru().Add(key, !isTool, forever)
+	return !isTool
 }
+
+// A managerName is the key under which a Set remembers the answer.
+type managerName string
 
 // writers divides the live object's field managers by whether they wrote a desired owner reference
 // as its operator.
@@ -101,7 +113,7 @@ func (m *member) writers() (ofReference, others []string) {
 		isNamed := func(o metav1.OwnerReference) bool {
 			return o.UID != "" && bytes.Contains(fields, []byte(`\"`+o.UID+`\"`))
 		}
-		if !isPersonsTool(entry.Manager) && slices.ContainsFunc(m.desired.GetOwnerReferences(), isNamed) {
+		if slices.ContainsFunc(m.desired.GetOwnerReferences(), isNamed) && m.set.mayBeOperator(entry.Manager) {
 			ofReference = append(ofReference, entry.Manager)
 		} else {
 			others = append(others, entry.Manager)
@@ -137,13 +149,17 @@ func ownsKey(entry metav1.ManagedFieldsEntry) bool {
 }
 
 // isForeign tells whether the live object only shares the desired one's name. Where there can be no
-// owner reference, an object is the operator's if one of its field managers has written to it.
+// owner reference and is no mark, an object is the operator's if one of its field managers has
+// written to it.
 func (r *run) isForeign(m *member) bool {
 	if m.role != asDesired || m.live == nil {
 		return false
 	}
 	if m.canBeOwned() {
 		return len(m.missingOwners()) == len(m.desired.GetOwnerReferences())
+	}
+	if m.outsideOwner != nil && markOf(m.live) != "" {
+		return m.otherOwner != ""
 	}
 	names, entries := r.managers(), m.live.GetManagedFields()
 	return len(entries) > 0 && !slices.ContainsFunc(entries, func(e metav1.ManagedFieldsEntry) bool {
@@ -152,7 +168,7 @@ func (r *run) isForeign(m *member) bool {
 }
 
 func (r *run) mayWrite(m *member) bool {
-	return !r.isForeign(m) || m.isAmong(r.consent.Adoption)
+	return m.otherOwner == "" && (!r.isForeign(m) || m.isAmong(r.consent.Adoption))
 }
 
 // lacksOwners tells whether the object lacks an owner reference that it may get.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -63,13 +64,61 @@ func TestSetKeepsTheOldWhileAStrangerHasTheNewName(t *testing.T) {
 	o.expectOutcomes(o.ensureAll([]client.Object{renamed}), controller.NotOwned, controller.Withheld)
 }
 
+// A Set asks this once of each kind whose group has a dot.
+const readCRD = "get CustomResourceDefinition"
+
+func (c *cluster) role(verb string) *rbacv1.ClusterRole {
+	rule := rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"pods"}, Verbs: []string{verb}}
+	return &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: c.namespace}, Rules: []rbacv1.PolicyRule{rule}}
+}
+
+func TestTwoOwnersDoNotOverwriteAnObjectOutsideTheirNamespaces(t *testing.T) {
+	third := newCluster(t)
+	for _, build := range []func(string) client.Object{
+		func(value string) client.Object { return third.role(value) },
+		func(value string) client.Object { return third.config(map[string]string{"verb": value}) },
+	} {
+		first, second := newOperator(t), newOperator(t)
+		first.expectOutcomes(first.ensureAny(build("get")), controller.Created)
+		second.consent.Adoption = []string{"ClusterRole/" + third.namespace, "ConfigMap/main"}
+		second.set.Strict = true
+		result := second.ensureAny(build("list"))
+		second.expectOutcomes(result, controller.NotOwned)
+		if result.Converged || !strings.Contains(result.String(), "ServiceAccount/"+first.namespace+"/main") {
+			t.Error(result)
+		}
+		// They may share it as long as they agree.
+		for _, o := range []*operator{first, second} {
+			if result := o.ensureAll([]client.Object{build("get")}); !result.Converged {
+				t.Error(result)
+			}
+		}
+		must(0, first.client.Delete(context.Background(), first.owner))
+		second.consent.Adoption = nil
+		second.expectOutcomes(second.ensureAny(build("list")), controller.Patched)
+		first.expectOutcomes(first.ensureAll([]client.Object{build("get")}), controller.NotOwned)
+	}
+}
+
+func TestSetMarksWhatAnEarlierReleaseMadeOutsideTheNamespace(t *testing.T) {
+	o, other := newOperator(t), newOperator(t)
+	o.createAs("specdrift", o.role("get"))
+	desired := []client.Object{o.role("get")}
+	o.set.ObserveOnly = true
+	o.expectOutcomes(o.ensureAll(desired, readCRD))
+	o.set = o.newSet()
+	if result := o.ensureAll(desired, readCRD, "try ClusterRole", "patch ClusterRole"); !result.Converged {
+		t.Error(result)
+	}
+	o.ensureAll(desired)
+	other.expectOutcomes(other.ensureAll([]client.Object{o.role("list")}, readCRD), controller.NotOwned)
+}
+
 func TestSetLeavesAStrangersClusterRoleAlone(t *testing.T) {
 	o := newOperator(t)
-	role := func(verb string) *rbacv1.ClusterRole {
-		rule := rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"pods"}, Verbs: []string{verb}}
-		return &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: o.namespace}, Rules: []rbacv1.PolicyRule{rule}}
-	}
+	role := o.role
 	o.createAs("old-operator", role("get"))
+	o.expectOutcomes(o.ensureAll([]client.Object{role("get")}, readCRD))
 	o.expectOutcomes(o.ensureAny(role("list")), controller.NotOwned)
 	// An owned object shows that this manager is an earlier release of the operator.
 	o.createAs("old-operator", o.owned(o.deployment()))
@@ -137,7 +186,7 @@ func TestSetTakesNoPlainReferenceForControl(t *testing.T) {
 }
 
 func TestSetKeepsWhatAPersonRestoredWithItsReference(t *testing.T) {
-	for _, tool := range []string{"kubectl-create", "oc"} {
+	for _, tool := range []string{"kubectl-create", "rancher"} {
 		o := newOperator(t)
 		o.createAs(tool, o.owned(o.secret(map[string]string{"tls.key": "theirs"})[0]))
 		o.ensureAny(o.secret(map[string]string{"ca.crt": "ours"})...)

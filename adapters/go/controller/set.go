@@ -16,18 +16,22 @@ var ErrNoObjects = errors.New("no object is desired: to delete all of an owner's
 var errNothingDesired = reconcile.TerminalError(ErrNoObjects)
 
 // A Set keeps all the objects of an owner as they are desired. Make one for each controller and
-// keep it in the reconciler, since it remembers CRDs and the answers to dry runs. Goroutines may
-// share it. Do not copy or change it after its first use.
+// keep it in the reconciler, since it remembers CRDs and the answers to dry runs, for up to
+// 16,384 objects. Goroutines may share it. Do not copy or change it after its first use.
 type Set struct {
 	// Client is the manager's client.
 	Client client.Client
 	// Owns has an empty object of each kind whose leftovers are deleted. A leftover is an object
-	// that the owner controls and that is not desired.
+	// that the owner controls and that is not desired. List only kinds that the cluster serves.
 	Owns []client.Object
 	// CreateOnly lists the fields that are written at creation and then left alone, such as a
 	// generated password. It maps "Kind" or "Kind/name" to paths, as in {"Secret": {"data.password"}}.
+	//
+	// A kind named here, in Recreate or in a [Consent] must be in the client's scheme, in Owns or among
+	// the desired objects. Add an unstructured kind that is not always desired with AddKnownTypeWithName.
 	CreateOnly map[string][]string
 	// Recreate lists the kinds that may be deleted and created anew when an immutable field differs.
+	// The server tries the new object first, as a dry run. A claim cannot be listed.
 	Recreate []string
 	// ObserveOnly reports what differs, and sends no write and no dry run.
 	ObserveOnly bool

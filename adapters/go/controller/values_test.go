@@ -142,3 +142,27 @@ func TestShowValuesHidesThePasswordOfASecretURL(t *testing.T) {
 	o.expectOutcomes(result, controller.Patched)
 	expectNoSecret(t, printed(result), "quince")
 }
+
+func TestNoPathShowsASecret(t *testing.T) {
+	for _, showValues := range []bool{false, true} {
+		o := newOperator(t)
+		o.set.ShowValues = showValues
+		secret := o.secret(map[string]string{"word": "quince"})[0]
+		o.ensureAny(secret, o.config(map[string]string{"a": "b"}), o.deployment("A"))
+		config := o.config(map[string]string{"quince": "reader", "quince.conf": "reader"})
+		result := o.ensureAny(secret, config, o.deployment("A", "quince"))
+		o.expectOutcomes(result, controller.Patched, controller.Patched)
+		expectNoSecret(t, printed(result)+dump.Pretty(result), "quince")
+	}
+}
+
+func TestSetWritesADesiredRestartOnce(t *testing.T) {
+	o := newOperator(t)
+	desired := o.deployment()
+	o.ensureAny(desired)
+	desired.Spec.Template.Annotations = map[string]string{"kubectl.kubernetes.io/restartedAt": "2030-01-01T00:00:00Z"}
+	if result := o.ensureAny(desired); !result.RestartsPods || !result.Converged {
+		t.Error(result)
+	}
+	o.ensureAll([]client.Object{desired})
+}
