@@ -6,7 +6,7 @@
 # leave the data behind.
 #
 # The default images come from the operator's Deployment, which is found by the labels `apicur.io/name` and
-# `apicur.io/type` of its manifests. Each kind of storage has its own image, so a change of `persistence` has
+# `apicur.io/type`, on it or its pods. Each kind of storage has its own image, so a change of `persistence` has
 # no patch while that image is unknown. A resource is blocked if the operator reports
 # `InvalidPersistenceOption`. Its other configuration errors concern one setting, and it applies the rest.
 #

@@ -33,7 +33,7 @@
 #   for ever and never reaches the rest. Such a resource is blocked, as is one that fails the operator's own
 #   checks, for instance by naming two kinds of storage.
 # - If a Secret that the resource names for its storage, database, cache, SSO or LDAP is missing, it stops and
-#   says so only in its log. The spec does not notice that.
+#   says so only in its log. Such a resource is blocked too.
 # - It ignores `database.version` and the `env_vars` of init containers.
 #
 # A resource is also blocked if one of its `Pulp-*-Ready` conditions is false with a reason that starts with
@@ -129,7 +129,6 @@ refuse:
       size([spec.object_storage_azure_secret, gcsSecret, spec.object_storage_s3_secret,
       spec.file_storage_storage_class, spec.pvc].filter(storage, isSet(storage))) != 1
     reason: Pulp needs exactly one of a storage class, a claim and an object store
-  # The operator tells of a missing Secret only in its log.
   - {if: "isSet(spec.object_storage_azure_secret) && azureFound == null", reason: the Secret that object_storage_azure_secret names is missing}
   - {if: "isSet(gcsSecret) && gcsFound == null", reason: the Secret that object_storage_gcs_secret names is missing}
   - {if: "isSet(spec.object_storage_s3_secret) && s3Found == null", reason: the Secret that object_storage_s3_secret names is missing}
