@@ -150,14 +150,8 @@ static bool note_if_held_up(const Recheck *recheck, const json_t *steps, const j
 static void record_faults(const Recheck *recheck, const json_t *steps, const json_t *edited)
 {
     Probe *probe = recheck->worker->probe;
-    json_t *by_type = json_object(), *symptom, *symptoms;
-    const char *place, *type;
-    EACH_FIELD (place, symptom, recheck->symptoms) {
-        type = text_at(symptom, "type");
-        if (!json_object_get(by_type, type))
-            json_object_set_new(by_type, type, json_object());
-        json_object_set_nocheck(json_object_get(by_type, type), place, symptom);
-    }
+    json_t *by_type = symptoms_by_type(recheck->symptoms), *symptoms;
+    const char *type;
     pthread_mutex_lock(&probe->lock);
     EACH_FIELD (type, symptoms, by_type)
         json_array_append_new(probe->faults,

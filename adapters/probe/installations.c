@@ -1,8 +1,6 @@
 /* Installs a spec in a trial and edits it. */
 #include "probe/internal.h"
 
-#include "sandbox/disturbances.h"
-
 bool is_in_state(const json_t *installation, TrialState state)
 {
     return json_at(installation, "state") &&
@@ -63,6 +61,8 @@ static json_t *installation_of(const Probe *probe, const TrialOutcome *outcome,
         json_object_set(installation, "managed", outcome->derived);
     }
     json_decref(given);
+    json_object_set(installation, "writes", outcome->writes);
+    json_object_set(installation, "denied", outcome->denied);
     return installation;
 }
 
@@ -128,6 +128,7 @@ const json_t *install_spec(ProbeTrial *current, const json_t *steps)
         give_up(probe, failure.message);
         return NULL;
     }
+    trial_interrupt_writes(current->trial, current->interruption, current->interrupted_writes);
     const json_t *spec = json_array_get(steps, 0);
     json_t *resource = json_copy((json_t *)probe->resource);
     json_object_set(resource, "spec", (json_t *)spec);
@@ -178,6 +179,15 @@ const json_t *wait_again(ProbeTrial *current, double patience)
     return has_come_to_rest(current->last)
                ? observe(current, json_at(current->last, "spec"), patience)
                : current->last;
+}
+
+const json_t *restart_operator(ProbeTrial *current)
+{
+    Failure failure;
+    if (trial_start_operator(current->trial, &failure))
+        return observe(current, json_at(current->last, "spec"), PATIENCE_BRIEF);
+    give_up(current->worker->probe, failure.message);
+    return NULL;
 }
 
 void end_trial(ProbeTrial *current)

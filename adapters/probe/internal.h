@@ -10,6 +10,7 @@
 #include "recording/hiding.h"
 #include "recording/objects.h"
 #include "recording/texts.h"
+#include "sandbox/disturbances.h"
 #include "support/support.h"
 
 #include <pthread.h>
@@ -21,6 +22,7 @@ typedef enum {
     ROUND_COMBINING,
     ROUND_CHANGING,
     ROUND_WHILE_DOWN,
+    ROUND_DISTURBING,
     ROUND_RANDOM
 } Round;
 
@@ -41,6 +43,7 @@ typedef struct {
 } FieldState;
 
 typedef struct Verification Verification;
+typedef struct Disturbances Disturbances;
 
 typedef struct {
     const ProbeOptions *options;
@@ -56,6 +59,7 @@ typedef struct {
     bool reuses_operators;
     bool runs_one_at_a_time;
     double deadline;
+    Disturbances *disturbances;
     Verification *verification; /* NULL unless a spec file was given. */
 
     pthread_mutex_t lock; /* Over the rest, and each field's `next_round`. */
@@ -116,6 +120,8 @@ typedef struct {
     bool needs_new_process;
     bool edits_while_down;  /* The operator is killed before each edit, and started after it. */
     const json_t *expected; /* Objects that the next step waits long for. May be NULL. */
+    const json_t *interrupted_writes; /* Those of the installation. May be NULL. */
+    Interruption interruption;
     Trial *trial;
     json_t *last; /* The installation after the last step. */
 } ProbeTrial;
@@ -125,6 +131,8 @@ const json_t *install_spec(ProbeTrial *current, const json_t *steps);
 const json_t *edit_spec(ProbeTrial *current, const json_t *spec);
 /* Wakes the operator once more, and waits with this patience. */
 const json_t *wait_again(ProbeTrial *current, double patience);
+/* Starts a new process, and waits for that. */
+const json_t *restart_operator(ProbeTrial *current);
 void end_trial(ProbeTrial *current);
 
 /*
@@ -171,6 +179,8 @@ void learn_what_varies(Probe *probe, const json_t *first, const json_t *second);
 json_t *find_symptoms(Probe *probe, const json_t *fresh, const json_t *edited, json_t *undecided);
 /* The symptoms, cut down to the places that are in this map, or to those that are not. */
 json_t *symptoms_at(const json_t *symptoms, const json_t *places, bool is_among);
+/* A new map from each type to the symptoms of that type. */
+json_t *symptoms_by_type(const json_t *symptoms);
 
 /* ---- held_up.c ---- */
 

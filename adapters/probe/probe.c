@@ -1,6 +1,6 @@
 /* Sets a probe up: finds the sample's CRD, chooses the fields, and installs the sample twice. */
 #include "catalog/catalog.h"
-#include "probe/internal.h"
+#include "probe/disturbances.h"
 #include "sandbox/logs.h"
 #include "sandbox/reads.h"
 #include "specdrift.h"
@@ -213,6 +213,7 @@ static void probe_free(Probe *probe)
         json_decref(probe->fields[i].plain_places);
     }
     free(probe->fields);
+    disturbances_free(probe->disturbances);
     verification_free(probe->verification);
     json_t *owned[] = {
         probe->sample, probe->guesses, probe->baseline,          probe->fresh,
@@ -228,6 +229,7 @@ json_t *probe_operator(const ProbeOptions *options, char **log, Failure *failure
 {
     Probe probe = {options,
                    .deadline = seconds_now() + options->budget,
+                   .disturbances = disturbances_new(),
                    .fresh = json_object(),
                    .shared = json_array(),
                    .twins = json_array(),
@@ -249,6 +251,7 @@ json_t *probe_operator(const ProbeOptions *options, char **log, Failure *failure
         excuse_waiting_for_pods(&probe);
         group_faults(&probe);
     }
+    add_disturbed_faults(&probe);
     ok = ok && (!folder || save_faults(&probe, folder, failure));
     json_t *report = ok ? probe_report(&probe) : NULL;
     if (report && probe.verification)

@@ -37,8 +37,11 @@ static json_t *as_list(const Probe *probe, const json_t *installation)
 static json_t *expectation_of(const json_t *fault)
 {
     const char *type = text_at(fault, "type");
-    char *description = xprintf("A fault of the type %s, after an edit of %s", type,
-                                json_string_value(json_array_get(json_at(fault, "fields"), 0)));
+    const char *field = json_string_value(json_array_get(json_at(fault, "fields"), 0));
+    const char *when = text_at(fault, "circumstance");
+    char *description = xprintf("A fault of the type %s, %s%s%s%s", type,
+                                field ? "after an edit of " : "with the sample", field ? field : "",
+                                *when ? ", when " : "", when);
     json_t *expectation = json_pack("{sssbsb}", "description", description, "needsUpdating",
                                     !equal(type, "loop"), "complete", true);
     free(description);
@@ -92,7 +95,7 @@ static char *folder_for(const char *parent, size_t number, const json_t *fault)
 {
     const char *field = json_string_value(json_array_get(json_at(fault, "fields"), 0));
     char *path = xprintf("%s/%02zu-%s-%.100s", parent, number, text_at(fault, "type"),
-                         field + strlen("spec."));
+                         field ? field + strlen("spec.") : "sample");
     for (char *c = path + strlen(parent) + 1; *c; c++)
         if (!isalnum((unsigned char)*c) && *c != '_')
             *c = '-';

@@ -1,5 +1,5 @@
 /* Shares out the rounds of a probe among threads, within its budget. */
-#include "probe/internal.h"
+#include "probe/disturbances.h"
 
 #include "support/terminal.h"
 #include "support/threads.h"
@@ -8,6 +8,7 @@
 
 /* So many neighbouring fields are edited together, to find those that fail only in company. */
 enum { FIELDS_PER_COMBINATION = 32 };
+enum { THREADS_PER_DISTURBED_FIELD = 8 };
 
 bool must_stop(Probe *probe)
 {
@@ -34,6 +35,7 @@ typedef struct {
     size_t count;
     bool is_removal;
     bool is_taken;
+    const json_t *disturbance; /* One of the sample, for a task with no fields. */
 } Task;
 
 typedef struct {
@@ -66,12 +68,17 @@ static void plan_round(Schedule *schedule, Round round)
         task.is_removal = true;
         if (takes_many_fields(round))
             add_task(schedule, task);
+        for (size_t more = 1; round == ROUND_DISTURBING && more < THREADS_PER_DISTURBED_FIELD;
+             more++)
+            add_task(schedule, task);
     }
 }
 
 static bool is_ready(const Task *task)
 {
-    Round needed = takes_many_fields(task->round) ? ROUND_IN_CONTEXTS : task->round;
+    Round needed = takes_many_fields(task->round)    ? ROUND_IN_CONTEXTS
+                   : task->round == ROUND_DISTURBING ? ROUND_CHANGING
+                                                     : task->round;
     for (size_t i = 0; i < task->count; i++)
         if (task->fields[i].next_round < needed)
             return false;
@@ -116,6 +123,10 @@ static void run_task(Worker *worker, const Task *task)
         try_changing(worker, task->fields);
     else if (task->round == ROUND_WHILE_DOWN)
         try_while_down(worker, task->fields, task->count, task->is_removal);
+    else if (task->disturbance)
+        try_disturbance(worker, task->disturbance);
+    else if (task->round == ROUND_DISTURBING)
+        disturb_updates(worker, task->fields);
     else
         try_random_combination(worker);
 }
@@ -132,12 +143,14 @@ static void finish_task(Schedule *schedule, const Task *task)
 
 static void show_task(const Schedule *schedule, const Task *task)
 {
-    static const char *const verbs[] = {"adding",   "switching on", "combining",
-                                        "changing", "restarting",   "auditing"};
+    static const char *const verbs[] = {"adding",     "switching on", "combining", "changing",
+                                        "restarting", "disturbing",   "auditing"};
     size_t found = json_array_size(schedule->probe->faults);
     show_progress("%zu%% done, %zu faulty edit%s; %s %.40s", schedule->done * 100 / schedule->count,
                   found, plural_s(found), verbs[task->round],
-                  task->fields ? task->fields->name : "a random combination");
+                  task->fields        ? task->fields->name
+                  : task->disturbance ? "the sample"
+                                      : "a random combination");
 }
 
 static void *work(void *context)
@@ -164,8 +177,13 @@ void run_rounds(Probe *probe, size_t threads)
     Schedule schedule = {probe};
     for (size_t i = 0; probe->verification && i < probe->options->combinations; i++)
         *APPEND(schedule.tasks, schedule.count) = (Task){ROUND_RANDOM};
-    for (Round round = ROUND_ADDING; round <= ROUND_WHILE_DOWN; round++)
+    plan_round(&schedule, ROUND_ADDING);
+    const json_t *of_sample = plan_sample_disturbances(probe), *disturbance;
+    EACH_ITEM (disturbance, of_sample)
+        add_task(&schedule, (Task){ROUND_DISTURBING, .disturbance = disturbance});
+    for (Round round = ROUND_IN_CONTEXTS; round <= ROUND_DISTURBING; round++)
         plan_round(&schedule, round);
     run_on_threads(threads, work, &schedule);
+    note_fights_with_kubernetes(probe);
     free(schedule.tasks);
 }

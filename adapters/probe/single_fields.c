@@ -1,5 +1,5 @@
 /* Tries the edits of one field. */
-#include "probe/internal.h"
+#include "probe/disturbances.h"
 
 #include <ctype.h>
 
@@ -76,6 +76,7 @@ static void take_edits(RoundTrip *trip, ProbeTrial *current, const json_t *start
     for (size_t edit = 1; edit <= trip->edits && current->trial; edit++) {
         const json_t *fresh = edit % 2 ? other : start;
         json_array_append(steps, json_at(fresh, "spec"));
+        json_t *before = json_incref(current->last);
         json_t *edited = json_incref((json_t *)edit_spec(current, json_at(fresh, "spec")));
         json_t *undecided = json_array(), *entry;
         json_t *symptoms = edited ? find_symptoms(probe, fresh, edited, undecided) : NULL;
@@ -83,6 +84,10 @@ static void take_edits(RoundTrip *trip, ProbeTrial *current, const json_t *start
             note_undecided(probe, fields, steps, json_incref(entry));
         if (trip->has_effect && has_come_to_rest(edited) && !json_object_size(symptoms))
             count_judged_edit(probe);
+        if (edit <= 2 && has_come_to_rest(edited) && !json_object_size(symptoms) &&
+            !json_array_size(undecided))
+            note_update(probe, fields, before, edited);
+        json_decref(before);
         if (json_object_size(symptoms) || !has_come_to_rest(edited))
             end_trial(current);
         trip->missed_way_back |= edit == 1 && (!current->trial || json_array_size(undecided));
@@ -106,6 +111,9 @@ static void make_trip(RoundTrip *trip)
     ProbeTrial current = {trip->worker};
     json_t *steps = json_pack("[OO]", trip->start, trip->other);
     json_t *start = json_incref((json_t *)install_fresh(&current, steps));
+    json_t *fields = json_pack("[s]", trip->field->name);
+    note_lacked_verbs(probe, fields, other, start);
+    json_decref(fields);
     if (is_in_state(start, TRIAL_LOOPING)) {
         trip->has_effect = true;
         trip->missed_way_back = true;

@@ -190,7 +190,10 @@ static json_t *shown_faults(const Probe *probe)
         add_edit(probe, shown, fault);
         add_symptoms(shown, json_at(fault, "symptoms"));
         if (json_is_true(json_at(fault, "wasDown")))
-            json_object_set_new(shown, "disturbance", json_string("down"));
+            json_object_update_new(shown, json_pack("{ssss}", "disturbance", "down", "circumstance",
+                                                    "the edit is made while the operator is down"));
+        json_object_set(shown, "disturbance", json_at(fault, "disturbance"));
+        json_object_set(shown, "circumstance", json_at(fault, "circumstance"));
         json_array_append_new(faults, shown);
     }
     return faults;

@@ -1,5 +1,5 @@
 /* Tells what is wrong with an installation. */
-#include "probe/internal.h"
+#include "probe/disturbances.h"
 
 #include "sandbox/logs.h"
 #include "specdrift.h"
@@ -194,7 +194,8 @@ static void add_refusals(json_t *symptoms, const Probe *probe, const json_t *edi
         if (is_in_sample(probe, "refused", refusal))
             continue;
         /* A claim cannot shrink or change its class, and another trial may hold a node port. */
-        if (equal(text_at(refusal, "kind"), "PersistentVolumeClaim") ||
+        bool is_own_mistake = drops_volume_name(refusal) || strstr(message, "\" cannot ");
+        if ((equal(text_at(refusal, "kind"), "PersistentVolumeClaim") && !is_own_mistake) ||
             strstr(message, "already allocated"))
             json_array_append_new(undecided,
                                   json_pack("{sOsOss}", "kind", json_at(refusal, "kind"), "name",
@@ -256,4 +257,17 @@ json_t *symptoms_at(const json_t *symptoms, const json_t *places, bool is_among)
         if ((json_object_get(places, place) != NULL) == is_among)
             json_object_set_nocheck(kept, place, symptom);
     return kept;
+}
+
+json_t *symptoms_by_type(const json_t *symptoms)
+{
+    json_t *by_type = json_object(), *symptom;
+    const char *place;
+    EACH_FIELD (place, symptom, symptoms) {
+        const char *type = text_at(symptom, "type");
+        if (!json_object_get(by_type, type))
+            json_object_set_new(by_type, type, json_object());
+        json_object_set_nocheck(json_object_get(by_type, type), place, symptom);
+    }
+    return by_type;
 }

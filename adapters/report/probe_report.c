@@ -5,6 +5,9 @@
 #include "report/verification_report.h"
 #include "support/terminal.h"
 
+/* It stands in for the fields of what goes wrong without an edit. */
+#define THE_SAMPLE "the sample"
+
 enum { LINE_WIDTH = 100, MOST_FINDINGS = 12 };
 
 static char *joined(const json_t *names)
@@ -67,12 +70,17 @@ static void put_fault(FILE *out, const json_t *fault)
     const json_t *part;
     size_t i;
     char *fields = joined(json_at(fault, "edited"));
-    put_line(out, "%-9s%s", text_at(fault, "type"), fields);
+    bool is_edit = *fields;
+    put_line(out, "%-9s%s", text_at(fault, "type"), is_edit ? fields : THE_SAMPLE);
     free(fields);
+    if (json_at(fault, "circumstance"))
+        put_line(out, "  when   %s", text_at(fault, "circumstance"));
     json_array_foreach (json_at(fault, "earlier"), i, part)
         put_labelled(out, "  ", i ? "then" : "first", part);
-    put_labelled(out, "  ", "from", json_at(fault, "from"));
-    put_labelled(out, "  ", "to", json_at(fault, "to"));
+    if (is_edit) {
+        put_labelled(out, "  ", "from", json_at(fault, "from"));
+        put_labelled(out, "  ", "to", json_at(fault, "to"));
+    }
     json_array_foreach (json_at(fault, "objects"), i, part)
         put_object(out, part);
     if (json_at(fault, "log"))
@@ -105,7 +113,7 @@ static void put_undecided(FILE *out, const json_t *doubts)
     json_array_foreach (doubts, i, doubt) {
         char *fields = joined(json_at(doubt, "fields")), *description = describe_doubt(doubt);
         fputs(i ? "" : "Undecided:\n", out);
-        put_line(out, "  %s: %s", fields, description);
+        put_line(out, "  %s: %s", *fields ? fields : THE_SAMPLE, description);
         free(description);
         free(fields);
     }
@@ -180,6 +188,8 @@ static bool is_about(const json_t *entry, const json_t *field)
     json_array_foreach (json_at(entry, "fields"), i, name)
         if (json_equal(name, field))
             return true;
+    if (equal(json_string_value(field), THE_SAMPLE))
+        return json_at(entry, "fields") && !json_array_size(json_at(entry, "fields"));
     return json_equal(entry, field) || json_equal(json_at(entry, "field"), field);
 }
 
@@ -230,6 +240,10 @@ void write_probe_junit(FILE *out, const void *report)
 {
     json_t *fields = json_copy(json_at(report, "tried")), *field;
     json_array_extend(fields, json_at(report, "untried"));
+    json_t *sample = json_string(THE_SAMPLE);
+    if (case_for(report, sample).element)
+        json_array_append(fields, sample);
+    json_decref(sample);
     const json_t *verification = json_at(report, "verification");
     JunitCounts counts = {json_array_size(fields) + (verification != NULL),
                           .failures = json_array_size(json_at(verification, "falseAlarms")) > 0};

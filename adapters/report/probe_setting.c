@@ -31,7 +31,11 @@ static void put_fields(FILE *out, const json_t *faults)
             buffer_printf(&flags, " --only %s%s%s", quote, text, quote);
             json_array_append(names, name);
         }
-    put_line(out, "  fields  %s", flags.bytes);
+    /* The sample itself is disturbed only when no single field is asked for. */
+    bool needs_all = false;
+    EACH_ITEM (fault, faults)
+        needs_all |= !json_array_size(json_at(fault, "edited"));
+    put_line(out, "  fields  %s", needs_all ? " --only spec" : flags.bytes);
     buffer_free(&flags);
     json_decref(names);
 }
@@ -50,11 +54,6 @@ void write_probe_repetition(FILE *out, const json_t *report)
     put_line(out, "  operator%s", command.length ? command.bytes : " that of the manifests");
     put_line(out, "  server   %s", text_at(report, "sample.serverVersion"));
     put_fields(out, json_at(report, "faults"));
-    const json_t *fault;
-    EACH_ITEM (fault, json_at(report, "faults"))
-        if (equal(text_at(fault, "disturbance"), "down"))
-            put_line(out, "  Make the edit of %s while the operator is down.",
-                     json_string_value(json_array_get(json_at(fault, "edited"), 0)));
     fputc('\n', out);
     buffer_free(&command);
     free(sample);

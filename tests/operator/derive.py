@@ -48,13 +48,15 @@ def deployment(gallery: Json, config_map: Json) -> Json:
     selector = {"app": gallery["metadata"]["name"]}
     checksum = hashlib.sha256(config_map["data"]["gallery.ini"].encode()).hexdigest()
     image = spec.get("image") or "example.com/gallery:0.9"
-    template = {
+    template: Json = {
         "metadata": {
             "labels": selector | ({"tier": spec["tier"]} if spec.get("tier") else {}),
             "annotations": {"example.com/settings-checksum": checksum},
         },
         "spec": {"containers": [{"name": "gallery", "image": image, "env": variables(spec)}]},
     }
+    if "nodeSelector" in spec:
+        template["spec"]["nodeSelector"] = spec["nodeSelector"]
     content = {
         "replicas": spec.get("replicas", 1),
         "selector": {"matchLabels": selector},

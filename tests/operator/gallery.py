@@ -9,6 +9,10 @@ crash      Removing `theme` ends the process.
 loop       A `banner` that is changed has the ConfigMap written again and again.
 panic      The `logLevel` debug ends the process, even in a new Gallery.
 down       The cache's Service is deleted only by a process that has seen the cache switched on.
+hasty      The status says that a spec is done before the Deployment has it, and is then believed.
+careless   A write of the Deployment that fails counts as done.
+once       The Service is only made with a new Gallery.
+patient    A Deployment is not changed until its rollout has finished.
 revision   Each pass takes away the revision that the cluster has given the Deployment.
 pair       While `image` changes, a change of `logLevel` is lost.
 
@@ -47,6 +51,8 @@ class Pass:
         self.gallery = gallery
         self.spec: Json = gallery.setdefault("spec", {})
         self.status: Json = gallery.get("status", {})
+        generation = gallery.get("metadata", {}).get("generation")
+        self.is_seen = self.status.get("observedGeneration") == generation
 
     def run(self) -> None:
         login = self.spec.get("loginSecret")
@@ -58,13 +64,19 @@ class Pass:
             raise NotImplementedError("debug")
         settings = self.write_settings()
         time.sleep(PAUSE)
+        if "hasty" in FAULTS:
+            self.write_status()
         self.write_deployment(settings)
-        self.write(derive.service(self.gallery, "", 80))
+        if "once" not in FAULTS or not self.status:
+            self.write(derive.service(self.gallery, "", 80))
         self.write_cache()
         self.write_ingress()
+        self.write_status()
+
+    def write_status(self) -> None:
         status = {"observedGeneration": self.gallery["metadata"]["generation"]}
         status |= {"theme": self.spec.get("theme"), "banner": self.spec.get("banner")}
-        if self.status.get("observedGeneration") != status["observedGeneration"]:
+        if not self.is_seen:
             self.api.call("PATCH", path_to(self.gallery) + "/status", {"status": status})
 
     def write(self, desired: Json, live: Json | None = None) -> Json:
@@ -100,7 +112,18 @@ class Pass:
             if "revision" not in FAULTS:
                 desired["metadata"]["annotations"] = live["metadata"].get("annotations")
             self.spoil(desired, live)
-        self.write(desired, live)
+        if live and self.leaves_alone(live):
+            return
+        try:
+            self.write(desired, live)
+        except ApiError:
+            if "careless" not in FAULTS:
+                raise
+
+    def leaves_alone(self, deployment: Json) -> bool:
+        if "patient" in FAULTS and deployment["status"].get("unavailableReplicas"):
+            return True
+        return self.is_seen and bool(FAULTS & {"hasty", "careless"})
 
     def spoil(self, desired: Json, live: Json) -> None:
         wanted, there = container_of(desired), container_of(live)
@@ -109,10 +132,7 @@ class Pass:
             wanted["env"].append(headless)
         if "pair" in FAULTS:
             has_new_image = wanted["image"] != there["image"]
-            is_seen = (
-                self.status.get("observedGeneration") == self.gallery["metadata"]["generation"]
-            )
-            if has_new_image or is_seen:
+            if has_new_image or self.is_seen:
                 wanted["env"][0] = there["env"][0]
 
     def write_cache(self) -> None:

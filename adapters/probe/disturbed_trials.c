@@ -1,0 +1,339 @@
+/* Disturbs an operator, and judges whether it gets over that. */
+#include "probe/disturbances.h"
+
+typedef struct {
+    ProbeTrial current;
+    const json_t *disturbance;
+    const json_t *fresh;
+    double patience; /* For an installation that looks wrong. */
+
+    json_t *last;
+    json_t *symptoms; /* Those that even a new process left. NULL if nothing could be judged. */
+    size_t targets_done;
+} DisturbedTrial;
+
+static bool is_type(const json_t *disturbance, const char *type)
+{
+    return equal(text_at(disturbance, "type"), type);
+}
+
+static const json_t *last_of(const json_t *array)
+{
+    return json_array_get(array, json_array_size(array) - 1);
+}
+
+static json_t *with_targets(const json_t *disturbance, size_t start, size_t end)
+{
+    json_t *copy = json_copy((json_t *)disturbance), *targets = json_array();
+    for (size_t i = start; i < end; i++)
+        json_array_append(targets, json_array_get(json_at(disturbance, "targets"), i));
+    json_object_set_new(copy, "targets", targets);
+    return copy;
+}
+
+/* A report shows an edit, so one step is shown as an edit that changes nothing. */
+static json_t *shown_steps(const json_t *disturbance)
+{
+    const json_t *steps = json_at(disturbance, "steps");
+    const json_t *first = json_array_get(steps, 0), *last = last_of(steps);
+    return is_type(disturbance, "unschedulable") ? json_pack("[OOO]", first, last, first)
+                                                 : json_pack("[OO]", first, last);
+}
+
+static char *circumstance_of(const json_t *disturbance, const json_t *target)
+{
+    static const char *const ordinals[] = {"", "", "second ", "third "};
+    const char *ordinal = ordinals[json_integer_value(json_at(target, "number")) % 4];
+    if (is_type(disturbance, "killed"))
+        return xprintf("the operator is killed after its %s%s", ordinal, text_at(target, "text"));
+    if (is_type(disturbance, "failed"))
+        return xprintf("the operator's %s%s fails once", ordinal, text_at(target, "text"));
+    if (is_type(disturbance, "deleted"))
+        return xprintf("the %s %s is deleted", text_at(target, "kind"), text_at(target, "name"));
+    return xstrdup("an edit that no node meets is taken back");
+}
+
+/* It takes over `reason`. */
+static void leave_undecided(Probe *probe, const json_t *disturbance, char *reason)
+{
+    json_t *steps = shown_steps(disturbance);
+    note_undecided(probe, json_at(disturbance, "fields"), steps,
+                   json_pack("{sosO}", "reason", json_of_text(reason), "disturbance",
+                             json_at(disturbance, "type")));
+    json_decref(steps);
+    free(reason);
+}
+
+/* ---- One trial ---- */
+
+static void add_stuck_rollouts(json_t *symptoms, Trial *trial)
+{
+    json_t *stuck = trial_stuck_rollouts(trial), *workload;
+    EACH_ITEM (workload, stuck) {
+        char *place =
+            xprintf("stale %s/%s pods", text_at(workload, "kind"), text_at(workload, "name"));
+        json_object_set_new(workload, "type", json_string("stale"));
+        json_object_set_new(
+            workload, "message",
+            json_sprintf("its pod %s stays pending. Under OrderedReady, Kubernetes replaces no pod "
+                         "that is not ready, and the operator does not delete it",
+                         text_at(workload, "pod")));
+        json_object_set(symptoms, place, workload);
+        free(place);
+    }
+    json_decref(stuck);
+}
+
+static bool looks_wrong(DisturbedTrial *trial, const json_t *installation)
+{
+    json_decref(trial->symptoms);
+    json_decref(trial->last);
+    trial->last = json_incref((json_t *)installation);
+    bool can_be_judged = installation && !json_at(installation, "invalid");
+    trial->symptoms = can_be_judged ? find_symptoms(trial->current.worker->probe, trial->fresh,
+                                                    installation, NULL)
+                                    : NULL;
+    /* While the template is still wrong, that is the cause. */
+    if (has_come_to_rest(installation) && !json_object_size(trial->symptoms))
+        add_stuck_rollouts(trial->symptoms, trial->current.trial);
+    return json_object_size(trial->symptoms) > 0;
+}
+
+static void note_late_repair(const DisturbedTrial *trial)
+{
+    const char *cause = is_type(trial->disturbance, "deleted")  ? "an object was deleted"
+                        : is_type(trial->disturbance, "failed") ? "a write failed"
+                        : is_type(trial->disturbance, "killed") ? "it was killed"
+                                                                : "an edit was taken back";
+    leave_undecided(
+        trial->current.worker->probe, trial->disturbance,
+        xprintf("after %s, the operator put things right only when it was started again", cause));
+}
+
+/*
+ * An operator need not watch its objects, and may exit or back off for long after an error. But a
+ * new process looks at every resource, so only what outlasts a restart is wrong.
+ */
+static bool recovers(DisturbedTrial *trial, const json_t *installation)
+{
+    ProbeTrial *current = &trial->current;
+    if (!looks_wrong(trial, installation) ||
+        !looks_wrong(trial, wait_again(current, trial->patience)))
+        return trial->symptoms != NULL;
+    for (size_t interruptions = SIZE_MAX; interruptions != trial_interruptions(current->trial);) {
+        interruptions = trial_interruptions(current->trial);
+        if (!looks_wrong(trial, restart_operator(current)))
+            break;
+    }
+    if (json_object_size(trial->symptoms) &&
+        looks_wrong(trial, wait_again(current, trial->patience)))
+        return false;
+    if (trial->symptoms)
+        note_late_repair(trial);
+    return trial->symptoms != NULL;
+}
+
+static void delete_in_turn(DisturbedTrial *trial)
+{
+    const json_t *target;
+    EACH_ITEM (target, json_at(trial->disturbance, "targets")) {
+        trial->targets_done++;
+        if (trial_delete(trial->current.trial, text_at(target, "kind"), text_at(target, "name")) &&
+            !recovers(trial, wait_again(&trial->current, PATIENCE_BRIEF)))
+            return;
+    }
+}
+
+static const json_t *take_steps(DisturbedTrial *trial)
+{
+    ProbeTrial *current = &trial->current;
+    const json_t *disturbance = trial->disturbance, *steps = json_at(disturbance, "steps");
+    bool is_update = json_array_size(steps) > 1;
+    bool is_killed = is_type(disturbance, "killed");
+    const json_t *writes =
+        is_killed || is_type(disturbance, "failed") ? json_at(disturbance, "targets") : NULL;
+    current->interruption = is_killed ? INTERRUPTION_KILL : INTERRUPTION_FAILURE;
+    current->interrupted_writes = is_update ? NULL : writes;
+    const json_t *installation = install_spec(current, steps);
+    if (!is_update)
+        return installation;
+    if (!has_come_to_rest(installation))
+        return NULL;
+    trial_interrupt_writes(current->trial, current->interruption, writes);
+    if (!is_type(disturbance, "unschedulable"))
+        return edit_spec(current, last_of(steps));
+    if (json_at(disturbance, "targets"))
+        trial_limit_nodes(current->trial);
+    return has_come_to_rest(edit_spec(current, last_of(steps)))
+               ? edit_spec(current, json_array_get(steps, 0))
+               : NULL;
+}
+
+static DisturbedTrial run_disturbed(Worker *worker, const json_t *disturbance, double patience)
+{
+    const json_t *steps = json_at(disturbance, "steps");
+    DisturbedTrial trial = {{worker, .needs_new_process = patience >= PATIENCE_TO_BLAME},
+                            disturbance,
+                            fresh_installation(worker, is_type(disturbance, "unschedulable")
+                                                           ? json_array_get(steps, 0)
+                                                           : last_of(steps)),
+                            patience};
+    const json_t *installation = is_usable(worker->probe, trial.fresh) ? take_steps(&trial) : NULL;
+    if (!json_at(disturbance, "targets"))
+        looks_wrong(&trial, installation);
+    else if (!is_type(disturbance, "deleted"))
+        recovers(&trial, installation);
+    else if (has_come_to_rest(installation))
+        delete_in_turn(&trial);
+    end_trial(&trial.current);
+    return trial;
+}
+
+static void disturbed_trial_free(DisturbedTrial *trial)
+{
+    json_decref(trial->last);
+    json_decref(trial->symptoms);
+}
+
+/* ---- Faults, and what may be meant ---- */
+
+void record_disturbed_faults(Probe *probe, const json_t *disturbance, const char *circumstance,
+                             const json_t *symptoms, const json_t *fresh, const json_t *last)
+{
+    json_t *by_type = symptoms_by_type(symptoms), *of_type;
+    const char *type;
+    pthread_mutex_lock(&probe->lock);
+    EACH_FIELD (type, of_type, by_type)
+        json_array_append_new(
+            probe->disturbances->faults,
+            json_pack("{sO*so*sOsosssOsOsO}", "disturbance",
+                      circumstance ? json_at(disturbance, "type") : NULL, "circumstance",
+                      circumstance ? json_of_text(circumstance) : NULL, "fields",
+                      json_at(disturbance, "fields"), "steps", shown_steps(disturbance), "type",
+                      type, "symptoms", of_type, "edited", last, "fresh", fresh));
+    pthread_mutex_unlock(&probe->lock);
+    json_decref(by_type);
+}
+
+/* Such an error is about the objects, and so is no sign of an application that is not there. */
+static bool is_about_objects(const char *complaint)
+{
+    return strstr(complaint, "\" not found") || strstr(complaint, "\" already exists");
+}
+
+/* Why the operator may be right to leave things so, or NULL. The caller frees it. */
+static char *excuse_for(const DisturbedTrial *trial, const json_t *target)
+{
+    const json_t *objects = json_at(trial->fresh, "objects");
+    const json_t *deleted = find_named(
+        objects, (Identity){.kind = text_at(target, "kind"), .name = text_at(target, "name")});
+    if (is_in_state(trial->last, TRIAL_CRASHED))
+        return NULL;
+    if (deleted && may_be_kept_on_purpose(deleted, objects))
+        return xstrdup("it held data, which the operator may be right not to make anew");
+    /* A pending pod is a good reason to complain, and the fault is that it stays. */
+    if (is_type(trial->disturbance, "unschedulable"))
+        return NULL;
+    char *complaint = new_complaint(trial->fresh, trial->last), *excuse = NULL;
+    if (complaint && !is_about_objects(complaint))
+        excuse = why_held_up(trial->fresh, trial->last);
+    else if (!complaint && is_in_state(trial->fresh, TRIAL_WAITING))
+        excuse = xprintf("the operator may first wait for its application: %s",
+                         text_at(trial->fresh, "reason"));
+    free(complaint);
+    return excuse;
+}
+
+static void judge(Probe *probe, const DisturbedTrial *trial, const json_t *symptoms)
+{
+    const json_t *target = json_array_get(json_at(trial->disturbance, "targets"), 0);
+    char *circumstance = circumstance_of(trial->disturbance, target);
+    char *excuse = excuse_for(trial, target);
+    if (excuse)
+        leave_undecided(probe, trial->disturbance,
+                        xprintf("when %s, the installation ends unlike a fresh one, but %s",
+                                circumstance, excuse));
+    else
+        record_disturbed_faults(probe, trial->disturbance, circumstance, symptoms, trial->fresh,
+                                trial->last);
+    free(excuse);
+    free(circumstance);
+}
+
+/* What the same steps show with no disturbance is a fault of the edit, or else varies by itself. */
+static json_t *without_undisturbed(Worker *worker, const DisturbedTrial *disturbed)
+{
+    json_t *plain = json_copy((json_t *)disturbed->disturbance), *steps = shown_steps(plain);
+    json_object_del(plain, "targets");
+    DisturbedTrial control = run_disturbed(worker, plain, PATIENCE_BRIEF);
+    json_t *rest =
+        control.symptoms ? symptoms_at(disturbed->symptoms, control.symptoms, false) : NULL;
+    if (json_object_size(control.symptoms) && json_array_size(json_at(plain, "steps")) > 1)
+        confirm(worker,
+                &(WrongEdit){json_at(plain, "fields"), steps, control.last, control.symptoms});
+    disturbed_trial_free(&control);
+    json_decref(steps);
+    json_decref(plain);
+    return rest;
+}
+
+static void note_unconfirmed(Probe *probe, const json_t *disturbance, const json_t *symptoms)
+{
+    leave_undecided(probe, disturbance,
+                    xprintf("%s: %s",
+                            must_stop(probe) ? "the budget ran out before this was confirmed"
+                                             : "no single disturbance showed this again",
+                            json_object_iter_key(json_object_iter((json_t *)symptoms))));
+}
+
+/* Tells whether a new process, with time to spare, shows any of the symptoms again. */
+static bool shows_again(Worker *worker, const json_t *single, const json_t *symptoms)
+{
+    DisturbedTrial again = run_disturbed(worker, single, PATIENCE_TO_BLAME);
+    json_t *lasting = symptoms_at(again.symptoms, symptoms, true);
+    bool is_shown = json_object_size(lasting) > 0;
+    if (is_shown)
+        judge(worker->probe, &again, lasting);
+    json_decref(lasting);
+    disturbed_trial_free(&again);
+    return is_shown;
+}
+
+/* Halves the targets until one alone shows the symptoms. Tells whether one did. */
+static bool find_target(Worker *worker, const json_t *disturbance, const json_t *symptoms)
+{
+    size_t count = json_array_size(json_at(disturbance, "targets"));
+    if (count <= 1)
+        return shows_again(worker, disturbance, symptoms);
+    json_t *first = with_targets(disturbance, 0, count / 2);
+    json_t *second = with_targets(disturbance, count / 2, count);
+    DisturbedTrial trial = run_disturbed(worker, first, PATIENCE_BRIEF);
+    json_t *shown = symptoms_at(trial.symptoms, symptoms, true);
+    json_t *rest = symptoms_at(symptoms, shown, false);
+    bool is_found = json_object_size(shown) && find_target(worker, first, shown);
+    is_found |= json_object_size(rest) && find_target(worker, second, rest);
+    json_decref(rest);
+    json_decref(shown);
+    disturbed_trial_free(&trial);
+    json_decref(second);
+    json_decref(first);
+    return is_found;
+}
+
+void try_disturbance(Worker *worker, const json_t *disturbance)
+{
+    DisturbedTrial trial = run_disturbed(worker, disturbance, PATIENCE_USUAL);
+    size_t done = trial.targets_done, count = json_array_size(json_at(disturbance, "targets"));
+    json_t *symptoms =
+        json_object_size(trial.symptoms) ? without_undisturbed(worker, &trial) : NULL;
+    json_t *suspects = with_targets(disturbance, done ? done - 1 : 0, done ? done : count);
+    if (json_object_size(symptoms) && !find_target(worker, suspects, symptoms))
+        note_unconfirmed(worker->probe, disturbance, symptoms);
+    json_t *rest = done && done < count ? with_targets(disturbance, done, count) : NULL;
+    if (rest)
+        try_disturbance(worker, rest);
+    json_decref(rest);
+    json_decref(suspects);
+    json_decref(symptoms);
+    disturbed_trial_free(&trial);
+}
