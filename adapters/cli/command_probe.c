@@ -57,6 +57,8 @@ static const char *why_incomplete(const json_t *report)
 {
     if (!json_is_true(json_at(report, "summary.finished")))
         return "the budget ran out before every field had all its rounds";
+    if (json_at(report, "sample.lacks"))
+        return "the server lacks a kind that the operator needs";
     if (json_is_true(json_at(report, "sample.stuck")))
         return "the operator is held up before it makes any workload";
     if (json_integer_value(json_at(report, "summary.judgedEdits")) ||

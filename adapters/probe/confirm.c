@@ -16,9 +16,11 @@ json_t *known_symptoms(Probe *probe, const json_t *fields)
 {
     json_t *symptoms = json_object(), *fault;
     pthread_mutex_lock(&probe->lock);
-    EACH_ITEM (fault, probe->faults)
-        if (!fields || json_equal(fields, json_at(fault, "fields")))
-            json_object_update(symptoms, json_at(fault, "symptoms"));
+    const json_t *lists[] = {probe->faults, probe->postponed};
+    for (size_t i = 0; i < LENGTH_OF(lists); i++)
+        EACH_ITEM (fault, lists[i])
+            if (!fields || json_equal(fields, json_at(fault, "fields")))
+                json_object_update(symptoms, json_at(fault, "symptoms"));
     pthread_mutex_unlock(&probe->lock);
     return symptoms;
 }
@@ -30,6 +32,8 @@ typedef struct {
     json_t *other_symptoms; /* What a later run showed instead. */
     ProbeTrial fresh_trial;
     json_t *fresh;
+    json_t
+        *stored; /* The defaults that the operator stored before the edit, if they are the cause. */
 } Recheck;
 
 /* It takes over `symptoms`. */
@@ -52,29 +56,6 @@ static bool still_shows(Recheck *recheck, const json_t *fresh, const json_t *edi
     json_decref(left);
     json_decref(all);
     return is_any_left;
-}
-
-static json_t *stored_spec(const json_t *installation)
-{
-    return without_namespace(json_at(installation, "resource.spec"),
-                             text_at(installation, "resource.metadata.namespace"));
-}
-
-/*
- * The spec that the edited installation has to match. An operator may have moved a deprecated
- * field, filled in a default or undone the edit. Then what it has stored is what counts.
- */
-static json_t *spec_to_match(const json_t *edited, const json_t *fresh)
-{
-    json_t *stored = json_at(edited, "resource.spec") ? stored_spec(edited) : NULL;
-    json_t *usual = json_at(fresh, "resource.spec") ? stored_spec(fresh) : NULL;
-    json_t *extra = parts_not_in(stored, usual), *telling = without_empty_parts(extra);
-    json_t *spec = json_incref(telling ? stored : json_at(edited, "spec"));
-    json_decref(telling);
-    json_decref(extra);
-    json_decref(usual);
-    json_decref(stored);
-    return spec;
 }
 
 /* An edit can be held against a fresh installation that loops, since only its loop is compared. */
@@ -132,12 +113,19 @@ static bool has_symptoms(const Recheck *recheck, const json_t *edited)
 }
 
 /* An operator that is held up has not ignored the edit. A crash, loop or refusal is its own. */
-static bool note_if_held_up(const Recheck *recheck, const json_t *steps, const json_t *edited)
+static bool note_if_held_up(Recheck *recheck, const json_t *steps, const json_t *edited)
 {
     const char *type = text_at(json_object_iter_value(json_object_iter(recheck->symptoms)), "type");
     char *cause = is_one_of(type, (const char *[]){"stale", "missing", "leftover", NULL})
                       ? why_held_up(recheck->fresh, edited)
                       : NULL;
+    /* The fresh installation may lack that error only because nothing has woken its operator. */
+    const json_t *woken =
+        cause && recheck->fresh_trial.trial ? restart_operator(&recheck->fresh_trial) : NULL;
+    if (has_come_to_rest(woken)) {
+        free(cause);
+        cause = why_held_up(woken, edited);
+    }
     bool is_held_up = cause != NULL;
     if (is_held_up)
         note_undecided(recheck->worker->probe, recheck->edit->fields, steps,
@@ -154,11 +142,11 @@ static void record_faults(const Recheck *recheck, const json_t *steps, const jso
     const char *type;
     pthread_mutex_lock(&probe->lock);
     EACH_FIELD (type, symptoms, by_type)
-        json_array_append_new(probe->faults,
-                              json_pack("{sbsOsosssOsOsO}", "wasDown", recheck->edit->was_down,
-                                        "fields", recheck->edit->fields, "steps",
-                                        json_copy((json_t *)steps), "type", type, "symptoms",
-                                        symptoms, "edited", edited, "fresh", recheck->fresh));
+        json_array_append_new(
+            probe->faults, json_pack("{sO*sbsOsosssOsOsO}", "stored", recheck->stored, "wasDown",
+                                     recheck->edit->was_down, "fields", recheck->edit->fields,
+                                     "steps", json_copy((json_t *)steps), "type", type, "symptoms",
+                                     symptoms, "edited", edited, "fresh", recheck->fresh));
     pthread_mutex_unlock(&probe->lock);
     json_decref(by_type);
 }
@@ -214,15 +202,52 @@ static void note_unconfirmed(const Recheck *recheck)
                        json_pack("{ss+}", "reason", reason, place));
 }
 
+/*
+ * The operator may have stored more in the edited resource than in the fresh one. If the objects do
+ * not even match that, it is what counts. If they do, a default of the sample is a fault, since the
+ * same manifest then gives two results. Anything else may be meant, as a field that was moved is.
+ */
+static const json_t *fresh_to_match(Recheck *recheck, const json_t *fresh)
+{
+    Probe *probe = recheck->worker->probe;
+    const WrongEdit *edit = recheck->edit;
+    json_t *stored = fresh ? stored_only_in(probe, edit->edited, fresh) : NULL;
+    if (!stored)
+        return fresh;
+    json_t *spec = stored_spec(probe, edit->edited);
+    const json_t *as_stored = fresh_installation(recheck->worker, spec);
+    json_decref(spec);
+    if (!as_stored ||
+        (can_compare_with(probe, as_stored) && still_shows(recheck, as_stored, edit->edited))) {
+        json_decref(stored);
+        return as_stored;
+    }
+    replace_symptoms(&recheck->other_symptoms, NULL);
+    recheck->stored = stored;
+    return fresh;
+}
+
+static void note_stored_values(const Recheck *recheck)
+{
+    note_undecided(recheck->worker->probe, recheck->edit->fields, recheck->edit->steps,
+                   json_pack("{ss+sO}", "reason",
+                             "the objects differ by what the operator has stored in spec.",
+                             json_object_iter_key(json_object_iter(recheck->stored)), "stored",
+                             recheck->stored));
+}
+
 static void recheck_edit(Recheck *recheck)
 {
     Worker *worker = recheck->worker;
     const json_t *edited = recheck->edit->edited;
-    json_t *spec = spec_to_match(edited, fresh_installation(worker, json_at(edited, "spec")));
-    const json_t *first = fresh_installation(worker, spec);
-    json_decref(spec);
+    const json_t *first =
+        fresh_to_match(recheck, fresh_installation(worker, json_at(edited, "spec")));
     if (first && (!can_compare_with(worker->probe, first) || !still_shows(recheck, first, edited)))
         return;
+    if (recheck->stored && !are_defaults_of_sample(worker->probe, recheck->stored)) {
+        note_stored_values(recheck);
+        return;
+    }
     bool has_fresh =
         first && repeat_fresh(recheck, first) && can_compare_with(worker->probe, recheck->fresh);
     if (has_fresh && !still_shows(recheck, recheck->fresh, edited))
@@ -231,7 +256,7 @@ static void recheck_edit(Recheck *recheck)
         note_unconfirmed(recheck);
 }
 
-void confirm(Worker *worker, const WrongEdit *edit)
+void confirm_now(Worker *worker, const WrongEdit *edit)
 {
     json_t *known = known_symptoms(worker->probe, edit->fields);
     json_t *news = symptoms_at(edit->symptoms, known, false);
@@ -239,6 +264,7 @@ void confirm(Worker *worker, const WrongEdit *edit)
     if (json_object_size(news))
         recheck_edit(&recheck);
     end_trial(&recheck.fresh_trial);
+    json_decref(recheck.stored);
     json_decref(recheck.fresh);
     json_decref(recheck.symptoms);
     json_decref(recheck.other_symptoms);
@@ -246,11 +272,20 @@ void confirm(Worker *worker, const WrongEdit *edit)
     json_decref(known);
 }
 
-void confirm_panic(Worker *worker, const char *field, const json_t *from, const json_t *crashed)
+void confirm(Worker *worker, const WrongEdit *edit)
+{
+    WrongEdit rest = *edit;
+    json_t *symptoms = postpone_if_waiting(worker, edit);
+    rest.symptoms = symptoms;
+    confirm_now(worker, &rest);
+    json_decref(symptoms);
+}
+
+void confirm_panic(Worker *worker, const json_t *fields, const json_t *from, const json_t *crashed)
 {
     if (!is_in_state(crashed, TRIAL_CRASHED) || !shows_panic(text_at(crashed, "log")))
         return;
-    json_t *fields = json_pack("[s]", field), *alone = json_pack("[O]", json_at(crashed, "spec"));
+    json_t *alone = json_pack("[O]", json_at(crashed, "spec"));
     json_t *steps = json_pack("[OO]", from, json_at(crashed, "spec"));
     WrongEdit edit = {fields, steps};
     Recheck recheck = {worker, &edit, find_symptoms(worker->probe, crashed, crashed, NULL)};
@@ -272,5 +307,4 @@ void confirm_panic(Worker *worker, const char *field, const json_t *from, const 
     json_decref(recheck.symptoms);
     json_decref(steps);
     json_decref(alone);
-    json_decref(fields);
 }

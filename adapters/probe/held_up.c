@@ -16,6 +16,28 @@ json_t *lasting_errors(const json_t *installation)
     return lines;
 }
 
+char *repeated_errors_in(const char *log)
+{
+    Buffer repeated = {0};
+    json_t *counts = json_object();
+    for (const char *line = log; *line; line += *line == '\n') {
+        char *text = xstrndup(line, strcspn(line, "\n"));
+        json_t *error = errors_in(text);
+        const char *words = json_object_iter_key(json_object_iter(error));
+        json_int_t count = words ? json_integer_value(json_object_get(counts, words)) + 1 : 0;
+        if (count)
+            json_object_set_new(counts, words, json_integer(count));
+        /* It is kept twice, so that it counts as repeated the next time too. */
+        if (count == 2)
+            buffer_printf(&repeated, "%s\n%s\n", text, text);
+        line += strlen(text);
+        json_decref(error);
+        free(text);
+    }
+    json_decref(counts);
+    return buffer_take(&repeated);
+}
+
 char *why_held_up(const json_t *fresh, const json_t *edited)
 {
     char *complaint = new_complaint(fresh, edited);
@@ -38,10 +60,15 @@ bool holds_up_the_operator(Probe *probe, const json_t *fields)
     return holds_up;
 }
 
-static bool is_waiting(const json_t *installation)
+char *lacked_kind(const Probe *probe)
 {
-    return is_in_state(installation, TRIAL_WAITING) ||
-           json_is_true(json_at(installation, "readPods"));
+    char *kind = NULL;
+    const char *key;
+    json_t *errors = errors_in(text_at(probe->baseline, "log")), *line;
+    EACH_FIELD (key, line, errors)
+        kind = kind ? kind : kind_lacked_in(json_string_value(line));
+    json_decref(errors);
+    return kind;
 }
 
 bool is_stuck_early(const Probe *probe)
@@ -55,59 +82,4 @@ bool is_stuck_early(const Probe *probe)
         json_array_size(errors) || json_array_size(json_at(probe->baseline, "refused"));
     json_decref(errors);
     return complains || is_in_state(probe->baseline, TRIAL_WAITING);
-}
-
-/* ---- Operators that update no pod until the application answers ---- */
-
-static char *key_of(const char *kind, const char *name)
-{
-    return xprintf("%s/%s", kind, name);
-}
-
-void note_updated_templates(Probe *probe, const json_t *before, const json_t *after)
-{
-    const json_t *object;
-    EACH_ITEM (object, json_at(after, "objects")) {
-        const json_t *old =
-            json_at(find_named(json_at(before, "objects"), identity_of(object)), "spec.template");
-        if (!old || json_equal(old, json_at(object, "spec.template")))
-            continue;
-        char *key = key_of(text_at(object, "kind"), text_at(object, "metadata.name"));
-        pthread_mutex_lock(&probe->lock);
-        json_object_set(probe->updated_templates, key, json_true());
-        pthread_mutex_unlock(&probe->lock);
-        free(key);
-    }
-}
-
-/* Whether each symptom is in a pod template that no edit of the whole probe has changed. */
-static bool is_in_frozen_templates(const Probe *probe, const json_t *symptoms)
-{
-    const char *place;
-    const json_t *symptom;
-    bool is_frozen = true;
-    EACH_FIELD (place, symptom, symptoms) {
-        char *key = key_of(text_at(symptom, "kind"), text_at(symptom, "name"));
-        is_frozen &= path_is_within(text_at(symptom, "finding.path"), "spec.template") &&
-                     !json_object_get(probe->updated_templates, key);
-        free(key);
-    }
-    return is_frozen;
-}
-
-void excuse_waiting_for_pods(Probe *probe)
-{
-    const char *said = text_at(probe->baseline, "reason");
-    for (size_t i = json_array_size(probe->faults); i-- > 0;) {
-        const json_t *fault = json_array_get(probe->faults, i);
-        if (!is_waiting(json_at(fault, "edited")) ||
-            !is_in_frozen_templates(probe, json_at(fault, "symptoms")))
-            continue;
-        note_undecided(probe, json_at(fault, "fields"), json_at(fault, "steps"),
-                       json_pack("{sbss+}", "heldUp", true, "reason",
-                                 "the operator never changed the pod template, and may wait for "
-                                 "an application that does not run here: ",
-                                 *said ? said : "it looks for pods"));
-        json_array_remove(probe->faults, i);
-    }
 }

@@ -43,7 +43,17 @@ static json_t *without_managers(const json_t *object)
     return copy;
 }
 
-static json_t *installation_of(const Probe *probe, const TrialOutcome *outcome,
+static json_t *claims_of_stateful_sets(Trial *trial)
+{
+    json_t *claims = json_array(), *objects = trial_objects(trial, OBJECTS_OF_STAND_INS), *object;
+    EACH_ITEM (object, objects)
+        if (equal(text_at(object, "kind"), "PersistentVolumeClaim"))
+            json_array_append_new(claims, without_managers(object));
+    json_decref(objects);
+    return claims;
+}
+
+static json_t *installation_of(const ProbeTrial *current, const TrialOutcome *outcome,
                                const json_t *resource)
 {
     json_t *objects = json_array(), *given = json_array(), *object;
@@ -51,12 +61,13 @@ static json_t *installation_of(const Probe *probe, const TrialOutcome *outcome,
         json_array_append_new(objects, without_managers(object));
     EACH_ITEM (object, outcome->given)
         json_array_append(given, object == resource ? NULL : object);
-    json_t *installation = json_pack(
-        "{so so si ss* so sO sO sO sb}", "resource", without_managers(resource), "objects", objects,
-        "state", outcome->state, "reason", outcome->reason, "log", json_of_text(outcome->log),
-        "refused", outcome->refused, "looping", outcome->looping, "rewritten", outcome->rewritten,
-        "readPods", outcome->has_read_pods);
-    if (probe->verification) {
+    json_t *installation =
+        json_pack("{so so si ss* so sO sO sO sb so}", "resource", without_managers(resource),
+                  "objects", objects, "state", outcome->state, "reason", outcome->reason, "log",
+                  json_of_text(outcome->log), "refused", outcome->refused, "looping",
+                  outcome->looping, "rewritten", outcome->rewritten, "readPods",
+                  outcome->has_read_pods, "claims", claims_of_stateful_sets(current->trial));
+    if (current->worker->probe->verification) {
         json_object_set(installation, "given", given);
         json_object_set(installation, "managed", outcome->derived);
     }
@@ -79,7 +90,7 @@ static const json_t *observe(ProbeTrial *current, const json_t *spec, double pat
         installation =
             end_as_invalid(current, spec, &(Failure){"the operator deleted the resource"});
     else
-        installation = end_step(current, installation_of(probe, &outcome, resource), spec);
+        installation = end_step(current, installation_of(current, &outcome, resource), spec);
     trial_outcome_free(&outcome);
     return installation;
 }
@@ -147,15 +158,35 @@ const json_t *install_spec(ProbeTrial *current, const json_t *steps)
     return observe(current, spec, PATIENCE_BRIEF);
 }
 
+/* A map of the sample is removed whole, as kubectl apply would, whatever the operator added to it.
+ */
+static void forget_removed_maps(json_t *stored, const json_t *sample, const json_t *spec)
+{
+    const char *key;
+    const json_t *part;
+    EACH_FIELD (key, part, sample)
+        if (json_object_get(spec, key))
+            forget_removed_maps(json_object_get(stored, key), part, json_object_get(spec, key));
+        else
+            json_object_del(stored, key);
+}
+
+static json_t *patch_to(const ProbeTrial *current, const json_t *spec)
+{
+    json_t *stored = json_deep_copy(json_at(current->last, "resource.spec"));
+    forget_removed_maps(stored, current->worker->probe->sample, spec);
+    json_t *patch = merge_patch_between(json_at(current->last, "spec"), spec, stored);
+    json_decref(stored);
+    return json_pack("{so}", "spec", patch);
+}
+
 const json_t *edit_spec(ProbeTrial *current, const json_t *spec)
 {
     Probe *probe = current->worker->probe;
     if (must_stop(probe))
         return NULL;
     Failure failure;
-    json_t *patch = json_pack("{so}", "spec",
-                              merge_patch_between(json_at(current->last, "spec"), spec,
-                                                  json_at(current->last, "resource.spec")));
+    json_t *patch = patch_to(current, spec);
     json_t *before = json_incref(current->last);
     if (current->edits_while_down)
         trial_kill_operator(current->trial);
@@ -176,9 +207,15 @@ const json_t *edit_spec(ProbeTrial *current, const json_t *spec)
 
 const json_t *wait_again(ProbeTrial *current, double patience)
 {
-    return has_come_to_rest(current->last)
-               ? observe(current, json_at(current->last, "spec"), patience)
-               : current->last;
+    if (!has_come_to_rest(current->last))
+        return current->last;
+    char *errors = repeated_errors_in(text_at(current->last, "log"));
+    const json_t *installation = observe(current, json_at(current->last, "spec"), patience);
+    /* An operator that ignores wake-ups tries again ever more rarely, so silence is no success. */
+    if (installation && !*text_at(installation, "log"))
+        json_object_set_new(current->last, "log", json_of_text(errors));
+    free(errors);
+    return installation;
 }
 
 const json_t *restart_operator(ProbeTrial *current)

@@ -35,7 +35,8 @@ typedef struct {
     unsigned finished_tasks; /* Those that the budget did not cut short. */
     unsigned tasks;
     bool changed_nothing; /* Some value was accepted, and changed nothing. */
-    const json_t *base;   /* The last spec in which it changed something, or NULL. */
+    json_t *values;       /* The guesses, or those that a refusal has named. */
+    json_t *base;         /* The last spec in which it changed something, or NULL. */
     json_t *invalid;      /* The first value that failed even in a fresh installation. */
     /* A value from the first round that changed objects and removed none, and where it did. */
     const json_t *plain_value;
@@ -53,8 +54,9 @@ typedef struct {
     json_t *guesses;
     FieldState *fields;
     size_t field_count;
-    json_t *baseline; /* The sample's fresh installation. */
-    json_t *shared;   /* The cluster-scoped objects that came with the sample, as stored. */
+    json_t *baseline;        /* The sample's fresh installation. */
+    json_t *random_defaults; /* What the operator stored in the sample in only one of two runs. */
+    json_t *shared;          /* The cluster-scoped objects that came with the sample, as stored. */
     json_t *server_version;
     bool reuses_operators;
     bool runs_one_at_a_time;
@@ -75,7 +77,9 @@ typedef struct {
     size_t combinations; /* Those of them that could be audited. */
     size_t installations;
     json_t *updated_templates; /* Its keys are the workloads whose pod template an edit changed. */
-    size_t judged_edits;       /* Those that mattered, and were compared to the end. */
+    json_t *tested_templates;  /* Those that were tested for it. False while that goes on. */
+    json_t *postponed;   /* Wrong edits that may only show that the operator waits for pods. */
+    size_t judged_edits; /* Those that mattered, and were compared to the end. */
     bool was_cut_short;
     bool has_failed;
     Failure failure;
@@ -93,8 +97,13 @@ void give_up(Probe *probe, const char *message);
 
 /* ---- variants.c: each function gives a new value ---- */
 
-/* `keys` is an array of strings. Unlike the others, this one lends its result. */
+/*
+ * Each of the `keys` is a string, or the selector of an item of a list. Unlike the others, these
+ * two lend their result.
+ */
 json_t *value_at(const json_t *spec, const json_t *keys);
+/* The entry from specdrift_probe_fields(), even for a field that --only leaves out. */
+const json_t *guesses_named(const Probe *probe, const json_t *name);
 /* With a NULL value, the field is removed. */
 json_t *spec_with(const json_t *spec, const json_t *keys, const json_t *value);
 /* The parts of `spec` that are not the same in `other`, or NULL if there are none. */
@@ -109,9 +118,9 @@ json_t *without_namespace(const json_t *json, const char *namespace);
 /*
  * Each step of a trial gives an installation, which nobody changes afterwards: {"spec",
  * "earlierSpecs", "resource", "objects", "state", "reason", "log", "refused", "looping",
- * "rewritten", "readPods"}. It is NULL once the probe must stop. To verify a spec file it also has
- * "given", the objects created beside the resource, and "managed", the derived ones with their
- * managedFields.
+ * "rewritten", "readPods", "claims"}. It is NULL once the probe must stop. To verify a spec file it
+ * also has "given", the objects created beside the resource, and "managed", the derived ones with
+ * their managedFields.
  */
 
 /* Start from {worker}. */
@@ -186,14 +195,14 @@ json_t *symptoms_by_type(const json_t *symptoms);
 
 /* A new array of the errors that the operator logs in each pass over this installation. */
 json_t *lasting_errors(const json_t *installation);
+/* The errors that occur more than once in a log, as a log. The caller frees it. */
+char *repeated_errors_in(const char *log);
 /* Why an operator that has left work undone is held up, or NULL. The caller frees it. */
 char *why_held_up(const json_t *fresh, const json_t *edited);
 /* Whether an edit of just these fields has held it up. */
 bool holds_up_the_operator(Probe *probe, const json_t *fields);
-/* Notes the workloads whose pod templates differ between two steps of a trial. */
-void note_updated_templates(Probe *probe, const json_t *before, const json_t *after);
-/* Makes undecided those faults which only show that the operator waits for its application. */
-void excuse_waiting_for_pods(Probe *probe);
+/* The kind that the operator keeps failing to find with the sample, or NULL. Free it. */
+char *lacked_kind(const Probe *probe);
 /* Whether the operator waits or complains with the sample, and has made no workload. */
 bool is_stuck_early(const Probe *probe);
 
@@ -209,13 +218,44 @@ typedef struct {
 
 /* Adds it to the probe's faults, or to what is undecided, or drops it. */
 void confirm(Worker *worker, const WrongEdit *edit);
+/* The same for symptoms that are known to be no sign of waiting for pods. */
+void confirm_now(Worker *worker, const WrongEdit *edit);
 /* Adds a panic of the fresh installation `crashed` to the faults, if it happens again. */
-void confirm_panic(Worker *worker, const char *field, const json_t *from, const json_t *crashed);
+void confirm_panic(Worker *worker, const json_t *fields, const json_t *from, const json_t *crashed);
 /* Notes that the last of the steps could not be judged. It takes over `entry`, which has a
  * "reason". */
 void note_undecided(Probe *probe, const json_t *fields, const json_t *steps, json_t *entry);
-/* The symptoms of the faults so far: of these fields, or with NULL of all. */
+/* The symptoms of the faults and postponed edits so far: of these fields, or with NULL of all. */
 json_t *known_symptoms(Probe *probe, const json_t *fields);
+
+/* ---- waiting_for_pods.c ---- */
+
+/* Notes the workloads whose pod templates differ between two steps of a trial. */
+void note_updated_templates(Probe *probe, const json_t *before, const json_t *after);
+/* Postpones the symptoms that may come from waiting for the application, and gives the rest. */
+json_t *postpone_if_waiting(Worker *worker, const WrongEdit *edit);
+/* After the rounds, each of those is confirmed, or else is undecided. */
+void settle_postponed(Probe *probe);
+
+/* ---- stored_defaults.c ---- */
+
+/* The spec as the operator has left it, without its random defaults. */
+json_t *stored_spec(const Probe *probe, const json_t *installation);
+/* What the operator has stored in the edited resource and not in the fresh one, or NULL. */
+json_t *stored_only_in(const Probe *probe, const json_t *edited, const json_t *fresh);
+/* Whether the operator stores all this in the sample too. If not, it came from an earlier edit. */
+bool are_defaults_of_sample(const Probe *probe, const json_t *stored);
+
+/* ---- contexts.c ---- */
+
+/* The context, or a spec like it, in which no other field blocks the operator. NULL if none. */
+json_t *working_context(Worker *worker, const FieldState *field, const json_t *context);
+/*
+ * The server refuses `to`, which has the field's new value. This changes the fields that a rule
+ * binds to it until the server agrees, and gives {"from", "to", "fields"} or NULL.
+ */
+json_t *edit_with_bound_fields(Worker *worker, const FieldState *field, const json_t *from,
+                               const json_t *to);
 
 /* ---- single_fields.c and combinations.c ---- */
 
@@ -263,11 +303,13 @@ json_t *without_secrets(const Probe *probe, const json_t *value, const json_t *h
 /* Takes the secrets out of a report, or with --hide-values all that could quote an object. */
 void hide_in_report(const Probe *probe, json_t *report);
 
-/* ---- summary.c and save.c ---- */
+/* ---- causes.c, summary.c and save.c ---- */
 
 /* Merges the faults that seem to have one cause, and puts them in the order of their fields. */
 void group_faults(Probe *probe);
 json_t *probe_report(const Probe *probe);
+/* Where the field is among those that are tried. One that is not comes after them all. */
+size_t position_of(const Probe *probe, const json_t *name);
 /* The values of a map in the order of their keys, since threads fill it in any order. */
 json_t *sorted_values(json_t *entries);
 /* Writes a folder for each fault. */

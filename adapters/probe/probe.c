@@ -81,7 +81,8 @@ static bool select_fields(Probe *probe, Failure *failure)
     json_array_foreach (json_at(probe->guesses, "fields"), i, guesses)
         if (is_selected(probe, text_at(guesses, "name")))
             *APPEND(probe->fields, probe->field_count) =
-                (FieldState){text_at(guesses, "name"), guesses};
+                (FieldState){text_at(guesses, "name"), guesses,
+                             .values = json_incref(json_at(guesses, "values"))};
     return probe->field_count ||
            failed(failure, "%s has no fields to try under spec", text_at(probe->resource, "kind"));
 }
@@ -141,6 +142,7 @@ static bool install_baseline(Probe *probe, char **log, Failure *failure)
         learn_what_varies(probe, first, second);
         probe->runs_one_at_a_time |= overwrites_shared_object(first, second);
         json_array_extend(json_at(first, "rewritten"), json_at(second, "rewritten"));
+        probe->random_defaults = stored_only_in(probe, first, second);
         probe->baseline = json_incref(first);
         keep_fresh(probe, probe->sample, first);
     }
@@ -198,8 +200,10 @@ static bool run_in_sandbox(Probe *probe, char **log, Failure *failure)
     bool ok = holder && create_shared_objects(probe, holder, failure) &&
               install_baseline(probe, log, failure) &&
               (!probe->verification || is_sample_compared(probe, failure));
-    if (ok)
+    if (ok) {
         run_rounds(probe, thread_count(probe));
+        settle_postponed(probe);
+    }
     show_progress("%s", "");
     trial_close(holder);
     sandbox_close(probe->sandbox);
@@ -209,16 +213,29 @@ static bool run_in_sandbox(Probe *probe, char **log, Failure *failure)
 static void probe_free(Probe *probe)
 {
     for (size_t i = 0; i < probe->field_count; i++) {
+        json_decref(probe->fields[i].values);
+        json_decref(probe->fields[i].base);
         json_decref(probe->fields[i].invalid);
         json_decref(probe->fields[i].plain_places);
     }
     free(probe->fields);
     disturbances_free(probe->disturbances);
     verification_free(probe->verification);
-    json_t *owned[] = {
-        probe->sample, probe->guesses, probe->baseline,          probe->fresh,
-        probe->twins,  probe->faults,  probe->undecided,         probe->unchecked,
-        probe->shared, probe->drawn,   probe->updated_templates, probe->server_version};
+    json_t *owned[] = {probe->sample,
+                       probe->guesses,
+                       probe->baseline,
+                       probe->fresh,
+                       probe->twins,
+                       probe->faults,
+                       probe->undecided,
+                       probe->unchecked,
+                       probe->shared,
+                       probe->drawn,
+                       probe->updated_templates,
+                       probe->server_version,
+                       probe->tested_templates,
+                       probe->postponed,
+                       probe->random_defaults};
     for (size_t i = 0; i < LENGTH_OF(owned); i++)
         json_decref(owned[i]);
     pthread_cond_destroy(&probe->progressed);
@@ -238,6 +255,8 @@ json_t *probe_operator(const ProbeOptions *options, char **log, Failure *failure
                    .unchecked = json_object(),
                    .drawn = json_array(),
                    .updated_templates = json_object(),
+                   .tested_templates = json_object(),
+                   .postponed = json_array(),
                    .random_state = 1};
     pthread_mutex_init(&probe.lock, NULL);
     pthread_cond_init(&probe.progressed, NULL);
@@ -247,10 +266,8 @@ json_t *probe_operator(const ProbeOptions *options, char **log, Failure *failure
               (!options->verified || (probe.verification = verification_open(&probe, failure))) &&
               (!folder || save_faults(&probe, folder, failure)) &&
               run_in_sandbox(&probe, log, failure);
-    if (ok) {
-        excuse_waiting_for_pods(&probe);
+    if (ok)
         group_faults(&probe);
-    }
     add_disturbed_faults(&probe);
     ok = ok && (!folder || save_faults(&probe, folder, failure));
     json_t *report = ok ? probe_report(&probe) : NULL;

@@ -18,8 +18,8 @@ json_t *without_secrets(const Probe *probe, const json_t *value, const json_t *h
 }
 
 /* All other keys of a report hold names, paths, counts or the words of a fixed set. */
-static const char *const VALUE_KEYS[] = {"from",     "to",     "earlier", "value",   "with",
-                                         "expected", "actual", "given",   "command", NULL};
+static const char *const VALUE_KEYS[] = {"from",   "to",    "earlier", "value",  "with", "expected",
+                                         "actual", "given", "command", "stored", NULL};
 static const char *const MESSAGE_KEYS[] = {"reason", "message", "log", "errors", NULL};
 
 /* The keys of a map stay, as they do in a path. */

@@ -1,18 +1,21 @@
 /* Tries the edits of one field. */
 #include "probe/disturbances.h"
+#include "probe/refusals.h"
 
 #include <ctype.h>
 
 /* A trial that starts with one spec, and is edited to another and back. */
 typedef struct {
     Worker *worker;
-    FieldState *field;
+    const json_t *fields; /* The names of those in which the two specs differ. */
     const json_t *start;
     const json_t *other;
     size_t edits;
 
-    char *problem;  /* Why one of the two specs fails even when fresh. */
-    json_t *places; /* Where their fresh installations differ. NULL if that is not known. */
+    char *problem; /* Why one of the two specs fails even when fresh. */
+    bool is_problem_of_other;
+    bool is_refused; /* The server does not even take that spec. */
+    json_t *places;  /* Where their fresh installations differ. NULL if that is not known. */
     bool has_effect;
     bool removes_objects;
     /* The first edit did not lead to `other`, so the second proves nothing. */
@@ -72,7 +75,8 @@ static void take_edits(RoundTrip *trip, ProbeTrial *current, const json_t *start
                        const json_t *other)
 {
     Probe *probe = trip->worker->probe;
-    json_t *fields = json_pack("[s]", trip->field->name), *steps = json_pack("[O]", trip->start);
+    const json_t *fields = trip->fields;
+    json_t *steps = json_pack("[O]", trip->start);
     for (size_t edit = 1; edit <= trip->edits && current->trial; edit++) {
         const json_t *fresh = edit % 2 ? other : start;
         json_array_append(steps, json_at(fresh, "spec"));
@@ -98,22 +102,23 @@ static void take_edits(RoundTrip *trip, ProbeTrial *current, const json_t *start
         json_decref(edited);
     }
     json_decref(steps);
-    json_decref(fields);
 }
 
 static void make_trip(RoundTrip *trip)
 {
     Probe *probe = trip->worker->probe;
     const json_t *other = fresh_installation(trip->worker, trip->other);
-    if (!other ||
-        (!is_in_state(other, TRIAL_LOOPING) && (trip->problem = why_unusable(probe, other))))
+    if (other && !is_in_state(other, TRIAL_LOOPING))
+        trip->problem = why_unusable(probe, other);
+    trip->is_problem_of_other = trip->problem != NULL;
+    trip->is_refused = json_at(other, "invalid") != NULL;
+    if (!other || trip->problem)
         return;
     ProbeTrial current = {trip->worker};
     json_t *steps = json_pack("[OO]", trip->start, trip->other);
     json_t *start = json_incref((json_t *)install_fresh(&current, steps));
-    json_t *fields = json_pack("[s]", trip->field->name);
-    note_lacked_verbs(probe, fields, other, start);
-    json_decref(fields);
+    note_lacked_verbs(probe, trip->fields, other, start);
+    trip->is_refused = json_at(start, "invalid") != NULL;
     if (is_in_state(start, TRIAL_LOOPING)) {
         trip->has_effect = true;
         trip->missed_way_back = true;
@@ -123,7 +128,7 @@ static void make_trip(RoundTrip *trip)
         take_edits(trip, &current, start, other);
     } else if (is_in_state(start, TRIAL_CRASHED)) {
         end_trial(&current);
-        confirm_panic(trip->worker, trip->field->name, trip->other, start);
+        confirm_panic(trip->worker, trip->fields, trip->other, start);
     }
     end_trial(&current);
     json_decref(start);
@@ -141,27 +146,53 @@ static void edit_both_ways(RoundTrip *trip)
 {
     make_trip(trip);
     if (trip->missed_way_back) {
-        RoundTrip back = {trip->worker, trip->field, trip->other, trip->start, .edits = 1};
+        RoundTrip back = {trip->worker, trip->fields, trip->other, trip->start, .edits = 1};
         make_trip(&back);
         trip_free(&back);
     }
 }
 
-static void note_trip(const RoundTrip *trip, const json_t *base, const json_t *value)
+static bool is_flag(const FieldState *field, const char *key)
 {
-    FieldState *field = trip->field;
+    return json_is_true(json_at(field->guesses, key));
+}
+
+static void note_trip(FieldState *field, const RoundTrip *trip, const json_t *value)
+{
     field->is_tried |= trip->problem || trip->places || trip->has_effect;
     field->changed_nothing |= trip->places && !trip->has_effect;
-    if (trip->has_effect)
-        field->base = base;
-    if (trip->problem && value && !field->invalid)
+    if (trip->has_effect) {
+        json_decref(field->base);
+        field->base = json_incref(
+            (json_t *)(json_array_size(trip->fields) > 1 && value ? trip->start : trip->other));
+    }
+    if (trip->problem && value && !field->invalid) {
+        char *reason =
+            xprintf("%s%s", trip->is_problem_of_other ? "even without it, " : "", trip->problem);
         field->invalid = json_pack("{sssOso}", "field", field->name, "value", value, "reason",
-                                   json_of_text(trip->problem));
-    if (field->next_round == ROUND_ADDING && value && !field->plain_value &&
+                                   json_of_text(reason));
+        free(reason);
+    }
+    bool is_alone = json_array_size(trip->fields) == 1 &&
+                    json_equal(trip->other, json_at(field->guesses, "base"));
+    if (field->next_round == ROUND_ADDING && is_alone && value && !field->plain_value &&
         json_object_size(trip->places) && !trip->removes_objects) {
         field->plain_value = value;
         field->plain_places = json_incref(trip->places);
     }
+}
+
+/* A guess that fails is replaced once, by the values that the message names. */
+static bool takes_values_from_problem(FieldState *field, const RoundTrip *trip, const json_t *value)
+{
+    bool has_guesses = field->values == json_at(field->guesses, "values") && !field->base;
+    json_t *values = value && has_guesses && trip->problem && !trip->is_problem_of_other
+                         ? values_from_refusal(trip->problem, value)
+                         : NULL;
+    bool has_any = json_array_size(values) > 0;
+    json_decref(has_any ? field->values : values);
+    field->values = has_any ? values : field->values;
+    return has_any;
 }
 
 /*
@@ -171,36 +202,45 @@ static void note_trip(const RoundTrip *trip, const json_t *base, const json_t *v
 static bool try_value(Worker *worker, FieldState *field, const json_t *base, const json_t *value)
 {
     json_t *variant = spec_with(base, json_at(field->guesses, "keys"), value);
-    RoundTrip trip = {worker, field, variant, base, .edits = 3};
-    if (!json_equal(variant, base)) {
+    json_t *name = json_pack("[s]", field->name), *bound = NULL;
+    RoundTrip trip = {worker, name, variant, base, .edits = 3};
+    if (!json_equal(variant, base))
         edit_both_ways(&trip);
-        note_trip(&trip, base, value);
+    if (trip.is_refused && (bound = edit_with_bound_fields(worker, field, base, variant))) {
+        trip_free(&trip);
+        trip = (RoundTrip){worker, json_at(bound, "fields"), json_at(bound, "to"),
+                           json_at(bound, "from"), .edits = 3};
+        edit_both_ways(&trip);
     }
+    if (!takes_values_from_problem(field, &trip, value))
+        note_trip(field, &trip, value);
     trip_free(&trip);
+    json_decref(bound);
+    json_decref(name);
     json_decref(variant);
     return trip.has_effect;
 }
 
-static bool is_flag(const FieldState *field, const char *key)
-{
-    return json_is_true(json_at(field->guesses, key));
-}
-
-static bool try_values(Worker *worker, FieldState *field, const json_t *base)
+static void try_values(Worker *worker, FieldState *field, const json_t *base)
 {
     const json_t *present = value_at(base, json_at(field->guesses, "keys")), *value;
+    const json_t *values = field->values;
+    bool is_choice = is_flag(field, "choice") || values != json_at(field->guesses, "values");
     bool has_effect = false;
-    EACH_ITEM (value, json_at(field->guesses, "values")) {
+    EACH_ITEM (value, values) {
         if (json_equal(value, present))
             continue;
         has_effect |= try_value(worker, field, base, value);
+        if (field->values != values) {
+            try_values(worker, field, base);
+            return;
+        }
         /* Only a choice has each value tried here. Other values, and false, come as changes. */
-        if (!is_flag(field, "choice") || (json_is_boolean(value) && has_effect))
+        if (!is_choice || (json_is_boolean(value) && has_effect))
             break;
     }
     if (present && !is_flag(field, "required"))
-        has_effect |= try_value(worker, field, base, NULL);
-    return has_effect;
+        try_value(worker, field, base, NULL);
 }
 
 void try_adding(Worker *worker, FieldState *field)
@@ -211,24 +251,28 @@ void try_adding(Worker *worker, FieldState *field)
 void try_in_contexts(Worker *worker, FieldState *field)
 {
     const json_t *context;
-    if (field->base && !is_flag(field, "switch"))
-        return;
-    EACH_ITEM (context, json_at(field->guesses, "contexts"))
-        if (try_values(worker, field, context) && !is_flag(field, "switch"))
+    EACH_ITEM (context, json_at(field->guesses, "contexts")) {
+        if (field->base && !is_flag(field, "switch"))
             return;
+        json_t *base = working_context(worker, field, context);
+        if (base && !json_equal(base, json_at(field->guesses, "base")))
+            try_values(worker, field, base);
+        json_decref(base);
+    }
 }
 
 void try_changing(Worker *worker, FieldState *field)
 {
-    const json_t *keys = json_at(field->guesses, "keys"),
-                 *values = json_at(field->guesses, "values");
-    for (size_t i = 1; field->base && i < json_array_size(values); i++) {
-        json_t *before = spec_with(field->base, keys, json_array_get(values, i - 1));
-        json_t *after = spec_with(field->base, keys, json_array_get(values, i));
-        RoundTrip trip = {worker, field, after, before, .edits = 2};
+    const json_t *keys = json_at(field->guesses, "keys");
+    json_t *name = json_pack("[s]", field->name);
+    for (size_t i = 1; field->base && i < json_array_size(field->values); i++) {
+        json_t *before = spec_with(field->base, keys, json_array_get(field->values, i - 1));
+        json_t *after = spec_with(field->base, keys, json_array_get(field->values, i));
+        RoundTrip trip = {worker, name, after, before, .edits = 2};
         edit_both_ways(&trip);
         trip_free(&trip);
         json_decref(after);
         json_decref(before);
     }
+    json_decref(name);
 }

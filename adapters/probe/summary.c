@@ -3,135 +3,14 @@
 
 #include "sandbox/logs.h"
 
-static size_t position_of(const Probe *probe, const json_t *name)
+/* A list is shown whole, so this ends before the selector of an item. */
+static json_t *shown_keys(const json_t *keys)
 {
-    size_t i = 0;
-    while (i + 1 < probe->field_count && !equal(probe->fields[i].name, json_string_value(name)))
-        i++;
-    return i;
+    json_t *shown = json_array();
+    while (json_is_string(json_array_get(keys, json_array_size(shown))))
+        json_array_append(shown, json_array_get(keys, json_array_size(shown)));
+    return shown;
 }
-
-/* ---- Order ---- */
-
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-json_t *sorted_values(json_t *entries)
-{
-    const char **keys = xcalloc(json_object_size(entries) + 1, sizeof *keys), *key;
-    size_t count = 0;
-    json_t *entry, *values = json_array();
-    json_object_foreach (entries, key, entry)
-        keys[count++] = key;
-    qsort(keys, count, sizeof *keys, by_text);
-    for (size_t i = 0; i < count; i++)
-        json_array_append(values, json_object_get(entries, keys[i]));
-    free(keys);
-    return values;
-}
-
-/* Threads finish in any order. This puts the plainest example first, the same in every run. */
-static void sort_entries(const Probe *probe, json_t **entries)
-{
-    json_t *by_key = json_object(), *entry;
-    EACH_ITEM (entry, *entries) {
-        const json_t *fields = json_at(entry, "fields"), *steps = json_at(entry, "steps");
-        char *text = must(json_dumps(steps, JSON_COMPACT | JSON_SORT_KEYS));
-        char *key = xprintf("%03zu %06zu %zu %06zu %s %s %06zu", json_array_size(fields),
-                            position_of(probe, json_array_get(fields, 0)), json_array_size(steps),
-                            strlen(text), text, text_at(entry, "type"), entry_index);
-        json_object_set(by_key, key, entry);
-        free(key);
-        free(text);
-    }
-    json_decref(*entries);
-    *entries = sorted_values(by_key);
-    json_decref(by_key);
-}
-
-/* ---- Causes ---- */
-
-/* The same mistake in each container, or with each of our made-up names, is one mistake. */
-static char *generalise(const char *place)
-{
-    Buffer general = {0};
-    while (*place) {
-        if (has_prefix(place, "ontainers[")) {
-            place += strcspn(place, "]");
-        } else if (strncasecmp(place, "probe", strlen("probe")) == 0 &&
-                   strchr("-_0123456789", place[5])) {
-            place += strlen("probe");
-            place += strspn(place, "-_0123456789");
-            place += strncasecmp(place, "more", strlen("more")) == 0 ? strlen("more") : 0;
-        } else {
-            buffer_add(&general, place++, 1);
-        }
-    }
-    return buffer_take(&general);
-}
-
-static json_t *general_places(const json_t *fault)
-{
-    json_t *general = json_object(), *unused;
-    /* Each new name leaves objects with other names behind, so only their kinds tell the cause. */
-    const char *field = json_string_value(json_array_get(json_at(fault, "fields"), 0));
-    bool is_renaming =
-        equal(text_at(fault, "type"), "leftover") && strcasestr(field, "nameOverride");
-    const char *place;
-    EACH_FIELD (place, unused, json_at(fault, "symptoms")) {
-        char *key = is_renaming ? xstrndup(place, strcspn(place, "/")) : generalise(place);
-        json_object_set_new(general, key, json_true());
-        free(key);
-    }
-    return general;
-}
-
-/* Whether all that is wrong in `part` is wrong in `whole` too. */
-static bool explains(const json_t *whole, const json_t *part)
-{
-    bool is_same_edit = json_equal(json_at(whole, "fields"), json_at(part, "fields"));
-    bool is_unplaced_crash = json_object_get(json_at(part, "symptoms"), "crash ") != NULL;
-    json_t *extra = parts_not_in(json_at(part, "places"), json_at(whole, "places"));
-    json_decref(extra);
-    return !extra && json_equal(json_at(whole, "wasDown"), json_at(part, "wasDown")) &&
-           (is_same_edit || !is_unplaced_crash);
-}
-
-/* The fault that stands for this one: of those that explain it, the first with the most places. */
-static json_t *cause_of(const json_t *faults, json_t *fault)
-{
-    json_t *cause = NULL, *other;
-    EACH_ITEM (other, faults)
-        if (explains(other, fault) && (!cause || json_object_size(json_at(other, "places")) >
-                                                     json_object_size(json_at(cause, "places"))))
-            cause = other;
-    return cause ? cause : fault;
-}
-
-void group_faults(Probe *probe)
-{
-    json_t *causes = json_array(), *fault, *name;
-    sort_entries(probe, &probe->faults);
-    sort_entries(probe, &probe->undecided);
-    EACH_ITEM (fault, probe->faults) {
-        json_object_set_new(fault, "places", general_places(fault));
-        json_object_set_new(fault, "blamed", json_copy(json_at(fault, "fields")));
-    }
-    EACH_ITEM (fault, probe->faults) {
-        json_t *cause = cause_of(probe->faults, fault);
-        if (cause == fault)
-            json_array_append(causes, fault);
-        EACH_ITEM (name, json_at(fault, "fields"))
-            if (!has_item(json_at(cause, "blamed"), name))
-                json_array_append(json_at(cause, "blamed"), name);
-    }
-    json_decref(probe->faults);
-    probe->faults = causes;
-}
-
-/* ---- The report ---- */
 
 /* What a spec has beyond the sample, with the edited fields even where the sample has them too. */
 static json_t *shown_spec(const Probe *probe, const json_t *spec, const json_t *fields)
@@ -140,8 +19,9 @@ static json_t *shown_spec(const Probe *probe, const json_t *spec, const json_t *
     json_t *shown = parts ? parts : json_object();
     const json_t *name;
     EACH_ITEM (name, fields) {
-        const json_t *keys = json_at(probe->fields[position_of(probe, name)].guesses, "keys");
+        json_t *keys = shown_keys(json_at(guesses_named(probe, name), "keys"));
         json_t *next = spec_with(shown, keys, value_at(spec, keys));
+        json_decref(keys);
         json_decref(shown);
         shown = next;
     }
@@ -181,14 +61,32 @@ static void add_symptoms(json_t *shown, const json_t *symptoms)
     }
 }
 
+/* Of a fault that was merged into another, only the names of further objects are shown. */
+static void add_objects_of_merged(json_t *objects, const json_t *merged)
+{
+    const char *place, *field = json_string_value(json_array_get(json_at(merged, "fields"), 0));
+    const json_t *symptom;
+    EACH_FIELD (place, symptom, json_at(merged, "symptoms")) {
+        Identity identity = {.kind = dig_text(symptom, "kind"), .name = dig_text(symptom, "name")};
+        if (identity.kind && !find_named(objects, identity))
+            json_array_append_new(objects,
+                                  json_pack("{sssss[]ss+}", "kind", identity.kind, "name",
+                                            identity.name, "findings", "message",
+                                            "it goes wrong after another edit, of ", field));
+    }
+}
+
 static json_t *shown_faults(const Probe *probe)
 {
-    json_t *faults = json_array(), *fault;
+    json_t *faults = json_array(), *fault, *merged;
     EACH_ITEM (fault, probe->faults) {
         json_t *shown = json_pack("{sOsOsO}", "type", json_at(fault, "type"), "fields",
                                   json_at(fault, "blamed"), "edited", json_at(fault, "fields"));
         add_edit(probe, shown, fault);
         add_symptoms(shown, json_at(fault, "symptoms"));
+        EACH_ITEM (merged, json_at(fault, "merged"))
+            add_objects_of_merged(json_at(shown, "objects"), merged);
+        json_object_set(shown, "stored", json_at(fault, "stored"));
         if (json_is_true(json_at(fault, "wasDown")))
             json_object_update_new(shown, json_pack("{ssss}", "disturbance", "down", "circumstance",
                                                     "the edit is made while the operator is down"));
@@ -200,12 +98,22 @@ static json_t *shown_faults(const Probe *probe)
 }
 
 /* An error that is logged again has another time and other names. */
-static char *cause_of_doubt(const json_t *doubt)
+static char *cause_of_undecided(const json_t *entry)
 {
-    if (json_at(doubt, "heldUp"))
-        return plain_words_of(text_at(doubt, "reason"));
-    return xprintf("%s/%s %s %s", text_at(doubt, "kind"), text_at(doubt, "name"),
-                   text_at(doubt, "path"), text_at(doubt, "reason"));
+    if (json_at(entry, "heldUp"))
+        return plain_words_of(text_at(entry, "reason"));
+    return xprintf("%s/%s %s %s", text_at(entry, "kind"), text_at(entry, "name"),
+                   text_at(entry, "path"), text_at(entry, "reason"));
+}
+
+/* Whether a fault blames the field. If `key` is not NULL, the fault must have that key. */
+static bool is_blamed(const Probe *probe, const json_t *name, const char *key)
+{
+    const json_t *fault;
+    EACH_ITEM (fault, probe->faults)
+        if (has_item(json_at(fault, "blamed"), name) && (!key || json_at(fault, key)))
+            return true;
+    return false;
 }
 
 /* There is one entry for each cause, with its plainest example and all the fields that it hits. */
@@ -213,7 +121,10 @@ static json_t *shown_undecided(const Probe *probe)
 {
     json_t *entries = json_array(), *by_cause = json_object(), *entry, *name;
     EACH_ITEM (entry, probe->undecided) {
-        char *cause = cause_of_doubt(json_at(entry, "undecided"));
+        if (json_at(entry, "undecided.stored") &&
+            is_blamed(probe, json_array_get(json_at(entry, "fields"), 0), "stored"))
+            continue;
+        char *cause = cause_of_undecided(json_at(entry, "undecided"));
         json_t *shown = json_object_get(by_cause, cause);
         if (!shown) {
             shown = json_pack("{s[]}", "fields");
@@ -240,16 +151,41 @@ static json_t *shown_sample(const Probe *probe)
     json_t *command = json_array();
     for (const char *const *word = probe->options->sandbox.command; word && *word; word++)
         json_array_append_new(command, json_of_text(*word));
-    return json_pack("{sO* so sssO so so sO* sb}", "serverVersion", probe->server_version,
-                     "command", command, "name", text_at(probe->resource, "metadata.name"), "given",
-                     probe->sample, "objects", objects, "errors", lasting_errors(probe->baseline),
-                     "reason", json_at(probe->baseline, "reason"), "stuck", is_stuck_early(probe));
+    char *lacked = lacked_kind(probe);
+    json_t *lacks = lacked ? json_of_text(lacked) : NULL;
+    free(lacked);
+    return json_pack("{so* sO* so sssO so so sO* sb}", "lacks", lacks, "serverVersion",
+                     probe->server_version, "command", command, "name",
+                     text_at(probe->resource, "metadata.name"), "given", probe->sample, "objects",
+                     objects, "errors", lasting_errors(probe->baseline), "reason",
+                     json_at(probe->baseline, "reason"), "stuck", is_stuck_early(probe));
 }
 
-static const json_t *last_key_of(const FieldState *field)
+/* How many keys the two fields have in common, counted from their ends. */
+static size_t count_common_keys(const FieldState *first, const FieldState *second)
 {
-    const json_t *keys = json_at(field->guesses, "keys");
-    return json_array_get(keys, json_array_size(keys) - 1);
+    const json_t *keys = json_at(first->guesses, "keys"),
+                 *others = json_at(second->guesses, "keys");
+    size_t count = 0;
+    while (json_equal(json_array_get(keys, json_array_size(keys) - 1 - count),
+                      json_array_get(others, json_array_size(others) - 1 - count)))
+        count++;
+    return count;
+}
+
+/* Of the fields that work, the one whose name ends most like this one's, or NULL. */
+static const FieldState *namesake_of(const Probe *probe, const FieldState *field)
+{
+    static const char *const vague[] = {".name", ".key", ".value", ".type", ".kind", NULL};
+    const FieldState *namesake = NULL;
+    size_t most = is_one_of(strrchr(field->name, '.'), vague);
+    for (const FieldState *other = probe->fields; other < probe->fields + probe->field_count;
+         other++)
+        if (other->base && count_common_keys(field, other) > most) {
+            namesake = other;
+            most = count_common_keys(field, other);
+        }
+    return json_is_true(json_at(field->guesses, "map")) ? NULL : namesake;
 }
 
 /* A field that changes nothing is suspect if one of the same name elsewhere does. */
@@ -257,13 +193,10 @@ static json_t *suspects_among(const Probe *probe, const json_t *unreached)
 {
     json_t *suspects = json_array(), *name;
     EACH_ITEM (name, unreached) {
-        const json_t *key = last_key_of(&probe->fields[position_of(probe, name)]);
-        const FieldState *other = probe->fields, *end = probe->fields + probe->field_count;
-        while (other < end && !(other->base && json_equal(last_key_of(other), key)))
-            other++;
-        if (other < end)
+        const FieldState *namesake = namesake_of(probe, &probe->fields[position_of(probe, name)]);
+        if (namesake)
             json_array_append_new(suspects,
-                                  json_pack("{sOss}", "field", name, "namesake", other->name));
+                                  json_pack("{sOss}", "field", name, "namesake", namesake->name));
     }
     return suspects;
 }
@@ -279,7 +212,8 @@ json_t *probe_report(const Probe *probe)
                               json_string(field->name));
         if (had_its_rounds && !field->base && field->changed_nothing && !field->invalid)
             json_array_append_new(unreached, json_string(field->name));
-        if (!field->base && field->invalid)
+        if (!field->base && field->invalid &&
+            !is_blamed(probe, json_at(field->guesses, "name"), NULL))
             json_array_append(invalid, field->invalid);
     }
     json_t *summary = json_pack("{sIsIsIsIsIsb}", "fields", (json_int_t)probe->field_count, "tried",

@@ -107,7 +107,10 @@ static void add_symptom(json_t *symptoms, const char *type, const json_t *object
     json_object_set_new(symptom, "type", json_string(type));
     json_object_set(symptom, "kind", json_at(object, "kind"));
     json_object_set(symptom, "name", json_at(object, "name"));
-    json_object_set_new_nocheck(symptoms, place, symptom);
+    if (json_object_get(symptoms, place))
+        json_decref(symptom);
+    else
+        json_object_set_new_nocheck(symptoms, place, symptom);
     free(place);
 }
 
@@ -217,6 +220,18 @@ static void add_rewrites(json_t *symptoms, const Probe *probe, const json_t *edi
                     "it is written on every pass, to no effect; with the sample it is not"));
 }
 
+/* The work that a loop keeps the operator from is part of that fault. */
+static void add_differences_behind_loop(json_t *symptoms, Probe *probe, const json_t *fresh,
+                                        const json_t *edited)
+{
+    json_t *differences = find_differences(probe, probe->options->rules, fresh, edited, NULL);
+    const json_t *difference;
+    const char *place;
+    EACH_FIELD (place, difference, differences)
+        add_symptom(symptoms, "loop", difference, json_copy((json_t *)difference));
+    json_decref(differences);
+}
+
 static bool is_blank(const json_t *symptoms, const json_t *undecided)
 {
     return !json_object_size(symptoms) && !json_array_size(undecided);
@@ -232,13 +247,15 @@ json_t *find_symptoms(Probe *probe, const json_t *fresh, const json_t *edited, j
     json_t *own_undecided = json_array();
     EACH_ITEM (object, json_at(edited, "looping"))
         add_symptom(symptoms, "loop", object, with_message("it is changed again and again"));
+    if (json_object_size(symptoms) && has_come_to_rest(fresh))
+        add_differences_behind_loop(symptoms, probe, fresh, edited);
     if (has_come_to_rest(edited) && has_come_to_rest(fresh))
         add_refusals(symptoms, probe, edited, own_undecided);
     else if (!json_object_size(symptoms))
         json_array_append_new(own_undecided,
                               json_pack("{sO?}", "reason", json_at(edited, "reason")));
 
-    /* After a loop or a refusal the operator has left work undone, so nothing is compared. */
+    /* After a refusal the operator has left work undone, so nothing is compared. */
     if (is_blank(symptoms, own_undecided))
         json_object_update_new(
             symptoms, find_differences(probe, probe->options->rules, fresh, edited, own_undecided));

@@ -1,30 +1,49 @@
 /* Makes and compares variants of a custom resource's spec. */
 #include "probe/internal.h"
+#include "probe/items.h"
+
+static json_t *part_at(const json_t *holder, const json_t *key)
+{
+    return json_is_string(key) ? json_object_get(holder, json_string_value(key))
+                               : json_array_get(holder, index_of_selected(holder, key));
+}
 
 json_t *value_at(const json_t *spec, const json_t *keys)
 {
     const json_t *key;
     EACH_ITEM (key, keys)
-        spec = json_object_get(spec, json_string_value(key));
+        spec = part_at(spec, key);
     return (json_t *)spec;
 }
 
 json_t *spec_with(const json_t *spec, const json_t *keys, const json_t *value)
 {
-    json_t *copy = json_deep_copy(spec), *map = copy;
+    json_t *copy = json_deep_copy(spec), *holder = copy;
     size_t last = json_array_size(keys) - 1;
     for (size_t i = 0; i < last; i++) {
-        const char *key = json_string_value(json_array_get(keys, i));
-        if (value && !json_is_object(json_object_get(map, key)))
-            json_object_set_new(map, key, json_object());
-        map = json_object_get(map, key);
+        const json_t *key = json_array_get(keys, i);
+        bool holds_items = !json_is_string(json_array_get(keys, i + 1));
+        if (value && !holds_items && !json_is_object(part_at(holder, key)))
+            json_object_set_new(holder, json_string_value(key), json_object());
+        holder = part_at(holder, key);
     }
-    const char *key = json_string_value(json_array_get(keys, last));
+    const json_t *key = json_array_get(keys, last);
     if (value)
-        json_object_set_new(map, key, json_deep_copy(value));
+        json_object_set_new(holder, json_string_value(key), json_deep_copy(value));
+    else if (json_is_string(key))
+        json_object_del(holder, json_string_value(key));
     else
-        json_object_del(map, key);
+        json_array_remove(holder, index_of_selected(holder, key));
     return copy;
+}
+
+const json_t *guesses_named(const Probe *probe, const json_t *name)
+{
+    const json_t *guesses;
+    EACH_ITEM (guesses, json_at(probe->guesses, "fields"))
+        if (json_equal(json_at(guesses, "name"), name))
+            return guesses;
+    return NULL;
 }
 
 json_t *parts_not_in(const json_t *spec, const json_t *other)

@@ -81,6 +81,10 @@ static void put_fault(FILE *out, const json_t *fault)
         put_labelled(out, "  ", "from", json_at(fault, "from"));
         put_labelled(out, "  ", "to", json_at(fault, "to"));
     }
+    if (json_at(fault, "stored")) {
+        put_labelled(out, "  ", "stored", json_at(fault, "stored"));
+        put_line(out, "  The operator stored these defaults earlier; a fresh installation does not.");
+    }
     json_array_foreach (json_at(fault, "objects"), i, part)
         put_object(out, part);
     if (json_at(fault, "log"))
@@ -97,27 +101,27 @@ static void put_fault(FILE *out, const json_t *fault)
 
 /* ---- The rest ---- */
 
-static char *describe_doubt(const json_t *doubt)
+static char *describe_undecided(const json_t *entry)
 {
-    const char *kind = text_at(doubt, "kind"), *path = text_at(doubt, "path");
+    const char *kind = text_at(entry, "kind"), *path = text_at(entry, "path");
     if (!*kind)
-        return xstrdup(text_at(doubt, "reason"));
-    return xprintf("%s %s%s%s: %s", kind, text_at(doubt, "name"), *path ? ", " : "", path,
-                   text_at(doubt, "reason"));
+        return xstrdup(text_at(entry, "reason"));
+    return xprintf("%s %s%s%s: %s", kind, text_at(entry, "name"), *path ? ", " : "", path,
+                   text_at(entry, "reason"));
 }
 
-static void put_undecided(FILE *out, const json_t *doubts)
+static void put_undecided(FILE *out, const json_t *entries)
 {
-    const json_t *doubt;
+    const json_t *entry;
     size_t i;
-    json_array_foreach (doubts, i, doubt) {
-        char *fields = joined(json_at(doubt, "fields")), *description = describe_doubt(doubt);
+    json_array_foreach (entries, i, entry) {
+        char *fields = joined(json_at(entry, "fields")), *description = describe_undecided(entry);
         fputs(i ? "" : "Undecided:\n", out);
         put_line(out, "  %s: %s", *fields ? fields : THE_SAMPLE, description);
         free(description);
         free(fields);
     }
-    fputs(json_array_size(doubts) ? "\n" : "", out);
+    fputs(json_array_size(entries) ? "\n" : "", out);
 }
 
 static void put_invalid(FILE *out, const json_t *entries)
@@ -128,7 +132,9 @@ static void put_invalid(FILE *out, const json_t *entries)
         char *value = must(json_dumps(json_at(entry, "value"), JSON_ENCODE_ANY));
         fputs(i ? "" : "Not judged, since even a fresh installation fails with the value:\n", out);
         put_line(out, "  %s: %s", text_at(entry, "field"), value);
-        put_line(out, "    %s", text_at(entry, "reason"));
+        if (!json_equal(json_at(entry, "reason"),
+                        json_at(json_array_get(entries, i + 1), "reason")))
+            put_line(out, "    %s", text_at(entry, "reason"));
         free(value);
     }
     fputs(json_array_size(entries) ? "\n" : "", out);
@@ -208,12 +214,12 @@ static JunitCase case_for(const json_t *report, const json_t *field)
 {
     JunitCase test = {text_at(report, "kind"), json_string_value(field), "skipped", "", ""};
     const json_t *fault = first_about(report, "faults", field);
-    const json_t *doubt = first_about(report, "undecided", field);
-    doubt = doubt ? doubt : first_about(report, "invalid", field);
+    const json_t *excuse = first_about(report, "undecided", field);
+    excuse = excuse ? excuse : first_about(report, "invalid", field);
     if (fault)
         return (JunitCase){test.group, test.name, "failure", text_at(fault, "type"), ""};
-    if (doubt)
-        test.message = text_at(doubt, "reason");
+    if (excuse)
+        test.message = text_at(excuse, "reason");
     else if (first_about(report, "untried", field))
         test.message = "it was not tried";
     else if (first_about(report, "unreached", field))

@@ -13,6 +13,11 @@ void write_probe_sample(FILE *out, const json_t *report)
         put_line(out, "  %s %s", text_at(each, "kind"), text_at(each, "name"));
     if (json_at(report, "sample.reason"))
         put_line(out, "The operator is still waiting: %s", text_at(report, "sample.reason"));
+    if (json_at(report, "sample.lacks"))
+        put_line(out,
+                 "The server %s has no %s. Give its CRD with --crd, or use a kube-apiserver that "
+                 "has it.",
+                 text_at(report, "sample.serverVersion"), text_at(report, "sample.lacks"));
     EACH_ITEM (each, json_at(report, "sample.errors"))
         put_line(out, "The operator keeps logging: %s", json_string_value(each));
     fputc('\n', out);

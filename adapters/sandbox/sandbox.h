@@ -153,8 +153,9 @@ void trial_outcome_free(TrialOutcome *outcome);
 bool lacks_objects_of(const json_t *objects, const json_t *expected);
 
 typedef enum {
-    OBJECTS_DERIVED = 1, /* Those that the operator made. */
-    OBJECTS_GIVEN = 2,   /* Those from trial_create(), as the operator has left them. */
+    OBJECTS_DERIVED = 1,      /* Those that the operator made. */
+    OBJECTS_GIVEN = 2,        /* Those from trial_create(), as the operator has left them. */
+    OBJECTS_OF_STAND_INS = 4, /* Those that a real cluster would have added, such as Pods. */
 } ObjectOrigin;
 
 /*

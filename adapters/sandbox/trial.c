@@ -280,9 +280,11 @@ json_t *trial_patch_status(Trial *trial, const json_t *object, const json_t *pat
 json_t *trial_objects(Trial *trial, unsigned origins)
 {
     json_t *entries = journal_objects(trial->journal), *objects = json_array(), *entry;
-    EACH_ITEM (entry, entries)
-        if ((unsigned)json_integer_value(json_at(entry, "origin")) & origins)
+    EACH_ITEM (entry, entries) {
+        unsigned origin = (unsigned)json_integer_value(json_at(entry, "origin"));
+        if ((origin ? origin : OBJECTS_OF_STAND_INS) & origins)
             json_array_append_new(objects, json_deep_copy(json_at(entry, "object")));
+    }
     EACH_ITEM (entry, objects)
         remove_what_stand_ins_added(entry);
     json_decref(entries);

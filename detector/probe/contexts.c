@@ -1,5 +1,6 @@
 /* Works out what else a spec must hold for one field to take effect. */
 #include "probe/fields.h"
+#include "probe/items.h"
 
 /* In a map with more fields than this, only those whose names start alike belong together. */
 enum { SMALL_MAP = 10 };
@@ -18,7 +19,35 @@ bool has_effects_of_its_own(const ProbeField *map)
     EACH_FIELD (key, schema, dig(map->schema, "properties"))
         if (dig(schema, "default"))
             return true;
-    return dig(map->schema, "default") || json_array_size(dig(map->schema, "required"));
+    return dig(map->schema, "default") || json_array_size(dig(map->schema, "required")) ||
+           dig(map->schema, "oneOf") || dig(map->schema, "anyOf");
+}
+
+/* The operator adds its own containers to those of a PodSpec. */
+static const json_t *least_value(const FieldList *list, const ProbeField *field)
+{
+    if (is_pod_spec(field->parent->schema) && same_text(field->key, "containers"))
+        return new_array(list->pool);
+    return field->values ? json_array_get(field->values, 0) : least_content(list, field);
+}
+
+/* Of the sets of fields among which the schema demands a choice, the first is taken. */
+static bool is_demanded(const ProbeField *field)
+{
+    const json_t *one = dig(field->parent->schema, "oneOf"),
+                 *any = dig(field->parent->schema, "anyOf");
+    return field->is_required ||
+           has_text_item(dig(json_array_get(one ? one : any, 0), "required"), field->key);
+}
+
+/* A required map that holds nothing is seldom valid. A reference needs at least a name. */
+static void add_name(const FieldList *list, const ProbeField *map, json_t *content)
+{
+    for (size_t i = map->number; i < list->count && !json_object_size(content); i++) {
+        const ProbeField *field = list->fields[i];
+        if (field->parent == map && ends_with_any(field->key, "name Name"))
+            put(list->pool, content, field->key, json_array_get(field->values, 0));
+    }
 }
 
 json_t *least_content(const FieldList *list, const ProbeField *map)
@@ -27,11 +56,12 @@ json_t *least_content(const FieldList *list, const ProbeField *map)
     json_t *content = json_is_object(given) ? deep_copy(list->pool, given) : new_object(list->pool);
     for (size_t i = map->number; i < list->count; i++) {
         const ProbeField *field = list->fields[i];
-        if (field->parent == map && field->is_required && !dig(field->schema, "default") &&
+        if (field->parent == map && is_demanded(field) && !dig(field->schema, "default") &&
             !field_of(content, field->key))
-            put(list->pool, content, field->key,
-                field->values ? json_array_get(field->values, 0) : least_content(list, field));
+            put(list->pool, content, field->key, least_value(list, field));
     }
+    if (map->is_required)
+        add_name(list, map, content);
     return content;
 }
 
@@ -41,7 +71,10 @@ static json_t *reach(const FieldList *list, json_t *spec, const ProbeField *map)
     if (!map->parent)
         return spec;
     json_t *holder = reach(list, spec, map->parent);
-    if (!json_is_object(field_of(holder, map->key)))
+    if (map->selector)
+        return json_array_get(holder, index_of_selected(holder, map->selector));
+    const json_t *there = field_of(holder, map->key);
+    if (!json_is_object(there) && !(map->values && json_is_array(there)))
         put(list->pool, holder, map->key, least_content(list, map));
     return field_of(holder, map->key);
 }
@@ -158,6 +191,64 @@ bool is_switch(const FieldList *list, const ProbeField *field)
         if (is_free_text(list->fields[i]) && is_needed_by_switch(list, list->fields[i], field))
             return true;
     return false;
+}
+
+/* ---- Fields that a rule binds together ---- */
+
+/* The texts of the map's CEL rules. A choice among required fields is worded as one more. */
+static json_t *rules_of(Pool *pool, const ProbeField *map)
+{
+    json_t *rules = new_array(pool);
+    const json_t *each, *key;
+    EACH_ITEM (each, dig(map->schema, VALIDATION_RULES))
+        append(pool, rules, replace_text(pool, dig(each, "rule"), ".?", "."));
+    Text choice = {.pool = pool};
+    EACH_ITEM (each, dig(map->schema, dig(map->schema, "oneOf") ? "oneOf" : "anyOf"))
+        EACH_ITEM (key, dig(each, "required"))
+            text_add_format(&choice, "self.%s ", text_of_json(pool, key));
+    if (choice.length)
+        append(pool, rules, new_text(pool, text_string(&choice)));
+    return rules;
+}
+
+/* In "self.tls.enabled" a rule names that switch, and not the map that holds it. */
+static bool is_named_by(Pool *pool, const json_t *rule, const ProbeField *map,
+                        const ProbeField *field)
+{
+    if (!is_within(field, map))
+        return false;
+    const char *name = format_text(pool, "self%s", field->name + strlen(map->name));
+    for (const char *at = text_of_json(pool, rule); (at = strstr(at, name));) {
+        at += strlen(name);
+        if (!is_name_character(*at) && (*at != '.' || field->values))
+            return true;
+    }
+    return false;
+}
+
+static void add_others_named_by(const FieldList *list, const json_t *rule, const ProbeField *map,
+                                const ProbeField *field, json_t *names)
+{
+    const ProbeField *named = field;
+    while (named != map && !is_named_by(list->pool, rule, map, named))
+        named = named->parent;
+    for (size_t i = map->number; named != map && i < list->count; i++) {
+        const ProbeField *other = list->fields[i];
+        if (other != field && !is_within(field, other) && !has_text_item(names, other->name) &&
+            is_named_by(list->pool, rule, map, other))
+            append(list->pool, names, new_text(list->pool, other->name));
+    }
+}
+
+json_t *fields_bound_to(const FieldList *list, const ProbeField *field)
+{
+    json_t *names = new_array(list->pool);
+    for (const ProbeField *map = field->parent; map; map = map->parent) {
+        const json_t *rules = rules_of(list->pool, map), *rule;
+        EACH_ITEM (rule, rules)
+            add_others_named_by(list, rule, map, field, names);
+    }
+    return names;
 }
 
 /* ---- Contexts ---- */

@@ -4,31 +4,136 @@
 #include "base/object.h"
 #include "base/path.h"
 #include "crd/crd.h"
+#include "probe/items.h"
 
-enum { MAX_DEPTH = 12 };
+enum { MAX_DEPTH = 12, MOST_ITEMS = 16 };
 
-/* Of an embedded ObjectMeta, an operator copies no more than the labels and annotations. */
+/* An operator copies no more of an embedded object than its spec, labels and annotations. */
 static bool is_bookkeeping(const json_t *map_schema, const char *key)
 {
-    return dig(map_schema, "properties.finalizers") && dig(map_schema, "properties.labels") &&
-           !same_text(key, "labels") && !same_text(key, "annotations");
+    const json_t *fields = dig(map_schema, "properties");
+    if (dig(fields, "apiVersion") && dig(fields, "metadata") && dig(fields, "spec"))
+        return !same_text(key, "metadata") && !same_text(key, "spec");
+    return dig(fields, "finalizers") && dig(fields, "labels") && !same_text(key, "labels") &&
+           !same_text(key, "annotations");
+}
+
+/* Where a CRD declares no fields, as those of Ansible and Helm operators do, the sample has some.
+ */
+static json_t *schema_like(Pool *pool, const json_t *value, size_t depth)
+{
+    if (json_is_array(value) && depth <= MAX_DEPTH)
+        return pack(pool, "{sssO}", "type", "array", "items",
+                    schema_like(pool, json_array_get(value, 0), depth + 1));
+    if (json_is_string(value) || json_is_boolean(value) || json_is_number(value))
+        return pack(pool, "{ss}", "type",
+                    json_is_string(value)    ? "string"
+                    : json_is_boolean(value) ? "boolean"
+                                             : "number");
+    if (!json_object_size(value) || depth > MAX_DEPTH)
+        return pack(pool, "{sb}", PRESERVE_UNKNOWN_FIELDS, true);
+    json_t *properties = new_object(pool);
+    const char *key;
+    const json_t *part;
+    EACH_FIELD (key, part, value)
+        put(pool, properties, key, schema_like(pool, part, depth + 1));
+    return pack(pool, "{sssO}", "type", "object", "properties", properties);
+}
+
+/* ---- The items of a list in the sample ---- */
+
+static bool tells_items_apart(Pool *pool, const json_t *items, const char *key)
+{
+    const json_t *item;
+    EACH_ITEM (item, items)
+        if (!json_is_string(field_of(item, key)) ||
+            index_of_selected(items, pack(pool, "{sO}", key, field_of(item, key))) != item_index)
+            return false;
+    return json_array_size(items) > 0;
+}
+
+/* The key by which the items of the sample's list go, such as "name", or NULL. */
+static const char *key_of_items(Pool *pool, const ProbeField *field)
+{
+    const char *usual[] = {
+        json_string_value(json_array_get(dig(field->schema, "x-kubernetes-list-map-keys"), 0)),
+        "name",
+        "kind",
+        "key",
+        "type",
+        "id"};
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        if (usual[i] && tells_items_apart(pool, field->in_sample, usual[i]))
+            return usual[i];
+    const char *key;
+    const json_t *unused;
+    EACH_FIELD (key, unused, json_array_get(field->in_sample, 0))
+        if (tells_items_apart(pool, field->in_sample, key))
+            return key;
+    return NULL;
+}
+
+static void add_field(FieldList *list, ProbeField *field, size_t depth);
+
+static void add_items(FieldList *list, const ProbeField *field, size_t depth)
+{
+    Pool *pool = list->pool;
+    const char *key = key_of_items(pool, field);
+    const json_t *item;
+    EACH_ITEM (item, key && depth <= MAX_DEPTH ? field->in_sample : NULL) {
+        if (item_index == MOST_ITEMS)
+            return;
+        Text name = {.pool = pool};
+        text_add(&name, field->name);
+        path_add_entry(&name, json_string_value(field_of(item, key)));
+        ProbeField *child = NEW(pool, ProbeField);
+        *child = (ProbeField){field,
+                              field->key,
+                              text_string(&name),
+                              dig(field->schema, "items"),
+                              item,
+                              .selector = pack(pool, "{sO}", key, field_of(item, key))};
+        add_field(list, child, depth + 1);
+    }
+}
+
+/* ---- Listing the fields ---- */
+
+/* The items of a list are alike, so the fields that they lack are added only to the first. */
+static bool is_worth_trying(const ProbeField *map, const char *key)
+{
+    if (is_bookkeeping(map->schema, key) || field_of(map->selector, key))
+        return false;
+    if (field_of(map->in_sample, key))
+        return true;
+    return is_main_field(map->schema, key) &&
+           (!map->selector || map->in_sample == json_array_get(map->parent->in_sample, 0));
+}
+
+static bool is_tried_whole(const ProbeField *field, size_t depth)
+{
+    if (!field->parent || field->selector)
+        return false;
+    return !json_object_size(dig(field->schema, "properties")) || depth > MAX_DEPTH ||
+           (is_core_type(field->schema) && !is_pod_spec(field->schema));
 }
 
 static void add_field(FieldList *list, ProbeField *field, size_t depth)
 {
     Pool *pool = list->pool;
-    const json_t *properties = dig(field->schema, "properties");
+    if (field->in_sample && is_untyped(field->schema))
+        field->schema = schema_like(pool, field->in_sample, depth);
     field->number = list->count;
     *PUSH(pool, list->fields, list->count) = field;
-    if (depth &&
-        (!json_object_size(properties) || is_core_type(field->schema) || depth > MAX_DEPTH)) {
+    if (is_tried_whole(field, depth)) {
         choose_values(list, field);
+        add_items(list, field, depth);
         return;
     }
     const char *key;
     const json_t *schema;
-    EACH_FIELD (key, schema, properties) {
-        if (is_bookkeeping(field->schema, key))
+    EACH_FIELD (key, schema, dig(field->schema, "properties")) {
+        if (!is_worth_trying(field, key))
             continue;
         ProbeField *child = NEW(pool, ProbeField);
         *child = (ProbeField){field,
@@ -46,28 +151,37 @@ static json_t *keys_to(Pool *pool, const ProbeField *field)
     if (!field->parent)
         return new_array(pool);
     json_t *keys = keys_to(pool, field->parent);
-    append(pool, keys, new_text(pool, field->key));
+    append(pool, keys, field->selector ? field->selector : new_text(pool, field->key));
     return keys;
 }
 
-/* A map that brings defaults with it is tried alone, so that its fields are not blamed for them. */
-static json_t *values_of(const FieldList *list, const ProbeField *field)
+/*
+ * A map of the sample has no values, since it is only removed. Another is added alone if it brings
+ * defaults or rules with it, so that its fields are not blamed for those.
+ */
+static json_t *values_of(const FieldList *list, const ProbeField *field, const json_t *bound)
 {
-    if (field->values)
+    if (field->values || !field->parent || field->is_required)
         return field->values;
-    if (!field->parent || field->in_sample || dig(field->schema, "default") ||
-        !has_effects_of_its_own(field))
+    if (field->in_sample)
+        return new_array(list->pool);
+    if (dig(field->schema, "default") || !(has_effects_of_its_own(field) || json_array_size(bound)))
         return NULL;
     return pack(list->pool, "[O]", least_content(list, field));
 }
 
-static json_t *describe(const FieldList *list, const ProbeField *field, const json_t *values)
+/* NULL if there is nothing to try. */
+static json_t *describe(const FieldList *list, const ProbeField *field)
 {
     Pool *pool = list->pool;
-    return pack(pool, "{sssOsOsbsbsbsOsO}", "name", field->name, "keys", keys_to(pool, field),
-                "values", values, "choice", field->has_choices || field->varies_items, "required",
-                field->is_required, "switch", is_switch(list, field), "base", base_for(list, field),
-                "contexts", contexts_for(list, field));
+    const json_t *bound = fields_bound_to(list, field), *values = values_of(list, field, bound);
+    if (!values)
+        return NULL;
+    return pack(pool, "{sssOsOsbsbsbsbsOsOsO}", "name", field->name, "keys", keys_to(pool, field),
+                "values", values, "choice", field->has_choices, "required", field->is_required,
+                "switch", is_switch(list, field), "map", !field->values, "base",
+                base_for(list, field), "contexts",
+                field->values ? contexts_for(list, field) : new_array(pool), "bound", bound);
 }
 
 static const json_t *spec_schema(Pool *pool, const json_t *crd_json, const json_t *sample)
@@ -83,23 +197,6 @@ static const json_t *spec_schema(Pool *pool, const json_t *crd_json, const json_
     if (dig(sample, "spec") && !json_is_object(dig(sample, "spec")))
         pool_fail_at(pool, "/spec", -1, "the sample's spec is not a map");
     return schema;
-}
-
-/* Ansible and Helm operators often declare no fields. Then the sample's own are used. */
-static json_t *schema_like(Pool *pool, const json_t *value, size_t depth)
-{
-    if (!json_object_size(value) || depth > MAX_DEPTH)
-        return pack(pool, "{ss}", "type",
-                    json_is_string(value)    ? "string"
-                    : json_is_boolean(value) ? "boolean"
-                    : json_is_integer(value) ? "integer"
-                                             : "unknown");
-    json_t *properties = new_object(pool);
-    const char *key;
-    const json_t *part;
-    EACH_FIELD (key, part, value)
-        put(pool, properties, key, schema_like(pool, part, depth + 1));
-    return pack(pool, "{sssO}", "type", "object", "properties", properties);
 }
 
 typedef struct {
@@ -119,11 +216,8 @@ static json_t *fields_job(Pool *pool, const void *context)
     add_field(&list, &root, 0);
 
     json_t *fields = new_array(pool);
-    for (size_t i = 0; i < list.count; i++) {
-        const json_t *values = values_of(&list, list.fields[i]);
-        if (values)
-            append(pool, fields, describe(&list, list.fields[i], values));
-    }
+    for (size_t i = 0; i < list.count; i++)
+        append(pool, fields, describe(&list, list.fields[i]));
     return pack(pool, "{sOsO}", "fields", fields, "inputs", list.inputs);
 }
 

@@ -12,10 +12,10 @@ typedef struct ProbeField {
     const json_t *schema;
     const json_t *in_sample;
     bool is_required;
-    size_t number;     /* It is part of each value, so that a value can be traced to its field. */
-    json_t *values;    /* NULL for a map whose fields are probed one by one. */
-    bool has_choices;  /* The values are all that it takes. */
-    bool varies_items; /* Its first values each change one item of the list in the sample. */
+    const json_t *selector; /* For an item of a list, what picks it, such as {"name": "web"}. */
+    size_t number;    /* It is part of each value, so that a value can be traced to its field. */
+    json_t *values;   /* NULL for a map whose fields are probed one by one. */
+    bool has_choices; /* The values are all that it takes. */
     bool names_input;
 } ProbeField;
 
@@ -30,14 +30,23 @@ typedef struct {
 
 /* Fills in the field's values: as many as it takes to add it, change it, and change part of it. */
 void choose_values(FieldList *list, ProbeField *field);
-/* Whether this is one of Kubernetes' own types, such as a probe, that is tried as a whole. */
+/* Whether this is one of Kubernetes' own types, such as a probe. */
 bool is_core_type(const json_t *schema);
+bool is_pod_spec(const json_t *schema);
+/* Whether a field is worth trying alone. Of a core type, only a few are. */
+bool is_main_field(const json_t *map_schema, const char *key);
 /* The values of a core type, or of a list of one. NULL for any other type. */
-json_t *core_type_values(Pool *pool, const json_t *schema, size_t number);
+json_t *core_type_values(Pool *pool, const ProbeField *field);
+/* Whether the schema takes any content, and says nothing about it. */
+bool is_untyped(const json_t *schema);
 /* A string that suits the field's name and schema, or NULL. `variant` is 0 or 1. */
 json_t *guess_text(FieldList *list, const ProbeField *field, int variant);
 /* The words that a string may be, by its enum, description or name. NULL if any will do. */
 json_t *choices_of(Pool *pool, const ProbeField *field);
+/* The words that follow a phrase such as "one of" in a description or a message, or NULL. */
+json_t *words_listed_in(Pool *pool, const char *text);
+/* Whether the text ends with one of these words, which are parted by spaces. */
+bool ends_with_any(const char *text, const char *endings);
 /* Adds the object that the field names to the inputs, if it names one. */
 bool add_named_input(FieldList *list, const ProbeField *field, const char *name);
 
@@ -51,6 +60,9 @@ bool has_effects_of_its_own(const ProbeField *map);
 json_t *contexts_for(const FieldList *list, const ProbeField *field);
 /* Whether other fields seem to depend on this one. */
 bool is_switch(const FieldList *list, const ProbeField *field);
+
+/* The names of the fields that a rule of the schema, such as one in CEL, ties to this one. */
+json_t *fields_bound_to(const FieldList *list, const ProbeField *field);
 
 /* The word that marks a field's value, such as "probe12a". */
 const char *marker_of(Pool *pool, size_t number, int variant);

@@ -3,7 +3,6 @@
 
 enum {
     MAX_ITEM_DEPTH = 4,
-    MOST_VARIED_ITEMS = 16,
     /* The server allocates node ports from the end of this band upwards, so these stay free. */
     FIRST_NODE_PORT = 30000,
     NODE_PORT_BAND = 86,
@@ -106,7 +105,7 @@ static json_t *collection_for(FieldList *list, const ProbeField *field, int vari
 
 static bool is_collection(const json_t *schema)
 {
-    return schema_has_type(schema, "array") ||
+    return schema_has_type(schema, "array") || (is_untyped(schema) && !dig(schema, "type")) ||
            (schema_has_type(schema, "object") && !json_object_size(dig(schema, "properties")));
 }
 
@@ -126,7 +125,7 @@ static json_t *text_for(FieldList *list, ProbeField *field, int variant)
 static json_t *value_for(FieldList *list, ProbeField *field, int variant, size_t depth)
 {
     const json_t *schema = field->schema;
-    const json_t *fixed = core_type_values(list->pool, schema, field->number);
+    const json_t *fixed = core_type_values(list->pool, field);
     fixed = fixed ? fixed : choices_of(list->pool, field);
     if (json_array_size(fixed))
         return json_array_get(fixed, (size_t)variant % json_array_size(fixed));
@@ -171,7 +170,7 @@ static void add_parts_of_own_name(const FieldList *list, const ProbeField *field
 
 static json_t *candidates_for(FieldList *list, ProbeField *field)
 {
-    json_t *fixed = core_type_values(list->pool, field->schema, field->number);
+    json_t *fixed = core_type_values(list->pool, field);
     json_t *choices = choices_of(list->pool, field);
     field->has_choices = choices || schema_has_type(field->schema, "boolean");
     if (fixed || choices)
@@ -183,31 +182,41 @@ static json_t *candidates_for(FieldList *list, ProbeField *field)
     return values;
 }
 
-/* Each value is the sample's list with one switch of one item turned, such as `managed`. */
-static json_t *with_items_varied(Pool *pool, const ProbeField *field)
+/* An item with the name or the kind of one that the list has would be refused, or ignored. */
+static bool has_item_like(const json_t *items, const json_t *item)
 {
-    json_t *values = new_array(pool);
-    const json_t *item, *part;
-    const char *key;
-    EACH_ITEM (item, field->in_sample)
-        EACH_FIELD (key, part, item) {
-            if (!json_is_boolean(part) || json_array_size(values) == MOST_VARIED_ITEMS)
-                continue;
-            json_t *varied = deep_copy(pool, field->in_sample);
-            put(pool, json_array_get(varied, item_index), key, json_boolean(json_is_false(part)));
-            append(pool, values, varied);
-        }
-    return values;
+    const json_t *other;
+    EACH_ITEM (other, items) {
+        const char *key = dig(other, "name") ? "name" : "kind";
+        if (same_json(other, item) || same_text(dig_text(other, key), dig_text(item, key)))
+            return true;
+    }
+    return false;
+}
+
+/* The sample's own items may be needed, so those of the value are added to them. */
+static const json_t *after_items_of_sample(Pool *pool, const ProbeField *field, const json_t *value)
+{
+    if (!json_is_array(field->in_sample) || !json_is_array(value))
+        return value;
+    json_t *longer = deep_copy(pool, field->in_sample);
+    const json_t *item;
+    EACH_ITEM (item, value) {
+        if (has_item_like(field->in_sample, item))
+            return value;
+        append(pool, longer, item);
+    }
+    return fits_schema(pool, field->schema, longer) ? longer : value;
 }
 
 void choose_values(FieldList *list, ProbeField *field)
 {
-    const json_t *candidates = candidates_for(list, field);
-    const json_t *value;
-    field->values = with_items_varied(list->pool, field);
-    field->varies_items = json_array_size(field->values) > 0;
-    EACH_ITEM (value, candidates)
+    const json_t *candidates = candidates_for(list, field), *value;
+    field->values = new_array(list->pool);
+    EACH_ITEM (value, candidates) {
+        value = after_items_of_sample(list->pool, field, value);
         if (!json_is_null(value) && !same_text(json_string_value(value), "") &&
             !is_among(field->values, value) && fits_schema(list->pool, field->schema, value))
             append(list->pool, field->values, value);
+    }
 }

@@ -28,8 +28,7 @@ bool fits_schema(Pool *pool, const json_t *schema, const json_t *value)
     return !schema_validate(pool, schema, value, &(Location){NULL, "value", 0}).error;
 }
 
-/* Whether the text ends with one of these words, which are parted by spaces. */
-static bool ends_with_any(const char *text, const char *endings)
+bool ends_with_any(const char *text, const char *endings)
 {
     size_t length = strlen(text);
     while (*endings) {
@@ -77,13 +76,30 @@ static json_t *read_listed_words(Pool *pool, const char *text)
     return json_array_size(words) > 1 ? words : NULL;
 }
 
-static json_t *choices_in_description(Pool *pool, const char *description)
+/* Reads a list such as "'a.b', or 'c', regex used". It ends at the first word without quotes. */
+static json_t *read_quoted_words(Pool *pool, const char *text)
 {
-    static const char *const lead_ins[] = {"ne of", "values are", "values:", "ptions are",
-                                           "ptions:"};
+    json_t *words = new_array(pool);
+    for (text += strspn(text, " :[("); *text == '"' || *text == '\'';) {
+        const char *end = strchr(text + 1, *text);
+        if (!end)
+            break;
+        append(pool, words, new_bytes(pool, text + 1, (size_t)(end - text - 1)));
+        text = end + 1 + strspn(end + 1, ", ");
+        text += starts_with(text, "or ") ? strlen("or ") : 0;
+    }
+    return json_array_size(words) > 1 ? words : NULL;
+}
+
+json_t *words_listed_in(Pool *pool, const char *text)
+{
+    static const char *const lead_ins[] = {
+        "ne of", "values are", "values:", "ptions are", "ptions:", "character (e.g."};
     for (size_t i = 0; i < COUNT_OF(lead_ins); i++) {
-        const char *at = strstr(description, lead_ins[i]);
-        json_t *words = at ? read_listed_words(pool, at + strlen(lead_ins[i])) : NULL;
+        const char *at = strstr(text, lead_ins[i]);
+        json_t *words = at ? read_quoted_words(pool, at + strlen(lead_ins[i])) : NULL;
+        if (at && !words)
+            words = read_listed_words(pool, at + strlen(lead_ins[i]));
         if (words)
             return words;
     }
@@ -102,8 +118,7 @@ json_t *choices_of(Pool *pool, const ProbeField *field)
         return dig(field->schema, "enum");
     if (!schema_has_type(field->schema, "string"))
         return NULL;
-    json_t *described =
-        choices_in_description(pool, dig_text_or_empty(field->schema, "description"));
+    json_t *described = words_listed_in(pool, dig_text_or_empty(field->schema, "description"));
     for (size_t i = 0; !described && i < COUNT_OF(by_ending); i++)
         if (ends_with_any(telling_name(pool, field), by_ending[i][0]))
             return read_listed_words(pool, by_ending[i][1]);
@@ -142,7 +157,7 @@ static const char *form_by_name(const char *name)
 }
 
 /* A value that is known to be right shows the form better than the name does. */
-static const char *form_by_example(const char *example)
+static const char *form_by_example(Pool *pool, const char *example)
 {
     Quantity quantity;
     if (!example)
@@ -151,6 +166,10 @@ static const char *form_by_example(const char *example)
         return form_by_name("url");
     if (ends_with_any(example, "Mi Gi") && quantity_parse(example, &quantity))
         return quantity < (Quantity)QUANTITY_ONE << 32 ? "#Gi" : "#00Gi";
+    /* An operator that knows one version is likely to take another patch of it. */
+    const char *patch = strrchr(example, '.');
+    if (patch && !example[strspn(example, "v.0123456789")])
+        return format_text(pool, "%.*s.2#", (int)(patch - example), example);
     return NULL;
 }
 
@@ -159,7 +178,7 @@ json_t *guess_text(FieldList *list, const ProbeField *field, int variant)
     Pool *pool = list->pool;
     const char *example = json_string_value(field->in_sample);
     const char *likely[] = {
-        form_by_example(example ? example : dig_text(field->schema, "default")),
+        form_by_example(pool, example ? example : dig_text(field->schema, "default")),
         form_by_name(plain_name(pool, dig_text_or_empty(field->schema, "format"))),
         form_by_name(telling_name(pool, field)), "@"};
     /* If the schema refuses those, any form that it takes will do. */

@@ -71,18 +71,71 @@ static void values_suit_the_schema_and_the_name(void **state)
     }
 }
 
+static const char *names_in(const json_t *plan)
+{
+    Buffer names = {0};
+    json_t *field;
+    size_t i;
+    json_array_foreach (json_at(plan, "fields"), i, field)
+        buffer_printf(&names, "%s%s", i ? " " : "", text_at(field, "name") + strlen("spec."));
+    return kept_text(buffer_take(&names));
+}
+
+static const char PARTS[] = "parts: {type: array, items: {type: object, properties: "
+                            "{kind: {type: string}, size: {type: integer}, note: {type: string}}}}";
+
 static void each_item_of_a_list_in_the_sample_is_varied(void **state)
 {
     (void)state;
-    json_t *plan = plan_for("parts: {type: array, items: {type: object, properties: "
-                            "{kind: {type: string}, managed: {type: boolean}}}}",
-                            "{parts: [{kind: a, managed: true}, {kind: b, managed: false}]}");
-    json_t *values = field_in(plan, "spec.parts", "values");
-    assert_json(json_array_get(values, 0),
-                yaml("[{kind: a, managed: false}, {kind: b, managed: false}]"));
-    assert_json(json_array_get(values, 1),
-                yaml("[{kind: a, managed: true}, {kind: b, managed: true}]"));
-    assert_true(json_is_true(field_in(plan, "spec.parts", "choice")));
+    json_t *plan = plan_for(PARTS, "{parts: [{kind: a}, {kind: b, size: 20}]}");
+    assert_string_equal(names_in(plan),
+                        "parts parts[a] parts[a].size parts[a].note parts[b] parts[b].size");
+    assert_json(field_in(plan, "spec.parts[b].size", "keys"), yaml("[parts, {kind: b}, size]"));
+    assert_json(field_in(plan, "spec.parts[b].size", "values"), yaml("[21, 22]"));
+    assert_json(json_array_get(field_in(plan, "spec.parts", "values"), 0),
+                yaml("[{kind: a}, {kind: b, size: 20}, {kind: probe1a, note: probe1a}]"));
+    assert_string_equal(names_in(plan_for(PARTS, "{parts: [{kind: a}, {kind: a}]}")), "parts");
+}
+
+static void a_pod_spec_and_untyped_fields_are_looked_into(void **state)
+{
+    (void)state;
+    json_t *plan = plan_for(
+        "pod: {type: object, required: [containers], properties: {restartPolicy: {type: string}, "
+        "containers: {type: array, items: {type: string}}, nodeSelector: {type: object}}}, "
+        "extra: &any {x-kubernetes-preserve-unknown-fields: true}, webTolerations: *any",
+        "{extra: {web: {port: 80}}}");
+    assert_string_equal(names_in(plan), "pod pod.containers pod.nodeSelector extra extra.web "
+                                        "extra.web.port webTolerations");
+    assert_json(field_in(plan, "spec.pod.nodeSelector", "base"),
+                yaml("{extra: {web: {port: 80}}, pod: {containers: []}}"));
+    assert_json(json_array_get(field_in(plan, "spec.webTolerations", "values"), 0),
+                yaml("[{key: probe7a, operator: Exists, effect: NoSchedule}]"));
+}
+
+static void only_the_size_of_the_samples_claim_is_changed(void **state)
+{
+    (void)state;
+    json_t *plan = plan_for("claim: {type: object, properties: {accessModes: {type: array}, "
+                            "volumeMode: {type: string}, resources: {type: object}}}",
+                            "{claim: {volumeMode: Block}}");
+    assert_json(json_array_get(field_in(plan, "spec.claim", "values"), 0),
+                yaml("{volumeMode: Block, resources: {requests: {storage: 7Gi}}}"));
+}
+
+static void a_rule_binds_the_fields_that_it_names(void **state)
+{
+    (void)state;
+    json_t *plan = plan_for(
+        "db: {type: object, x-kubernetes-validations: [{rule: 'has(self.sql) != has(self.mem)'}, "
+        "{rule: 'self.?tls.port == 1 || self.memo.size() > 0'}], properties: {"
+        "sql: {type: object, properties: {url: {type: string}}}, mem: {type: boolean}, "
+        "memo: {type: string}, tls: {type: object, properties: {port: {type: integer}}}}}",
+        "{}");
+    assert_json(field_in(plan, "spec.db.sql.url", "bound"), yaml("[spec.db.mem]"));
+    assert_json(field_in(plan, "spec.db.mem", "bound"), yaml("[spec.db.sql]"));
+    assert_json(field_in(plan, "spec.db.memo", "bound"), yaml("[spec.db.tls.port]"));
+    assert_json(field_in(plan, "spec.db.sql", "values"), yaml("[{}]"));
 }
 
 static void a_named_object_becomes_an_input(void **state)
@@ -148,7 +201,8 @@ static json_t *installation(const char *namespace, const char *objects)
     json_t *list = yaml("[%s]", objects), *resource = shelf("{}"), *object;
     size_t i;
     json_array_foreach (list, i, object) {
-        json_object_set_new(object, "apiVersion", json_string("v1"));
+        bool is_app = equal(text_at(object, "kind"), "StatefulSet");
+        json_object_set_new(object, "apiVersion", json_string(is_app ? "apps/v1" : "v1"));
         json_object_set_new(object, "metadata",
                             json_pack("{sOsssO*}", "name", json_at(object, "name"), "namespace",
                                       namespace, "labels", json_at(object, "labels")));
@@ -323,6 +377,27 @@ static void what_may_be_meant_is_undecided(void **state)
                         "stale");
 }
 
+#define WITH_TEMPLATE(size)                                                                        \
+    "{kind: StatefulSet, name: s, spec: {volumeClaimTemplates: [{metadata: {name: a}, "            \
+    "spec: {resources: {requests: {storage: " size "}}}}]}}"
+
+static void a_template_that_is_too_small_is_stale_unless_its_claims_have_grown(void **state)
+{
+    (void)state;
+    json_t *fresh = installation("trial-1", WITH_TEMPLATE("5Gi")), *verdict;
+    json_t *edited = installation("trial-2", WITH_TEMPLATE("1Gi"));
+    for (int has_grown = 0; has_grown < 2; has_grown++) {
+        json_object_set(edited, "claims",
+                        yaml("[{metadata: {name: a-s-0}, spec: {resources: {requests: "
+                             "{storage: %s}}}}]",
+                             has_grown ? "5Gi" : "1Gi"));
+        assert_int_equal(specdrift_probe_judge(&verdict, fresh, edited, NULL, true, NULL, NULL), 0);
+        assert_int_equal(json_array_size(json_at(kept(verdict), "objects")), !has_grown);
+    }
+    assert_json(json_at(judged(WITH_TEMPLATE("1Gi"), NULL, WITH_TEMPLATE("5Gi")), "objects"),
+                yaml("[]"));
+}
+
 static specdrift_status plan_and_judge(const void *arguments, specdrift_error *error)
 {
     json_t *plan = NULL, *verdict = NULL;
@@ -341,12 +416,12 @@ static void failed_allocations_are_survived(void **state)
 {
     (void)state;
     const char *properties =
-        kept_text(xprintf("%s, env: {type: array, items: {type: object, properties: "
+        kept_text(xprintf("%s, %s, env: {type: array, items: {type: object, properties: "
                           "{name: {type: string}, valueFrom: {type: object}}}}",
-                          NESTED));
+                          NESTED, PARTS));
     json_t *arguments = kept(json_pack(
-        "{sOsOs[[OO]]sO}", "crd", crd_with(properties), "sample", shelf("{}"), "twins",
-        installation("trial-1", WITH_PASSWORD("YWFhYWFhYWFh", "aaaaaaaaa", "17", "dark")),
+        "{sOsOs[[OO]]sO}", "crd", crd_with(properties), "sample", shelf("{parts: [{kind: a}]}"),
+        "twins", installation("trial-1", WITH_PASSWORD("YWFhYWFhYWFh", "aaaaaaaaa", "17", "dark")),
         installation("trial-2", WITH_PASSWORD("YmJiYmJiYmJi", "bbbbbbbbb", "18", "dark")), "edited",
         installation("trial-3", WITH_PASSWORD("Y2NjY2NjY2Nj", "ccccccccc", "25", "pale"))));
     fail_each_allocation(plan_and_judge, arguments, true);
@@ -357,6 +432,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(values_suit_the_schema_and_the_name),
         TEST(each_item_of_a_list_in_the_sample_is_varied),
+        TEST(a_pod_spec_and_untyped_fields_are_looked_into),
+        TEST(only_the_size_of_the_samples_claim_is_changed),
+        TEST(a_rule_binds_the_fields_that_it_names),
         TEST(a_named_object_becomes_an_input),
         TEST(contexts_switch_a_field_on_and_fill_its_siblings),
         TEST(a_map_with_demands_is_a_field_of_its_own),
@@ -371,6 +449,7 @@ int main(void)
         TEST(a_secrets_data_is_compared_but_not_shown),
         TEST(a_secret_of_many_lines_equals_itself),
         TEST(what_may_be_meant_is_undecided),
+        TEST(a_template_that_is_too_small_is_stale_unless_its_claims_have_grown),
         TEST(failed_allocations_are_survived),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

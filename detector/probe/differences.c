@@ -14,7 +14,7 @@ typedef struct {
     const json_t *twins;
     bool masked;
     const specdrift_options *options;
-} JudgeCall;
+} ComparisonCall;
 
 /* ---- Installations from different namespaces ---- */
 
@@ -50,7 +50,7 @@ static const json_t *relocated(Pool *pool, const json_t *installation)
     return replace_text(pool, moved, namespace, COMMON_NAMESPACE);
 }
 
-static json_t *recording_of(Pool *pool, const JudgeCall *call)
+static json_t *recording_of(Pool *pool, const ComparisonCall *call)
 {
     RunPair *pairs = NEW_ARRAY(pool, RunPair, json_array_size(call->twins));
     const json_t *fresh = relocated(pool, call->fresh), *pair;
@@ -81,9 +81,10 @@ static json_t *owned_objects(Pool *pool, const json_t *installation)
 typedef struct {
     Pool *pool;
     const json_t *recording;
+    const json_t *claims; /* Those that the edited installation's StatefulSets have made. */
     const Masker *masker; /* NULL if secrets are to be shown. */
     json_t *json;
-} ProbeResult;
+} Differences;
 
 static const json_t *lines_not_in(Pool *pool, const json_t *text, const json_t *other)
 {
@@ -111,7 +112,7 @@ static const char *without_made_up_words(Pool *pool, const char *text)
 }
 
 /* A value that we made up is no secret, even in a field that is named like one. */
-static const json_t *masked(const ProbeResult *result, const json_t *value)
+static const json_t *masked(const Differences *result, const json_t *value)
 {
     Pool *pool = result->pool;
     if (!result->masker || !value)
@@ -124,7 +125,7 @@ static const json_t *masked(const ProbeResult *result, const json_t *value)
 }
 
 /* Of a text of many lines, only those that differ are shown. */
-static json_t *shown_finding(const ProbeResult *result, const Finding *finding)
+static json_t *shown_finding(const Differences *result, const Finding *finding)
 {
     Pool *pool = result->pool;
     const json_t *expected = finding->expected, *actual = finding->actual;
@@ -149,29 +150,31 @@ static json_t *shown_finding(const ProbeResult *result, const Finding *finding)
 
 /* ---- Faults, and what is none ---- */
 
-static bool is_growth(const Finding *finding)
+#define NEW_CLAIM_REASON "only a new claim could follow this edit, and that would lose its data"
+
+static bool is_growth(const json_t *expected, const json_t *actual)
 {
     Quantity wanted, there;
-    return json_is_string(finding->expected) && json_is_string(finding->actual) &&
-           quantity_parse(json_string_value(finding->expected), &wanted) &&
-           quantity_parse(json_string_value(finding->actual), &there) && wanted > there;
+    return json_is_string(expected) && json_is_string(actual) &&
+           quantity_parse(json_string_value(expected), &wanted) &&
+           quantity_parse(json_string_value(actual), &there) && wanted > there;
 }
 
 /* Why the operator may not be to blame for a finding, or NULL. */
-static const char *excuse_for(const ProbeResult *result, const char *kind, const Finding *finding)
+static const char *excuse_for(const Differences *result, const char *kind, const Finding *finding)
 {
     const Place *place = finding->place;
     if (!place->parent && has_text_item(dig(result->recording, "sandbox.uncheckedKinds"), kind))
         return RANDOM_NAME_REASON;
     if ((place_inherited_flags(place) & FIELD_IMMUTABLE_STORAGE) ||
-        path_is_within(place_path(result->pool, place), "spec.volumeClaimTemplates") ||
-        (place->shape->comparator == COMPARE_CLAIM_SIZE && !is_growth(finding)))
-        return "only a new claim could follow this edit, and that would lose its data";
+        (place->shape->comparator == COMPARE_CLAIM_SIZE &&
+         !is_growth(finding->expected, finding->actual)))
+        return NEW_CLAIM_REASON;
     return NULL;
 }
 
 /* A difference that may yet be a fault is undecided. What could not be compared is unchecked. */
-static void list_dismissed(const ProbeResult *result, const char *list, Identity identity,
+static void list_dismissed(const Differences *result, const char *list, Identity identity,
                            const char *path, const char *reason)
 {
     append(result->pool, dig(result->json, list),
@@ -179,7 +182,7 @@ static void list_dismissed(const ProbeResult *result, const char *list, Identity
                 path, "reason", reason));
 }
 
-static void list_notes(const ProbeResult *result, Identity identity, Notes notes)
+static void list_notes(const Differences *result, Identity identity, Notes notes)
 {
     static const char *const undecided[] = {ORDER_REASON, COUNTER_REASON, RANDOM_NAME_REASON,
                                             DATA_REASON, NULL};
@@ -190,7 +193,7 @@ static void list_notes(const ProbeResult *result, Identity identity, Notes notes
 }
 
 /* The comparators match ports by key, as the server does. Yet some clients take the first one. */
-static void check_port_order(const ProbeResult *result, const Comparison *comparison)
+static void check_port_order(const Differences *result, const Comparison *comparison)
 {
     Value spec = value_select(result->pool, comparison->desired, "spec");
     Value ports = value_select(result->pool, spec, "ports");
@@ -203,7 +206,69 @@ static void check_port_order(const ProbeResult *result, const Comparison *compar
         list_dismissed(result, "undecided", comparison->identity, "spec.ports", ORDER_REASON);
 }
 
-static void add_object(const ProbeResult *result, const Comparison *comparison)
+/* ---- The templates of claims, which the comparators take as a whole ---- */
+
+#define TEMPLATES "spec.volumeClaimTemplates"
+#define SIZE "spec.resources.requests.storage"
+
+/* A template cannot change, so a careful operator enlarges the claims that were made from it. */
+static bool has_claim_of_size(const Differences *result, const char *prefix, const json_t *size)
+{
+    const json_t *claim;
+    EACH_ITEM (claim, result->claims)
+        if (starts_with(dig_text_or_empty(claim, "metadata.name"), prefix) &&
+            same_json(dig(claim, SIZE), size))
+            return true;
+    return false;
+}
+
+/* Tells whether any of these fields differs. Only a larger size can be had without a new claim. */
+static bool compare_template(const Differences *result, Identity identity, const json_t *fresh,
+                             const json_t *edited, json_t *findings)
+{
+    static const char *const fields[] = {SIZE,
+                                         "spec.storageClassName",
+                                         "spec.accessModes",
+                                         "spec.volumeMode",
+                                         "spec.selector",
+                                         "metadata.labels",
+                                         "metadata.annotations"};
+    Pool *pool = result->pool;
+    const char *name = dig_text_or_empty(fresh, "metadata.name");
+    bool differs = false;
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        const json_t *expected = dig(fresh, fields[i]), *actual = dig(edited, fields[i]);
+        const char *path = format_text(pool, TEMPLATES "[%s].%s", name, fields[i]);
+        if (same_json(expected, actual))
+            continue;
+        differs = true;
+        if (i || !is_growth(expected, actual))
+            list_dismissed(result, "undecided", identity, path, NEW_CLAIM_REASON);
+        else if (!has_claim_of_size(result, format_text(pool, "%s-%s-", name, identity.name),
+                                    expected))
+            append(pool, findings,
+                   pack(pool, "{sssssOsO}", "type", "changed", "path", path, "expected", expected,
+                        "actual", actual));
+    }
+    return differs;
+}
+
+static void compare_templates(const Differences *result, Identity identity, const Finding *finding,
+                              json_t *findings)
+{
+    const json_t *fresh, *edited;
+    bool is_explained = false;
+    EACH_ITEM (fresh, finding->expected)
+        EACH_ITEM (edited, finding->actual)
+            if (same_json(dig(fresh, "metadata.name"), dig(edited, "metadata.name")))
+                is_explained |= compare_template(result, identity, fresh, edited, findings);
+    if (!is_explained || json_array_size(finding->expected) != json_array_size(finding->actual))
+        list_dismissed(result, "undecided", identity, TEMPLATES, NEW_CLAIM_REASON);
+}
+
+/* ---- The result ---- */
+
+static void add_object(const Differences *result, const Comparison *comparison)
 {
     Pool *pool = result->pool;
     Identity identity = comparison->identity;
@@ -212,7 +277,9 @@ static void add_object(const ProbeResult *result, const Comparison *comparison)
     for (size_t i = 0; i < comparison->finding_count; i++) {
         const Finding *finding = comparison->findings[i];
         const char *excuse = excuse_for(result, identity.kind, finding);
-        if (excuse)
+        if (path_is_within(place_path(pool, finding->place), TEMPLATES))
+            compare_templates(result, identity, finding, findings);
+        else if (excuse)
             list_dismissed(result, "undecided", identity, place_path(pool, finding->place), excuse);
         else
             append(pool, findings, shown_finding(result, finding));
@@ -227,9 +294,9 @@ static void add_object(const ProbeResult *result, const Comparison *comparison)
                     "findings", findings));
 }
 
-static json_t *judge_job(Pool *pool, const void *context)
+static json_t *comparison_job(Pool *pool, const void *context)
 {
-    const JudgeCall *call = context;
+    const ComparisonCall *call = context;
     const json_t *edited = relocated(pool, call->edited);
     RecordingCheck check = {recording_of(pool, call), dig(edited, "resource"),
                             owned_objects(pool, edited), dig(call->edited, "earlierSpecs")};
@@ -239,7 +306,8 @@ static json_t *judge_job(Pool *pool, const void *context)
     compare_with_recording(report, &check);
 
     Masker masker = masker_new(pool, report->context.secrets);
-    ProbeResult result = {pool, check.recording, call->masked ? &masker : NULL,
+    Differences result = {pool, check.recording, dig(call->edited, "claims"),
+                          call->masked ? &masker : NULL,
                           pack(pool, "{s[]s[]s[]}", "objects", "undecided", "unchecked")};
     for (size_t i = 0; i < report->count; i++)
         add_object(&result, report->comparisons[i]);
@@ -250,6 +318,6 @@ specdrift_status specdrift_probe_judge(json_t **out, const json_t *fresh, const 
                                        const json_t *twins, bool masked,
                                        const specdrift_options *options, specdrift_error *error)
 {
-    return pool_run_json(out, judge_job, &(JudgeCall){fresh, edited, twins, masked, options},
-                         error);
+    return pool_run_json(out, comparison_job,
+                         &(ComparisonCall){fresh, edited, twins, masked, options}, error);
 }

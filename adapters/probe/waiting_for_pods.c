@@ -1,0 +1,179 @@
+/*
+ * Some operators update no pod template until their application answers, and log no error. Such an
+ * operator has not ignored the edit. It shows by waiting or looking for pods, and by a template
+ * that no edit at all changes.
+ */
+#include "probe/internal.h"
+
+enum { MOST_TEST_EDITS = 6 };
+
+static char *key_of(const char *kind, const char *name)
+{
+    return xprintf("%s/%s", kind, name);
+}
+
+/* With no pods there is no application to wait for, so such an update proves nothing. */
+static bool has_pods(const json_t *workload)
+{
+    const json_t *replicas = json_at(workload, "spec.replicas");
+    return json_at(workload, "spec.template") && (!replicas || json_integer_value(replicas) > 0);
+}
+
+void note_updated_templates(Probe *probe, const json_t *before, const json_t *after)
+{
+    const json_t *object;
+    EACH_ITEM (object, json_at(after, "objects")) {
+        const json_t *old = find_named(json_at(before, "objects"), identity_of(object));
+        if (!has_pods(old) || !has_pods(object) ||
+            json_equal(json_at(old, "spec.template"), json_at(object, "spec.template")))
+            continue;
+        char *key = key_of(text_at(object, "kind"), text_at(object, "metadata.name"));
+        pthread_mutex_lock(&probe->lock);
+        json_object_set(probe->updated_templates, key, json_true());
+        pthread_mutex_unlock(&probe->lock);
+        free(key);
+    }
+}
+
+static bool was_updated(Probe *probe, const char *workload)
+{
+    pthread_mutex_lock(&probe->lock);
+    bool is_known = json_object_get(probe->updated_templates, workload) != NULL;
+    pthread_mutex_unlock(&probe->lock);
+    return is_known;
+}
+
+/* ---- Testing whether a template is ever updated ---- */
+
+static size_t common_length(const char *a, const char *b)
+{
+    size_t length = 0;
+    while (a[length] && a[length] == b[length])
+        length++;
+    return length;
+}
+
+/* Of the fields that usually reach a pod and are not among `used`, the one nearest to `field`. */
+static const json_t *nearest_pod_field(const Probe *probe, const char *field, const json_t *used)
+{
+    static const char *const words[] = {"image",    "env",      "resources", "tolerations",
+                                        "selector", "affinity", "priority",  NULL};
+    const json_t *nearest = NULL, *each;
+    EACH_ITEM (each, json_at(probe->guesses, "fields")) {
+        const char *name = text_at(each, "name");
+        if (name_has_word(name, words) && json_array_size(json_at(each, "values")) &&
+            !has_item(used, json_at(each, "name")) &&
+            (!nearest ||
+             common_length(name, field) > common_length(text_at(nearest, "name"), field)))
+            nearest = each;
+    }
+    return nearest;
+}
+
+/* It takes fields that --only leaves out too, so that a fault shows in a run of its field alone. */
+static void make_test_edits(Worker *worker, const WrongEdit *edit, const char *workload)
+{
+    Probe *probe = worker->probe;
+    const char *field = json_string_value(json_array_get(edit->fields, 0));
+    const json_t *from = json_at(edit->edited, "spec"), *other;
+    json_t *used = json_copy((json_t *)edit->fields);
+    for (size_t i = 0; i < MOST_TEST_EDITS && !was_updated(probe, workload) &&
+                       (other = nearest_pod_field(probe, field, used));
+         i++) {
+        json_array_append(used, json_at(other, "name"));
+        const json_t *value = json_array_get(json_at(other, "values"), 0);
+        json_t *steps = json_pack("[Oo]", from, spec_with(from, json_at(other, "keys"), value));
+        ProbeTrial current = {worker};
+        if (has_come_to_rest(install_spec(&current, steps)))
+            edit_spec(&current, json_array_get(steps, 1));
+        end_trial(&current);
+        json_decref(steps);
+    }
+    json_decref(used);
+}
+
+/* The first thread that needs to know makes the test, and the others wait for it. */
+static void test_template(Worker *worker, const WrongEdit *edit, const char *workload)
+{
+    Probe *probe = worker->probe;
+    pthread_mutex_lock(&probe->lock);
+    while (json_is_false(json_object_get(probe->tested_templates, workload)))
+        pthread_cond_wait(&probe->progressed, &probe->lock);
+    if (!json_object_get(probe->tested_templates, workload)) {
+        json_object_set(probe->tested_templates, workload, json_false());
+        pthread_mutex_unlock(&probe->lock);
+        make_test_edits(worker, edit, workload);
+        pthread_mutex_lock(&probe->lock);
+        json_object_set(probe->tested_templates, workload, json_true());
+        pthread_cond_broadcast(&probe->progressed);
+    }
+    pthread_mutex_unlock(&probe->lock);
+}
+
+/* ---- Postponing symptoms ---- */
+
+/* The symptoms in pod templates that no edit so far has changed. */
+static json_t *in_unchanged_templates(Worker *worker, const WrongEdit *edit)
+{
+    json_t *found = json_object(), *symptom;
+    const char *place;
+    EACH_FIELD (place, symptom, edit->symptoms) {
+        if (!path_is_within(text_at(symptom, "finding.path"), "spec.template"))
+            continue;
+        char *workload = key_of(text_at(symptom, "kind"), text_at(symptom, "name"));
+        test_template(worker, edit, workload);
+        if (!was_updated(worker->probe, workload))
+            json_object_set_nocheck(found, place, symptom);
+        free(workload);
+    }
+    return found;
+}
+
+json_t *postpone_if_waiting(Worker *worker, const WrongEdit *edit)
+{
+    Probe *probe = worker->probe;
+    bool is_waiting =
+        is_in_state(edit->edited, TRIAL_WAITING) || json_is_true(json_at(edit->edited, "readPods"));
+    json_t *unchanged = is_waiting ? in_unchanged_templates(worker, edit) : NULL;
+    json_t *rest = symptoms_at(edit->symptoms, unchanged, false);
+    pthread_mutex_lock(&probe->lock);
+    if (json_object_size(unchanged))
+        json_array_append_new(probe->postponed,
+                              json_pack("{sOsosOsOsb}", "fields", edit->fields, "steps",
+                                        json_copy((json_t *)edit->steps), "edited", edit->edited,
+                                        "symptoms", unchanged, "wasDown", edit->was_down));
+    pthread_mutex_unlock(&probe->lock);
+    json_decref(unchanged);
+    return rest;
+}
+
+static void settle(Worker *worker, const json_t *postponed)
+{
+    const char *said = text_at(worker->probe->baseline, "reason");
+    WrongEdit edit = {json_at(postponed, "fields"), json_at(postponed, "steps"),
+                      json_at(postponed, "edited"), json_at(postponed, "symptoms"),
+                      json_is_true(json_at(postponed, "wasDown"))};
+    json_t *unchanged = in_unchanged_templates(worker, &edit);
+    json_t *rest = symptoms_at(edit.symptoms, unchanged, false);
+    if (json_object_size(unchanged))
+        note_undecided(worker->probe, edit.fields, edit.steps,
+                       json_pack("{sbss+}", "heldUp", true, "reason",
+                                 "the operator never changed the pod template, and may wait for "
+                                 "an application that does not run here: ",
+                                 *said ? said : "it looks for pods"));
+    edit.symptoms = rest;
+    confirm_now(worker, &edit);
+    json_decref(rest);
+    json_decref(unchanged);
+}
+
+void settle_postponed(Probe *probe)
+{
+    json_t *all = probe->postponed, *postponed;
+    Worker worker = {probe};
+    probe->postponed = NULL;
+    EACH_ITEM (postponed, all)
+        settle(&worker, postponed);
+    trial_close(worker.idle_trial);
+    json_decref(all);
+}
