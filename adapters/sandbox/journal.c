@@ -292,7 +292,7 @@ static void count_operators_write(Journal *journal, Record *record, const Route 
         journal->activity.changes += is_new;
         journal->activity.status_changes += is_new;
     } else if (!*route->subresource) {
-        record->rewrites++;
+        journal->activity.rewrites += ++record->rewrites > journal->activity.rewrites;
     }
 }
 
@@ -532,6 +532,7 @@ void journal_note_wake_up(Journal *journal)
 {
     pthread_mutex_lock(&journal->lock);
     journal->is_waking = true;
+    journal->activity.rewrites = 0;
     Record **records = (Record **)table_values(&journal->records);
     for (size_t i = 0; i < journal->records.count; i++)
         records[i]->rewrites = 0;

@@ -61,6 +61,7 @@ typedef struct {
     size_t changes;
     size_t status_changes; /* These are among the changes. */
     size_t status_writes;  /* Whether they changed anything or not. */
+    size_t rewrites;       /* The most writes to no effect of one object, since the last wake-up. */
     size_t collisions;     /* Writes that were lost, since a stand-in had just written there. */
 } Activity;
 

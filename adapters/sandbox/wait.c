@@ -33,7 +33,7 @@ static const double LIMIT_FOR_SIGNS = 90, TIME_LIMIT = 180;
 enum { POLLING_PERIODS = 5, POLLING_REQUESTS = 150, MOST_SECONDS_FOR_POLLING = 20 };
 /* One that has written its status so often, and nothing else for so long, goes round in circles. */
 enum { CIRCLING_WRITES = 10, CIRCLING_SECONDS = 10, STUCK_SECONDS = 30 };
-enum { LEAST_FREE_BYTES = 1 << 20 };
+enum { REPEATED_PASSES = 3, LEAST_FREE_BYTES = 1 << 20 };
 
 typedef struct {
     Trial *trial;
@@ -146,6 +146,13 @@ static bool has_idled(const Wait *wait, double seconds)
            wait->since_change >=
                fmax(fmin(seconds * POLLING_PERIODS, MOST_SECONDS_FOR_POLLING), 1) ||
            (double)requests >= POLLING_REQUESTS * fmax(1, seconds / LEAST_PATIENCE);
+}
+
+/* An operator that retries whole passes to no effect has shown that no pause hides a write. */
+static bool repeats_itself(const Wait *wait, double patience)
+{
+    return wait->seen.rewrites >= REPEATED_PASSES && wait->since_request >= LEAST_PATIENCE &&
+           wait->since_change >= patience;
 }
 
 /* The operator may or may not react to what the stand-ins do, so it is woken once they are done. */
@@ -368,7 +375,8 @@ TrialOutcome trial_wait(Trial *trial, double patience, const json_t *expected)
     Wait wait = begin_wait(trial, expected);
     while (!has_gone_wrong(&wait, &outcome) && !is_stuck(&wait)) {
         double least = fmax(learned_patience(trial->sandbox), wait.has_collided ? 1 : 0);
-        if (wait.is_woken && has_idled(&wait, fmax(patience, least)) && !may_have_more_work(&wait))
+        bool is_idle = has_idled(&wait, fmax(patience, least)) || repeats_itself(&wait, patience);
+        if (wait.is_woken && is_idle && !may_have_more_work(&wait))
             break;
         if (!wait.is_woken && wait.seen.has_started &&
             (has_idled(&wait, IDLE_BEFORE_WAKING) || has_circled(&wait, CIRCLING_SECONDS)))
