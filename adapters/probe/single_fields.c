@@ -20,6 +20,7 @@ typedef struct {
     bool removes_objects;
     /* The first edit did not lead to `other`, so the second proves nothing. */
     bool missed_way_back;
+    json_t *first_wrong_edit; /* {"steps", "edited", "symptoms"}, until the way back is tried. */
 } RoundTrip;
 
 static size_t count_markers(const json_t *installation)
@@ -95,7 +96,10 @@ static void take_edits(RoundTrip *trip, ProbeTrial *current, const json_t *start
         if (json_object_size(symptoms) || !has_come_to_rest(edited))
             end_trial(current);
         trip->missed_way_back |= edit == 1 && (!current->trial || json_array_size(undecided));
-        if (json_object_size(symptoms))
+        if (json_object_size(symptoms) && edit == 1 && trip->edits > 1)
+            trip->first_wrong_edit =
+                json_pack("{sOsOsO}", "steps", steps, "edited", edited, "symptoms", symptoms);
+        else if (json_object_size(symptoms))
             confirm(trip->worker, &(WrongEdit){fields, steps, edited, symptoms});
         json_decref(symptoms);
         json_decref(undecided);
@@ -141,7 +145,10 @@ static void trip_free(RoundTrip *trip)
     json_decref(trip->places);
 }
 
-/* Goes there and back. If the first edit goes wrong, the way back needs a trial of its own. */
+/*
+ * Goes there and back. If the first edit goes wrong, the way back needs a trial of its own. That
+ * one leads away from the sample, and so is the more natural example if both show the same.
+ */
 static void edit_both_ways(RoundTrip *trip)
 {
     make_trip(trip);
@@ -150,6 +157,11 @@ static void edit_both_ways(RoundTrip *trip)
         make_trip(&back);
         trip_free(&back);
     }
+    json_t *wrong = trip->first_wrong_edit;
+    if (wrong)
+        confirm(trip->worker, &(WrongEdit){trip->fields, json_at(wrong, "steps"),
+                                           json_at(wrong, "edited"), json_at(wrong, "symptoms")});
+    json_decref(wrong);
 }
 
 static bool is_flag(const FieldState *field, const char *key)

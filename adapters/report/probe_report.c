@@ -83,7 +83,8 @@ static void put_fault(FILE *out, const json_t *fault)
     }
     if (json_at(fault, "stored")) {
         put_labelled(out, "  ", "stored", json_at(fault, "stored"));
-        put_line(out, "  The operator stored these defaults earlier; a fresh installation does not.");
+        put_line(out,
+                 "  The operator stored these defaults earlier; a fresh installation does not.");
     }
     json_array_foreach (json_at(fault, "objects"), i, part)
         put_object(out, part);
