@@ -139,8 +139,8 @@ typedef struct {
     const json_t *admitted;
     /** The same, with "name" optional, of places that are written once: any live value is right. */
     const json_t *create_only;
-    /** Entries of a step's "reliesOn" that do not exist, or that have a "reason" for being in
-     * doubt. */
+    /** Entries of a step's "reliesOn" that do not exist, or whose "reason" says why they won't do.
+     */
     const json_t *unavailable;
     const char *server_version; /**< The API server's, such as "v1.30.4". NULL for a current one. */
 } specdrift_options;

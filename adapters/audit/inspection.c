@@ -102,7 +102,7 @@ static bool check_fully(Inspection *inspection, const Inventory *inventory, cons
     if (ok && inspection->report->lacks_managed_fields)
         ok = add_managed_fields(inspection, failure) &&
              check(inspection, inventory, resource, failure);
-    else if (ok && inspection->report->needs_updating)
+    else if (ok && inspection->report->needs_updating && inventory->client)
         ok = add_managed_fields(inspection, failure); /* They show who has undone a patch. */
     if (ok && add_autoscalers(inspection->input.objects, inventory, inspection->report))
         ok = check(inspection, inventory, resource, failure);

@@ -4,6 +4,7 @@
 
 #include "audit/operator_search.h"
 #include "inventory/scopes.h"
+#include "kinds/shape.h"
 #include "report/kubectl.h"
 
 /* With more kinds than this, listing all workloads is cheaper than asking where each kind is used.
@@ -16,37 +17,6 @@ typedef struct {
     Scopes scopes;     /* Where their workloads can be. */
     json_t *workloads; /* For each of `kinds`, a set. A page that is retried repeats objects. */
 } Search;
-
-/* A custom group has a dot. Some are under k8s.io, so those that are built in have to be listed. */
-static bool is_custom(const char *api_version)
-{
-    static const char *const built_in[] = {"admissionregistration",
-                                           "apiextensions",
-                                           "apiregistration",
-                                           "authentication",
-                                           "authorization",
-                                           "certificates",
-                                           "coordination",
-                                           "discovery",
-                                           "events",
-                                           "flowcontrol.apiserver",
-                                           "internal.apiserver",
-                                           "metrics",
-                                           "custom.metrics",
-                                           "external.metrics",
-                                           "networking",
-                                           "node",
-                                           "rbac.authorization",
-                                           "resource",
-                                           "scheduling",
-                                           "storage",
-                                           "storagemigration"};
-    for (size_t i = 0; i < LENGTH_OF(built_in); i++)
-        if (has_prefix(api_version, built_in[i]) &&
-            has_prefix(api_version + strlen(built_in[i]), ".k8s.io/"))
-            return false;
-    return strchr(api_version, '.') && strchr(api_version, '/');
-}
 
 /* The position in `kinds`, or SIZE_MAX. A kind is the same in each of its versions. */
 static size_t position_of(const json_t *kinds, const json_t *wanted)
@@ -67,7 +37,7 @@ static void add_kinds_without_spec(Search *search)
     json_t *served;
     json_array_foreach (search->cluster->discovery, i, served) {
         ObjectName name = name_in(served);
-        if (!*name.kind || !is_custom(name.api_version) ||
+        if (!*name.kind || !is_custom_group(name.api_version) ||
             catalog_find(search->cluster->inventory.catalog, name.api_version, name.kind) ||
             position_of(search->kinds, served) != SIZE_MAX)
             continue;

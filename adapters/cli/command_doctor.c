@@ -1,6 +1,7 @@
 /* Implements the doctor command, which tells what a CRD does to status writes. */
 #include "cli/job.h"
 #include "inventory/lookup.h"
+#include "kinds/shape.h"
 #include "report/diagnosis.h"
 
 #define CRD_KIND "CustomResourceDefinition"
@@ -49,12 +50,6 @@ static void report_error(const Doctor *doctor, const json_t *object, const Kept 
                       text_at(object, "metadata.name"), failure.message);
 }
 
-/* The group of a CRD must have a dot, which the core group, apps and batch lack. */
-static bool may_be_custom_resource(const json_t *object)
-{
-    return strchr(text_at(object, "apiVersion"), '.');
-}
-
 static void keep_object(json_t *object, const RawObject *raw, void *context)
 {
     Doctor *doctor = context;
@@ -63,7 +58,7 @@ static void keep_object(json_t *object, const RawObject *raw, void *context)
         json_array_append(doctor->crds, object);
         *APPEND(doctor->crd_origins, doctor->crd_count) =
             (Kept){NULL, xstrdup(raw->file), raw->position};
-    } else if (!is_crd(object) && may_be_custom_resource(object)) {
+    } else if (!is_crd(object) && is_custom_group(text_at(object, "apiVersion"))) {
         char *text = must(json_dumps(object, JSON_COMPACT));
         *APPEND(doctor->resources, doctor->resource_count) =
             (Kept){compress_text(doctor->compressor, text, strlen(text)), xstrdup(raw->file),

@@ -1,6 +1,8 @@
 /* Collects the CRDs that tell the library the list keys and the defaults of custom kinds. */
 #include "inventory/crds.h"
 
+#include "kinds/shape.h"
+
 #include "store/read_hook.h"
 
 #define CRD_VERSION "apiextensions.k8s.io/v1"
@@ -44,17 +46,6 @@ void inventory_add_crds(Inventory *inventory, const Store *files)
     free(stored.items);
 }
 
-/* This only saves requests: to ask for the CRD of another built-in kind does no harm. */
-static bool may_have_crd(const char *api_version)
-{
-    static const char *const built_in[] = {"networking.k8s.io", "rbac.authorization.k8s.io",
-                                           "route.openshift.io"};
-    for (size_t i = 0; i < LENGTH_OF(built_in); i++)
-        if (is_in_group(api_version, built_in[i]))
-            return false;
-    return strchr(api_version, '.') && strchr(api_version, '/');
-}
-
 static json_t *get_crd(const Cluster *cluster, const char *name)
 {
     Target target = {CRD_VERSION, CRD_KIND, "customresourcedefinitions", NULL, name};
@@ -78,7 +69,8 @@ static void read_crd(Cluster *cluster, const json_t *derived, json_t *asked)
 {
     Target kind = {text_at(derived, "apiVersion"), text_at(derived, "kind")};
     Failure ignored;
-    if (!may_have_crd(kind.api_version) || cluster_resolve(cluster, &kind, &ignored) != KIND_SERVED)
+    if (!is_custom_group(kind.api_version) ||
+        cluster_resolve(cluster, &kind, &ignored) != KIND_SERVED)
         return;
     char *name =
         xprintf("%s.%.*s", kind.plural, (int)strcspn(kind.api_version, "/"), kind.api_version);

@@ -82,7 +82,7 @@ static void add_owned_further_down(Gathering *gathering, const Catalog *catalog)
         Matches owned = {0};
         const Operator *its_operator = catalog_find(catalog, owner->api_version, owner->kind);
         /* A nested resource that has a spec is audited by itself. */
-        if (owner->owner_count && strchr(owner->api_version, '.') &&
+        if (owner->owner_count && is_custom_group(owner->api_version) &&
             !(its_operator && its_operator->spec))
             store_owned_by(gathering->store, owner->kind, owner->namespace, owner->name, &owned);
         for (size_t j = 0; j < owned.count; j++)
@@ -113,7 +113,8 @@ static void find_sources(CheckInput *input, const Inventory *inventory, const St
                 add_source(&gathering, owned.items[j]);
     /* A workload that nothing describes must at least be named, and so must what leads to one. */
     for (size_t j = 0; j < owned.count; j++)
-        if (keeps_running_pods(owned.items[j]->kind) || strchr(owned.items[j]->api_version, '.'))
+        if (keeps_running_pods(owned.items[j]->kind) ||
+            is_custom_group(owned.items[j]->api_version))
             add_source(&gathering, owned.items[j]);
     add_owned_further_down(&gathering, inventory->catalog);
     free(owned.items);

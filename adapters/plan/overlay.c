@@ -1,6 +1,8 @@
 /* Finds how an object was last applied, and applies an edited file to it in the same way. */
 #include "plan/internal.h"
 
+#include "compare/operator.h"
+
 #define CLIENT_SIDE_MANAGER "kubectl-client-side-apply"
 
 /* ---- Client-side apply ---- */
@@ -37,20 +39,6 @@ static json_t *last_applied(const json_t *live)
 }
 
 /* ---- Who applies the file ---- */
-
-/* The operator is whoever writes the resource's status, or makes it the owner of objects. */
-static bool is_operator(const Overlay *overlay, const char *manager)
-{
-    const json_t *each;
-    EACH_ITEM (each, json_at(overlay->live, "metadata.managedFields"))
-        if (json_at(each, "fieldsV1.f:status") && equal(text_at(each, "manager"), manager) &&
-            (json_at(each, "subresource") || !json_at(each, "fieldsV1.f:spec")))
-            return true;
-    EACH_ITEM (each, overlay->owned)
-        if (equal(text_at(entry_that_set_owner(each), "manager"), manager))
-            return true;
-    return false;
-}
 
 /* Helm 3 sends updates, but it too removes the fields that it has stopped setting. */
 static bool is_apply(const json_t *entry)
@@ -110,7 +98,7 @@ static const char *server_side_manager(const Overlay *overlay, const json_t *las
     EACH_ITEM (entry, entries) {
         Applier one = {text_at(entry, "manager"), text_at(entry, "time"),
                        shared_fields(spec, json_at(entry, "fieldsV1.f:spec"), "f:")};
-        if (!is_apply(entry) || is_operator(overlay, one.manager))
+        if (!is_apply(entry) || is_operator_of(overlay->live, overlay->owned, one.manager))
             continue;
         best = !is_found || is_likelier(one, best) ? one : best;
         is_found = true;

@@ -2,6 +2,7 @@
 #include "recording/recorder.h"
 
 #include "cluster/encoding.h"
+#include "compare/operator.h"
 #include "recording/objects.h"
 
 /* ---- Copies ---- */

@@ -100,9 +100,9 @@ static void add_undecided(const Check *check, const DerivedObject *object, Ident
 {
     if (object->live || has_text_item(check->derivation->options->unreadable_kinds, identity.kind))
         report_add_unread(check->builder, identity, object->live != NULL,
-                          value_doubt(object->wanted));
+                          why_unknown(object->wanted));
     else
-        report_add_noted(check->builder, identity, NOTE_UNCHECKED, value_doubt(object->wanted));
+        report_add_noted(check->builder, identity, NOTE_UNCHECKED, why_unknown(object->wanted));
 }
 
 static void add_derived(const Check *check, const DerivedObject *object, Comparison *comparison)
@@ -197,9 +197,9 @@ static void note_unverified(ReportBuilder *builder, const Derivation *derivation
         !derivation->is_unknown_release ? "some constants differ from the spec's"
         : derivation->version
             ? format_text(pool, "the spec does not know the version \"%s\"", derivation->version)
-        : derivation->fits_no_release      ? "the objects fit none that the spec knows"
-        : doubt_about_operator(derivation) ? doubt_about_operator(derivation)
-                                           : "nothing shows which one it is";
+        : derivation->fits_no_release         ? "the objects fit none that the spec knows"
+        : why_operator_is_unknown(derivation) ? why_operator_is_unknown(derivation)
+                                              : "nothing shows which one it is";
     add_note_to(pool, &builder->report.notes, NOTE_UNVERIFIED, "",
                 format_text(pool,
                             "this release of the operator is not verified (%s), so only what "

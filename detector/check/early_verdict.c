@@ -8,7 +8,7 @@ static Value test_clause(Derivation *derivation, const Clause *clause, Notes *no
     if (holds.kind != VALUE_BOOL)
         add_note_to(
             pool, notes, NOTE_UNCHECKED, "",
-            format_text(pool, "cannot tell whether %s: %s", clause->text, value_doubt(holds)));
+            format_text(pool, "cannot tell whether %s: %s", clause->text, why_unknown(holds)));
     return holds;
 }
 

@@ -52,7 +52,7 @@ static void add_owned_by(ReportBuilder *builder, const json_t *owner, bool *is_s
             !is_owned_by(object, owner))
             continue;
         is_seen[object_index] = true;
-        if (!keeps_running_pods(identity.kind) && strchr(identity.api_version, '.'))
+        if (!keeps_running_pods(identity.kind) && is_custom_group(identity.api_version))
             add_owned_by(builder, object, is_seen, level + 1);
         else if (keeps_running_pods(identity.kind))
             add_workload(builder, object, owner, level);

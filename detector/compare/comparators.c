@@ -74,7 +74,7 @@ void compare_place(Comparison *comparison, const Place *place)
         compare_absent(comparison, place);
     else if (desired->kind == VALUE_UNKNOWN || (desired->marks & MARK_UNDECIDED))
         note_unchecked(comparison, place, value_deep_trace(comparison->pool, *desired),
-                       value_doubt(*desired));
+                       why_unknown(*desired));
     else if (place_is_pruned(place))
         add_note(comparison, place, NOTE_UNCHECKED,
                  "the kind's CRD does not declare this field, so the server drops it");
@@ -91,7 +91,7 @@ static void note_unsure(Comparison *comparison, const Place *place)
                    is_pinned
                        ? "it has a digest in place of the tag, and only the registry knows whether "
                          "they agree"
-                       : value_doubt((Value){.because = trace}));
+                       : why_unknown((Value){.because = trace}));
 }
 
 /* An empty struct, such as a selector, states nothing. What others fill in is their addition. */

@@ -92,7 +92,7 @@ static json_t *render_unsettled(Renderer *renderer, const Place *place)
     if (is_decided && value.count)
         return value_scalar_json(renderer->comparison->pool, value.items[0]);
     if (!is_decided || value.kind == VALUE_UNKNOWN)
-        note_unknown(renderer, place, value_doubt(value));
+        note_unknown(renderer, place, why_unknown(value));
     else if (!may_leave_out(place))
         note_unknown(renderer, place, "the spec allows any value, and gives none to write");
     else if (renderer->takes_notes)

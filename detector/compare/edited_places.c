@@ -108,7 +108,7 @@ static void report_change(const Search *search, const Place *place, Value desire
 {
     Pool *pool = search->comparison->pool;
     const Value *obstacle = value_obstacle(&desired);
-    const char *why = obstacle ? value_doubt(*obstacle)
+    const char *why = obstacle ? why_unknown(*obstacle)
                       : place->desired && is_pinned(place)
                           ? "only the registry knows whether the digest is that of the wanted tag"
                           : "it may depend on more than was checked";

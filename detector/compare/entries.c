@@ -158,7 +158,7 @@ static size_t find_live(const Pairing *pairing, const char *key, size_t likelies
 static const char *why_keyless(const Value *entry)
 {
     const Value *obstacle = value_obstacle(entry);
-    return obstacle ? value_doubt(*obstacle)
+    return obstacle ? why_unknown(*obstacle)
                     : "an entry leaves out part of its key, and fits several live ones; give the "
                       "kind's CRD with --crd";
 }

@@ -10,6 +10,11 @@ enum { WRITER_OPERATOR = 1 << 0, WRITER_OTHER = 1 << 1, WRITER_UNKNOWN = 1 << 2 
 unsigned writer_of(Comparison *comparison, const Place *place);
 /* The names of the managers that own the place or something in it. */
 json_t *managers_of(Comparison *comparison, const Place *place);
+/*
+ * Lists the managers of the field at `keys`, an array of names in fieldsV1. With `itself`, a
+ * manager must own the entry itself, not just a field inside it.
+ */
+json_t *find_managers(Comparison *comparison, const json_t *keys, bool itself);
 /* Picks the manager to name in a report, preferring one that is not the operator. May be NULL. */
 const char *likeliest_manager(Comparison *comparison, const json_t *managers);
 /* The WRITER_ bits of an array of managers; 0 if it is empty. */

@@ -72,7 +72,7 @@ Value pattern_fill(Pool *pool, Value pattern, const char **unknown_reason)
     for (size_t i = 0; i < pattern.count; i++) {
         Value part = pattern.items[i];
         if (part.kind != VALUE_TEXT && part.count == 0) {
-            *unknown_reason = value_doubt(part);
+            *unknown_reason = why_unknown(part);
             text_add(&text, "...");
             continue;
         }

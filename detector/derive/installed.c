@@ -151,7 +151,7 @@ static bool agree(const Derivation *derivation, Value a, Value b)
     return value_equal(*value_member(a, "image"), *value_member(b, "image"));
 }
 
-const char *doubt_about_operator(const Derivation *derivation)
+const char *why_operator_is_unknown(const Derivation *derivation)
 {
     Pool *pool = derivation->pool;
     const json_t *object;
@@ -169,9 +169,9 @@ const char *doubt_about_operator(const Derivation *derivation)
 static Value find_operator(const Derivation *derivation)
 {
     Pool *pool = derivation->pool;
-    const char *doubt = doubt_about_operator(derivation);
-    if (doubt)
-        return value_unknown(pool, doubt);
+    const char *unknown_reason = why_operator_is_unknown(derivation);
+    if (unknown_reason)
+        return value_unknown(pool, unknown_reason);
     Value found = NULL_VALUE;
     bool is_served = false;
     const json_t *object;

@@ -16,7 +16,7 @@ const json_t *operator_container(Pool *pool, const specdrift_spec *spec, const j
 Value installed_operator(Derivation *derivation);
 bool has_no_pod(const json_t *deployment);
 /* Why the template of the operator's Deployment may not be what runs; else NULL. */
-const char *doubt_about_operator(const Derivation *derivation);
+const char *why_operator_is_unknown(const Derivation *derivation);
 /* A Deployment of the operator, if those that may serve the resource all have no pod; else NULL. */
 const json_t *stopped_operator(const Derivation *derivation);
 /* Whether the resource's CRD has the field at this path. It is unknown if the CRD was not given. */

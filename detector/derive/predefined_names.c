@@ -62,13 +62,14 @@ static Value param_value(Derivation *derivation, const char *name)
     Value given = value ? value_from_json(pool, value, NULL) : param_of_operator(derivation, name);
     if (given.kind == VALUE_TEXT)
         return value_because(pool, given, &trace_of_user);
-    const char *doubt = field_of(derivation->spec->operator_deployment.params, name)
-                            ? doubt_about_operator(derivation)
-                            : NULL;
-    return value_unknown(pool,
-                         format_text(pool, "%s; give it with --set %s.%s=VALUE",
-                                     doubt ? doubt : "it is set where the operator is installed",
-                                     derivation->spec->name, name));
+    const char *unknown_reason = field_of(derivation->spec->operator_deployment.params, name)
+                                     ? why_operator_is_unknown(derivation)
+                                     : NULL;
+    return value_unknown(
+        pool,
+        format_text(pool, "%s; give it with --set %s.%s=VALUE",
+                    unknown_reason ? unknown_reason : "it is set where the operator is installed",
+                    derivation->spec->name, name));
 }
 
 static Value compute_params(Eval *eval, const Definition *definition, const Frame *frame)

@@ -66,10 +66,10 @@ const Trace *trace_child(Pool *pool, const Trace *parent, const char *key, size_
     return child;
 }
 
-const Trace *trace_doubt(Pool *pool, const char *reason)
+const Trace *trace_unknown(Pool *pool, const char *reason)
 {
     Trace *trace = NEW(pool, Trace);
-    *trace = (Trace){.kind = TRACE_DOUBT, .doubt = reason};
+    *trace = (Trace){.kind = TRACE_UNKNOWN, .unknown_reason = reason};
     return trace;
 }
 
@@ -88,7 +88,7 @@ const Trace *trace_switch(Pool *pool, const Trace *condition)
                      .guesses_release = condition->guesses_release,
                      .switch_origins = origins,
                      .left = condition,
-                     .doubt = condition->doubt};
+                     .unknown_reason = condition->unknown_reason};
     return trace;
 }
 
@@ -127,7 +127,7 @@ const Trace *trace_omitted(Pool *pool, const Trace *item, const char *text)
                        .switch_origins = item->origins | item->switch_origins,
                        .left = item,
                        .key = text,
-                       .doubt = item->doubt};
+                       .unknown_reason = item->unknown_reason};
     return omitted;
 }
 
@@ -144,7 +144,7 @@ const Trace *trace_join(Pool *pool, const Trace *a, const Trace *b)
                     .switch_origins = a->switch_origins | b->switch_origins,
                     .left = a,
                     .right = b,
-                    .doubt = a->doubt ? a->doubt : b->doubt};
+                    .unknown_reason = a->unknown_reason ? a->unknown_reason : b->unknown_reason};
     return join;
 }
 

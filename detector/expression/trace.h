@@ -22,7 +22,7 @@ typedef enum {
     TRACE_JOIN,
     TRACE_SWITCH,
     TRACE_OMITTED,
-    TRACE_DOUBT,
+    TRACE_UNKNOWN,
     TRACE_OUTSIDE
 } TraceKind;
 
@@ -50,7 +50,7 @@ typedef struct Trace {
     const char *key;
     size_t index;
     const Sensitive *sensitive;
-    const char *doubt; /* Why the value, or something that it was made from, is unknown. */
+    const char *unknown_reason; /* Why the value, or something that it was made from, is unknown. */
 } Trace;
 
 /* The traces of what does not come from the resource. */
@@ -78,7 +78,7 @@ const Trace *trace_as_choice(Pool *pool, const Trace *switches);
 const Trace *trace_as_hint(Pool *pool, const Trace *fields);
 /* The trace that stays in a list when one of its items is switched off or null. */
 const Trace *trace_omitted(Pool *pool, const Trace *item, const char *text);
-const Trace *trace_doubt(Pool *pool, const char *reason);
+const Trace *trace_unknown(Pool *pool, const char *reason);
 const Trace *trace_join(Pool *pool, const Trace *a, const Trace *b);
 
 const char *trace_path(Pool *pool, const Trace *field);

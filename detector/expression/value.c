@@ -32,7 +32,7 @@ Value value_built(const Text *text)
 
 Value value_unknown(Pool *pool, const char *reason)
 {
-    return (Value){.kind = VALUE_UNKNOWN, .because = trace_doubt(pool, reason)};
+    return (Value){.kind = VALUE_UNKNOWN, .because = trace_unknown(pool, reason)};
 }
 
 Value value_error(Pool *pool, Value culprit, const char *format, ...)
@@ -378,8 +378,8 @@ const Value *value_obstacle(const Value *value)
     return first;
 }
 
-const char *value_doubt(Value value)
+const char *why_unknown(Value value)
 {
-    bool has_reason = value.because && value.because->doubt;
-    return has_reason ? value.because->doubt : "the spec does not say what belongs here";
+    bool has_reason = value.because && value.because->unknown_reason;
+    return has_reason ? value.because->unknown_reason : "the spec does not say what belongs here";
 }

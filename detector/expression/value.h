@@ -135,7 +135,7 @@ Value value_made_from(Pool *pool, Value result, Value input);
 /* The first error at any depth, else the first thing that is not known; NULL if there is none. */
 const Value *value_obstacle(const Value *value);
 /* Says why the value is unknown, in words for the user. */
-const char *value_doubt(Value value);
+const char *why_unknown(Value value);
 
 static inline bool is_number(Value value)
 {

@@ -74,16 +74,25 @@ static const struct {
 };
 /* clang-format on */
 
-/* A name that ends in k8s.io does not tell: the Gateway API's kinds, among others, are CRDs. */
-static bool is_built_in_group(Pool *pool, const char *api_version)
+/*
+ * A CRD's group must have a dot. A name that ends in k8s.io does not tell, since the Gateway API's
+ * kinds, among others, are CRDs.
+ */
+bool is_custom_group(const char *api_version)
 {
-    static const char *const without_rows[] = {"coordination.k8s.io", "events.k8s.io",
-                                               "internal.apiserver.k8s.io", NULL};
-    const char *group = group_of(pool, api_version);
+    static const char *const without_rows[] = {
+        "authentication.k8s.io/", "authorization.k8s.io/",      "coordination.k8s.io/",
+        "events.k8s.io/",         "internal.apiserver.k8s.io/", "metrics.k8s.io/",
+        "custom.metrics.k8s.io/", "external.metrics.k8s.io/",   "storagemigration.k8s.io/"};
+    if (!strchr(api_version, '.') || !strchr(api_version, '/'))
+        return false;
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (same_group(kinds[i].api_version, api_version))
-            return true;
-    return !strchr(group, '.') || is_one_of(group, without_rows);
+            return false;
+    for (size_t i = 0; i < COUNT_OF(without_rows); i++)
+        if (starts_with(api_version, without_rows[i]))
+            return false;
+    return true;
 }
 
 const Shape *shape_of_object(Pool *pool, Identity identity, const json_t *crds, const json_t *live)
@@ -95,7 +104,7 @@ const Shape *shape_of_object(Pool *pool, Identity identity, const json_t *crds, 
     const Shape *declared = shape_from_crds(pool, identity, crds, live);
     return declared ? declared
                     : shape_from_managed_fields(pool, identity, live,
-                                                is_built_in_group(pool, identity.api_version));
+                                                !is_custom_group(identity.api_version));
 }
 
 bool keeps_running_pods(const char *kind)

@@ -117,6 +117,8 @@ typedef struct Shape {
  * the array `crds`, or else from the managedFields of `live`. Either may be NULL.
  */
 const Shape *shape_of_object(Pool *pool, Identity identity, const json_t *crds, const json_t *live);
+/* Whether the kinds of this apiVersion come from CRDs, and are not built into the server. */
+bool is_custom_group(const char *api_version);
 bool is_workload_kind(const char *kind);
 /* Those, and the other kinds that start pods for as long as they exist. */
 bool keeps_running_pods(const char *kind);

@@ -268,8 +268,8 @@ static const json_t *required_among(Pool *pool, const json_t *references)
 }
 
 /* The keys of `entry` that neither its earlier form, `old`, nor the object `holder` has. */
-static json_t *keys_in_doubt(Pool *pool, const json_t *entry, const json_t *old,
-                             const json_t *holder)
+static json_t *keys_to_verify(Pool *pool, const json_t *entry, const json_t *old,
+                              const json_t *holder)
 {
     json_t *keys = new_array(pool);
     const json_t *key;
@@ -313,7 +313,7 @@ static json_t *require_object(Step *user, Identity object, const json_t *entry, 
     const json_t *holder = given_object(user, object);
     if (holder && own && step_has_patch(own))
         holder = step_after(own);
-    json_t *keys = keys_in_doubt(pool, entry, old, holder);
+    json_t *keys = keys_to_verify(pool, entry, old, holder);
     const char *key = json_string_value(json_array_get(keys, 0));
     if (!key && (holder || old))
         return NULL;

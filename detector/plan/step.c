@@ -30,10 +30,7 @@ bool step_is_for(const Step *step, const char *kind)
 {
     Identity identity = step->comparison->identity;
     /* Knative has a Service too, for one. */
-    bool is_built_in = !strchr(identity.api_version, '.') ||
-                       strstr(identity.api_version, ".k8s.io/") ||
-                       strstr(identity.api_version, ".openshift.io/");
-    return is_built_in && same_text(identity.kind, kind);
+    return same_text(identity.kind, kind) && !is_custom_group(identity.api_version);
 }
 
 bool step_is_for_workload(const Step *step)

@@ -2,6 +2,7 @@
 #include "check/check.h"
 
 #include "base/document.h"
+#include "compare/operator.h"
 #include "derive/installed.h"
 #include "recording/recording.h"
 
@@ -131,11 +132,8 @@ static void add_managers(CompareContext *context, const RecordingCheck *check)
     const json_t *manager, *recorded;
     EACH_ITEM (manager, dig(check->recording, "sandbox.managers"))
         append(context->pool, context->managers, json_is_string(manager) ? manager : NULL);
-    EACH_ITEM (recorded, dig(check->recording, "objects")) {
-        const json_t *live = find_live(check, identity_of(recorded));
-        if (json_array_size(dig(live, "metadata.ownerReferences")) == 1)
-            append(context->pool, context->managers, dig(entry_that_set_owner(live), "manager"));
-    }
+    EACH_ITEM (recorded, dig(check->recording, "objects"))
+        learn_operator_from(context, find_live(check, identity_of(recorded)));
 }
 
 /* Of a Secret in a cluster only the metadata is read, which does not have its type. */

@@ -34,15 +34,6 @@ bool has_secret(const json_t *list)
     return false;
 }
 
-const json_t *entry_that_set_owner(const json_t *object)
-{
-    const json_t *entry;
-    EACH_ITEM (entry, dig(object, "metadata.managedFields"))
-        if (dig(entry, "fieldsV1.f:metadata.f:ownerReferences") && dig_text(entry, "manager"))
-            return entry;
-    return NULL;
-}
-
 bool is_content_key(const char *key)
 {
     return !is_one_of(key, (const char *[]){"apiVersion", "kind", "metadata", "status", NULL});

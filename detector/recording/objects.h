@@ -14,8 +14,6 @@ bool may_be_kept_on_purpose(const json_t *object, const json_t *others);
 json_t *find_named(const json_t *list, Identity identity);
 /* Whether such an array has a Secret. */
 bool has_secret(const json_t *list);
-/* The entry of managedFields whose manager gave the object its owner, as operators do; or NULL. */
-const json_t *entry_that_set_owner(const json_t *object);
 /* Whether a key at the top of an object holds its content, as "spec" and "data" do. */
 bool is_content_key(const char *key);
 
