@@ -17,7 +17,11 @@ COMPILE = $(CC) -std=c11 -fPIC -fvisibility=hidden -pthread -MMD -MP $(INCLUDES)
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS)
 LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs jansson)
 MANIFEST_LIBS = $(shell $(PKG_CONFIG) --libs jansson yaml-0.1)
-PROGRAM_LIBS = $(shell $(PKG_CONFIG) --libs jansson yaml-0.1 libcurl libmicrohttpd gnutls libseccomp) -lm
+# An audit makes and drops thousands of small values for each resource, which mimalloc does faster
+# than glibc. It takes the place of malloc() as a sanitizer does, so a build has only one of the two.
+ALLOCATOR = $(if $(findstring -fsanitize,$(CFLAGS)),,-lmimalloc)
+PROGRAM_LIBS = $(ALLOCATOR) \
+	$(shell $(PKG_CONFIG) --libs jansson yaml-0.1 libcurl libmicrohttpd gnutls libseccomp) -lm
 
 objects_in = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 SPECS := $(sort $(wildcard specs/*.yaml))

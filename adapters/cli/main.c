@@ -1,7 +1,6 @@
 /* Starts the program: sets up signals, parses the arguments and runs the command. */
 #include "cli/cli.h"
 #include "report/output.h"
-#include "support/json_allocator.h"
 #include "support/terminal.h"
 
 #include <signal.h>
@@ -37,9 +36,15 @@ static int run(int argc, char **argv, Arguments *arguments)
     return flush_stdout() ? EXIT_CLEAN : EXIT_INCOMPLETE;
 }
 
+/* With this, no caller in the program needs to check what jansson or the library allocates. */
+static void *allocate_or_exit(size_t size)
+{
+    return must(malloc(size));
+}
+
 int main(int argc, char **argv)
 {
-    json_allocator_install();
+    json_set_alloc_funcs(allocate_or_exit, free);
     json_object_seed(0);
     /*
      * With these ignored, a closed pipe or a file size limit becomes a write error that we report.
