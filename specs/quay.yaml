@@ -30,9 +30,6 @@
 # Of the cases in which the operator refuses a resource, only one was run: overriding `replicas` while the
 # autoscaler is managed. The other cases, the pause for a migration, the metrics Service and the backup claim
 # were only read in its source.
-#
-# An operator that runs with `SKIP_RESOURCE_REQUESTS=true` sets no default requests or limits. Waive the
-# containers' `resources` there.
 
 specdrift: 1
 name: quay
@@ -178,6 +175,13 @@ let:
   # Every build of 3.18 has what was backported. From the earliest release on, only the live object tells.
   backportedTo(earliest, isThere): since('3.18') || (since(earliest) && isThere)
   running: live.spec.template.spec
+  # An operator with SKIP_RESOURCE_REQUESTS=true sets no defaults. Its own Deployment may be unknown, so it is
+  # asked only if most of the pods lack resources. A few may lack them because of an empty override.
+  pods: owned.filter(o, o.kind == 'Deployment').map(o, o.spec.template.spec)
+  lacksResources(pod): pod.containers.all(c, size(c.resources.requests) + size(c.resources.limits) == 0)
+  skipsResources: >-
+    2 * size(pods.filter(pod, lacksResources(pod))) > size(pods) && operator.env.SKIP_RESOURCE_REQUESTS == 'true'
+  resourcesOf(kind, defaults): "first(overrides(kind).resources, skipsResources ? {} : defaults)"
   hasProbe(probe): backportedTo('3.17', running.containers.exists(c, c[probe] != null))
   hasLayerVolume: backportedTo('3.16', running.volumes.exists(v, v.name == 'indexer-layer-storage'))
   hasClairLogin: >-
@@ -359,7 +363,7 @@ objects:
                 - $each: proxyEnv
                 - $each: overrides('quay').env
                 - {name: QUAY_VERSION, value: "${params.version}"}
-              resources: ${first(overrides('quay').resources, sized('2', '8Gi', '2', '8Gi'))}
+              resources: ${resourcesOf('quay', sized('2', '8Gi', '2', '8Gi'))}
               securityContext: ${security(overrides('quay').securityContext)}
               volumeMounts: ${quayMounts}
               livenessProbe: ${quayProbe(10)}
@@ -405,7 +409,7 @@ objects:
                 - {name: ENSURE_NO_MIGRATION, value: "true"}
                 - $each: proxyEnv
                 - $each: overrides('mirror').env
-              resources: ${first(overrides('mirror').resources, sized('500m', '512Mi', '1', '2Gi'))}
+              resources: ${resourcesOf('mirror', sized('500m', '512Mi', '1', '2Gi'))}
               securityContext: ${security(overrides('mirror').securityContext)}
               volumeMounts: ${quayMounts}
 
@@ -436,7 +440,7 @@ objects:
                 - {name: CLAIR_MODE, value: combo}
                 - $each: proxyEnv
                 - $each: overrides('clair').env
-              resources: ${first(overrides('clair').resources, sized('2', '2Gi', '4', '16Gi'))}
+              resources: ${resourcesOf('clair', sized('2', '2Gi', '4', '16Gi'))}
               volumeMounts:
                 - {name: cluster-trusted-ca, mountPath: /etc/pki/ca-trust/extracted/pem, readOnly: true}
                 - {name: config, mountPath: /clair/config.yaml, subPath: config.yaml}
@@ -483,7 +487,7 @@ objects:
               imagePullPolicy: ${any()}
               ports: [{containerPort: 6379}]
               env: ${overrides('redis').env}
-              resources: ${first(overrides('redis').resources, sized('500m', '1Gi', '4', '16Gi'))}
+              resources: ${resourcesOf('redis', sized('500m', '1Gi', '4', '16Gi'))}
 
   - $each: databases
     $as: db
@@ -516,7 +520,7 @@ objects:
                 - {name: POSTGRESQL_SHARED_BUFFERS, value: 256MB}
                 - {name: POSTGRESQL_MAX_CONNECTIONS, value: "2000"}
                 - $each: overrides(db.kind).env
-              resources: "${first(overrides(db.kind).resources, {'requests': {'cpu': '500m', 'memory': '2Gi'}})}"
+              resources: "${resourcesOf(db.kind, {'requests': {'cpu': '500m', 'memory': '2Gi'}})}"
               volumeMounts:
                 - name: ${db.part}-conf-sample
                   mountPath: /usr/share/pgsql/postgresql.conf.sample
