@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from compat import SAVED, assert_holds
+from compat import SAVED, SAVED_LATER, assert_holds
 from program import run
 
 
@@ -35,28 +35,34 @@ def test_the_saved_recording_gives_the_same_findings_and_notes():
 
 def test_the_saved_recording_of_format_2_still_fits_its_resource_and_its_operator():
     flags = ["-f", "recorded.yaml", "--recordings", "recordings", "-o", "json"]
-    result = run("audit", *flags, cwd=SAVED.with_name("2"))
+    result = run("audit", *flags, cwd=SAVED_LATER)
     assert result.findings == [("missing", "spec.ports[80/TCP]"), ("extra", "spec.ports[8080/TCP]")]
 
 
-COMMANDS = json.loads((SAVED / "commands.json").read_text())
-OUTPUTS = dict(
-    line.split(": ") for line in (SAVED / "outputs/commands.txt").read_text().splitlines()
-)
+COMMANDS = [
+    pytest.param(name, saved, id=f"{folder.name}/{name}")
+    for folder in (SAVED, SAVED_LATER)
+    for name, saved in json.loads((folder / "commands.json").read_text()).items()
+]
+OUTPUTS = [
+    pytest.param(folder, *line.split(": "), id=f"{folder.name}/{line.split(':')[0]}")
+    for folder in (SAVED, SAVED_LATER)
+    for line in (folder / "outputs/commands.txt").read_text().splitlines()
+]
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_every_saved_flag_and_format_is_still_offered(command):
+@pytest.mark.parametrize("command, saved", COMMANDS)
+def test_every_saved_flag_and_format_is_still_offered(command, saved):
     offered = re.findall(r"^  (?:(-\w),|   ) (--\S+)", run(command, "--help").out, re.M)
-    assert set(COMMANDS[command]["flags"].split()) <= {each for pair in offered for each in pair}
+    assert set(saved["flags"].split()) <= {each for pair in offered for each in pair}
     operands = {"diff": ["a", "b"], "test": ["a"], "lint": ["a"]}.get(command, [])
     formats = run(command, *operands, "-o", "?").err.partition("it has:")[2]
-    assert set(COMMANDS[command]["formats"].split()) <= set(formats.split())
+    assert set(saved["formats"].split()) <= set(formats.split())
 
 
-@pytest.mark.parametrize("name", OUTPUTS)
-def test_an_output_holds_all_that_the_saved_one_does(name):
-    result = run(*OUTPUTS[name].split(), cwd=SAVED)
-    # The saved plan edits nothing, and the drift that it shows is there already.
-    assert result.status == (0 if name == "plan.json" else 1), result.err
-    assert_holds(json.loads((SAVED / "outputs" / name).read_text()), result.json)
+@pytest.mark.parametrize("folder, name, command", OUTPUTS)
+def test_an_output_holds_all_that_the_saved_one_does(folder, name, command):
+    result = run(*command.split(), cwd=folder)
+    # The first saved plan edits nothing, and the drift that it shows is there already.
+    assert result.status == (0 if (folder, name) == (SAVED, "plan.json") else 1), result.err
+    assert_holds(json.loads((folder / "outputs" / name).read_text()), result.json)

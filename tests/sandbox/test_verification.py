@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from compat import SAVED, assert_holds
+from compat import SAVED, SAVED_LATER, assert_holds
 from program import run
 from sandboxes import CRD, GALLERY, OPERATOR, SAMPLE
 
@@ -113,7 +113,8 @@ def test_a_spec_that_skips_the_sample_verifies_nothing(edited):
 def test_the_report_holds_all_that_the_saved_one_does():
     flags = "--env", "FAULTS=stale", "--spec", SPEC, "--combinations", "0", "-o", "json"
     result = probe(*flags, *only("headless", "comment"))
-    assert_holds(json.loads((SAVED / "outputs/probe.json").read_text()), result.json)
+    for folder in SAVED, SAVED_LATER:
+        assert_holds(json.loads((folder / "outputs/probe.json").read_text()), result.json)
 
 
 def test_blocked_is_right_if_the_operator_complains_after_it_has_derived_all(edited, monkeypatch):

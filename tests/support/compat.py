@@ -3,8 +3,9 @@
 from program import ROOT
 
 SAVED = ROOT / "tests/compat/1"
-PROSE = {"message", "remedy", "text", "waiverWarnings"}
-VARYING = {"timestamp", "driver", "installations", "audited"}
+SAVED_LATER = ROOT / "tests/compat/2"
+PROSE = {"message", "remedy", "text", "waiverWarnings", "dataLoss"}
+VARYING = {"timestamp", "driver", "installations", "audited", "judgedEdits", "serverVersion", "command"}
 
 
 def assert_holds(saved, now, place="report"):
