@@ -5,7 +5,15 @@ from program import ROOT
 SAVED = ROOT / "tests/compat/1"
 SAVED_LATER = ROOT / "tests/compat/2"
 PROSE = {"message", "remedy", "text", "waiverWarnings", "dataLoss"}
-VARYING = {"timestamp", "driver", "installations", "audited", "judgedEdits", "serverVersion", "command"}
+VARYING = {
+    "timestamp",
+    "driver",
+    "installations",
+    "audited",
+    "judgedEdits",
+    "serverVersion",
+    "command",
+}
 
 
 def assert_holds(saved, now, place="report"):
