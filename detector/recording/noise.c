@@ -250,6 +250,23 @@ static bool differ_in_unknown_values(Pool *pool, const json_t *known, const json
     return json_is_array(expected) && json_array_size(expected) == json_array_size(actual);
 }
 
+static const json_t *value_in(const json_t *object, const Place *place)
+{
+    if (!place->parent)
+        return object;
+    const json_t *holder = value_in(object, place->parent);
+    return place->is_item ? json_array_get(holder, place->index) : field_of(holder, place->key);
+}
+
+/* In a plan's trial the operator let the live value stand, so it is the edit that changes it. */
+static bool stood_until_edit(const Difference *difference)
+{
+    const json_t *edit = dig(difference->check->recording, "sandbox.edit");
+    const json_t *before = find_named(dig(edit, "before"), difference->comparison->identity);
+    return json_is_true(dig(edit, "hasEdit")) &&
+           same_json(value_in(before, difference->place), difference->place->live);
+}
+
 /* Without the operator's whole environment, we know only what the resource or a variable gave. */
 static bool may_come_from_environment(const Difference *difference)
 {
@@ -263,7 +280,7 @@ static bool may_come_from_environment(const Difference *difference)
     if (json_is_array(place->live))
         return differ_in_unknown_values(pool, known, difference->expected, place->live);
     if (json_is_number(place->live) && difference->expected)
-        return !has_value(pool, known, difference->expected_text);
+        return !has_value(pool, known, difference->expected_text) && !stood_until_edit(difference);
     if (!json_is_string(place->live) || !difference->expected)
         return is_proxy_variable(place);
     if (same_text(place->key, "image"))
