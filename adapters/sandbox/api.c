@@ -16,9 +16,26 @@ struct Api {
     pthread_mutex_t lock;         /* Over the rest. */
     CURL *idle[MAX_IDLE_HANDLES]; /* Each keeps its connection, which saves a TLS handshake. */
     size_t idle_count;
+    ApiStream *idle_streams;
     json_t *resources; /* Discovery's list, by apiVersion. */
     Replays *discovery;
     atomic_bool has_stopped_caching;
+};
+
+/*
+ * An operator opens a watch for each kind, and a TLS handshake for each would cost more than all
+ * its other requests. In HTTP/2 the connection outlives the watch, so the handles are used again.
+ */
+struct ApiStream {
+    Api *api;
+    CURLM *multi;
+    CURL *curl;
+    struct curl_slist *headers;
+    int cancel;
+    Buffer unread;
+    bool has_head;
+    bool has_ended;
+    ApiStream *next_idle;
 };
 
 Api *api_open(int port, const char *certificate_file, const char *token)
@@ -45,6 +62,11 @@ void api_close(Api *api)
         return;
     for (size_t i = 0; i < api->idle_count; i++)
         curl_easy_cleanup(api->idle[i]);
+    for (ApiStream *stream; (stream = api->idle_streams); free(stream)) {
+        api->idle_streams = stream->next_idle;
+        curl_easy_cleanup(stream->curl);
+        curl_multi_cleanup(stream->multi);
+    }
     replays_free(api->discovery);
     json_decref(api->resources);
     pthread_mutex_destroy(&api->lock);
@@ -263,16 +285,6 @@ json_t *api_find_resource(Api *api, const char *api_version, const char *key, co
 
 /* ---- Streams ---- */
 
-struct ApiStream {
-    CURLM *multi;
-    CURL *curl;
-    struct curl_slist *headers;
-    int cancel;
-    Buffer unread;
-    bool has_head;
-    bool has_ended;
-};
-
 static size_t note_header(char *line, size_t size, size_t count, void *context)
 {
     ApiStream *stream = context;
@@ -296,9 +308,15 @@ static void advance(ApiStream *stream, bool wants_body)
 
 ApiStream *api_stream_open(Api *api, const ApiRequest *request, int cancel, ApiResponse *head)
 {
-    ApiStream *stream = xcalloc(1, sizeof *stream);
-    *stream = (ApiStream){must(curl_multi_init()), must(curl_easy_init()), .cancel = cancel};
+    pthread_mutex_lock(&api->lock);
+    ApiStream *stream = api->idle_streams;
+    api->idle_streams = stream ? stream->next_idle : NULL;
+    pthread_mutex_unlock(&api->lock);
+    stream = stream ? stream : xcalloc(1, sizeof *stream);
+    *stream = (ApiStream){api, stream->multi ? stream->multi : must(curl_multi_init()),
+                          stream->curl ? stream->curl : must(curl_easy_init()), .cancel = cancel};
     stream->headers = prepare(stream->curl, api, request, &stream->unread);
+    curl_easy_setopt(stream->curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_2TLS);
     curl_easy_setopt(stream->curl, CURLOPT_HEADERFUNCTION, note_header);
     curl_easy_setopt(stream->curl, CURLOPT_HEADERDATA, stream);
     curl_multi_add_handle(stream->multi, stream->curl);
@@ -324,9 +342,12 @@ size_t api_stream_read(ApiStream *stream, char *bytes, size_t limit)
 void api_stream_close(ApiStream *stream)
 {
     curl_multi_remove_handle(stream->multi, stream->curl);
-    curl_easy_cleanup(stream->curl);
-    curl_multi_cleanup(stream->multi);
+    curl_easy_reset(stream->curl);
     curl_slist_free_all(stream->headers);
     buffer_free(&stream->unread);
-    free(stream);
+    Api *api = stream->api;
+    pthread_mutex_lock(&api->lock);
+    stream->next_idle = api->idle_streams;
+    api->idle_streams = stream;
+    pthread_mutex_unlock(&api->lock);
 }

@@ -7,9 +7,10 @@
 #include "support/table.h"
 
 enum {
-    LOOP_CHANGES = 20,  /* So many changes to one object in one wait are a loop. */
-    MAX_STATUSES = 60,  /* A status that changes more often than this holds a counter. */
-    EVENT_SECONDS = 10, /* An event that takes longer than this will not come. */
+    LOOP_CHANGES = 20,          /* So many changes to one object in one wait are a loop. */
+    MAX_STATUSES = 60,          /* A status that changes more often than this holds a counter. */
+    EVENT_SECONDS = 10,         /* An event that takes longer than this will not come. */
+    SELECTED_EVENT_SECONDS = 1, /* The same for a watch whose selector may rule it out. */
 };
 
 typedef struct {
@@ -461,8 +462,10 @@ Activity journal_activity(Journal *journal)
     activity.is_waiting = journal->open_requests > 0;
     Watches **all = (Watches **)table_values(&journal->watches);
     for (size_t i = 0; i < journal->watches.count; i++)
-        activity.is_waiting |= all[i]->count_of_all && all[i]->last_event < all[i]->last_write &&
-                               seconds_now() < all[i]->last_write + EVENT_SECONDS;
+        activity.is_waiting |=
+            all[i]->count && all[i]->last_event < all[i]->last_write &&
+            seconds_now() < all[i]->last_write +
+                                (all[i]->count_of_all ? EVENT_SECONDS : SELECTED_EVENT_SECONDS);
     pthread_mutex_unlock(&journal->lock);
     free(all);
     return activity;

@@ -73,14 +73,26 @@ static _Noreturn void become(const Launch *launch, int log, pid_t parent)
     _exit(CANNOT_RUN);
 }
 
+/*
+ * After fork(), each page that a thread writes is copied, which cost a fifth of specdrift's time in
+ * a probe. posix_spawn() cannot enter a namespace. The child makes only system calls.
+ */
+static pid_t spawn(const Launch *launch, int log)
+{
+    pid_t parent = getpid();
+    /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    pid_t child = vfork();
+    if (child == 0)
+        become(launch, log, parent);
+    /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    return child;
+}
+
 bool process_start(Process *process, const Launch *launch, Failure *failure)
 {
     *process = (Process){0};
-    pid_t parent = getpid();
     int log = memfd_create("log", MFD_CLOEXEC);
-    pid_t child = log >= 0 && fcntl(log, F_SETFL, O_APPEND) == 0 ? fork() : -1;
-    if (child == 0)
-        become(launch, log, parent);
+    pid_t child = log >= 0 && fcntl(log, F_SETFL, O_APPEND) == 0 ? spawn(launch, log) : -1;
     if (child > 0) {
         *process = (Process){child, log};
         return true;
@@ -141,6 +153,8 @@ static void add_load(pid_t pid, ProcessLoad *load)
     if (!threads)
         return;
     load->cpu_seconds += cpu_seconds_of(pid);
+    if (load->count < LENGTH_OF(load->pids))
+        load->pids[load->count++] = pid;
     for (const struct dirent *entry; (entry = readdir(threads));) {
         long thread = strtol(entry->d_name, NULL, 10);
         if (!thread)
@@ -160,6 +174,14 @@ ProcessLoad process_load(const Process *process)
     ProcessLoad load = {0};
     add_load(process->pid, &load);
     return load;
+}
+
+bool process_has_run_since(const ProcessLoad *load)
+{
+    double seconds = 0;
+    for (size_t i = 0; i < load->count; i++)
+        seconds += cpu_seconds_of(load->pids[i]);
+    return !load->count || seconds != load->cpu_seconds;
 }
 
 /* ---- Ending ---- */

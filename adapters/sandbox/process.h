@@ -25,6 +25,8 @@ typedef struct {
 
 /* What a process and all its descendants are doing. */
 typedef struct {
+    pid_t pids[8]; /* The first of them. */
+    size_t count;
     bool is_busy; /* A thread runs, or waits for a processor or a disk. */
     double cpu_seconds;
     size_t threads;
@@ -41,6 +43,8 @@ void process_kill(Process *process);
 /* NULL while it runs; then words such as "it exited with status 2", which the caller frees. */
 char *process_ending(const Process *process);
 ProcessLoad process_load(const Process *process);
+/* Whether any of them has run since. This costs far less than process_load(). */
+bool process_has_run_since(const ProcessLoad *load);
 /* The last whole lines that it printed, up to `limit` bytes. The log then starts afresh. */
 char *process_take_log(const Process *process, size_t limit);
 

@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 static const double SHORTEST_TICK = 0.04;
-/* Each tick reads the state of every thread, so it is longer for a JVM, which has dozens. */
+/* A tick may read the state of every thread, so it is longer for a JVM, which has dozens. */
 static const double TICK_PER_THREAD = 0.002, LONGEST_TICK = 0.15;
 static const double IDLE_BEFORE_WAKING = 0.12;
 static const double LEAST_PATIENCE = 0.3; /* client-go's rate limiter can sleep for 0.2 s. */
@@ -47,7 +47,7 @@ typedef struct {
     double silence;
     double longest_silence;
     size_t requests_at_change;
-    double cpu_seconds;
+    ProcessLoad load;
     bool is_woken; /* And it has changed nothing since. */
     bool has_collided;
     double progressed; /* When it last changed more than a status, on the wall clock. */
@@ -79,12 +79,25 @@ static void restart_clocks(Wait *wait)
 
 static bool is_computing(Wait *wait)
 {
-    ProcessLoad load = process_load(&wait->trial->process);
-    double used = load.cpu_seconds - wait->cpu_seconds;
-    wait->cpu_seconds = load.cpu_seconds;
-    bool is_busy = load.is_busy || used > wait->tick / 4;
-    wait->tick = fmax(SHORTEST_TICK, fmin((double)load.threads * TICK_PER_THREAD, LONGEST_TICK));
+    if (!wait->load.is_busy && !process_has_run_since(&wait->load))
+        return false;
+    double before = wait->load.cpu_seconds;
+    wait->load = process_load(&wait->trial->process);
+    bool is_busy = wait->load.is_busy || wait->load.cpu_seconds - before > wait->tick / 4;
+    wait->tick =
+        fmax(SHORTEST_TICK, fmin((double)wait->load.threads * TICK_PER_THREAD, LONGEST_TICK));
     return is_busy;
+}
+
+/* An operator that has not run may have waited for a processor all along, so look before acting. */
+static bool is_really_idle(Wait *wait)
+{
+    if (wait->load.is_busy || process_has_run_since(&wait->load))
+        return true;
+    wait->load = process_load(&wait->trial->process);
+    if (wait->load.is_busy)
+        wait->since_request = 0;
+    return !wait->load.is_busy;
 }
 
 /*
@@ -210,6 +223,18 @@ static bool has_gone_wrong(const Wait *wait, TrialOutcome *outcome)
     return is_late && end_with(outcome, TRIAL_TIMED_OUT, "it never came to rest");
 }
 
+static bool lacks_expected(const Wait *wait)
+{
+    json_t *entries = wait->expected ? journal_objects(wait->trial->journal) : NULL, *entry;
+    json_t *objects = json_array();
+    EACH_ITEM (entry, entries)
+        json_array_append(objects, json_at(entry, "object"));
+    bool lacks_any = lacks_objects_of(objects, wait->expected);
+    json_decref(objects);
+    json_decref(entries);
+    return lacks_any;
+}
+
 /* Many operators never get ready in a sandbox, so a sign is heeded until it has once proved vain.
  */
 static bool may_have_more_work(const Wait *wait)
@@ -224,12 +249,8 @@ static bool may_have_more_work(const Wait *wait)
     json_object_update(signs, sandbox->vain_signs);
     bool has_new_sign = json_object_size(signs) > json_object_size(sandbox->vain_signs);
     pthread_mutex_unlock(&sandbox->lock);
-    json_t *objects =
-        wait->expected ? trial_objects(wait->trial, OBJECTS_DERIVED | OBJECTS_GIVEN) : NULL;
-    bool lacks_objects = lacks_objects_of(objects, wait->expected);
-    json_decref(objects);
     json_decref(signs);
-    return has_new_sign || (lacks_objects && !has_waited);
+    return has_new_sign || (!has_waited && lacks_expected(wait));
 }
 
 /* What a resource's status says that the operator waits for, or NULL. Free the text. */
@@ -376,10 +397,11 @@ TrialOutcome trial_wait(Trial *trial, double patience, const json_t *expected)
     while (!has_gone_wrong(&wait, &outcome) && !is_stuck(&wait)) {
         double least = fmax(learned_patience(trial->sandbox), wait.has_collided ? 1 : 0);
         bool is_idle = has_idled(&wait, fmax(patience, least)) || repeats_itself(&wait, patience);
-        if (wait.is_woken && is_idle && !may_have_more_work(&wait))
+        if (wait.is_woken && is_idle && !may_have_more_work(&wait) && is_really_idle(&wait))
             break;
         if (!wait.is_woken && wait.seen.has_started &&
-            (has_idled(&wait, IDLE_BEFORE_WAKING) || has_circled(&wait, CIRCLING_SECONDS)))
+            ((has_idled(&wait, IDLE_BEFORE_WAKING) && is_really_idle(&wait)) ||
+             has_circled(&wait, CIRCLING_SECONDS)))
             wake(&wait);
         observe(&wait);
         restart_if_killed(&wait);

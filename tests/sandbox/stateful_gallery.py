@@ -1,4 +1,4 @@
-"""A Gallery operator with a StatefulSet. With the fault "stuck" it leaves an outdated pod pending."""
+"""A Gallery operator with a StatefulSet. With the fault "stuck" it deletes no pending pod."""
 
 import sys
 from pathlib import Path
