@@ -221,6 +221,21 @@ static bool is_about_objects(const char *complaint)
     return strstr(complaint, "\" not found") || strstr(complaint, "\" already exists");
 }
 
+/* Whether a Job names the object, and no workload does. */
+static bool serves_only_jobs(const json_t *object, const json_t *objects)
+{
+    char *name = xprintf("\"%s\"", text_at(object, "metadata.name"));
+    size_t jobs = 0, others = 0;
+    const json_t *each;
+    EACH_ITEM (each, objects) {
+        char *pod = json_dumps(json_at(each, "spec.template.spec"), JSON_COMPACT);
+        *(equal(text_at(each, "kind"), "Job") ? &jobs : &others) += pod && strstr(pod, name);
+        free(pod);
+    }
+    free(name);
+    return jobs && !others && !json_at(object, "spec");
+}
+
 /* Why the operator may be right to leave things so, or NULL. The caller frees it. */
 static char *excuse_for(const DisturbedTrial *trial, const json_t *target)
 {
@@ -231,6 +246,10 @@ static char *excuse_for(const DisturbedTrial *trial, const json_t *target)
         return NULL;
     if (deleted && may_be_kept_on_purpose(deleted, objects))
         return xstrdup("it held data, which the operator may be right not to make anew");
+    if (json_at(deleted, "metadata.finalizers"))
+        return xstrdup("it has a finalizer, which may be meant to hold it");
+    if (deleted && serves_only_jobs(deleted, objects))
+        return xstrdup("only a Job needed it, and that has run");
     /* A pending pod is a good reason to complain, and the fault is that it stays. */
     if (is_type(trial->disturbance, "unschedulable"))
         return NULL;

@@ -98,3 +98,4 @@ def test_a_field_needs_a_verb_that_the_roles_lack(tmp_path):
     }
     assert "cannot delete" in found["spec.cache.enabled"]["message"]
     assert "create ingresses" in found["spec.ingress.host"]["message"]
+    assert result.json["invalid"] == []
