@@ -3,6 +3,7 @@
 
 import json
 import os
+import time
 from typing import Any
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
@@ -51,8 +52,13 @@ def reconcile(shelf: Json) -> None:
         send("POST", DEPLOYMENTS, deployment)
 
 
+# Each new watch begins with every Shelf, so a write that has failed is tried again.
 while True:
-    for line in urlopen(f"{SHELVES}?watch=true"):
-        event = json.loads(line)
-        if event["type"] in ("ADDED", "MODIFIED"):
-            reconcile(event["object"])
+    try:
+        for line in urlopen(f"{SHELVES}?watch=true"):
+            event = json.loads(line)
+            if event["type"] in ("ADDED", "MODIFIED"):
+                reconcile(event["object"])
+    except OSError as error:
+        print(error, flush=True)
+        time.sleep(1)
