@@ -2,6 +2,7 @@
 
 import base64
 import json
+import random
 import re
 import shutil
 import subprocess
@@ -304,3 +305,19 @@ def test_the_cluster_is_only_read(site):
     events = site.server.audit_events()
     assert {event["verb"] for event in events} == {"get", "list"}, json.dumps(events)[:2000]
     assert any(event.get("objectRef", {}).get("resource") == "galleries" for event in events)
+
+
+def test_unrelated_config_maps_are_not_kept_beside_recordings(site):
+    """Together they are past the limit of 128 MiB on what an audit keeps."""
+    before = site.replay()
+    chance = random.Random(1)
+    try:
+        for number in range(135):
+            metadata = {"name": f"bulk-{number}", "namespace": "same", "labels": {"bulk": "yes"}}
+            data = {"blob": chance.randbytes(510_000).hex()}
+            site.server.create(
+                {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": data}
+            )
+        assert site.replay().json == before.json
+    finally:
+        site.server.request("DELETE", "/api/v1/namespaces/same/configmaps?labelSelector=bulk")

@@ -1,0 +1,1 @@
+{"specdrift": 1, "name": "shelf", "resource": {"group": "example.com", "kind": "Shelf", "plural": "shelves", "versions": ["v1"]}, "let": {}, "objects": [{"apiVersion": "example.com/v1", "kind": "Sign", "metadata": {"name": "a"}, "spec": {"a": "${size(spec.a)}"}}]}
