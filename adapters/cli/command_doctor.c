@@ -2,7 +2,9 @@
 #include "cli/job.h"
 #include "inventory/lookup.h"
 #include "kinds/shape.h"
+#include "recording/recording.h"
 #include "report/diagnosis.h"
+#include "secrets/mask.h"
 
 #define CRD_KIND "CustomResourceDefinition"
 #define CRDS "customresourcedefinitions.apiextensions.k8s.io"
@@ -157,6 +159,24 @@ static void hide_values_in(json_t *write)
     json_object_del(write, "message");
 }
 
+static json_t *mask_job(Pool *pool, const void *prediction)
+{
+    CompareContext context = {pool, .secrets = new_object(pool)};
+    learn_secrets_of_spec(&context, json_at(prediction, "update.storedStatus"));
+    learn_secrets_of_spec(&context, json_at(prediction, "updateStatus.storedStatus"));
+    Masker masker = masker_new(pool, context.secrets);
+    return (json_t *)mask_value(&masker, prediction);
+}
+
+/* A status may hold a password, or an address that has one. It takes over the prediction. */
+static json_t *without_secrets(json_t *prediction)
+{
+    json_t *masked;
+    pool_run_json(&masked, mask_job, prediction, NULL);
+    json_decref(prediction);
+    return must(masked);
+}
+
 static void predict(Doctor *doctor, const json_t *crd, const json_t *resource, const Kept *origin)
 {
     json_t *prediction;
@@ -177,7 +197,8 @@ static void predict(Doctor *doctor, const json_t *crd, const json_t *resource, c
         json_pack("{ssssssss}", "apiVersion", text_at(resource, "apiVersion"), "kind",
                   text_at(resource, "kind"), "namespace", text_at(resource, "metadata.namespace"),
                   "name", text_at(resource, "metadata.name"));
-    json_object_update_new(entry, prediction);
+    json_object_update_new(
+        entry, doctor->job->arguments->show_secrets ? prediction : without_secrets(prediction));
     json_array_append_new(json_at(doctor->report, "resources"), entry);
 }
 

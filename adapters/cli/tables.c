@@ -181,7 +181,7 @@ const Option options[] = {
     {"update", 0, NULL, SWITCH, AT(update), TEST, "Write what was found into each expect.yaml that fails or is missing"},
     {"show-secrets", 0, NULL, SWITCH, AT(show_secrets), COMPARING | PLAN,
      "Show secret values, and the patches that hold them"},
-    {"show-secrets", 0, NULL, SWITCH, AT(show_secrets), PROBE | RENDER, "Do not mask secret values"},
+    {"show-secrets", 0, NULL, SWITCH, AT(show_secrets), PROBE | RENDER | DOCTOR, "Do not mask secret values"},
     {"hide-values", 0, NULL, SWITCH, AT(hide_values), RUNS_OPERATOR | DIFF | HEALTH | TEST | DOCTOR,
      "Show names and paths, but nothing that could quote an object"},
     {"fail-on", 0, "WHAT", LIST, AT(fail_on), AUDIT | FIX,

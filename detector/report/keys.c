@@ -29,7 +29,7 @@ enum {
 typedef struct {
     const char *name; /* NULL for the only key of a list's item that is a bare value. */
     KeyType type;
-    size_t offset;
+    unsigned offset;
     unsigned flags;
     const void *detail;
 } Key;

@@ -19,7 +19,7 @@
 
 /* Declares `item`, and points it at each item of a list in turn. */
 #define EACH_IN(item, list)                                                                        \
-    for (__typeof__(&*(list).items) item = (list).items;                                           \
+    for (__typeof__ (&*(list).items)(item) = (list).items;                                         \
          (item) && (item) < (list).items + (list).count; (item)++)
 
 #define ADD_TO(pool, list) PUSH(pool, (list).items, (list).count)
@@ -180,8 +180,8 @@ typedef struct specdrift_report {
     Identity identity;
     const char *spec;
     const char *release;
-    Verdict verdict;
     const char *reason;
+    Verdict verdict;
     bool needs_updating;
     Notes notes;
     ARRAY_OF(ReportObject) objects;
@@ -198,17 +198,17 @@ typedef struct specdrift_report {
     Effects effects;
     PossibleChanges may_change;
     const char *upgrade;
-    bool is_removed;
     const char *replaced_by;
-    bool pauses_operator;
     const char *operator_of;
+    bool is_removed;
+    bool pauses_operator;
 
     /* The rest is never written out. */
+    bool lacks_managed_fields;
     Showing showing;
     json_t *secrets; /* The secret texts that it holds, as the keys of a map. */
-    bool lacks_managed_fields;
-    json_t *json; /* Only for callers of the public functions. */
-    Pool pool;    /* Holds all its parts, once it has been kept. */
+    json_t *json;    /* Only for callers of the public functions. */
+    Pool pool;       /* Holds all its parts, once it has been kept. */
     size_t holders;
 } Report;
 

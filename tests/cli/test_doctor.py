@@ -34,3 +34,18 @@ def test_a_schema_with_no_status_is_a_fault_only_beside_the_subresource(version,
 def test_a_status_that_such_a_crd_would_lose_is_still_found():
     result = run("doctor", "-f", save("crd.yaml", crd(), shelf() | {"status": {"phase": "Up"}}))
     assert result.status == 1 and "loses status" in result.out
+
+
+def test_a_secret_in_a_status_is_masked():
+    definition = crd(subresources={"status": {}})
+    fields = definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]
+    fields["status"] = fields["spec"]
+    status = {"phase": "Up", "adminPassword": "wombat-42", "url": "https://me:quokka-7@db/books"}
+    file = save("all.yaml", definition, shelf() | {"status": status})
+
+    def stored(*flags):
+        (resource,) = run("doctor", "-f", file, "-o", "json", *flags).json["resources"]
+        return resource["updateStatus"]["storedStatus"]
+
+    assert stored() == {"phase": "Up", "adminPassword": "***", "url": "***"}
+    assert stored("--show-secrets") == status
