@@ -18,7 +18,7 @@ struct Api {
     size_t idle_count;
     ApiStream *idle_streams;
     json_t *resources; /* Discovery's list, by apiVersion. */
-    Replays *discovery;
+    ResponseCache *discovery;
     atomic_bool has_stopped_caching;
 };
 
@@ -43,7 +43,7 @@ Api *api_open(int port, const char *certificate_file, const char *token)
     curl_global_init(CURL_GLOBAL_DEFAULT);
     Api *api = xcalloc(1, sizeof *api);
     *api = (Api){port, xstrdup(certificate_file), xstrdup(token), .resources = json_object(),
-                 .discovery = replays_new()};
+                 .discovery = response_cache_new()};
     pthread_mutex_init(&api->lock, NULL);
     return api;
 }
@@ -67,7 +67,7 @@ void api_close(Api *api)
         curl_easy_cleanup(stream->curl);
         curl_multi_cleanup(stream->multi);
     }
-    replays_free(api->discovery);
+    response_cache_free(api->discovery);
     json_decref(api->resources);
     pthread_mutex_destroy(&api->lock);
     free(api->certificate_file);
@@ -208,9 +208,9 @@ ApiResponse api_send_cached(Api *api, const ApiRequest *request)
 {
     if (api->has_stopped_caching)
         return api_send(api, request);
-    ApiResponse response = replays_find(api->discovery, request, 0);
+    ApiResponse response = response_cache_find(api->discovery, request, 0);
     if (!response.status && (response = api_send(api, request)).status == 200)
-        replays_keep(api->discovery, request, 0, &response);
+        response_cache_keep(api->discovery, request, 0, &response);
     return response;
 }
 

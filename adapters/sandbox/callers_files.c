@@ -76,11 +76,11 @@ typedef struct {
     View *view;
     const SandboxOptions *options;
     char *here;
-} Chooser;
+} FileSelection;
 
-static char *absolute(const Chooser *chooser, const char *path)
+static char *absolute(const FileSelection *selection, const char *path)
 {
-    return *path == '/' ? xstrdup(path) : xprintf("%s/%s", chooser->here, path);
+    return *path == '/' ? xstrdup(path) : xprintf("%s/%s", selection->here, path);
 }
 
 /* These hold other programs' sockets, tokens and variables. */
@@ -90,21 +90,21 @@ static bool is_volatile(const char *path)
            is_within(path, "/var/run") || equal(path, "/var");
 }
 
-static void show(const Chooser *chooser, const char *path)
+static void show(const FileSelection *selection, const char *path)
 {
-    char *resolved = realpath(path, NULL), *whole = absolute(chooser, path);
+    char *resolved = realpath(path, NULL), *whole = absolute(selection, path);
     if (resolved && !is_volatile(resolved) && !is_volatile(whole))
-        view_show(chooser->view, whole);
+        view_show(selection->view, whole);
     free(whole);
     free(resolved);
 }
 
-static void show_matches(const Chooser *chooser, const char *pattern)
+static void show_matches(const FileSelection *selection, const char *pattern)
 {
     glob_t found = {0};
     if (glob(pattern, GLOB_BRACE, NULL, &found) == 0)
         for (size_t i = 0; i < found.gl_pathc; i++)
-            show(chooser, found.gl_pathv[i]);
+            show(selection, found.gl_pathv[i]);
     globfree(&found);
 }
 
@@ -121,7 +121,7 @@ char *find_operators_program(const SandboxOptions *options, const char *name)
  * A Python or a JVM in PREFIX/bin needs the libraries beside that folder. The shims of pyenv and
  * its like need all the versions that are installed beside theirs.
  */
-static void show_installation(const Chooser *chooser, const char *program)
+static void show_installation(const FileSelection *selection, const char *program)
 {
     static const char *const parts[] = {"lib", "lib64", "conf", "pyvenv.cfg"};
     char *copy = xstrdup(program), *folder = dirname(copy);
@@ -129,12 +129,12 @@ static void show_installation(const Chooser *chooser, const char *program)
     bool is_shim = equal(name, "shims"), is_installed = equal(name, "bin");
     const char *prefix = dirname(folder);
     if (is_shim)
-        show(chooser, prefix);
+        show(selection, prefix);
     char *marker = xprintf("%s/lib", prefix);
     is_installed = is_installed && access(marker, F_OK) == 0;
     for (size_t i = 0; is_installed && i < LENGTH_OF(parts); i++) {
         char *path = xprintf("%s/%s", prefix, parts[i]);
-        show(chooser, path);
+        show(selection, path);
         free(path);
     }
     free(marker);
@@ -142,7 +142,7 @@ static void show_installation(const Chooser *chooser, const char *program)
 }
 
 /* The program that a script's first line names, or NULL. */
-static char *interpreter_of(const Chooser *chooser, const char *script)
+static char *interpreter_of(const FileSelection *selection, const char *script)
 {
     char line[256] = "", first[256] = "", second[256] = "";
     FILE *file = fopen(script, "re");
@@ -150,24 +150,24 @@ static char *interpreter_of(const Chooser *chooser, const char *script)
         file && fgets(line, sizeof line, file) && sscanf(line, "#!%255s %255s", first, second) >= 1;
     if (file)
         fclose(file);
-    return is_script ? find_operators_program(chooser->options,
+    return is_script ? find_operators_program(selection->options,
                                               equal(first, "/usr/bin/env") ? second : first)
                      : NULL;
 }
 
-static void show_program(const Chooser *chooser, const char *program)
+static void show_program(const FileSelection *selection, const char *program)
 {
     char *resolved = program ? realpath(program, NULL) : NULL;
     if (!resolved)
         return;
-    show(chooser, program);
-    show_installation(chooser, program);
-    show_installation(chooser, resolved);
+    show(selection, program);
+    show_installation(selection, program);
+    show_installation(selection, resolved);
     free(resolved);
 }
 
 /* An interpreter loads the modules that lie beside a script. */
-static void show_modules_beside(const Chooser *chooser, const char *path)
+static void show_modules_beside(const FileSelection *selection, const char *path)
 {
     static const char *const endings[] = {".py", ".js", ".mjs", ".rb", ".pl", ".sh", ".jar"};
     char *resolved = realpath(path, NULL);
@@ -176,49 +176,50 @@ static void show_modules_beside(const Chooser *chooser, const char *path)
     for (size_t i = 0; i < LENGTH_OF(endings); i++)
         is_script |= equal(ending, endings[i]);
     if (is_script)
-        show(chooser, dirname(resolved));
+        show(selection, dirname(resolved));
     free(resolved);
 }
 
 /* A text may name files as a path, as --flag=PATH, in a list like PATH, or in a shell command. */
-static void show_named_files(const Chooser *chooser, const char *text)
+static void show_named_files(const FileSelection *selection, const char *text)
 {
-    show(chooser, text);
-    show_modules_beside(chooser, text);
+    show(selection, text);
+    show_modules_beside(selection, text);
     while (*text) {
         size_t length = strcspn(text, "=:,; '\"\n");
         char *word = xstrndup(text, length);
-        show(chooser, word);
-        show_modules_beside(chooser, word);
+        show(selection, word);
+        show_modules_beside(selection, word);
         free(word);
         text += length + (text[length] != '\0');
     }
 }
 
-static void show_command(const Chooser *chooser)
+static void show_command(const FileSelection *selection)
 {
-    const SandboxOptions *options = chooser->options;
+    const SandboxOptions *options = selection->options;
     char *program = find_operators_program(options, options->command[0]);
-    char *interpreter = program ? interpreter_of(chooser, program) : NULL;
-    show_program(chooser, program);
-    show_program(chooser, interpreter);
+    char *interpreter = program ? interpreter_of(selection, program) : NULL;
+    show_program(selection, program);
+    show_program(selection, interpreter);
     free(interpreter);
     free(program);
     for (const char *const *word = options->command; *word; word++)
-        show_named_files(chooser, *word);
+        show_named_files(selection, *word);
     for (size_t i = options->copied_variables; options->environment && options->environment[i]; i++)
-        show_named_files(chooser, options->environment[i] + strcspn(options->environment[i], "="));
+        show_named_files(selection,
+                         options->environment[i] + strcspn(options->environment[i], "="));
 }
 
 void show_callers_files(View *view, const SandboxOptions *options)
 {
     char *here = getcwd(NULL, 0);
-    Chooser chooser = {view, options, here ? here : xstrdup("/")};
-    show_matches(&chooser, SYSTEM_FILES);
-    show(&chooser, chooser.here);
-    view_start_in(view, chooser.here);
-    show_command(&chooser);
-    free(chooser.here);
+    FileSelection selection = {view, options, here ? here : xstrdup("/")};
+    show_matches(&selection, SYSTEM_FILES);
+    show(&selection, selection.here);
+    view_start_in(view, selection.here);
+    show_command(&selection);
+    free(selection.here);
 }
 
 static void cover(View *view, const char *root, const char *path, bool holds_credentials)

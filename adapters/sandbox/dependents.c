@@ -32,7 +32,7 @@ typedef struct {
     const char *namespace;
     json_t *entries;
     json_t *wanted;
-} Making;
+} DependentsPass;
 
 bool needs_dependents(Journal *journal, const Route *route)
 {
@@ -42,10 +42,11 @@ bool needs_dependents(Journal *journal, const Route *route)
     return false;
 }
 
-static bool write_at(const Making *making, const char *method, const char *path, const json_t *body)
+static bool write_at(const DependentsPass *pass, const char *method, const char *path,
+                     const json_t *body)
 {
-    json_t *answer = send_write(making->api, making->journal, WRITER_STAND_IN, method, path, body,
-                                &(Failure){0});
+    json_t *answer =
+        send_write(pass->api, pass->journal, WRITER_STAND_IN, method, path, body, &(Failure){0});
     bool ok = answer != NULL;
     json_decref(answer);
     return ok;
@@ -59,12 +60,12 @@ static json_t *as_text(const json_t *object)
     return string;
 }
 
-static void create(const Making *making, const DependentKind *kind, const json_t *object)
+static void create(const DependentsPass *pass, const DependentKind *kind, const json_t *object)
 {
     Route route = {0};
     snprintf(route.api_version, sizeof route.api_version, "%s", kind->api_version);
     snprintf(route.plural, sizeof route.plural, "%s", kind->plural);
-    snprintf(route.namespace, sizeof route.namespace, "%s", making->namespace);
+    snprintf(route.namespace, sizeof route.namespace, "%s", pass->namespace);
     char *collection = route_path(&route, NULL);
     char *status_path = xprintf("%s/%s/status", collection, text_at(object, "metadata.name"));
     json_t *body = json_deep_copy(object);
@@ -73,8 +74,8 @@ static void create(const Making *making, const DependentKind *kind, const json_t
         json_pack("{s{s{so}}}", "metadata", "annotations", SOURCE_KEY, as_text(object));
     if (kind->follows_source)
         json_object_update_recursive(body, source);
-    if (write_at(making, "POST", collection, body) && status)
-        write_at(making, "PATCH", status_path, status);
+    if (write_at(pass, "POST", collection, body) && status)
+        write_at(pass, "PATCH", status_path, status);
     json_decref(source);
     json_decref(status);
     json_decref(body);
@@ -82,43 +83,43 @@ static void create(const Making *making, const DependentKind *kind, const json_t
     free(collection);
 }
 
-static bool is_out_of_date(const Making *making, const json_t *object)
+static bool is_out_of_date(const DependentsPass *pass, const json_t *object)
 {
     const json_t *source = json_object_get(json_at(object, "metadata.annotations"), SOURCE_KEY);
-    const json_t *wanted = find_named(making->wanted, identity_of(object));
+    const json_t *wanted = find_named(pass->wanted, identity_of(object));
     json_t *text = source && wanted ? as_text(wanted) : NULL;
     bool differs = source && !json_equal(source, text);
     json_decref(text);
     return differs;
 }
 
-static void make_kind(const Making *making, const DependentKind *kind)
+static void make_kind(const DependentsPass *pass, const DependentKind *kind)
 {
     json_t *there = json_array(), *each;
-    EACH_ITEM (each, making->entries) {
+    EACH_ITEM (each, pass->entries) {
         json_t *object = json_at(each, "object");
         if (!equal(text_at(object, "kind"), kind->kind))
             continue;
-        if (!json_integer_value(json_at(each, "origin")) && is_out_of_date(making, object))
-            write_at(making, "DELETE", text_at(each, "path"), NULL);
+        if (!json_integer_value(json_at(each, "origin")) && is_out_of_date(pass, object))
+            write_at(pass, "DELETE", text_at(each, "path"), NULL);
         else
             json_array_append(there, object);
     }
-    EACH_ITEM (each, making->wanted)
+    EACH_ITEM (each, pass->wanted)
         if (equal(text_at(each, "kind"), kind->kind) && !find_named(there, identity_of(each)))
-            create(making, kind, each);
+            create(pass, kind, each);
     json_decref(there);
 }
 
 void make_dependents(Api *api, Journal *journal, const char *namespace)
 {
     pthread_mutex_lock(journal_lock_of_dependents(journal));
-    Making making = {api, journal, namespace, journal_objects(journal)};
-    making.wanted = dependents_of(making.entries);
+    DependentsPass pass = {api, journal, namespace, journal_objects(journal)};
+    pass.wanted = dependents_of(pass.entries);
     for (size_t i = 0; i < LENGTH_OF(KINDS); i++)
         if (journal_was_asked_for(journal, KINDS[i].resource))
-            make_kind(&making, &KINDS[i]);
-    json_decref(making.wanted);
-    json_decref(making.entries);
+            make_kind(&pass, &KINDS[i]);
+    json_decref(pass.wanted);
+    json_decref(pass.entries);
     pthread_mutex_unlock(journal_lock_of_dependents(journal));
 }

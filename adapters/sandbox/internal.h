@@ -105,24 +105,24 @@ int listen_on_free_port(int *port, Failure *failure);
 /* 32 random hexadecimal digits. */
 char *random_token(void);
 
-/* ---- replays.c ---- */
+/* ---- response_cache.c ---- */
 
-typedef struct Replays Replays;
+typedef struct ResponseCache ResponseCache;
 
-Replays *replays_new(void);
-void replays_free(Replays *replays);
+ResponseCache *response_cache_new(void);
+void response_cache_free(ResponseCache *cache);
 /* `version` stands for the state of all that the answer depends on. The status is 0 if none is
  * known. */
-ApiResponse replays_find(Replays *replays, const ApiRequest *request, long long version);
-void replays_keep(Replays *replays, const ApiRequest *request, long long version,
-                  const ApiResponse *response);
+ApiResponse response_cache_find(ResponseCache *cache, const ApiRequest *request, long long version);
+void response_cache_keep(ResponseCache *cache, const ApiRequest *request, long long version,
+                         const ApiResponse *response);
 
 /* ---- writes.c ---- */
 
 /* An answer that the server never gave. */
 ApiResponse own_answer(long status, const char *json);
 /* Unless it is a dry run, the request must accept only JSON. */
-ApiResponse relay_write(Api *api, Journal *journal, Replays *replays, const ApiRequest *request,
+ApiResponse relay_write(Api *api, Journal *journal, ResponseCache *cache, const ApiRequest *request,
                         const Route *route);
 /* A write of the sandbox's own, with the arguments and the result of api_call(). */
 json_t *send_write(Api *api, Journal *journal, Writer writer, const char *method, const char *path,

@@ -24,7 +24,7 @@ typedef struct {
     size_t rewrites;
     size_t dropped_revisions; /* By writes that left the spec as it was. */
     Writer last_writer;
-} Record;
+} ObjectRecord;
 
 /* The operator's watches on one resource. */
 typedef struct {
@@ -85,7 +85,7 @@ static void free_watches(Journal *journal)
 
 void journal_free(Journal *journal)
 {
-    Record **records = (Record **)table_values(&journal->records);
+    ObjectRecord **records = (ObjectRecord **)table_values(&journal->records);
     for (size_t i = 0; i < journal->records.count; i++) {
         free(records[i]->path);
         free(records[i]->resource);
@@ -252,13 +252,13 @@ static char *key_of(const Route *route, const char *name)
     return xprintf("%s %s %s", route->resource, route->namespace, name);
 }
 
-static Record *record_of(Journal *journal, const Route *route, const char *name)
+static ObjectRecord *record_of(Journal *journal, const Route *route, const char *name)
 {
     char *key = key_of(route, name);
-    Record *record = table_get(&journal->records, key);
+    ObjectRecord *record = table_get(&journal->records, key);
     if (!record) {
         record = xcalloc(1, sizeof *record);
-        *record = (Record){route_path(route, name), xstrdup(route->resource)};
+        *record = (ObjectRecord){route_path(route, name), xstrdup(route->resource)};
         table_set(&journal->records, key, record);
     }
     free(key);
@@ -272,13 +272,13 @@ static void forget_refusal(Journal *journal, const Route *route, const char *nam
     free(key);
 }
 
-static void count_change(Journal *journal, Record *record)
+static void count_change(Journal *journal, ObjectRecord *record)
 {
     journal->activity.changes++;
     journal->activity.is_looping |= ++record->changes >= LOOP_CHANGES;
 }
 
-static void count_operators_write(Journal *journal, Record *record, const Route *route,
+static void count_operators_write(Journal *journal, ObjectRecord *record, const Route *route,
                                   json_t *object, bool is_newer)
 {
     journal->activity.status_writes += equal(route->subresource, "status");
@@ -297,7 +297,7 @@ static void count_operators_write(Journal *journal, Record *record, const Route 
     }
 }
 
-static void follow_rollout(const Journal *journal, Record *record)
+static void follow_rollout(const Journal *journal, ObjectRecord *record)
 {
     json_t *before = record->rollout;
     record->rollout = rollout_after(before, record->object, journal->met_demands);
@@ -307,9 +307,9 @@ static void follow_rollout(const Journal *journal, Record *record)
 /* The controller makes a deleted pod again, from the template as it is now. */
 static void replace_pending_pod(const Journal *journal, const char *name)
 {
-    Record **records = (Record **)table_values(&journal->records);
+    ObjectRecord **records = (ObjectRecord **)table_values(&journal->records);
     for (size_t i = 0; i < journal->records.count; i++) {
-        Record *record = records[i];
+        ObjectRecord *record = records[i];
         json_t *rollout = record->rollout;
         char *pending = pending_pod_of(record->object, rollout);
         if (equal(name, pending)) {
@@ -327,7 +327,7 @@ void journal_store(Journal *journal, const Route *route, json_t *object, Writer 
 {
     long long version = strtoll(text_at(object, "metadata.resourceVersion"), NULL, 10);
     pthread_mutex_lock(&journal->lock);
-    Record *record = record_of(journal, route, text_at(object, "metadata.name"));
+    ObjectRecord *record = record_of(journal, route, text_at(object, "metadata.name"));
     bool is_newer = version > record->version;
     if (writer == WRITER_OPERATOR)
         count_operators_write(journal, record, route, object, is_newer);
@@ -350,7 +350,7 @@ void journal_store(Journal *journal, const Route *route, json_t *object, Writer 
 void journal_remove(Journal *journal, const Route *route, const char *name, Writer writer)
 {
     pthread_mutex_lock(&journal->lock);
-    Record *record = record_of(journal, route, name);
+    ObjectRecord *record = record_of(journal, route, name);
     if (record->object) {
         const char *uid = text_at(record->object, "metadata.uid");
         json_object_set_new(journal->deleted_uids, uid, json_true());
@@ -382,7 +382,7 @@ void journal_note_conflict(Journal *journal, const Route *route)
 {
     char *key = key_of(route, route->name);
     pthread_mutex_lock(&journal->lock);
-    const Record *record = table_get(&journal->records, key);
+    const ObjectRecord *record = table_get(&journal->records, key);
     /* A stand-in's write reaches the server a moment before it is entered here. */
     journal->activity.collisions +=
         record && (record->last_writer == WRITER_STAND_IN || journal->is_waking);
@@ -483,7 +483,7 @@ long long journal_version(Journal *journal, const Route *route)
 {
     char *key = key_of(route, route->name);
     pthread_mutex_lock(&journal->lock);
-    const Record *record = table_get(&journal->records, key);
+    const ObjectRecord *record = table_get(&journal->records, key);
     long long version = record && record->object ? record->version : -journal->births_and_deaths;
     pthread_mutex_unlock(&journal->lock);
     free(key);
@@ -503,9 +503,9 @@ json_t *journal_objects(Journal *journal)
 {
     json_t *entries = json_array();
     pthread_mutex_lock(&journal->lock);
-    Record **records = (Record **)table_values(&journal->records);
+    ObjectRecord **records = (ObjectRecord **)table_values(&journal->records);
     for (size_t i = 0; i < journal->records.count; i++) {
-        const Record *record = records[i];
+        const ObjectRecord *record = records[i];
         if (!record->object)
             continue;
         bool is_watched = watches_on(journal, record->resource)->count > 0;
@@ -536,14 +536,14 @@ void journal_note_wake_up(Journal *journal)
     pthread_mutex_lock(&journal->lock);
     journal->is_waking = true;
     journal->activity.rewrites = 0;
-    Record **records = (Record **)table_values(&journal->records);
+    ObjectRecord **records = (ObjectRecord **)table_values(&journal->records);
     for (size_t i = 0; i < journal->records.count; i++)
         records[i]->rewrites = 0;
     pthread_mutex_unlock(&journal->lock);
     free(records);
 }
 
-static json_t *describe(const Record *record, size_t count)
+static json_t *describe(const ObjectRecord *record, size_t count)
 {
     const char *kind = record->object ? text_at(record->object, "kind") : record->resource;
     return json_pack("{sssssI}", "kind", kind, "name", strrchr(record->path, '/') + 1, "count",
@@ -556,9 +556,9 @@ void journal_conclude(Journal *journal, TrialOutcome *outcome)
     outcome->looping = json_array();
     outcome->rewritten = json_array();
     pthread_mutex_lock(&journal->lock);
-    Record **records = (Record **)table_values(&journal->records);
+    ObjectRecord **records = (ObjectRecord **)table_values(&journal->records);
     for (size_t i = 0; i < journal->records.count; i++) {
-        Record *record = records[i];
+        ObjectRecord *record = records[i];
         if (record->changes >= LOOP_CHANGES)
             json_array_append_new(outcome->looping, describe(record, record->changes));
         if (record->rewrites)

@@ -27,7 +27,7 @@ typedef struct {
     char group_map[32];
     struct sock_filter steps[LONGEST_FILTER];
     struct sock_fprog filter;
-} Setup;
+} ChildSetup;
 
 /* What the child sends back: an errno, or 0 with a socket attached. */
 typedef struct {
@@ -35,11 +35,11 @@ typedef struct {
     struct iovec part;
     _Alignas(struct cmsghdr) char attachment[CMSG_SPACE(sizeof(int))];
     struct msghdr header;
-} Message;
+} SocketMessage;
 
-static void message_init(Message *message)
+static void message_init(SocketMessage *message)
 {
-    *message = (Message){.part = {&message->error, sizeof message->error}};
+    *message = (SocketMessage){.part = {&message->error, sizeof message->error}};
     message->header = (struct msghdr){.msg_iov = &message->part,
                                       .msg_iovlen = 1,
                                       .msg_control = message->attachment,
@@ -54,7 +54,7 @@ static bool write_text(const char *path, const char *text)
     return file >= 0 && write(file, text, strlen(text)) >= 0 && close(file) == 0;
 }
 
-static bool enter_namespaces(const Setup *setup)
+static bool enter_namespaces(const ChildSetup *setup)
 {
     return unshare(CLONE_NEWUSER | CLONE_NEWNET) == 0 &&
            write_text("/proc/self/setgroups", "deny") &&
@@ -76,7 +76,7 @@ static int listen_on_loopback(void)
 /* Sends the socket to the parent, or with -1 the reason why there is none. */
 static void send_socket(int channel, int made)
 {
-    Message message;
+    SocketMessage message;
     message_init(&message);
     if (made >= 0) {
         struct cmsghdr *attachment = CMSG_FIRSTHDR(&message.header);
@@ -93,7 +93,7 @@ static void send_socket(int channel, int made)
 
 static void set_up_child(const void *context)
 {
-    const Setup *setup = context;
+    const ChildSetup *setup = context;
     int listener = enter_namespaces(setup) ? listen_on_loopback() : -1;
     bool ok = listener >= 0 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
               prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &setup->filter) == 0;
@@ -131,7 +131,7 @@ static bool restrict_sockets(scmp_filter_ctx rules, bool allows_unix_sockets)
 }
 
 /* seccomp_load() allocates, so the filter is compiled here, and the child only installs it. */
-static bool compile_filter(Setup *setup, bool allows_unix_sockets, Failure *failure)
+static bool compile_filter(ChildSetup *setup, bool allows_unix_sockets, Failure *failure)
 {
     scmp_filter_ctx rules = must(seccomp_init(SCMP_ACT_ALLOW));
     int file = memfd_create("filter", MFD_CLOEXEC);
@@ -150,7 +150,7 @@ static bool compile_filter(Setup *setup, bool allows_unix_sockets, Failure *fail
 
 static int receive_socket(int channel, Failure *failure)
 {
-    Message message;
+    SocketMessage message;
     message_init(&message);
     int listener = -1;
     bool has_come = recvmsg(channel, &message.header, MSG_CMSG_CLOEXEC) > 0;
@@ -166,7 +166,7 @@ static int receive_socket(int channel, Failure *failure)
 int start_in_private_network(Process *process, Launch launch, bool allows_unix_sockets,
                              Failure *failure)
 {
-    Setup setup = {0};
+    ChildSetup setup = {0};
     if (!compile_filter(&setup, allows_unix_sockets, failure))
         return -1;
     int ends[2];

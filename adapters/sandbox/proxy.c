@@ -20,7 +20,7 @@ struct ApiProxy {
     Api *api;
     Journal *journal;
     int stopping; /* Becomes readable to end the watches. */
-    Replays *replays;
+    ResponseCache *cache;
     const char *field_selector;
 };
 
@@ -28,7 +28,7 @@ typedef struct {
     char *target; /* The path and the query, as they were sent. */
     Buffer body;
     bool has_headers;
-} Incoming;
+} IncomingRequest;
 
 static const char *header(struct MHD_Connection *connection, const char *name)
 {
@@ -162,7 +162,7 @@ static enum MHD_Result relay(const ApiProxy *proxy, struct MHD_Connection *conne
     if (!route->is_dry_run)
         request.accept = json_in_place_of(request.accept);
     return respond(connection,
-                   relay_write(proxy->api, proxy->journal, proxy->replays, &request, route));
+                   relay_write(proxy->api, proxy->journal, proxy->cache, &request, route));
 }
 
 /* Nobody reads Events here, and storing them would keep the server busy. */
@@ -211,7 +211,7 @@ static enum MHD_Result serve(const ApiProxy *proxy, struct MHD_Connection *conne
 static void *begin_incoming(void *context, const char *target, struct MHD_Connection *connection)
 {
     (void)context, (void)connection;
-    Incoming *incoming = xcalloc(1, sizeof *incoming);
+    IncomingRequest *incoming = xcalloc(1, sizeof *incoming);
     incoming->target = xstrdup(target);
     return incoming;
 }
@@ -220,7 +220,7 @@ static void end_incoming(void *context, struct MHD_Connection *connection, void 
                          enum MHD_RequestTerminationCode code)
 {
     (void)context, (void)connection, (void)code;
-    Incoming *incoming = *state;
+    IncomingRequest *incoming = *state;
     if (!incoming)
         return;
     buffer_free(&incoming->body);
@@ -236,7 +236,7 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
 {
     (void)url, (void)version;
     const ApiProxy *proxy = context;
-    Incoming *incoming = *state;
+    IncomingRequest *incoming = *state;
     if (!incoming->has_headers || *piece_length) {
         incoming->has_headers = true;
         buffer_add(&incoming->body, piece, *piece_length);
@@ -257,9 +257,9 @@ ApiProxy *api_proxy_start(int listener, const char *url_prefix, const Trial *tri
                           Failure *failure)
 {
     ApiProxy *proxy = xcalloc(1, sizeof *proxy);
-    *proxy = (ApiProxy){NULL,          xstrdup(url_prefix),  trial->namespace,
-                        api,           trial->journal,       eventfd(0, EFD_CLOEXEC),
-                        replays_new(), trial->field_selector};
+    *proxy = (ApiProxy){
+        NULL,           xstrdup(url_prefix),     trial->namespace,     api,
+        trial->journal, eventfd(0, EFD_CLOEXEC), response_cache_new(), trial->field_selector};
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
     if (proxy->stopping >= 0)
         proxy->daemon =
@@ -282,7 +282,7 @@ void api_proxy_stop(ApiProxy *proxy)
         MHD_stop_daemon(proxy->daemon);
     }
     close(proxy->stopping);
-    replays_free(proxy->replays);
+    response_cache_free(proxy->cache);
     free(proxy->url_prefix);
     free(proxy);
 }

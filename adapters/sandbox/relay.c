@@ -98,15 +98,15 @@ static bool accept_tls(Connection *connection)
 typedef struct {
     int socket;
     gnutls_session_t session;
-} End;
+} ConnectionEnd;
 
-static bool may_retry(End end, ssize_t result)
+static bool may_retry(ConnectionEnd end, ssize_t result)
 {
     return result < 0 && (end.session ? !gnutls_error_is_fatal((int)result) : errno == EINTR);
 }
 
 /* Passes on what has come. False once either end is closed. */
-static bool pass_on(End from, End to)
+static bool pass_on(ConnectionEnd from, ConnectionEnd to)
 {
     char piece[PIECE_BYTES];
     ssize_t length = from.session ? gnutls_record_recv(from.session, piece, sizeof piece)
@@ -125,7 +125,7 @@ static bool pass_on(End from, End to)
     return true;
 }
 
-static void pass_all_on(End client, End server)
+static void pass_all_on(ConnectionEnd client, ConnectionEnd server)
 {
     for (bool is_open = true; is_open;) {
         struct pollfd ends[] = {{client.socket, POLLIN}, {server.socket, POLLIN}};
@@ -148,7 +148,8 @@ static void *serve_connection(void *context)
     int server = accept_tls(connection) ? relay->dial(relay->context, connection->client) : -1;
     if (server >= 0) {
         setsockopt(server, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-        pass_all_on((End){connection->client, connection->session}, (End){server});
+        pass_all_on((ConnectionEnd){connection->client, connection->session},
+                    (ConnectionEnd){server});
         close(server);
     }
     if (connection->session)

@@ -9,18 +9,28 @@
 enum { MOST_LINKS = 40 };
 
 /* Of two entries with one path, the type that comes later here wins. */
-typedef enum { EMPTY, LINK, SHOWN, HIDDEN, SEALED, FOLDER, FILE_, DEVICES, PROCESSES } EntryType;
+typedef enum {
+    EMPTY,
+    LINK,
+    SHOWN,
+    HIDDEN,
+    SEALED,
+    FOLDER,
+    FILE_,
+    DEVICES,
+    PROCESSES
+} ViewEntryType;
 
 typedef struct {
     char *path; /* It has no links, and the root is "". */
-    EntryType type;
+    ViewEntryType type;
     char *source; /* The target of a link, or the file to mount. */
-} Entry;
+} ViewEntry;
 
 struct View {
     char *root; /* "" for this machine's own. */
     char *start;
-    Entry *entries; /* In the order of their paths, so a folder comes before what it holds. */
+    ViewEntry *entries; /* In the order of their paths, so a folder comes before what it holds. */
     size_t count;
 };
 
@@ -30,33 +40,34 @@ bool is_within(const char *path, const char *folder)
     return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
 }
 
-static bool is_ours(EntryType type)
+static bool is_ours(ViewEntryType type)
 {
     return type >= FOLDER;
 }
 
-static void add_entry(View *view, const char *path, EntryType type, const char *source)
+static void add_entry(View *view, const char *path, ViewEntryType type, const char *source)
 {
     size_t at = 0;
     while (at < view->count && strcmp(view->entries[at].path, path) < 0)
         at++;
     if (at == view->count || !equal(view->entries[at].path, path)) {
         APPEND(view->entries, view->count)->path = NULL;
-        memmove(view->entries + at + 1, view->entries + at, (view->count - 1 - at) * sizeof(Entry));
-        view->entries[at] = (Entry){xstrdup(path)};
+        memmove(view->entries + at + 1, view->entries + at,
+                (view->count - 1 - at) * sizeof(ViewEntry));
+        view->entries[at] = (ViewEntry){xstrdup(path)};
     }
-    Entry *entry = &view->entries[at];
+    ViewEntry *entry = &view->entries[at];
     if (type >= entry->type) {
         free(entry->source);
-        *entry = (Entry){entry->path, type, source ? xstrdup(source) : NULL};
+        *entry = (ViewEntry){entry->path, type, source ? xstrdup(source) : NULL};
     }
 }
 
 /* The innermost mount that a path lies in, or NULL. A sealed folder counts wherever it is. */
-static const Entry *mount_around(const View *view, const char *path)
+static const ViewEntry *mount_around(const View *view, const char *path)
 {
-    const Entry *found = NULL;
-    for (const Entry *entry = view->entries; entry != view->entries + view->count; entry++)
+    const ViewEntry *found = NULL;
+    for (const ViewEntry *entry = view->entries; entry != view->entries + view->count; entry++)
         if (entry->type >= SHOWN && is_within(path, entry->path) && !equal(path, entry->path) &&
             !(found && found->type == SEALED))
             found = entry;
@@ -76,7 +87,7 @@ static bool read_link(const View *view, const char *path, char target[PATH_MAX])
 
 static bool is_in_our_folder(const View *view, const char *path)
 {
-    const Entry *mount = mount_around(view, path);
+    const ViewEntry *mount = mount_around(view, path);
     return mount && is_ours(mount->type);
 }
 
@@ -150,7 +161,7 @@ void view_free(View *view)
 }
 
 /* What is shown is the user's, and any other entry is ours. */
-static void add_resolved(View *view, const char *path, EntryType type, const char *source)
+static void add_resolved(View *view, const char *path, ViewEntryType type, const char *source)
 {
     char *resolved = resolve(view, path, type != SHOWN);
     if (*resolved)
@@ -195,7 +206,7 @@ void view_start_in(View *view, const char *path)
 static bool holds_ours(const View *view, const char *path, bool *is_replaced)
 {
     bool holds = false;
-    for (const Entry *entry = view->entries; entry != view->entries + view->count; entry++) {
+    for (const ViewEntry *entry = view->entries; entry != view->entries + view->count; entry++) {
         *is_replaced |= (is_ours(entry->type) || entry->type == HIDDEN || entry->type == SEALED) &&
                         equal(entry->path, path);
         holds |= is_ours(entry->type) && is_within(entry->path, path);
@@ -243,9 +254,9 @@ static void write_cover(const View *view, const char *path, StringList *argument
         STRINGS_ADD(arguments, "--ro-bind", "/dev/null", path);
 }
 
-static void write_entry(const View *view, const Entry *entry, StringList *arguments)
+static void write_entry(const View *view, const ViewEntry *entry, StringList *arguments)
 {
-    const Entry *around = mount_around(view, entry->path);
+    const ViewEntry *around = mount_around(view, entry->path);
     bool is_visible = around && around->type == SHOWN;
     bool is_sealed = around && around->type == SEALED;
     if (entry->type == FILE_)

@@ -193,7 +193,7 @@ static void enter_and_log(const Write *write, const ApiRequest *request, long lo
 
 /* ---- Sending ---- */
 
-ApiResponse relay_write(Api *api, Journal *journal, Replays *replays, const ApiRequest *request,
+ApiResponse relay_write(Api *api, Journal *journal, ResponseCache *cache, const ApiRequest *request,
                         const Route *route)
 {
     Write write = {api, journal, route, WRITER_OPERATOR, seconds_now()};
@@ -202,17 +202,17 @@ ApiResponse relay_write(Api *api, Journal *journal, Replays *replays, const ApiR
         return own_answer(
             500, "{\"apiVersion\":\"v1\",\"kind\":\"Status\",\"status\":\"Failure\",\"code\":500,"
                  "\"reason\":\"InternalError\",\"message\":\"specdrift made this write fail\"}");
-    ApiResponse response = replays_find(replays, request, version);
-    bool is_replayed = response.status != 0;
-    if (!is_replayed)
+    ApiResponse response = response_cache_find(cache, request, version);
+    bool is_cached = response.status != 0;
+    if (!is_cached)
         response = api_send(api, request);
     if (!route->is_dry_run)
         enter_and_log(&write, request, version, &response);
     /* An answer is kept only if the write changed nothing, in a namespace that is ours alone. */
     bool is_repeatable = route->is_dry_run || (response.status == 200 && version > 0);
-    if (!is_replayed && is_repeatable && *route->namespace && response.status < 429 &&
+    if (!is_cached && is_repeatable && *route->namespace && response.status < 429 &&
         response.status && journal_version(journal, route) == version)
-        replays_keep(replays, request, version, &response);
+        response_cache_keep(cache, request, version, &response);
     return response;
 }
 
