@@ -279,6 +279,23 @@ static void judge(Probe *probe, const DisturbedTrial *trial, const json_t *sympt
     free(circumstance);
 }
 
+/* A key or a certificate that is made anew may by chance look like more than a random value. */
+static void drop_random_secrets(json_t *symptoms, const json_t *fresh, const json_t *control)
+{
+    const char *place;
+    json_t *symptom;
+    void *next;
+    json_object_foreach_safe(symptoms, next, place, symptom)
+    {
+        Identity secret = {.kind = "Secret", .name = text_at(symptom, "name")};
+        if (equal(text_at(symptom, "kind"), "Secret") &&
+            path_is_within(text_at(symptom, "finding.path"), "data") &&
+            !json_equal(json_at(find_named(json_at(fresh, "objects"), secret), "data"),
+                        json_at(find_named(json_at(control, "objects"), secret), "data")))
+            json_object_del(symptoms, place);
+    }
+}
+
 /* What the same steps show with no disturbance is a fault of the edit, or else varies by itself. */
 static json_t *without_undisturbed(Worker *worker, const DisturbedTrial *disturbed)
 {
@@ -287,6 +304,7 @@ static json_t *without_undisturbed(Worker *worker, const DisturbedTrial *disturb
     DisturbedTrial control = run_disturbed(worker, plain, PATIENCE_BRIEF);
     json_t *rest =
         control.symptoms ? symptoms_at(disturbed->symptoms, control.symptoms, false) : NULL;
+    drop_random_secrets(rest, control.fresh, control.last);
     if (json_object_size(control.symptoms) && json_array_size(json_at(plain, "steps")) > 1)
         confirm(worker,
                 &(WrongEdit){json_at(plain, "fields"), steps, control.last, control.symptoms});

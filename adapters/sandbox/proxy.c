@@ -11,6 +11,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#define LEADER_KEY "control-plane.alpha.kubernetes.io/leader"
+
 enum { MAX_BODY_BYTES = 8 << 20, WATCH_BLOCK_BYTES = 32 << 10 };
 
 struct ApiProxy {
@@ -22,6 +24,8 @@ struct ApiProxy {
     int stopping; /* Becomes readable to end the watches. */
     ResponseCache *cache;
     const char *field_selector;
+    _Atomic(char *)
+        lock_name; /* Of the ConfigMap by which it elects a leader, once that is known. */
 };
 
 typedef struct {
@@ -179,8 +183,33 @@ static ApiResponse answer_to_event(const ApiRequest *request, const Route *route
     return answer;
 }
 
-static enum MHD_Result serve(const ApiProxy *proxy, struct MHD_Connection *connection,
-                             ApiRequest request)
+/*
+ * Older operators elect a leader by a ConfigMap. Like a Lease it is never stored, or each new
+ * process would wait for the last one's term to end. The status is 0 for any other request.
+ */
+static ApiResponse answer_to_election(ApiProxy *proxy, const ApiRequest *request,
+                                      const Route *route)
+{
+    if (!equal(route->resource, "configmaps."))
+        return (ApiResponse){0};
+    if (equal(request->method, "GET") && equal(route->name, proxy->lock_name))
+        return own_answer(MHD_HTTP_NOT_FOUND,
+                          "{\"apiVersion\":\"v1\",\"kind\":\"Status\",\"status\":\"Failure\","
+                          "\"code\":404,\"reason\":\"NotFound\"}");
+    bool may_be_lock = request->length && strstr(request->body, LEADER_KEY);
+    json_t *lock = may_be_lock ? json_loadb(request->body, request->length, 0, NULL) : NULL;
+    ApiResponse answer = {0};
+    if (json_object_get(json_at(lock, "metadata.annotations"), LEADER_KEY)) {
+        char *name = xstrdup(text_at(lock, "metadata.name"));
+        if (!atomic_compare_exchange_strong(&proxy->lock_name, &(char *){NULL}, name))
+            free(name);
+        answer = own_answer(MHD_HTTP_OK, request->body);
+    }
+    json_decref(lock);
+    return answer;
+}
+
+static enum MHD_Result serve(ApiProxy *proxy, struct MHD_Connection *connection, ApiRequest request)
 {
     Route route = route_parse(request.path);
     /* The server takes a body without a type for JSON, but curl would call it a form. */
@@ -191,6 +220,9 @@ static enum MHD_Result serve(const ApiProxy *proxy, struct MHD_Connection *conne
     /* A leader renews its Lease for ever, which is no sign of work. */
     if (equal(route.resource, "leases.coordination.k8s.io") && !route.is_watch)
         return respond(connection, api_send(proxy->api, &request));
+    ApiResponse election = answer_to_election(proxy, &request, &route);
+    if (election.status)
+        return respond(connection, election);
 
     find_kind(proxy, &route);
     bool is_due = is_one_of(request.method, (const char *[]){"GET", "DELETE", NULL}) &&
@@ -235,7 +267,7 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
                               size_t *piece_length, void **state)
 {
     (void)url, (void)version;
-    const ApiProxy *proxy = context;
+    ApiProxy *proxy = context;
     IncomingRequest *incoming = *state;
     if (!incoming->has_headers || *piece_length) {
         incoming->has_headers = true;
@@ -283,6 +315,7 @@ void api_proxy_stop(ApiProxy *proxy)
     }
     close(proxy->stopping);
     response_cache_free(proxy->cache);
+    free(proxy->lock_name);
     free(proxy->url_prefix);
     free(proxy);
 }

@@ -150,6 +150,14 @@ def test_requests_are_answered_as_in_a_cluster(sandbox):
     assert [answers[2]["code"], answers[4]["code"]] == [422, 400]
 
 
+def test_the_config_map_of_an_election_is_always_free(sandbox):
+    lock = made("v1", "ConfigMap", "lock")
+    lock["metadata"]["annotations"] = {"control-plane.alpha.kubernetes.io/leader": "{}"}
+    path = "/api/v1/~/configmaps"
+    written, read = ask(sandbox, ("POST", path, lock), ("GET", f"{path}/lock"))
+    assert (written, read["code"], sandbox.objects()) == (lock, 404, {})
+
+
 def test_a_claim_has_a_class_that_lets_it_grow(sandbox):
     for name, spec in ("plain", CLAIM), ("named", CLAIM | {"storageClassName": "fast"}):
         sandbox.do("create", object=made("v1", "PersistentVolumeClaim", name, spec=spec))
