@@ -11,12 +11,13 @@ panic      The `logLevel` debug ends the process, even in a new Gallery.
 down       The cache's Service is deleted only by a process that has seen the cache switched on.
 hasty      The status says that a spec is done before the Deployment has it, and is then believed.
 careless   A write of the Deployment that fails counts as done.
-once       The Service is only made with a new Gallery.
+once       The Service is only written in the pass that creates the Deployment.
 patient    A Deployment is not changed until its rollout has finished.
 revision   Each pass takes away the revision that the cluster has given the Deployment.
 pair       While `image` changes, a change of `logLevel` is lost.
 
-PAUSE is how many seconds it sleeps in each pass before it writes the Deployment.
+PAUSE is how many seconds it sleeps in each pass before it writes the Deployment. With LAZY,
+a write that fails ends the process, and only a new process makes a deleted Deployment again.
 """
 
 import base64
@@ -31,7 +32,9 @@ from api import Api, ApiError, Json, path_of
 
 FAULTS = set(os.environ.get("FAULTS", "").split(","))
 PAUSE = float(os.environ.get("PAUSE", "0"))
+LAZY = "LAZY" in os.environ
 SEEN_CACHES: set[str] = set()
+CREATED: set[str] = set()
 
 
 def container_of(deployment: Json) -> Json:
@@ -66,8 +69,8 @@ class Pass:
         time.sleep(PAUSE)
         if "hasty" in FAULTS:
             self.write_status()
-        self.write_deployment(settings)
-        if "once" not in FAULTS or not self.status:
+        is_new = self.write_deployment(settings)
+        if "once" not in FAULTS or is_new:
             self.write(derive.service(self.gallery, "", 80))
         self.write_cache()
         self.write_ingress()
@@ -101,7 +104,8 @@ class Pass:
             self.write(settings)
         return self.write(settings)
 
-    def write_deployment(self, settings: Json) -> None:
+    def write_deployment(self, settings: Json) -> bool:
+        """Tell whether it is new."""
         desired = derive.deployment(self.gallery, settings)
         live = self.api.find(path_to(desired))
         if "refused" in FAULTS:
@@ -112,13 +116,15 @@ class Pass:
             if "revision" not in FAULTS:
                 desired["metadata"]["annotations"] = live["metadata"].get("annotations")
             self.spoil(desired, live)
-        if live and self.leaves_alone(live):
-            return
+        if self.leaves_alone(live) if live else LAZY and path_to(desired) in CREATED:
+            return False
+        CREATED.add(path_to(desired))
         try:
             self.write(desired, live)
         except ApiError:
             if "careless" not in FAULTS:
                 raise
+        return not live
 
     def leaves_alone(self, deployment: Json) -> bool:
         if "patient" in FAULTS and deployment["status"].get("unavailableReplicas"):
@@ -170,6 +176,8 @@ def main() -> None:
                 Pass(api, gallery).run()
         except ApiError as error:
             print(error, file=sys.stderr, flush=True)
+            if LAZY:
+                sys.exit(1)
 
 
 if __name__ == "__main__":

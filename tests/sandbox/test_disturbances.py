@@ -33,16 +33,23 @@ def faults_in(result):
     ]
 
 
-def test_a_kill_a_deletion_and_a_revision_that_is_taken_away(tmp_path):
+def test_the_sample_is_disturbed_and_what_a_restart_repairs_is_no_fault(tmp_path):
     saved = tmp_path / "saved"
-    flags = "-o", "json", "--save", saved
+    flags = "-o", "json", "--save", saved, "--env", "LAZY=1"
     result = probe(*flags, faults="once,revision", crd=crd_with(tmp_path))
     assert faults_in(result) == [
         ("loop", [], None, "Deployment"),
         ("missing", [], "deleted", "Service"),
+        ("missing", [], "killed", "Service"),
     ]
-    assert result.json["faults"][1]["circumstance"] == "the Service holiday is deleted"
-    assert sorted(each.name for each in saved.iterdir()) == ["01-loop-sample", "02-missing-sample"]
+    assert [each.get("circumstance") for each in result.json["faults"][1:]] == [
+        "the Service holiday is deleted",
+        "the operator is killed after its creation of Deployment holiday",
+    ]
+    undecided = result.json["undecided"]
+    assert sorted(each["disturbance"] for each in undecided) == ["deleted", "failed"]
+    assert all("only when it was started again" in each["reason"] for each in undecided)
+    assert (saved / "02-missing-sample/live.yaml").exists()
 
 
 def test_a_kill_is_named_with_its_write():
