@@ -279,7 +279,8 @@ SPECDRIFT_API specdrift_status specdrift_probe_fields(json_t **out, const json_t
  * {"resource", "objects"}, in a namespace of its own. `twins` is an array of pairs of fresh
  * installations; what differs within a pair is not compared. Gives {"objects", "undecided"}: each
  * object has "findings" and the "type" stale, missing or leftover. With `masked`, secret values
- * are hidden.
+ * are hidden. The edited one may have "earlierSpecs", whose values are never taken for history, and
+ * the "claims" that its StatefulSets have made.
  */
 SPECDRIFT_API specdrift_status specdrift_probe_judge(json_t **out, const json_t *fresh,
                                                      const json_t *edited, const json_t *twins,

@@ -97,10 +97,10 @@ static json_t *shown_faults(const Probe *probe)
     return faults;
 }
 
-/* An error that is logged again has another time and other names. */
+/* An error that is logged again, or a refusal of a whole object, has other times, names and values. */
 static char *cause_of_undecided(const json_t *entry)
 {
-    if (json_at(entry, "heldUp"))
+    if (json_at(entry, "heldUp") || (json_at(entry, "kind") && !json_at(entry, "path")))
         return plain_words_of(text_at(entry, "reason"));
     return xprintf("%s/%s %s %s", text_at(entry, "kind"), text_at(entry, "name"),
                    text_at(entry, "path"), text_at(entry, "reason"));
