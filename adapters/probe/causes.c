@@ -90,6 +90,7 @@ static char *generalise(const char *place)
                    strchr("-_0123456789", place[5])) {
             place += strlen("probe");
             place += strspn(place, "-_0123456789");
+            place += strspn(place, "ab") == 1;
             place += strncasecmp(place, "more", strlen("more")) == 0 ? strlen("more") : 0;
         } else {
             buffer_add(&general, place++, 1);

@@ -34,6 +34,7 @@ typedef struct {
     bool is_tried;
     unsigned finished_tasks; /* Those that the budget did not cut short. */
     unsigned tasks;
+    bool had_contexts;    /* If it has changed nothing by then, the later rounds pass it over. */
     bool changed_nothing; /* Some value was accepted, and changed nothing. */
     json_t *values;       /* The guesses, or those that a refusal has named. */
     json_t *base;         /* The last spec in which it changed something, or NULL. */

@@ -111,6 +111,9 @@ static json_t *install_sample(Probe *probe, double patience, char **log, Failure
                json_at(last, "reason") ? ": " : "", text_at(last, "reason"));
     if (!ok && last && !probe->options->hides_values)
         *log = log_excerpt(text_at(*text_at(last, "log") ? last : first, "log"));
+    /* An operator that ignores wake-ups shows only in its first passes that it writes blindly. */
+    if (ok && last != first)
+        json_array_extend(json_at(last, "rewritten"), json_at(first, "rewritten"));
     json_t *installation = ok ? json_incref((json_t *)last) : NULL;
     bool is_slow = ok && trial_startup_cost(current.trial) > SLOW_START;
     probe->reuses_operators = false;

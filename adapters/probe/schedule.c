@@ -135,8 +135,10 @@ static void finish_task(Schedule *schedule, const Task *task)
 {
     if (task->round < ROUND_COMBINING)
         task->fields->next_round = task->round == ROUND_ADDING ? ROUND_IN_CONTEXTS : ROUND_CHANGING;
-    for (size_t i = 0; i < task->count && seconds_now() <= schedule->probe->deadline; i++)
+    for (size_t i = 0; i < task->count && seconds_now() <= schedule->probe->deadline; i++) {
         task->fields[i].finished_tasks++;
+        task->fields[i].had_contexts |= task->round == ROUND_IN_CONTEXTS;
+    }
     schedule->done++;
     pthread_cond_broadcast(&schedule->probe->progressed);
 }

@@ -71,6 +71,20 @@ static void count_judged_edit(Probe *probe)
     pthread_mutex_unlock(&probe->lock);
 }
 
+/* An operator may just have paused, and a second look costs far less than a second run. */
+static json_t *edit_and_compare(ProbeTrial *current, const json_t *fresh, json_t *undecided)
+{
+    Probe *probe = current->worker->probe;
+    const json_t *edited = edit_spec(current, json_at(fresh, "spec"));
+    json_t *symptoms = edited ? find_symptoms(probe, fresh, edited, undecided) : NULL;
+    if (!json_object_size(symptoms) || !has_come_to_rest(edited))
+        return symptoms;
+    json_decref(symptoms);
+    json_array_clear(undecided);
+    edited = wait_again(current, PATIENCE_USUAL);
+    return edited ? find_symptoms(probe, fresh, edited, undecided) : NULL;
+}
+
 /* It stops at the first edit that goes wrong, since later ones would start from a wrong state. */
 static void take_edits(RoundTrip *trip, ProbeTrial *current, const json_t *start,
                        const json_t *other)
@@ -82,9 +96,9 @@ static void take_edits(RoundTrip *trip, ProbeTrial *current, const json_t *start
         const json_t *fresh = edit % 2 ? other : start;
         json_array_append(steps, json_at(fresh, "spec"));
         json_t *before = json_incref(current->last);
-        json_t *edited = json_incref((json_t *)edit_spec(current, json_at(fresh, "spec")));
         json_t *undecided = json_array(), *entry;
-        json_t *symptoms = edited ? find_symptoms(probe, fresh, edited, undecided) : NULL;
+        json_t *symptoms = edit_and_compare(current, fresh, undecided);
+        json_t *edited = json_incref(symptoms ? current->last : NULL);
         EACH_ITEM (entry, undecided)
             note_undecided(probe, fields, steps, json_incref(entry));
         if (trip->has_effect && has_come_to_rest(edited) && !json_object_size(symptoms))

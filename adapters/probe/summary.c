@@ -97,7 +97,7 @@ static json_t *shown_faults(const Probe *probe)
     return faults;
 }
 
-/* An error that is logged again, or a refusal of a whole object, has other times, names and values. */
+/* A logged error, or the refusal of a whole object, has other times and names each time. */
 static char *cause_of_undecided(const json_t *entry)
 {
     if (json_at(entry, "heldUp") || (json_at(entry, "kind") && !json_at(entry, "path")))
@@ -207,7 +207,8 @@ json_t *probe_report(const Probe *probe)
     json_t *unreached = json_array(), *invalid = json_array();
     for (const FieldState *field = probe->fields; field < probe->fields + probe->field_count;
          field++) {
-        bool had_its_rounds = field->finished_tasks == field->tasks;
+        bool had_its_rounds =
+            field->finished_tasks == field->tasks || (field->had_contexts && !field->base);
         json_array_append_new(field->is_tried && had_its_rounds ? tried : untried,
                               json_string(field->name));
         if (had_its_rounds && !field->base && field->changed_nothing && !field->invalid)

@@ -213,7 +213,8 @@ static void add_rewrites(json_t *symptoms, const Probe *probe, const json_t *edi
 {
     const json_t *object;
     EACH_ITEM (object, json_at(edited, "rewritten"))
-        if (is_in_sample(probe, "objects", object) && !is_in_sample(probe, "rewritten", object))
+        if (json_integer_value(json_at(object, "count")) &&
+            is_in_sample(probe, "objects", object) && !is_in_sample(probe, "rewritten", object))
             add_symptom(
                 symptoms, "loop", object,
                 with_message(

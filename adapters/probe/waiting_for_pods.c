@@ -1,11 +1,12 @@
 /*
  * Some operators update no pod template until their application answers, and log no error. Such an
  * operator has not ignored the edit. It shows by waiting or looking for pods, and by a template
- * that no edit at all changes.
+ * that no edit at all changes. Nor does it scale down then, or make the objects that come last.
  */
 #include "probe/internal.h"
 
 enum { MOST_TEST_EDITS = 6 };
+#define ANY_WORKLOAD "*"
 
 static char *key_of(const char *kind, const char *name)
 {
@@ -30,6 +31,7 @@ void note_updated_templates(Probe *probe, const json_t *before, const json_t *af
         char *key = key_of(text_at(object, "kind"), text_at(object, "metadata.name"));
         pthread_mutex_lock(&probe->lock);
         json_object_set(probe->updated_templates, key, json_true());
+        json_object_set(probe->updated_templates, ANY_WORKLOAD, json_true());
         pthread_mutex_unlock(&probe->lock);
         free(key);
     }
@@ -112,15 +114,26 @@ static void test_template(Worker *worker, const WrongEdit *edit, const char *wor
 
 /* ---- Postponing symptoms ---- */
 
-/* The symptoms in pod templates that no edit so far has changed. */
+/* The workload whose update would prove that the symptom does not come from waiting, or NULL. */
+static char *workload_that_decides(const json_t *symptom)
+{
+    const char *path = text_at(symptom, "finding.path");
+    if (path_is_within(path, "spec.template"))
+        return key_of(text_at(symptom, "kind"), text_at(symptom, "name"));
+    bool may_come_later =
+        equal(path, "spec.replicas") || equal(text_at(symptom, "type"), "leftover");
+    return may_come_later ? xstrdup(ANY_WORKLOAD) : NULL;
+}
+
+/* The symptoms that depend on pod templates which no edit so far has changed. */
 static json_t *in_unchanged_templates(Worker *worker, const WrongEdit *edit)
 {
     json_t *found = json_object(), *symptom;
     const char *place;
     EACH_FIELD (place, symptom, edit->symptoms) {
-        if (!path_is_within(text_at(symptom, "finding.path"), "spec.template"))
+        char *workload = workload_that_decides(symptom);
+        if (!workload)
             continue;
-        char *workload = key_of(text_at(symptom, "kind"), text_at(symptom, "name"));
         test_template(worker, edit, workload);
         if (!was_updated(worker->probe, workload))
             json_object_set_nocheck(found, place, symptom);
@@ -134,7 +147,8 @@ json_t *postpone_if_waiting(Worker *worker, const WrongEdit *edit)
     Probe *probe = worker->probe;
     bool is_waiting =
         is_in_state(edit->edited, TRIAL_WAITING) || json_is_true(json_at(edit->edited, "readPods"));
-    json_t *unchanged = is_waiting ? in_unchanged_templates(worker, edit) : NULL;
+    json_t *unchanged =
+        is_waiting && has_come_to_rest(edit->edited) ? in_unchanged_templates(worker, edit) : NULL;
     json_t *rest = symptoms_at(edit->symptoms, unchanged, false);
     pthread_mutex_lock(&probe->lock);
     if (json_object_size(unchanged))
@@ -155,12 +169,15 @@ static void settle(Worker *worker, const json_t *postponed)
                       json_is_true(json_at(postponed, "wasDown"))};
     json_t *unchanged = in_unchanged_templates(worker, &edit);
     json_t *rest = symptoms_at(edit.symptoms, unchanged, false);
+    char *reason = why_held_up(worker->probe->baseline, edit.edited);
+    reason = reason ? reason
+                    : xprintf("the operator never changed the pod template, and may wait for "
+                              "an application that does not run here: %s",
+                              *said ? said : "it looks for pods");
     if (json_object_size(unchanged))
         note_undecided(worker->probe, edit.fields, edit.steps,
-                       json_pack("{sbss+}", "heldUp", true, "reason",
-                                 "the operator never changed the pod template, and may wait for "
-                                 "an application that does not run here: ",
-                                 *said ? said : "it looks for pods"));
+                       json_pack("{sbso}", "heldUp", true, "reason", json_of_text(reason)));
+    free(reason);
     edit.symptoms = rest;
     confirm_now(worker, &edit);
     json_decref(rest);

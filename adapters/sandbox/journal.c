@@ -22,6 +22,7 @@ typedef struct {
     unsigned origin; /* An ObjectOrigin, or 0. */
     size_t changes;
     size_t rewrites;
+    bool was_rewritten;       /* Even before the last wake-up. */
     size_t dropped_revisions; /* By writes that left the spec as it was. */
     Writer last_writer;
 } ObjectRecord;
@@ -293,6 +294,7 @@ static void count_operators_write(Journal *journal, ObjectRecord *record, const 
         journal->activity.changes += is_new;
         journal->activity.status_changes += is_new;
     } else if (!*route->subresource) {
+        record->was_rewritten = true;
         journal->activity.rewrites += ++record->rewrites > journal->activity.rewrites;
     }
 }
@@ -561,8 +563,9 @@ void journal_conclude(Journal *journal, TrialOutcome *outcome)
         ObjectRecord *record = records[i];
         if (record->changes >= LOOP_CHANGES)
             json_array_append_new(outcome->looping, describe(record, record->changes));
-        if (record->rewrites)
+        if (record->was_rewritten)
             json_array_append_new(outcome->rewritten, describe(record, record->rewrites));
+        record->was_rewritten = false;
         record->changes = record->rewrites = record->dropped_revisions = 0;
     }
     const char *key;

@@ -123,7 +123,7 @@ typedef struct {
     /* Each of these arrays holds {"kind", "name"}. */
     json_t *refused;   /* The writes that the server still refuses, each with its "message". */
     json_t *looping;   /* The objects that keep changing. */
-    json_t *rewritten; /* Those written to no effect after the last wake-up, with their "count". */
+    json_t *rewritten; /* Those written to no effect, with the "count" since the last wake-up. */
     /* Those since the caller's last that changed something, each as {"text", "number"}. */
     json_t *writes;
     /* {"kind", "name"} for each verb that its roles lacked, by a key like "list pods in v1". */

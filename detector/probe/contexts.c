@@ -17,7 +17,7 @@ bool has_effects_of_its_own(const ProbeField *map)
     const char *key;
     const json_t *schema;
     EACH_FIELD (key, schema, dig(map->schema, "properties"))
-        if (dig(schema, "default"))
+        if (dig(schema, "default") || (is_pod_spec(schema) && same_text(key, "spec")))
             return true;
     return dig(map->schema, "default") || json_array_size(dig(map->schema, "required")) ||
            dig(map->schema, "oneOf") || dig(map->schema, "anyOf");
@@ -31,12 +31,15 @@ static const json_t *least_value(const FieldList *list, const ProbeField *field)
     return field->values ? json_array_get(field->values, 0) : least_content(list, field);
 }
 
-/* Of the sets of fields among which the schema demands a choice, the first is taken. */
+/*
+ * Of the sets of fields among which the schema demands a choice, the first is taken. A Go operator
+ * cannot store a pod template that has no spec.
+ */
 static bool is_demanded(const ProbeField *field)
 {
     const json_t *one = dig(field->parent->schema, "oneOf"),
                  *any = dig(field->parent->schema, "anyOf");
-    return field->is_required ||
+    return field->is_required || (is_pod_spec(field->schema) && same_text(field->key, "spec")) ||
            has_text_item(dig(json_array_get(one ? one : any, 0), "required"), field->key);
 }
 

@@ -118,6 +118,21 @@ static bool is_tried_whole(const ProbeField *field, size_t depth)
            (is_core_type(field->schema) && !is_pod_spec(field->schema));
 }
 
+/* The declared fields of a map, and any others that the sample has and the server keeps. */
+static json_t *fields_inside(Pool *pool, const ProbeField *map, size_t depth)
+{
+    json_t *fields = new_object(pool);
+    const char *key;
+    const json_t *part;
+    EACH_FIELD (key, part, dig(map->schema, "properties"))
+        put(pool, fields, key, part);
+    EACH_FIELD (key, part,
+                json_is_true(dig(map->schema, PRESERVE_UNKNOWN_FIELDS)) ? map->in_sample : NULL)
+        if (!field_of(fields, key))
+            put(pool, fields, key, schema_like(pool, part, depth + 1));
+    return fields;
+}
+
 static void add_field(FieldList *list, ProbeField *field, size_t depth)
 {
     Pool *pool = list->pool;
@@ -131,8 +146,8 @@ static void add_field(FieldList *list, ProbeField *field, size_t depth)
         return;
     }
     const char *key;
-    const json_t *schema;
-    EACH_FIELD (key, schema, dig(field->schema, "properties")) {
+    const json_t *schema, *inside = fields_inside(pool, field, depth);
+    EACH_FIELD (key, schema, inside) {
         if (!is_worth_trying(field, key))
             continue;
         ProbeField *child = NEW(pool, ProbeField);

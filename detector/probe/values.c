@@ -16,15 +16,16 @@ static int64_t usual_number(FieldList *list, const ProbeField *field, int varian
 {
     const char *name = plain_name(list->pool, field->key);
     const json_t *known = field->in_sample ? field->in_sample : dig(field->schema, "default");
-    if (strstr(name, "nodeport"))
+    if (strstr(name, "nodeport") ||
+        same_text(plain_name(list->pool, field->parent->key), "nodeport"))
         return FIRST_NODE_PORT + (int64_t)(list->node_ports++ % NODE_PORT_BAND);
     if (strstr(name, "port"))
         return 20000 + (int64_t)field->number * 2 + variant;
     if (strstr(name, "percent") || strstr(name, "utilization"))
         return 55 + 10 * variant;
-    /* A maximum has to stay above the minimum that is tried beside it. */
-    int64_t least = starts_with(name, "max") ? 6 : strstr(name, "replicas") ? 1 : 12;
     int64_t start = json_integer_value(known);
+    /* A maximum has to stay above the minimum that is tried beside it. */
+    int64_t least = starts_with(name, "max") ? 6 : strstr(name, "replicas") || start > 0 ? 1 : 12;
     return (start > least && start < INT32_MAX / 2 ? start : least) + 1 + variant;
 }
 

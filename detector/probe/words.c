@@ -93,8 +93,8 @@ static json_t *read_quoted_words(Pool *pool, const char *text)
 
 json_t *words_listed_in(Pool *pool, const char *text)
 {
-    static const char *const lead_ins[] = {
-        "ne of", "values are", "values:", "ptions are", "ptions:", "character (e.g."};
+    static const char *const lead_ins[] = {"ne of",   "values are", "values:",        "ptions are",
+                                           "ptions:", " either ",   "character (e.g."};
     for (size_t i = 0; i < COUNT_OF(lead_ins); i++) {
         const char *at = strstr(text, lead_ins[i]);
         json_t *words = at ? read_quoted_words(pool, at + strlen(lead_ins[i])) : NULL;

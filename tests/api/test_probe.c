@@ -51,6 +51,7 @@ static void values_suit_the_schema_and_the_name(void **state)
         {"mode", "{type: string, enum: [Fast, fast, slow, '']}", "[Fast, slow]"},
         {"store", "{type: string, description: 'One of: `mem`, sql or s3. See below.'}",
          "[mem, sql, s3]"},
+        {"disk", "{type: string, description: It is either fast or slow.}", "[fast, slow]"},
         {"grace", "{type: string, pattern: '^[0-9]+s$'}", "[37s, 39s]"},
         {"code", "{type: string, pattern: '^X{3}$'}", "[]"},
         {"replicas", "{type: integer, default: 3}", "[4, 5]"},
