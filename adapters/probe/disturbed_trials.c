@@ -88,11 +88,13 @@ static bool looks_wrong(DisturbedTrial *trial, const json_t *installation)
 {
     json_decref(trial->symptoms);
     json_decref(trial->last);
-    trial->last = json_incref((json_t *)installation);
+    /* A retry may write again what is already there, which is no loop. */
+    trial->last = json_copy((json_t *)installation);
+    json_object_del(trial->last, "rewritten");
     bool can_be_judged = installation && !json_at(installation, "invalid");
-    trial->symptoms = can_be_judged ? find_symptoms(trial->current.worker->probe, trial->fresh,
-                                                    installation, NULL)
-                                    : NULL;
+    trial->symptoms =
+        can_be_judged ? find_symptoms(trial->current.worker->probe, trial->fresh, trial->last, NULL)
+                      : NULL;
     /* While the template is still wrong, that is the cause. */
     if (has_come_to_rest(installation) && !json_object_size(trial->symptoms))
         add_stuck_rollouts(trial->symptoms, trial->current.trial);
@@ -125,9 +127,13 @@ static bool recovers(DisturbedTrial *trial, const json_t *installation)
         if (!looks_wrong(trial, restart_operator(current)))
             break;
     }
-    if (json_object_size(trial->symptoms) &&
-        looks_wrong(trial, wait_again(current, trial->patience)))
-        return false;
+    if (json_object_size(trial->symptoms)) {
+        /* Before it is blamed, an operator gets longest for an object that it lacks. */
+        current->expected =
+            trial->patience >= PATIENCE_TO_BLAME ? json_at(trial->fresh, "objects") : NULL;
+        if (looks_wrong(trial, wait_again(current, trial->patience)))
+            return false;
+    }
     if (trial->symptoms)
         note_late_repair(trial);
     return trial->symptoms != NULL;
