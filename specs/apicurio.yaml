@@ -35,9 +35,6 @@
 # The spec does not check the version and managed-by labels, the pull policy, or Java options that need shell
 # quoting. It assumes that the HTTPS Secret has the right keys if it exists. While the resource's status says
 # that it does not, the HTTPS settings are unchecked.
-#
-# A resource from git with no `host` is assumed to have the default host. On OpenShift the operator makes that
-# host longer, so set `host` in the resource there.
 
 specdrift: 1
 name: apicurio
@@ -162,7 +159,10 @@ let:
 
   # The operator writes its default host into a new resource, and never brings it back.
   defaultHost: "metadata.name + (metadata.namespace == 'default' ? '' : '.' + metadata.namespace)"
-  host: "first(deployment.host, metadata.uid == null ? defaultHost : null)"
+  # A resource from git lacks that host. On OpenShift the operator adds the cluster's domain to it.
+  liveHost: owned.filter(o, o.kind == 'Ingress')[0].spec.rules[0].host
+  assumedHost: "liveHost.startsWith(defaultHost + '.') ? liveHost : defaultHost"
+  host: "first(deployment.host, metadata.uid == null ? assumedHost : null)"
   origin(address): >-
     address.matches('^https?://[^/?#]') && isURL(address) && !url(address).getHost().startsWith('[')
     ? url(address).getScheme() + '://' + url(address).getHostname()

@@ -18,8 +18,8 @@
 #   `rest.resources`, and no database is generated.
 #
 # Before v0.3.7 a generated database has no NetworkPolicy. The spec recognises those releases by their
-# selector, or by the tag of the default image in `status.specDefaults`. If neither shows it, the policy is
-# reported as missing. A registry from before v0.2.20, which runs an ML Metadata server, is skipped.
+# selector, or by the tag of the default image in `status.specDefaults`. If nothing shows the release, a
+# missing policy is unchecked. A registry from before v0.2.20, which runs an ML Metadata server, is skipped.
 #
 # The operator's faults:
 # - The operator leaves all of a generated database's objects behind when the resource stops asking for one.
@@ -130,6 +130,7 @@ let:
   ownedObject(kind, called): owned.filter(o, o.kind == kind && o.metadata.name == called)[0]
   deployment: ownedObject('Deployment', name)
   dbDeployment: ownedObject('Deployment', dbName)
+  dbPolicy: ownedObject('NetworkPolicy', dbName)
   service: ownedObject('Service', name)
   liveContainers: deployment.spec.template.spec.containers
   runs(container): liveContainers.exists(c, c.name == container)
@@ -140,6 +141,10 @@ let:
   early: >-
     shortSelector
     || [3, 4, 5, 6].exists(n, status.specDefaults.contains('/model-registry:v0.3.' + string(n) + '"'))
+  hasPolicies: >-
+    dbDeployment == null || dbDeployment.spec.strategy.type == 'Recreate' || operator.version != null
+    || status.specDefaults.contains('/model-registry:v') || dbPolicy != null
+    || unknown('nothing shows whether the release is older than v0.3.7, and makes no policy')
   # A cluster that serves a resource as v1alpha1 leaves out kubeRBACProxy and generateDeployment.
   hidesFields: apiVersion.endsWith('/v1alpha1') && metadata.uid != null
 
@@ -461,7 +466,7 @@ objects:
       selector: {app: "${name}", app.kubernetes.io/name: "${dbName}"}
       ports: [{port: 5432}]
 
-  - $if: generated && !early
+  - $if: generated && !early && hasPolicies
     apiVersion: networking.k8s.io/v1
     kind: NetworkPolicy
     metadata: {name: "${dbName}", labels: "${dbLabels}", annotations: "${annotations}"}
