@@ -17,11 +17,10 @@ bool lacks_objects_of(const json_t *objects, const json_t *expected)
 /* The messages of conditions are left out, since they may quote values. */
 static char *what_status_awaits(const json_t *resource)
 {
-    const json_t *condition;
-    EACH_ITEM (condition, json_at(resource, "status.conditions"))
-        if (is_unmet(condition))
-            return xprintf("its condition %s is %s (%s)", text_at(condition, "type"),
-                           text_at(condition, "status"), text_at(condition, "reason"));
+    const json_t *condition = worst_condition(resource);
+    if (condition)
+        return xprintf("its condition %s is %s (%s)", text_at(condition, "type"),
+                       text_at(condition, "status"), text_at(condition, "reason"));
     return has_outdated_status(resource) ? xstrdup("its status is of an earlier spec") : NULL;
 }
 

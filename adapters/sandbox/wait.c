@@ -311,7 +311,7 @@ static void add_conditions_to_log(TrialOutcome *outcome)
     buffer_add_text(&log, outcome->log);
     EACH_ITEM (object, outcome->given)
         EACH_ITEM (condition, json_at(object, "status.conditions"))
-            if (is_unmet(condition) && *text_at(condition, "message"))
+            if (condition == worst_condition(object) && *text_at(condition, "message"))
                 buffer_printf(&log, "(the condition %s of the %s says: %s)\n",
                               text_at(condition, "type"), text_at(object, "kind"),
                               text_at(condition, "message"));

@@ -23,6 +23,8 @@ bool is_content_key(const char *key);
 const json_t *find_condition(const json_t *resource, const char *type);
 /* Whether the condition says that the operator has not finished. Accepts NULL. */
 bool is_unmet(const json_t *condition);
+/* The unmet condition that tells most, or NULL. One that reports a fault comes first. */
+const json_t *worst_condition(const json_t *resource);
 /* Whether the resource's status speaks of an earlier spec. */
 bool has_outdated_status(const json_t *resource);
 

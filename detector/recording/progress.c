@@ -17,9 +17,9 @@ const json_t *find_condition(const json_t *resource, const char *type)
 
 static bool is_bad_news(const json_t *condition)
 {
-    static const char *const words[] = {"degraded",  "error",       "errors",  "fail",
-                                        "failed",    "failing",     "failure", "pending",
-                                        "not ready", "unavailable", NULL};
+    static const char *const words[] = {
+        "degraded", "error",     "errors",      "fail",    "failed",  "failing", "failure",
+        "pending",  "not ready", "unavailable", "blocked", "stalled", NULL};
     return name_has_word(dig_text_or_empty(condition, "type"), words);
 }
 
@@ -30,6 +30,15 @@ bool is_unmet(const json_t *condition)
     if (is_bad_news(condition))
         return holds(condition);
     return !holds(condition) && name_has_word(dig_text_or_empty(condition, "type"), goals);
+}
+
+const json_t *worst_condition(const json_t *resource)
+{
+    const json_t *condition, *worst = NULL;
+    EACH_ITEM (condition, dig(resource, "status.conditions"))
+        if (is_unmet(condition) && (!worst || (is_bad_news(condition) && !is_bad_news(worst))))
+            worst = condition;
+    return worst;
 }
 
 bool has_outdated_status(const json_t *resource)
