@@ -294,7 +294,10 @@ SPECDRIFT_API specdrift_status specdrift_probe_judge(json_t **out, const json_t 
  * fresh installations, each {"resource", "objects"}. It may also have "inputs", the objects that
  * the runs were given; "lacked", the names of those that could not be given; "environment", a map
  * of the operator's variables; "program" and "deployment", the operator's own; and the flags
- * "hadEnvironment" and "readPods". With `masked`, secret values are left unchecked.
+ * "hadEnvironment" and "readPods". "unread" describes what the operator asked for in vain.
+ * "secrets" are the Secrets whose real data the first run had, and the second an altered form of;
+ * if it could not, "withoutScrambling" has the objects made of that form. With `masked`, secret
+ * values are left unchecked.
  */
 SPECDRIFT_API specdrift_status specdrift_recording_make(json_t **out, const json_t *resource,
                                                         const json_t *trials, bool masked,

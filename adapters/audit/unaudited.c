@@ -3,6 +3,7 @@
 #include "audit/unaudited.h"
 
 #include "audit/operator_search.h"
+#include "catalog/recordings.h"
 #include "inventory/scopes.h"
 #include "kinds/shape.h"
 #include "report/kubectl.h"
@@ -147,7 +148,9 @@ void find_unaudited_kinds(const Cluster *cluster)
     size_t i;
     const json_t *workloads;
     json_array_foreach (search.workloads, i, workloads)
-        if (json_object_size(workloads))
+        if (json_object_size(workloads) &&
+            !is_kind_recorded(cluster->inventory.catalog,
+                              text_at(json_array_get(search.kinds, i), "kind")))
             report_kind(cluster, json_array_get(search.kinds, i), json_object_size(workloads));
     json_decref(search.kinds);
     json_decref(search.workloads);

@@ -72,6 +72,22 @@ const Recorded *find_recorded(const Operator *operator_, const char *context, Ob
     return recorded || !*context ? recorded : find_recorded(operator_, "", resource);
 }
 
+bool is_kind_recorded(const Catalog *catalog, const char *kind)
+{
+    bool is_found = false;
+    for (const Operator *each = catalog->operators; each < catalog->operators + catalog->count;
+         each++) {
+        const Recorded **all = (const Recorded **)table_values(&each->recorded);
+        size_t j;
+        const json_t *object;
+        for (size_t i = 0; !is_found && i < each->recorded.count; i++)
+            json_array_foreach (json_at(all[i]->recording, "objects"), j, object)
+                is_found |= equal(text_at(object, "kind"), kind);
+        free((void *)all);
+    }
+    return is_found;
+}
+
 void forget_recordings(Operator *operator_)
 {
     void **all = table_values(&operator_->recorded);
@@ -108,7 +124,8 @@ json_t *needs_of_recording(const json_t *recording, const char *namespace)
     size_t i;
     const json_t *each;
     json_array_foreach (json_at(recording, "objects"), i, each) {
-        ObjectName name = {text_at(each, "apiVersion"), text_at(each, "kind"), namespace,
+        ObjectName name = {text_at(each, "apiVersion"), text_at(each, "kind"),
+                           *namespace ? namespace : text_at(each, "metadata.namespace"),
                            text_at(each, "metadata.name")};
         add_need(needs, name, "derived", false);
         name.name = NULL;
@@ -116,7 +133,8 @@ json_t *needs_of_recording(const json_t *recording, const char *namespace)
     }
     json_array_foreach (json_at(recording, "sandbox.inputs"), i, each)
         add_need(needs,
-                 (ObjectName){text_at(each, "apiVersion"), text_at(each, "kind"), namespace,
+                 (ObjectName){text_at(each, "apiVersion"), text_at(each, "kind"),
+                              *text_at(each, "namespace") ? text_at(each, "namespace") : namespace,
                               text_at(each, "name")},
                  "input", true);
     const json_t *deployment = json_at(recording, "operator.deployment");

@@ -26,6 +26,8 @@ void catalog_add_recorded(Catalog *catalog, const char *context, ObjectName reso
                           Recorded recorded);
 /* NULL if the resource has none. */
 const Recorded *find_recorded(const Operator *operator_, const char *context, ObjectName resource);
+/* Whether a recording has an object of this kind, as it has an operator's nested resources. */
+bool is_kind_recorded(const Catalog *catalog, const char *kind);
 void forget_recordings(Operator *operator_);
 
 /* A text that changes whenever the resource's spec does. The caller frees it. */

@@ -109,6 +109,10 @@ static void add_recorded(Job *job, const RecordedResource *recorded, json_t *obj
         complain("unchecked: %s %s: a %s is left out, as it is outside the namespace or has "
                  "another name in each run",
                  name.kind, name.name, json_string_value(kind));
+    json_array_foreach (json_at(recording, "sandbox.unread"), i, kind)
+        complain("unchecked: %s %s: the operator reads %s, which is not in the files; add it, or "
+                 "give --complete if there is none",
+                 name.kind, name.name, json_string_value(kind));
     if (equal(text_at(recording, "sandbox.waitedFor"), "pods"))
         complain("unchecked: %s %s: the operator may make more once there are real pods", name.kind,
                  name.name);

@@ -74,6 +74,7 @@ static const char *sandbox_flag_in_use(const Arguments *arguments)
 {
     return arguments->variables.count    ? "--env"
            : arguments->environment_from ? "--env-from"
+           : arguments->read_secrets     ? "--read-secrets"
            : arguments->root             ? "--root"
            : arguments->no_isolation     ? "--no-isolation"
                                          : NULL;

@@ -112,6 +112,12 @@ static bool read_flags(OperatorRun *run, Job *job, Failure *failure)
     if (ok && is_installed)
         describe_installed(run, job, &live);
     run->recorder.options = run->flags.options;
+    run->recorder.reads_secrets = arguments->read_secrets;
+    run->recorder.is_for_plan = arguments->command->bit == PLAN;
+    run->recorder.keeps_recordings = arguments->recordings || arguments->watch;
+    run->recorder.needs_masked =
+        arguments->recordings ||
+        (!arguments->show_secrets && arguments->command->bit & (RENDER | PLAN));
     json_decref(live.deployment);
     json_decref(live.crds);
     json_decref(live.variables);
@@ -177,12 +183,33 @@ void operator_run_close(OperatorRun *run)
     json_decref(run->recorder.deployment);
 }
 
+/* An operator may also watch kinds that are not its own. It derives nothing for their objects. */
+static bool is_only_watched(const RecordedResource *recorded)
+{
+    return recorded->verdict != VERDICT_ERROR && !recorded->has_derived &&
+           !json_array_size(json_at(recorded->recording, "objects")) &&
+           !json_array_size(recorded->expected);
+}
+
+static bool is_kind_audited(RecordedResources selected, const OperatorRun *run, const char *kind)
+{
+    for (size_t i = 0; i < selected.count; i++)
+        if (equal(name_of(selected.items[i].resource).kind, kind) &&
+            !is_only_watched(&selected.items[i]))
+            return true;
+    return json_array_size(run->recorder.kinds) == 1;
+}
+
 RecordedResources operator_run_record(OperatorRun *run, const Job *job, const json_t *resources)
 {
     RecordedResources selected = recorded_resources_of(&run->store, resources);
     recorder_record(&run->recorder, &run->store, selected);
+    bool has_any = false;
+    for (size_t i = 0; i < selected.count; i++)
+        has_any |= !is_only_watched(&selected.items[i]);
     for (size_t i = 0; i < selected.count && !*sandbox_stop_flag(); i++)
-        if (selected.items[i].verdict && selected.items[i].verdict != VERDICT_SKIPPED)
+        if (selected.items[i].verdict && selected.items[i].verdict != VERDICT_SKIPPED &&
+            (!has_any || is_kind_audited(selected, run, name_of(selected.items[i].resource).kind)))
             complain_of_unrecorded(&selected.items[i], !job->arguments->hide_values);
     return selected;
 }
@@ -235,23 +262,6 @@ RecordedResources operator_run_record_selected(OperatorRun *run, Job *job)
 }
 
 /* ---- Recordings for an audit ---- */
-
-/* An operator may also watch kinds that are not its own. It derives nothing for their objects. */
-static bool is_only_watched(const RecordedResource *recorded)
-{
-    return recorded->verdict != VERDICT_ERROR &&
-           !json_array_size(json_at(recorded->recording, "objects")) &&
-           !json_array_size(recorded->expected);
-}
-
-static bool is_kind_audited(RecordedResources selected, const OperatorRun *run, const char *kind)
-{
-    for (size_t i = 0; i < selected.count; i++)
-        if (equal(name_of(selected.items[i].resource).kind, kind) &&
-            !is_only_watched(&selected.items[i]))
-            return true;
-    return json_array_size(run->recorder.kinds) == 1;
-}
 
 static Recorded for_catalog(const RecordedResource *resource, const Job *job)
 {

@@ -157,7 +157,7 @@ const Option options[] = {
      "Give the operator the plain variables of this Deployment"},
     {"recordings", 0, "DIR", TEXT, AT(recordings), AUDIT,
      "Save there what the operator derives; with no operator to run, read it back"},
-    {"read-secrets", 0, NULL, SWITCH, AT(read_secrets), AUDIT | FIX | RENDER | PLAN,
+    {"read-secrets", 0, NULL, SWITCH, AT(read_secrets), AUDIT | FIX | RENDER,
      "Give the operator the real data of the Secrets that it reads; none of it is shown or saved"},
     {"root", 0, "DIR", TEXT, AT(root), RUNS_OPERATOR, "Run the operator inside this unpacked image"},
     {"no-isolation", 0, NULL, SWITCH, AT(no_isolation), RUNS_OPERATOR,

@@ -168,6 +168,8 @@ static void give_namespace(json_t *parsed, const Inventory *inventory, const Ope
     if (*resource->namespace || *operator_->objects_in)
         return;
     ObjectName name = stored_name(resource);
+    if (find_recorded(operator_, inventory->context, name))
+        return;
     name.namespace = namespace_for(inventory, name);
     if (inventory->namespace || find_recorded(operator_, inventory->context, name))
         json_object_set_new(json_at(parsed, "metadata"), "namespace", json_of_text(name.namespace));

@@ -19,6 +19,14 @@ static void *take_batches(void *context)
     return NULL;
 }
 
+bool has_real_secrets(Batch batch)
+{
+    for (size_t i = 0; i < batch.count; i++)
+        if (json_array_size(batch.items[i]->secrets))
+            return true;
+    return false;
+}
+
 void for_each_namespace(RecordedResources selected, size_t threads, BatchHandler handle,
                         void *context)
 {

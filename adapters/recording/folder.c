@@ -55,12 +55,8 @@ size_t save_recordings(const char *folder, RecordedResources selected, Results *
          recorded++) {
         char *file = file_name_of(name_of(recorded->resource));
         char *path = xprintf("%s/%s", folder, file);
-        /* A good recording of that name must not give way to one that can check nothing. */
-        if (recorded->masked && !json_array_size(json_at(recorded->masked, "objects")))
-            results_add_error(results,
-                              "%s was not saved, since the operator derived nothing. If the "
-                              "resource names a Secret, give one that has its keys",
-                              path);
+        if (recorded->verdict == VERDICT_UNCHECKED)
+            results_add_error(results, "%s was not saved, since its resource is unchecked", path);
         else if (recorded->masked && !write_output(path, false, write_yaml, recorded->masked))
             results_add_error(results, "%s: the recording could not be saved", path);
         else if (json_at(recorded->masked, "sandbox.waitedFor"))

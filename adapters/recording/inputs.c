@@ -91,7 +91,7 @@ json_t *copy_for_sandbox(const json_t *object, unsigned run)
 json_t *copy_as_input(const json_t *object)
 {
     json_t *copy = copy_for_sandbox(object, 0);
-    if (!equal(name_of(object).api_version, "v1"))
+    if (!equal(name_of(object).api_version, "v1") || equal(name_of(object).kind, "Node"))
         json_object_set_new(copy, "status", json_deep_copy(json_at(object, "status")));
     /* The copy starts at generation 1. */
     if (json_at(copy, "status.observedGeneration"))
@@ -131,12 +131,14 @@ static bool add_input(const Search *search, const json_t *kind, const char *name
                          name_of(resource).namespace, name};
     if (equal(wanted.kind, name_of(resource).kind) && equal(name, name_of(resource).name))
         return true;
-    json_t *object = live_find(search->live, wanted);
+    bool is_outside = json_is_true(json_at(kind, "clusterScoped"));
+    json_t *inputs = is_outside ? search->recorded->outside : search->recorded->inputs;
+    json_t *object = is_outside || *wanted.namespace ? live_find(search->live, wanted) : NULL;
     if (!object)
         return false;
-    if (!object_among(search->recorded->inputs, wanted.kind, name) &&
+    if (!object_among(inputs, wanted.kind, name) &&
         (equal(wanted.kind, "Secret") || !is_made_for(object, resource)))
-        json_array_append_new(search->recorded->inputs, copy_as_input(object));
+        json_array_append_new(inputs, copy_as_input(object));
     json_decref(object);
     return true;
 }
@@ -191,7 +193,7 @@ static bool refers_to(const json_t *part, const json_t *name)
 static void keep_names_in_use(const LiveStore *live, const RecordedResource *recorded)
 {
     json_t *owned =
-        json_array_size(recorded->lacked) ? live_owned_by(live, recorded->resource) : NULL;
+        json_array_size(recorded->lacked) ? live_descendants_of(live, recorded->resource) : NULL;
     for (size_t i = json_array_size(recorded->lacked); i-- > 0;)
         if (!refers_to(owned, json_array_get(recorded->lacked, i)))
             json_array_remove(recorded->lacked, i);
@@ -210,8 +212,6 @@ void gather_inputs(LiveStore *live, RecordedResources selected, const json_t *ki
         live_read(live, text_at(kind, "apiVersion"), text_at(kind, "kind"), 0);
     for (RecordedResource *recorded = selected.items; recorded != selected.items + selected.count;
          recorded++) {
-        recorded->inputs = json_array();
-        recorded->lacked = json_array();
         search_in(&(Search){live, all, recorded}, json_at(recorded->resource, "spec"), "");
         keep_names_in_use(live, recorded);
     }

@@ -1,6 +1,7 @@
 /* Reads live objects by kind from a cluster, or finds them in files. */
 #include "recording/live_store.h"
 
+#include "base/json.h"
 #include "catalog/recordings.h"
 #include "inventory/crds.h"
 #include "inventory/files.h"
@@ -57,11 +58,14 @@ void live_add_namespace(LiveStore *live, const char *namespace)
         json_object_set_new(live->namespaces, namespace, json_true());
 }
 
-void live_keep_config_maps(LiveStore *live)
+void live_add_all_namespaces(LiveStore *live)
 {
-    if (live->wanted_names)
-        json_object_del(live->listed, "v1/ConfigMap");
-    live->wanted_names = NULL;
+    json_object_set_new(live->namespaces, "", json_true());
+}
+
+static bool is_in_reach(const LiveStore *live, const char *namespace)
+{
+    return json_object_get(live->namespaces, namespace) || json_object_get(live->namespaces, "");
 }
 
 void live_forget(LiveStore *live)
@@ -89,31 +93,39 @@ static bool is_unrelated(const LiveStore *live, const RawObject *object)
            !strstr(live->wanted_names, object->name);
 }
 
+/* An object that is stored already may be one that a plan has put there. */
+static bool keep_if_new(const RawObject *object, void *context, Failure *failure)
+{
+    Store *store = ((const LiveStore *)context)->cluster.inventory.store;
+    return store_find(store, (ObjectName){object->api_version, object->kind, object->namespace,
+                                          object->name}) ||
+           keep_any(object, store, failure);
+}
+
 static bool keep_if_in_reach(const RawObject *object, void *context, Failure *failure)
 {
     const LiveStore *live = context;
-    return (*object->namespace && !json_object_get(live->namespaces, object->namespace)) ||
-           is_unrelated(live, object) || keep_any(object, live->cluster.inventory.store, failure);
+    return (*object->namespace && !is_in_reach(live, object->namespace)) ||
+           is_unrelated(live, object) || keep_if_new(object, context, failure);
 }
 
-static bool list_in(LiveStore *live, Target target, const char *namespace, Failure *failure)
+static bool list_into(const LiveStore *live, Target target, const ListHandler *handler,
+                      Failure *failure)
 {
-    target.namespace = namespace;
     Availability availability = cluster_resolve(&live->cluster, &target, failure);
     if (availability != KIND_SERVED)
         return availability == KIND_ABSENT;
-    return client_list(live->cluster.client, &target, &(ListHandler){keep_if_in_reach, NULL, live},
-                       NULL, failure) == REPLY_OK;
+    return client_list(live->cluster.client, &target, handler, NULL, failure) == REPLY_OK;
 }
 
 static bool list_in_reach(LiveStore *live, Target target, Failure *failure)
 {
-    if (json_object_size(live->namespaces) > MOST_LISTED_APART)
-        return list_in(live, target, NULL, failure);
-    const char *namespace;
+    ListHandler handler = {keep_if_in_reach, NULL, live};
+    if (json_object_size(live->namespaces) > MOST_LISTED_APART || is_in_reach(live, ""))
+        return list_into(live, target, &handler, failure);
     const json_t *flag;
-    json_object_foreach (live->namespaces, namespace, flag)
-        if (!list_in(live, target, namespace, failure))
+    json_object_foreach (live->namespaces, target.namespace, flag)
+        if (!list_into(live, target, &handler, failure))
             return false;
     return true;
 }
@@ -176,10 +188,26 @@ json_t *live_owned_by(const LiveStore *live, const json_t *resource)
 {
     ObjectName owner = name_of(resource);
     Matches owned = {0};
-    store_owned_by(live->cluster.inventory.store, owner.kind, owner.namespace, owner.name, &owned);
+    store_owned_by(live->cluster.inventory.store, owner.kind,
+                   *owner.namespace ? owner.namespace : NULL, owner.name, &owned);
     if (*owner.namespace)
         store_owned_by(live->cluster.inventory.store, owner.kind, "", owner.name, &owned);
     return parsed_all(live, owned);
+}
+
+json_t *live_descendants_of(const LiveStore *live, const json_t *resource)
+{
+    json_t *all = live_owned_by(live, resource), *object, *child;
+    EACH_ITEM (object, all) {
+        json_t *children = same_group(name_of(object).api_version, name_of(resource).api_version)
+                               ? live_owned_by(live, object)
+                               : NULL;
+        EACH_ITEM (child, children)
+            if (!has_item(all, child))
+                json_array_append(all, child);
+        json_decref(children);
+    }
+    return all;
 }
 
 bool live_select(LiveStore *live, const char *api_version, const char *kind, json_t *resources,
@@ -189,12 +217,8 @@ bool live_select(LiveStore *live, const char *api_version, const char *kind, jso
     Store *store = live->is_cluster ? store_new() : cluster->inventory.store;
     Target target = {api_version, kind, .namespace = cluster->selection.namespace,
                      .label_selector = cluster->selection.selector};
-    Availability availability =
-        live->is_cluster ? cluster_resolve(cluster, &target, failure) : KIND_ABSENT;
-    bool ok = availability == KIND_ABSENT ||
-              (availability == KIND_SERVED &&
-               client_list(cluster->client, &target, &(ListHandler){keep_any, NULL, store}, NULL,
-                           failure) == REPLY_OK);
+    bool ok = !live->is_cluster ||
+              list_into(live, target, &(ListHandler){keep_any, NULL, store}, failure);
     Matches all = {0};
     store_select(store, (ObjectName){api_version, kind}, &all);
     for (size_t i = 0; i < all.count; i++)
@@ -231,4 +255,81 @@ json_t *live_crds(const LiveStore *live, Failure *failure)
     if (live->is_cluster)
         store_free(store);
     return crds;
+}
+
+/* ---- What an operator asks for ---- */
+
+/* A term is KEY, !KEY, KEY=VALUE, KEY!=VALUE, KEY in (A,B) or KEY notin (A,B). */
+static bool matches_term(const json_t *labels, char *term)
+{
+    term += strspn(term, " ");
+    bool is_negated = strchr(term, '!') || strstr(term, " notin");
+    term += *term == '!';
+    size_t length = strcspn(term, "!= ");
+    const char *value = json_string_value(json_object_getn(labels, term, length));
+    char *choices = strpbrk(term, "=("), *rest = NULL;
+    bool holds = value && (!choices || (!*value && !choices[strspn(choices, "=")]));
+    for (char *each = choices ? strtok_r(choices, "=(), ", &rest) : NULL; each;
+         each = strtok_r(NULL, "=(), ", &rest))
+        holds |= equal(value, each);
+    return holds != is_negated;
+}
+
+bool matches_selector(const json_t *object, const char *selector)
+{
+    bool matches = true;
+    for (size_t length; *selector; selector += length + (selector[length] == ',')) {
+        length = strcspn(selector, ",(");
+        length += selector[length] == '(' ? strcspn(selector + length, ")") : 0;
+        length += selector[length] == ')';
+        char *term = xstrndup(selector, length);
+        matches &= matches_term(json_at(object, "metadata.labels"), term);
+        free(term);
+    }
+    return matches;
+}
+
+static bool read_target(LiveStore *live, Target target)
+{
+    if (*target.namespace && is_in_reach(live, target.namespace)) {
+        if (equal(target.kind, "ConfigMap") && live->wanted_names) {
+            json_object_del(live->listed, "v1/ConfigMap");
+            live->wanted_names = NULL;
+        }
+        live_read(live, target.api_version, target.kind, 0);
+        return !cluster_is_unreadable(&live->cluster, target.kind);
+    }
+    char *key = xprintf("%s %s %s %s %s", target.api_version, target.kind, target.namespace,
+                        target.name, target.label_selector);
+    target.metadata_only = equal(target.kind, "Secret");
+    if (!json_object_get(live->listed, key))
+        json_object_set_new(
+            live->listed, key,
+            json_boolean(
+                list_into(live, target, &(ListHandler){keep_if_new, NULL, live}, &(Failure){0})));
+    bool ok = json_is_true(json_object_get(live->listed, key));
+    free(key);
+    return ok;
+}
+
+json_t *live_matching(LiveStore *live, Target target, bool *is_whole)
+{
+    *is_whole = live->is_cluster ? read_target(live, target) : live->cluster.inventory.complete;
+    json_t *objects = json_array();
+    Matches all = {0};
+    store_select(
+        live->cluster.inventory.store,
+        (ObjectName){target.api_version, target.kind, NULL, *target.name ? target.name : NULL},
+        &all);
+    for (size_t i = 0; i < all.count; i++) {
+        const char *namespace = all.items[i]->namespace;
+        json_t *object = *namespace && *target.namespace && !equal(namespace, target.namespace)
+                             ? NULL
+                             : parsed(live, all.items[i]);
+        if (object && matches_selector(object, target.label_selector))
+            json_array_append(objects, object);
+        json_decref(object);
+    }
+    free(all.items);
+    return objects;
 }

@@ -8,7 +8,7 @@
 typedef struct {
     Cluster cluster; /* For files, it has only an inventory, a selection and the results. */
     bool is_cluster;
-    json_t *namespaces; /* The keys of a map. Objects are read in these. */
+    json_t *namespaces; /* The keys of a map. Objects are read in these, and "" stands for all. */
     json_t *listed;     /* For each kind that has been read, true or why it could not be. */
     /* If not NULL, a ConfigMap that nothing owns is kept only if this text has its name. */
     const char *wanted_names;
@@ -23,8 +23,8 @@ void live_close(LiveStore *live);
 
 /* Have later reads cover this namespace. */
 void live_add_namespace(LiveStore *live, const char *namespace);
-/* Have the next read of ConfigMaps keep them all, whatever `wanted_names` says. */
-void live_keep_config_maps(LiveStore *live);
+/* Have later reads cover all namespaces. */
+void live_add_all_namespaces(LiveStore *live);
 /* Forget what was read from a cluster, so that it is read anew. */
 void live_forget(LiveStore *live);
 
@@ -37,6 +37,11 @@ typedef enum {
 void live_read(LiveStore *live, const char *api_version, const char *kind, unsigned flags);
 /* Read the kinds that operators commonly own, as far as we may. */
 void live_read_common_kinds(LiveStore *live);
+/*
+ * A new array of the objects that a request for this target would get, with only the metadata of a
+ * cluster's Secrets. `is_whole` tells whether there can be no others.
+ */
+json_t *live_matching(LiveStore *live, Target target, bool *is_whole);
 /* Append the selected resources of a kind to an array. */
 bool live_select(LiveStore *live, const char *api_version, const char *kind, json_t *resources,
                  Failure *failure);
@@ -44,11 +49,15 @@ bool live_select(LiveStore *live, const char *api_version, const char *kind, jso
 /* These give new values, with managedFields. In files, an object may omit its namespace. */
 json_t *live_find(const LiveStore *live, ObjectName name);
 json_t *live_owned_by(const LiveStore *live, const json_t *resource);
+/* The same, with what the nested resources of its own API group own in turn. */
+json_t *live_descendants_of(const LiveStore *live, const json_t *resource);
 /* Fetch one object, whatever has been listed. NULL, with the reason, if it is not there. */
 json_t *live_get(const LiveStore *live, ObjectName name, Failure *failure);
 /* Every CRD that the cluster or the files hold. NULL on failure. */
 json_t *live_crds(const LiveStore *live, Failure *failure);
 
+/* Whether the object has the labels that a selector, in the form of a URL's query, asks for. */
+bool matches_selector(const json_t *object, const char *selector);
 /* The object of that kind and name in an array, or NULL. */
 json_t *object_among(const json_t *objects, const char *kind, const char *name);
 

@@ -2,9 +2,8 @@
 #include "recording/recorder.h"
 
 #include "recording/objects.h"
+#include "sandbox/reads.h"
 #include "support/terminal.h"
-
-enum { MOST_ROUNDS = 4 };
 
 /* The sandbox cannot convert, so a resource is read in the version that is stored. */
 static json_t *kind_of(const json_t *crd)
@@ -15,12 +14,39 @@ static json_t *kind_of(const json_t *crd)
         if (json_is_true(json_at(version, "served")) &&
             (!*name || json_is_true(json_at(version, "storage"))))
             name = text_at(version, "name");
-    return json_pack("{soss}", "apiVersion",
+    return json_pack("{sosssb}", "apiVersion",
                      json_sprintf("%s/%s", text_at(crd, "spec.group"), name), "kind",
-                     text_at(crd, "spec.names.kind"));
+                     text_at(crd, "spec.names.kind"), "clusterScoped",
+                     equal(text_at(crd, "spec.scope"), "Cluster"));
 }
 
-/* Among several CRDs, the operator's are those that it asks for when it starts. */
+static bool has_text(const json_t *texts, const char *wanted, bool allows_wildcard)
+{
+    const json_t *text;
+    EACH_ITEM (text, texts)
+        if (equal(json_string_value(text), wanted) ||
+            (allows_wildcard && equal(json_string_value(text), "*")))
+            return true;
+    return false;
+}
+
+static bool has_rule_for_status(const Recorder *recorder, const json_t *crd, bool allows_wildcard)
+{
+    char *status = xprintf("%s/status", text_at(crd, "spec.names.plural"));
+    const json_t *rule;
+    bool has_rule = false;
+    EACH_ITEM (rule, recorder->options.pod ? recorder->options.pod->rules : NULL)
+        has_rule |=
+            has_text(json_at(rule, "apiGroups"), text_at(crd, "spec.group"), allows_wildcard) &&
+            has_text(json_at(rule, "resources"), status, allows_wildcard);
+    free(status);
+    return has_rule;
+}
+
+/*
+ * Among several CRDs, the operator's are those that it asks for when it starts. It may wait for
+ * something before it asks for them all, so its roles count too.
+ */
 static bool find_kinds(Recorder *recorder, char **log, Failure *failure)
 {
     if (json_array_size(recorder->crds) == 1)
@@ -35,8 +61,10 @@ static bool find_kinds(Recorder *recorder, char **log, Failure *failure)
     }
     const json_t *crd;
     EACH_ITEM (crd, recorder->crds)
-        if (ok && trial_was_asked_for(trial, text_at(crd, "metadata.name")))
+        if (ok && (trial_was_asked_for(trial, text_at(crd, "metadata.name")) ||
+                   has_rule_for_status(recorder, crd, false)))
             json_array_append_new(recorder->kinds, kind_of(crd));
+    recorder->first_reads = ok ? trial_reads(trial) : NULL;
     trial_outcome_free(&outcome);
     trial_close(trial);
     return ok;
@@ -66,8 +94,9 @@ void recorder_close(Recorder *recorder)
     sandbox_close(recorder->sandbox);
     json_decref(recorder->crds);
     json_decref(recorder->kinds);
+    json_decref(recorder->first_reads);
     recorder->sandbox = NULL;
-    recorder->crds = recorder->kinds = NULL;
+    recorder->crds = recorder->kinds = recorder->first_reads = NULL;
 }
 
 static bool is_derived(const Recorder *recorder, const json_t *resource)
@@ -80,6 +109,26 @@ static bool is_derived(const Recorder *recorder, const json_t *resource)
     return false;
 }
 
+/*
+ * An operator writes the status of its own resources, and not that of the Certificates it orders.
+ * One of its namespaced kinds may have no status, so there the API group decides.
+ */
+static bool may_be_own_kind(const Recorder *recorder, const json_t *kind)
+{
+    const json_t *other;
+    bool writes_any = false;
+    EACH_ITEM (other, recorder->kinds) {
+        if (!has_rule_for_status(recorder, crd_for(recorder->crds, other), true))
+            continue;
+        if (other == kind ||
+            (!json_is_true(json_at(kind, "clusterScoped")) &&
+             same_group(text_at(other, "apiVersion"), text_at(kind, "apiVersion"))))
+            return true;
+        writes_any = true;
+    }
+    return !writes_any;
+}
+
 /* An operator reads more kinds than an auditor's role allows, so one that has resources will do. */
 static json_t *select_all_kinds(const Recorder *recorder, LiveStore *live)
 {
@@ -87,7 +136,8 @@ static json_t *select_all_kinds(const Recorder *recorder, LiveStore *live)
     const json_t *each;
     Failure failure;
     EACH_ITEM (each, recorder->kinds)
-        if (!live_select(live, text_at(each, "apiVersion"), text_at(each, "kind"), resources,
+        if (may_be_own_kind(recorder, each) &&
+            !live_select(live, text_at(each, "apiVersion"), text_at(each, "kind"), resources,
                          &failure))
             json_array_append_new(problems, json_of_text(failure.message));
     const char *prefix = live->cluster.prefix;
@@ -112,7 +162,7 @@ json_t *recorder_select(const Recorder *recorder, LiveStore *live)
 static void look_at_live_objects(const Recorder *recorder, const LiveStore *live,
                                  RecordedResource *recorded)
 {
-    json_t *owned = live_owned_by(live, recorded->resource), *object;
+    json_t *owned = live_descendants_of(live, recorded->resource), *object;
     recorded->expected = json_array();
     EACH_ITEM (object, owned) {
         ObjectName name = name_of(object);
@@ -123,30 +173,33 @@ static void look_at_live_objects(const Recorder *recorder, const LiveStore *live
                              "it owns a %s, a kind that the sandbox lacks; give its CRD with --crd",
                              name.kind);
         if (!may_be_kept_on_purpose(object, owned))
-            json_array_append_new(recorded->expected, json_pack("{sss{ss}}", "kind", name.kind,
-                                                                "metadata", "name", name.name));
+            json_array_append_new(recorded->expected,
+                                  json_pack("{sssss{ssss}}", "apiVersion", name.api_version, "kind",
+                                            name.kind, "metadata", "name", name.name, "namespace",
+                                            name.namespace));
     }
     json_decref(owned);
 }
 
 void recorder_record(const Recorder *recorder, LiveStore *live, RecordedResources selected)
 {
+    for (size_t i = 0; i < selected.count; i++) {
+        json_t *resource = selected.items[i].resource;
+        if (equal(text_at(crd_for(recorder->crds, resource), "spec.scope"), "Cluster")) {
+            json_object_del(json_at(resource, "metadata"), "namespace");
+            live_add_all_namespaces(live);
+        }
+    }
     live_read_common_kinds(live);
     gather_inputs(live, selected, recorder->kinds);
     for (RecordedResource *recorded = selected.items; recorded != selected.items + selected.count;
          recorded++) {
-        const json_t *crd = crd_for(recorder->crds, recorded->resource);
         if (json_at(recorded->resource, "metadata.deletionTimestamp"))
             leave_unrecorded(recorded, VERDICT_SKIPPED, "it is being deleted");
-        else if (equal(text_at(crd, "spec.scope"), "Cluster"))
+        else if (recorder->is_for_plan && !*name_of(recorded->resource).namespace)
             leave_unrecorded(recorded, VERDICT_UNCHECKED, "a cluster-scoped resource needs a spec");
         else
             look_at_live_objects(recorder, live, recorded);
     }
-    /* With one input at hand, the operator may go on to look for the next. */
-    for (int round = 1; round <= MOST_ROUNDS; round++) {
-        derive_all(recorder, selected);
-        if (round == MOST_ROUNDS || !add_sought_inputs(recorder, live, selected))
-            break;
-    }
+    derive_all(recorder, live, selected);
 }

@@ -5,6 +5,8 @@
 #include "sandbox/logs.h"
 #include "support/terminal.h"
 
+enum { SHOWN_LINES = 5 };
+
 RecordedResources recorded_resources_of(LiveStore *live, const json_t *resources)
 {
     RecordedResources selected = {0};
@@ -17,7 +19,9 @@ RecordedResources recorded_resources_of(LiveStore *live, const json_t *resources
                 json_at(resource, "metadata"), "namespace",
                 json_of_text(namespace_for(&live->cluster.inventory, name_of(resource))));
         live_add_namespace(live, name_of(resource).namespace);
-        *APPEND(selected.items, selected.count) = (RecordedResource){json_incref(resource)};
+        *APPEND(selected.items, selected.count) =
+            (RecordedResource){json_incref(resource), json_array(), json_array(), json_array(),
+                               json_array(),          json_array(), json_array()};
     }
     return selected;
 }
@@ -26,14 +30,12 @@ void recorded_resources_free(RecordedResources *selected)
 {
     for (size_t i = 0; i < selected->count; i++) {
         RecordedResource *recorded = &selected->items[i];
-        json_decref(recorded->resource);
-        json_decref(recorded->inputs);
-        json_decref(recorded->lacked);
-        json_decref(recorded->expected);
-        json_decref(recorded->reads);
-        json_decref(recorded->made);
-        json_decref(recorded->recording);
-        json_decref(recorded->masked);
+        json_t *owned[] = {recorded->resource, recorded->inputs,   recorded->outside,
+                           recorded->cached,   recorded->secrets,  recorded->lacked,
+                           recorded->unread,   recorded->expected, recorded->recording,
+                           recorded->masked};
+        for (size_t j = 0; j < LENGTH_OF(owned); j++)
+            json_decref(owned[j]);
         free(recorded->reason);
         free(recorded->log);
     }
@@ -50,13 +52,23 @@ void leave_unrecorded(RecordedResource *recorded, Verdict verdict, const char *f
     va_end(arguments);
 }
 
+/* A panic needs its stack, and of any other log a few lines will do. */
+static char *end_of(char *excerpt)
+{
+    char *start = excerpt + strlen(excerpt);
+    for (int lines = 0; start > excerpt && (start[-1] != '\n' || lines++ < SHOWN_LINES);)
+        start--;
+    return shows_panic(excerpt) ? excerpt : start;
+}
+
 void complain_of_unrecorded(const RecordedResource *recorded, bool shows_log)
 {
     ObjectName name = name_of(recorded->resource);
     char *excerpt = log_excerpt(shows_log && recorded->log ? recorded->log : ""), *rest;
-    complain("%s %s/%s: %s%s", name.kind, name.namespace, name.name, recorded->reason,
-             *excerpt ? ". The log ends:" : "");
-    for (char *line = strtok_r(excerpt, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+    complain("%s %s%s%s: %s%s", name.kind, name.namespace, *name.namespace ? "/" : "", name.name,
+             recorded->reason, *excerpt ? ". The log ends:" : "");
+    for (char *line = strtok_r(end_of(excerpt), "\n", &rest); line;
+         line = strtok_r(NULL, "\n", &rest)) {
         make_printable(line);
         put_line(stderr, "  %s", line);
     }

@@ -6,17 +6,21 @@
 
 typedef struct {
     json_t *resource;
-    json_t *inputs;    /* The objects that it names, with no Secret's data. */
-    json_t *lacked;    /* The names of those that may exist, but could not be read. */
+    json_t
+        *inputs; /* The objects of its namespace that the operator reads, with no Secret's data. */
+    json_t *outside;   /* Those that it reads elsewhere. */
+    json_t *cached;    /* Those of both that it has only listed among all of their kind. */
+    json_t *secrets;   /* With --read-secrets, the Secrets among them with their data. */
+    json_t *lacked;    /* The names in its spec that may be of objects which could not be read. */
+    json_t *unread;    /* What the operator asks for and could not be given, in words. */
     json_t *expected;  /* Its live objects that a fresh run should make, each with only its name. */
-    json_t *reads;     /* What the operator looked for in the last run, as from trial_reads(). */
-    json_t *made;      /* The objects that it made there, as {"kind", "name"}. */
     json_t *recording; /* Secret values are in it. NULL if there is none. */
     json_t *masked;    /* The form of it that may be stored. */
     /* Why there is no recording. */
     Verdict verdict;
     char *reason;
-    char *log; /* The end of the operator's log. May be NULL. */
+    bool has_derived; /* The operator made something for it all the same. */
+    char *log;        /* The end of the operator's log. May be NULL. */
 } RecordedResource;
 
 typedef struct {

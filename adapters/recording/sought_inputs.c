@@ -1,140 +1,285 @@
 /* Finds the inputs that a resource does not name, from what the operator looked for in a run. */
 #include "recording/recorder.h"
 
+#include "catalog/recordings.h"
+#include "compare/operator.h"
 #include "recording/objects.h"
-#include "sandbox/reads.h"
 
 typedef struct {
     const Recorder *recorder;
     LiveStore *live;
     RecordedResource *recorded;
-    json_t *shared; /* Its keys are the kinds that this round has added to at cluster scope. */
+    Traces traces;
+    Sought how;
+    json_t *descendants; /* The live objects of the resource. */
 } Search;
 
-/* It knows the forms KEY and KEY=VALUE. A selector with any other matches nothing. */
-static bool matches_selector(const json_t *object, const char *selector)
+static bool is_listed_in(const json_t *objects, const json_t *wanted)
 {
-    char *copy = xstrdup(selector), *rest = NULL;
-    bool matches = true;
-    for (char *term = strtok_r(copy, ",", &rest); term; term = strtok_r(NULL, ",", &rest)) {
-        char *sign = strchr(term, '=');
-        if (sign)
-            *sign = '\0';
-        const char *value =
-            json_string_value(json_object_get(json_at(object, "metadata.labels"), term));
-        matches &= value && (!sign || equal(value, sign + 1 + (sign[1] == '=')));
-    }
-    free(copy);
-    return matches;
-}
-
-static json_t *objects_for(const Search *search, const json_t *read)
-{
-    const char *api_version = text_at(read, "apiVersion"), *kind = text_at(read, "kind");
-    const char *namespace = name_of(search->recorded->resource).namespace;
-    if (equal(kind, "ConfigMap"))
-        live_keep_config_maps(search->live);
-    live_read(search->live, api_version, kind, 0);
-    json_t *objects = json_array();
-    Matches all = {0};
-    store_select(search->live->cluster.inventory.store, (ObjectName){api_version, kind}, &all);
-    for (size_t i = 0; i < all.count; i++) {
-        ObjectName name = stored_name(all.items[i]);
-        if ((*name.namespace && !equal(name.namespace, namespace)) ||
-            (*text_at(read, "name") && !equal(name.name, text_at(read, "name"))))
-            continue;
-        json_t *object = live_find(search->live, name);
-        if (object && matches_selector(object, text_at(read, "selector")))
-            json_array_append(objects, object);
-        json_decref(object);
-    }
-    free(all.items);
-    return objects;
-}
-
-static void forget_result(RecordedResource *recorded)
-{
-    json_decref(recorded->recording);
-    json_decref(recorded->masked);
-    free(recorded->reason);
-    free(recorded->log);
-    recorded->recording = recorded->masked = NULL;
-    recorded->reason = recorded->log = NULL;
-    recorded->verdict = VERDICT_NONE;
-}
-
-/* Kinds of the resource's own group are left out, since the operator would set to work on them. */
-static bool is_foreign_custom_kind(const Search *search, const json_t *read)
-{
-    return crd_for(search->recorder->crds, read) &&
-           !same_group(text_at(read, "apiVersion"),
-                       name_of(search->recorded->resource).api_version);
-}
-
-static bool share_for(const Search *search, const json_t *read)
-{
-    const char *kind = text_at(read, "kind"), *name = text_at(read, "name");
-    json_t *objects = objects_for(search, read), *object;
+    const json_t *object;
     EACH_ITEM (object, objects)
-        if (sandbox_share(search->recorder->sandbox, object))
-            json_object_set(search->shared, kind, json_true());
-    const Cluster *cluster = &search->live->cluster;
-    if (*name && !json_array_size(objects) &&
-        (!cluster->inventory.complete || cluster_is_unreadable(cluster, kind))) {
-        forget_result(search->recorded);
-        leave_unrecorded(search->recorded, VERDICT_UNCHECKED,
-                         "the operator reads the %s %s, which could not be read for the sandbox",
-                         kind, name);
-    }
-    json_decref(objects);
-    return json_object_get(search->shared, kind) != NULL;
+        if (identity_matches(identity_of(wanted), object))
+            return true;
+    return false;
 }
 
-/* What has an owner, or is made by a fresh run, is the operator's work and not its input. */
-static bool add_inputs_for(const Search *search, const json_t *read)
+static bool is_mentioned_in(const json_t *part, const char *name)
+{
+    const char *key;
+    json_t *child;
+    json_object_foreach ((json_t *)part, key, child)
+        if (is_mentioned_in(child, name))
+            return true;
+    EACH_ITEM (child, part)
+        if (is_mentioned_in(child, name))
+            return true;
+    return equal(json_string_value(part), name);
+}
+
+/* ---- Where to look ---- */
+
+static void add_namespace(json_t *namespaces, const char *text, size_t length)
+{
+    json_t *name = json_stringn(text, length);
+    if (length && strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-") == length &&
+        !has_item(namespaces, name))
+        json_array_append(namespaces, name);
+    json_decref(name);
+}
+
+/* A reference is a map with a "namespace", or a text of the form NAMESPACE/NAME. */
+static void add_namespaces_in(json_t *namespaces, const json_t *part, const char *own_key)
+{
+    const char *key, *text = json_string_value(part);
+    json_t *child;
+    json_object_foreach ((json_t *)part, key, child)
+        add_namespaces_in(namespaces, child, key);
+    EACH_ITEM (child, part)
+        add_namespaces_in(namespaces, child, own_key);
+    if (text && strcasestr(own_key, "namespace"))
+        add_namespace(namespaces, text, strlen(text));
+    else if (text && strchr(text, '/') && !strcasestr(own_key, "image") && !strchr(text, ':'))
+        add_namespace(namespaces, text, strcspn(text, "/"));
+}
+
+json_t *namespaces_named_by(const json_t *resource)
+{
+    json_t *namespaces = json_array();
+    add_namespaces_in(namespaces, json_at(resource, "spec"), "");
+    return namespaces;
+}
+
+/* A cache of the whole cluster is too much to copy, so these are where an operator would look. */
+static json_t *likely_namespaces(const Search *search)
+{
+    const OperatorPod *pod = search->recorder->options.pod;
+    const char *known[] = {name_of(search->recorded->resource).namespace, pod ? pod->namespace : "",
+                           name_of(search->recorder->deployment).namespace};
+    json_t *namespaces = namespaces_named_by(search->recorded->resource), *object;
+    for (size_t i = 0; i < LENGTH_OF(known); i++)
+        add_namespace(namespaces, known[i], strlen(known[i]));
+    EACH_ITEM (object, search->traces.derived)
+        add_namespace(namespaces, name_of(object).namespace, strlen(name_of(object).namespace));
+    return namespaces;
+}
+
+/* ---- Which objects are inputs ---- */
+
+static bool is_custom(const Search *search, const json_t *object)
+{
+    return crd_for(search->recorder->crds, object) != NULL;
+}
+
+static bool is_of_own_group(const Search *search, const char *api_version)
+{
+    return same_group(api_version, name_of(search->recorded->resource).api_version);
+}
+
+static bool is_input_kind(const Search *search, const json_t *read)
+{
+    static const char *const of_cluster[] = {"Namespace",    "Node",          "StorageClass",
+                                             "IngressClass", "PriorityClass", NULL};
+    const char *kind = text_at(read, "kind");
+    if (is_custom(search, read))
+        return !equal(kind, name_of(search->recorded->resource).kind) ||
+               !is_of_own_group(search, text_at(read, "apiVersion"));
+    if (search->how != SOUGHT_BY_REQUEST && equal(kind, "PersistentVolumeClaim"))
+        return false;
+    return is_one_of(kind, of_cluster) || is_one_of(kind, CORE_INPUT_KINDS);
+}
+
+/* Before any run, only the field managers tell an object that the operator made without an owner.
+ */
+static bool may_be_written_by_operator(const Search *search, const json_t *object)
+{
+    const json_t *entries = json_at(object, "metadata.managedFields"), *entry, *owned;
+    bool knows_operator = false;
+    EACH_ITEM (owned, search->descendants) {
+        const json_t *manager = json_at(entry_that_set_owner(owned), "manager");
+        knows_operator |= manager != NULL;
+        EACH_ITEM (entry, entries)
+            if (json_equal(manager, json_at(entry, "manager")))
+                return true;
+    }
+    return !knows_operator || !json_array_size(entries);
+}
+
+/* What another of the operator's resources owns is an input only if it is asked for by its name. */
+static bool is_operators_work(const Search *search, const json_t *read, const json_t *object)
+{
+    const json_t *owner;
+    EACH_ITEM (owner, json_at(object, "metadata.ownerReferences"))
+        if (is_of_own_group(search, text_at(owner, "apiVersion")) &&
+            (!*text_at(read, "name") || equal(text_at(owner, "kind"), name_of(search->recorded->resource).kind) ||
+             object_among(search->traces.derived, text_at(owner, "kind"), text_at(owner, "name"))))
+            return true;
+    return (search->how == SOUGHT_AT_START && may_be_written_by_operator(search, object)) ||
+           is_listed_in(search->traces.derived, object) ||
+           is_listed_in(search->descendants, object);
+}
+
+/* Nearly every namespace has some of these, and each would cost one more run. */
+static bool is_clutter(const Search *search, const json_t *object)
+{
+    ObjectName name = name_of(object);
+    const json_t *made, *annotations = json_at(object, "metadata.annotations");
+    EACH_ITEM (made, search->traces.derived)
+        if (equal(name.kind, "Secret") && equal(text_at(made, "spec.secretName"), name.name))
+            return true;
+    if (equal(name.kind, "Namespace"))
+        return !equal(name.name, name_of(search->recorded->resource).namespace);
+    if (is_custom(search, object)) {
+        /* One of the operator's own kinds that owns something is a resource, and not a setting. */
+        json_t *owned =
+            is_of_own_group(search, name.api_version) ? live_owned_by(search->live, object) : NULL;
+        bool is_resource = json_array_size(owned) > 0;
+        json_decref(owned);
+        return is_resource;
+    }
+    bool is_elsewhere = *name.namespace && *name_of(search->recorded->resource).namespace &&
+                        !equal(name.namespace, name_of(search->recorded->resource).namespace);
+    return is_one_of(name.name,
+                     (const char *[]){"kube-root-ca.crt", "default", "kubernetes", NULL}) ||
+           equal(text_at(object, "metadata.labels.owner"), "helm") ||
+           json_object_get(annotations, "kubernetes.io/service-account.name") ||
+           (is_elsewhere &&
+            (has_prefix(name.kind, "Service") ||
+             is_mentioned_in(json_at(search->recorder->deployment, "spec.template.spec.volumes"),
+                             name.name)));
+}
+
+static bool add_input(const Search *search, const json_t *read, const json_t *object)
 {
     RecordedResource *recorded = search->recorded;
-    json_t *objects = objects_for(search, read), *object;
-    size_t before = json_array_size(recorded->inputs);
-    EACH_ITEM (object, objects) {
-        Identity identity = identity_of(object);
-        if (!json_array_size(json_at(object, "metadata.ownerReferences")) &&
-            !equal(identity.kind, name_of(recorded->resource).kind) &&
-            !find_named(recorded->inputs, identity) && !find_named(recorded->made, identity))
-            json_array_append_new(recorded->inputs, copy_as_input(object));
-    }
-    json_decref(objects);
-    return json_array_size(recorded->inputs) > before;
-}
-
-static bool add_for(const Search *search, const json_t *read)
-{
-    if (!json_is_true(json_at(read, "namespaced")))
-        return is_foreign_custom_kind(search, read) && share_for(search, read);
-    const char *namespace = text_at(read, "namespace");
-    if (*namespace && !equal(namespace, name_of(search->recorded->resource).namespace))
+    const char *own = name_of(recorded->resource).namespace, *its = name_of(object).namespace;
+    bool is_inside = json_is_true(json_at(read, "namespaced")) && (!*its || equal(its, own));
+    json_t *inputs = is_inside ? recorded->inputs : recorded->outside;
+    if (is_listed_in(inputs, object) || is_operators_work(search, read, object) ||
+        (search->how != SOUGHT_BY_REQUEST && is_clutter(search, object)))
         return false;
-    bool is_input_kind = crd_for(search->recorder->crds, read) ||
-                         (equal(text_at(read, "apiVersion"), "v1") &&
-                          is_one_of(text_at(read, "kind"), CORE_INPUT_KINDS));
-    return is_input_kind && (*text_at(read, "name") || *text_at(read, "selector")) &&
-           add_inputs_for(search, read);
+    json_t *copy = copy_as_input(object);
+    if (search->how != SOUGHT_BY_REQUEST)
+        json_array_append(recorded->cached, copy);
+    return json_array_append_new(inputs, copy) == 0;
 }
 
-bool add_sought_inputs(const Recorder *recorder, LiveStore *live, RecordedResources selected)
+/* ---- What cannot be had ---- */
+
+static bool is_commonly_owned(const char *kind)
 {
-    json_t *shared = json_object(), *read;
-    bool has_any = false;
-    for (size_t i = 0; i < selected.count; i++) {
-        Search search = {recorder, live, &selected.items[i], shared};
-        bool has_more = false;
-        EACH_ITEM (read, search.recorded->reads)
-            has_more |= add_for(&search, read);
-        json_array_clear(search.recorded->reads);
-        if (has_more)
-            forget_result(search.recorded);
-        has_any |= has_more;
+    const ObjectName *each = COMMONLY_OWNED;
+    while (each->kind && !equal(each->kind, kind))
+        each++;
+    return each->kind != NULL;
+}
+
+/* An operator also looks for its own objects, to change or delete them. */
+static bool may_matter(const Search *search, const json_t *read)
+{
+    const char *kind = text_at(read, "kind"), *selector = text_at(read, "selector");
+    bool holds_settings = equal(kind, "ConfigMap") || equal(kind, "Secret");
+    const json_t *made;
+    if (!holds_settings && is_commonly_owned(kind))
+        return false;
+    if (*text_at(read, "name"))
+        return true;
+    EACH_ITEM (made, search->traces.derived)
+        if (*selector ? matches_selector(made, selector) : equal(name_of(made).kind, kind))
+            return false;
+    if (*selector)
+        return true;
+    return is_custom(search, read) ? !is_of_own_group(search, text_at(read, "apiVersion"))
+                                   : search->live->is_cluster && equal(kind, "ConfigMap");
+}
+
+/* An operator that has real secrets may take a name from them. */
+static void note_unread(RecordedResource *recorded, const char *kind, const char *name)
+{
+    json_t *words = *name && !json_array_size(recorded->secrets) ? json_sprintf("the %s %s", kind, name) : json_sprintf("some %s", kind);
+    if (!has_item(recorded->unread, words))
+        json_array_append(recorded->unread, words);
+    json_decref(words);
+}
+
+/* ---- Searching ---- */
+
+static bool add_for(const Search *search, const json_t *read, const char *namespace)
+{
+    Target target = {text_at(read, "apiVersion"), text_at(read, "kind"),    NULL, namespace,
+                     text_at(read, "name"),       text_at(read, "selector")};
+    bool is_whole, has_new = false;
+    json_t *objects = live_matching(search->live, target, &is_whole), *object;
+    EACH_ITEM (object, objects)
+        has_new |= add_input(search, read, object);
+    bool is_elsewhere_in_cache = search->how != SOUGHT_BY_REQUEST && *namespace &&
+                                 !equal(namespace, name_of(search->recorded->resource).namespace);
+    if (!is_whole && !json_array_size(objects) && !is_elsewhere_in_cache &&
+        may_matter(search, read))
+        note_unread(search->recorded, target.kind, target.name);
+    json_decref(objects);
+    return has_new;
+}
+
+bool add_sought_inputs(const Recorder *recorder, LiveStore *live, RecordedResource *recorded,
+                       Traces traces, Sought how)
+{
+    Search search = {recorder, live, recorded,
+                     traces,   how,  live_descendants_of(live, recorded->resource)};
+    if (how == SOUGHT_AT_START)
+        search.traces.derived = search.descendants;
+    json_t *namespaces = likely_namespaces(&search), *read, *namespace;
+    bool has_new = false;
+    /* The first search of a run finds anew what is lacking, since the operator may make it now. */
+    if (how == SOUGHT_BY_REQUEST)
+        json_array_clear(recorded->unread);
+    EACH_ITEM (read, traces.reads) {
+        bool is_of_whole_kind = !*text_at(read, "name") && !*text_at(read, "selector");
+        if (is_of_whole_kind != (how != SOUGHT_BY_REQUEST) || !is_input_kind(&search, read))
+            continue;
+        if (is_of_whole_kind && json_is_true(json_at(read, "namespaced")) &&
+            !*text_at(read, "namespace"))
+            EACH_ITEM (namespace, namespaces)
+                has_new |= add_for(&search, read, json_string_value(namespace));
+        else
+            has_new |= add_for(&search, read, text_at(read, "namespace"));
     }
-    json_decref(shared);
-    return has_any;
+    json_decref(namespaces);
+    json_decref(search.descendants);
+    return has_new;
+}
+
+void read_secrets_of(const LiveStore *live, RecordedResource *recorded)
+{
+    json_t *all = json_copy(recorded->inputs), *input;
+    json_array_extend(all, recorded->outside);
+    EACH_ITEM (input, all) {
+        if (!equal(name_of(input).kind, "Secret") || is_listed_in(recorded->secrets, input))
+            continue;
+        json_t *secret = live_get(live, name_of(input), &(Failure){0});
+        if (secret)
+            json_array_append_new(recorded->secrets, secret);
+        else
+            note_unread(recorded, "data of the Secret", name_of(input).name);
+    }
+    json_decref(all);
 }

@@ -4,7 +4,7 @@
 #include <gnutls/x509.h>
 #include <time.h>
 
-enum { DAY_SECONDS = 24 * 3600, VALID_DAYS = 3650, KEY_ID_BYTES = 64 };
+enum { DAY_SECONDS = 24 * 3600, VALID_DAYS = 3650, KEY_ID_BYTES = 64, LONGEST_NAME = 256 };
 
 typedef struct {
     gnutls_x509_privkey_t key;
@@ -48,7 +48,19 @@ static bool make_authority(Pair *pair)
            sign(pair, pair);
 }
 
-static bool make_server(Pair *pair, const Pair *authority)
+static bool add_names(const Pair *pair, const json_t *names)
+{
+    size_t i;
+    const json_t *name;
+    json_array_foreach (names, i, name)
+        if (gnutls_x509_crt_set_subject_alt_name(
+                pair->certificate, GNUTLS_SAN_DNSNAME, json_string_value(name),
+                (unsigned)json_string_length(name), GNUTLS_FSAN_APPEND))
+            return false;
+    return true;
+}
+
+static bool make_server(Pair *pair, const Pair *authority, const json_t *names)
 {
     static const unsigned char loopback[] = {127, 0, 0, 1};
     return begin_pair(pair, "CN=localhost", 2) &&
@@ -56,7 +68,7 @@ static bool make_server(Pair *pair, const Pair *authority)
                                                  strlen("localhost"), GNUTLS_FSAN_APPEND) &&
            !gnutls_x509_crt_set_subject_alt_name(pair->certificate, GNUTLS_SAN_IPADDRESS, loopback,
                                                  sizeof loopback, GNUTLS_FSAN_APPEND) &&
-           sign(pair, authority);
+           add_names(pair, names) && sign(pair, authority);
 }
 
 /* It takes over the datum. */
@@ -73,11 +85,11 @@ static void pair_free(const Pair *pair)
     gnutls_x509_privkey_deinit(pair->key);
 }
 
-bool certificates_make(Certificates *made, Failure *failure)
+bool certificates_make(Certificates *made, const json_t *names, Failure *failure)
 {
     Pair authority = {0}, server = {0};
     gnutls_datum_t texts[3] = {0};
-    bool ok = make_authority(&authority) && make_server(&server, &authority) &&
+    bool ok = make_authority(&authority) && make_server(&server, &authority, names) &&
               !gnutls_x509_crt_export2(authority.certificate, GNUTLS_X509_FMT_PEM, &texts[0]) &&
               !gnutls_x509_crt_export2(server.certificate, GNUTLS_X509_FMT_PEM, &texts[1]) &&
               !gnutls_x509_privkey_export2_pkcs8(server.key, GNUTLS_X509_FMT_PEM, NULL,
@@ -93,4 +105,22 @@ void certificates_free(Certificates *certificates)
     free(certificates->authority);
     free(certificates->certificate);
     free(certificates->key);
+}
+
+void add_names_of_certificate(json_t *names, const char *pem)
+{
+    gnutls_x509_crt_t certificate = NULL;
+    gnutls_datum_t text = {(unsigned char *)pem, (unsigned)strlen(pem)};
+    int type = gnutls_x509_crt_init(&certificate) ||
+                       gnutls_x509_crt_import(certificate, &text, GNUTLS_X509_FMT_PEM)
+                   ? -1
+                   : 0;
+    for (unsigned i = 0; type >= 0; i++) {
+        char name[LONGEST_NAME];
+        size_t length = sizeof name;
+        type = gnutls_x509_crt_get_subject_alt_name(certificate, i, name, &length, NULL);
+        if (type == GNUTLS_SAN_DNSNAME)
+            json_array_append_new(names, json_stringn(name, length));
+    }
+    gnutls_x509_crt_deinit(certificate);
 }

@@ -11,8 +11,10 @@ typedef struct {
     char *key;
 } Certificates;
 
-/* Free them after a failure too. */
-bool certificates_make(Certificates *made, Failure *failure);
+/* `names` is an array of further host names, or NULL. Free them after a failure too. */
+bool certificates_make(Certificates *made, const json_t *names, Failure *failure);
 void certificates_free(Certificates *certificates);
+/* Appends the host names of the first certificate in a text, if it has one. */
+void add_names_of_certificate(json_t *names, const char *pem);
 
 #endif

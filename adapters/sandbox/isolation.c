@@ -268,7 +268,7 @@ bool isolation_prepare(Isolation *isolation, const SandboxOptions *options,
     if (!options->root && !isolation->program)
         return failed(failure, "%s: there is no such program, or it is not executable",
                       options->command[0]);
-    if (options->pod && !certificates_make(&isolation->certificates, failure))
+    if (options->pod && !certificates_make(&isolation->certificates, NULL, failure))
         return false;
     if (options->no_isolation)
         return true;

@@ -27,6 +27,7 @@ typedef struct {
     Value (*read_desired)(Pool *pool, const json_t *desired);
     /* An operator must go on with its other changes while a loss of data waits for consent. */
     bool leaves_out_data_loss;
+    bool follows_nested; /* What a desired resource of the owner's API group owns counts too. */
 } SetInput;
 
 ReportBuilder *compare_sets(Pool *pool, const SetInput *input);

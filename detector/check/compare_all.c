@@ -58,9 +58,22 @@ static void add_desired(ReportBuilder *builder, Comparison *comparison)
         report_add_unread(builder, comparison->identity, false, "it could not be read");
 }
 
+/* An operator may hand its work down through further resources of its own API group. */
+static bool is_owned_by_nested(const SetInput *input, const json_t *object)
+{
+    const json_t *nested;
+    EACH_ITEM (nested, input->follows_nested ? input->live : NULL)
+        if (same_group(identity_of(nested).api_version, identity_of(input->owner).api_version) &&
+            is_owned_by(object, nested) &&
+            find_object(input->desired, identity_of(nested), input->owner))
+            return true;
+    return false;
+}
+
 static void add_undesired(ReportBuilder *builder, const SetInput *input, const json_t *live)
 {
-    if (!is_owned_by(live, input->owner) || is_claim_of_stateful_set(builder, live) ||
+    if (!(is_owned_by(live, input->owner) || is_owned_by_nested(input, live)) ||
+        is_claim_of_stateful_set(builder, live) ||
         find_object(input->desired, identity_of(live), input->owner))
         return;
     if (json_array_size(dig(live, "metadata.ownerReferences")) > 1)

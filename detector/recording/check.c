@@ -82,14 +82,18 @@ static const char *changed_input(Pool *pool, const RecordingCheck *check)
 {
     const json_t *input;
     EACH_ITEM (input, dig(check->recording, "sandbox.inputs")) {
+        const char *namespace = dig_text_or_empty(input, "namespace");
         Identity identity = {dig_text_or_empty(input, "apiVersion"),
-                             dig_text_or_empty(input, "kind"), NULL,
+                             dig_text_or_empty(input, "kind"), *namespace ? namespace : NULL,
                              dig_text_or_empty(input, "name")};
         const json_t *live = find_live(check, identity);
         const char *recorded = dig_text(input, "fingerprint");
-        if (live && recorded && !has_text_item(fingerprints_now(pool, check, live), recorded))
-            return format_text(pool, "the %s %s, which it names, has changed since it was recorded",
-                               identity.kind, identity.name);
+        const char *version = dig_text(input, "resourceVersion");
+        if (live && ((recorded && !has_text_item(fingerprints_now(pool, check, live), recorded)) ||
+                     (version && !same_text(version, dig_text(live, "metadata.resourceVersion")))))
+            return format_text(
+                pool, "the %s %s, which the operator reads, has changed since it was recorded",
+                identity.kind, identity.name);
     }
     return NULL;
 }
@@ -206,7 +210,25 @@ void compare_with_recording(ReportBuilder *builder, const RecordingCheck *check)
     note_unchecked_kinds(builder, check->recording);
     compare_sets_into(builder, &(SetInput){check->resource, desired_objects(builder, check),
                                            live_objects(context->pool, check), context->options,
-                                           value_from_recorded});
+                                           value_from_recorded, .follows_nested = true});
+}
+
+/* Objects that agree with a run are right, even if that run lacked an input. */
+static const char *why_differences_prove_nothing(Pool *pool, const RecordingCheck *check,
+                                                 const specdrift_options *options)
+{
+    const char *unread =
+        json_string_value(json_array_get(dig(check->recording, "sandbox.unread"), 0));
+    if (!unread)
+        return NULL;
+    ReportBuilder *trial = report_builder_new(pool, check->resource, options);
+    compare_with_recording(trial, check);
+    return trial->report.needs_updating
+               ? format_text(pool,
+                             "it differs from a fresh run, but the operator reads %s, which could "
+                             "not be read for the sandbox; if the files hold all, give --complete",
+                             unread)
+               : NULL;
 }
 
 static ReportBuilder *check_job(Pool *pool, const void *context)
@@ -221,6 +243,7 @@ static ReportBuilder *check_job(Pool *pool, const void *context)
     const json_t *deployment = take_operator(pool, check);
     const char *unusable = why_unusable(pool, check);
     unusable = unusable ? unusable : why_other_operator(pool, check->recording, deployment);
+    unusable = unusable ? unusable : why_differences_prove_nothing(pool, check, options);
     report_note_stopped_operator(builder, has_no_pod(deployment) ? deployment : NULL);
     if (dig(check->resource, "metadata.deletionTimestamp")) {
         report_conclude_early(builder, VERDICT_SKIPPED, "it is being deleted");

@@ -143,13 +143,14 @@ static void learn_managers(const Draft *draft, const json_t *object)
             add_once(draft->pool, draft->managers, dig_text(entry, "manager"));
 }
 
-/* An object outside the namespace may be shared by many resources. */
+/* An object outside a resource's namespace may be shared by many resources. */
 static bool is_recorded(const Draft *draft, const json_t *object, const json_t *others)
 {
     Identity identity = identity_require(draft->pool, object, "a run's object");
     if (is_history_kind(identity.kind) || dig(object, "metadata.deletionTimestamp"))
         return false;
-    bool is_comparable = twin_of(object, others) && same_text(identity.namespace, draft->namespace);
+    bool is_comparable = twin_of(object, others) &&
+                         (!draft->namespace || same_text(identity.namespace, draft->namespace));
     if (!is_comparable)
         add_once(draft->pool, draft->unchecked_kinds, identity.kind);
     return is_comparable;
@@ -273,28 +274,35 @@ static bool has_secrets(Pool *pool, const json_t *object, const json_t *marked)
 }
 
 /* The second is of the resource with the defaults that the server and the operator filled in. */
-static json_t *fingerprints_of(Pool *pool, const json_t *resource, const json_t *runs,
-                               const json_t *marked)
+static json_t *fingerprints_of(Pool *pool, const MakeCall *call, const json_t *marked)
 {
-    json_t *fingerprints = pack(pool, "[s]", saved_fingerprint(pool, resource, marked));
+    const json_t *runs = dig(call->trials, "runs");
+    json_t *fingerprints = pack(pool, "[s]", saved_fingerprint(pool, call->resource, marked));
     const json_t *filled = dig(json_array_get(runs, 0), "resource");
-    if (same_text(fingerprint_of(pool, filled),
+    if (!dig(call->trials, "withoutScrambling") &&
+        same_text(fingerprint_of(pool, filled),
                   fingerprint_of(pool, dig(json_array_get(runs, 1), "resource"))))
         add_once(pool, fingerprints, saved_fingerprint(pool, filled, marked));
     return fingerprints;
 }
 
-/* A Secret in the sandbox held placeholders, and a claim's spec is filled in by the cluster. */
-static json_t *inputs_of(Pool *pool, const json_t *given, const json_t *marked)
+/*
+ * A claim's spec is filled in by the cluster. A Secret has no fingerprint, but if the operator had
+ * its data, its resourceVersion tells when that has changed.
+ */
+static json_t *inputs_of(Pool *pool, const MakeCall *call, const json_t *marked)
 {
     json_t *inputs = new_array(pool);
     const json_t *object;
-    EACH_ITEM (object, given) {
+    EACH_ITEM (object, dig(call->trials, "inputs")) {
         Identity identity = identity_require(pool, object, "an input");
-        identity.namespace = NULL;
+        const json_t *real = twin_of(object, dig(call->trials, "secrets"));
+        if (same_text(identity.namespace, identity_of(call->resource).namespace))
+            identity.namespace = NULL;
         json_t *input = identity_json(pool, identity);
         if (is_core(object, "ConfigMap") || !same_text(identity.api_version, "v1"))
             put_text(pool, input, "fingerprint", saved_fingerprint(pool, object, marked));
+        put_text(pool, input, "resourceVersion", dig_text(real, "metadata.resourceVersion"));
         append(pool, inputs, input);
     }
     return inputs;
@@ -342,7 +350,7 @@ static json_t *sandbox_of(const Draft *draft, const MakeCall *call, const json_t
                          repeated_variables(pool, dig(call->trials, "environment"), objects));
     put_unless_empty(pool, sandbox, "managers", draft->managers);
     const json_t *marked = call->masked ? objects : NULL;
-    put_unless_empty(pool, sandbox, "inputs", inputs_of(pool, dig(call->trials, "inputs"), marked));
+    put_unless_empty(pool, sandbox, "inputs", inputs_of(pool, call, marked));
     /* The fingerprint misses a change of a secret, but the generation of the resource does not. */
     if (has_secrets(pool, call->resource, marked) && dig(call->resource, "metadata.generation")) {
         put(pool, sandbox, "uid", deep_copy(pool, dig(call->resource, "metadata.uid")));
@@ -350,6 +358,7 @@ static json_t *sandbox_of(const Draft *draft, const MakeCall *call, const json_t
             deep_copy(pool, dig(call->resource, "metadata.generation")));
     }
     put_unless_empty(pool, sandbox, "lacked", deep_copy(pool, dig(call->trials, "lacked")));
+    put_unless_empty(pool, sandbox, "unread", deep_copy(pool, dig(call->trials, "unread")));
     put_unless_empty(pool, sandbox, "uncheckedKinds", draft->unchecked_kinds);
     put_unless_empty(pool, sandbox, "repeated", repeated_metadata(pool, call->resource, objects));
     note_progress(pool, sandbox, call->resource,
@@ -379,6 +388,23 @@ static json_t *masked_objects(const Draft *draft, const MakeCall *call, const js
                : marked;
 }
 
+static json_t *without_secret_data(const Draft *draft, const MakeCall *call, const json_t *merged,
+                                   RunPair pair)
+{
+    if (!json_array_size(dig(call->trials, "secrets")) && !dig(call->trials, "withoutScrambling"))
+        return (json_t *)merged;
+    const json_t *all =
+        with_secret_data_withheld(draft->pool, merged, pair, call->resource, call->trials);
+    json_t *named = new_array(draft->pool);
+    const json_t *object;
+    EACH_ITEM (object, all)
+        if (same_text(identity_of(object).name, SECRET))
+            add_once(draft->pool, draft->unchecked_kinds, identity_of(object).kind);
+        else
+            append(draft->pool, named, object);
+    return named;
+}
+
 static json_t *make_job(Pool *pool, const void *context)
 {
     const MakeCall *call = context;
@@ -391,14 +417,14 @@ static json_t *make_job(Pool *pool, const void *context)
     const json_t *first = dig(json_array_get(runs, 0), "objects");
     RunPair pair = {with_secrets_decoded(pool, first),
                     with_secrets_decoded(pool, dig(json_array_get(runs, 1), "objects"))};
-    const json_t *objects = with_history_marked(&draft, merged_objects(&draft, pair), NULL);
+    const json_t *objects = with_history_marked(
+        &draft, without_secret_data(&draft, call, merged_objects(&draft, pair), pair), NULL);
     mark_secret_data(pool, objects);
     if (call->masked)
         objects = masked_objects(&draft, call, objects, first);
     return pack(pool, "{sisOsOsOsOsOsb}", "specdrift", RECORDING_FORMAT, "resource",
                 identity_json(pool, identity), "operator", recorded_operator(pool, call->trials),
-                "fingerprints",
-                fingerprints_of(pool, call->resource, runs, call->masked ? objects : NULL),
+                "fingerprints", fingerprints_of(pool, call, call->masked ? objects : NULL),
                 "sandbox", sandbox_of(&draft, call, objects), "objects", objects, "end", true);
 }
 

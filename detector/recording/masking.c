@@ -245,7 +245,7 @@ static const json_t *without_secrets(const Omission *omission, const json_t *par
     return copy;
 }
 
-const char *fingerprint_without_secrets(Pool *pool, const json_t *object, const json_t *recorded)
+const json_t *content_without_secrets(Pool *pool, const json_t *object, const json_t *recorded)
 {
     Omission omission = {pool, encode_json(pool, recorded), new_object(pool)};
     const json_t *rest =
@@ -256,7 +256,12 @@ const char *fingerprint_without_secrets(Pool *pool, const json_t *object, const 
         if (strlen(key) >= SHORTEST_REPLACED)
             rest = replace_text(pool, rest, key, MASK);
     Masker masker = masker_new(pool, new_object(pool));
-    return fingerprint_of(pool, mask_value(&masker, rest));
+    return mask_value(&masker, rest);
+}
+
+const char *fingerprint_without_secrets(Pool *pool, const json_t *object, const json_t *recorded)
+{
+    return fingerprint_of(pool, content_without_secrets(pool, object, recorded));
 }
 
 /* The digest of an image, as in image@sha256:..., is made from no secret. */

@@ -55,6 +55,16 @@ static bool has_successors(const json_t *recording, const char *kind)
     return has_any;
 }
 
+/* The operator might have made such an object itself, though not to scale what it does not make. */
+static bool was_needed_to_finish(const Comparison *comparison, const json_t *recording)
+{
+    const json_t *target = dig(comparison->live, "spec.scaleTargetRef");
+    const json_t *lent = dig(recording, "sandbox.lent");
+    Identity scaled = {.kind = dig_text(target, "kind"), .name = dig_text(target, "name")};
+    return find_named(lent, comparison->identity) &&
+           (!target || find_named(dig(recording, "objects"), scaled) || find_named(lent, scaled));
+}
+
 static const char *why_not_left_over(Comparison *comparison, const RecordingCheck *check)
 {
     const json_t *recording = check->recording;
@@ -69,7 +79,8 @@ static const char *why_not_left_over(Comparison *comparison, const RecordingChec
         return RANDOM_NAME_REASON;
     if (may_be_kept_on_purpose(comparison->live, check->live))
         return DATA_REASON;
-    if (may_have_stopped_early(check) && !has_successors(recording, kind))
+    if ((may_have_stopped_early(check) && !has_successors(recording, kind)) ||
+        was_needed_to_finish(comparison, recording))
         return "the fresh run lacks it, but the operator may not have finished in the sandbox";
     return NULL;
 }

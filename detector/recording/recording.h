@@ -99,15 +99,26 @@ json_t *with_secrets_restored(Pool *pool, const json_t *objects, const json_t *r
 void learn_secrets_of_spec(CompareContext *context, const json_t *part);
 
 /*
- * The same as fingerprint_of(), but no secret goes into it, so it cannot confirm a guess of one.
- * `recorded` are the marked objects, whose marks name further fields that are secret.
+ * All but the object's status and metadata, with a mask for each secret. `recorded` are the marked
+ * objects, whose marks name further fields that are secret.
  */
+const json_t *content_without_secrets(Pool *pool, const json_t *object, const json_t *recorded);
+/* The fingerprint of that, which cannot confirm a guess of a secret. */
 const char *fingerprint_without_secrets(Pool *pool, const json_t *object, const json_t *recorded);
 /*
  * A copy with a mark in place of each hexadecimal digest that `asked` lacks. The digest of a secret
  * would confirm a guess, and would be wrong once the secret has changed.
  */
 json_t *with_digests_marked(Pool *pool, const json_t *part, const char *asked);
+
+/* ---- scrambling.c ---- */
+
+/*
+ * The merged `objects` of a pair of runs, with a mark for all that may be made from the "secrets"
+ * of the trials. An object's name may be such a mark too.
+ */
+json_t *with_secret_data_withheld(Pool *pool, const json_t *objects, RunPair pair,
+                                  const json_t *resource, const json_t *trials);
 
 /* ---- check.c ---- */
 

@@ -374,6 +374,19 @@ static void failed_allocations_are_survived(void **state)
                          true);
 }
 
+static void failed_allocations_are_survived_with_real_secrets(void **state)
+{
+    (void)state;
+    json_t *objects = list_of(settings("up"), NULL);
+    json_t *trials = trials_of(objects, objects,
+                               "unread: [some Site], withoutScrambling: [], "
+                               "secrets: [{apiVersion: v1, kind: Secret, data: {a: Yg==}}]", "");
+    fail_each_allocation(make_and_check,
+                         kept(json_pack("{sOsOsO}", "resource", shelf("spec: {title: tales}"),
+                                        "trials", trials, "live", objects)),
+                         true);
+}
+
 static json_t *recorded_for(const json_t *resource, json_t *object, const char *facts)
 {
     return made(resource, trials_of(list_of(object, NULL), list_of(object, NULL), facts, ""), true);
@@ -565,6 +578,7 @@ int main(void)
         TEST(a_random_word_hides_no_stale_line_after_it),
         TEST(a_given_variable_decides_only_the_values_that_repeat_it),
         TEST(failed_allocations_are_survived),
+        TEST(failed_allocations_are_survived_with_real_secrets),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -306,7 +306,7 @@ def test_a_live_deployment_is_audited_from_its_image_with_only_reads(root, tmp_p
 
         # Without servers, a run ends just after it has found the image.
         again = run_there(*command, assets="")
-        assert "setup-envtest" in again.err and "pulling" not in again.err
+        assert "specdrift-setup" in again.err and "pulling" not in again.err
         run_pod(cluster, digest="sha256:" + "0" * 64)
         assert f'cannot pull the image "{image}@sha256:000' in run_there(*command, assets="").err
         assert "--operator albums/none: " in run_there("audit", "--operator", "albums/none").err

@@ -1,67 +1,363 @@
 """An operator gets what it looks for, although its resource does not name it."""
 
+import base64
+import hashlib
 import json
+import textwrap
 
 import pytest
-from program import run
-from sandboxes import CRD, GALLERY, OPERATOR, gallery
+import yaml
+from program import execute, run
+from sandboxes import GALLERY, OPERATOR
 from test_stand_ins import crd_of, made
 
-SEEKING = f"""
-import sys
+PRELUDE = f"""
+import base64, hashlib, sys
 sys.path.insert(0, {str(OPERATOR)!r})
 import derive, gallery
 def run(self):
-    here = "namespaces/" + self.gallery["metadata"]["namespace"]
-    site = self.api.find("/apis/config.example/v1/sites/cluster")
-    maps = self.api.call("GET", f"/api/v1/{{here}}/configmaps?labelSelector=for%3Dholiday")["items"]
-    album = maps and self.api.find(f"/apis/config.example/v1/{{here}}/albums/holiday-album")
-    data = dict(
-        domain=site["status"]["domain"] if site else "",
-        maps=" ".join(each["metadata"]["name"] for each in maps),
-        album=album["status"]["size"] if album else "",
-    )
-    self.write(derive.owned(self.gallery, "v1", "ConfigMap", "-found", data=data))
-    self.api.call("PATCH", gallery.path_to(self.gallery) + "/status", dict(status=dict(a=1)))
-gallery.Pass.run = run
-gallery.main()
+    api, spec, resource = self.api, self.spec, self.gallery
+    here = "namespaces/" + resource["metadata"]["namespace"]
+    def found(suffix="-found", **data):
+        return self.write(derive.owned(resource, "v1", "ConfigMap", suffix, data=data))
+    def say(**status):
+        api.call("PATCH", gallery.path_to(resource) + "/status", dict(status=status))
+    if not self.status.get("a"):
+        say(a=1)
 """
-SITE = made("config.example/v1", "Site", "cluster", status={"domain": "apps.example"})
 
 
-def labelled(name, value):
-    config_map = made("v1", "ConfigMap", name)
-    config_map["metadata"]["labels"] = {"for": value}
-    return config_map
+def crd(group, kind, scope="Namespaced", plural=None):
+    definition = crd_of(group, kind)
+    definition["spec"]["scope"] = scope
+    if plural:
+        definition["spec"]["names"]["plural"] = plural
+        definition["metadata"]["name"] = f"{plural}.{group}"
+    return definition
+
+
+CRDS = [
+    crd("example.com", "Gallery", plural="galleries"),
+    crd("config.example", "Site", "Cluster"),
+    crd("config.example", "Album"),
+]
+
+
+def placed(api_version, kind, name, namespace="default", labels=None, **content):
+    item = made(api_version, kind, name, **content)
+    item["metadata"] |= {"namespace": namespace, "labels": labels or {}}
+    return item
+
+
+def gallery(namespace="default", **spec):
+    return placed("example.com/v1", "Gallery", "holiday", namespace, spec=spec)
+
+
+def owned(owner, item):
+    reference = {key: owner[key] for key in ("apiVersion", "kind")}
+    item["metadata"]["ownerReferences"] = [reference | {"name": owner["metadata"]["name"]}]
+    return item
+
+
+def found(**data):
+    return owned(gallery(), placed("v1", "ConfigMap", "holiday-found", data=data))
 
 
 @pytest.fixture
-def render(tmp_path):
-    sites = crd_of("config.example", "Site")
-    sites["spec"]["scope"] = "Cluster"
-
-    def saved(name, *objects):
+def specdrift(tmp_path):
+    def saved(name, objects):
         (tmp_path / name).write_text(json.dumps(made("v1", "List", items=objects)))
         return tmp_path / name
 
-    def run_on(*objects):
-        crds = "--crd", CRD, "--crd", saved("crds.json", sites, crd_of("config.example", "Album"))
-        command = *GALLERY[:-1], "-c", SEEKING
-        live = saved("live.json", gallery(), *objects)
-        return run("render", "-f", live, *crds, "-o", "json", "--", *command, cwd=OPERATOR)
+    def run_on(command, body, objects, *flags, crds=CRDS, program=None):
+        """`body` is what the Gallery operator does in each pass. With none, no operator runs."""
+        words = [command, "-f", saved("live.json", objects), "-o", "json", *flags]
+        if body or program:
+            program = program or (
+                PRELUDE
+                + textwrap.indent(textwrap.dedent(body), "    ")
+                + "\ngallery.Pass.run = run\ngallery.main()"
+            )
+            words += ["--crd", saved("crds.json", crds), "--", *GALLERY[:-1], "-c", program]
+        return run(*words, cwd=OPERATOR)
 
     return run_on
 
 
-def test_inputs_are_found_by_a_label_by_a_naming_rule_and_at_cluster_scope(render):
-    album = made("config.example/v1", "Album", "holiday-album", status={"size": "large"})
-    result = render(SITE, labelled("ours", "holiday"), labelled("theirs", "work"), album)
-    assert result.status == 0, result.err
-    (found,) = result.json["items"]
-    assert found["data"] == {"domain": "apps.example", "maps": "ours", "album": "large"}
+def verdicts(result):
+    return [each["verdict"] for each in result.json["resources"]]
 
 
-def test_a_cluster_scoped_input_that_the_files_lack_leaves_the_resource_unchecked(render):
-    result = render()
-    assert (result.status, result.json["items"]) == (2, [])
-    assert "the operator reads the Site cluster, which could not be read" in result.err
+SEEKING = """
+site = api.find("/apis/config.example/v1/sites/cluster")
+by_label = "?labelSelector=for%20in%20%28holiday%2Crest%29%2C%21old"
+maps = api.call("GET", f"/api/v1/{here}/configmaps{by_label}")["items"]
+album = maps and api.find(f"/apis/config.example/v1/{here}/albums/holiday-album")
+policy = api.find("/api/v1/namespaces/system/configmaps/policy")
+cache = api.call("GET", "/api/v1/configmaps")["items"]
+def cached(namespace, name):
+    names = [(each["metadata"]["namespace"], each["metadata"]["name"]) for each in cache]
+    return str((namespace, name) in names)
+found(
+    domain=site["status"]["domain"] if site else "",
+    maps=" ".join(each["metadata"]["name"] for each in maps),
+    album=album["status"]["size"] if album else "",
+    policy=policy["data"]["rule"] if policy else "",
+    cached=cached("default", "theirs") + cached(**spec["theme"]),
+)
+"""
+
+
+def test_inputs_are_found_by_label_by_rule_elsewhere_and_in_a_cache(specdrift):
+    objects = [
+        gallery(theme={"namespace": "themes", "name": "dark"}),
+        made("config.example/v1", "Site", "cluster", status={"domain": "apps.example"}),
+        placed("config.example/v1", "Album", "holiday-album", status={"size": "large"}),
+        placed("v1", "ConfigMap", "ours", labels={"for": "holiday"}),
+        placed("v1", "ConfigMap", "former", labels={"for": "holiday", "old": "yes"}),
+        placed("v1", "ConfigMap", "theirs", labels={"for": "work"}),
+        placed("v1", "ConfigMap", "policy", "system", data={"rule": "strict"}),
+        placed("v1", "ConfigMap", "dark", "themes"),
+    ]
+    result = specdrift("render", SEEKING, objects)
+    assert (result.status, result.err) == (0, "")
+    assert [each["data"] for each in result.json["items"]] == [
+        {"domain": "apps.example", "maps": "ours", "album": "large"}
+        | {"policy": "strict", "cached": "TrueTrue"}
+    ]
+
+
+READING = """
+api.call("GET", f"/api/v1/{here}/configmaps")
+site = api.find("/apis/config.example/v1/sites/cluster")
+found(**{site["spec"]["domain"] if site else "none": "served"})
+"""
+
+
+def test_an_input_that_cannot_be_had_is_never_drift(specdrift):
+    result = specdrift("audit", READING, [gallery(), found(**{"apps.example": "served"})])
+    assert verdicts(result) == ["unchecked"]
+    assert "the operator reads the Site cluster, which could not be read" in result.out
+
+
+def test_a_recording_depends_only_on_the_inputs_that_were_used(specdrift, tmp_path):
+    def audit(body, domain, unrelated):
+        site = made("config.example/v1", "Site", "cluster", spec={"domain": domain})
+        other = placed("v1", "ConfigMap", "unrelated", data={"a": unrelated})
+        objects = [gallery(), found(**{"old.example": "served"}), site, other]
+        return verdicts(specdrift("audit", body, objects, "--recordings", tmp_path / "kept"))
+
+    assert audit(READING, "apps.example", "1") == ["drifted"]
+    assert audit(None, "apps.example", "2") == ["drifted"]
+    assert audit(None, "old.example", "1") == ["unchecked"]
+
+
+BINDING = """
+path = "/apis/rbac.authorization.k8s.io/v1/clusterroles"
+if not api.find(path + "/holiday"):
+    api.call("POST", path, dict(metadata=dict(name="holiday", annotations=dict(made=here))))
+found(maker=api.find(path + "/holiday")["metadata"]["annotations"]["made"])
+"""
+
+
+def test_runs_do_not_meet_in_a_cluster_scoped_object(specdrift):
+    result = specdrift("render", BINDING, [gallery("a"), gallery("b")], crds=CRDS[:1])
+    makers = [each["data"]["maker"] for each in result.json["items"]]
+    assert makers == ["namespaces/a", "namespaces/b"]
+
+
+OF_CLUSTER = f"""
+import sys, time
+sys.path.insert(0, {str(OPERATOR)!r})
+from api import Api, ApiError
+api = Api()
+while True:
+    for site in api.call("GET", "/apis/config.example/v1/sites")["items"]:
+        path = "/api/v1/namespaces/" + site["spec"]["targetNamespace"] + "/configmaps"
+        owner = dict(apiVersion="config.example/v1", kind="Site", name="cluster")
+        metadata = dict(name="site", ownerReferences=[owner | dict(uid=site["metadata"]["uid"])])
+        if not api.find(path + "/site"):
+            api.call("POST", path, dict(metadata=metadata, data=dict(size=site["spec"]["size"])))
+            status = dict(status=dict(a=1))
+            api.call("PATCH", "/apis/config.example/v1/sites/cluster/status", status)
+    time.sleep(0.05)
+"""
+
+
+def test_a_cluster_scoped_resource_has_objects_in_another_namespace(specdrift):
+    site = made(
+        "config.example/v1", "Site", "cluster", spec={"targetNamespace": "web", "size": "big"}
+    )
+    live = owned(site, placed("v1", "ConfigMap", "site", "web", data={"size": "small"}))
+    result = specdrift("audit", None, [site, live], crds=CRDS[1:2], program=OF_CLUSTER)
+    (resource,) = result.json["resources"]
+    (entry,) = resource["objects"]
+    assert (resource["verdict"], entry["namespace"]) == ("drifted", "web")
+    assert [(each["expected"], each["actual"]) for each in entry["findings"]] == [("big", "small")]
+
+
+NESTING = """
+path = f"/apis/example.com/v1/{here}/wings"
+wanted = derive.owned(resource, "example.com/v1", "Wing", "")
+wing = api.find(path + "/holiday") or api.call("POST", path, wanted)
+self.write(derive.owned(wing, "v1", "ConfigMap", "-found", data=dict(a="b")))
+"""
+
+
+def test_what_a_nested_resource_owns_may_be_left_over(specdrift):
+    wing = owned(gallery(), placed("example.com/v1", "Wing", "holiday"))
+    maps = [placed("v1", "ConfigMap", name, data={"a": "b"}) for name in ("holiday-found", "old")]
+    objects = [gallery(), wing, *[owned(wing, each) for each in maps]]
+    result = specdrift("audit", NESTING, objects, crds=[CRDS[0], crd("example.com", "Wing")])
+    assert [(each["name"], each["action"]) for each in result.amiss] == [("old", "delete")]
+
+
+DIALLING = """
+found(a="b")
+is_up = self.status.get("url") == "https://holiday.example"
+is_up = is_up and bool(api.find(f"/api/v1/{here}/serviceaccounts/holiday-missed"))
+say(conditions=[dict(type="Ready", status=str(is_up), message="service account not found")])
+if is_up and spec["later"]:
+    found("-later", a="b")
+"""
+
+
+def test_an_operator_that_waits_for_its_url_or_for_a_leftover_still_shows_what_is_left_over(
+    specdrift,
+):
+    objects = []
+    for namespace, is_made_later in ("a", False), ("b", True):
+        resource = gallery(namespace, later=is_made_later)
+        resource["status"] = {"url": "https://holiday.example"}
+        objects += (
+            resource,
+            owned(resource, placed("v1", "ServiceAccount", "holiday-missed", namespace)),
+        )
+        for name in "holiday-found", "holiday-later":
+            objects.append(
+                owned(resource, placed("v1", "ConfigMap", name, namespace, data={"a": "b"}))
+            )
+    result = specdrift("audit", DIALLING, objects, crds=CRDS[:1])
+    assert [(each["namespace"], each["name"]) for each in result.amiss] == [("a", "holiday-later")]
+
+
+# ---- Secrets ----
+
+PASSWORD = "Canary-4711-pass"
+
+
+def forms_of(text):
+    encoded = base64.b64encode(text.encode()).decode()
+    digest = hashlib.sha256(text.encode()).hexdigest()[:10]
+    return {"plain": text, "turned": text[::-1], "encoded": encoded, "digest": digest}
+
+
+TRANSFORMING = """
+print("working with", word[::-1], flush=True)
+found(
+    plain=word,
+    turned=word[::-1],
+    encoded=base64.b64encode(word.encode()).decode(),
+    digest=hashlib.sha256(word.encode()).hexdigest()[:10],
+    size=spec["size"],
+)
+"""
+PARSING = """
+import json
+secret = api.find(f"/api/v1/{here}/secrets/login")
+try:
+    settings = json.loads(base64.b64decode(secret["data"]["settings"]))
+    word = settings["word"]
+    assert not spec.get("exact") or settings["driver"] == "Local"
+except (ValueError, AssertionError):
+    return say(conditions=[dict(type="RolloutBlocked", status="True", reason="ConfigInvalid")])
+"""
+LOGIN = placed(
+    "v1",
+    "Secret",
+    "login",
+    stringData={"settings": json.dumps({"word": PASSWORD, "driver": "Local"})},
+)
+
+
+def saved_in(folder):
+    return "".join(path.read_text() for path in folder.iterdir())
+
+
+def drifted_paths(result):
+    (resource,) = result.json["resources"]
+    return [each["path"] for entry in resource["objects"] for each in entry["findings"]]
+
+
+def test_an_operator_that_cannot_do_with_placeholders_is_named_with_the_cure(specdrift):
+    result = specdrift(
+        "render", PARSING + TRANSFORMING, [gallery(login="login"), LOGIN], crds=CRDS[:1]
+    )
+    assert result.status == 2
+    assert "RolloutBlocked is True (ConfigInvalid)" in result.err
+    assert "with --read-secrets, an audit gives it the real data" in result.err
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_nothing_made_from_real_secrets_is_shown_or_saved(specdrift, tmp_path, exact):
+    live = found(**forms_of(PASSWORD), size="small")
+    objects = [gallery(login="login", size="big", exact=exact), LOGIN, live]
+    flags = "--read-secrets", "--show-secrets", "-v", "--recordings", tmp_path / "kept"
+    result = specdrift("audit", PARSING + TRANSFORMING, objects, *flags, crds=CRDS[:1])
+    assert drifted_paths(result) == ["data.size"]
+    shown = result.out + result.err + saved_in(tmp_path / "kept")
+    assert [form for form in forms_of(PASSWORD).values() if form in shown] == []
+
+
+VERIFYING = """
+import ssl, tempfile
+secret = api.find(f"/api/v1/{here}/secrets/login")
+data = {key: base64.b64decode(value) for key, value in secret["data"].items()}
+with tempfile.NamedTemporaryFile() as pair:
+    pair.write(data["tls.crt"] + data["tls.key"])
+    pair.flush()
+    ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(pair.name)
+assert data["host"] in ssl.PEM_cert_to_DER_cert(data["tls.crt"].decode())
+found(host=data["host"].decode(), mode="constant")
+"""
+
+
+def test_an_operator_that_verifies_a_certificate_can_still_be_told_from_its_secrets(
+    specdrift, tmp_path
+):
+    files = {name: tmp_path / name for name in ("tls.crt", "tls.key")}
+    command = [
+        "openssl",
+        "req",
+        "-x509",
+        "-newkey",
+        "ed25519",
+        "-nodes",
+        "-subj",
+        "/CN=a",
+        "-addext",
+    ]
+    names = "subjectAltName=DNS:private.example"
+    assert (
+        execute([*command, names, "-out", files["tls.crt"], "-keyout", files["tls.key"]]).status
+        == 0
+    )
+    data = {name: path.read_text() for name, path in files.items()} | {"host": "private.example"}
+    objects = [gallery(login="login"), placed("v1", "Secret", "login", stringData=data)]
+    result = specdrift("render", VERIFYING, objects, "--read-secrets", crds=CRDS[:1])
+    expected = {"host": "((unchecked: it is secret))", "mode": "constant"}
+    assert [each["data"] for each in result.json["items"]] == [expected]
+
+
+def test_a_recording_holds_nothing_that_is_made_from_a_password(specdrift, tmp_path):
+    def audit(body, password, **wrong):
+        live = found(**forms_of(password) | {"size": "big"} | wrong)
+        objects = [gallery(password=password, size="big"), live]
+        return specdrift("audit", body, objects, "--recordings", tmp_path / "kept", crds=CRDS[:1])
+
+    assert audit('word = spec["password"]' + TRANSFORMING, PASSWORD).status == 0
+    saved = saved_in(tmp_path / "kept")
+    assert [form for form in forms_of(PASSWORD).values() if form in saved] == []
+    assert yaml.safe_load(saved)["objects"][0]["data"]["size"] == "big"
+    assert drifted_paths(audit(None, "Another-0815-pass")) == []
+    assert drifted_paths(audit(None, "Another-0815-pass", plain=PASSWORD)) == ["data.plain"]
