@@ -64,6 +64,17 @@ static void measure_effect(RoundTrip *trip, const json_t *start, const json_t *o
     json_decref(jobs);
 }
 
+/* An operator that names the field in a complaint has refused the value, and not ignored it. */
+static char *complaint_about_field(const RoundTrip *trip, const json_t *start, const json_t *other)
+{
+    const char *key = strrchr(json_string_value(json_array_get(trip->fields, 0)), '.');
+    char *complaint = new_complaint(other, start), *problem = NULL;
+    if (complaint && key && strstr(complaint, key))
+        problem = xprintf("the operator refuses it: %s", complaint);
+    free(complaint);
+    return problem;
+}
+
 static void count_judged_edit(Probe *probe)
 {
     pthread_mutex_lock(&probe->lock);
@@ -142,6 +153,7 @@ static void make_trip(RoundTrip *trip)
         trip->missed_way_back = true;
     } else if (start && !(trip->problem = why_unusable(probe, start))) {
         measure_effect(trip, start, other);
+        trip->problem = trip->has_effect ? NULL : complaint_about_field(trip, start, other);
         trip->edits = trip->has_effect || trip->edits < 2 ? trip->edits : 2;
         take_edits(trip, &current, start, other);
     } else if (is_in_state(start, TRIAL_CRASHED)) {

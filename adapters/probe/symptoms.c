@@ -33,17 +33,25 @@ bool has_fewer_objects(const json_t *installation, const json_t *other)
 
 /* ---- Fresh installations that fail ---- */
 
-char *new_complaint(const json_t *usual, const json_t *installation)
+/* The first unmet condition that `usual` lacks: a true one such as Degraded, or else a false one.
+ */
+static char *new_condition(const json_t *usual, const json_t *installation, bool is_true)
 {
     const json_t *condition;
     EACH_ITEM (condition, json_at(installation, "resource.status.conditions"))
-        if (is_unmet(condition) &&
+        if (is_unmet(condition) && equal(text_at(condition, "status"), "True") == is_true &&
             !is_unmet(find_condition(json_at(usual, "resource"), text_at(condition, "type"))))
             return xprintf("%s is %s: %s", text_at(condition, "type"), text_at(condition, "status"),
                            text_at(condition, "message"));
+    return NULL;
+}
+
+/* A complaint that says more than that something is not ready. */
+static char *new_error(const json_t *usual, const json_t *installation)
+{
     json_t *errors = errors_in(text_at(installation, "log")), *line;
     json_t *known = errors_in(text_at(usual, "log"));
-    char *complaint = NULL;
+    char *complaint = new_condition(usual, installation, true);
     const char *key;
     json_object_foreach (errors, key, line)
         if (!complaint && !json_object_get(known, key))
@@ -51,6 +59,33 @@ char *new_complaint(const json_t *usual, const json_t *installation)
     json_decref(known);
     json_decref(errors);
     return complaint;
+}
+
+char *new_complaint(const json_t *usual, const json_t *installation)
+{
+    char *error = new_error(usual, installation);
+    return error ? error : new_condition(usual, installation, false);
+}
+
+/* Whether the operator left out an object of the sample, and still made one that comes after it. */
+static bool went_past_lacked_object(const Probe *probe, const json_t *fresh)
+{
+    static const char creation[] = "creation of ";
+    bool has_left_one_out = false;
+    const json_t *write;
+    EACH_ITEM (write, json_at(probe->baseline, "writes")) {
+        const char *text = text_at(write, "text");
+        if (!has_prefix(text, creation))
+            continue;
+        bool is_made = has_item(json_at(fresh, "writes"), write);
+        if (is_made && has_left_one_out)
+            return true;
+        char *kind = xstrndup(text + strlen(creation), strcspn(text + strlen(creation), " "));
+        has_left_one_out |=
+            !is_made && count_of_kind(fresh, kind) < count_of_kind(probe->baseline, kind);
+        free(kind);
+    }
+    return false;
 }
 
 static char *why_unusable_at_rest(const Probe *probe, const json_t *fresh)
@@ -61,10 +96,12 @@ static char *why_unusable_at_rest(const Probe *probe, const json_t *fresh)
             return xprintf("the server refuses a write: %s", text_at(refusal, "message"));
     if (!has_fewer_objects(fresh, probe->baseline))
         return NULL;
-    /* A field may be meant to switch objects off, unless the operator complains or most go. */
+    /* A field may be meant to switch objects off. Otherwise the operator complains, or most go. */
     size_t count = json_array_size(json_at(fresh, "objects"));
-    char *complaint = new_complaint(probe->baseline, fresh), *problem = NULL;
-    if (complaint || count * 2 < json_array_size(json_at(probe->baseline, "objects")))
+    bool went_on = went_past_lacked_object(probe, fresh);
+    char *complaint = (went_on ? new_error : new_complaint)(probe->baseline, fresh),
+         *problem = NULL;
+    if (complaint || (!went_on && count * 2 < json_array_size(json_at(probe->baseline, "objects"))))
         problem = xprintf("the operator %s%s%s", count ? "stops halfway" : "derives nothing",
                           complaint ? ": " : "", complaint ? complaint : "");
     else if (json_is_true(json_at(fresh, "readPods")) &&
@@ -221,6 +258,22 @@ static void add_rewrites(json_t *symptoms, const Probe *probe, const json_t *edi
                     "it is written on every pass, to no effect; with the sample it is not"));
 }
 
+static void add_loops(json_t *symptoms, const json_t *edited, json_t *undecided)
+{
+    const json_t *entry;
+    EACH_ITEM (entry, json_at(edited, "looping")) {
+        Identity identity = {.kind = text_at(entry, "kind"), .name = text_at(entry, "name")};
+        const json_t *object = find_named(json_at(edited, "objects"), identity);
+        if (!object || json_at(object, "metadata.namespace"))
+            add_symptom(symptoms, "loop", entry, with_message("it is changed again and again"));
+        else
+            json_array_append_new(
+                undecided,
+                json_pack("{ssssss}", "kind", identity.kind, "name", identity.name, "reason",
+                          "it is cluster-scoped, and installations side by side overwrite it"));
+    }
+}
+
 /* The work that a loop keeps the operator from is part of that fault. */
 static void add_differences_behind_loop(json_t *symptoms, Probe *probe, const json_t *fresh,
                                         const json_t *edited)
@@ -240,19 +293,18 @@ static bool is_blank(const json_t *symptoms, const json_t *undecided)
 
 json_t *find_symptoms(Probe *probe, const json_t *fresh, const json_t *edited, json_t *undecided)
 {
-    json_t *symptoms = json_object(), *object;
+    json_t *symptoms = json_object();
     if (is_in_state(edited, TRIAL_CRASHED)) {
         add_crash(symptoms, edited);
         return symptoms;
     }
     json_t *own_undecided = json_array();
-    EACH_ITEM (object, json_at(edited, "looping"))
-        add_symptom(symptoms, "loop", object, with_message("it is changed again and again"));
+    add_loops(symptoms, edited, own_undecided);
     if (json_object_size(symptoms) && has_come_to_rest(fresh))
         add_differences_behind_loop(symptoms, probe, fresh, edited);
     if (has_come_to_rest(edited) && has_come_to_rest(fresh))
         add_refusals(symptoms, probe, edited, own_undecided);
-    else if (!json_object_size(symptoms))
+    else if (is_blank(symptoms, own_undecided))
         json_array_append_new(own_undecided,
                               json_pack("{sO?}", "reason", json_at(edited, "reason")));
 

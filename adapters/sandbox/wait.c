@@ -298,7 +298,8 @@ static char *what_it_lacks(const Trial *trial, const char *log)
     char *lack = kind ? xprintf("the sandbox has no %s: give its CRD with --crd, or use a "
                                 "kube-apiserver that has it",
                                 kind)
-                      : journal_lack(trial->journal);
+                 : shows_panic(log) ? NULL
+                                    : journal_lack(trial->journal);
     free(kind);
     return lack;
 }

@@ -99,7 +99,22 @@ static void add_items(FieldList *list, const ProbeField *field, size_t depth)
 
 /* ---- Listing the fields ---- */
 
-/* The items of a list are alike, so the fields that they lack are added only to the first. */
+/* The first item in which no switch is off, since the fields of another may do nothing. */
+static const json_t *first_active_item(const json_t *items)
+{
+    const json_t *item, *part;
+    const char *key;
+    EACH_ITEM (item, items) {
+        bool is_off = false;
+        EACH_FIELD (key, part, item)
+            is_off |= json_is_false(part);
+        if (!is_off)
+            return item;
+    }
+    return json_array_get(items, 0);
+}
+
+/* The items of a list are alike, so the fields that they lack are added to only one. */
 static bool is_worth_trying(const ProbeField *map, const char *key)
 {
     if (is_bookkeeping(map->schema, key) || field_of(map->selector, key))
@@ -107,7 +122,7 @@ static bool is_worth_trying(const ProbeField *map, const char *key)
     if (field_of(map->in_sample, key))
         return true;
     return is_main_field(map->schema, key) &&
-           (!map->selector || map->in_sample == json_array_get(map->parent->in_sample, 0));
+           (!map->selector || map->in_sample == first_active_item(map->parent->in_sample));
 }
 
 static bool is_tried_whole(const ProbeField *field, size_t depth)

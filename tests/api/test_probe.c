@@ -96,6 +96,8 @@ static void each_item_of_a_list_in_the_sample_is_varied(void **state)
     assert_json(json_array_get(field_in(plan, "spec.parts", "values"), 0),
                 yaml("[{kind: a}, {kind: b, size: 20}, {kind: probe1a, note: probe1a}]"));
     assert_string_equal(names_in(plan_for(PARTS, "{parts: [{kind: a}, {kind: a}]}")), "parts");
+    assert_string_equal(names_in(plan_for(PARTS, "{parts: [{kind: a, used: false}, {kind: b}]}")),
+                        "parts parts[a] parts[b] parts[b].size parts[b].note");
 }
 
 static void a_pod_spec_and_untyped_fields_are_looked_into(void **state)
