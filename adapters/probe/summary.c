@@ -1,6 +1,7 @@
 /* Turns what a probe found into its report. */
 #include "probe/internal.h"
 
+#include "recording/recording.h"
 #include "sandbox/logs.h"
 
 /* A list is shown whole, so this ends before the selector of an item. */
@@ -28,7 +29,7 @@ static json_t *shown_spec(const Probe *probe, const json_t *spec, const json_t *
     return shown;
 }
 
-static void add_edit(const Probe *probe, json_t *shown, const json_t *entry)
+static void add_from_and_to(const Probe *probe, json_t *shown, const json_t *entry)
 {
     json_t *specs = json_array(), *spec;
     EACH_ITEM (spec, json_at(entry, "steps"))
@@ -82,7 +83,7 @@ static json_t *shown_faults(const Probe *probe)
     EACH_ITEM (fault, probe->faults) {
         json_t *shown = json_pack("{sOsOsO}", "type", json_at(fault, "type"), "fields",
                                   json_at(fault, "blamed"), "edited", json_at(fault, "fields"));
-        add_edit(probe, shown, fault);
+        add_from_and_to(probe, shown, fault);
         add_symptoms(shown, json_at(fault, "symptoms"));
         EACH_ITEM (merged, json_at(fault, "merged"))
             add_objects_of_merged(json_at(shown, "objects"), merged);
@@ -102,8 +103,10 @@ static char *cause_of_undecided(const json_t *entry)
 {
     if (json_at(entry, "heldUp") || (json_at(entry, "kind") && !json_at(entry, "path")))
         return plain_words_of(text_at(entry, "reason"));
-    return xprintf("%s/%s %s %s", text_at(entry, "kind"), text_at(entry, "name"),
-                   text_at(entry, "path"), text_at(entry, "reason"));
+    const char *name =
+        equal(text_at(entry, "reason"), RANDOM_NAME_REASON) ? "" : text_at(entry, "name");
+    return xprintf("%s/%s %s %s", text_at(entry, "kind"), name, text_at(entry, "path"),
+                   text_at(entry, "reason"));
 }
 
 /* Whether a fault blames the field. If `key` is not NULL, the fault must have that key. */
@@ -128,7 +131,7 @@ static json_t *shown_undecided(const Probe *probe)
         json_t *shown = json_object_get(by_cause, cause);
         if (!shown) {
             shown = json_pack("{s[]}", "fields");
-            add_edit(probe, shown, entry);
+            add_from_and_to(probe, shown, entry);
             json_object_update(shown, json_at(entry, "undecided"));
             json_object_set_nocheck(by_cause, cause, shown);
             json_array_append_new(entries, shown);

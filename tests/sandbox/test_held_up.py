@@ -25,6 +25,24 @@ def run(self):
     elif there["spec"]["replicas"] != self.spec["replicas"]:
         print(time.time(), "error: cannot dial the gallery", flush=True)
 """
+IGNORES_WAKE_UPS = """
+seen = set()
+def run(self):
+    if self.gallery["metadata"]["generation"] in seen:
+        return
+    seen.add(self.gallery["metadata"]["generation"])
+    there = live(self)
+    errors = ['error: no matches for kind "Budget" in version "policy/v1beta1"']
+    if there and there["spec"]["replicas"] != self.spec["replicas"]:
+        errors.append("error: cannot dial the gallery")
+    elif self.spec.get("headless"):
+        plain(self)
+        block(self, "the viewer is not there")
+    else:
+        self.write(derive.service(self.gallery, "-viewer", 80))
+        plain(self)
+    print(*errors * 2, sep="\\n", flush=True)
+"""
 BY_BANNER = """
 def collide(self):
     there = live(self)
@@ -62,6 +80,14 @@ def test_an_operator_that_is_held_up_gets_one_undecided_entry_for_each_cause(mon
     dials, waits = result.json["undecided"]
     assert dials["fields"] == ["spec.replicas"] and "cannot dial the gallery" in dials["reason"]
     assert waits["fields"] == ["spec.headless"] and "it looks for pods" in waits["reason"]
+
+
+def test_silence_is_no_success_and_an_unready_component_is_no_halt(monkeypatch):
+    monkeypatch.chdir(OPERATOR)
+    result = probe("--only=replicas", "--only=headless", command=operator(IGNORES_WAKE_UPS))
+    assert "has no Budget in policy/v1beta1. Give its CRD" in result.out, result.err
+    assert "leftover spec.headless" in result.out and "1 fault in Gallery" in result.out
+    assert "spec.replicas: the operator is held up" in result.out
 
 
 @pytest.fixture(scope="module")
