@@ -17,7 +17,9 @@ static char other_character(char c, bool leads_number)
 {
     static const char from[] = ALPHANUMERIC;
     static const char to[] = "defabcnopqrstuvwxyzghijklmDEFABCNOPQRSTUVWXYZGHIJKLM1212345678";
-    return c == '1' && leads_number ? c : to[strchr(from, c) - from];
+    if (c == '1' && leads_number)
+        return c;
+    return to[strchr(from, c) - from];
 }
 
 /* Whether the word is part of a key of YAML, JSON or a file of settings, or is a URL's scheme. */
