@@ -163,7 +163,7 @@ static size_t count_without_managed_fields(const Inspection *inspection)
     return count;
 }
 
-Report *report_without_recording(ObjectName resource, Verdict verdict, const char *reason)
+static Report *report_without_recording(ObjectName resource, Verdict verdict, const char *reason)
 {
     Report *report = report_with_verdict(resource, verdict, reason);
     if (verdict == VERDICT_UNCHECKED)

@@ -36,8 +36,6 @@ void inspect_crd(const Operator *operator_, const json_t *crd, const char *conte
 
 /* Give a report the context, and the health of each of `objects` that it names. */
 void complete_report(Report *report, const Inventory *inventory, const json_t *objects);
-/* The report on a resource for which no recording could be made. */
-Report *report_without_recording(ObjectName resource, Verdict verdict, const char *reason);
 /* The object of this name in an array of live ones, or NULL. */
 json_t *find_object(const json_t *objects, ObjectName name);
 /* Add an error if there are resources but none could be compared. `advice` ends its message. */

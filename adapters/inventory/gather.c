@@ -136,7 +136,9 @@ static const Recorded *recorded_for(const Inventory *inventory, const Operator *
                                     const json_t *resource)
 {
     static const Recorded none = {NULL, VERDICT_UNCHECKED, "it has no recording"};
-    const Recorded *recorded = find_recorded(operator_, inventory->context, name_of(resource));
+    const Recorded *recorded =
+        inventory->recorded ? inventory->recorded
+                            : find_recorded(operator_, inventory->context, name_of(resource));
     return recorded || operator_->spec ? recorded : &none;
 }
 
@@ -178,8 +180,11 @@ static void give_namespace(json_t *parsed, const Inventory *inventory, const Ope
 bool check_input_gather(CheckInput *input, const Inventory *inventory, const Stored *resource,
                         Failure *failure)
 {
+    static const Operator without_spec = {.objects_in = ""};
     const Operator *operator_ =
-        catalog_find(inventory->catalog, resource->api_version, resource->kind);
+        inventory->recorded
+            ? &without_spec
+            : catalog_find(inventory->catalog, resource->api_version, resource->kind);
     *input = (CheckInput){.operator_ = operator_, .objects = json_array()};
     if (!(input->resource = store_parse(resource, false, failure)))
         return false;

@@ -2,7 +2,7 @@
 #ifndef ADAPTERS_INVENTORY_INVENTORY_H
 #define ADAPTERS_INVENTORY_INVENTORY_H
 
-#include "catalog/catalog.h"
+#include "catalog/recordings.h"
 #include "cluster/client.h"
 #include "inventory/selection.h"
 
@@ -17,6 +17,9 @@ typedef struct {
     const Store *autoscalers; /* Those that were listed apart from `store`. May be NULL. */
     json_t *operators;        /* For inventory/operators.c. May be NULL. */
     Client *client;           /* For what only the server can tell. NULL for files. */
+    /* If not NULL, it takes the place of what the catalog has, for whichever resource is checked.
+     */
+    const Recorded *recorded;
 } Inventory;
 
 void inventory_free(Inventory *inventory);

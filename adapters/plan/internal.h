@@ -14,6 +14,15 @@ Store *load_edited_files(const EditFiles *files, Results *results);
 Store *load_base_files(Words paths, Results *results);
 const Stored *store_json(Store *store, const json_t *object);
 
+/* ---- live.c ---- */
+
+/* Read anew the kinds in a result of needs_of_resource(), with only the ConfigMaps that it names.
+ */
+void read_needs(LiveStore *source, const json_t *needs);
+/* Check a resource against a fresh run of it, or by its spec if that is NULL. */
+Inspection inspect_resource(const LiveStore *source, const json_t *resource,
+                            const RecordedResource *fresh);
+
 /* ---- overlay.c ---- */
 
 typedef struct {

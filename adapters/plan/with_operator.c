@@ -1,7 +1,6 @@
 /* Has the operator make each edit in the sandbox, and checks the live objects with that result. */
 #include "plan/internal.h"
 
-#include "recording/judge.h"
 #include "report/plan_totals.h"
 #include "support/terminal.h"
 
@@ -17,9 +16,34 @@ typedef struct {
 
 /* ---- Trying ---- */
 
+static Report *check(const Work *work, const RecordedResource *fresh)
+{
+    Inspection inspection = inspect_resource(work->source, fresh->resource, fresh);
+    Report *report = report_hold(inspection.report);
+    if (inspection.has_failed)
+        complain("%s %s: %s", report->identity.kind, report->identity.name, report->reason);
+    inspection_free(&inspection);
+    return report;
+}
+
+/* What an audit of the resource reads, but for the operator's Deployment and what is elsewhere. */
+static json_t *live_installation(const Work *work, const RecordedResource *fresh)
+{
+    Inspection inspection = inspect_resource(work->source, fresh->resource, fresh);
+    json_t *objects = json_array(), *object;
+    EACH_ITEM (object, inspection.input.objects) {
+        ObjectName name = name_of(object);
+        if ((!*name.namespace || equal(name.namespace, name_of(fresh->resource).namespace)) &&
+            !is_same_object(name, name_of(work->recorder->deployment)))
+            json_array_append(objects, object);
+    }
+    inspection_free(&inspection);
+    return objects;
+}
+
 static Report *try_and_check(const Work *work, RecordedResource *recorded)
 {
-    json_t *objects = live_objects_of(work->source, recorded);
+    json_t *objects = live_installation(work, recorded);
     size_t index = (size_t)(recorded - work->edited.items);
     json_t *edit = try_edit(work->recorder->sandbox, recorded, &work->today.items[index], objects);
     if (edit) {
@@ -28,7 +52,7 @@ static Report *try_and_check(const Work *work, RecordedResource *recorded)
     } else {
         complain_of_unrecorded(recorded, !work->source->cluster.inventory.catalog->hide_values);
     }
-    Report *report = check_recorded(work->source, recorded, objects);
+    Report *report = check(work, recorded);
     json_object_del(json_at(recorded->recording, "sandbox"), "edit");
     show_created(report, json_at(recorded->masked, "objects"));
     json_decref(objects);
@@ -51,7 +75,7 @@ static void try_all(Work *work)
     work->reports = xcalloc(work->edited.count, sizeof *work->reports);
     for (size_t i = 0; i < work->edited.count; i++)
         if (work->edited.items[i].verdict)
-            work->reports[i] = check_recorded(work->source, &work->edited.items[i], NULL);
+            work->reports[i] = check(work, &work->edited.items[i]);
     Trial *classes = copy_storage_classes(sandbox, work->source);
     for_each_namespace(work->edited, sandbox_capacity(sandbox), try_namespace, work);
     show_progress("%s", "");
@@ -75,22 +99,17 @@ static void put_reports(const Work *work)
     free((void *)work->reports);
 }
 
-/* Reads the live objects anew, with only the ConfigMaps that are owned, named or recorded. */
 static void read_for(LiveStore *source, RecordedResources selected)
 {
-    json_t *wanted = json_array(), *object;
+    json_t *needs = json_array();
     for (size_t i = 0; i < selected.count; i++) {
-        json_array_append(wanted, selected.items[i].resource);
-        EACH_ITEM (object, json_at(selected.items[i].recording, "objects"))
-            json_array_append(wanted, json_at(object, "metadata.name"));
+        json_t *own = needs_of_recording(selected.items[i].recording,
+                                         name_of(selected.items[i].resource).namespace);
+        json_array_extend(needs, own);
+        json_decref(own);
     }
-    char *names = must(json_dumps(wanted, JSON_COMPACT));
-    live_forget(source);
-    source->wanted_names = names;
-    read_recorded_kinds(source, selected);
-    source->wanted_names = NULL;
-    free(names);
-    json_decref(wanted);
+    read_needs(source, needs);
+    json_decref(needs);
 }
 
 /* ---- Edits ---- */
@@ -158,11 +177,9 @@ static void mark_existing_drift(const Work *work, ResourceEdits edits)
     for (size_t i = 0, next = 0; i < edits.count; i++) {
         Report *report = work->reports[i];
         if (next < earlier.count && needs_earlier_run(&edits.items[i], report)) {
-            json_t *objects = live_objects_of(work->source, &earlier.items[next]);
-            Report *before = check_recorded(work->source, &earlier.items[next++], objects);
+            Report *before = check(work, &earlier.items[next++]);
             mark_existing(report, before);
             specdrift_report_free(before);
-            json_decref(objects);
         } else if (report && !is_edited(&edits.items[i])) {
             mark_existing(report, report);
         }

@@ -1,5 +1,4 @@
 /* Checks resources against today's objects before and after their edit, going by their specs. */
-#include "audit/cluster_inspection.h"
 #include "plan/internal.h"
 #include "support/terminal.h"
 
@@ -11,46 +10,6 @@ static void add_needs(json_t *all, const Inventory *inventory, const json_t *res
     json_t *needs = operator_ ? needs_of_resource(inventory, operator_, resource, NULL) : NULL;
     json_array_extend(all, needs);
     json_decref(needs);
-}
-
-/* A need with no name takes any object of its kind, unless it is only for those that are owned. */
-static bool needs_every_config_map(const json_t *needs)
-{
-    const json_t *need;
-    EACH_ITEM (need, needs)
-        if (equal(name_in(need).kind, "ConfigMap") && !name_in(need).name &&
-            !equal(text_at(need, "role"), "owned"))
-            return true;
-    return false;
-}
-
-/* A kind is listed once, so a Secret that is needed whole comes before one that is not. */
-static void read_needs(LiveStore *source, const json_t *needs)
-{
-    const json_t *need;
-    char *names = must(json_dumps(needs, JSON_COMPACT));
-    EACH_ITEM (need, needs)
-        live_add_namespace(source, name_in(need).namespace);
-    live_forget(source);
-    source->wanted_names = needs_every_config_map(needs) ? NULL : names;
-    EACH_ITEM (need, needs)
-        if (!json_at(need, "metadataOnly"))
-            live_read(source, name_in(need).api_version, name_in(need).kind,
-                      READ_REQUIRED | READ_SECRET_DATA);
-    EACH_ITEM (need, needs)
-        live_read(source, name_in(need).api_version, name_in(need).kind, READ_REQUIRED);
-    source->wanted_names = NULL;
-    free(names);
-}
-
-static Inspection inspect_resource(const LiveStore *source, const json_t *resource)
-{
-    Store *store = store_new();
-    const Stored *stored = must((void *)store_json(store, resource));
-    Inspection inspection = source->is_cluster ? cluster_inspect(&source->cluster, stored)
-                                               : inspect(&source->cluster.inventory, stored);
-    store_free(store);
-    return inspection;
 }
 
 static void show_created_objects(const Inventory *inventory, const Inspection *after)
@@ -68,9 +27,10 @@ static void predict(LiveStore *source, const ResourceEdit *edit)
 {
     const Inventory *inventory = &source->cluster.inventory;
     bool has_two_sides = edit->live && is_edited(edit);
-    Inspection before = has_two_sides ? inspect_resource(source, edit->live) : (Inspection){0};
+    Inspection before =
+        has_two_sides ? inspect_resource(source, edit->live, NULL) : (Inspection){0};
     stage_inputs(source, edit->inputs, "after");
-    Inspection after = inspect_resource(source, edit->resource);
+    Inspection after = inspect_resource(source, edit->resource, NULL);
     stage_inputs(source, edit->inputs, "before");
     describe_edit(after.report, edit);
     mark_existing(after.report, is_edited(edit) ? before.report : after.report);
@@ -96,6 +56,9 @@ void predict_with_specs(LiveStore *source, ResourceEdits edits)
         if (edits.items[i].live && json_array_size(edits.items[i].fields))
             add_needs(needs, &source->cluster.inventory, edits.items[i].live);
     }
+    const json_t *need;
+    EACH_ITEM (need, needs)
+        live_add_namespace(source, name_in(need).namespace);
     read_needs(source, needs);
     for (size_t i = 0; i < edits.count; i++)
         if (!edits.items[i].is_removed)
