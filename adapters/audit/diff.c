@@ -237,10 +237,29 @@ static void plan_each_namespace(const Inventory *live, Matches drifted, Results 
     table_clear(&groups);
 }
 
+/* Each object has a report of its own, but one may repeat a secret that another has shown. */
+static void mask_across(Results *results, json_t *secrets)
+{
+    const Result **list = results_list(results);
+    for (const Result **result = list; *result; result++) {
+        if ((*result)->verdict != VERDICT_DRIFTED)
+            continue;
+        char *key = xstrdup((*result)->key);
+        Report *report = result_report(*result);
+        report->secrets = json_incref(secrets);
+        report->showing = SHOW_MASKED;
+        results_put_as(results, key, report);
+        specdrift_report_free(report);
+        free(key);
+    }
+    free(list);
+}
+
 void diff_files(const Inventory *live, const Store *desired, Results *results)
 {
     Matches all = {0};
     Matches drifted = {0};
+    json_t *secrets = json_object();
     store_select(desired, (ObjectName){0}, &all);
     for (size_t i = 0; i < all.count; i++) {
         Failure failure = {""};
@@ -251,9 +270,13 @@ void diff_files(const Inventory *live, const Store *desired, Results *results)
         }
         if (report->needs_updating)
             *APPEND(drifted.items, drifted.count) = all.items[i];
+        json_object_update(secrets, report->secrets);
         put_compared(results, report, all.items[i]);
     }
     plan_each_namespace(live, drifted, results);
+    if (json_object_size(secrets) && !live->catalog->show_secrets)
+        mask_across(results, secrets);
+    json_decref(secrets);
     free(drifted.items);
     require_comparison(results, "no desired object is among the live ones");
     free(all.items);

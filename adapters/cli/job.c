@@ -177,8 +177,11 @@ int run_job(const Arguments *arguments, int (*work)(Job *job))
                                                                        : (Words){0},
                       arguments->excluded_namespaces},
         .style = {.verbose = arguments->verbose,
-                  .how_to_patch = is_live ? "Patch it with `specdrift fix`."
-                                          : "Patch it: -o kubectl prints the command.",
+                  .how_to_patch =
+                      is_live ? "Patch it with `specdrift fix`."
+                      : arguments->hide_values
+                          ? "Patch it: without --hide-values, -o kubectl prints the command."
+                          : "Patch it: -o kubectl prints the command.",
                   .output_file = arguments->output_file,
                   .inputs = arguments->command->bit == DIFF ? (Words){arguments->operands.items, 1}
                                                             : arguments->files},

@@ -110,7 +110,9 @@ static void patch_object(Repair *repair, const LiveResource *resource, const Rep
     const FixOptions *options = repair->options;
     Answer answer;
     StepEnd end =
-        take_step(resource, object, &(StepOptions){options->dry_run, options->stop}, NULL, &answer);
+        take_step(resource, object,
+                  &(StepOptions){options->dry_run, options->approved_in_advance, options->stop},
+                  NULL, &answer);
     if (end == STEP_APPLIED || end == STEP_ACCEPTED || end == STEP_NEEDLESS) {
         take_answer(repair, resource, object, &answer);
     }

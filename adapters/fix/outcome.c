@@ -11,6 +11,7 @@ void set_outcome(Report *report, ReportObject *object, PatchOutcome outcome, con
 
 void set_outcome_of_step(Report *report, ReportObject *object, StepEnd end, const Answer *answer)
 {
+    object->restarts_pods |= answer && answer->restarts_pods;
     switch (end) {
     case STEP_APPLIED:
     case STEP_ACCEPTED:
@@ -18,6 +19,9 @@ void set_outcome_of_step(Report *report, ReportObject *object, StepEnd end, cons
         break;
     case STEP_NEEDLESS:
         set_outcome(report, object, OUTCOME_WITHHELD, "the server would leave the object as it is");
+        break;
+    case STEP_WITHHELD:
+        set_outcome(report, object, OUTCOME_WITHHELD, answer->failure.message);
         break;
     case STEP_REFUSED:
     case STEP_FAILED:

@@ -3,6 +3,8 @@
 
 #include "fix/admission.h"
 #include "fix/findings.h"
+#include "kinds/rollouts.h"
+#include "kinds/shape.h"
 
 enum { MAX_SENDS = 3 };
 
@@ -155,6 +157,23 @@ static StepEnd write_patch(const LiveResource *resource, const ReportObject *obj
     return end;
 }
 
+/* Admission may rewrite a template on any update, such as one that only scales. */
+static const char *harm_of_admission(const LiveResource *resource, const ReportObject *object,
+                                     const StepOptions *options, Answer *answer)
+{
+    const json_t *checked = find_object(resource->now->input.objects, object->identity);
+    if (object->restarts_pods || have_same(checked, answer->live, "spec.template"))
+        return NULL;
+    answer->restarts_pods =
+        is_workload_kind(object->identity.kind) && replaces_pods_at_once(answer->live);
+    if (object->pods_hold_data && !resource->cluster->inventory.catalog->allow_data_loss)
+        return "admission would give its pods a new template, and they hold data; "
+               "--allow-data-loss allows that";
+    return answer->restarts_pods && !options->approved_in_advance
+               ? "admission would restart its pods; --yes allows that"
+               : NULL;
+}
+
 static StepEnd follow_dry_run(const LiveResource *resource, const ReportObject *object,
                               const StepOptions *options, const Answer *tried, Answer *answer)
 {
@@ -165,7 +184,16 @@ static StepEnd follow_dry_run(const LiveResource *resource, const ReportObject *
         return is_stopped(options->stop) ? STEP_STOPPED : end_without_write(tried->reply);
     if (!count_changed(object, tried))
         return STEP_NEEDLESS;
-    return options->dry_run ? STEP_ACCEPTED : write_patch(resource, object, options, tried, answer);
+    const char *harm = harm_of_admission(resource, object, options, answer);
+    if (harm) {
+        failed(&answer->failure, "%s", harm);
+        return STEP_WITHHELD;
+    }
+    bool restarts_pods = answer->restarts_pods;
+    StepEnd end =
+        options->dry_run ? STEP_ACCEPTED : write_patch(resource, object, options, tried, answer);
+    answer->restarts_pods = restarts_pods;
+    return end;
 }
 
 /* The patch's guard covers only the object, which is why the resource is confirmed first. */

@@ -7,9 +7,10 @@
 /* What the server made of a patch. */
 typedef struct {
     Reply reply;
-    Failure failure; /* Why the reply is not REPLY_OK. */
-    json_t *live;    /* With REPLY_OK, the object as the patch leaves it. */
-    Report *report;  /* With REPLY_OK, the report with that object in the old one's place. */
+    Failure failure;    /* Why the reply is not REPLY_OK. */
+    json_t *live;       /* With REPLY_OK, the object as the patch leaves it. */
+    Report *report;     /* With REPLY_OK, the report with that object in the old one's place. */
+    bool restarts_pods; /* Admission gives the pods a new template, although the patch does not. */
 } Answer;
 
 /* Release what an answer holds, and leave it empty. */
@@ -24,6 +25,7 @@ typedef enum {
     STEP_APPLIED,
     STEP_ACCEPTED, /* The dry run succeeded, and no more was asked for. */
     STEP_NEEDLESS, /* The server would leave every finding as it is, so nothing was sent. */
+    STEP_WITHHELD, /* The dry run showed more than the plan had allowed. */
     STEP_STALE,    /* The resource or the object has changed since it was checked. */
     STEP_REFUSED,
     STEP_FAILED,  /* The patch was not stored, for want of a right or of a working server. */
@@ -33,7 +35,8 @@ typedef enum {
 
 typedef struct {
     bool dry_run;
-    const atomic_bool *stop; /* Once true, no patch is sent. May be NULL. */
+    bool approved_in_advance; /* If false, pods may restart only if the plan said so. */
+    const atomic_bool *stop;  /* Once true, no patch is sent. May be NULL. */
 } StepOptions;
 
 /*

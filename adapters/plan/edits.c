@@ -295,11 +295,46 @@ static void add_operator_edits(const Reading *reading, const json_t *objects)
     }
 }
 
+static bool is_removed(const Reading *reading, const json_t *object, const char *kind)
+{
+    return equal(name_of(object).kind, kind) &&
+           !object_among(reading->files.others, kind, name_of(object).name);
+}
+
+/* The resources of a CRD may be in any namespace. */
+static bool add_reach_of_removals(const Reading *reading)
+{
+    bool has_any = false;
+    const json_t *object;
+    EACH_ITEM (object, reading->base.others)
+        if (is_removed(reading, object, "CustomResourceDefinition")) {
+            live_add_all_namespaces(reading->source);
+            has_any = true;
+        }
+    return has_any;
+}
+
+/* These take more with them than the resources that we know. One that cannot be read may exist. */
+static void add_removed_holders(Reading *reading)
+{
+    json_t *object;
+    EACH_ITEM (object, reading->base.others) {
+        if (!is_removed(reading, object, "Namespace") &&
+            !is_removed(reading, object, "CustomResourceDefinition"))
+            continue;
+        json_t *live = live_get(reading->source, name_of(object), &(Failure){0});
+        live = live ? live : json_incref(object);
+        add_edit(reading, (ResourceEdit){json_incref(live), live, json_array(), json_array(),
+                                         .is_removed = true});
+    }
+}
+
 static void add_edits(Reading *reading)
 {
     Results *results = reading->source->cluster.results;
     bool has_inputs = add_namespaces_of_inputs(reading->source, reading->files.others);
     has_inputs |= add_namespaces_of_inputs(reading->source, reading->base.others);
+    has_inputs |= add_reach_of_removals(reading);
     /* What is missing from files that could not be read was not removed. */
     bool is_whole = !json_array_size(results->errors);
     const json_t *each;
@@ -314,6 +349,8 @@ static void add_edits(Reading *reading)
         add_removed(reading, each);
     EACH_ITEM (each, is_whole && has_inputs ? reading->kinds : NULL)
         add_users_of_inputs(reading, each);
+    if (is_whole)
+        add_removed_holders(reading);
     add_operator_edits(reading, reading->files.others);
     add_operator_edits(reading, is_whole ? reading->base.others : NULL);
 }

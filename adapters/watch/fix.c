@@ -159,7 +159,7 @@ static void withhold(const Fixer *fixer, Attempt *attempt, const ReportObject *o
 static void patch(const Fixer *fixer, Attempt *attempt, const ReportObject *object)
 {
     Answer answer;
-    StepOptions options = {fixer->options->fix->dry_run, fixer->stop};
+    StepOptions options = {fixer->options->fix->dry_run, true, fixer->stop};
     StepEnd end = take_step(&fixer->resource, object, &options, &attempt->answer, &answer);
     /* After a stale step, the watch event for the change brings us back here. */
     if (end != STEP_STALE && end != STEP_STOPPED) {
@@ -170,7 +170,7 @@ static void patch(const Fixer *fixer, Attempt *attempt, const ReportObject *obje
     }
     if (end == STEP_FAILED || end == STEP_UNKNOWN)
         attempt->next_patch_at = seconds_now() + RETRY_DELAY;
-    if (end == STEP_REFUSED || end == STEP_NEEDLESS)
+    if (end == STEP_REFUSED || end == STEP_NEEDLESS || end == STEP_WITHHELD)
         remember(fixer, attempt, object, false, NULL);
     if (end == STEP_APPLIED || end == STEP_ACCEPTED)
         remember(fixer, attempt, object, false, answer.report);

@@ -66,7 +66,8 @@ static ReportObject reported_object(Pool *pool, Step *step)
 {
     Comparison *comparison = step->comparison;
     ReportObject object = {comparison->identity, step->action, step_restarts_pods(step),
-                           .patch = deep_copy(pool, step_patch(step))};
+                           .patch = deep_copy(pool, step_patch(step)),
+                           .pods_hold_data = comparison->data.is_in_pods};
     for (size_t i = 0; i < comparison->finding_count; i++) {
         ReportFinding finding = reported_finding(comparison, comparison->findings[i]);
         *ADD_TO(pool, object.findings) = finding;

@@ -66,17 +66,24 @@ static json_t *undone_edits(Pool *pool, Comparison *comparison)
     return json_array_size(paths) ? paths : NULL;
 }
 
-static ReportStep finished_step(Pool *pool, Step *step, const char *obstacle)
+static void withhold_if_unsafe(Step *step, const char *obstacle)
 {
-    Comparison *comparison = step->comparison;
-    bool is_destructive = loses_data(step);
     if (step->action == ACTION_MANUAL && !step_has_patch(step))
         step_withhold(step, "no patch can repair this");
-    if (is_destructive && !allows_data_loss(comparison))
+    if (loses_data(step) && !allows_data_loss(step->comparison))
         step_withhold(step, NEEDS_CONSENT);
     step_withhold(step, obstacle);
-    return (ReportStep){step->index,    step->waits_for, step->withheld,
-                        is_destructive, step->relies_on, undone_edits(pool, comparison)};
+}
+
+/* A workload's step comes later than that of its settings, so this needs all others settled. */
+static void keep_all_keys_in_use(Step *steps, size_t count)
+{
+    for (Step *used = steps; used < steps + count; used++) {
+        bool has_keys = step_is_for(used, "ConfigMap") || step_is_for(used, "Secret");
+        for (Step *user = steps; has_keys && step_has_patch(used) && user < steps + count; user++)
+            if (step_is_for_workload(user) && share_namespace(used, user))
+                keep_keys_in_use(used, user);
+    }
 }
 
 Step *plan_steps(Pool *pool, Comparison *const *comparisons, size_t count)
@@ -99,8 +106,15 @@ ReportSteps plan_build(Pool *pool, Step *steps, size_t count, const char *obstac
                     delay_deletion(step, &users);
                 else
                     find_dependencies(step, steps, count);
-                ReportStep finished = finished_step(pool, step, obstacle);
-                *ADD_TO(pool, plan) = finished;
+                withhold_if_unsafe(step, obstacle);
+                ADD_TO(pool, plan)->object = step->index;
             }
+    keep_all_keys_in_use(steps, count);
+    EACH_IN (planned, plan) {
+        Step *step = &steps[planned->object];
+        *planned =
+            (ReportStep){step->index,      step->waits_for, step->withheld,
+                         loses_data(step), step->relies_on, undone_edits(pool, step->comparison)};
+    }
     return plan;
 }

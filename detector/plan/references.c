@@ -218,6 +218,19 @@ void wait_until_unused(Step *deletion, Step *user)
         step_wait_for(deletion, user);
 }
 
+void keep_keys_in_use(Step *used, Step *user)
+{
+    Change undone = {step_after(used), step_before(used)};
+    const json_t *references = user->withheld ? references_before(user) : references_after(user),
+                 *reference;
+    EACH_ITEM (reference, references)
+        if (refers_to(reference, used) && !json_is_true(dig(reference, "in.optional")) &&
+            brings_key(undone, field_of(reference, "in")))
+            step_withhold(used, format_text(user->comparison->pool,
+                                            "it removes a key that %s would still use",
+                                            step_label(user)));
+}
+
 /* ---- What the pods name outside the plan ---- */
 
 static bool is_required(const json_t *reference)

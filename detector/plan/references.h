@@ -20,5 +20,8 @@ void require_what_pods_name(Step *user, Step *steps, size_t count);
 bool names_other_objects(const Step *step);
 /* The names of the objects that this one refers to, before its step or after it. */
 json_t *names_referred_to(Step *step);
+/* Withholds the patch of a ConfigMap or a Secret if it removes a key that `user` goes on needing.
+ */
+void keep_keys_in_use(Step *used, Step *user);
 
 #endif

@@ -20,10 +20,11 @@ typedef enum {
 } KeyType;
 
 enum {
-    ALWAYS = 1,   /* It is written even if it is empty, false or zero. */
-    NO_VALUE = 2, /* It holds only names, paths or fixed words, so --hide-values shows it. */
-    MASKED = 4,   /* It may hold a secret. */
-    PATHS = 8,    /* It is a path or an array of paths, in which a key may quote a secret. */
+    ALWAYS = 1,     /* It is written even if it is empty, false or zero. */
+    NO_VALUE = 2,   /* It holds only names, paths or fixed words, so --hide-values shows it. */
+    MASKED = 4,     /* It may hold a secret. */
+    PATHS = 8,      /* It is a path or an array of paths, in which a key may quote a secret. */
+    UNWRITTEN = 16, /* It is only copied. */
 };
 
 typedef struct {
@@ -116,6 +117,7 @@ static const Key object_keys[] = {
     {"patch", PATCH, AT(patch)},
     {"patchWithheld", FLAG, AT(is_patch_hidden), NO_VALUE},
     {"health", PART, AT(health), NO_VALUE, &health_layout},
+    {"podsHoldData", FLAG, AT(pods_hold_data), UNWRITTEN},
     {"outcome", WORD, AT(outcome), NO_VALUE, outcome_words},
     {"outcomeReason", TEXT, AT(outcome_reason)},
     {"revertedBy", TEXT, AT(reverted_by)},
@@ -210,6 +212,8 @@ static const json_t *mask_paths(const Masker *masker, const json_t *paths)
 static const json_t *shown_of(const JsonWriter *writer, const Key *key, const json_t *value)
 {
     const Masker *masker = &writer->masker;
+    if (key->flags & UNWRITTEN)
+        return NULL;
     if (writer->showing == SHOW_ALL)
         return value;
     if ((writer->showing == SHOW_NO_VALUES && !(key->flags & NO_VALUE)) ||

@@ -140,6 +140,7 @@ typedef struct {
     Health health;
 
     /* For `fix`. */
+    bool pods_hold_data; /* A new template would lose data, whoever writes it. */
     PatchOutcome outcome;
     const char *outcome_reason;
     const char *reverted_by;

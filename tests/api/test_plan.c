@@ -114,6 +114,24 @@ static void a_workload_waits_for_a_key(void **state)
     assert_plan(READING("a") "," CONFIG("map", "a: x, b: x"), live, "patch map; patch web");
 }
 
+static void a_key_stays_while_pods_need_it(void **state)
+{
+    (void)state;
+    specdrift_options options = SPECDRIFT_OPTIONS_INIT;
+    options.strict = true;
+    const char *live = CONFIG("map", "a: x, b: x") "," READING("a");
+    assert_string_equal(
+        plan_of(compare_all(READING("a") "," CONFIG("map", "b: x"), live, &options)),
+        "patch map (it removes a key that the Deployment web would still use)");
+    assert_string_equal(
+        plan_of(compare_all(READING("b") "," CONFIG("map", "b: x"), live, &options)),
+        "patch map; patch web");
+    assert_string_equal(
+        plan_of(compare_all(READING("c") "," CONFIG("map", "b: x"), live, &options)),
+        "patch map (it removes a key that the Deployment web would still use); "
+        "patch web (it would point pods at the ConfigMap map, which has no key c)");
+}
+
 static void nothing_turns_to_what_will_not_come(void **state)
 {
     (void)state;
@@ -241,6 +259,7 @@ int main(void)
         TEST(a_workload_is_replaced_before_it_goes),
         TEST(a_service_keeps_the_pods_that_cannot_be_relabelled),
         TEST(a_workload_waits_for_a_key),
+        TEST(a_key_stays_while_pods_need_it),
         TEST(nothing_turns_to_what_will_not_come),
         TEST(what_is_in_use_is_not_deleted),
         TEST(only_what_is_the_owners_alone_is_deleted),

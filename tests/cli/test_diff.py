@@ -106,3 +106,16 @@ def test_a_desired_restart_is_due_until_that_one_or_a_later_one_was_made(live, s
     result = run("diff", desired, save("live.yaml", restarted(live)), "-o", "json")
     assert result.status == status
     assert ("12:00:00Z" in str(result.objects[0].get("patch"))) == bool(status)
+
+
+def test_a_secret_of_one_object_is_masked_in_the_others():
+    def objects(password, login):
+        head = {"apiVersion": "v1", "metadata": {"name": "a", "namespace": "library"}}
+        return [
+            head | {"kind": "Secret", "stringData": {"password": password}},
+            head | {"kind": "ConfigMap", "data": {"login": login}},
+        ]
+
+    sides = objects("wombat-4711", "wombat-4711"), objects("quokka-0815", "x")
+    assert diff(*sides).status == 1 and "wombat" not in diff(*sides).out
+    assert "wombat" in diff(*sides, "--show-secrets").out

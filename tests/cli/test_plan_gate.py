@@ -305,8 +305,15 @@ HOLDERS = {
 def test_a_resource_goes_with_its_namespace_or_its_crd(plan, holder, staying):
     base = write("base.yaml", yaml.dump_all([HOLDERS[holder], staying]))
     result = plan([staying], "--base", base, "-o", "json")
-    assert (result.status, result.json["resources"][0]["removed"]) == (1, True)
+    removed = {each["kind"] for each in result.json["resources"] if each["removed"]}
+    assert (result.status, removed) == (1, {"Shelf", HOLDERS[holder]["kind"]})
     assert plan([HOLDERS[holder], staying], "--base", base).status == 0
+
+
+def test_a_removed_namespace_risks_data_even_with_no_resource_in_it(plan):
+    namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "attic"}}
+    result = plan([shelf()], "--base", write("base.yaml", yaml.dump_all([namespace, shelf()])))
+    assert result.status == 1 and "Namespace attic is deleted. Data could be lost." in result.out
 
 
 @pytest.mark.parametrize(

@@ -243,3 +243,21 @@ def test_without_the_right_to_patch_the_findings_stay(cluster, namespace, mirror
 def test_it_needs_a_cluster():
     result = run("audit", "--server-side", "-f", "-", input="")
     assert result.status == 2 and "--server-side is for a cluster" in result.err
+
+
+@pytest.mark.parametrize("holds_data", [False, True])
+def test_a_restart_that_only_admission_causes_is_not_hidden(
+    cluster, admit, make_registry, tmp_path, holds_data
+):
+    """The Deployment is older than the webhook, and its patch only scales it."""
+    registry = make_registry(spec=IMAGES)
+    merge(cluster, registry.objects["Deployment"], {"spec": {"replicas": 0}}, "kubectl-edit")
+    admit(mirror)
+    marked = f"    kind: Deployment\n    $restartLosesData: '{str(holds_data).lower()}'\n"
+    spec = tmp_path / "spec.yaml"
+    spec.write_text(run("specs", "devfile").out.replace("    kind: Deployment\n", marked))
+    before = registry.live()
+    entry = deployment_in(only_resource(run("fix", "--yes", "--spec", spec, *NOW)))
+    assert entry["restartsPods"] is True
+    assert entry["outcome"] == ("withheld" if holds_data else "applied")
+    assert (registry.live() == before) == holds_data
