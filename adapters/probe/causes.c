@@ -142,6 +142,7 @@ static bool has_all_places_of(const json_t *whole, const json_t *part, const cha
     return !extra;
 }
 
+/* A field that names an object leaves one of another name behind with each value. */
 static bool share_an_object(const json_t *first, const json_t *second)
 {
     const char *place, *other_place;
@@ -149,7 +150,8 @@ static bool share_an_object(const json_t *first, const json_t *second)
     EACH_FIELD (place, one, json_at(first, "symptoms"))
         EACH_FIELD (other_place, other, json_at(second, "symptoms"))
             if (json_equal(json_at(one, "kind"), json_at(other, "kind")) &&
-                json_equal(json_at(one, "name"), json_at(other, "name")))
+                (json_equal(json_at(one, "name"), json_at(other, "name")) ||
+                 equal(text_at(first, "type"), "leftover")))
                 return true;
     return false;
 }

@@ -89,6 +89,14 @@ static bool select_fields(Probe *probe, Failure *failure)
 
 /* ---- The sample's own installation ---- */
 
+/* An operator that ignores wake-ups shows only in its first passes that it writes blindly. */
+static void add_blind_writes(json_t *installation, const json_t *first, const json_t *restarted)
+{
+    if (installation != first)
+        json_array_extend(json_at(installation, "rewritten"), json_at(first, "rewritten"));
+    json_array_extend(json_at(installation, "rewritten"), json_at(restarted, "rewritten"));
+}
+
 /* Gives NULL, with the reason, unless the operator derives something and then comes to rest. */
 static json_t *install_sample(Probe *probe, double patience, char **log, Failure *failure)
 {
@@ -111,11 +119,10 @@ static json_t *install_sample(Probe *probe, double patience, char **log, Failure
                json_at(last, "reason") ? ": " : "", text_at(last, "reason"));
     if (!ok && last && !probe->options->hides_values)
         *log = log_excerpt(text_at(*text_at(last, "log") ? last : first, "log"));
-    /* An operator that ignores wake-ups shows only in its first passes that it writes blindly. */
-    if (ok && last != first)
-        json_array_extend(json_at(last, "rewritten"), json_at(first, "rewritten"));
     json_t *installation = ok ? json_incref((json_t *)last) : NULL;
     bool is_slow = ok && trial_startup_cost(current.trial) > SLOW_START;
+    if (ok && patience == PATIENCE_BRIEF)
+        add_blind_writes(installation, first, is_slow ? NULL : restart_operator(&current));
     probe->reuses_operators = false;
     end_trial(&current);
     probe->reuses_operators = is_slow;

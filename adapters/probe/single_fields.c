@@ -197,8 +197,10 @@ static bool is_flag(const FieldState *field, const char *key)
 
 static void note_trip(FieldState *field, const RoundTrip *trip, const json_t *value)
 {
-    field->is_tried |= trip->problem || trip->places || trip->has_effect;
-    field->changed_nothing |= trip->places && !trip->has_effect;
+    /* A removal that only brings back the default says nothing about the field's other values. */
+    bool is_telling = json_array_size(field->values) || is_flag(field, "map");
+    field->is_tried |= trip->problem || (trip->places && is_telling) || trip->has_effect;
+    field->changed_nothing |= trip->places && !trip->has_effect && is_telling;
     if (trip->has_effect) {
         json_decref(field->base);
         field->base = json_incref(

@@ -146,12 +146,30 @@ static bool reports_conflict(const char *line)
     return memmem(line, strcspn(line, "\n"), conflict, strlen(conflict)) != NULL;
 }
 
+/* A structured log gives the error after its context, where shortening the line would cut it off.
+ */
+static void add_with_error(Buffer *text, const char *line)
+{
+    static const char key[] = "\"error\":";
+    size_t length = strcspn(line, "\n");
+    const char *error = length > LONGEST_LINE ? memmem(line, length, key, strlen(key)) : NULL;
+    if (error && error - line > LONGEST_LINE / 2) {
+        char *start =
+            xstrndup(line, strcspn(line, "{") < LONGEST_LINE / 2 ? strcspn(line, "{") : 0);
+        add_shortened(text, start);
+        buffer_add_text(text, "... ");
+        free(start);
+        line = error;
+    }
+    add_shortened(text, line);
+}
+
 json_t *errors_in(const char *log)
 {
     json_t *errors = json_object();
     for (const char *line = log; *line; line = next_line(line)) {
         Buffer shown = {0};
-        add_shortened(&shown, line);
+        add_with_error(&shown, line);
         char *words = plain_words_of(line);
         if (reports_error(line, words) && !reports_conflict(line))
             json_object_set_new(errors, words, json_of_text(shown.bytes));

@@ -43,13 +43,15 @@ static bool is_demanded(const ProbeField *field)
            has_text_item(dig(json_array_get(one ? one : any, 0), "required"), field->key);
 }
 
-/* A required map that holds nothing is seldom valid. A reference needs at least a name. */
+/* A required map that holds nothing is seldom valid, nor is a key without its Secret's name. */
 static void add_name(const FieldList *list, const ProbeField *map, json_t *content)
 {
-    for (size_t i = map->number; i < list->count && !json_object_size(content); i++) {
+    for (size_t i = map->number; i < list->count; i++) {
         const ProbeField *field = list->fields[i];
-        if (field->parent == map && ends_with_any(field->key, "name Name"))
+        if (field->parent == map && ends_with_any(field->key, "name Name")) {
             put(list->pool, content, field->key, json_array_get(field->values, 0));
+            return;
+        }
     }
 }
 
@@ -63,7 +65,8 @@ json_t *least_content(const FieldList *list, const ProbeField *map)
             !field_of(content, field->key))
             put(list->pool, content, field->key, least_value(list, field));
     }
-    if (map->is_required)
+    if (json_object_size(content) ? json_object_size(content) == 1 && dig(content, "key")
+                                  : map->is_required)
         add_name(list, map, content);
     return content;
 }

@@ -106,6 +106,19 @@ json_t *words_listed_in(Pool *pool, const char *text)
     return NULL;
 }
 
+/* A pattern such as "^(fast|slow)$" is an enum by another name. */
+static json_t *choices_in_pattern(Pool *pool, const char *pattern)
+{
+    Text words = {.pool = pool};
+    for (; *pattern; pattern++) {
+        if (is_word_character(*pattern) || *pattern == '|')
+            text_add_bytes(&words, pattern, 1);
+        else if (!strchr("^$()", *pattern))
+            return NULL;
+    }
+    return read_listed_words(pool, text_string(&words));
+}
+
 json_t *choices_of(Pool *pool, const ProbeField *field)
 {
     static const char *const by_ending[][2] = {
@@ -118,7 +131,9 @@ json_t *choices_of(Pool *pool, const ProbeField *field)
         return dig(field->schema, "enum");
     if (!schema_has_type(field->schema, "string"))
         return NULL;
-    json_t *described = words_listed_in(pool, dig_text_or_empty(field->schema, "description"));
+    json_t *described = choices_in_pattern(pool, dig_text_or_empty(field->schema, "pattern"));
+    if (!described)
+        described = words_listed_in(pool, dig_text_or_empty(field->schema, "description"));
     for (size_t i = 0; !described && i < COUNT_OF(by_ending); i++)
         if (ends_with_any(telling_name(pool, field), by_ending[i][0]))
             return read_listed_words(pool, by_ending[i][1]);

@@ -52,6 +52,7 @@ static void values_suit_the_schema_and_the_name(void **state)
         {"store", "{type: string, description: 'One of: `mem`, sql or s3. See below.'}",
          "[mem, sql, s3]"},
         {"disk", "{type: string, description: It is either fast or slow.}", "[fast, slow]"},
+        {"speed", "{type: string, pattern: '^(fast|very_slow)$'}", "[fast, very_slow]"},
         {"grace", "{type: string, pattern: '^[0-9]+s$'}", "[37s, 39s]"},
         {"code", "{type: string, pattern: '^X{3}$'}", "[]"},
         {"replicas", "{type: integer, default: 3}", "[4, 5]"},
@@ -176,6 +177,10 @@ static void a_map_with_demands_is_a_field_of_its_own(void **state)
     assert_json(field_in(plan, "spec.scaling", "values"), yaml("[{maximum: 7}]"));
     assert_json(field_in(plan, "spec.scaling.minimum", "base"), yaml("{scaling: {maximum: 7}}"));
     assert_json(field_in(plan, "spec.sql.user", "base"), yaml("{}"));
+    plan = plan_for("login: {type: object, required: [key], properties: "
+                    "{key: {type: string}, name: {type: string}}}",
+                    "{}");
+    assert_json(field_in(plan, "spec.login", "values"), yaml("[{key: password, name: probe3a}]"));
 }
 
 static void without_a_schema_the_samples_fields_are_tried(void **state)

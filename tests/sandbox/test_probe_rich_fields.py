@@ -59,7 +59,7 @@ def rich_probe(tmp_path_factory):
         # The sandbox shows the operator only the folders that its command or variables name.
         flags = "-o", "json", "--env", f"OPERATOR={OPERATOR}"
         result = probe(*only, *flags, faults=faults, command=COMMAND, **files)
-        assert result.out, result.err
+        assert result.status == (1 if faults else 0) and not result.err, result.err
         return result.json
 
     return run

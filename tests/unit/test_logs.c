@@ -14,6 +14,15 @@ static void a_conflict_is_no_error(void **state)
     assert_int_equal(count_errors("ERROR cannot dial\nINFO the object has been modified;\n"), 1);
 }
 
+static void a_long_line_keeps_its_error(void **state)
+{
+    (void)state;
+    const char *log =
+        kept_text(xprintf("ERROR failed {\"id\": \"%0500d\", \"error\": \"it exists\"}\n", 0));
+    const json_t *line = json_object_iter_value(json_object_iter(kept(errors_in(log))));
+    assert_string_equal(json_string_value(line), "ERROR failed ... \"error\": \"it exists\"}");
+}
+
 static void an_error_counts_once_whatever_its_time(void **state)
 {
     (void)state;
@@ -37,6 +46,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_conflict_is_no_error),
+        TEST(a_long_line_keeps_its_error),
         TEST(an_error_counts_once_whatever_its_time),
         TEST(a_missing_kind_is_found_in_plain_and_in_quoted_text),
     };
