@@ -23,45 +23,46 @@ typedef struct {
 typedef struct {
     Source source;
     Position position;
-} Walk;
+} FileCursor;
 
-static char peek_byte(Walk *walk)
+static char peek_byte(FileCursor *cursor)
 {
-    return source_peek(&walk->source, 1).bytes[0];
+    return source_peek(&cursor->source, 1).bytes[0];
 }
 
-static void pass_byte(Walk *walk)
+static void pass_byte(FileCursor *cursor)
 {
-    char passed = peek_byte(walk);
+    char passed = peek_byte(cursor);
     if (!passed)
         return;
-    walk->source.offset++;
+    cursor->source.offset++;
     if (passed == '\n')
-        walk->position = (Position){walk->position.line + 1, 1};
+        cursor->position = (Position){cursor->position.line + 1, 1};
     else if ((passed & 0xC0) != 0x80)
-        walk->position.column++;
+        cursor->position.column++;
 }
 
-static void walk_to_line(Walk *walk, int line)
+static void walk_to_line(FileCursor *cursor, int line)
 {
-    for (Slice text; walk->position.line < line && (text = source_peek(&walk->source, 1)).length;) {
+    for (Slice text;
+         cursor->position.line < line && (text = source_peek(&cursor->source, 1)).length;) {
         const char *end = memchr(text.bytes, '\n', text.length);
-        walk->source.offset += end ? (size_t)(end + 1 - text.bytes) : text.length;
+        cursor->source.offset += end ? (size_t)(end + 1 - text.bytes) : text.length;
         if (end)
-            walk->position = (Position){walk->position.line + 1, 1};
+            cursor->position = (Position){cursor->position.line + 1, 1};
     }
 }
 
 /* Here a column counts bytes and not characters, because the JSON scanner's columns do. */
-static void walk_to_object(Walk *walk, Position start)
+static void walk_to_object(FileCursor *cursor, Position start)
 {
-    walk_to_line(walk, start.line);
-    for (Slice text;
-         walk->position.column < start.column && (text = source_peek(&walk->source, 1)).length;) {
-        size_t wanted = (size_t)(start.column - walk->position.column);
+    walk_to_line(cursor, start.line);
+    for (Slice text; cursor->position.column < start.column &&
+                     (text = source_peek(&cursor->source, 1)).length;) {
+        size_t wanted = (size_t)(start.column - cursor->position.column);
         size_t length = text.length < wanted ? text.length : wanted;
-        walk->source.offset += length;
-        walk->position.column += (int)length;
+        cursor->source.offset += length;
+        cursor->position.column += (int)length;
     }
 }
 
@@ -129,9 +130,9 @@ static bool is_empty_document(const yaml_event_t *event)
 
 static void search_file(Search *search, FILE *file, Position start, const char *pointer)
 {
-    Walk walk = {{.file = file}, {1, 1}};
-    walk_to_object(&walk, start);
-    yaml_events_open(&search->events, &walk.source, walk.position);
+    FileCursor cursor = {{.file = file}, {1, 1}};
+    walk_to_object(&cursor, start);
+    yaml_events_open(&search->events, &cursor.source, cursor.position);
     const yaml_event_t *event = &search->events.event;
     while (yaml_events_next_document(&search->events) && is_empty_document(event))
         continue;
@@ -140,16 +141,16 @@ static void search_file(Search *search, FILE *file, Position start, const char *
         search_value(search, pointer);
     }
     yaml_events_close(&search->events);
-    source_free(&walk.source);
+    source_free(&cursor.source);
 }
 
-static void walk_into_string(Walk *walk, Position start, yaml_scalar_style_t style)
+static void walk_into_string(FileCursor *cursor, Position start, yaml_scalar_style_t style)
 {
     bool block = style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE;
-    walk_to_line(walk, start.line + block);
+    walk_to_line(cursor, start.line + block);
     int column = start.column + (style != YAML_PLAIN_SCALAR_STYLE);
-    while (!block && walk->position.column < column && peek_byte(walk))
-        pass_byte(walk);
+    while (!block && cursor->position.column < column && peek_byte(cursor))
+        pass_byte(cursor);
 }
 
 /*
@@ -158,20 +159,20 @@ static void walk_into_string(Walk *walk, Position start, yaml_scalar_style_t sty
  */
 static Position locate_in_string(const Search *search, FILE *file, int offset)
 {
-    Walk walk = {{.file = file}, {1, 1}};
-    walk_into_string(&walk, search->string_start, search->string_style);
+    FileCursor cursor = {{.file = file}, {1, 1}};
+    walk_into_string(&cursor, search->string_start, search->string_style);
     for (int i = 0; search->string[i] && i <= offset; i++) {
         if (isspace((unsigned char)search->string[i]))
             continue;
-        while (peek_byte(&walk) && peek_byte(&walk) != search->string[i])
-            pass_byte(&walk);
-        if (!peek_byte(&walk))
-            walk.position = search->string_start;
+        while (peek_byte(&cursor) && peek_byte(&cursor) != search->string[i])
+            pass_byte(&cursor);
+        if (!peek_byte(&cursor))
+            cursor.position = search->string_start;
         if (i < offset)
-            pass_byte(&walk);
+            pass_byte(&cursor);
     }
-    source_free(&walk.source);
-    return walk.position;
+    source_free(&cursor.source);
+    return cursor.position;
 }
 
 Position document_locate(const char *path, Position start, const char *pointer, int offset)

@@ -82,17 +82,17 @@ typedef struct {
     size_t levels;
     size_t first; /* The first waiver found so far that covers the target. */
     bool reaches_below;
-} Walk;
+} WaiverSearch;
 
-static const char *step_at(const Walk *walk, size_t level)
+static const char *step_at(const WaiverSearch *search, size_t level)
 {
-    const WaiverTarget *target = walk->target;
+    const WaiverTarget *target = search->target;
     const char *names[] = {target->resource.namespace, target->resource.name, target->object.kind,
                            target->object.name};
     if (level < IDENTITY_LEVELS)
         return names[level];
     const Place *place = target->place;
-    while (++level < walk->levels)
+    while (++level < search->levels)
         place = place->parent;
     return place->key;
 }
@@ -108,53 +108,54 @@ static size_t child_for_bare_port(const Node *node, const char *step)
     return number_at(node->children, port);
 }
 
-static void consider(Walk *walk, size_t waiver)
+static void consider(WaiverSearch *search, size_t waiver)
 {
-    const Waiver *items = walk->waivers->items;
+    const Waiver *items = search->waivers->items;
     while (waiver && items[waiver - 1].expires && time(NULL) >= items[waiver - 1].end)
         waiver = items[waiver - 1].next;
-    if (waiver && (!walk->first || waiver < walk->first))
-        walk->first = waiver;
+    if (waiver && (!search->first || waiver < search->first))
+        search->first = waiver;
 }
 
-static void visit(Walk *walk, size_t at, size_t level)
+static void visit(WaiverSearch *search, size_t at, size_t level)
 {
     if (!at)
         return;
-    const Node *node = &walk->waivers->nodes[at - 1];
+    const Node *node = &search->waivers->nodes[at - 1];
     const json_t *manager;
-    consider(walk, node->for_anyone);
-    EACH_ITEM (manager, walk->managers)
-        consider(walk, number_at(node->by_manager, json_string_value(manager)));
-    if (level == walk->levels) {
-        walk->reaches_below |= node->children || node->wildcard;
+    consider(search, node->for_anyone);
+    EACH_ITEM (manager, search->managers)
+        consider(search, number_at(node->by_manager, json_string_value(manager)));
+    if (level == search->levels) {
+        search->reaches_below |= node->children || node->wildcard;
         return;
     }
-    const char *step = step_at(walk, level);
-    visit(walk, node->wildcard, level + 1);
-    visit(walk, number_at(node->children, step), level + 1);
+    const char *step = step_at(search, level);
+    visit(search, node->wildcard, level + 1);
+    visit(search, number_at(node->children, step), level + 1);
     if (level >= IDENTITY_LEVELS)
-        visit(walk, child_for_bare_port(node, step), level + 1);
+        visit(search, child_for_bare_port(node, step), level + 1);
 }
 
-static Walk walk_to(const Waivers *waivers, const WaiverTarget *target, const json_t *managers)
+static WaiverSearch search_for(const Waivers *waivers, const WaiverTarget *target,
+                               const json_t *managers)
 {
-    Walk walk = {waivers, target, managers};
+    WaiverSearch search = {waivers, target, managers};
     if (waivers->count) {
-        walk.levels = IDENTITY_LEVELS + place_depth(target->place);
-        visit(&walk, 1, 0);
+        search.levels = IDENTITY_LEVELS + place_depth(target->place);
+        visit(&search, 1, 0);
     }
-    return walk;
+    return search;
 }
 
 const Waiver *waivers_find(const Waivers *waivers, const WaiverTarget *target,
                            const json_t *managers)
 {
-    size_t first = walk_to(waivers, target, managers).first;
+    size_t first = search_for(waivers, target, managers).first;
     return first ? &waivers->items[first - 1] : NULL;
 }
 
 bool waivers_reach_below(const Waivers *waivers, const WaiverTarget *target)
 {
-    return walk_to(waivers, target, NULL).reaches_below;
+    return search_for(waivers, target, NULL).reaches_below;
 }
