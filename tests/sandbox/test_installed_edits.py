@@ -55,7 +55,9 @@ def test_an_edit_is_planned_and_then_carried_out(cluster, tmp_path):
     plan = run("plan", "-f", edited, "--operator", "galleries/operator", *flags, *COMMAND)
     assert (plan.status, plan.findings) == (1, [("changed", "spec.replicas")]), plan.err
     assert plan.amiss[0]["name"] == "a-v2" and plan.amiss[0]["findings"][0]["operatorApplies"]
-    effects = [each["type"] for entry in plan.json["resources"] for each in entry["effects"]]
+    effects = [
+        each["type"] for entry in plan.json["resources"] for each in entry.get("effects", [])
+    ]
     assert effects == ["stops-operator"]
     assert cluster.get("apps/v1", "Deployment", "a-v2", namespace)["spec"]["replicas"] == 1
 
