@@ -98,10 +98,11 @@ static json_t *shown_faults(const Probe *probe)
     return faults;
 }
 
-/* A logged error, or the refusal of a whole object, has other times and names each time. */
+/* A logged error or a refusal has other times, names and values each time. */
 static char *cause_of_undecided(const json_t *entry)
 {
-    if (json_at(entry, "heldUp") || (json_at(entry, "kind") && !json_at(entry, "path")))
+    if (json_at(entry, "heldUp") || strstr(text_at(entry, "reason"), "denied the request") ||
+        (json_at(entry, "kind") && !json_at(entry, "path")))
         return plain_words_of(text_at(entry, "reason"));
     const char *name =
         equal(text_at(entry, "reason"), RANDOM_NAME_REASON) ? "" : text_at(entry, "name");
