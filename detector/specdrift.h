@@ -295,6 +295,7 @@ SPECDRIFT_API specdrift_status specdrift_probe_judge(json_t **out, const json_t 
  * the runs were given; "lacked", the names of those that could not be given; "environment", a map
  * of the operator's variables; "program" and "deployment", the operator's own; and the flags
  * "hadEnvironment" and "readPods". "unread" describes what the operator asked for in vain.
+ * "sought" and "placeholderFor" go into the recording as they are.
  * "secrets" are the Secrets whose real data the first run had, and the second an altered form of;
  * if it could not, "withoutScrambling" has the objects made of that form. With `masked`, secret
  * values are left unchecked.

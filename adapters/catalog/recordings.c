@@ -137,6 +137,11 @@ json_t *needs_of_recording(const json_t *recording, const char *namespace)
                               *text_at(each, "namespace") ? text_at(each, "namespace") : namespace,
                               text_at(each, "name")},
                  "input", true);
+    EACH_ITEM (each, json_at(recording, "sandbox.sought"))
+        add_need(needs,
+                 (ObjectName){text_at(each, "apiVersion"), text_at(each, "kind"),
+                              text_at(each, "namespace"), json_string_value(json_at(each, "name"))},
+                 "input", true);
     const json_t *deployment = json_at(recording, "operator.deployment");
     if (*text_at(deployment, "name"))
         add_need(needs,

@@ -280,6 +280,11 @@ static json_t *recording_of(const Work *work, RecordedResource *recorded, const 
                   recorder->has_environment, "readPods", first->outcome.has_read_pods,
                   "environment", variables_as_map(recorder->options.environment), "program",
                   json_of_text(recorder->options.command[0]), "deployment", recorder->deployment);
+    if (!recorder->is_for_plan && has_read_placeholders(recorded, first))
+        json_object_set_new(trials, "placeholderFor", setting_in_secrets(recorded));
+    /* An operator that has real secrets may take a name from them. */
+    if (masked && recorder->keeps_recordings && !first->had_real_secrets)
+        json_object_set(trials, "sought", recorded->sought);
     specdrift_error error;
     if (specdrift_recording_make(&recording, recorded->resource, trials, masked, &error))
         leave_unrecorded(recorded, VERDICT_ERROR, "%s", error.message);

@@ -170,7 +170,8 @@ static void clear_outside(const Copying *copying, const json_t *derived)
             sandbox_remove(runner->recorder->sandbox, object);
     EACH_ITEM (object, derived)
         if (!*name_of(object).namespace &&
-            !is_one_of(name_of(object).kind, (const char *[]){"Namespace", "CustomResourceDefinition", NULL}))
+            !is_one_of(name_of(object).kind,
+                       (const char *[]){"Namespace", "CustomResourceDefinition", NULL}))
             sandbox_remove(runner->recorder->sandbox, object);
 }
 
@@ -221,8 +222,10 @@ static void wait_for_operator(Trial *trial, double patience, const json_t *expec
         failed(&run->failure, "the operator failed in the sandbox: %s", outcome->reason);
     } else if (refused) {
         run->verdict = VERDICT_UNCHECKED;
-        failed(&run->failure, "the sandbox's server refused the operator's %s %s",
-               text_at(refused, "kind"), text_at(refused, "name"));
+        const char *verb = json_object_iter_key(json_object_iter(outcome->denied));
+        failed(&run->failure, "the sandbox's server refused the operator's %s %s%s%s",
+               text_at(refused, "kind"), text_at(refused, "name"),
+               verb ? "; add this to its roles: " : "", verb ? verb : "");
         char *log = xprintf("%s%s\n", outcome->log, text_at(refused, "message"));
         free(outcome->log);
         outcome->log = log;

@@ -30,16 +30,20 @@ static json_t *keys_of_secret(const json_t *secret)
     return keys;
 }
 
-/* The operator may parse a value, so a port is a number and a file of JSON is JSON. */
+/*
+ * The operator may parse a value, so a port is a number and a file of JSON is JSON. It may also
+ * take a part of one, so the words of two runs differ in their length and in every place.
+ */
 static char *placeholder_for(const char *key, unsigned run)
 {
+    const char *word = run % 2 ? "substitutions" : "placeholder";
     size_t length = strlen(key);
     const char *end = key + (length > 4 ? length - 4 : 0);
     if (strcasecmp(end, "port") == 0)
         return xprintf("%u", 41001 + run);
     if (equal(end, "json") || equal(key, ".dockercfg"))
-        return xprintf("{\"placeholder%u\": {}}", run);
-    return xprintf("placeholder%u", run);
+        return xprintf("{\"%s%u\": {}}", word, run);
+    return xprintf("%s%u", word, run);
 }
 
 static json_t *placeholder_secret(const json_t *secret, unsigned run)
@@ -65,6 +69,36 @@ static json_t *placeholder_secret(const json_t *secret, unsigned run)
                      : is_tls                        ? "kubernetes.io/tls"
                                                      : "Opaque",
                      "data", data);
+}
+
+/* An operator passes such a value on, and decides nothing by it. */
+static bool is_login_or_address(const char *key)
+{
+    static const char *const endings[] = {
+        "password",  "passwd", "pass",    "pwd",      "secret",   "token",
+        "key",       "user",   "name",    "id",       "auth",     "credentials",
+        "host",      "port",   "address", "endpoint", "database", "db",
+        "bucket",    "region", "crt",     "cert",     "pem",      "dockerconfigjson",
+        "dockercfg", NULL};
+    size_t length = strlen(key);
+    for (const char *const *ending = endings; *ending; ending++)
+        if (length >= strlen(*ending) && strcasecmp(key + length - strlen(*ending), *ending) == 0)
+            return true;
+    return false;
+}
+
+json_t *setting_in_secrets(const RecordedResource *recorded)
+{
+    const json_t *both[] = {recorded->inputs, recorded->outside}, *input, *value;
+    const char *key;
+    for (size_t i = 0; i < LENGTH_OF(both); i++)
+        EACH_ITEM (input, both[i])
+            if (equal(name_of(input).kind, "Secret") && !has_item(recorded->cached, input))
+                EACH_FIELD (key, value, json_at(input, "data"))
+                    if (!is_login_or_address(key))
+                        return json_sprintf("the key %s of the Secret %s", key,
+                                            name_of(input).name);
+    return NULL;
 }
 
 /* The sandbox has another range of addresses. */

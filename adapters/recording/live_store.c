@@ -2,6 +2,7 @@
 #include "recording/live_store.h"
 
 #include "base/json.h"
+#include "base/selector.h"
 #include "catalog/recordings.h"
 #include "inventory/crds.h"
 #include "inventory/files.h"
@@ -258,36 +259,6 @@ json_t *live_crds(const LiveStore *live, Failure *failure)
 }
 
 /* ---- What an operator asks for ---- */
-
-/* A term is KEY, !KEY, KEY=VALUE, KEY!=VALUE, KEY in (A,B) or KEY notin (A,B). */
-static bool matches_term(const json_t *labels, char *term)
-{
-    term += strspn(term, " ");
-    bool is_negated = strchr(term, '!') || strstr(term, " notin");
-    term += *term == '!';
-    size_t length = strcspn(term, "!= ");
-    const char *value = json_string_value(json_object_getn(labels, term, length));
-    char *choices = strpbrk(term, "=("), *rest = NULL;
-    bool holds = value && (!choices || (!*value && !choices[strspn(choices, "=")]));
-    for (char *each = choices ? strtok_r(choices, "=(), ", &rest) : NULL; each;
-         each = strtok_r(NULL, "=(), ", &rest))
-        holds |= equal(value, each);
-    return holds != is_negated;
-}
-
-bool matches_selector(const json_t *object, const char *selector)
-{
-    bool matches = true;
-    for (size_t length; *selector; selector += length + (selector[length] == ',')) {
-        length = strcspn(selector, ",(");
-        length += selector[length] == '(' ? strcspn(selector + length, ")") : 0;
-        length += selector[length] == ')';
-        char *term = xstrndup(selector, length);
-        matches &= matches_term(json_at(object, "metadata.labels"), term);
-        free(term);
-    }
-    return matches;
-}
 
 static bool read_target(LiveStore *live, Target target)
 {

@@ -56,8 +56,6 @@ json_t *live_get(const LiveStore *live, ObjectName name, Failure *failure);
 /* Every CRD that the cluster or the files hold. NULL on failure. */
 json_t *live_crds(const LiveStore *live, Failure *failure);
 
-/* Whether the object has the labels that a selector, in the form of a URL's query, asks for. */
-bool matches_selector(const json_t *object, const char *selector);
 /* The object of that kind and name in an array, or NULL. */
 json_t *object_among(const json_t *objects, const char *kind, const char *name);
 

@@ -49,6 +49,8 @@ json_t *copy_for_sandbox(const json_t *object, unsigned run);
 
 /* The same for an input. One of a custom kind keeps its status, which the operator may read. */
 json_t *copy_as_input(const json_t *object);
+/* Describes a value among its Secrets by which the operator may decide something, or gives NULL. */
+json_t *setting_in_secrets(const RecordedResource *recorded);
 /* It ends with NULL. */
 extern const char *const CORE_INPUT_KINDS[];
 
@@ -109,7 +111,7 @@ typedef struct {
     const Recorder *recorder;
     json_t *namespaces;     /* Those of the resources. */
     pthread_rwlock_t turns; /* A run that must be alone takes it for writing. */
-    pthread_mutex_t lock; /* Over the trials that are open. */
+    pthread_mutex_t lock;   /* Over the trials that are open. */
     Trial **trials;
     size_t trial_count;
     atomic_bool must_take_turns;

@@ -21,7 +21,7 @@ RecordedResources recorded_resources_of(LiveStore *live, const json_t *resources
         live_add_namespace(live, name_of(resource).namespace);
         *APPEND(selected.items, selected.count) =
             (RecordedResource){json_incref(resource), json_array(), json_array(), json_array(),
-                               json_array(),          json_array(), json_array()};
+                               json_array(),          json_array(), json_array(), json_array()};
     }
     return selected;
 }
@@ -33,7 +33,7 @@ void recorded_resources_free(RecordedResources *selected)
         json_t *owned[] = {recorded->resource, recorded->inputs,   recorded->outside,
                            recorded->cached,   recorded->secrets,  recorded->lacked,
                            recorded->unread,   recorded->expected, recorded->recording,
-                           recorded->masked};
+                           recorded->masked,   recorded->sought};
         for (size_t j = 0; j < LENGTH_OF(owned); j++)
             json_decref(owned[j]);
         free(recorded->reason);

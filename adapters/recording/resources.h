@@ -13,6 +13,7 @@ typedef struct {
     json_t *secrets;   /* With --read-secrets, the Secrets among them with their data. */
     json_t *lacked;    /* The names in its spec that may be of objects which could not be read. */
     json_t *unread;    /* What the operator asks for and could not be given, in words. */
+    json_t *sought;    /* What it asks for by name or by labels, with the names that were found. */
     json_t *expected;  /* Its live objects that a fresh run should make, each with only its name. */
     json_t *recording; /* Secret values are in it. NULL if there is none. */
     json_t *masked;    /* The form of it that may be stored. */

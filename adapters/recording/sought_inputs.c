@@ -1,6 +1,7 @@
 /* Finds the inputs that a resource does not name, from what the operator looked for in a run. */
 #include "recording/recorder.h"
 
+#include "base/selector.h"
 #include "catalog/recordings.h"
 #include "compare/operator.h"
 #include "recording/objects.h"
@@ -95,7 +96,7 @@ static bool is_of_own_group(const Search *search, const char *api_version)
     return same_group(api_version, name_of(search->recorded->resource).api_version);
 }
 
-static bool is_input_kind(const Search *search, const json_t *read)
+static bool holds_settings_or_facts(const Search *search, const json_t *read)
 {
     static const char *const of_cluster[] = {"Namespace",    "Node",          "StorageClass",
                                              "IngressClass", "PriorityClass", NULL};
@@ -106,6 +107,19 @@ static bool is_input_kind(const Search *search, const json_t *read)
     if (search->how != SOUGHT_BY_REQUEST && equal(kind, "PersistentVolumeClaim"))
         return false;
     return is_one_of(kind, of_cluster) || is_one_of(kind, CORE_INPUT_KINDS);
+}
+
+/* An operator may also go by whether some other object is there, such as a ClusterRole. */
+static bool is_input_kind(const Search *search, const json_t *read)
+{
+    static const char *const of_the_moment[] = {
+        "Pod",        "Job",       "ReplicaSet",    "Event",
+        "Lease",      "Endpoints", "EndpointSlice", "CustomResourceDefinition",
+        "APIService", NULL};
+    const char *kind = text_at(read, "kind"), *name = text_at(read, "name");
+    return holds_settings_or_facts(search, read) ||
+           (*name && !is_custom(search, read) && !is_one_of(kind, of_the_moment) &&
+            !strstr(kind, "Webhook") && !equal(name, name_of(search->recorder->deployment).name));
 }
 
 /* Before any run, only the field managers tell an object that the operator made without an owner.
@@ -130,7 +144,8 @@ static bool is_operators_work(const Search *search, const json_t *read, const js
     const json_t *owner;
     EACH_ITEM (owner, json_at(object, "metadata.ownerReferences"))
         if (is_of_own_group(search, text_at(owner, "apiVersion")) &&
-            (!*text_at(read, "name") || equal(text_at(owner, "kind"), name_of(search->recorded->resource).kind) ||
+            (!*text_at(read, "name") ||
+             equal(text_at(owner, "kind"), name_of(search->recorded->resource).kind) ||
              object_among(search->traces.derived, text_at(owner, "kind"), text_at(owner, "name"))))
             return true;
     return (search->how == SOUGHT_AT_START && may_be_written_by_operator(search, object)) ||
@@ -199,7 +214,7 @@ static bool may_matter(const Search *search, const json_t *read)
     const char *kind = text_at(read, "kind"), *selector = text_at(read, "selector");
     bool holds_settings = equal(kind, "ConfigMap") || equal(kind, "Secret");
     const json_t *made;
-    if (!holds_settings && is_commonly_owned(kind))
+    if (!holds_settings && (is_commonly_owned(kind) || !holds_settings_or_facts(search, read)))
         return false;
     if (*text_at(read, "name"))
         return true;
@@ -215,13 +230,28 @@ static bool may_matter(const Search *search, const json_t *read)
 /* An operator that has real secrets may take a name from them. */
 static void note_unread(RecordedResource *recorded, const char *kind, const char *name)
 {
-    json_t *words = *name && !json_array_size(recorded->secrets) ? json_sprintf("the %s %s", kind, name) : json_sprintf("some %s", kind);
+    json_t *words = *name && !json_array_size(recorded->secrets)
+                        ? json_sprintf("the %s %s", kind, name)
+                        : json_sprintf("some %s", kind);
     if (!has_item(recorded->unread, words))
         json_array_append(recorded->unread, words);
     json_decref(words);
 }
 
 /* ---- Searching ---- */
+
+/* A kept recording is outdated when this search finds something else. */
+static void note_sought(RecordedResource *recorded, Target target, const json_t *objects)
+{
+    json_t *names = json_array(), *object;
+    EACH_ITEM (object, objects)
+        json_array_append(names, json_at(object, "metadata.name"));
+    json_array_append_new(
+        recorded->sought,
+        json_pack("{ssssssssso}", "apiVersion", target.api_version, "kind", target.kind,
+                  "namespace", target.namespace, *target.name ? "name" : "selector",
+                  *target.name ? target.name : target.label_selector, "found", names));
+}
 
 static bool add_for(const Search *search, const json_t *read, const char *namespace)
 {
@@ -236,6 +266,8 @@ static bool add_for(const Search *search, const json_t *read, const char *namesp
     if (!is_whole && !json_array_size(objects) && !is_elsewhere_in_cache &&
         may_matter(search, read))
         note_unread(search->recorded, target.kind, target.name);
+    if (search->how == SOUGHT_BY_REQUEST && may_matter(search, read))
+        note_sought(search->recorded, target, objects);
     json_decref(objects);
     return has_new;
 }
@@ -250,8 +282,10 @@ bool add_sought_inputs(const Recorder *recorder, LiveStore *live, RecordedResour
     json_t *namespaces = likely_namespaces(&search), *read, *namespace;
     bool has_new = false;
     /* The first search of a run finds anew what is lacking, since the operator may make it now. */
-    if (how == SOUGHT_BY_REQUEST)
+    if (how == SOUGHT_BY_REQUEST) {
         json_array_clear(recorded->unread);
+        json_array_clear(recorded->sought);
+    }
     EACH_ITEM (read, traces.reads) {
         bool is_of_whole_kind = !*text_at(read, "name") && !*text_at(read, "selector");
         if (is_of_whole_kind != (how != SOUGHT_BY_REQUEST) || !is_input_kind(&search, read))

@@ -423,20 +423,24 @@ static void note_search(Journal *journal, const Route *route)
     free(key);
 }
 
-void journal_note_read(Journal *journal, const Route *route, long status)
+void journal_note_missing_kind(Journal *journal, const Route *route)
 {
-    if (*route->plural && (status == 200 || (status == 404 && *route->name)))
-        note_search(journal, route);
-    if (status == 403 && *route->plural)
-        journal_note_denial(journal, route, verb_of(route), route->name);
-    if (status != 404 || !*route->plural || *route->name)
-        return;
     char *lack = xprintf("the sandbox has no %s in %s: give their CRD with --crd", route->plural,
                          route->api_version);
     pthread_mutex_lock(&journal->lock);
     free(journal->lack);
     journal->lack = lack;
     pthread_mutex_unlock(&journal->lock);
+}
+
+void journal_note_read(Journal *journal, const Route *route, long status)
+{
+    if (*route->plural && (status == 200 || (status == 404 && *route->name)))
+        note_search(journal, route);
+    if (status == 403 && *route->plural)
+        journal_note_denial(journal, route, verb_of(route), route->name);
+    if (status == 404 && *route->plural && !*route->name)
+        journal_note_missing_kind(journal, route);
 }
 
 /* ---- Reading it ---- */

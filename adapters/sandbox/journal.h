@@ -45,6 +45,7 @@ void journal_remove(Journal *journal, const Route *route, const char *name, Writ
 void journal_refuse(Journal *journal, const Route *route, const json_t *status);
 
 /* The server refused a write of the operator, since the object had changed meanwhile. */
+void journal_note_missing_kind(Journal *journal, const Route *route);
 void journal_note_conflict(Journal *journal, const Route *route);
 /* The operator's roles lack this verb. For a list, `name` is "". */
 void journal_note_denial(Journal *journal, const Route *route, const char *verb, const char *name);

@@ -2,6 +2,7 @@
 #include "check/check.h"
 
 #include "base/document.h"
+#include "base/selector.h"
 #include "compare/operator.h"
 #include "derive/installed.h"
 #include "recording/recording.h"
@@ -98,6 +99,57 @@ static const char *changed_input(Pool *pool, const RecordingCheck *check)
     return NULL;
 }
 
+static bool is_found_by(const json_t *search, const json_t *object)
+{
+    const char *namespace = dig_text_or_empty(search, "namespace"),
+               *name = dig_text(search, "name");
+    Identity identity = {dig_text_or_empty(search, "apiVersion"), dig_text_or_empty(search, "kind"),
+                         *namespace ? namespace : NULL, name ? name : identity_of(object).name};
+    return identity_matches(identity, object) &&
+           matches_selector(object, dig_text_or_empty(search, "selector"));
+}
+
+static const char *new_input(Pool *pool, const RecordingCheck *check)
+{
+    const json_t *search, *object;
+    EACH_ITEM (search, dig(check->recording, "sandbox.sought"))
+        EACH_ITEM (object, check->live) {
+            Identity identity = identity_of(object);
+            if (is_found_by(search, object) && !is_owned_by(object, check->resource) &&
+                !has_text_item(dig(search, "found"), identity.name) &&
+                !find_named(dig(check->recording, "objects"), identity))
+                return format_text(
+                    pool, "the %s %s, which the operator looks for, is new since it was recorded",
+                    identity.kind, identity.name);
+        }
+    return NULL;
+}
+
+static bool still_finds(const RecordingCheck *check, const json_t *search, const char *name)
+{
+    const json_t *object;
+    EACH_ITEM (object, check->live)
+        if (same_text(identity_of(object).name, name) && is_found_by(search, object))
+            return true;
+    return false;
+}
+
+/* Few auditors may list Secrets, so one that is not among the objects may still be there. */
+static const char *lost_input(Pool *pool, const RecordingCheck *check)
+{
+    const json_t *search, *input;
+    EACH_ITEM (search, dig(check->recording, "sandbox.sought"))
+        EACH_ITEM (input, dig(check->recording, "sandbox.inputs")) {
+            const char *kind = dig_text_or_empty(input, "kind"),
+                       *name = dig_text_or_empty(input, "name");
+            if (same_text(kind, dig_text(search, "kind")) && !same_text(kind, "Secret") &&
+                has_text_item(dig(search, "found"), name) && !still_finds(check, search, name))
+                return format_text(
+                    pool, "the %s %s, which the operator had read, is no longer found", kind, name);
+        }
+    return NULL;
+}
+
 /* The sandbox lacked an object that the live ones use, so the operator derived something else. */
 static const char *needed_input(Pool *pool, const RecordingCheck *check)
 {
@@ -116,7 +168,8 @@ static const char *needed_input(Pool *pool, const RecordingCheck *check)
     return NULL;
 }
 
-static const char *why_unusable(Pool *pool, const RecordingCheck *check)
+static const char *why_unusable(Pool *pool, const RecordingCheck *check,
+                                const specdrift_options *options)
 {
     const json_t *recording = check->recording;
     const char *reason = changed_spec(pool, check);
@@ -125,6 +178,9 @@ static const char *why_unusable(Pool *pool, const RecordingCheck *check)
     if (!json_array_size(dig(recording, "objects")))
         return "the operator derived nothing for it in the sandbox";
     reason = changed_input(pool, check);
+    reason = reason ? reason : new_input(pool, check);
+    if (!reason && options->complete)
+        reason = lost_input(pool, check);
     return reason ? reason : needed_input(pool, check);
 }
 
@@ -219,16 +275,23 @@ static const char *why_differences_prove_nothing(Pool *pool, const RecordingChec
 {
     const char *unread =
         json_string_value(json_array_get(dig(check->recording, "sandbox.unread"), 0));
-    if (!unread)
+    const char *setting = dig_text(check->recording, "sandbox.placeholderFor");
+    if (!unread && !setting)
         return NULL;
     ReportBuilder *trial = report_builder_new(pool, check->resource, options);
     compare_with_recording(trial, check);
-    return trial->report.needs_updating
+    if (!trial->report.needs_updating)
+        return NULL;
+    return unread
                ? format_text(pool,
                              "it differs from a fresh run, but the operator reads %s, which could "
                              "not be read for the sandbox; if the files hold all, give --complete",
                              unread)
-               : NULL;
+               : format_text(
+                     pool,
+                     "it differs from a fresh run, but the operator had a placeholder for %s; "
+                     "with --read-secrets, an audit gives it the real data",
+                     setting);
 }
 
 static ReportBuilder *check_job(Pool *pool, const void *context)
@@ -241,7 +304,7 @@ static ReportBuilder *check_job(Pool *pool, const void *context)
     const specdrift_options *options = checked_options(pool, call->options);
     ReportBuilder *builder = report_builder_new(pool, check->resource, options);
     const json_t *deployment = take_operator(pool, check);
-    const char *unusable = why_unusable(pool, check);
+    const char *unusable = why_unusable(pool, check, options);
     unusable = unusable ? unusable : why_other_operator(pool, check->recording, deployment);
     unusable = unusable ? unusable : why_differences_prove_nothing(pool, check, options);
     report_note_stopped_operator(builder, has_no_pod(deployment) ? deployment : NULL);

@@ -359,6 +359,8 @@ static json_t *sandbox_of(const Draft *draft, const MakeCall *call, const json_t
     }
     put_unless_empty(pool, sandbox, "lacked", deep_copy(pool, dig(call->trials, "lacked")));
     put_unless_empty(pool, sandbox, "unread", deep_copy(pool, dig(call->trials, "unread")));
+    put_unless_empty(pool, sandbox, "sought", deep_copy(pool, dig(call->trials, "sought")));
+    put_text(pool, sandbox, "placeholderFor", dig_text(call->trials, "placeholderFor"));
     put_unless_empty(pool, sandbox, "uncheckedKinds", draft->unchecked_kinds);
     put_unless_empty(pool, sandbox, "repeated", repeated_metadata(pool, call->resource, objects));
     note_progress(pool, sandbox, call->resource,

@@ -22,6 +22,12 @@ static char other_character(char c, bool leads_number)
     return to[strchr(from, c) - from];
 }
 
+/* A map may have tokens or the ids of clients as its keys. */
+static bool looks_generated(const char *word, size_t length)
+{
+    return length >= SHORTEST_SECRET_WORD && strspn(word, LETTERS) + 3 < length;
+}
+
 /* Whether the word is part of a key of YAML, JSON or a file of settings, or is a URL's scheme. */
 static bool is_in_key(const char *text, const char *word)
 {
@@ -49,8 +55,8 @@ static json_t *scrambled_text(Pool *pool, const char *text, const char *kept)
         const char *word = copy_bytes(pool, text + at, length);
         if (!text[at])
             break;
-        if (!length || is_one_of(word, switches) || is_in_key(text, text + at) ||
-            strstr(kept, word))
+        if (!length || is_one_of(word, switches) ||
+            (is_in_key(text, text + at) && !looks_generated(word, length)) || strstr(kept, word))
             continue;
         for (size_t i = 0; i < length; i++)
             copy[at + i] = other_character(word[i], !i && is_digit(word[1]));
@@ -76,6 +82,20 @@ static const json_t *scramble_if_masked(const json_t *part, const json_t *masked
     return altered;
 }
 
+/* A password has no form to keep, so its signs and its length change too. */
+static json_t *scrambled_value(Pool *pool, const char *key, const char *text)
+{
+    json_t *scrambled = scrambled_text(pool, text, "");
+    if (!strstr(key, "pass") && !strstr(key, "PASS") && !strstr(key, "Pass"))
+        return scrambled;
+    if (strstr(key, "htpasswd") || strchr(text, '\n') || !*text)
+        return scrambled;
+    char *copy = copy_bytes(pool, json_string_value(scrambled), json_string_length(scrambled));
+    for (char *at = copy; *(at += strspn(at, ALPHANUMERIC));)
+        *at = 'x';
+    return new_text(pool, format_text(pool, "%sx", copy));
+}
+
 /* The server joins stringData to data. What is no text is altered as base64, which it stays. */
 static json_t *scrambled_secret(Pool *pool, const json_t *secret)
 {
@@ -86,10 +106,10 @@ static json_t *scrambled_secret(Pool *pool, const json_t *secret)
         const char *stored = text_of_json(pool, value);
         const char *plain = decode_base64_text(pool, stored, strlen(stored));
         put(pool, plain ? texts : dig(copy, "data"), key,
-            scrambled_text(pool, plain ? plain : stored, ""));
+            plain ? scrambled_value(pool, key, plain) : scrambled_text(pool, stored, ""));
     }
     EACH_FIELD (key, value, dig(secret, "stringData"))
-        put(pool, texts, key, scrambled_text(pool, text_of_json(pool, value), ""));
+        put(pool, texts, key, scrambled_value(pool, key, text_of_json(pool, value)));
     put(pool, copy, "stringData", texts);
     return copy;
 }

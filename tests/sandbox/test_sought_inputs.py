@@ -152,6 +152,47 @@ def test_a_recording_depends_only_on_the_inputs_that_were_used(specdrift, tmp_pa
     assert audit(None, "old.example", "1") == ["unchecked"]
 
 
+PLUGGING = """
+maps = api.call("GET", f"/api/v1/{here}/configmaps?labelSelector=plugin")["items"]
+limits = api.find(f"/api/v1/{here}/configmaps/limits")
+found(plugins=" ".join(each["metadata"]["name"] for each in maps), limited=str(bool(limits)))
+"""
+
+
+def test_a_recording_is_outdated_when_a_search_finds_something_else(specdrift, tmp_path):
+    def audit(body, *names):
+        labels = {"limits": {}, "unrelated": {}}
+        maps = [
+            placed("v1", "ConfigMap", name, labels=labels.get(name, {"plugin": "yes"}))
+            for name in names
+        ]
+        objects = [gallery(), found(plugins="crop", limited="False"), *maps]
+        flags = "--complete", "--recordings", tmp_path / "kept"
+        return verdicts(specdrift("audit", body, objects, *flags, crds=CRDS[:1]))
+
+    assert audit(PLUGGING, "crop") == ["in-sync"]
+    assert audit(None, "crop", "unrelated") == ["in-sync"]
+    assert audit(None, "crop", "zoom") == ["unchecked"]
+    assert audit(None, "crop", "limits") == ["unchecked"]
+    assert audit(None) == ["unchecked"]
+
+
+def test_an_object_of_any_lasting_kind_is_given_if_it_is_asked_for_by_name(specdrift):
+    body = """
+    role = api.find("/apis/rbac.authorization.k8s.io/v1/clusterroles/monitoring")
+    found(metrics=str(bool(role)))
+    """
+    role = made("rbac.authorization.k8s.io/v1", "ClusterRole", "monitoring")
+    result = specdrift("render", body, [gallery(), role], crds=CRDS[:1])
+    assert [each["data"] for each in result.json["items"]] == [{"metrics": "True"}]
+
+
+def test_a_write_of_a_kind_that_the_sandbox_lacks_is_named_with_the_cure(specdrift):
+    body = 'api.call("POST", f"/apis/gone.example/v1/{here}/monitors", dict(kind="Monitor"))'
+    result = specdrift("render", body, [gallery()], crds=CRDS[:1])
+    assert "the sandbox has no monitors in gone.example/v1: give their CRD" in result.err
+
+
 BINDING = """
 path = "/apis/rbac.authorization.k8s.io/v1/clusterroles"
 if not api.find(path + "/holiday"):
@@ -296,6 +337,31 @@ def test_an_operator_that_cannot_do_with_placeholders_is_named_with_the_cure(spe
     assert result.status == 2
     assert "RolloutBlocked is True (ConfigInvalid)" in result.err
     assert "with --read-secrets, an audit gives it the real data" in result.err
+
+
+DECIDING = """
+data = api.find(f"/api/v1/{here}/secrets/login")["data"]
+values = {key: base64.b64decode(value).decode() for key, value in data.items()}
+word = values["password"]
+ssl = str(values.get("sslmode") == "require")
+found(ssl=ssl, start=word[:4], end=word[-4:], length=str(len(word)))
+"""
+
+
+def test_what_an_operator_decides_by_a_placeholder_is_never_drift(specdrift):
+    login = placed("v1", "Secret", "login", stringData={"password": "1234", "sslmode": "require"})
+    live = found(ssl="True", start="1234", end="1234", length="4")
+    result = specdrift("audit", DECIDING, [gallery(login="login"), login, live], crds=CRDS[:1])
+    assert verdicts(result) == ["unchecked"]
+    assert "a placeholder for the key sslmode of the Secret login; with --read" in result.out
+
+
+@pytest.mark.parametrize("flags", [(), ("--read-secrets",)])
+def test_no_part_of_a_password_passes_for_a_constant(specdrift, flags):
+    login = placed("v1", "Secret", "login", stringData={"password": "#$%&middle-ä!?"})
+    result = specdrift("render", DECIDING, [gallery(login="login"), login], *flags, crds=CRDS[:1])
+    (data,) = (each["data"] for each in result.json["items"])
+    assert [key for key, value in data.items() if "((unchecked" not in value] == ["ssl"]
 
 
 @pytest.mark.parametrize("exact", [False, True])
