@@ -11,6 +11,7 @@ enum {
     MAX_STATUSES = 60,          /* A status that changes more often than this holds a counter. */
     EVENT_SECONDS = 10,         /* An event that takes longer than this will not come. */
     SELECTED_EVENT_SECONDS = 1, /* The same for a watch whose selector may rule it out. */
+    LONGEST_POLL_SECONDS = 60,
 };
 
 typedef struct {
@@ -33,6 +34,8 @@ typedef struct {
     int count_of_all; /* Those with no selector, which are sure to hear of each write. */
     double last_event;
     double last_write;
+    double last_read;
+    double last_edit; /* Of a spec, by the caller. */
 } Watches;
 
 struct Journal {
@@ -334,6 +337,9 @@ void journal_store(Journal *journal, const Route *route, json_t *object, Writer 
     if (writer == WRITER_OPERATOR)
         count_operators_write(journal, record, route, object, is_newer);
     if (is_newer) {
+        bool is_edit = writer == WRITER_CALLER && record->object &&
+                       json_object_get(journal->custom_resources, route->resource) &&
+                       !json_equal(json_at(record->object, "spec"), json_at(object, "spec"));
         journal->births_and_deaths += !record->object;
         if (!record->object)
             record->origin = writer == WRITER_CALLER     ? OBJECTS_GIVEN
@@ -344,7 +350,10 @@ void journal_store(Journal *journal, const Route *route, json_t *object, Writer 
         follow_rollout(journal, record);
         record->version = version;
         record->last_writer = writer;
-        watches_on(journal, route->resource)->last_write = sent;
+        Watches *watches = watches_on(journal, route->resource);
+        watches->last_write = sent;
+        if (is_edit)
+            watches->last_edit = sent;
     }
     pthread_mutex_unlock(&journal->lock);
 }
@@ -419,6 +428,7 @@ static void note_search(Journal *journal, const Route *route)
                              "selector", route->label_selector);
     pthread_mutex_lock(&journal->lock);
     json_object_set_new(journal->reads, key, read);
+    watches_on(journal, route->resource)->last_read = seconds_now();
     pthread_mutex_unlock(&journal->lock);
     free(key);
 }
@@ -461,6 +471,17 @@ char *journal_lack(Journal *journal)
     return lack;
 }
 
+/* An operator that does not watch a kind learns of an edit only when it next reads that kind. */
+static bool has_yet_to_hear(const Watches *watches)
+{
+    if (!watches->count)
+        return watches->last_read > 0 && watches->last_read < watches->last_edit &&
+               seconds_now() < watches->last_edit + LONGEST_POLL_SECONDS;
+    return watches->last_event < watches->last_write &&
+           seconds_now() < watches->last_write +
+                               (watches->count_of_all ? EVENT_SECONDS : SELECTED_EVENT_SECONDS);
+}
+
 Activity journal_activity(Journal *journal)
 {
     pthread_mutex_lock(&journal->lock);
@@ -468,10 +489,7 @@ Activity journal_activity(Journal *journal)
     activity.is_waiting = journal->open_requests > 0;
     Watches **all = (Watches **)table_values(&journal->watches);
     for (size_t i = 0; i < journal->watches.count; i++)
-        activity.is_waiting |=
-            all[i]->count && all[i]->last_event < all[i]->last_write &&
-            seconds_now() < all[i]->last_write +
-                                (all[i]->count_of_all ? EVENT_SECONDS : SELECTED_EVENT_SECONDS);
+        activity.is_waiting |= has_yet_to_hear(all[i]);
     pthread_mutex_unlock(&journal->lock);
     free(all);
     return activity;

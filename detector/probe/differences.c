@@ -161,10 +161,10 @@ static bool is_growth(const json_t *expected, const json_t *actual)
 }
 
 /* Why the operator may not be to blame for a finding, or NULL. */
-static const char *excuse_for(const Differences *result, const char *kind, const Finding *finding)
+static const char *excuse_for(const Differences *result, Identity identity, const Finding *finding)
 {
     const Place *place = finding->place;
-    if (!place->parent && has_text_item(dig(result->recording, "sandbox.uncheckedKinds"), kind))
+    if (!place->parent && may_have_random_name(result->recording, identity))
         return RANDOM_NAME_REASON;
     if ((place_inherited_flags(place) & FIELD_IMMUTABLE_STORAGE) ||
         (place->shape->comparator == COMPARE_CLAIM_SIZE &&
@@ -276,7 +276,7 @@ static void add_object(const Differences *result, const Comparison *comparison)
     json_t *findings = new_array(pool);
     for (size_t i = 0; i < comparison->finding_count; i++) {
         const Finding *finding = comparison->findings[i];
-        const char *excuse = excuse_for(result, identity.kind, finding);
+        const char *excuse = excuse_for(result, identity, finding);
         if (path_is_within(place_path(pool, finding->place), TEMPLATES))
             compare_templates(result, identity, finding, findings);
         else if (excuse)

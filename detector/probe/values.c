@@ -179,6 +179,9 @@ static json_t *candidates_for(FieldList *list, ProbeField *field)
     json_t *values = new_array(list->pool);
     for (int variant = 0; variant < (is_collection(field->schema) ? 3 : 2); variant++)
         append(list->pool, values, value_for(list, field, variant, 0));
+    /* The least number that the schema allows is often zero, which operators forget. */
+    if (json_is_integer(dig(field->schema, "minimum")))
+        append(list->pool, values, dig(field->schema, "minimum"));
     add_parts_of_own_name(list, field, values);
     return values;
 }

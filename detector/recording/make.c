@@ -20,14 +20,16 @@ typedef struct {
     const char *namespace;
     json_t *unchecked_kinds;
     json_t *managers;
+    json_t *unchecked_objects;
 } Draft;
 
 static Draft draft_for(Pool *pool, const json_t *resource)
 {
     const char *namespace = identity_require(pool, resource, "the resource").namespace;
     const json_t *asked = users_parts(pool, resource);
-    return (Draft){pool,      asked,           encode_json(pool, asked),
-                   namespace, new_array(pool), new_array(pool)};
+    return (Draft){pool,           asked,           encode_json(pool, asked),
+                   namespace,      new_array(pool), new_array(pool),
+                   new_array(pool)};
 }
 
 static void add_once(Pool *pool, json_t *texts, const char *text)
@@ -151,8 +153,10 @@ static bool is_recorded(const Draft *draft, const json_t *object, const json_t *
         return false;
     bool is_comparable = twin_of(object, others) &&
                          (!draft->namespace || same_text(identity.namespace, draft->namespace));
-    if (!is_comparable)
+    if (!is_comparable) {
         add_once(draft->pool, draft->unchecked_kinds, identity.kind);
+        append(draft->pool, draft->unchecked_objects, identity_json(draft->pool, identity));
+    }
     return is_comparable;
 }
 
@@ -246,8 +250,9 @@ json_t *record_single_run(Pool *pool, const json_t *resource, const json_t *obje
     for (size_t i = 0; i < pair_count; i++)
         recorded = with_parts_changed(pool, with_passwords_marked(&draft, recorded, pairs[i]),
                                       merged_objects(&draft, pairs[i]), with_marks_of, &draft);
-    return pack(pool, "{s{sbsO}sO}", "sandbox", "hadEnvironment", true, "uncheckedKinds",
-                draft.unchecked_kinds, "objects", with_history_marked(&draft, recorded, NULL));
+    return pack(pool, "{s{sbsOsO}sO}", "sandbox", "hadEnvironment", true, "uncheckedKinds",
+                draft.unchecked_kinds, "uncheckedObjects", draft.unchecked_objects, "objects",
+                with_history_marked(&draft, recorded, NULL));
 }
 
 /* ---- Two runs ---- */

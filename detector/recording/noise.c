@@ -65,6 +65,27 @@ static bool was_needed_to_finish(const Comparison *comparison, const json_t *rec
            (!target || find_named(dig(recording, "objects"), scaled) || find_named(lent, scaled));
 }
 
+/* Names from one generator have the same length, or differ only in their last part. */
+static bool look_alike(const char *name, const char *other)
+{
+    const char *last = strrchr(other, '-');
+    size_t stem = last ? (size_t)(last - other) + 1 : 0;
+    return strlen(name) == strlen(other) ||
+           (strncmp(name, other, stem) == 0 && strpbrk(name + stem, "0123456789"));
+}
+
+bool may_have_random_name(const json_t *recording, Identity identity)
+{
+    const json_t *known = dig(recording, "sandbox.uncheckedObjects"), *other;
+    if (!known)
+        return has_text_item(dig(recording, "sandbox.uncheckedKinds"), identity.kind);
+    EACH_ITEM (other, known)
+        if (same_text(dig_text(other, "kind"), identity.kind) &&
+            look_alike(identity.name, dig_text_or_empty(other, "name")))
+            return true;
+    return false;
+}
+
 static const char *why_not_left_over(Comparison *comparison, const RecordingCheck *check)
 {
     const json_t *recording = check->recording;
@@ -75,7 +96,7 @@ static const char *why_not_left_over(Comparison *comparison, const RecordingChec
         return NULL;
     if (is_written_by_others_only(comparison))
         return "the resource owns it, but the operator did not write it";
-    if (has_text_item(dig(recording, "sandbox.uncheckedKinds"), kind))
+    if (may_have_random_name(recording, comparison->identity))
         return RANDOM_NAME_REASON;
     if (may_be_kept_on_purpose(comparison->live, check->live))
         return DATA_REASON;

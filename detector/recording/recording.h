@@ -154,6 +154,8 @@ void predict_with_recording(ReportBuilder *report, const RecordingCheck *check);
 #define DATA_REASON                                                                                \
     "a fresh run does not make it, but it may be kept on purpose, since it holds data"
 
+/* A saved recording knows only the kinds that have such names, and the probe's the names too. */
+bool may_have_random_name(const json_t *recording, Identity identity);
 /* Why a difference from a recording is not drift, or NULL. `context` is the RecordingCheck. */
 const char *why_noise(Comparison *comparison, const Place *place, const void *context);
 

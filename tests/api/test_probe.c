@@ -56,7 +56,7 @@ static void values_suit_the_schema_and_the_name(void **state)
         {"grace", "{type: string, pattern: '^[0-9]+s$'}", "[37s, 39s]"},
         {"code", "{type: string, pattern: '^X{3}$'}", "[]"},
         {"replicas", "{type: integer, default: 3}", "[4, 5]"},
-        {"weight", "{type: integer, minimum: 0, maximum: 5}", "[5, 4]"},
+        {"weight", "{type: integer, minimum: 0, maximum: 5}", "[5, 4, 0]"},
         {"nodePort", "{type: integer}", "[30000, 30001]"},
         {"labels", "{type: object, additionalProperties: {type: string}}",
          "[{probe-1: probe1a}, {probe-1: probe1b}, {probe-1: probe1b, probe-1-more: probe1a}]"},

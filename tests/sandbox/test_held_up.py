@@ -90,6 +90,39 @@ def test_silence_is_no_success_and_an_unready_component_is_no_halt(monkeypatch):
     assert "spec.replicas: the operator is held up" in result.out
 
 
+POLLS = """
+def poll():
+    api = gallery.Api()
+    while True:
+        for each in api.call("GET", "/apis/example.com/v1/galleries")["items"]:
+            plain(gallery.Pass(api, each))
+        time.sleep(7)
+gallery.main, run = poll, plain
+"""
+
+
+def test_an_operator_that_polls_is_given_time_to_read_an_edit():
+    with Driver(operator(POLLS), cwd=OPERATOR) as driver:
+        driver.install(gallery())
+        driver.edit(replicas=2)
+        assert driver.objects()["Deployment/holiday"]["spec"]["replicas"] == 2
+
+
+HASHES_A_NAME = """
+salt = "%06d" % (time.time_ns() // 1000 % 10**6)
+def run(self):
+    for suffix in ["-motd-" + salt] + ["-exporter"] * bool(self.spec.get("headless")):
+        self.write(derive.owned(self.gallery, "v1", "ConfigMap", suffix, data=dict(a="b")))
+"""
+
+
+def test_a_random_name_excuses_no_other_object_of_its_kind(monkeypatch):
+    monkeypatch.chdir(OPERATOR)
+    result = probe("--only=headless", "-o", "json", command=operator(HASHES_A_NAME))
+    blamed = {each["name"] for fault in result.json["faults"] for each in fault["objects"]}
+    assert blamed == {"holiday-exporter"}, result.out
+
+
 @pytest.fixture(scope="module")
 def sandbox():
     with Driver(operator(BY_BANNER), cwd=OPERATOR) as driver:

@@ -188,7 +188,12 @@ def test_an_object_of_any_lasting_kind_is_given_if_it_is_asked_for_by_name(specd
 
 
 def test_a_write_of_a_kind_that_the_sandbox_lacks_is_named_with_the_cure(specdrift):
-    body = 'api.call("POST", f"/apis/gone.example/v1/{here}/monitors", dict(kind="Monitor"))'
+    body = """
+    try:
+        api.call("POST", f"/apis/gone.example/v1/{here}/monitors", dict(kind="Monitor"))
+    except Exception:
+        pass
+    """
     result = specdrift("render", body, [gallery()], crds=CRDS[:1])
     assert "the sandbox has no monitors in gone.example/v1: give their CRD" in result.err
 
@@ -343,14 +348,14 @@ DECIDING = """
 data = api.find(f"/api/v1/{here}/secrets/login")["data"]
 values = {key: base64.b64decode(value).decode() for key, value in data.items()}
 word = values["password"]
-ssl = str(values.get("sslmode") == "require")
-found(ssl=ssl, start=word[:4], end=word[-4:], length=str(len(word)))
+mode = "ssl" if values.get("sslmode") == "require" else "plain"
+found(**{mode: "on"}, start=word[:4], end=word[-4:], length=str(len(word)))
 """
 
 
 def test_what_an_operator_decides_by_a_placeholder_is_never_drift(specdrift):
     login = placed("v1", "Secret", "login", stringData={"password": "1234", "sslmode": "require"})
-    live = found(ssl="True", start="1234", end="1234", length="4")
+    live = found(ssl="on", start="1234", end="1234", length="4")
     result = specdrift("audit", DECIDING, [gallery(login="login"), login, live], crds=CRDS[:1])
     assert verdicts(result) == ["unchecked"]
     assert "a placeholder for the key sslmode of the Secret login; with --read" in result.out
@@ -361,7 +366,7 @@ def test_no_part_of_a_password_passes_for_a_constant(specdrift, flags):
     login = placed("v1", "Secret", "login", stringData={"password": "#$%&middle-ä!?"})
     result = specdrift("render", DECIDING, [gallery(login="login"), login], *flags, crds=CRDS[:1])
     (data,) = (each["data"] for each in result.json["items"])
-    assert [key for key, value in data.items() if "((unchecked" not in value] == ["ssl"]
+    assert [key for key, value in data.items() if "((unchecked" not in value] == ["plain"]
 
 
 @pytest.mark.parametrize("exact", [False, True])
