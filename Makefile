@@ -26,7 +26,7 @@ PROGRAM_LIBS = $(ALLOCATOR) \
 objects_in = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(addsuffix /*.c,$(1))))
 SPECS := $(sort $(wildcard specs/*.yaml))
 DETECTOR := $(call objects_in,detector/*) $(BUILD)/builtin_specs.o
-MANIFEST := $(call objects_in,adapters/support adapters/manifest)
+MANIFEST := $(call objects_in,detector/base adapters/support adapters/manifest)
 PROGRAM_FOLDERS := $(filter-out adapters/embed adapters/go adapters/wasm,$(wildcard adapters/*))
 ADAPTERS := $(filter-out %/main.o,$(call objects_in,$(PROGRAM_FOLDERS))) $(BUILD)/spec_sources.o
 

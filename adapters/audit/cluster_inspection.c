@@ -43,7 +43,7 @@ static void inspect_again_with_autoscalers(const Cluster *cluster, Matches resou
         if (!own)
             continue;
         *APPEND(scaled.items, scaled.count) = resources.items[i];
-        in_several |= namespace && !equal(namespace, own);
+        in_several |= namespace && !same_text(namespace, own);
         free(namespace);
         namespace = own;
     }

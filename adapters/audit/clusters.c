@@ -52,7 +52,7 @@ void clusters_close(Clusters *clusters)
 Cluster *clusters_find(const Clusters *clusters, const char *context)
 {
     for (size_t i = 0; i < clusters->count; i++)
-        if (equal(clusters->items[i].inventory.context, context))
+        if (same_text(clusters->items[i].inventory.context, context))
             return &clusters->items[i];
     return NULL;
 }
@@ -75,7 +75,7 @@ static json_int_t generation_of(const Stored *resource)
 {
     Failure ignored;
     json_t *parsed = store_parse(resource, false, &ignored);
-    json_int_t generation = json_integer_value(json_at(parsed, "metadata.generation"));
+    json_int_t generation = json_integer_value(dig(parsed, "metadata.generation"));
     json_decref(parsed);
     return generation;
 }

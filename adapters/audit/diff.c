@@ -13,7 +13,7 @@ static const Stored *find_live_object(const Inventory *live, const Stored *desir
 {
     const char *namespace =
         *desired->namespace || !live->namespace ? desired->namespace : live->namespace;
-    ObjectName name = {desired->api_version, desired->kind, namespace, desired->name};
+    Identity name = {desired->api_version, desired->kind, namespace, desired->name};
     const Stored *found = store_find(live->store, name);
     Matches candidates = {0};
     name.namespace = *namespace ? "" : NULL;
@@ -43,10 +43,10 @@ static json_t *claims_beside(const Inventory *live, const json_t *object)
 {
     json_t *claims = json_array();
     Matches stored = {0};
-    if (json_at(object, "spec.volumeClaimTemplates"))
+    if (dig(object, "spec.volumeClaimTemplates"))
         store_select(
             live->store,
-            (ObjectName){"v1", "PersistentVolumeClaim", text_at(object, "metadata.namespace")},
+            (Identity){"v1", "PersistentVolumeClaim", text_at(object, "metadata.namespace")},
             &stored);
     for (size_t i = 0; i < stored.count; i++)
         if (strstr(stored.items[i]->name, text_at(object, "metadata.name")))
@@ -208,7 +208,7 @@ static void plan_namespace(const Inventory *live, const Matches *own, const Matc
     for (size_t i = 0; i < own->count + (anywhere ? anywhere->count : 0); i++) {
         const Stored *object = i < own->count ? own->items[i] : anywhere->items[i - own->count];
         *APPEND(all.items, all.count) = object;
-        is_mixed |= !equal(object->kind, all.items[0]->kind);
+        is_mixed |= !same_text(object->kind, all.items[0]->kind);
     }
     if (is_mixed)
         withhold_dependents(live, all.items, all.count, results);
@@ -260,7 +260,7 @@ void diff_files(const Inventory *live, const Store *desired, Results *results)
     Matches all = {0};
     Matches drifted = {0};
     json_t *secrets = json_object();
-    store_select(desired, (ObjectName){0}, &all);
+    store_select(desired, (Identity){0}, &all);
     for (size_t i = 0; i < all.count; i++) {
         Failure failure = {""};
         Report *report = diff_one(live, all.items[i], NULL, &failure);

@@ -8,7 +8,7 @@ static void inspect_crds_in_files(const Inventory *inventory, Results *results)
 {
     Matches crds = {0};
     store_select(inventory->store,
-                 (ObjectName){"apiextensions.k8s.io/v1", "CustomResourceDefinition"}, &crds);
+                 (Identity){"apiextensions.k8s.io/v1", "CustomResourceDefinition"}, &crds);
     for (size_t i = 0; i < crds.count; i++) {
         json_t *crd = store_peek(crds.items[i]);
         char *api_version = xprintf("%s/", text_at(crd, "spec.group"));

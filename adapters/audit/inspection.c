@@ -13,11 +13,11 @@
 
 enum { MAX_WORKERS = 4, RESOURCES_PER_WORKER = 50 };
 
-json_t *find_object(const json_t *objects, ObjectName name)
+json_t *find_object(const json_t *objects, Identity name)
 {
     json_t *object;
     EACH_ITEM (object, objects)
-        if (equal(text_at(object, "kind"), name.kind) && is_same_object(name, name_of(object)))
+        if (same_text(text_at(object, "kind"), name.kind) && is_same_object(name, name_of(object)))
             return object;
     return NULL;
 }
@@ -58,7 +58,7 @@ static bool add_managed_fields(Inspection *inspection, Failure *failure)
     bool ok = true;
     for (size_t i = 0; ok && i < input->sources.count; i++)
         if (pairs[i] && input->sources.items[i]->has_managed_fields &&
-            !json_at(json_array_get(input->objects, i), "metadata.managedFields"))
+            !dig(json_array_get(input->objects, i), "metadata.managedFields"))
             ok = json_array_set_new(input->objects, i,
                                     store_parse(input->sources.items[i], true, failure)) == 0;
     free((void *)pairs);
@@ -163,7 +163,7 @@ static size_t count_without_managed_fields(const Inspection *inspection)
     return count;
 }
 
-static Report *report_without_recording(ObjectName resource, Verdict verdict, const char *reason)
+static Report *report_without_recording(Identity resource, Verdict verdict, const char *reason)
 {
     Report *report = report_with_verdict(resource, verdict, reason);
     if (verdict == VERDICT_UNCHECKED)
@@ -269,20 +269,18 @@ void inspect_crd(const Operator *operator_, const json_t *crd, const char *conte
 {
     json_t *diagnosis;
     specdrift_crd_diagnose(&diagnosis, crd, NULL, NULL);
-    size_t i;
-    size_t j;
     const json_t *version;
     const json_t *problem;
-    json_array_foreach (json_at(diagnosis, "versions"), i, version)
-        json_array_foreach (json_at(version, "problems"), j, problem)
-            if (equal(text_at(problem, "severity"), "error") ||
-                equal(text_at(problem, "code"), "no-status-subresource"))
+    EACH_ITEM (version, dig(diagnosis, "versions"))
+        EACH_ITEM (problem, dig(version, "problems"))
+            if (same_text(text_at(problem, "severity"), "error") ||
+                same_text(text_at(problem, "code"), "no-status-subresource"))
                 json_array_append_new(
                     results->warnings,
                     json_pack("{sosssOsOsOsOsO}", "context", json_of_text(context), "spec",
-                              operator_->name, "crd", json_at(diagnosis, "name"), "version",
-                              json_at(version, "name"), "code", json_at(problem, "code"), "message",
-                              json_at(problem, "message"), "remedy", json_at(problem, "remedy")));
+                              operator_->name, "crd", dig(diagnosis, "name"), "version",
+                              dig(version, "name"), "code", dig(problem, "code"), "message",
+                              dig(problem, "message"), "remedy", dig(problem, "remedy")));
     json_decref(diagnosis);
 }
 

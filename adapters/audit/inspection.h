@@ -37,7 +37,7 @@ void inspect_crd(const Operator *operator_, const json_t *crd, const char *conte
 /* Give a report the context, and the health of each of `objects` that it names. */
 void complete_report(Report *report, const Inventory *inventory, const json_t *objects);
 /* The object of this name in an array of live ones, or NULL. */
-json_t *find_object(const json_t *objects, ObjectName name);
+json_t *find_object(const json_t *objects, Identity name);
 /* Add an error if there are resources but none could be compared. `advice` ends its message. */
 void require_comparison(Results *results, const char *advice);
 

@@ -34,8 +34,8 @@ static bool is_in(const json_t *set, const char *namespace, const char *name)
 static bool lists(const json_t *rule, const char *key, const char *text)
 {
     const json_t *item;
-    EACH_ITEM (item, json_at(rule, key))
-        if (equal(json_string_value(item), text))
+    EACH_ITEM (item, dig(rule, key))
+        if (same_text(json_string_value(item), text))
             return true;
     return false;
 }
@@ -45,7 +45,7 @@ static void look_at_role(Search *search, const json_t *role)
 {
     char *status = xprintf("%s/status", search->plural);
     const json_t *rule;
-    EACH_ITEM (rule, json_at(role, "rules"))
+    EACH_ITEM (rule, dig(role, "rules"))
         if (lists(rule, "apiGroups", search->group) &&
             (lists(rule, "resources", search->plural) || lists(rule, "resources", status) ||
              lists(rule, "resources", "*")) &&
@@ -60,12 +60,12 @@ static void look_at_binding(Search *search, const json_t *binding)
 {
     const char *own = text_at(binding, "metadata.namespace");
     const json_t *subject;
-    if (!is_in(search->roles, equal(text_at(binding, "roleRef.kind"), "Role") ? own : "",
+    if (!is_in(search->roles, same_text(text_at(binding, "roleRef.kind"), "Role") ? own : "",
                text_at(binding, "roleRef.name")))
         return;
-    EACH_ITEM (subject, json_at(binding, "subjects")) {
+    EACH_ITEM (subject, dig(binding, "subjects")) {
         const char *namespace = text_at(subject, "namespace");
-        if (equal(text_at(subject, "kind"), "ServiceAccount"))
+        if (same_text(text_at(subject, "kind"), "ServiceAccount"))
             add_to(search->accounts, *namespace ? namespace : own, text_at(subject, "name"));
     }
 }

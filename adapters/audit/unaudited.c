@@ -26,7 +26,7 @@ static size_t position_of(const json_t *kinds, const json_t *wanted)
     size_t i;
     const json_t *kind;
     json_array_foreach (kinds, i, kind)
-        if (equal(text_at(kind, "kind"), text_at(wanted, "kind")) &&
+        if (same_text(text_at(kind, "kind"), text_at(wanted, "kind")) &&
             strncmp(text_at(kind, "apiVersion"), api_version, strcspn(api_version, "/") + 1) == 0)
             return i;
     return SIZE_MAX;
@@ -34,10 +34,9 @@ static size_t position_of(const json_t *kinds, const json_t *wanted)
 
 static void add_kinds_without_spec(Search *search)
 {
-    size_t i;
     json_t *served;
-    json_array_foreach (search->cluster->discovery, i, served) {
-        ObjectName name = name_in(served);
+    EACH_ITEM (served, search->cluster->discovery) {
+        Identity name = name_in(served);
         if (!*name.kind || !is_custom_group(name.api_version) ||
             catalog_find(search->cluster->inventory.catalog, name.api_version, name.kind) ||
             position_of(search->kinds, served) != SIZE_MAX)
@@ -62,9 +61,8 @@ static void find_namespaces(Search *search)
         scopes_add(&search->scopes, selected ? selected : "", "");
         return;
     }
-    size_t i;
     const json_t *kind;
-    json_array_foreach (search->kinds, i, kind) {
+    EACH_ITEM (kind, search->kinds) {
         Target target = {text_at(kind, "apiVersion"), text_at(kind, "kind"),
                          text_at(kind, "plural"), .metadata_only = true};
         Failure ignored;
@@ -83,9 +81,8 @@ static bool add_workload(const RawObject *workload, void *context, Failure *fail
         has_word(search->cluster->selection.excluded_namespaces, workload->namespace))
         return true;
     json_t *parsed = raw_object_parse(workload, false, failure);
-    size_t i;
     const json_t *owner;
-    json_array_foreach (json_at(parsed, "metadata.ownerReferences"), i, owner)
+    EACH_ITEM (owner, dig(parsed, "metadata.ownerReferences"))
         json_object_set_new(json_array_get(search->workloads, position_of(search->kinds, owner)),
                             workload->uid, json_true());
     json_decref(parsed);
@@ -124,9 +121,9 @@ static char *command_to_cover(const Cluster *cluster, const json_t *kind)
 static void report_kind(const Cluster *cluster, const json_t *kind, size_t workloads)
 {
     char *command = command_to_cover(cluster, kind);
-    json_t *entry = json_pack("{s:O, s:O, s:I, s:o}", "apiVersion", json_at(kind, "apiVersion"),
-                              "kind", json_at(kind, "kind"), "workloads", (json_int_t)workloads,
-                              "command", json_of_text(command));
+    json_t *entry = json_pack("{s:O, s:O, s:I, s:o}", "apiVersion", dig(kind, "apiVersion"), "kind",
+                              dig(kind, "kind"), "workloads", (json_int_t)workloads, "command",
+                              json_of_text(command));
     if (*cluster->inventory.context)
         json_object_set_new(entry, "context", json_of_text(cluster->inventory.context));
     json_array_append_new(cluster->results->unaudited, entry);
@@ -143,7 +140,7 @@ void find_unaudited_kinds(const Cluster *cluster)
     add_kinds_without_spec(&search);
     if (json_array_size(search.kinds))
         find_namespaces(&search);
-    for (size_t i = 0; i < LENGTH_OF(workload_kinds); i++)
+    for (size_t i = 0; i < COUNT_OF(workload_kinds); i++)
         list_workloads(&search, workload_kinds[i]);
     size_t i;
     const json_t *workloads;

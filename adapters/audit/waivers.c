@@ -12,7 +12,7 @@ enum { MOST_LOCATED = 50 };
 
 static const json_t *waivers_of(const Catalog *catalog)
 {
-    return json_at(catalog->rules, "waivers");
+    return dig(catalog->rules, "waivers");
 }
 
 static bool has_expired(const json_t *waiver)
@@ -20,7 +20,7 @@ static bool has_expired(const json_t *waiver)
     char today[sizeof "2030-12-31"] = "";
     struct tm parts;
     strftime(today, sizeof today, "%Y-%m-%d", gmtime_r(&(time_t){time(NULL)}, &parts));
-    return json_at(waiver, "expires") && strcmp(text_at(waiver, "expires"), today) < 0;
+    return dig(waiver, "expires") && strcmp(text_at(waiver, "expires"), today) < 0;
 }
 
 /* The caller frees the text. */
@@ -58,12 +58,12 @@ static void add_own_warning(Report *report, size_t index, char *why)
 
 void review_own_waivers(Report *report, const Catalog *catalog, const json_t *resource)
 {
-    const char *annotation = json_string_value(
-        json_object_get(json_at(resource, "metadata.annotations"), RULES_ANNOTATION));
+    const char *annotation =
+        json_string_value(json_object_get(dig(resource, "metadata.annotations"), RULES_ANNOTATION));
     if (!annotation || !was_compared(report))
         return;
     json_t *rules = json_loads(annotation, 0, NULL);
-    const json_t *waivers = json_at(rules, "waivers"), *waiver;
+    const json_t *waivers = dig(rules, "waivers"), *waiver;
     bool *used = xcalloc(json_array_size(waivers) + 1, sizeof *used);
     mark_used(report, used, json_array_size(waivers_of(catalog)), json_array_size(waivers));
     size_t i;
@@ -76,7 +76,7 @@ void review_own_waivers(Report *report, const Catalog *catalog, const json_t *re
 
 /* ---- The warnings of a run ---- */
 
-static void warn(Results *results, const char *format, ...) FORMATTED(2);
+static void warn(Results *results, const char *format, ...) PRINTF_LIKE(2);
 
 static void warn(Results *results, const char *format, ...)
 {
@@ -91,9 +91,8 @@ static void warn(Results *results, const char *format, ...)
 static void warn_of_resource(Results *results, const Report *report)
 {
     char *label = label_in_context(report);
-    size_t i;
     const json_t *warning;
-    json_array_foreach (report->waiver_warnings, i, warning)
+    EACH_ITEM (warning, report->waiver_warnings)
         warn(results, "%s: %s", label, json_string_value(warning));
     EACH_IN (object, report->objects)
         EACH_IN (note, object->notes) {
@@ -116,7 +115,7 @@ static bool is_in_reach(const Selection *selection, const json_t *waiver)
     /* A resource that is named without its namespace may be in one that was left out. */
     if (*name && !*namespace && (selection->namespace || selection->excluded_namespaces.count))
         return false;
-    return selection_includes(&by_namespace, (ObjectName){.namespace = namespace}) &&
+    return selection_includes(&by_namespace, (Identity){.namespace = namespace}) &&
            !(picks_resources && (*name || *namespace));
 }
 
@@ -124,7 +123,7 @@ static void warn_of_unused(Results *results, const Catalog *catalog, size_t posi
 {
     const json_t *origin = json_array_get(catalog->waiver_origins, position);
     const char *file = text_at(origin, "file");
-    size_t index = (size_t)json_integer_value(json_at(origin, "index"));
+    size_t index = (size_t)json_integer_value(dig(origin, "index"));
     char *pointer = xprintf("/waivers/%zu", index);
     char *why = why_unused(catalog, json_array_get(waivers_of(catalog), position));
     int line = json_array_size(results->waiver_warnings) < MOST_LOCATED

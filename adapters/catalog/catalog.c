@@ -9,7 +9,7 @@
 
 bool is_live_object_error(const specdrift_error *error, size_t *index)
 {
-    if (!has_prefix(error->pointer, LIVE_POINTER))
+    if (!starts_with(error->pointer, LIVE_POINTER))
         return false;
     if (index)
         *index = strtoul(error->pointer + strlen(LIVE_POINTER), NULL, 10);
@@ -52,7 +52,7 @@ bool is_in_group(const char *api_version, const char *group)
 
 Operator operator_of(specdrift_spec *spec, const json_t *document, bool built_in)
 {
-    const json_t *version = json_array_get(json_at(document, "resource.versions"), 0);
+    const json_t *version = json_array_get(dig(document, "resource.versions"), 0);
     return (Operator){
         .spec = spec,
         .document = document,
@@ -110,8 +110,8 @@ bool catalog_add_file(Catalog *catalog, const char *path, Failure *failure)
     Operator added = operator_of(spec, specdrift_spec_document(spec), false);
     for (size_t i = catalog->count; i-- > 0;) {
         Operator *other = &catalog->operators[i];
-        if (!equal(other->name, added.name) &&
-            !(equal(other->group, added.group) && equal(other->kind, added.kind)))
+        if (!same_text(other->name, added.name) &&
+            !(same_text(other->group, added.group) && same_text(other->kind, added.kind)))
             continue;
         if (!other->built_in) {
             operator_free(&added);
@@ -141,7 +141,7 @@ static bool failed_on_param(Failure *failure, const Operator *operator_, const c
     Buffer known = {0};
     const char *name;
     const json_t *description;
-    json_object_foreach (json_at(operator_->document, "params"), name, description)
+    json_object_foreach (dig(operator_->document, "params"), name, description)
         buffer_printf(&known, "%s%s", known.length ? ", " : "", name);
     failed(failure, "--set: the spec %s has no param \"%s\"; it has %s", operator_->name, param,
            known.length ? known.bytes : "none");
@@ -162,7 +162,7 @@ bool catalog_set_param(Catalog *catalog, const char *assignment, Failure *failur
     bool ok = true;
     if (!operator_)
         ok = failed_on_spec_name(failure, catalog, name);
-    else if (!json_object_get(json_at(operator_->document, "params"), param))
+    else if (!json_object_get(dig(operator_->document, "params"), param))
         ok = failed_on_param(failure, operator_, param);
     else
         json_object_set_new(operator_->params, param, json_of_text(value + 1));
@@ -180,13 +180,13 @@ bool catalog_add_rules(Catalog *catalog, const char *path, Failure *failure)
         catalog->rules = json_pack("{sis[]s[]}", "specdrift", 1, "waivers", "rewrites");
         catalog->waiver_origins = json_array();
     }
-    for (size_t i = 0; ok && i < json_array_size(json_at(rules, "waivers")); i++)
+    for (size_t i = 0; ok && i < json_array_size(dig(rules, "waivers")); i++)
         json_array_append_new(
             catalog->waiver_origins,
             json_pack("{sosI}", "file", json_of_text(path), "index", (json_int_t)i));
     if (ok) {
-        json_array_extend(json_at(catalog->rules, "waivers"), json_at(rules, "waivers"));
-        json_array_extend(json_at(catalog->rules, "rewrites"), json_at(rules, "rewrites"));
+        json_array_extend(dig(catalog->rules, "waivers"), dig(rules, "waivers"));
+        json_array_extend(dig(catalog->rules, "rewrites"), dig(rules, "rewrites"));
         specdrift_rules_free(catalog->loaded_rules);
         ok = specdrift_rules_load(&catalog->loaded_rules, catalog->rules, &error) == SPECDRIFT_OK ||
              failed(failure, "%s: %s", path, error.message);
@@ -201,10 +201,9 @@ bool catalog_add_crds(Catalog *catalog, const char *path, Failure *failure)
     bool ok = objects != NULL;
     catalog->crds = catalog->crds ? catalog->crds : json_array();
     size_t before = json_array_size(catalog->crds);
-    size_t i;
     json_t *object;
-    json_array_foreach (objects, i, object) {
-        if (!ok || !equal(text_at(object, "kind"), "CustomResourceDefinition"))
+    EACH_ITEM (object, objects) {
+        if (!ok || !same_text(text_at(object, "kind"), "CustomResourceDefinition"))
             continue;
         if (!*text_at(object, "spec.group") || !*text_at(object, "spec.names.kind"))
             ok = failed(failure, "%s: the CRD %s needs spec.group and spec.names.kind", path,
@@ -230,7 +229,7 @@ void catalog_free(Catalog *catalog)
 const Operator *catalog_find(const Catalog *catalog, const char *api_version, const char *kind)
 {
     for (size_t i = 0; i < catalog->count; i++)
-        if (equal(catalog->operators[i].kind, kind) &&
+        if (same_text(catalog->operators[i].kind, kind) &&
             is_in_group(api_version, catalog->operators[i].group))
             return &catalog->operators[i];
     return NULL;
@@ -251,7 +250,7 @@ json_t *catalog_kinds(const Catalog *catalog)
 const Operator *catalog_named(const Catalog *catalog, const char *name)
 {
     for (size_t i = 0; i < catalog->count; i++)
-        if (equal(catalog->operators[i].name, name))
+        if (same_text(catalog->operators[i].name, name))
             return &catalog->operators[i];
     return NULL;
 }
@@ -272,10 +271,9 @@ specdrift_options catalog_options(const Catalog *catalog, const Operator *operat
 
 const json_t *crd_for(const json_t *crds, const json_t *object)
 {
-    size_t i;
     const json_t *crd;
-    json_array_foreach (crds, i, crd)
-        if (equal(text_at(crd, "spec.names.kind"), text_at(object, "kind")) &&
+    EACH_ITEM (crd, crds)
+        if (same_text(text_at(crd, "spec.names.kind"), text_at(object, "kind")) &&
             is_in_group(text_at(object, "apiVersion"), text_at(crd, "spec.group")))
             return crd;
     return NULL;

@@ -1,7 +1,7 @@
 /* Keeps the recordings of a run beside its specs, and says which objects each one needs. */
 #include "catalog/recordings.h"
 
-const ObjectName COMMONLY_OWNED[] = {
+const Identity COMMONLY_OWNED[] = {
     {"apps/v1", "Deployment"},
     {"apps/v1", "StatefulSet"},
     {"apps/v1", "DaemonSet"},
@@ -35,7 +35,7 @@ void catalog_add_kind(Catalog *catalog, const char *api_version, const char *kin
     *APPEND(catalog->operators, catalog->count) = operator_of(NULL, must(document), false);
 }
 
-static char *key_of(const char *context, ObjectName resource)
+static char *key_of(const char *context, Identity resource)
 {
     return xprintf("%s\t%s\t%s", context, resource.namespace, resource.name);
 }
@@ -50,7 +50,7 @@ static void recorded_free(Recorded *recorded)
     free(recorded);
 }
 
-void catalog_add_recorded(Catalog *catalog, const char *context, ObjectName resource,
+void catalog_add_recorded(Catalog *catalog, const char *context, Identity resource,
                           Recorded recorded)
 {
     catalog_add_kind(catalog, resource.api_version, resource.kind);
@@ -62,7 +62,7 @@ void catalog_add_recorded(Catalog *catalog, const char *context, ObjectName reso
     free(key);
 }
 
-const Recorded *find_recorded(const Operator *operator_, const char *context, ObjectName resource)
+const Recorded *find_recorded(const Operator *operator_, const char *context, Identity resource)
 {
     if (!operator_->recorded.count)
         return NULL;
@@ -78,11 +78,10 @@ bool is_kind_recorded(const Catalog *catalog, const char *kind)
     for (const Operator *each = catalog->operators; each < catalog->operators + catalog->count;
          each++) {
         const Recorded **all = (const Recorded **)table_values(&each->recorded);
-        size_t j;
         const json_t *object;
         for (size_t i = 0; !is_found && i < each->recorded.count; i++)
-            json_array_foreach (json_at(all[i]->recording, "objects"), j, object)
-                is_found |= equal(text_at(object, "kind"), kind);
+            EACH_ITEM (object, dig(all[i]->recording, "objects"))
+                is_found |= same_text(text_at(object, "kind"), kind);
         free((void *)all);
     }
     return is_found;
@@ -100,13 +99,13 @@ void forget_recordings(Operator *operator_)
 char *edition_of(const json_t *resource)
 {
     return xprintf("%s/%lld", text_at(resource, "metadata.uid"),
-                   json_integer_value(json_at(resource, "metadata.generation")));
+                   json_integer_value(dig(resource, "metadata.generation")));
 }
 
 /* Few auditors may list Secrets, and their data is unchecked anyway. */
-static void add_need(json_t *needs, ObjectName name, const char *role, bool is_optional)
+static void add_need(json_t *needs, Identity name, const char *role, bool is_optional)
 {
-    bool is_secret = equal(name.kind, "Secret");
+    bool is_secret = same_text(name.kind, "Secret");
     json_t *need = json_pack("{ssssssss*ss}", "apiVersion", name.api_version, "kind", name.kind,
                              "namespace", name.namespace, "name", name.name, "role", role);
     if (is_secret)
@@ -121,34 +120,33 @@ static void add_need(json_t *needs, ObjectName name, const char *role, bool is_o
 json_t *needs_of_recording(const json_t *recording, const char *namespace)
 {
     json_t *needs = json_array();
-    size_t i;
     const json_t *each;
-    json_array_foreach (json_at(recording, "objects"), i, each) {
-        ObjectName name = {text_at(each, "apiVersion"), text_at(each, "kind"),
-                           *namespace ? namespace : text_at(each, "metadata.namespace"),
-                           text_at(each, "metadata.name")};
+    EACH_ITEM (each, dig(recording, "objects")) {
+        Identity name = {text_at(each, "apiVersion"), text_at(each, "kind"),
+                         *namespace ? namespace : text_at(each, "metadata.namespace"),
+                         text_at(each, "metadata.name")};
         add_need(needs, name, "derived", false);
         name.name = NULL;
         add_need(needs, name, "owned", false);
     }
-    json_array_foreach (json_at(recording, "sandbox.inputs"), i, each)
+    EACH_ITEM (each, dig(recording, "sandbox.inputs"))
         add_need(needs,
-                 (ObjectName){text_at(each, "apiVersion"), text_at(each, "kind"),
-                              *text_at(each, "namespace") ? text_at(each, "namespace") : namespace,
-                              text_at(each, "name")},
+                 (Identity){text_at(each, "apiVersion"), text_at(each, "kind"),
+                            *text_at(each, "namespace") ? text_at(each, "namespace") : namespace,
+                            text_at(each, "name")},
                  "input", true);
-    EACH_ITEM (each, json_at(recording, "sandbox.sought"))
+    EACH_ITEM (each, dig(recording, "sandbox.sought"))
         add_need(needs,
-                 (ObjectName){text_at(each, "apiVersion"), text_at(each, "kind"),
-                              text_at(each, "namespace"), json_string_value(json_at(each, "name"))},
+                 (Identity){text_at(each, "apiVersion"), text_at(each, "kind"),
+                            text_at(each, "namespace"), json_string_value(dig(each, "name"))},
                  "input", true);
-    const json_t *deployment = json_at(recording, "operator.deployment");
+    const json_t *deployment = dig(recording, "operator.deployment");
     if (*text_at(deployment, "name"))
         add_need(needs,
-                 (ObjectName){"apps/v1", "Deployment", text_at(deployment, "namespace"),
-                              text_at(deployment, "name")},
+                 (Identity){"apps/v1", "Deployment", text_at(deployment, "namespace"),
+                            text_at(deployment, "name")},
                  "input", true);
-    for (const ObjectName *kind = COMMONLY_OWNED; recording && kind->kind; kind++)
-        add_need(needs, (ObjectName){kind->api_version, kind->kind, namespace}, "owned", true);
+    for (const Identity *kind = COMMONLY_OWNED; recording && kind->kind; kind++)
+        add_need(needs, (Identity){kind->api_version, kind->kind, namespace}, "owned", true);
     return needs;
 }

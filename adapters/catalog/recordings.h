@@ -22,10 +22,10 @@ void catalog_add_kind(Catalog *catalog, const char *api_version, const char *kin
  * Take `recorded` for a resource, in place of what it had. An empty context stands for any. It
  * calls catalog_add_kind().
  */
-void catalog_add_recorded(Catalog *catalog, const char *context, ObjectName resource,
+void catalog_add_recorded(Catalog *catalog, const char *context, Identity resource,
                           Recorded recorded);
 /* NULL if the resource has none. */
-const Recorded *find_recorded(const Operator *operator_, const char *context, ObjectName resource);
+const Recorded *find_recorded(const Operator *operator_, const char *context, Identity resource);
 /* Whether a recording has an object of this kind, as it has an operator's nested resources. */
 bool is_kind_recorded(const Catalog *catalog, const char *kind);
 void forget_recordings(Operator *operator_);
@@ -43,6 +43,6 @@ json_t *needs_of_recording(const json_t *recording, const char *namespace);
  * What a resource owns of these kinds may be left over, even if its recording has none of them. The
  * last entry is empty.
  */
-extern const ObjectName COMMONLY_OWNED[];
+extern const Identity COMMONLY_OWNED[];
 
 #endif

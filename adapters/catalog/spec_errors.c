@@ -29,7 +29,7 @@ static json_t *child_of(json_t *parent, const char *key)
 static bool defines_names(const json_t *document, const json_t *parent, const json_t *part)
 {
     static const char *const sections[] = {"let", "fragments", "inputs", "params"};
-    for (size_t i = 0; i < LENGTH_OF(sections); i++) {
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
         const json_t *section = json_object_get(document, sections[i]);
         if (section && (section == parent || section == part))
             return true;
@@ -51,7 +51,7 @@ static bool take_out(json_t *document, const char *pointer)
     while (rest && part)
         part = child_of(parent = part, key = next_key(&rest));
     bool is_done =
-        json_is_string(part) && !equal(json_string_value(part), "null")
+        json_is_string(part) && !same_text(json_string_value(part), "null")
             ? json_string_set(part, "null") == 0
             : !defines_names(document, parent, part) && json_object_del(parent, key) == 0;
     free(copy);
@@ -61,11 +61,10 @@ static bool take_out(json_t *document, const char *pointer)
 /* Taking a part out can leave the map around it incomplete, which is no fault of the file's. */
 static bool follows_from(const json_t *taken_out, const char *pointer)
 {
-    size_t i;
     const json_t *each;
-    json_array_foreach (taken_out, i, each) {
+    EACH_ITEM (each, taken_out) {
         const char *other = json_string_value(each);
-        if (has_prefix(other, pointer) &&
+        if (starts_with(other, pointer) &&
             (!other[strlen(pointer)] || other[strlen(pointer)] == '/'))
             return true;
     }

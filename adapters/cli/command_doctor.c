@@ -31,7 +31,7 @@ typedef struct {
 
 static bool is_crd(const json_t *object)
 {
-    return equal(text_at(object, "kind"), CRD_KIND);
+    return same_text(text_at(object, "kind"), CRD_KIND);
 }
 
 static void keep_shipped(json_t *object, const RawObject *raw, void *context)
@@ -99,9 +99,8 @@ static void fetch_crd(Doctor *doctor, const Cluster *cluster, const char *name)
 /* With -n or -A, the existing resources are used to predict what a status write would do. */
 static void fetch_resources(Doctor *doctor, const Cluster *cluster)
 {
-    size_t i;
     const json_t *crd;
-    json_array_foreach (doctor->crds, i, crd)
+    EACH_ITEM (crd, doctor->crds)
         visit_cluster(cluster, text_at(crd, "metadata.name"), keep_object, doctor);
 }
 
@@ -134,23 +133,21 @@ static void diagnose(Doctor *doctor, const json_t *crd, const Kept *origin)
     specdrift_error error;
     if (specdrift_crd_diagnose(&diagnosis, crd, json_object_get(doctor->shipped, name), &error))
         report_error(doctor, crd, origin, &error);
-    size_t i;
-    size_t j;
     const json_t *version;
     json_t *problem;
-    json_array_foreach (json_at(diagnosis, "versions"), i, version)
-        json_array_foreach (json_at(version, "problems"), j, problem) {
-            doctor->found |= !equal(text_at(problem, "severity"), "info");
+    EACH_ITEM (version, dig(diagnosis, "versions"))
+        EACH_ITEM (problem, dig(version, "problems")) {
+            doctor->found |= !same_text(text_at(problem, "severity"), "info");
             if (doctor->job->arguments->hide_values && json_object_del(problem, "patch") == 0)
                 json_object_set(problem, "patchWithheld", json_true());
         }
-    json_array_append_new(json_at(doctor->report, "crds"), diagnosis);
+    json_array_append_new(dig(doctor->report, "crds"), diagnosis);
 }
 
 static bool is_stored_whole(const json_t *write)
 {
-    const json_t *code = json_at(write, "code");
-    return !code || (json_integer_value(code) == 200 && !json_array_size(json_at(write, "pruned")));
+    const json_t *code = dig(write, "code");
+    return !code || (json_integer_value(code) == 200 && !json_array_size(dig(write, "pruned")));
 }
 
 static void hide_values_in(json_t *write)
@@ -162,8 +159,8 @@ static void hide_values_in(json_t *write)
 static json_t *mask_job(Pool *pool, const void *prediction)
 {
     CompareContext context = {pool, .secrets = new_object(pool)};
-    learn_secrets_of_spec(&context, json_at(prediction, "update.storedStatus"));
-    learn_secrets_of_spec(&context, json_at(prediction, "updateStatus.storedStatus"));
+    learn_secrets_of_spec(&context, dig(prediction, "update.storedStatus"));
+    learn_secrets_of_spec(&context, dig(prediction, "updateStatus.storedStatus"));
     Masker masker = masker_new(pool, context.secrets);
     return (json_t *)mask_value(&masker, prediction);
 }
@@ -185,13 +182,12 @@ static void predict(Doctor *doctor, const json_t *crd, const json_t *resource, c
         report_error(doctor, resource, origin, &error);
         return;
     }
-    bool has_subresource = json_integer_value(json_at(prediction, "updateStatus.code")) != 404;
-    doctor->found |=
-        json_array_size(json_at(prediction, "prunedSpec")) ||
-        !is_stored_whole(json_at(prediction, has_subresource ? "updateStatus" : "update"));
+    bool has_subresource = json_integer_value(dig(prediction, "updateStatus.code")) != 404;
+    doctor->found |= json_array_size(dig(prediction, "prunedSpec")) ||
+                     !is_stored_whole(dig(prediction, has_subresource ? "updateStatus" : "update"));
     if (doctor->job->arguments->hide_values) {
-        hide_values_in(json_at(prediction, "update"));
-        hide_values_in(json_at(prediction, "updateStatus"));
+        hide_values_in(dig(prediction, "update"));
+        hide_values_in(dig(prediction, "updateStatus"));
     }
     json_t *entry =
         json_pack("{ssssssss}", "apiVersion", text_at(resource, "apiVersion"), "kind",
@@ -199,7 +195,7 @@ static void predict(Doctor *doctor, const json_t *crd, const json_t *resource, c
                   "name", text_at(resource, "metadata.name"));
     json_object_update_new(
         entry, doctor->job->arguments->show_secrets ? prediction : without_secrets(prediction));
-    json_array_append_new(json_at(doctor->report, "resources"), entry);
+    json_array_append_new(dig(doctor->report, "resources"), entry);
 }
 
 static void examine(Doctor *doctor)

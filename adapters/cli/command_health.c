@@ -49,7 +49,7 @@ static void add_resource_health(const Cluster *cluster, const Stored *resource, 
     if (inspection.input.resource)
         add_health(cluster->inventory.catalog, inspection.input.resource, verdicts);
     EACH_IN (object, inspection.report->objects) {
-        ObjectName name = object->identity;
+        Identity name = object->identity;
         if (object->health.level)
             add_verdict(verdicts, name.kind, name.namespace, name.name,
                         health_words[object->health.level], object->health.message);
@@ -87,10 +87,9 @@ static void read_cluster_health(const Job *job, Cluster *cluster, json_t *verdic
 static size_t count_status(const json_t *verdicts, const char *status)
 {
     size_t count = 0;
-    size_t i;
     const json_t *verdict;
-    json_array_foreach (verdicts, i, verdict)
-        count += equal(text_at(verdict, "status"), status);
+    EACH_ITEM (verdict, verdicts)
+        count += same_text(text_at(verdict, "status"), status);
     return count;
 }
 
@@ -124,12 +123,11 @@ static void poll_until_current(Job *job, json_t *verdicts)
 
 static void write_verdicts(FILE *out, const void *report)
 {
-    size_t i;
     const json_t *verdict;
-    json_array_foreach (json_at(report, "objects"), i, verdict) {
+    EACH_ITEM (verdict, dig(report, "objects")) {
         char *label = label_of(name_in(verdict));
         put_line(out, "%-11s %s%s%s", text_at(verdict, "status"), label,
-                 json_at(verdict, "message") ? ": " : "", text_at(verdict, "message"));
+                 dig(verdict, "message") ? ": " : "", text_at(verdict, "message"));
         free(label);
     }
 }

@@ -9,23 +9,21 @@
 static const json_t *find_crd(const json_t *crds, const specdrift_spec *spec)
 {
     const char *kind = text_at(specdrift_spec_document(spec), "resource.kind");
-    size_t i;
     const json_t *crd;
-    json_array_foreach (crds, i, crd)
-        if (equal(text_at(crd, "spec.names.kind"), kind))
+    EACH_ITEM (crd, crds)
+        if (same_text(text_at(crd, "spec.names.kind"), kind))
             return crd;
     return json_array_get(crds, 0);
 }
 
 static void locate_problems(json_t *problems, const char *file, bool is_built_in)
 {
-    size_t i;
     json_t *problem;
-    json_array_foreach (problems, i, problem) {
+    EACH_ITEM (problem, problems) {
         Position at = is_built_in
                           ? (Position){0}
                           : document_locate(file, (Position){0}, text_at(problem, "pointer"),
-                                            (int)json_integer_value(json_at(problem, "offset")));
+                                            (int)json_integer_value(dig(problem, "offset")));
         json_object_del(problem, "offset");
         json_object_set_new(problem, "file", json_of_text(file));
         json_object_set_new(problem, "line", json_integer(at.line));
@@ -35,23 +33,20 @@ static void locate_problems(json_t *problems, const char *file, bool is_built_in
 
 static void write_problems(FILE *out, const void *report)
 {
-    const json_t *problems = json_at(report, "problems");
-    size_t i;
+    const json_t *problems = dig(report, "problems");
     const json_t *problem;
-    json_array_foreach (problems, i, problem) {
-        json_int_t line = json_integer_value(json_at(problem, "line"));
-        char *place =
-            line ? xprintf("%lld:%lld", line, json_integer_value(json_at(problem, "column")))
-                 : xstrdup(text_at(problem, "pointer"));
+    EACH_ITEM (problem, problems) {
+        json_int_t line = json_integer_value(dig(problem, "line"));
+        char *place = line ? xprintf("%lld:%lld", line, json_integer_value(dig(problem, "column")))
+                           : xstrdup(text_at(problem, "pointer"));
         put_line(out, "%s:%s: %s: %s", text_at(problem, "file"), place,
                  text_at(problem, "severity"), text_at(problem, "message"));
         free(place);
     }
     if (json_array_size(problems) == 0)
         put_line(out, "No problems%s.",
-                 json_is_true(json_at(report, "checkedAgainstCrd"))
-                     ? ""
-                     : "; --crd checks the paths too");
+                 json_is_true(dig(report, "checkedAgainstCrd")) ? ""
+                                                                : "; --crd checks the paths too");
 }
 
 static json_t *find_problems(const specdrift_spec *spec, const Job *job, Failure *failure)
@@ -66,9 +61,8 @@ static json_t *find_problems(const specdrift_spec *spec, const Job *job, Failure
 static int report_load_errors(const char *path)
 {
     json_t *errors = spec_file_errors(path);
-    size_t i;
     const json_t *error;
-    json_array_foreach (errors, i, error)
+    EACH_ITEM (error, errors)
         complain("%s", json_string_value(error));
     json_decref(errors);
     return EXIT_INCOMPLETE;

@@ -32,7 +32,7 @@ static void plan_upgrade(OperatorRun *run, Job *job)
 static void allow_for_secrets(LiveStore *source)
 {
     Matches secrets = {0};
-    store_select(source->cluster.inventory.store, (ObjectName){"v1", "Secret"}, &secrets);
+    store_select(source->cluster.inventory.store, (Identity){"v1", "Secret"}, &secrets);
     if (!source->is_cluster && !secrets.count)
         cluster_mark_unreadable(&source->cluster, "Secret", true);
     free(secrets.items);

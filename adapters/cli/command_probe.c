@@ -19,7 +19,7 @@ static void warn_of_unset_params(const Operator *operator_)
 {
     const char *name;
     const json_t *description;
-    json_object_foreach (json_at(operator_->document, "params"), name, description)
+    json_object_foreach (dig(operator_->document, "params"), name, description)
         if (!json_object_get(operator_->params, name))
             complain("warning: without --set %s.%s=VALUE, what that param decides is not verified",
                      operator_->name, name);
@@ -55,14 +55,14 @@ static bool load_samples(Words files, json_t *samples, Failure *failure)
 /* Why a run that found no fault is still no pass, or NULL. */
 static const char *why_incomplete(const json_t *report)
 {
-    if (!json_is_true(json_at(report, "summary.finished")))
+    if (!json_is_true(dig(report, "summary.finished")))
         return "the budget ran out before every field had all its rounds";
-    if (json_at(report, "sample.lacks"))
+    if (dig(report, "sample.lacks"))
         return "the server lacks a kind that the operator needs";
-    if (json_is_true(json_at(report, "sample.stuck")))
+    if (json_is_true(dig(report, "sample.stuck")))
         return "the operator is held up before it makes any workload";
-    if (json_integer_value(json_at(report, "summary.judgedEdits")) ||
-        json_integer_value(json_at(report, "verification.audited")))
+    if (json_integer_value(dig(report, "summary.judgedEdits")) ||
+        json_integer_value(dig(report, "verification.audited")))
         return NULL;
     return "no edit could be judged";
 }
@@ -77,15 +77,15 @@ static void write_text_report(FILE *out, const void *report)
 
 static int conclude(Job *job, const json_t *report)
 {
-    bool is_junit = equal(job->arguments->output, "junit");
-    size_t faults = json_array_size(json_at(report, "faults"));
-    bool found = faults || json_array_size(json_at(report, "verification.falseAlarms"));
+    bool is_junit = same_text(job->arguments->output, "junit");
+    size_t faults = json_array_size(dig(report, "faults"));
+    bool found = faults || json_array_size(dig(report, "verification.falseAlarms"));
     int status =
         job_conclude_with(job, report, is_junit ? write_probe_junit : write_text_report, found);
     if (job->arguments->output_file && status != EXIT_INCOMPLETE)
         complain("%zu fault%s in %s; %lld of %lld fields tried", faults, plural_s(faults),
-                 text_at(report, "kind"), json_integer_value(json_at(report, "summary.tried")),
-                 json_integer_value(json_at(report, "summary.fields")));
+                 text_at(report, "kind"), json_integer_value(dig(report, "summary.tried")),
+                 json_integer_value(dig(report, "summary.fields")));
     const char *gap = status == EXIT_CLEAN && !found ? why_incomplete(report) : NULL;
     if (gap)
         complain("%s", gap);

@@ -12,13 +12,12 @@ static const char *shown_text(const Job *job, const json_t *holder, const char *
 
 static void print_notes(const Job *job, const Stored *resource, const json_t *rendering)
 {
-    size_t i;
     const json_t *note;
-    if (json_at(rendering, "verdict"))
+    if (dig(rendering, "verdict"))
         complain("%s %s is %s: %s", resource->kind, resource->name, text_at(rendering, "verdict"),
                  shown_text(job, rendering, "reason"));
-    json_array_foreach (json_at(rendering, "notes"), i, note) {
-        bool of_object = json_at(note, "kind");
+    EACH_ITEM (note, dig(rendering, "notes")) {
+        bool of_object = dig(note, "kind");
         const char *path = text_at(note, "path");
         complain("%s: %s %s: %s%s%s", text_at(note, "type"),
                  of_object ? text_at(note, "kind") : resource->kind,
@@ -47,8 +46,8 @@ static bool render_resource(Job *job, const Inventory *inventory, const Stored *
     if (!rendering)
         results_add_error(&job->results, "%s", failure.message);
     print_notes(job, resource, rendering);
-    json_array_extend(objects, json_at(rendering, "objects"));
-    bool is_blocked = equal(text_at(rendering, "verdict"), "blocked");
+    json_array_extend(objects, dig(rendering, "objects"));
+    bool is_blocked = same_text(text_at(rendering, "verdict"), "blocked");
     json_decref(rendering);
     check_input_free(&input);
     return is_blocked;
@@ -58,7 +57,7 @@ static void write_documents(FILE *out, const void *list)
 {
     size_t i;
     const json_t *object;
-    json_array_foreach (json_at(list, "items"), i, object) {
+    json_array_foreach (dig(list, "items"), i, object) {
         fputs(i ? "---\n" : "", out);
         document_write(out, object);
     }
@@ -71,27 +70,26 @@ static json_t *without_values(const json_t *part, bool is_named)
         return json_string(HIDDEN);
     json_t *copy = json_is_object(part) ? json_object() : json_array(), *child;
     const char *key;
-    size_t i;
     json_object_foreach ((json_t *)part, key, child)
         json_object_set_new(copy, key,
-                            is_named && equal(key, "name") && json_is_string(child)
+                            is_named && same_text(key, "name") && json_is_string(child)
                                 ? json_incref(child)
                                 : without_values(child, false));
-    json_array_foreach (part, i, child)
+    EACH_ITEM (child, part)
         json_array_append_new(copy, without_values(child, true));
     return copy;
 }
 
 static int conclude(const Job *job, json_t *list, bool is_blocked)
 {
-    json_t *objects = job->arguments->hide_values ? json_at(list, "items") : NULL, *object;
+    json_t *objects = job->arguments->hide_values ? dig(list, "items") : NULL, *object;
     size_t i;
     json_array_foreach (objects, i, object) {
-        json_t *shown = without_values(object, false), *metadata = json_at(shown, "metadata");
-        json_object_set(shown, "apiVersion", json_at(object, "apiVersion"));
-        json_object_set(shown, "kind", json_at(object, "kind"));
-        json_object_set(metadata, "name", json_at(object, "metadata.name"));
-        json_object_set(metadata, "namespace", json_at(object, "metadata.namespace"));
+        json_t *shown = without_values(object, false), *metadata = dig(shown, "metadata");
+        json_object_set(shown, "apiVersion", dig(object, "apiVersion"));
+        json_object_set(shown, "kind", dig(object, "kind"));
+        json_object_set(metadata, "name", dig(object, "metadata.name"));
+        json_object_set(metadata, "namespace", dig(object, "metadata.namespace"));
         json_array_set_new(objects, i, shown);
     }
     return job_conclude_with(job, list, write_documents, is_blocked);
@@ -100,23 +98,22 @@ static int conclude(const Job *job, json_t *list, bool is_blocked)
 static void add_recorded(Job *job, const RecordedResource *recorded, json_t *objects)
 {
     const json_t *recording = job->catalog.show_secrets ? recorded->recording : recorded->masked;
-    ObjectName name = name_of(recorded->resource);
-    size_t i;
+    Identity name = name_of(recorded->resource);
     const json_t *kind;
     if (recorded->verdict && recorded->verdict != VERDICT_SKIPPED)
         json_array_append_new(job->results.errors, json_of_text(recorded->reason));
-    json_array_foreach (json_at(recording, "sandbox.uncheckedKinds"), i, kind)
+    EACH_ITEM (kind, dig(recording, "sandbox.uncheckedKinds"))
         complain("unchecked: %s %s: a %s is left out, as it is outside the namespace or has "
                  "another name in each run",
                  name.kind, name.name, json_string_value(kind));
-    json_array_foreach (json_at(recording, "sandbox.unread"), i, kind)
+    EACH_ITEM (kind, dig(recording, "sandbox.unread"))
         complain("unchecked: %s %s: the operator reads %s, which is not in the files; add it, or "
                  "give --complete if there is none",
                  name.kind, name.name, json_string_value(kind));
-    if (equal(text_at(recording, "sandbox.waitedFor"), "pods"))
+    if (same_text(text_at(recording, "sandbox.waitedFor"), "pods"))
         complain("unchecked: %s %s: the operator may make more once there are real pods", name.kind,
                  name.name);
-    json_array_extend(objects, json_at(recording, "objects"));
+    json_array_extend(objects, dig(recording, "objects"));
 }
 
 static int render_with_operator(Job *job)
@@ -128,7 +125,7 @@ static int render_with_operator(Job *job)
     operator_run_close(&run);
     json_t *list = json_pack("{sssss[]}", "apiVersion", "v1", "kind", "List", "items");
     for (size_t i = 0; i < selected.count; i++)
-        add_recorded(job, &selected.items[i], json_at(list, "items"));
+        add_recorded(job, &selected.items[i], dig(list, "items"));
     int status = conclude(job, list, false);
     json_decref(list);
     recorded_resources_free(&selected);
@@ -150,7 +147,7 @@ static int render(Job *job)
     json_t *list = json_pack("{sssss[]}", "apiVersion", "v1", "kind", "List", "items");
     bool is_blocked = false;
     for (size_t i = 0; i < resources.count; i++)
-        is_blocked |= render_resource(job, &inventory, resources.items[i], json_at(list, "items"));
+        is_blocked |= render_resource(job, &inventory, resources.items[i], dig(list, "items"));
     int status = conclude(job, list, is_blocked);
     json_decref(list);
     free(resources.items);

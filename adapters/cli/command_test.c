@@ -39,11 +39,11 @@ static Buffer comments_in(const char *path)
 static bool update_expectation(const char *folder, const json_t *outcome)
 {
     char *path = xprintf("%s/expect.yaml", folder);
-    Expectation expectation = {comments_in(path), json_at(outcome, "expected")};
-    json_t *actual = json_at(outcome, "actual");
+    Expectation expectation = {comments_in(path), dig(outcome, "expected")};
+    json_t *actual = dig(outcome, "actual");
     const char *verdict = text_at(actual, "verdict");
-    bool is_implied = equal(verdict, "drifted") || equal(verdict, "in-sync");
-    if (is_implied && !json_at(expectation.document, "verdict"))
+    bool is_implied = same_text(verdict, "drifted") || same_text(verdict, "in-sync");
+    if (is_implied && !dig(expectation.document, "verdict"))
         json_object_del(actual, "verdict");
     json_object_update(expectation.document, actual);
     bool ok = write_output(path, false, write_expectation, &expectation);
@@ -55,9 +55,8 @@ static bool update_expectation(const char *folder, const json_t *outcome)
 /* A pair in which nothing was compared proves nothing, so that is never recorded as expected. */
 static bool needs_update(const json_t *outcome)
 {
-    return outcome && !equal(text_at(outcome, "actual.verdict"), "unchecked") &&
-           (json_array_size(json_at(outcome, "failures")) ||
-            !json_at(outcome, "expected.needsUpdating"));
+    return outcome && !same_text(text_at(outcome, "actual.verdict"), "unchecked") &&
+           (json_array_size(dig(outcome, "failures")) || !dig(outcome, "expected.needsUpdating"));
 }
 
 /* A failure starts with its subject. Only those listed here go on with no value. */
@@ -65,12 +64,11 @@ static void hide_values_in(json_t *failures)
 {
     static const char *const plain[] = {"needsUpdating", "expected, but not found",
                                         "found, but not expected"};
-    size_t i;
     json_t *failure;
-    json_array_foreach (failures, i, failure) {
+    EACH_ITEM (failure, failures) {
         char *subject =
             xstrndup(json_string_value(failure), strcspn(json_string_value(failure), ":"));
-        if (!has_word((Words){(const char **)plain, LENGTH_OF(plain)}, subject))
+        if (!has_word((Words){(const char **)plain, COUNT_OF(plain)}, subject))
             json_string_set(failure, subject);
         free(subject);
     }
@@ -90,8 +88,8 @@ static json_t *run_one(Job *job, const char *folder)
     if (!outcome)
         results_add_error(&job->results, "%s", failure.message);
     if (job->arguments->hide_values)
-        hide_values_in(json_at(outcome, "failures"));
-    json_t *failures = outcome ? json_incref(json_at(outcome, "failures"))
+        hide_values_in(dig(outcome, "failures"));
+    json_t *failures = outcome ? json_incref(dig(outcome, "failures"))
                                : json_pack("[o]", json_of_text(failure.message));
     const char *result = !outcome                    ? "error"
                          : json_array_size(failures) ? "failed"
@@ -105,23 +103,20 @@ static json_t *run_one(Job *job, const char *folder)
 static size_t count_results(const json_t *report, const char *result)
 {
     size_t count = 0;
-    size_t i;
     const json_t *fixture;
-    json_array_foreach (json_at(report, "fixtures"), i, fixture)
-        count += equal(text_at(fixture, "result"), result);
+    EACH_ITEM (fixture, dig(report, "fixtures"))
+        count += same_text(text_at(fixture, "result"), result);
     return count;
 }
 
 static void write_outcomes(FILE *out, const json_t *report, bool all)
 {
-    size_t i;
-    size_t j;
     const json_t *fixture;
     const json_t *failure;
-    json_array_foreach (json_at(report, "fixtures"), i, fixture) {
-        if (all || !equal(text_at(fixture, "result"), "passed"))
+    EACH_ITEM (fixture, dig(report, "fixtures")) {
+        if (all || !same_text(text_at(fixture, "result"), "passed"))
             put_line(out, "%-8s %s", text_at(fixture, "result"), text_at(fixture, "path"));
-        json_array_foreach (json_at(fixture, "failures"), j, failure)
+        EACH_ITEM (failure, dig(fixture, "failures"))
             put_line(out, "  %s", json_string_value(failure));
     }
     put_line(out, "%zu passed, %zu failed",
@@ -142,18 +137,16 @@ static void write_fully(FILE *out, const void *report)
 static void write_as_junit(FILE *out, const void *report)
 {
     junit_begin(out, "specdrift test",
-                (JunitCounts){json_array_size(json_at(report, "fixtures")),
+                (JunitCounts){json_array_size(dig(report, "fixtures")),
                               count_results(report, "failed"), count_results(report, "error")});
-    size_t i;
-    size_t j;
     const json_t *fixture;
     const json_t *failure;
-    json_array_foreach (json_at(report, "fixtures"), i, fixture) {
-        const json_t *failures = json_at(fixture, "failures");
+    EACH_ITEM (fixture, dig(report, "fixtures")) {
+        const json_t *failures = dig(fixture, "failures");
         Buffer detail = {0};
-        json_array_foreach (failures, j, failure)
+        EACH_ITEM (failure, failures)
             buffer_printf(&detail, "%s\n", json_string_value(failure));
-        const char *element = equal(text_at(fixture, "result"), "error") ? "error" : "failure";
+        const char *element = same_text(text_at(fixture, "result"), "error") ? "error" : "failure";
         junit_case(out,
                    (JunitCase){"fixtures", text_at(fixture, "path"), detail.length ? element : NULL,
                                json_string_value(json_array_get(failures, 0)), detail.bytes});
@@ -181,10 +174,10 @@ static int test(Job *job)
     size_t i;
     const json_t *folder;
     json_array_foreach (folders, i, folder)
-        json_array_append_new(json_at(report, "fixtures"), run_one(job, json_string_value(folder)));
-    Writer write = equal(arguments->output, "junit") ? write_as_junit
-                   : arguments->verbose              ? write_fully
-                                                     : write_briefly;
+        json_array_append_new(dig(report, "fixtures"), run_one(job, json_string_value(folder)));
+    Writer write = same_text(arguments->output, "junit") ? write_as_junit
+                   : arguments->verbose                  ? write_fully
+                                                         : write_briefly;
     int status = job_conclude_with(job, report, write, count_results(report, "failed"));
     json_decref(report);
     json_decref(folders);

@@ -30,7 +30,7 @@ static bool announce(const Report *report, void *context)
     char stamp[32];
     struct tm parts;
     strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &parts));
-    if (equal(watching->job->arguments->output, "json")) {
+    if (same_text(watching->job->arguments->output, "json")) {
         json_t *line = json_pack("{ss}", "time", stamp);
         json_object_update(line, shown);
         put_json(stdout, line, JSON_COMPACT);
@@ -61,9 +61,8 @@ static void warn_of_waivers(Job *job, Results *results)
 {
     json_t *before = json_copy(results->waiver_warnings);
     review_waivers(results, &job->catalog, &job->selection);
-    size_t i;
     const json_t *warning;
-    json_array_foreach (results->waiver_warnings, i, warning)
+    EACH_ITEM (warning, results->waiver_warnings)
         if (!has_item(before, warning))
             complain("warning: %s", json_string_value(warning));
     json_decref(before);
@@ -146,8 +145,8 @@ static int watch(Job *job, const FixOptions *fix, Recording *recording)
 int job_watch(Job *job, const FixOptions *fix)
 {
     const Arguments *arguments = job->arguments;
-    if (!arguments->output_file && !equal(arguments->output, "text") &&
-        !equal(arguments->output, "json")) {
+    if (!arguments->output_file && !same_text(arguments->output, "text") &&
+        !same_text(arguments->output, "json")) {
         complain("with --watch, -o %s needs --output-file", arguments->output);
         return EXIT_INCOMPLETE;
     }

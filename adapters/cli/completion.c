@@ -5,15 +5,15 @@
 
 static bool takes_file(const Option *option)
 {
-    return equal(option->value, "FILE");
+    return same_text(option->value, "FILE");
 }
 
 /* The operand of this command that prints the values of a flag, or NULL if there is none. */
 static const char *names_for(const Option *option)
 {
-    if (equal(option->name, "namespace") || equal(option->name, "exclude-namespace"))
+    if (same_text(option->name, "namespace") || same_text(option->name, "exclude-namespace"))
         return "namespaces";
-    return equal(option->name, "context") ? "contexts" : NULL;
+    return same_text(option->name, "context") ? "contexts" : NULL;
 }
 
 /*
@@ -177,17 +177,17 @@ static int print_names(const Arguments *arguments, bool (*print)(const Arguments
 
 int run_completion(const Arguments *arguments)
 {
-    if (equal(arguments->operands.items[0], "contexts"))
+    if (same_text(arguments->operands.items[0], "contexts"))
         return print_names(arguments, print_contexts);
-    if (equal(arguments->operands.items[0], "namespaces"))
+    if (same_text(arguments->operands.items[0], "namespaces"))
         return print_names(arguments, print_namespaces);
     static const struct {
         const char *name;
         void (*write)(FILE *out);
     } writers[] = {
         {"bash", write_bash}, {"zsh", write_zsh}, {"fish", write_fish}, {"man", write_man_page}};
-    for (size_t i = 0; i < LENGTH_OF(writers); i++)
-        if (equal(writers[i].name, arguments->operands.items[0])) {
+    for (size_t i = 0; i < COUNT_OF(writers); i++)
+        if (same_text(writers[i].name, arguments->operands.items[0])) {
             writers[i].write(stdout);
             return flush_stdout() ? EXIT_CLEAN : EXIT_INCOMPLETE;
         }

@@ -19,9 +19,8 @@ bool print_contexts(const Arguments *arguments, Failure *failure)
 {
     json_t *names = client_contexts(&(ClientOptions){arguments->kubeconfig}, failure);
     bool ok = names;
-    size_t i;
     const json_t *name;
-    json_array_foreach (names, i, name)
+    EACH_ITEM (name, names)
         put_line(stdout, "%s", json_string_value(name));
     json_decref(names);
     return ok;

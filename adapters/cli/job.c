@@ -23,15 +23,15 @@ static const char *cluster_flag_in_use(const Arguments *arguments)
 
 static bool add_fail_on_word(FailOn *fail_on, const char *word, Failure *failure)
 {
-    if (equal(word, "health"))
+    if (same_text(word, "health"))
         fail_on->health = true;
-    else if (equal(word, "status-writes"))
+    else if (same_text(word, "status-writes"))
         fail_on->status_writes = true;
-    else if (equal(word, "unchecked"))
+    else if (same_text(word, "unchecked"))
         fail_on->unchecked = true;
-    else if (equal(word, "empty"))
+    else if (same_text(word, "empty"))
         fail_on->empty = true;
-    else if (equal(word, "ignored"))
+    else if (same_text(word, "ignored"))
         fail_on->ignored = true;
     else
         return failed(
@@ -60,8 +60,9 @@ static bool check_names(const Arguments *arguments, Failure *failure)
     for (size_t i = 0; i < arguments->operands.count; i++) {
         const char *name = arguments->operands.items[i];
         const char *dot = strrchr(name, '.');
-        bool is_manifest = equal(dot, ".yaml") || equal(dot, ".yml") || equal(dot, ".json");
-        if (equal(name, "-") ||
+        bool is_manifest =
+            same_text(dot, ".yaml") || same_text(dot, ".yml") || same_text(dot, ".json");
+        if (same_text(name, "-") ||
             ((is_manifest || strchr(name, '/') || name[0] == '.') && access(name, F_OK) == 0))
             return failed(failure, "\"%s\" is a file, not the name of a resource; %s", name,
                           arguments->command->bit == FIX ? "fix works only on a cluster"
@@ -124,7 +125,7 @@ static bool check_flags(const Arguments *arguments, Failure *failure)
         return failed(failure, "--as-group needs --as");
     if (arguments->listen && !arguments->watch)
         return failed(failure, "--listen needs --watch");
-    if (has_many_contexts && equal(arguments->output, "policyreport"))
+    if (has_many_contexts && same_text(arguments->output, "policyreport"))
         return failed(failure,
                       "-o policyreport takes one context, as its objects go into that cluster");
     if (has_many_contexts && (arguments->watch || !(arguments->command->bit & (AUDIT | FIX))))
@@ -249,7 +250,7 @@ static void write_report(FILE *out, const void *context)
 {
     const Reporting *reporting = context;
     const Job *job = reporting->job;
-    Format format = job->text_format && equal(job->arguments->output, "text")
+    Format format = job->text_format && same_text(job->arguments->output, "text")
                         ? job->text_format
                         : format_named(job->arguments->output);
     job_write_as(job, out, format, reporting->results);
@@ -286,10 +287,10 @@ int job_conclude(Job *job)
     if (arguments->command->bit != PLAN)
         review_waivers(results, &job->catalog, &job->selection);
     Counts counts = results_count(results);
-    bool is_text = equal(arguments->output, "text");
+    bool is_text = same_text(arguments->output, "text");
     if (results->empty_reason && (counts.resources || arguments->output_file || !is_text))
         complain("%s", results->empty_reason);
-    if (!is_text && !equal(arguments->output, "json")) {
+    if (!is_text && !same_text(arguments->output, "json")) {
         write_stopped_operators(stderr, results);
         write_blind_spots(stderr, results);
     }
@@ -310,7 +311,7 @@ int job_conclude_with(const Job *job, const json_t *report, Writer write, bool f
     const Arguments *arguments = job->arguments;
     bool written =
         write_output(arguments->output_file, arguments->show_secrets,
-                     equal(arguments->output, "json") ? write_indented_json : write, report);
+                     same_text(arguments->output, "json") ? write_indented_json : write, report);
     if (!written || json_array_size(job->results.errors))
         return EXIT_INCOMPLETE;
     return found ? EXIT_FOUND : EXIT_CLEAN;

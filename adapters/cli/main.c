@@ -18,7 +18,7 @@ static void give_up(int number)
 static int run(int argc, char **argv, Arguments *arguments)
 {
     Failure failure;
-    if (argc == 2 && (equal(argv[1], "--version") || equal(argv[1], "version"))) {
+    if (argc == 2 && (same_text(argv[1], "--version") || same_text(argv[1], "version"))) {
         printf("specdrift %s\n", specdrift_version());
     } else if (!parse_arguments(argc, argv, arguments, &failure)) {
         complain("%s", failure.message);

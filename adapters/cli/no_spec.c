@@ -24,7 +24,7 @@ typedef struct {
     bool is_cluster_tried, is_cluster_open;
 } Places;
 
-static json_t *find_deployment(Places *places, Job *job, ObjectName name, const LiveStore **holder,
+static json_t *find_deployment(Places *places, Job *job, Identity name, const LiveStore **holder,
                                Failure *failure)
 {
     *holder = places->first;
@@ -48,7 +48,7 @@ static json_t *deployment_named(Places *places, Job *job, const char *flag, cons
     }
     char *namespace = xstrndup(given, (size_t)(slash - given));
     json_t *deployment = find_deployment(
-        places, job, (ObjectName){"apps/v1", "Deployment", namespace, slash + 1}, holder, failure);
+        places, job, (Identity){"apps/v1", "Deployment", namespace, slash + 1}, holder, failure);
     free(namespace);
     if (!deployment)
         failed(failure, "%s %s: %s", flag, given, failure->message);
@@ -187,14 +187,14 @@ void operator_run_close(OperatorRun *run)
 static bool is_only_watched(const RecordedResource *recorded)
 {
     return recorded->verdict != VERDICT_ERROR && !recorded->has_derived &&
-           !json_array_size(json_at(recorded->recording, "objects")) &&
+           !json_array_size(dig(recorded->recording, "objects")) &&
            !json_array_size(recorded->expected);
 }
 
 static bool is_kind_audited(RecordedResources selected, const OperatorRun *run, const char *kind)
 {
     for (size_t i = 0; i < selected.count; i++)
-        if (equal(name_of(selected.items[i].resource).kind, kind) &&
+        if (same_text(name_of(selected.items[i].resource).kind, kind) &&
             !is_only_watched(&selected.items[i]))
             return true;
     return json_array_size(run->recorder.kinds) == 1;
@@ -268,7 +268,7 @@ static Recorded for_catalog(const RecordedResource *resource, const Job *job)
     Recorded recorded = {.edition = edition_of(resource->resource)};
     if (resource->verdict)
         return (Recorded){NULL, resource->verdict, xstrdup(resource->reason), recorded.edition};
-    if (job->arguments->command->bit == FIX && json_at(resource->recording, "sandbox.waitedFor"))
+    if (job->arguments->command->bit == FIX && dig(resource->recording, "sandbox.waitedFor"))
         return (Recorded){
             NULL, VERDICT_UNCHECKED,
             xstrdup("the operator did not finish in the sandbox, so no patch rests on that run"),
@@ -281,7 +281,7 @@ static void add_to_catalog(const OperatorRun *run, Job *job, RecordedResources s
 {
     RecordedResources audited = {0};
     for (size_t i = 0; i < selected.count; i++) {
-        ObjectName name = name_of(selected.items[i].resource);
+        Identity name = name_of(selected.items[i].resource);
         if (!all && !is_kind_audited(selected, run, name.kind))
             continue;
         catalog_add_recorded(&job->catalog, run->store.cluster.inventory.context, name,

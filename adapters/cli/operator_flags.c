@@ -10,7 +10,7 @@ static bool check_variable(const char *variable, Failure *failure)
 {
     if (*variable == '=' || !strchr(variable, '='))
         return failed(failure, "--env takes NAME=VALUE, not \"%s\"", variable);
-    if (has_prefix(variable, "KUBECONFIG=") || has_prefix(variable, "WATCH_NAMESPACE="))
+    if (starts_with(variable, "KUBECONFIG=") || starts_with(variable, "WATCH_NAMESPACE="))
         return failed(failure, "--env cannot set %.*s, since the sandbox does",
                       (int)strcspn(variable, "="), variable);
     return true;

@@ -5,7 +5,7 @@
 const Command *command_named(const char *name)
 {
     for (const Command *command = commands; command->name; command++)
-        if (equal(command->name, name))
+        if (same_text(command->name, name))
             return command;
     return NULL;
 }
@@ -41,16 +41,16 @@ static bool parse_duration(const char *text, double *seconds)
         double seconds;
     } units[] = {{"ms", 0.001}, {"s", 1}, {"m", 60}, {"h", 3600}};
     *seconds = 0;
-    if (equal(text, "0"))
+    if (same_text(text, "0"))
         return true;
     do {
         size_t digits = strspn(text, "0123456789.");
         char *end;
         double amount = strtod(text, &end);
         size_t unit = 0;
-        while (unit < LENGTH_OF(units) && !has_prefix(text + digits, units[unit].name))
+        while (unit < COUNT_OF(units) && !starts_with(text + digits, units[unit].name))
             unit++;
-        if (!digits || end != text + digits || unit == LENGTH_OF(units))
+        if (!digits || end != text + digits || unit == COUNT_OF(units))
             return false;
         *seconds += amount * units[unit].seconds;
         text = end + strlen(units[unit].name);
@@ -63,9 +63,9 @@ static bool set_option(Arguments *arguments, const Option *option, const char *v
 {
     void *target = (char *)arguments + option->offset;
     if (option->type == SWITCH) {
-        bool is_server_side = equal(option->name, "dry-run") && equal(value, "server");
-        *(bool *)target = !equal(value, "false");
-        return !value || equal(value, "true") || equal(value, "false") || is_server_side ||
+        bool is_server_side = same_text(option->name, "dry-run") && same_text(value, "server");
+        *(bool *)target = !same_text(value, "false");
+        return !value || same_text(value, "true") || same_text(value, "false") || is_server_side ||
                failed(failure, "--%s takes no value", option->name);
     }
     if (!value || !*value)
@@ -97,7 +97,7 @@ static bool is_flag(const char *word)
 static bool use_option(Parser *parser, const char *name, bool is_letter, const char **value)
 {
     const Option *option = options;
-    while (option->name && !(is_letter ? option->letter == *name : equal(option->name, name)))
+    while (option->name && !(is_letter ? option->letter == *name : same_text(option->name, name)))
         option++;
     if (!option->name)
         return failed_on_option(parser->failure, parser->arguments->command, name);
@@ -124,7 +124,7 @@ static bool check_dashes(const char *word, Failure *failure)
 {
     size_t length = strcspn(word + 1, "=");
     for (const Option *option = options; option->name; option++)
-        if (strlen(option->name) == length && has_prefix(word + 1, option->name))
+        if (strlen(option->name) == length && starts_with(word + 1, option->name))
             return failed(failure, "unknown flag -%s; did you mean --%s?", option->name,
                           option->name);
     return true;
@@ -166,14 +166,14 @@ static bool parse_words(Parser *parser)
     Arguments *arguments = parser->arguments;
     while (*parser->next) {
         const char *word = *parser->next++;
-        if (equal(word, "--"))
+        if (same_text(word, "--"))
             return take_operator_command(parser);
         if (is_flag(word)) {
             if (!parse_flag(parser, word))
                 return false;
         } else if (arguments->command)
             *APPEND(arguments->operands.items, arguments->operands.count) = word;
-        else if (equal(word, "help"))
+        else if (same_text(word, "help"))
             arguments->help = true;
         else if (!(arguments->command = command_named(word)))
             return failed_on_command(parser->failure, word);
@@ -185,12 +185,12 @@ static bool resolve_format(Arguments *arguments, Failure *failure)
 {
     const char *formats = arguments->command->formats;
     if (!arguments->output) {
-        arguments->output = has_prefix(formats, "yaml") ? "yaml" : "text";
+        arguments->output = starts_with(formats, "yaml") ? "yaml" : "text";
         return true;
     }
     for (const char *at = formats; *at; at += strspn(at, " ")) {
         size_t length = strcspn(at, " ");
-        if (length == strlen(arguments->output) && has_prefix(at, arguments->output))
+        if (length == strlen(arguments->output) && starts_with(at, arguments->output))
             return true;
         at += length;
     }
@@ -201,7 +201,7 @@ static bool resolve_format(Arguments *arguments, Failure *failure)
 static bool takes(const Command *command, const char *name)
 {
     for (const Option *option = options; option->name; option++)
-        if ((option->commands & command->bit) && equal(option->name, name))
+        if ((option->commands & command->bit) && same_text(option->name, name))
             return true;
     return false;
 }

@@ -33,7 +33,7 @@ static json_t *sorted_keys(json_t *object)
 json_t *client_contexts(const ClientOptions *options, Failure *failure)
 {
     json_t *config = kubeconfig_load(options->kubeconfig, failure);
-    json_t *names = config ? sorted_keys(json_at(config, "contexts")) : NULL;
+    json_t *names = config ? sorted_keys(dig(config, "contexts")) : NULL;
     if (!config)
         make_printable(failure->message);
     json_decref(config);
@@ -77,7 +77,7 @@ static void set_impersonation(RestConfig *config, const ClientOptions *options)
     if (options->as_groups.count)
         json_object_set_new(config->user, "as-groups", json_array());
     for (size_t i = 0; i < options->as_groups.count; i++)
-        json_array_append_new(json_at(config->user, "as-groups"),
+        json_array_append_new(dig(config->user, "as-groups"),
                               json_of_text(options->as_groups.items[i]));
 }
 
@@ -144,7 +144,7 @@ static Reply request_target(Client *client, Request request, const char *query, 
     } else {
         reply = request_failed(&request, REPLY_FAILED, failure);
     }
-    if (answer && !json_at(answer, "metadata.name")) {
+    if (answer && !dig(answer, "metadata.name")) {
         failed(failure, "the answer is not a Kubernetes object");
         reply = request_garbled(&request, failure);
     }

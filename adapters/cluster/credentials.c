@@ -33,7 +33,7 @@ static char *copy_if_given(const char *text)
 
 static bool same_or_both_absent(const char *a, const char *b)
 {
-    return a == b || equal(a, b);
+    return a == b || same_text(a, b);
 }
 
 static void adopt(CredentialCache *cache, Credentials fresh)
@@ -120,7 +120,7 @@ static void reread_files(CredentialCache *cache)
 
 static bool renew_from_plugin(CredentialCache *cache, Failure *failure)
 {
-    const json_t *exec = json_at(cache->rest_config->user, "exec");
+    const json_t *exec = dig(cache->rest_config->user, "exec");
     json_t *status = exec_plugin_run(exec, cache->rest_config->cluster, cache->plugin_deadline,
                                      &cache->expiry, failure);
     Credentials fresh = {0};
@@ -149,7 +149,7 @@ CredentialCache *credential_cache_open(const RestConfig *rest_config, Deadline p
         return NULL;
     }
     /* As in kubectl, any credential in the kubeconfig itself keeps the plugin from running. */
-    cache->uses_plugin = json_at(rest_config->user, "exec") && !cache->current.authorization &&
+    cache->uses_plugin = dig(rest_config->user, "exec") && !cache->current.authorization &&
                          !cache->current.certificate;
     cache->plugin_is_due = cache->uses_plugin;
     return cache;

@@ -54,10 +54,10 @@ static void add_unavailable(json_t *resources, const char *api_version)
 static void add_aggregated_version(json_t *resources, const char *group, const json_t *version)
 {
     char *api_version = xprintf("%s%s%s", group, *group ? "/" : "", text_at(version, "version"));
-    bool is_stale = equal(text_at(version, "freshness"), "Stale");
+    bool is_stale = same_text(text_at(version, "freshness"), "Stale");
     if (is_stale)
         add_unavailable(resources, api_version);
-    const json_t *entries = is_stale ? NULL : json_at(version, "resources");
+    const json_t *entries = is_stale ? NULL : dig(version, "resources");
     size_t index;
     json_t *entry;
     json_array_foreach (entries, index, entry) {
@@ -66,8 +66,8 @@ static void add_aggregated_version(json_t *resources, const char *group, const j
             .kind = text_at(entry, "responseKind.kind"),
             .plural = text_at(entry, "resource"),
             .singular = text_at(entry, "singularResource"),
-            .short_names = json_at(entry, "shortNames"),
-            .namespaced = equal(text_at(entry, "scope"), "Namespaced"),
+            .short_names = dig(entry, "shortNames"),
+            .namespaced = same_text(text_at(entry, "scope"), "Namespaced"),
         };
         add_served_resource(resources, &served);
     }
@@ -76,10 +76,9 @@ static void add_aggregated_version(json_t *resources, const char *group, const j
 
 static void add_aggregated_groups(json_t *resources, const json_t *answer)
 {
-    size_t i, j;
     json_t *group, *version;
-    json_array_foreach (json_at(answer, "items"), i, group)
-        json_array_foreach (json_at(group, "versions"), j, version)
+    EACH_ITEM (group, dig(answer, "items"))
+        EACH_ITEM (version, dig(group, "versions"))
             add_aggregated_version(resources, text_at(group, "metadata.name"), version);
 }
 
@@ -99,14 +98,14 @@ static void add_legacy_version(Client *client, json_t *resources, const char *ap
         add_unavailable(resources, api_version);
     size_t index;
     json_t *entry;
-    json_array_foreach (json_at(answer, "resources"), index, entry) {
+    json_array_foreach (dig(answer, "resources"), index, entry) {
         ServedResource served = {
             .api_version = api_version,
             .kind = text_at(entry, "kind"),
             .plural = text_at(entry, "name"),
             .singular = text_at(entry, "singularName"),
-            .short_names = json_at(entry, "shortNames"),
-            .namespaced = json_is_true(json_at(entry, "namespaced")),
+            .short_names = dig(entry, "shortNames"),
+            .namespaced = json_is_true(dig(entry, "namespaced")),
         };
         add_served_resource(resources, &served);
     }
@@ -124,14 +123,13 @@ static void add_to_set(json_t *set, const json_t *name)
 static json_t *legacy_group_versions(const json_t *answer)
 {
     json_t *names = json_object();
-    size_t i, j;
     json_t *group, *version;
-    json_array_foreach (json_at(answer, "versions"), i, version)
+    EACH_ITEM (version, dig(answer, "versions"))
         add_to_set(names, version);
-    json_array_foreach (json_at(answer, "groups"), i, group) {
-        add_to_set(names, json_at(group, "preferredVersion.groupVersion"));
-        json_array_foreach (json_at(group, "versions"), j, version)
-            add_to_set(names, json_at(version, "groupVersion"));
+    EACH_ITEM (group, dig(answer, "groups")) {
+        add_to_set(names, dig(group, "preferredVersion.groupVersion"));
+        EACH_ITEM (version, dig(group, "versions"))
+            add_to_set(names, dig(version, "groupVersion"));
     }
     return names;
 }
@@ -155,9 +153,9 @@ static bool add_legacy_groups(Client *client, json_t *resources, const json_t *a
 static bool add_groups(Client *client, json_t *resources, const json_t *answer, Failure *failure)
 {
     const char *kind = text_at(answer, "kind");
-    if (equal(kind, "APIVersions") || equal(kind, "APIGroupList"))
+    if (same_text(kind, "APIVersions") || same_text(kind, "APIGroupList"))
         return add_legacy_groups(client, resources, answer, failure);
-    if (!equal(kind, "APIGroupDiscoveryList"))
+    if (!same_text(kind, "APIGroupDiscoveryList"))
         return failed(failure, "the answer is not that of a Kubernetes API server");
     add_aggregated_groups(resources, answer);
     return true;
@@ -195,7 +193,7 @@ json_t *client_server_version(Client *client)
     Request request = {.http = {.path = "/version"}, .verb = "get"};
     json_t *answer;
     request_object(client, &request, &answer, &(Failure){""});
-    json_t *version = json_incref(json_at(answer, "gitVersion"));
+    json_t *version = json_incref(dig(answer, "gitVersion"));
     json_decref(answer);
     return version;
 }

@@ -83,11 +83,11 @@ bool timestamp_parse(const char *text, time_t *moment)
     if (*zone == '.')
         zone += 1 + strspn(zone + 1, "0123456789");
     *moment = timegm(&fields);
-    if (equal(zone, "Z"))
+    if (same_text(zone, "Z"))
         return true;
 
     struct tm offset = {0};
-    if ((*zone != '+' && *zone != '-') || !equal(strptime(zone + 1, "%H:%M", &offset), ""))
+    if ((*zone != '+' && *zone != '-') || !same_text(strptime(zone + 1, "%H:%M", &offset), ""))
         return false;
     time_t seconds = offset.tm_hour * 3600 + offset.tm_min * 60;
     *moment += *zone == '+' ? -seconds : seconds;

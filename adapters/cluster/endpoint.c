@@ -58,10 +58,10 @@ static bool add_impersonation(Endpoint *endpoint, const json_t *user, Failure *f
         return failed(failure, "the user to impersonate is blank");
     bool ok = (!*name || impersonate(endpoint, "Impersonate-User", name, failure)) &&
               (!*uid || impersonate(endpoint, "Impersonate-Uid", uid, failure)) &&
-              impersonate_each(endpoint, "Impersonate-Group", json_at(user, "as-groups"), failure);
+              impersonate_each(endpoint, "Impersonate-Group", dig(user, "as-groups"), failure);
     const char *key;
     json_t *values;
-    json_object_foreach (json_at(user, "as-user-extra"), key, values) {
+    json_object_foreach (dig(user, "as-user-extra"), key, values) {
         Buffer header = {0};
         buffer_add_text(&header, "Impersonate-Extra-");
         buffer_add_percent_encoded(&header, key);
@@ -101,8 +101,8 @@ static bool route_under_name(Endpoint *endpoint, const Url *server, const char *
 static bool choose_route(Endpoint *endpoint, const Url *server, const json_t *cluster,
                          Failure *failure)
 {
-    endpoint->uses_tls = equal(server->scheme, "https");
-    if (!endpoint->uses_tls && !equal(server->scheme, "http"))
+    endpoint->uses_tls = same_text(server->scheme, "https");
+    if (!endpoint->uses_tls && !same_text(server->scheme, "http"))
         return failed(failure, "server: its scheme must be https or http");
     endpoint->shown_url = xprintf("%s://%s%s", server->scheme, server->authority, server->path);
     endpoint->proxy = proxy_choose(server, text_at(cluster, "proxy-url"), failure);
@@ -119,8 +119,8 @@ static bool choose_route(Endpoint *endpoint, const Url *server, const json_t *cl
 bool endpoint_open(Endpoint *endpoint, const RestConfig *rest_config, Failure *failure)
 {
     const json_t *cluster = rest_config->cluster;
-    endpoint->skips_verification = json_is_true(json_at(cluster, "insecure-skip-tls-verify"));
-    endpoint->compresses = !json_is_true(json_at(cluster, "disable-compression"));
+    endpoint->skips_verification = json_is_true(dig(cluster, "insecure-skip-tls-verify"));
+    endpoint->compresses = !json_is_true(dig(cluster, "disable-compression"));
     Url server;
     bool ok = url_parse(&server, text_at(cluster, "server"), failure)
                   ? choose_route(endpoint, &server, cluster, failure)
@@ -206,8 +206,9 @@ bool endpoint_configure(const Endpoint *endpoint, const Credentials *credentials
     curl_easy_setopt(curl, CURLOPT_CONNECT_TO, endpoint->connect_to);
     curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, endpoint->compresses ? "gzip" : NULL);
     curl_easy_setopt(curl, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
-    bool ok = set_trust(endpoint, &server_trust, curl) &&
-              (!has_prefix(endpoint->proxy, "https:") || set_trust(endpoint, &proxy_trust, curl)) &&
-              (!credentials->certificate || set_certificate(credentials, curl));
+    bool ok =
+        set_trust(endpoint, &server_trust, curl) &&
+        (!starts_with(endpoint->proxy, "https:") || set_trust(endpoint, &proxy_trust, curl)) &&
+        (!credentials->certificate || set_certificate(credentials, curl));
     return ok || failed(failure, "this build of libcurl cannot take certificates from memory");
 }

@@ -16,13 +16,13 @@ bool exec_plugin_check(const json_t *exec, Failure *failure)
 {
     const char *version = text_at(exec, "apiVersion");
     const char *mode = text_at(exec, "interactiveMode");
-    bool is_beta = equal(version, PLUGIN_GROUP "/v1beta1");
+    bool is_beta = same_text(version, PLUGIN_GROUP "/v1beta1");
     if (!*text_at(exec, "command"))
         return failed(failure, "exec has no command");
-    if (!is_beta && !equal(version, PLUGIN_GROUP "/v1"))
+    if (!is_beta && !same_text(version, PLUGIN_GROUP "/v1"))
         return failed(failure, "exec.apiVersion must be " PLUGIN_GROUP "/v1 or v1beta1");
-    return (is_beta && !*mode) || equal(mode, "Never") || equal(mode, "IfAvailable") ||
-           equal(mode, "Always") ||
+    return (is_beta && !*mode) || same_text(mode, "Never") || same_text(mode, "IfAvailable") ||
+           same_text(mode, "Always") ||
            failed(failure, "exec.interactiveMode must be Never, IfAvailable or Always");
 }
 
@@ -32,9 +32,9 @@ static json_t *plugin_extension(const json_t *cluster)
 {
     size_t index;
     json_t *extension;
-    json_array_foreach (json_at(cluster, "extensions"), index, extension)
-        if (equal(text_at(extension, "name"), PLUGIN_GROUP "/exec"))
-            return json_at(extension, "extension");
+    json_array_foreach (dig(cluster, "extensions"), index, extension)
+        if (same_text(text_at(extension, "name"), PLUGIN_GROUP "/exec"))
+            return dig(extension, "extension");
     return NULL;
 }
 
@@ -43,9 +43,9 @@ static json_t *describe_cluster(const json_t *cluster)
     static const char *const keys[] = {"server", "tls-server-name", "insecure-skip-tls-verify",
                                        "proxy-url", "disable-compression"};
     json_t *description = json_pack("{s:O?}", "config", plugin_extension(cluster));
-    for (size_t i = 0; i < LENGTH_OF(keys); i++)
-        if (json_at(cluster, keys[i]))
-            json_object_set(description, keys[i], json_at(cluster, keys[i]));
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (dig(cluster, keys[i]))
+            json_object_set(description, keys[i], dig(cluster, keys[i]));
 
     char *authority = load_pem(cluster, "certificate-authority", &(Failure){0});
     if (authority) {
@@ -60,7 +60,7 @@ static json_t *describe_cluster(const json_t *cluster)
 
 static char *exec_info(const json_t *exec, const json_t *cluster, bool interactive)
 {
-    bool wants_cluster = json_is_true(json_at(exec, "provideClusterInfo"));
+    bool wants_cluster = json_is_true(dig(exec, "provideClusterInfo"));
     json_t *info =
         json_pack("{s:s, s:s, s:{s:o*, s:b}}", "kind", "ExecCredential", "apiVersion",
                   text_at(exec, "apiVersion"), "spec", "cluster",
@@ -108,7 +108,7 @@ static StringList plugin_environment(const json_t *exec, const json_t *cluster, 
         add_string(&environment, xstrdup(*inherited));
     size_t index;
     json_t *variable;
-    json_array_foreach (json_at(exec, "env"), index, variable)
+    json_array_foreach (dig(exec, "env"), index, variable)
         set_variable(&environment, text_at(variable, "name"), text_at(variable, "value"));
     char *info = exec_info(exec, cluster, interactive);
     set_variable(&environment, "KUBERNETES_EXEC_INFO", info);
@@ -123,7 +123,7 @@ static StringList plugin_arguments(const json_t *exec)
     add_string(&arguments, xstrdup(text_at(exec, "command")));
     size_t index;
     json_t *argument;
-    json_array_foreach (json_at(exec, "args"), index, argument)
+    json_array_foreach (dig(exec, "args"), index, argument)
         add_string(&arguments, xstrdup(json_string_value(argument)));
     add_string(&arguments, NULL);
     return arguments;
@@ -135,8 +135,8 @@ static bool capture_reply(const json_t *exec, const json_t *cluster, Deadline de
                           Buffer *output, Failure *failure)
 {
     const char *mode = text_at(exec, "interactiveMode");
-    bool interactive = !equal(mode, "Never") && isatty(STDIN_FILENO);
-    if (equal(mode, "Always") && !interactive)
+    bool interactive = !same_text(mode, "Never") && isatty(STDIN_FILENO);
+    if (same_text(mode, "Always") && !interactive)
         return failed(failure, "its interactiveMode is Always, but the input is not a terminal");
     if (interactive && deadline.seconds < INTERACTIVE_SECONDS)
         deadline.seconds = INTERACTIVE_SECONDS;
@@ -157,9 +157,9 @@ static bool capture_reply(const json_t *exec, const json_t *cluster, Deadline de
 /* The reply holds credentials, so no message quotes it. */
 static bool check_reply(const json_t *reply, const char *version, time_t *expiry, Failure *failure)
 {
-    if (!equal(text_at(reply, "kind"), "ExecCredential"))
+    if (!same_text(text_at(reply, "kind"), "ExecCredential"))
         return failed(failure, "it did not print an ExecCredential in JSON");
-    if (!equal(text_at(reply, "apiVersion"), version))
+    if (!same_text(text_at(reply, "apiVersion"), version))
         return failed(failure, "its answer must have the kubeconfig's apiVersion, %s", version);
     bool has_certificate = *text_at(reply, "status.clientCertificateData");
     bool has_key = *text_at(reply, "status.clientKeyData");
@@ -168,7 +168,7 @@ static bool check_reply(const json_t *reply, const char *version, time_t *expiry
     if (!has_certificate && !*text_at(reply, "status.token"))
         return failed(failure, "it gave neither a token nor a client certificate");
     *expiry = 0;
-    return !json_at(reply, "status.expirationTimestamp") ||
+    return !dig(reply, "status.expirationTimestamp") ||
            timestamp_parse(text_at(reply, "status.expirationTimestamp"), expiry) ||
            failed(failure, "its expirationTimestamp is not an RFC 3339 time");
 }
@@ -181,7 +181,7 @@ json_t *exec_plugin_run(const json_t *exec, const json_t *cluster, Deadline dead
     if (capture_reply(exec, cluster, deadline, &output, failure)) {
         json_t *reply = json_loadb(output.bytes, output.length, 0, NULL);
         if (check_reply(reply, text_at(exec, "apiVersion"), expiry, failure))
-            status = json_incref(json_at(reply, "status"));
+            status = json_incref(dig(reply, "status"));
         json_decref(reply);
     }
     buffer_free(&output);

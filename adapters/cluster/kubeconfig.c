@@ -40,7 +40,7 @@ static bool is_text_list(const json_t *value)
 
 static bool is_variable(const json_t *variable)
 {
-    const json_t *value = json_at(variable, "value");
+    const json_t *value = dig(variable, "value");
     return *text_at(variable, "name") && (!value || is_text(value));
 }
 
@@ -95,9 +95,9 @@ static bool check_types(const json_t *entry, Failure *failure)
 {
     if (!json_is_object(entry))
         return failed(failure, "it must be a map");
-    for (const FieldType *type = field_types; type < field_types + LENGTH_OF(field_types); type++) {
+    for (const FieldType *type = field_types; type < field_types + COUNT_OF(field_types); type++) {
         for (const char *const *field = type->fields; *field; field++) {
-            const json_t *value = json_at(entry, *field);
+            const json_t *value = dig(entry, *field);
             if (value && !type->fits(value))
                 return failed(failure, "%s must be %s", *field, type->wanted);
         }
@@ -124,10 +124,10 @@ static json_t *anchored_copy(const json_t *settings, const char *file)
     static const char *const keys[] = {"certificate-authority", "client-certificate", "client-key",
                                        "tokenFile"};
     json_t *copy = settings ? json_deep_copy(settings) : json_object();
-    for (size_t i = 0; i < LENGTH_OF(keys); i++)
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
         anchor_path(copy, keys[i], file);
     if (strchr(text_at(copy, "exec.command"), '/')) /* A bare command is found on PATH. */
-        anchor_path(json_at(copy, "exec"), "command", file);
+        anchor_path(dig(copy, "exec"), "command", file);
     return copy;
 }
 
@@ -148,7 +148,7 @@ static bool index_by_name(json_t *named, const Section *section, const json_t *e
             return failed(failure, "%s[%zu]: %s", section->list, i, failure->message);
         if (json_object_get(named, name))
             return failed(failure, "two %s are named \"%s\"", section->list, name);
-        json_object_set_new(named, name, anchored_copy(json_at(entry, section->settings), file));
+        json_object_set_new(named, name, anchored_copy(dig(entry, section->settings), file));
     }
     return true;
 }
@@ -156,13 +156,13 @@ static bool index_by_name(json_t *named, const Section *section, const json_t *e
 static bool merge_section(json_t *config, const Section *section, const json_t *document,
                           const char *file, Failure *failure)
 {
-    const json_t *entries = json_at(document, section->list);
+    const json_t *entries = dig(document, section->list);
     if (!entries)
         return true;
     json_t *named = json_object();
     bool ok = index_by_name(named, section, entries, file, failure);
     /* If two files have an entry of the same name, the first is used and the second ignored. */
-    json_object_update(named, json_at(config, section->list));
+    json_object_update(named, dig(config, section->list));
     if (json_object_size(named))
         json_object_set(config, section->list, named);
     json_decref(named);
@@ -171,8 +171,8 @@ static bool merge_section(json_t *config, const Section *section, const json_t *
 
 static bool is_absent_or(const json_t *document, const char *key, const char *expected)
 {
-    return !json_at(document, key) || equal(json_string_value(json_at(document, key)), "") ||
-           equal(text_at(document, key), expected);
+    return !dig(document, key) || same_text(json_string_value(dig(document, key)), "") ||
+           same_text(text_at(document, key), expected);
 }
 
 static bool merge_document(json_t *config, const char *file, const json_t *document,
@@ -184,13 +184,13 @@ static bool merge_document(json_t *config, const char *file, const json_t *docum
         !is_absent_or(document, "apiVersion", "v1"))
         return failed(failure, "not a kubeconfig, which is a map of apiVersion v1 and kind Config");
 
-    json_t *current = json_at(document, "current-context");
+    json_t *current = dig(document, "current-context");
     if (current && !is_text(current))
         return failed(failure, "current-context must be text");
-    if (json_string_length(current) && !json_at(config, "current-context"))
+    if (json_string_length(current) && !dig(config, "current-context"))
         json_object_set(config, "current-context", current);
 
-    for (size_t i = 0; i < LENGTH_OF(sections); i++)
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
         if (!merge_section(config, &sections[i], document, file, failure))
             return false;
     return true;

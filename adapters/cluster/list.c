@@ -64,7 +64,7 @@ static bool finish_page(Listing *listing, Failure *failure)
     if (!metadata)
         return failed(failure, "the answer is not a list");
     const char *token = text_at(metadata, "continue");
-    if (*token && equal(token, listing->token))
+    if (*token && same_text(token, listing->token))
         return failed(failure, "the server gave the same page token twice");
     replace_text(&listing->token, token);
     replace_text(&listing->version, text_at(metadata, "resourceVersion"));

@@ -16,10 +16,10 @@ const char *accept_for_list(const Target *target)
 
 json_t *metadata_only_view(const Target *target, json_t *object)
 {
-    json_t *metadata = json_at(object, "metadata");
+    json_t *metadata = dig(object, "metadata");
     /* `kubectl apply` copies a Secret's data into this annotation. */
-    if (equal(target->kind, "Secret"))
-        json_object_del(json_at(metadata, "annotations"),
+    if (same_text(target->kind, "Secret"))
+        json_object_del(dig(metadata, "annotations"),
                         "kubectl.kubernetes.io/last-applied-configuration");
     return json_pack("{s:s, s:s*, s:O*}", "apiVersion", target->api_version, "kind", target->kind,
                      "metadata", metadata);

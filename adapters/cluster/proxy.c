@@ -51,7 +51,7 @@ static bool is_loopback(const char *host)
  */
 static bool is_in_domain(const char *host, const char *domain)
 {
-    domain += has_prefix(domain, "*.");
+    domain += starts_with(domain, "*.");
     if (!*domain || strlen(domain) > strlen(host))
         return false;
     const char *tail = host + strlen(host) - strlen(domain);
@@ -61,7 +61,7 @@ static bool is_in_domain(const char *host, const char *domain)
 /* Whether one entry of NO_PROXY matches the server. This modifies `entry`. */
 static bool exempts(char *entry, const Url *server)
 {
-    if (equal(entry, "*"))
+    if (same_text(entry, "*"))
         return true;
     char *slash = strchr(entry, '/');
     if (slash) {
@@ -70,7 +70,7 @@ static bool exempts(char *entry, const Url *server)
     }
     char *colon = strrchr(entry, ':');
     if (colon && (colon == strchr(entry, ':') || colon[-1] == ']')) {
-        if (!equal(colon + 1, server->port))
+        if (!same_text(colon + 1, server->port))
             return false;
         *colon = '\0';
     }
@@ -100,17 +100,17 @@ static const char *proxy_from_environment(const Url *server)
 {
     if (is_exempt(server))
         return "";
-    return equal(server->scheme, "https") ? either_variable("HTTPS_PROXY", "https_proxy")
-                                          : either_variable("HTTP_PROXY", "http_proxy");
+    return same_text(server->scheme, "https") ? either_variable("HTTPS_PROXY", "https_proxy")
+                                              : either_variable("HTTP_PROXY", "http_proxy");
 }
 
 /* libcurl's error for a bad URL would quote its password, so it is given only valid ones. */
 static char *spell_for_curl(const Url *proxy, Failure *failure)
 {
     /* Go lets a SOCKS proxy resolve names, which libcurl calls socks5h. */
-    if (equal(proxy->scheme, "socks5") || equal(proxy->scheme, "socks5h"))
+    if (same_text(proxy->scheme, "socks5") || same_text(proxy->scheme, "socks5h"))
         return xprintf("socks5h://%s%s", proxy->userinfo, proxy->authority);
-    if (equal(proxy->scheme, "http") || equal(proxy->scheme, "https"))
+    if (same_text(proxy->scheme, "http") || same_text(proxy->scheme, "https"))
         return xprintf("%s://%s%s:%s", proxy->scheme, proxy->userinfo, proxy->host, proxy->port);
     failed(failure, "its scheme must be http, https or socks5");
     return NULL;

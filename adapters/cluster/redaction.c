@@ -20,7 +20,7 @@ static const char *after_quoted(const char *text)
 static const char *after_value(const char *text)
 {
     int depth = 0;
-    while (*text && (depth > 0 || !has_prefix(text, ": "))) {
+    while (*text && (depth > 0 || !starts_with(text, ": "))) {
         depth += (strchr("{[(", *text) != NULL) - (strchr("}])", *text) != NULL);
         text = *text == '"' ? after_quoted(text) : text + 1;
     }
@@ -30,7 +30,7 @@ static const char *after_value(const char *text)
 static size_t length_of_any_prefix(const char *text, const char *const *prefixes)
 {
     for (; *prefixes; prefixes++)
-        if (has_prefix(text, *prefixes))
+        if (starts_with(text, *prefixes))
             return strlen(*prefixes);
     return 0;
 }
@@ -54,7 +54,7 @@ static size_t length_of_harmless_quote(const char *text)
     const char *end = text + length_of_any_prefix(text, introductions);
     if (end == text || *end != '"')
         return 0;
-    for (end = after_quoted(end); has_prefix(end, ", \"");)
+    for (end = after_quoted(end); starts_with(end, ", \"");)
         end = after_quoted(end + 2);
     return (size_t)(end - text);
 }
@@ -64,7 +64,7 @@ static size_t length_of_known_value(const char *text, const json_t *json)
 {
     if (json_is_string(json)) {
         size_t length = strlen(json_string_value(json));
-        bool matches = length > 2 && has_prefix(text, json_string_value(json));
+        bool matches = length > 2 && starts_with(text, json_string_value(json));
         return matches && !isalnum((unsigned char)text[length]) ? length : 0;
     }
     size_t longest = 0;
@@ -76,7 +76,7 @@ static size_t length_of_known_value(const char *text, const json_t *json)
         longest = length > longest ? length : longest;
     }
     json_object_foreach ((json_t *)json, key, member) {
-        size_t length = equal(key, "op") ? 0 : length_of_known_value(text, member);
+        size_t length = same_text(key, "op") ? 0 : length_of_known_value(text, member);
         longest = length > longest ? length : longest;
     }
     return longest;
@@ -110,7 +110,7 @@ void buffer_add_redacted(Buffer *buffer, const char *message, const json_t *patc
     /* A second line is a diff of the object, and a brace or "map[" begins a dump of it. */
     while (*message && *message != '\n') {
         bool is_within_character = (*message & 0xc0) == 0x80;
-        if (*message == '{' || has_prefix(message, "map[") ||
+        if (*message == '{' || starts_with(message, "map[") ||
             (buffer->length > limit && !is_within_character)) {
             buffer_add_text(buffer, HIDDEN);
             return;

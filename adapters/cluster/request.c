@@ -108,7 +108,7 @@ Reply request_classify(const Client *client, const Request *request, const HttpR
         .length = response->body.length,
         .verb = request->verb,
         .user = *impersonated ? impersonated : client->rest_config.user_name,
-        .has_oidc_token = json_at(client->rest_config.user, "auth-provider"),
+        .has_oidc_token = dig(client->rest_config.user, "auth-provider"),
         .patch = request->http.patch,
         .hides_message = client->hides_messages,
     };

@@ -15,7 +15,7 @@ static bool check_cluster(const json_t *cluster, Failure *failure)
     if (!*text_at(cluster, "server"))
         return failed(failure, "it has no server");
     if (has_pem(cluster, "certificate-authority") &&
-        json_is_true(json_at(cluster, "insecure-skip-tls-verify")))
+        json_is_true(dig(cluster, "insecure-skip-tls-verify")))
         return failed(failure, "it has both a certificate authority and insecure-skip-tls-verify");
     return check_one_pem_source(cluster, "certificate-authority", failure);
 }
@@ -23,9 +23,9 @@ static bool check_cluster(const json_t *cluster, Failure *failure)
 static bool check_auth_provider(const json_t *user, Failure *failure)
 {
     const char *name = text_at(user, "auth-provider.name");
-    if (json_at(user, "exec"))
+    if (dig(user, "exec"))
         return failed(failure, "it has both auth-provider and exec");
-    if (!equal(name, "oidc"))
+    if (!same_text(name, "oidc"))
         return failed(failure, "the auth-provider \"%s\" is not supported; use an exec plugin",
                       name);
     return *text_at(user, "auth-provider.config.id-token") ||
@@ -40,20 +40,20 @@ static bool check_user(const json_t *user, Failure *failure)
     if (has_pem(user, "client-certificate") && !has_pem(user, "client-key"))
         return failed(failure, "it has a client certificate but no client-key");
     if (!*text_at(user, "as") &&
-        (*text_at(user, "as-uid") || json_array_size(json_at(user, "as-groups")) ||
-         json_object_size(json_at(user, "as-user-extra"))))
+        (*text_at(user, "as-uid") || json_array_size(dig(user, "as-groups")) ||
+         json_object_size(dig(user, "as-user-extra"))))
         return failed(failure, "as-uid, as-groups and as-user-extra need a user in \"as\"");
     return check_one_pem_source(user, "client-certificate", failure) &&
            check_one_pem_source(user, "client-key", failure) &&
-           (!json_at(user, "auth-provider") || check_auth_provider(user, failure)) &&
-           (!json_at(user, "exec") || exec_plugin_check(json_at(user, "exec"), failure));
+           (!dig(user, "auth-provider") || check_auth_provider(user, failure)) &&
+           (!dig(user, "exec") || exec_plugin_check(dig(user, "exec"), failure));
 }
 
 /* ---- Choosing ---- */
 
 static json_t *entry_named(const json_t *config, const char *section, const char *name)
 {
-    return json_object_get(json_at(config, section), name);
+    return json_object_get(dig(config, section), name);
 }
 
 bool rest_config_from_context(RestConfig *rest_config, const json_t *config, const char *context,
@@ -79,7 +79,7 @@ bool rest_config_from_context(RestConfig *rest_config, const json_t *config, con
     if (!rest_config->cluster)
         return failed(failure, "the kubeconfig has no cluster named \"%s\"", cluster);
     if (!rest_config->user && *user &&
-        has_prefix(text_at(rest_config->cluster, "server"), "https:"))
+        starts_with(text_at(rest_config->cluster, "server"), "https:"))
         return failed(failure, "the kubeconfig has no user named \"%s\"", user);
     if (!check_cluster(rest_config->cluster, failure))
         return failed(failure, "kubeconfig cluster \"%s\": %s", cluster, failure->message);

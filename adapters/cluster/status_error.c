@@ -17,14 +17,14 @@ enum { MAX_CAUSES_SHOWN = 4 };
 static const char *after_subject(const char *message)
 {
     static const char *const verdicts[] = {" is forbidden: ", " is invalid: "};
-    if (has_prefix(message, "forbidden: "))
+    if (starts_with(message, "forbidden: "))
         return message + strlen("forbidden: ");
     const char *rest = message + strcspn(message, " ");
-    const char *end_of_name = has_prefix(rest, " \"") ? strchr(rest + 2, '"') : NULL;
+    const char *end_of_name = starts_with(rest, " \"") ? strchr(rest + 2, '"') : NULL;
     if (end_of_name)
         rest = end_of_name + 1;
-    for (size_t i = 0; i < LENGTH_OF(verdicts); i++)
-        if (has_prefix(rest, verdicts[i]))
+    for (size_t i = 0; i < COUNT_OF(verdicts); i++)
+        if (starts_with(rest, verdicts[i]))
             return rest + strlen(verdicts[i]);
     return message;
 }
@@ -35,7 +35,7 @@ static const char *after_subject(const char *message)
  */
 static bool is_about_rights(const char *message)
 {
-    return has_prefix(message, "User \"") && strstr(message, "\" cannot ");
+    return starts_with(message, "User \"") && strstr(message, "\" cannot ");
 }
 
 /*
@@ -44,8 +44,8 @@ static bool is_about_rights(const char *message)
  */
 static const char *end_of_denial(const char *message)
 {
-    bool is_admission = has_prefix(message, "admission webhook ") ||
-                        has_prefix(message, "ValidatingAdmissionPolicy ");
+    bool is_admission = starts_with(message, "admission webhook ") ||
+                        starts_with(message, "ValidatingAdmissionPolicy ");
     return is_admission ? strstr(message, " denied ") : NULL;
 }
 
@@ -66,7 +66,7 @@ static void add_causes(Buffer *text, const json_t *causes, const json_t *patch)
 static void state_cause(const StatusError *error, const json_t *status, Failure *failure)
 {
     json_t *patch = error->patch ? json_loads(error->patch, JSON_ALLOW_NUL, NULL) : NULL;
-    const json_t *causes = json_at(status, "details.causes");
+    const json_t *causes = dig(status, "details.causes");
     Buffer cause = {0};
     if (json_array_size(causes))
         add_causes(&cause, causes, patch);
@@ -80,8 +80,8 @@ static void state_cause(const StatusError *error, const json_t *status, Failure 
 
 static bool is_version_too_new(const json_t *status)
 {
-    const json_t *cause = json_array_get(json_at(status, "details.causes"), 0);
-    return equal(text_at(cause, "reason"), "ResourceVersionTooLarge");
+    const json_t *cause = json_array_get(dig(status, "details.causes"), 0);
+    return same_text(text_at(cause, "reason"), "ResourceVersionTooLarge");
 }
 
 static Reply classify_error(const StatusError *error, const json_t *status)
@@ -93,7 +93,7 @@ static Reply classify_error(const StatusError *error, const json_t *status)
     if (code == 403)
         return error->patch && status ? REPLY_REFUSED : REPLY_FORBIDDEN;
     /* A patch's failed "test" gives a 422 with no causes; a failed validation always has some. */
-    if (code == 422 && error->patch && !json_array_size(json_at(status, "details.causes")))
+    if (code == 422 && error->patch && !json_array_size(dig(status, "details.causes")))
         return REPLY_STALE;
     if (code == 409 || code == 410 || is_version_too_new(status))
         return REPLY_STALE;
@@ -143,10 +143,10 @@ Reply status_error_explain(const StatusError *error, Failure *failure)
     json_t *body = error->length
                        ? json_text_parse(error->body, error->length, LAST_KEY_WINS, &unreadable)
                        : NULL;
-    const json_t *status = equal(text_at(body, "kind"), "Status") ? body : NULL;
+    const json_t *status = same_text(text_at(body, "kind"), "Status") ? body : NULL;
     StatusError coded = *error;
     if (!coded.code)
-        coded.code = (long)json_integer_value(json_at(status, "code"));
+        coded.code = (long)json_integer_value(dig(status, "code"));
     Reply reply = explain_status(&coded, status, failure);
     if (error->hides_message && reply == REPLY_FORBIDDEN)
         state_missing_right(error, failure);

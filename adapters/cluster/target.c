@@ -6,7 +6,7 @@
 /* The server decodes a path before routing it, so escaping "/" or ".." would not make it safe. */
 static bool add_segment(Buffer *url, const char *what, const char *name, Failure *failure)
 {
-    if (!is_given(name) || equal(name, ".") || equal(name, "..") || strpbrk(name, "/%"))
+    if (!is_given(name) || same_text(name, ".") || same_text(name, "..") || strpbrk(name, "/%"))
         return failed(failure, "the %s may not be empty, \".\" or \"..\", or hold \"/\" or \"%%\"",
                       what);
     buffer_add_text(url, "/");

@@ -17,8 +17,8 @@ static bool read_event_type(const char *name, WatchEventType *type)
                  {"DELETED", EVENT_DELETED},
                  {"BOOKMARK", EVENT_BOOKMARK},
                  {"ERROR", EVENT_ERROR}};
-    for (size_t i = 0; i < LENGTH_OF(types); i++) {
-        if (equal(name, types[i].name)) {
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        if (same_text(name, types[i].name)) {
             *type = types[i].type;
             return true;
         }

@@ -29,7 +29,7 @@ static char *read_text(const char *path)
 
 int main(int argc, char **argv)
 {
-    bool as_written = argc > 1 && equal(argv[1], "--as-written");
+    bool as_written = argc > 1 && same_text(argv[1], "--as-written");
     Buffer rows = {0};
     printf("/* Generated from specs/. */\n#include \"%s\"\n\n",
            as_written ? "cli/spec_sources.h" : "derive/spec.h");

@@ -6,7 +6,8 @@
 
 static bool has_suffix(const char *text, const char *suffix)
 {
-    return strlen(text) >= strlen(suffix) && equal(text + strlen(text) - strlen(suffix), suffix);
+    return strlen(text) >= strlen(suffix) &&
+           same_text(text + strlen(text) - strlen(suffix), suffix);
 }
 
 /* The rewrite that turns the wanted image into the live one, or NULL if they differ in more. */
@@ -17,7 +18,7 @@ static json_t *rewrite_between(const char *wanted, const char *live)
     const char *tail = strchr(wanted, '/');
     while (tail && !has_suffix(mirrored, tail))
         tail = strchr(tail + 1, '/');
-    json_t *rewrite = tail && !equal(wanted, mirrored)
+    json_t *rewrite = tail && !same_text(wanted, mirrored)
                           ? json_pack("{ss%ss%}", "from", wanted, (size_t)(tail - wanted) + 1, "to",
                                       mirrored, strlen(mirrored) - strlen(tail) + 1)
                           : NULL;

@@ -41,7 +41,7 @@ static Report masked_for(Report *stored, const Inspection *later)
 static bool has_admitted_note(const ReportObject *object, const char *path)
 {
     EACH_IN (note, object->notes)
-        if (note->type == NOTE_ADMITTED && (!path || equal(note->path, path)))
+        if (note->type == NOTE_ADMITTED && (!path || same_text(note->path, path)))
             return true;
     return false;
 }

@@ -3,7 +3,7 @@
 
 bool have_same(const json_t *a, const json_t *b, const char *path)
 {
-    return same_json(json_at(a, path), json_at(b, path));
+    return same_json(dig(a, path), dig(b, path));
 }
 
 bool has_any_patch(const Report *report)
@@ -25,7 +25,8 @@ static bool has_match(const ReportObject *object, const ReportFinding *finding, 
     if (!object)
         return false;
     EACH_IN (other, object->findings)
-        if (equal(other->path, finding->path) && same_json(other->expected, finding->expected) &&
+        if (same_text(other->path, finding->path) &&
+            same_json(other->expected, finding->expected) &&
             (!with_actual || same_json(other->actual, finding->actual)))
             return true;
     return false;

@@ -58,14 +58,13 @@ const ReportFinding *reverted_finding(const ReportObject *current, const ReportO
  */
 static const char *writer_of(const ReportFinding *finding, const json_t *live)
 {
-    if (*finding->manager && !equal(finding->manager, "specdrift"))
+    if (*finding->manager && !same_text(finding->manager, "specdrift"))
         return finding->manager;
     const json_t *latest = NULL;
-    size_t i;
     const json_t *each;
-    json_array_foreach (json_at(live, "metadata.managedFields"), i, each)
-        if (!equal(text_at(each, "manager"), "specdrift") &&
-            !equal(text_at(each, "subresource"), "status") &&
+    EACH_ITEM (each, dig(live, "metadata.managedFields"))
+        if (!same_text(text_at(each, "manager"), "specdrift") &&
+            !same_text(text_at(each, "subresource"), "status") &&
             strcmp(text_at(each, "time"), text_at(latest, "time")) >= 0)
             latest = each;
     return latest ? text_at(latest, "manager") : "an unknown writer";

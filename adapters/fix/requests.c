@@ -28,10 +28,10 @@ static bool resolve(const LiveResource *resource, Target *target, Failure *failu
                   target->api_version);
 }
 
-static Target target_of(ObjectName name)
+static Target target_of(Identity name)
 {
     return (Target){name.api_version, name.kind, NULL,
-                    name.namespace,   name.name, .metadata_only = equal(name.kind, "Secret")};
+                    name.namespace,   name.name, .metadata_only = same_text(name.kind, "Secret")};
 }
 
 static Reply get(const LiveResource *resource, Target target, json_t **live, Failure *failure)
@@ -43,7 +43,7 @@ static Reply get(const LiveResource *resource, Target target, json_t **live, Fai
     return reacquire(resource, client_get(resource->cluster->client, &target, live, failure));
 }
 
-Reply read_object(const LiveResource *resource, ObjectName object, json_t **live, Failure *failure)
+Reply read_object(const LiveResource *resource, Identity object, json_t **live, Failure *failure)
 {
     return get(resource, target_of(object), live, failure);
 }
@@ -97,10 +97,9 @@ static json_t *event_message(const ReportObject *shown)
 
 static json_t *reference_to(const json_t *resource)
 {
-    return json_pack("{sOsOsO*sOsO*}", "apiVersion", json_at(resource, "apiVersion"), "kind",
-                     json_at(resource, "kind"), "namespace",
-                     json_at(resource, "metadata.namespace"), "name",
-                     json_at(resource, "metadata.name"), "uid", json_at(resource, "metadata.uid"));
+    return json_pack("{sOsOsO*sOsO*}", "apiVersion", dig(resource, "apiVersion"), "kind",
+                     dig(resource, "kind"), "namespace", dig(resource, "metadata.namespace"),
+                     "name", dig(resource, "metadata.name"), "uid", dig(resource, "metadata.uid"));
 }
 
 static json_t *event_for(const json_t *resource, const ReportObject *shown)

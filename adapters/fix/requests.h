@@ -18,7 +18,7 @@ Reply confirm_resource(const LiveResource *resource, Failure *failure);
 Reply send_patch(const LiveResource *resource, const ReportObject *object, bool dry_run,
                  json_t **patched, Failure *failure);
 /* This one uses only the resource's cluster and lock. */
-Reply read_object(const LiveResource *resource, ObjectName object, json_t **live, Failure *failure);
+Reply read_object(const LiveResource *resource, Identity object, json_t **live, Failure *failure);
 /* Record on the resource that an object was patched. A failure is ignored. */
 void record_event(const LiveResource *resource, const ReportObject *object);
 

@@ -22,17 +22,18 @@ typedef struct {
 static Health health_of_rollout(Pool *pool, const Catalog *catalog, const json_t *live,
                                 specdrift_error *error)
 {
-    json_int_t outdated = json_integer_value(json_at(live, "status.replicas")) -
-                          json_integer_value(json_at(live, "status.updatedReplicas"));
-    bool is_seen = json_equal(json_at(live, "status.observedGeneration"),
-                              json_at(live, "metadata.generation"));
-    if (equal(text_at(live, "kind"), "StatefulSet") &&
-        equal(text_at(live, "spec.updateStrategy.type"), "OnDelete") && (outdated > 0 || !is_seen))
+    json_int_t outdated = json_integer_value(dig(live, "status.replicas")) -
+                          json_integer_value(dig(live, "status.updatedReplicas"));
+    bool is_seen =
+        json_equal(dig(live, "status.observedGeneration"), dig(live, "metadata.generation"));
+    if (same_text(text_at(live, "kind"), "StatefulSet") &&
+        same_text(text_at(live, "spec.updateStrategy.type"), "OnDelete") &&
+        (outdated > 0 || !is_seen))
         return (Health){HEALTH_IN_PROGRESS, "its pods are updated only when somebody deletes them"};
     return health_of_object(pool, catalog, live, error);
 }
 
-static Health read_health(Pool *pool, const Cluster *cluster, ObjectName object)
+static Health read_health(Pool *pool, const Cluster *cluster, Identity object)
 {
     const Catalog *catalog = cluster->inventory.catalog;
     json_t *live;
@@ -89,9 +90,8 @@ bool follow_rollouts(const Clusters *clusters, Results *results, double seconds,
                   pause_unless(stop, left < POLL_SECONDS ? left : POLL_SECONDS);
     }
     show_progress("%s", "");
-    size_t i;
     const json_t *sentence;
-    json_array_foreach (poll.unfinished, i, sentence)
+    EACH_ITEM (sentence, poll.unfinished)
         complain("%s", json_string_value(sentence));
     bool is_complete = !poll.has_failed && !json_array_size(poll.unfinished);
     json_decref(poll.unfinished);

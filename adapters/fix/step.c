@@ -22,8 +22,8 @@ void answer_free(Answer *answer)
 static json_t *with_owners_of(const json_t *checked, json_t *answered)
 {
     json_t *copy = json_copy(answered);
-    json_t *metadata = json_copy(json_at(answered, "metadata"));
-    if (json_object_set(metadata, "managedFields", json_at(checked, "metadata.managedFields")) != 0)
+    json_t *metadata = json_copy(dig(answered, "metadata"));
+    if (json_object_set(metadata, "managedFields", dig(checked, "metadata.managedFields")) != 0)
         json_object_del(metadata, "managedFields");
     json_object_set_new(copy, "metadata", metadata);
     return copy;
@@ -87,8 +87,8 @@ static bool is_untouched(const json_t *checked, const json_t *live)
 {
     return have_same(checked, live, "metadata.uid") &&
            have_same(checked, live,
-                     json_at(live, "metadata.generation") ? "metadata.generation"
-                                                          : "metadata.resourceVersion");
+                     dig(live, "metadata.generation") ? "metadata.generation"
+                                                      : "metadata.resourceVersion");
 }
 
 /*

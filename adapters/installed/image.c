@@ -55,7 +55,7 @@ static int repository_length(const char *reference)
 static bool is_digest(const char *text)
 {
     size_t prefix = strlen(DIGEST_PREFIX);
-    return has_prefix(text, DIGEST_PREFIX) && strlen(text) == prefix + DIGEST_DIGITS &&
+    return starts_with(text, DIGEST_PREFIX) && strlen(text) == prefix + DIGEST_DIGITS &&
            strspn(text + prefix, "0123456789abcdef") == DIGEST_DIGITS;
 }
 
@@ -169,7 +169,7 @@ static char *open_image(const char *folder, json_t **config, Failure *failure)
     char *path = xprintf("%s/config.json", folder);
     json_error_t error;
     json_t *whole = json_load_file(path, 0, &error);
-    *config = json_incref(json_at(whole, "config"));
+    *config = json_incref(dig(whole, "config"));
     char *root = whole ? xprintf("%s/root", folder) : NULL;
     if (!whole)
         failed(failure, "%s: %s", path, error.text);

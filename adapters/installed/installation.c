@@ -8,7 +8,7 @@
 
 bool may_be_same_namespace(const char *a, const char *b)
 {
-    return !*a || !*b || equal(a, b);
+    return !*a || !*b || same_text(a, b);
 }
 
 json_t *installed_object(const json_t *objects, const char *kind, const char *namespace,
@@ -16,7 +16,7 @@ json_t *installed_object(const json_t *objects, const char *kind, const char *na
 {
     json_t *object, *found = NULL;
     EACH_ITEM (object, objects)
-        if (equal(name_of(object).kind, kind) && equal(name_of(object).name, name) &&
+        if (same_text(name_of(object).kind, kind) && same_text(name_of(object).name, name) &&
             may_be_same_namespace(name_of(object).namespace, namespace))
             found = object;
     return found;
@@ -26,8 +26,8 @@ json_t *installed_object(const json_t *objects, const char *kind, const char *na
 const json_t *operators_container(const json_t *deployment)
 {
     const json_t *found = NULL, *container;
-    EACH_ITEM (container, json_at(deployment, POD_SPEC ".containers")) {
-        if (equal(text_at(container, "name"), "manager"))
+    EACH_ITEM (container, dig(deployment, POD_SPEC ".containers")) {
+        if (same_text(text_at(container, "name"), "manager"))
             return container;
         if (!found || strstr(text_at(found, "name"), "proxy"))
             found = container;
@@ -70,7 +70,7 @@ static bool add_files(json_t *objects, const char *path, Failure *failure)
     bool ok = loaded != NULL;
     json_array_extend(objects, loaded);
     EACH_ITEM (object, loaded)
-        if (equal(name_of(object).kind, "ClusterServiceVersion"))
+        if (same_text(name_of(object).kind, "ClusterServiceVersion"))
             add_objects_of_bundle(objects, object);
     json_decref(loaded);
     free(manifests);
@@ -84,9 +84,9 @@ static bool has_rule_for_crds(const json_t *objects, const json_t *deployment)
     const json_t *rule, *object;
     bool has_rule = false;
     EACH_ITEM (object, objects)
-        if (equal(name_of(object).kind, "CustomResourceDefinition"))
+        if (same_text(name_of(object).kind, "CustomResourceDefinition"))
             EACH_ITEM (rule, rules)
-                has_rule |= has_item(json_at(rule, "apiGroups"), json_at(object, "spec.group"));
+                has_rule |= has_item(dig(rule, "apiGroups"), dig(object, "spec.group"));
     json_decref(rules);
     return has_rule;
 }
@@ -107,8 +107,8 @@ static bool choose_deployment(Installation *installation, const char *path, Fail
     json_t *object, *best = NULL;
     int highest = -1;
     EACH_ITEM (object, installation->objects) {
-        ObjectName name = name_of(object);
-        if (!equal(name.kind, "Deployment") ||
+        Identity name = name_of(object);
+        if (!same_text(name.kind, "Deployment") ||
             object != installed_object(installation->objects, name.kind, name.namespace, name.name))
             continue;
         int likelihood = likelihood_of(installation->objects, object);
@@ -152,7 +152,7 @@ static bool add_kind(json_t *objects, const LiveStore *source, Target target, Fa
                client_list(source->cluster.client, &target,
                            &(ListHandler){keep_parsed, NULL, objects}, NULL, failure) == REPLY_OK;
     Matches stored = {0};
-    store_select(source->cluster.inventory.store, (ObjectName){target.api_version, target.kind},
+    store_select(source->cluster.inventory.store, (Identity){target.api_version, target.kind},
                  &stored);
     for (size_t i = 0; i < stored.count; i++)
         if (!target.namespace ||
@@ -162,7 +162,7 @@ static bool add_kind(json_t *objects, const LiveStore *source, Target target, Fa
     return true;
 }
 
-static void add_named(json_t *objects, const LiveStore *source, ObjectName name)
+static void add_named(json_t *objects, const LiveStore *source, Identity name)
 {
     if (*name.name && !installed_object(objects, name.kind, name.namespace, name.name))
         json_array_append_new(objects, live_get(source, name, &(Failure){""}));
@@ -177,9 +177,10 @@ static void add_config_maps(json_t *objects, const LiveStore *source, const char
     EACH_ITEM (inner, part)
         add_config_maps(objects, source, namespace, inner);
     json_object_foreach ((json_t *)part, key, inner) {
-        if (equal(key, "configMap") || equal(key, "configMapRef") || equal(key, "configMapKeyRef"))
+        if (same_text(key, "configMap") || same_text(key, "configMapRef") ||
+            same_text(key, "configMapKeyRef"))
             add_named(objects, source,
-                      (ObjectName){"v1", "ConfigMap", namespace, text_at(inner, "name")});
+                      (Identity){"v1", "ConfigMap", namespace, text_at(inner, "name")});
         add_config_maps(objects, source, namespace, inner);
     }
 }
@@ -197,10 +198,10 @@ static void add_roles(Installation *installation, const LiveStore *source)
         if (!binds_account(binding, installation->deployment))
             continue;
         const char *kind = text_at(binding, "roleRef.kind");
-        const char *namespace = equal(kind, "Role") ? name_of(binding).namespace : "";
+        const char *namespace = same_text(kind, "Role") ? name_of(binding).namespace : "";
         json_array_append(installation->objects, binding);
         add_named(installation->objects, source,
-                  (ObjectName){RBAC_VERSION, kind, namespace, text_at(binding, "roleRef.name")});
+                  (Identity){RBAC_VERSION, kind, namespace, text_at(binding, "roleRef.name")});
     }
     json_decref(bindings);
 }
@@ -225,10 +226,10 @@ static char *running_image(const LiveStore *source, const json_t *deployment)
              &(Failure){""});
     EACH_ITEM (pod, pods) {
         json_t *same = json_pack("{s{sO}}", "spec", "template", pod);
-        if (has_labels(json_at(pod, "metadata.labels"), json_at(deployment, POD_LABELS)) &&
-            equal(text_at(operators_container(same), "image"), image))
-            EACH_ITEM (status, json_at(pod, "status.containerStatuses"))
-                if (!digest && equal(text_at(status, "name"), text_at(container, "name")))
+        if (has_labels(dig(pod, "metadata.labels"), dig(deployment, POD_LABELS)) &&
+            same_text(text_at(operators_container(same), "image"), image))
+            EACH_ITEM (status, dig(pod, "status.containerStatuses"))
+                if (!digest && same_text(text_at(status, "name"), text_at(container, "name")))
                     digest = strstr(text_at(status, "imageID"), "@sha256:");
         json_decref(same);
     }
@@ -242,14 +243,14 @@ void installation_of_live(Installation *installation, const LiveStore *source, j
     const char *namespace = name_of(deployment).namespace;
     *installation =
         (Installation){json_incref(deployment), json_array(), running_image(source, deployment)};
-    add_config_maps(installation->objects, source, namespace, json_at(deployment, POD_SPEC));
+    add_config_maps(installation->objects, source, namespace, dig(deployment, POD_SPEC));
     add_roles(installation, source);
     add_webhooks(installation->objects, source, namespace);
 }
 
 json_t *installation_find_live(const Installation *installation, const LiveStore *source)
 {
-    ObjectName name = name_of(installation->deployment);
+    Identity name = name_of(installation->deployment);
     name.api_version = "apps/v1";
     json_t *all = json_array(), *each, *found = NULL;
     size_t namesakes = 0;
@@ -257,7 +258,7 @@ json_t *installation_find_live(const Installation *installation, const LiveStore
         add_kind(all, source, (Target){name.api_version, name.kind, .metadata_only = true},
                  &(Failure){""});
     EACH_ITEM (each, all)
-        if (equal(name_of(each).name, name.name)) {
+        if (same_text(name_of(each).name, name.name)) {
             name.namespace = name_of(each).namespace;
             namesakes++;
         }

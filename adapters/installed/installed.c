@@ -17,18 +17,18 @@ static bool choose_command(InstalledOperator *operator_, const json_t *container
                            const json_t *image, const json_t *variables, const char *const *given,
                            Failure *failure)
 {
-    const json_t *command = json_at(container, "command"), *args = json_at(container, "args");
+    const json_t *command = dig(container, "command"), *args = dig(container, "args");
     json_t *words = operator_->pod.arguments = json_array();
     operator_->command = json_array();
     for (const char *const *word = given; word && *word; word++)
         json_array_append_new(operator_->command, json_string_nocheck(*word));
     bool is_images = !given && !json_array_size(command);
     if (!given)
-        add_expanded(words, is_images ? json_at(image, "Entrypoint") : command,
+        add_expanded(words, is_images ? dig(image, "Entrypoint") : command,
                      is_images ? NULL : variables);
     add_expanded(words, args, variables);
     if (is_images && !json_array_size(args))
-        add_expanded(words, json_at(image, "Cmd"), NULL);
+        add_expanded(words, dig(image, "Cmd"), NULL);
     if (given)
         return true;
     if (!json_array_size(words) || (is_images && !image))
@@ -45,8 +45,8 @@ static json_t *assignments_of(const json_t *variables, bool is_in_image)
     json_t *assignments = json_array(), *value;
     const char *name;
     json_object_foreach ((json_t *)variables, name, value) {
-        if (equal(name, "WATCH_NAMESPACE") ||
-            (!is_in_image && (equal(name, "PATH") || equal(name, "HOME"))))
+        if (same_text(name, "WATCH_NAMESPACE") ||
+            (!is_in_image && (same_text(name, "PATH") || same_text(name, "HOME"))))
             continue;
         char *assignment = xprintf("%s=%s", name, json_string_value(value));
         json_array_append_new(assignments, json_string_nocheck(assignment));
@@ -61,7 +61,7 @@ static bool read_process(InstalledOperator *operator_, const Installation *insta
     const json_t *container = operators_container(installation->deployment), *assignment;
     json_t *variables = json_object(), *all = json_object();
     operator_->has_all_variables = add_variables(variables, installation, overrides->variables);
-    EACH_ITEM (assignment, json_at(image, "Env"))
+    EACH_ITEM (assignment, dig(image, "Env"))
         assign_variable(all, json_string_value(assignment));
     json_object_update(all, variables);
     operator_->variables = assignments_of(all, operator_->root != NULL);

@@ -7,11 +7,11 @@ enum { DEFAULT_PORT = 443 };
 static json_int_t container_port(const json_t *deployment, const json_t *target)
 {
     const json_t *container = operators_container(deployment), *other, *port;
-    EACH_ITEM (other, json_at(deployment, POD_SPEC ".containers"))
-        EACH_ITEM (port, json_at(other, "ports"))
-            if (json_equal(json_at(port, "name"), target) ||
-                json_equal(json_at(port, "containerPort"), target))
-                return other == container ? json_integer_value(json_at(port, "containerPort")) : 0;
+    EACH_ITEM (other, dig(deployment, POD_SPEC ".containers"))
+        EACH_ITEM (port, dig(other, "ports"))
+            if (json_equal(dig(port, "name"), target) ||
+                json_equal(dig(port, "containerPort"), target))
+                return other == container ? json_integer_value(dig(port, "containerPort")) : 0;
     return json_integer_value(target);
 }
 
@@ -23,11 +23,11 @@ static json_int_t port_behind(const Installation *installation, const json_t *re
     const json_t *service =
         installed_object(installation->objects, "Service", namespace, text_at(reference, "name"));
     if (!may_be_same_namespace(name_of(service).namespace, name_of(deployment).namespace) ||
-        !has_labels(json_at(deployment, POD_LABELS), json_at(service, "spec.selector")))
+        !has_labels(dig(deployment, POD_LABELS), dig(service, "spec.selector")))
         return 0;
-    json_int_t wanted = json_integer_value(json_at(reference, "port"));
-    EACH_ITEM (port, json_at(service, "spec.ports")) {
-        const json_t *number = json_at(port, "port"), *target = json_at(port, "targetPort");
+    json_int_t wanted = json_integer_value(dig(reference, "port"));
+    EACH_ITEM (port, dig(service, "spec.ports")) {
+        const json_t *number = dig(port, "port"), *target = dig(port, "targetPort");
         if (json_integer_value(number) == (wanted ? wanted : DEFAULT_PORT))
             return container_port(deployment, target ? target : number);
     }
@@ -38,7 +38,7 @@ static json_int_t port_behind(const Installation *installation, const json_t *re
 static void add_if_own(json_t *webhooks, const Installation *installation, const json_t *webhook,
                        json_t *entry)
 {
-    const json_t *reference = json_at(webhook, "clientConfig.service");
+    const json_t *reference = dig(webhook, "clientConfig.service");
     json_int_t port = reference ? port_behind(installation, reference) : 0;
     json_object_update_new(entry,
                            json_pack("{sIss}", "port", port, "path", text_at(reference, "path")));
@@ -51,15 +51,15 @@ json_t *webhooks_of(const Installation *installation)
 {
     json_t *webhooks = json_array(), *object, *webhook;
     EACH_ITEM (object, installation->objects) {
-        ObjectName name = name_of(object);
-        bool is_admission = equal(name.kind, "MutatingWebhookConfiguration") ||
-                            equal(name.kind, "ValidatingWebhookConfiguration");
-        EACH_ITEM (webhook, is_admission ? json_at(object, "webhooks") : NULL)
+        Identity name = name_of(object);
+        bool is_admission = same_text(name.kind, "MutatingWebhookConfiguration") ||
+                            same_text(name.kind, "ValidatingWebhookConfiguration");
+        EACH_ITEM (webhook, is_admission ? dig(object, "webhooks") : NULL)
             add_if_own(webhooks, installation, webhook,
                        json_pack("{sssO}", "kind", name.kind, "webhook", webhook));
-        webhook = json_at(object, "spec.conversion.webhook");
-        json_t *versions = json_at(webhook, "conversionReviewVersions");
-        if (versions && equal(name.kind, "CustomResourceDefinition"))
+        webhook = dig(object, "spec.conversion.webhook");
+        json_t *versions = dig(webhook, "conversionReviewVersions");
+        if (versions && same_text(name.kind, "CustomResourceDefinition"))
             add_if_own(webhooks, installation, webhook,
                        json_pack("{sssO}", "crd", name.name, "versions", versions));
     }

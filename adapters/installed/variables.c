@@ -7,10 +7,10 @@ json_t *expand_variables(const char *text, const json_t *variables, bool *is_kno
 {
     Buffer result = {0};
     while (*text) {
-        const char *end = has_prefix(text, "$(") ? strchr(text, ')') : NULL;
+        const char *end = starts_with(text, "$(") ? strchr(text, ')') : NULL;
         if (!end) {
             buffer_add(&result, text, 1);
-            text += has_prefix(text, "$$") ? 2 : 1;
+            text += starts_with(text, "$$") ? 2 : 1;
             continue;
         }
         const json_t *value = json_object_getn(variables, text + 2, (size_t)(end - text) - 2);
@@ -71,15 +71,15 @@ json_t *downward_value(const json_t *deployment, const json_t *source)
                                      {"status.hostIP", "127.0.0.1"},
                                      {"status.hostIPs", "127.0.0.1"}};
     const char *path = text_at(source, "fieldRef.fieldPath");
-    for (size_t i = 0; i < LENGTH_OF(values); i++)
-        if (equal(path, values[i][0]))
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        if (same_text(path, values[i][0]))
             return json_string(values[i][1]);
-    if (equal(path, "metadata.name"))
+    if (same_text(path, "metadata.name"))
         return json_sprintf("%s-sandbox", name_of(deployment).name);
-    if (has_prefix(path, "metadata.labels"))
-        return text_of_map(json_at(deployment, POD_LABELS), path + strlen("metadata.labels"));
-    if (has_prefix(path, "metadata.annotations"))
-        return text_of_map(json_at(deployment, "spec.template.metadata.annotations"),
+    if (starts_with(path, "metadata.labels"))
+        return text_of_map(dig(deployment, POD_LABELS), path + strlen("metadata.labels"));
+    if (starts_with(path, "metadata.annotations"))
+        return text_of_map(dig(deployment, "spec.template.metadata.annotations"),
                            path + strlen("metadata.annotations"));
     return NULL;
 }
@@ -109,17 +109,17 @@ static void leave_out(Reader *reader, const char *prefix, const char *name)
 
 static void add_all_of(Reader *reader, const json_t *source)
 {
-    const json_t *reference = json_at(source, "configMapRef");
+    const json_t *reference = dig(source, "configMapRef");
     const json_t *config_map = reference ? config_map_of(reader, reference) : NULL;
     const char *key;
     json_t *value;
-    json_object_foreach (json_at(config_map, "data"), key, value) {
+    json_object_foreach (dig(config_map, "data"), key, value) {
         char *name = xprintf("%s%s", text_at(source, "prefix"), key);
         if (json_is_string(value) && !json_object_get(reader->given, name))
             json_object_set(reader->variables, name, value);
         free(name);
     }
-    if (config_map || json_is_true(json_at(reference, "optional")))
+    if (config_map || json_is_true(dig(reference, "optional")))
         return;
     reader->is_whole = false;
     leave_out(reader, reference ? "those of the ConfigMap " : "those of the Secret ",
@@ -129,19 +129,18 @@ static void add_all_of(Reader *reader, const json_t *source)
 static void add_one(Reader *reader, const json_t *variable)
 {
     const char *name = text_at(variable, "name");
-    const json_t *source = json_at(variable, "valueFrom");
-    const json_t *reference = json_at(source, "configMapKeyRef");
+    const json_t *source = dig(variable, "valueFrom");
+    const json_t *reference = dig(source, "configMapKeyRef");
     if (!*name || json_object_get(reader->given, name))
         return;
-    json_t *value =
-        !source ? expand_variables(text_at(variable, "value"), reader->variables, NULL)
-        : !reference
-            ? downward_value(reader->installation->deployment, source)
-            : json_incref(json_object_get(json_at(config_map_of(reader, reference), "data"),
-                                          text_at(reference, "key")));
+    json_t *value = !source ? expand_variables(text_at(variable, "value"), reader->variables, NULL)
+                    : !reference
+                        ? downward_value(reader->installation->deployment, source)
+                        : json_incref(json_object_get(dig(config_map_of(reader, reference), "data"),
+                                                      text_at(reference, "key")));
     if (json_is_string(value)) {
         json_object_set(reader->variables, name, value);
-    } else if (!json_is_true(json_at(reference, "optional"))) {
+    } else if (!json_is_true(dig(reference, "optional"))) {
         reader->is_whole &= !reference;
         leave_out(reader, "", name);
     }
@@ -156,9 +155,9 @@ bool add_variables(json_t *variables, const Installation *installation, Words gi
         assign_variable(reader.given, given.items[i]);
     assign_variable(reader.given, "WATCH_NAMESPACE=" POD_WATCHED_NAMESPACE);
     json_object_update(variables, reader.given);
-    EACH_ITEM (each, json_at(container, "envFrom"))
+    EACH_ITEM (each, dig(container, "envFrom"))
         add_all_of(&reader, each);
-    EACH_ITEM (each, json_at(container, "env"))
+    EACH_ITEM (each, dig(container, "env"))
         add_one(&reader, each);
     if (reader.left_out.length)
         complain("warning: the operator runs without %s; --env can give them",

@@ -25,9 +25,9 @@ static json_t *decoded_bytes(const char *base64)
 static void add_keys(json_t *files, json_t *data, const json_t *source)
 {
     const json_t *item;
-    if (!json_array_size(json_at(source, "items")))
+    if (!json_array_size(dig(source, "items")))
         json_object_update(files, data);
-    EACH_ITEM (item, json_at(source, "items"))
+    EACH_ITEM (item, dig(source, "items"))
         json_object_set(files, text_at(item, "path"), json_object_get(data, text_at(item, "key")));
     json_decref(data);
 }
@@ -36,18 +36,18 @@ static bool add_config_map(json_t *files, const Installation *installation, cons
                            Failure *failure)
 {
     const char *name = text_at(source, "name"), *key;
-    if (equal(name, "kube-root-ca.crt")) {
+    if (same_text(name, "kube-root-ca.crt")) {
         add_keys(files, json_pack("{ss}", "ca.crt", POD_AUTHORITY), source);
         return true;
     }
     const json_t *config_map = installed_object(installation->objects, "ConfigMap",
                                                 name_of(installation->deployment).namespace, name);
     json_t *data = json_object(), *value;
-    json_object_update(data, json_at(config_map, "data"));
-    json_object_foreach (json_at(config_map, "binaryData"), key, value)
+    json_object_update(data, dig(config_map, "data"));
+    json_object_foreach (dig(config_map, "binaryData"), key, value)
         json_object_set_new(data, key, decoded_bytes(json_string_value(value)));
     add_keys(files, data, source);
-    return config_map || json_is_true(json_at(source, "optional")) ||
+    return config_map || json_is_true(dig(source, "optional")) ||
            failed(failure, "the operator mounts the ConfigMap %s, which is not there to be read",
                   name);
 }
@@ -57,22 +57,22 @@ static bool add_source(json_t *files, const Installation *installation, const js
                        Failure *failure)
 {
     const json_t *item;
-    if (json_at(source, "secret"))
+    if (dig(source, "secret"))
         add_keys(files,
                  json_pack("{ssssss}", "tls.crt", POD_CERTIFICATE, "tls.key", POD_KEY, "ca.crt",
                            POD_AUTHORITY),
-                 json_at(source, "secret"));
-    if (json_at(source, "serviceAccountToken"))
+                 dig(source, "secret"));
+    if (dig(source, "serviceAccountToken"))
         json_object_set_new(files, text_at(source, "serviceAccountToken.path"),
                             json_string("sandbox"));
-    EACH_ITEM (item, json_at(source, "downwardAPI.items"))
+    EACH_ITEM (item, dig(source, "downwardAPI.items"))
         json_object_set_new(files, text_at(item, "path"),
                             downward_value(installation->deployment, item));
-    EACH_ITEM (item, json_at(source, "projected.sources"))
+    EACH_ITEM (item, dig(source, "projected.sources"))
         if (!add_source(files, installation, item, failure))
             return false;
-    return !json_at(source, "configMap") ||
-           add_config_map(files, installation, json_at(source, "configMap"), failure);
+    return !dig(source, "configMap") ||
+           add_config_map(files, installation, dig(source, "configMap"), failure);
 }
 
 /* With a subPath, the mount is one file of the volume, or one of its folders. */
@@ -84,7 +84,7 @@ static void add_mount(OperatorPod *pod, const json_t *mount, const json_t *files
     if (!json_object_get(files, part))
         json_array_append_new(pod->folders, json_string(path));
     json_object_foreach ((json_t *)files, name, content) {
-        if (!json_is_string(content) || !has_prefix(name, part) ||
+        if (!json_is_string(content) || !starts_with(name, part) ||
             (length && name[length] && name[length] != '/'))
             continue;
         char *whole = xprintf("%s%s%s", path, length ? "" : "/", name + length);
@@ -98,13 +98,13 @@ bool add_volumes(OperatorPod *pod, const Installation *installation, Failure *fa
     const json_t *deployment = installation->deployment, *mount, *volume;
     pod->folders = json_array();
     pod->files = json_object();
-    for (size_t i = 0; i < LENGTH_OF(USUAL_FILES); i++)
+    for (size_t i = 0; i < COUNT_OF(USUAL_FILES); i++)
         json_object_set_new(pod->files, USUAL_FILES[i][0], json_string(USUAL_FILES[i][1]));
     bool ok = true;
-    EACH_ITEM (mount, json_at(operators_container(deployment), "volumeMounts")) {
+    EACH_ITEM (mount, dig(operators_container(deployment), "volumeMounts")) {
         json_t *files = json_object();
-        EACH_ITEM (volume, json_at(deployment, POD_SPEC ".volumes"))
-            if (equal(text_at(volume, "name"), text_at(mount, "name")))
+        EACH_ITEM (volume, dig(deployment, POD_SPEC ".volumes"))
+            if (same_text(text_at(volume, "name"), text_at(mount, "name")))
                 ok = ok && add_source(files, installation, volume, failure);
         add_mount(pod, mount, files);
         json_decref(files);

@@ -7,7 +7,7 @@
 static bool has_replica_drift(const ReportObject *object)
 {
     EACH_IN (finding, object->findings)
-        if (equal(finding->path, "spec.replicas"))
+        if (same_text(finding->path, "spec.replicas"))
             return true;
     return false;
 }
@@ -22,28 +22,27 @@ const char *namespace_of_replica_drift(const Report *report)
 
 static bool is_among(const json_t *objects, const Stored *autoscaler)
 {
-    size_t i;
     const json_t *object;
-    json_array_foreach (objects, i, object)
-        if (equal(text_at(object, "kind"), autoscaler->kind) &&
-            equal(text_at(object, "metadata.name"), autoscaler->name))
+    EACH_ITEM (object, objects)
+        if (same_text(text_at(object, "kind"), autoscaler->kind) &&
+            same_text(text_at(object, "metadata.name"), autoscaler->name))
             return true;
     return false;
 }
 
 /* In files, the workload or its autoscaler may omit the namespace, and they still match. */
-static void add_autoscalers_of(json_t *objects, const Store *store, ObjectName workload)
+static void add_autoscalers_of(json_t *objects, const Store *store, Identity workload)
 {
     Matches found = {0};
-    ObjectName pattern = {AUTOSCALER_VERSION, AUTOSCALER_KIND,
-                          *workload.namespace ? workload.namespace : NULL};
+    Identity pattern = {AUTOSCALER_VERSION, AUTOSCALER_KIND,
+                        *workload.namespace ? workload.namespace : NULL};
     store_select(store, pattern, &found);
     if (pattern.namespace)
-        store_select(store, (ObjectName){AUTOSCALER_VERSION, AUTOSCALER_KIND, ""}, &found);
+        store_select(store, (Identity){AUTOSCALER_VERSION, AUTOSCALER_KIND, ""}, &found);
     for (size_t i = 0; i < found.count; i++) {
         Failure ignored;
         json_t *autoscaler = store_parse(found.items[i], false, &ignored);
-        if (equal(text_at(autoscaler, "spec.scaleTargetRef.name"), workload.name) &&
+        if (same_text(text_at(autoscaler, "spec.scaleTargetRef.name"), workload.name) &&
             !is_among(objects, found.items[i]))
             json_array_append(objects, autoscaler);
         json_decref(autoscaler);

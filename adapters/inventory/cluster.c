@@ -69,18 +69,17 @@ Availability cluster_resolve(const Cluster *cluster, Target *target, Failure *fa
     const char *slash = strchr(target->api_version, '/');
     char *group = xstrndup(target->api_version, slash ? (size_t)(slash - target->api_version) : 0);
     Availability availability = KIND_ABSENT;
-    size_t i;
     const json_t *resource;
-    json_array_foreach (cluster->discovery, i, resource) {
+    EACH_ITEM (resource, cluster->discovery) {
         const char *api_version = text_at(resource, "apiVersion");
-        bool is_down = json_is_true(json_at(resource, "unavailable"));
+        bool is_down = json_is_true(dig(resource, "unavailable"));
         if (!is_in_group(api_version, group) ||
-            !(is_down || equal(text_at(resource, "kind"), target->kind)))
+            !(is_down || same_text(text_at(resource, "kind"), target->kind)))
             continue;
-        if (!is_down && equal(api_version, target->api_version)) {
+        if (!is_down && same_text(api_version, target->api_version)) {
             target->plural = text_at(resource, "plural");
             target->namespace =
-                json_is_true(json_at(resource, "namespaced")) ? target->namespace : NULL;
+                json_is_true(dig(resource, "namespaced")) ? target->namespace : NULL;
             availability = KIND_SERVED;
             break;
         }
@@ -96,16 +95,14 @@ Availability cluster_resolve(const Cluster *cluster, Target *target, Failure *fa
 /* The apiVersion of the first version in the spec that the cluster serves. */
 static const char *served_version(const Cluster *cluster, const Operator *operator_)
 {
-    size_t i;
-    size_t j;
     const json_t *version;
     const json_t *resource;
-    json_array_foreach (json_at(operator_->document, "resource.versions"), i, version)
-        json_array_foreach (cluster->discovery, j, resource) {
+    EACH_ITEM (version, dig(operator_->document, "resource.versions"))
+        EACH_ITEM (resource, cluster->discovery) {
             const char *api_version = text_at(resource, "apiVersion");
             if (is_in_group(api_version, operator_->group) &&
-                equal(text_at(resource, "kind"), operator_->kind) &&
-                equal(strchr(api_version, '/') + 1, json_string_value(version)))
+                same_text(text_at(resource, "kind"), operator_->kind) &&
+                same_text(strchr(api_version, '/') + 1, json_string_value(version)))
                 return api_version;
         }
     return operator_->api_version;
@@ -124,7 +121,7 @@ Availability cluster_resources_target(const Cluster *cluster, const Operator *op
     };
     /* For -n, a cluster-scoped resource belongs to the namespace of its derived objects. */
     if (*operator_->objects_in && selection->namespace &&
-        !equal(selection->namespace, operator_->objects_in))
+        !same_text(selection->namespace, operator_->objects_in))
         return KIND_ABSENT;
     Target probe = {target->api_version, target->kind, .namespace = "any"};
     if (operator_->spec && !*operator_->objects_in &&
@@ -138,10 +135,9 @@ Availability cluster_resources_target(const Cluster *cluster, const Operator *op
 
 bool cluster_is_unreadable(const Cluster *cluster, const char *kind)
 {
-    size_t i;
     const json_t *unreadable;
-    json_array_foreach (cluster->inventory.unreadable_kinds, i, unreadable)
-        if (equal(json_string_value(unreadable), kind))
+    EACH_ITEM (unreadable, cluster->inventory.unreadable_kinds)
+        if (same_text(json_string_value(unreadable), kind))
             return true;
     return false;
 }
@@ -151,7 +147,7 @@ void cluster_mark_unreadable(Cluster *cluster, const char *kind, bool unreadable
     json_t *kinds = cluster->inventory.unreadable_kinds;
     cluster->list_failures += unreadable && !cluster_is_unreadable(cluster, kind);
     for (size_t i = json_array_size(kinds); i-- > 0;)
-        if (equal(json_string_value(json_array_get(kinds, i)), kind))
+        if (same_text(json_string_value(json_array_get(kinds, i)), kind))
             json_array_remove(kinds, i);
     if (unreadable)
         json_array_append_new(kinds, json_of_text(kind));
@@ -165,7 +161,7 @@ static bool keep(const RawObject *object, void *store, Failure *failure)
 }
 
 /* Bring the store's copy of one object up to date. */
-static bool reread_object(Cluster *cluster, ObjectName name, bool metadata_only, Failure *failure)
+static bool reread_object(Cluster *cluster, Identity name, bool metadata_only, Failure *failure)
 {
     Store *store = cluster->inventory.store;
     Target target = {name.api_version, name.kind, NULL,         name.namespace,
@@ -183,7 +179,7 @@ static bool reread_object(Cluster *cluster, ObjectName name, bool metadata_only,
     return ok;
 }
 
-bool cluster_refresh(Cluster *cluster, ObjectName name, const Stored **resource, Failure *failure)
+bool cluster_refresh(Cluster *cluster, Identity name, const Stored **resource, Failure *failure)
 {
     if (!reread_object(cluster, name, false, failure))
         return false;
@@ -194,11 +190,10 @@ bool cluster_refresh(Cluster *cluster, ObjectName name, const Stored **resource,
                           OPERATOR_AGE_FOR_PATCH);
     CheckInput input;
     bool ok = check_input_gather(&input, &cluster->inventory, *resource, failure);
-    size_t i;
     const json_t *need;
-    json_array_foreach (input.needs, i, need)
+    EACH_ITEM (need, input.needs)
         if (ok && name_in(need).name && !cluster_is_unreadable(cluster, name_in(need).kind))
-            ok = reread_object(cluster, name_in(need), json_at(need, "metadataOnly"), failure);
+            ok = reread_object(cluster, name_in(need), dig(need, "metadataOnly"), failure);
     check_input_free(&input);
     return ok;
 }

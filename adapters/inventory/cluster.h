@@ -51,7 +51,7 @@ bool cluster_is_unreadable(const Cluster *cluster, const char *kind);
  */
 Matches cluster_list(Cluster *cluster, const Table *only);
 /* Read one resource and its objects again. `*resource` is NULL if it is gone. */
-bool cluster_refresh(Cluster *cluster, ObjectName name, const Stored **resource, Failure *failure);
+bool cluster_refresh(Cluster *cluster, Identity name, const Stored **resource, Failure *failure);
 
 /*
  * Say why no resource was found, so that a misspelt namespace or a cluster without a known operator

@@ -25,7 +25,7 @@ static bool has_object_of(const Store *store, const json_t *crd)
     char *api_version = xprintf("%s/", group);
     Matches objects = {0};
     if (*group && *kind)
-        store_select(store, (ObjectName){api_version, kind}, &objects);
+        store_select(store, (Identity){api_version, kind}, &objects);
     free(objects.items);
     free(api_version);
     return objects.count > 0;
@@ -34,7 +34,7 @@ static bool has_object_of(const Store *store, const json_t *crd)
 void inventory_add_crds(Inventory *inventory, const Store *files)
 {
     Matches stored = {0};
-    store_select(files, (ObjectName){CRD_VERSION, CRD_KIND}, &stored);
+    store_select(files, (Identity){CRD_VERSION, CRD_KIND}, &stored);
     for (size_t i = 0; i < stored.count; i++) {
         json_t *crd = store_peek(stored.items[i]);
         if (has_object_of(inventory->store, crd)) {
@@ -92,9 +92,8 @@ void cluster_read_crds(Cluster *cluster)
         if (cluster_resources_target(cluster, &catalog->operators[i], &target, &ignored) !=
             KIND_SERVED)
             continue;
-        size_t j;
         const json_t *derived;
-        json_array_foreach (json_at(catalog->operators[i].document, "objects"), j, derived)
+        EACH_ITEM (derived, dig(catalog->operators[i].document, "objects"))
             read_crd(cluster, derived, asked);
     }
     json_decref(asked);

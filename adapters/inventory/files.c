@@ -63,9 +63,8 @@ static bool keep_object(const RawObject *object, void *context, Failure *failure
 {
     (void)failure;
     const Loading *loading = context;
-    const Stored *earlier =
-        store_find(loading->store, (ObjectName){object->api_version, object->kind,
-                                                object->namespace, object->name});
+    const Stored *earlier = store_find(loading->store, (Identity){object->api_version, object->kind,
+                                                                  object->namespace, object->name});
     if (earlier && !is_same_content(earlier, object))
         json_array_append_new(loading->conflicts, conflict_of(earlier, object));
     else if (!earlier || object->managed_fields_length)
@@ -106,9 +105,8 @@ static void report_conflict(Results *results, const char *message)
 Store *load_files(Words paths, bool may_be_empty, Results *results)
 {
     Loading loading = load(NULL, paths, may_be_empty, results);
-    size_t i;
     const json_t *conflict;
-    json_array_foreach (loading.conflicts, i, conflict)
+    EACH_ITEM (conflict, loading.conflicts)
         report_conflict(results, text_at(conflict, "message"));
     json_decref(loading.conflicts);
     return loading.store;
@@ -117,8 +115,8 @@ Store *load_files(Words paths, bool may_be_empty, Results *results)
 static bool has_owner(const Stored *stored, const json_t *owner)
 {
     for (size_t i = 0; i < stored->owner_count; i++)
-        if (equal(stored->owners[i].kind, text_at(owner, "kind")) &&
-            equal(stored->owners[i].name, text_at(owner, "name")))
+        if (same_text(stored->owners[i].kind, text_at(owner, "kind")) &&
+            same_text(stored->owners[i].name, text_at(owner, "name")))
             return true;
     return false;
 }
@@ -128,7 +126,7 @@ static bool replace_stored(const RawObject *object, void *store, Failure *failur
     (void)failure;
     RawObject placed = *object;
     const Stored *stored = store_find(
-        store, (ObjectName){object->api_version, object->kind, object->namespace, object->name});
+        store, (Identity){object->api_version, object->kind, object->namespace, object->name});
     if (!stored)
         return false;
     placed.file = stored->file;
@@ -143,17 +141,16 @@ static bool replace_stored(const RawObject *object, void *store, Failure *failur
  */
 static void add_owners(Store *store, const json_t *conflict)
 {
-    size_t i;
     json_t *owner;
-    json_array_foreach (json_at(conflict, "owners"), i, owner) {
+    EACH_ITEM (owner, dig(conflict, "owners")) {
         const Stored *stored = store_find(store, name_in(conflict));
         Failure ignored;
         json_t *object = has_owner(stored, owner) ? NULL : store_parse(stored, true, &ignored);
         if (!object)
             continue;
         json_t *owners = json_pack("[O]", owner);
-        json_array_extend(owners, json_at(object, "metadata.ownerReferences"));
-        json_object_set_new(json_at(object, "metadata"), "ownerReferences", owners);
+        json_array_extend(owners, dig(object, "metadata.ownerReferences"));
+        json_object_set_new(dig(object, "metadata"), "ownerReferences", owners);
         raw_object_of(object, replace_stored, store, &ignored);
         json_decref(object);
     }
@@ -180,12 +177,11 @@ static void report_if_read(const Stored *stored, const char *message, Results *r
 static Store *load_live_files(const Catalog *catalog, Words paths, Results *results)
 {
     Loading loading = load(catalog, paths, false, results);
-    size_t i;
     const json_t *conflict;
     /* This replaces stored objects, so it must be done before any has a hook. */
-    json_array_foreach (loading.conflicts, i, conflict)
+    EACH_ITEM (conflict, loading.conflicts)
         add_owners(loading.store, conflict);
-    json_array_foreach (loading.conflicts, i, conflict)
+    EACH_ITEM (conflict, loading.conflicts)
         report_if_read(store_find(loading.store, name_in(conflict)), text_at(conflict, "message"),
                        results);
     json_decref(loading.conflicts);
@@ -215,14 +211,13 @@ static void check_resource_kind(const Operator *known, const Stored *object, Res
 static void check_derived_kind(const Operator *known, const Stored *object, Results *results)
 {
     const char *meant = NULL;
-    size_t i;
     const json_t *derived;
-    json_array_foreach (json_object_get(known->document, "objects"), i, derived) {
+    EACH_ITEM (derived, json_object_get(known->document, "objects")) {
         const char *kind = text_at(derived, "kind");
-        if (equal(object->kind, kind))
+        if (same_text(object->kind, kind))
             return;
         if (is_typo_of(object->kind, kind) &&
-            equal(object->api_version, text_at(derived, "apiVersion")))
+            same_text(object->api_version, text_at(derived, "apiVersion")))
             meant = kind;
     }
     if (meant)
@@ -246,8 +241,7 @@ static bool has_duplicate(const Store *store, const Stored *object, const char *
     Matches same_name = {0};
     const Stored *duplicate = NULL;
     if (!*object->namespace)
-        store_select(store,
-                     (ObjectName){object->api_version, object->kind, namespace, object->name},
+        store_select(store, (Identity){object->api_version, object->kind, namespace, object->name},
                      &same_name);
     for (size_t i = 0; i < same_name.count; i++)
         duplicate = same_name.items[i] == object ? duplicate : same_name.items[i];
@@ -265,7 +259,7 @@ Matches resources_in_files(const Inventory *inventory, const Selection *selectio
     Matches all = {0};
     Matches resources = {0};
     size_t known = 0;
-    store_select(inventory->store, (ObjectName){0}, &all);
+    store_select(inventory->store, (Identity){0}, &all);
     for (size_t i = 0; i < all.count; i++) {
         const Stored *object = all.items[i];
         const Operator *operator_ =

@@ -19,7 +19,7 @@ static size_t bit_for(const char *kind, const char *namespace, const char *name)
 {
     const char *const words[] = {kind, namespace, name};
     uint64_t hash = 0;
-    for (size_t i = 0; i < LENGTH_OF(words); i++)
+    for (size_t i = 0; i < COUNT_OF(words); i++)
         for (const char *c = words[i]; *c; c++)
             hash = (hash + (unsigned char)*c + i * 256) * UINT64_C(0x9E3779B97F4A7C15);
     return (hash >> 32) % BIT_COUNT;
@@ -28,7 +28,7 @@ static size_t bit_for(const char *kind, const char *namespace, const char *name)
 void filter_add(Filter *filter, const json_t *need)
 {
     size_t bit = bit_for(text_at(need, "kind"), text_at(need, "namespace"), text_at(need, "name"));
-    if (!equal(text_at(need, "role"), "owned"))
+    if (!same_text(text_at(need, "role"), "owned"))
         filter->bits[bit / 8] |= (uint8_t)(1U << bit % 8);
 }
 
@@ -48,7 +48,7 @@ bool is_owned_by_resource(const Catalog *catalog, const RawObject *object)
 {
     for (size_t i = 0; i < object->owner_count; i++)
         for (size_t j = 0; j < catalog->count; j++)
-            if (equal(object->owners[i].kind, catalog->operators[j].kind))
+            if (same_text(object->owners[i].kind, catalog->operators[j].kind))
                 return true;
     return false;
 }

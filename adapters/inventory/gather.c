@@ -25,7 +25,7 @@ static void add_source(Gathering *gathering, const Stored *stored)
 }
 
 /* If `names` is not NULL, an object's name must be among its keys. */
-static void add_selected(Gathering *gathering, ObjectName pattern, const json_t *names)
+static void add_selected(Gathering *gathering, Identity pattern, const json_t *names)
 {
     Matches found = {0};
     store_select(gathering->store, pattern, &found);
@@ -43,7 +43,7 @@ static json_t *map_under(json_t *parent, const char *key)
 }
 
 /* In files, the resource or the object may omit its namespace, and they still match. */
-static void add_needed(Gathering *gathering, ObjectName wanted)
+static void add_needed(Gathering *gathering, Identity wanted)
 {
     const Stored *exact = wanted.name ? store_find(gathering->store, wanted) : NULL;
     if (exact) {
@@ -71,7 +71,7 @@ static void add_from_any_namespace(Gathering *gathering)
     const json_t *names;
     json_object_foreach (gathering->names_to_seek, api_version, kinds)
         json_object_foreach (kinds, kind, names)
-            add_selected(gathering, (ObjectName){api_version, kind}, names);
+            add_selected(gathering, (Identity){api_version, kind}, names);
 }
 
 /* An operator may hand its work down through custom resources of its own, or of other operators. */
@@ -101,15 +101,14 @@ static void find_sources(CheckInput *input, const Inventory *inventory, const St
     store_owned_by(store, resource->kind, *namespace ? namespace : NULL, resource->name, &owned);
     if (*namespace)
         store_owned_by(store, resource->kind, "", resource->name, &owned);
-    size_t i;
     const json_t *need;
-    json_array_foreach (input->needs, i, need)
-        if (!equal(text_at(need, "role"), "owned"))
+    EACH_ITEM (need, input->needs)
+        if (!same_text(text_at(need, "role"), "owned"))
             add_needed(&gathering, name_in(need));
     add_from_any_namespace(&gathering);
-    json_array_foreach (input->needs, i, need)
-        for (size_t j = 0; equal(text_at(need, "role"), "owned") && j < owned.count; j++)
-            if (equal(owned.items[j]->kind, text_at(need, "kind")))
+    EACH_ITEM (need, input->needs)
+        for (size_t j = 0; same_text(text_at(need, "role"), "owned") && j < owned.count; j++)
+            if (same_text(owned.items[j]->kind, text_at(need, "kind")))
                 add_source(&gathering, owned.items[j]);
     /* A workload that nothing describes must at least be named, and so must what leads to one. */
     for (size_t j = 0; j < owned.count; j++)
@@ -169,12 +168,12 @@ static void give_namespace(json_t *parsed, const Inventory *inventory, const Ope
 {
     if (*resource->namespace || *operator_->objects_in)
         return;
-    ObjectName name = stored_name(resource);
+    Identity name = stored_name(resource);
     if (find_recorded(operator_, inventory->context, name))
         return;
     name.namespace = namespace_for(inventory, name);
     if (inventory->namespace || find_recorded(operator_, inventory->context, name))
-        json_object_set_new(json_at(parsed, "metadata"), "namespace", json_of_text(name.namespace));
+        json_object_set_new(dig(parsed, "metadata"), "namespace", json_of_text(name.namespace));
 }
 
 bool check_input_gather(CheckInput *input, const Inventory *inventory, const Stored *resource,

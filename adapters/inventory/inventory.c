@@ -14,13 +14,13 @@ Matches inventory_resources(const Inventory *inventory)
     Matches resources = {0};
     for (size_t i = 0; i < inventory->catalog->count; i++) {
         const Operator *operator_ = &inventory->catalog->operators[i];
-        store_select(inventory->store, (ObjectName){operator_->api_version, operator_->kind},
+        store_select(inventory->store, (Identity){operator_->api_version, operator_->kind},
                      &resources);
     }
     return resources;
 }
 
-bool is_selected(const Selection *selection, const Operator *operator_, ObjectName resource)
+bool is_selected(const Selection *selection, const Operator *operator_, Identity resource)
 {
     return selection_includes(selection, resource) &&
            !has_word(selection->excluded_namespaces, operator_->objects_in);
@@ -35,7 +35,7 @@ specdrift_options inventory_options(const Inventory *inventory, const Operator *
     return options;
 }
 
-const char *namespace_for(const Inventory *inventory, ObjectName resource)
+const char *namespace_for(const Inventory *inventory, Identity resource)
 {
     if (inventory->namespace)
         return inventory->namespace;
@@ -54,7 +54,7 @@ bool is_nested(const Catalog *catalog, const Operator *operator_, const OwnerRef
     for (size_t i = 0; !operator_->spec && i < count; i++)
         for (const Operator *each = catalog->operators; each < catalog->operators + catalog->count;
              each++)
-            if (each->recorded.count && equal(owners[i].kind, each->kind))
+            if (each->recorded.count && same_text(owners[i].kind, each->kind))
                 return true;
     return false;
 }

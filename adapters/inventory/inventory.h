@@ -27,13 +27,13 @@ void inventory_free(Inventory *inventory);
 /* Every stored object of a kind that has a spec. The caller frees the items. */
 Matches inventory_resources(const Inventory *inventory);
 /* Whether a resource of an operator is selected. A cluster-scoped one is where its objects are. */
-bool is_selected(const Selection *selection, const Operator *operator_, ObjectName resource);
+bool is_selected(const Selection *selection, const Operator *operator_, Identity resource);
 /* Whether a resource with these owners is a part of another's recording, and is not audited alone.
  */
 bool is_nested(const Catalog *catalog, const Operator *operator_, const OwnerReference *owners,
                size_t count);
 /* The namespace of a resource that names none: that of -n, or else that of its objects. */
-const char *namespace_for(const Inventory *inventory, ObjectName resource);
+const char *namespace_for(const Inventory *inventory, Identity resource);
 /* The library options for checking an operator's resources against this inventory. */
 specdrift_options inventory_options(const Inventory *inventory, const Operator *operator_);
 

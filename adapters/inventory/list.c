@@ -68,18 +68,19 @@ static bool is_resource_kind(const Lister *lister, const NeededKind *needed)
 
 static void add_need(Lister *lister, const json_t *need)
 {
-    ObjectName name = name_in(need);
-    bool metadata_only = json_at(need, "metadataOnly");
+    Identity name = name_in(need);
+    bool metadata_only = dig(need, "metadataOnly");
     filter_add(lister->filter, need);
     for (NeededKind *needed = lister->needed_kinds;
          needed != lister->needed_kinds + lister->needed_count; needed++) {
-        if (!equal(needed->kind, name.kind) || !equal(needed->api_version, name.api_version))
+        if (!same_text(needed->kind, name.kind) ||
+            !same_text(needed->api_version, name.api_version))
             continue;
         if (needed->is_listed)
             return;
         scopes_add(&needed->scopes, name.namespace, text_at(need, "name"));
         needed->metadata_only &= metadata_only;
-        needed->is_optional &= json_at(need, "optional") != NULL;
+        needed->is_optional &= dig(need, "optional") != NULL;
         if (scopes_cover_all(&needed->scopes) && !needed->metadata_only && !needed->is_optional &&
             !is_resource_kind(lister, needed))
             start_needed(lister, needed);
@@ -90,7 +91,7 @@ static void add_need(Lister *lister, const json_t *need)
                           xstrdup(name.kind),
                           {0},
                           metadata_only,
-                          json_at(need, "optional") != NULL};
+                          dig(need, "optional") != NULL};
     scopes_add(&added->scopes, name.namespace, text_at(need, "name"));
 }
 
@@ -103,17 +104,16 @@ static void note_needs(const Listing *listing, const RawObject *object)
     json_t *needs = resource ? needs_of_resource(&lister->cluster->inventory, listing->operator_,
                                                  resource, NULL)
                              : NULL;
-    size_t i;
     const json_t *need;
     pthread_mutex_lock(&lister->lock);
-    json_array_foreach (needs, i, need)
+    EACH_ITEM (need, needs)
         add_need(lister, need);
     pthread_mutex_unlock(&lister->lock);
     json_decref(needs);
     json_decref(resource);
 }
 
-static bool is_selected_resource(const Lister *lister, const Operator *operator_, ObjectName name)
+static bool is_selected_resource(const Lister *lister, const Operator *operator_, Identity name)
 {
     const Cluster *cluster = lister->cluster;
     if (!lister->only)
@@ -136,7 +136,7 @@ static bool has_room(const Listing *listing, Failure *failure)
 static bool is_worth_keeping(const Listing *listing, const RawObject *object)
 {
     const Lister *lister = listing->lister;
-    ObjectName name = {object->api_version, object->kind, object->namespace, object->name};
+    Identity name = {object->api_version, object->kind, object->namespace, object->name};
     if (listing->operator_)
         return is_selected_resource(lister, listing->operator_, name) &&
                !is_nested(lister->cluster->inventory.catalog, listing->operator_, object->owners,
@@ -238,7 +238,7 @@ static void read_resources(Lister *lister)
 static void drop_kind(Store *store, const Target *target)
 {
     Matches stored = {0};
-    store_select(store, (ObjectName){target->api_version, target->kind}, &stored);
+    store_select(store, (Identity){target->api_version, target->kind}, &stored);
     for (size_t i = 0; i < stored.count; i++)
         store_remove(store, stored.items[i]);
     free(stored.items);

@@ -69,13 +69,13 @@ bool visit_cluster(const Cluster *cluster, const char *operand, ObjectVisitor vi
         text_at(resource, "apiVersion"),
         text_at(resource, "kind"),
         text_at(resource, "plural"),
-        json_is_true(json_at(resource, "namespaced")) ? cluster->selection.namespace : NULL,
+        json_is_true(dig(resource, "namespaced")) ? cluster->selection.namespace : NULL,
         slash ? slash + 1 : NULL,
         slash ? NULL : cluster->selection.selector,
-        equal(text_at(resource, "kind"), "Secret"),
+        same_text(text_at(resource, "kind"), "Secret"),
     };
     Visit visiting = {cluster->results, visit, context, .may_repeat = true};
-    bool by_name = slash && (target.namespace || !json_is_true(json_at(resource, "namespaced")));
+    bool by_name = slash && (target.namespace || !json_is_true(dig(resource, "namespaced")));
     json_t *object = NULL;
     Reply reply = by_name ? client_get(cluster->client, &target, &object, &failure)
                           : client_list(cluster->client, &target,

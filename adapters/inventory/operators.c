@@ -16,8 +16,7 @@ static bool names_deployment(const Operator *operator_)
 static Matches resources_of(const Inventory *inventory, const Operator *operator_)
 {
     Matches resources = {0};
-    store_select(inventory->store, (ObjectName){operator_->api_version, operator_->kind},
-                 &resources);
+    store_select(inventory->store, (Identity){operator_->api_version, operator_->kind}, &resources);
     return resources;
 }
 
@@ -35,7 +34,7 @@ static const json_t *record_of(const Inventory *inventory, const Operator *opera
 
 const json_t *objects_of_operator(const Inventory *inventory, const Operator *operator_)
 {
-    return json_at(record_of(inventory, operator_), "objects");
+    return dig(record_of(inventory, operator_), "objects");
 }
 
 static void remember(Inventory *inventory, const Operator *operator_, json_t *objects)
@@ -48,8 +47,8 @@ static void remember(Inventory *inventory, const Operator *operator_, json_t *ob
 /* Most of the status changes all the time, and says nothing that a check needs. */
 static void add_deployment(json_t *objects, json_t *deployment)
 {
-    json_object_del(json_at(deployment, "status"), "conditions");
-    json_object_del(json_at(deployment, "metadata"), "resourceVersion");
+    json_object_del(dig(deployment, "status"), "conditions");
+    json_object_del(dig(deployment, "metadata"), "resourceVersion");
     if (!has_item(objects, deployment))
         json_array_append(objects, deployment);
     json_decref(deployment);
@@ -62,9 +61,9 @@ static bool may_be_operator(const Operator *operator_, const Stored *deployment)
 {
     const OperatorDeployment *sought = &operator_->spec->operator_deployment;
     if (sought->name)
-        return equal(sought->name, deployment->name);
+        return same_text(sought->name, deployment->name);
     for (size_t i = 0; i < deployment->owner_count; i++)
-        if (equal(deployment->owners[i].kind, operator_->kind))
+        if (same_text(deployment->owners[i].kind, operator_->kind))
             return false;
     void *label = json_object_iter((json_t *)sought->labels);
     return store_mentions(deployment, json_string_value(json_object_iter_value(label)));
@@ -78,7 +77,7 @@ void inventory_find_operators(Inventory *inventory)
             continue;
         Matches deployments = {0};
         json_t *objects = json_array();
-        store_select(inventory->store, (ObjectName){"apps/v1", "Deployment"}, &deployments);
+        store_select(inventory->store, (Identity){"apps/v1", "Deployment"}, &deployments);
         for (size_t j = 0; j < deployments.count; j++)
             if (may_be_operator(operator_, deployments.items[j]))
                 add_deployment(objects, store_parse(deployments.items[j], false, &(Failure){""}));
@@ -147,7 +146,7 @@ static void list_beside_resources(const Cluster *cluster, const Operator *operat
 bool cluster_find_operator(Cluster *cluster, const Operator *operator_, double max_age)
 {
     const json_t *record = record_of(&cluster->inventory, operator_);
-    if (record && seconds_now() - json_real_value(json_at(record, "readAt")) < max_age)
+    if (record && seconds_now() - json_real_value(dig(record, "readAt")) < max_age)
         return false;
     json_t *objects = json_array();
     if (names_deployment(operator_) &&
@@ -156,7 +155,7 @@ bool cluster_find_operator(Cluster *cluster, const Operator *operator_, double m
     if (operator_->spec && operator_->spec->reads_crd)
         json_array_append_new(objects, cluster_get_crd(cluster, operator_));
     bool has_changed =
-        record ? !json_equal(objects, json_at(record, "objects")) : json_array_size(objects);
+        record ? !json_equal(objects, dig(record, "objects")) : json_array_size(objects);
     remember(&cluster->inventory, operator_, objects);
     return has_changed;
 }

@@ -24,10 +24,9 @@ static bool is_served_as(const json_t *served, KindName name)
 {
     if (name.group && !is_in_group(text_at(served, "apiVersion"), name.group))
         return false;
-    size_t i;
     const json_t *short_name;
-    json_array_foreach (json_at(served, "shortNames"), i, short_name)
-        if (equal(json_string_value(short_name), name.word))
+    EACH_ITEM (short_name, dig(served, "shortNames"))
+        if (same_text(json_string_value(short_name), name.word))
             return true;
     return *name.word && (strcasecmp(text_at(served, "kind"), name.word) == 0 ||
                           strcasecmp(text_at(served, "plural"), name.word) == 0);
@@ -37,9 +36,8 @@ const json_t *served_kind_named(const json_t *discovery, const char *operand)
 {
     KindName name = kind_name_in(operand);
     const json_t *found = NULL;
-    size_t i;
     const json_t *served;
-    json_array_foreach (discovery, i, served)
+    EACH_ITEM (served, discovery)
         found = !found && is_served_as(served, name) ? served : found;
     free(name.word);
     return found;
@@ -55,18 +53,17 @@ static bool is_spelling_of(const char *word, const char *kind)
     word += same;
     kind += same;
     if (!*kind)
-        return !*word || equal(word, "s") || equal(word, "es");
-    return *kind == 'y' && has_prefix(word, "ies") && equal(word + strlen("ies"), kind + 1);
+        return !*word || same_text(word, "s") || same_text(word, "es");
+    return *kind == 'y' && starts_with(word, "ies") && same_text(word + strlen("ies"), kind + 1);
 }
 
-static bool names_kind_of(const json_t *discovery, const char *operand, ObjectName resource)
+static bool names_kind_of(const json_t *discovery, const char *operand, Identity resource)
 {
     KindName name = kind_name_in(operand);
     bool matches = is_spelling_of(name.word, resource.kind);
-    size_t i;
     const json_t *served;
-    json_array_foreach (discovery, i, served)
-        matches |= equal(text_at(served, "kind"), resource.kind) && is_served_as(served, name);
+    EACH_ITEM (served, discovery)
+        matches |= same_text(text_at(served, "kind"), resource.kind) && is_served_as(served, name);
     matches &= !name.group || is_in_group(resource.api_version, name.group);
     free(name.word);
     return matches;
@@ -78,20 +75,20 @@ static const char *without_kind(const char *name)
     return slash ? slash + 1 : name;
 }
 
-bool is_name_of(const Selection *selection, const char *name, ObjectName resource)
+bool is_name_of(const Selection *selection, const char *name, Identity resource)
 {
-    return equal(without_kind(name), resource.name) &&
+    return same_text(without_kind(name), resource.name) &&
            (!strchr(name, '/') || names_kind_of(selection->discovery, name, resource));
 }
 
-bool selection_includes(const Selection *selection, ObjectName resource)
+bool selection_includes(const Selection *selection, Identity resource)
 {
     bool is_named = !selection->names.count;
     for (size_t i = 0; i < selection->names.count; i++)
         is_named |= is_name_of(selection, selection->names.items[i], resource);
     return is_named && !has_word(selection->excluded_namespaces, resource.namespace) &&
            (!selection->namespace || !*resource.namespace ||
-            equal(selection->namespace, resource.namespace));
+            same_text(selection->namespace, resource.namespace));
 }
 
 const char *selection_only_name(const Selection *selection)

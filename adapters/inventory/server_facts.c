@@ -3,15 +3,15 @@
 
 static const char *plural_of(const char *kind)
 {
-    return equal(kind, "Secret")      ? "secrets"
-           : equal(kind, "ConfigMap") ? "configmaps"
-                                      : "persistentvolumeclaims";
+    return same_text(kind, "Secret")      ? "secrets"
+           : same_text(kind, "ConfigMap") ? "configmaps"
+                                          : "persistentvolumeclaims";
 }
 
 static bool holds_key(const json_t *config_map, const char *key)
 {
-    return json_object_get(json_at(config_map, "data"), key) ||
-           json_object_get(json_at(config_map, "binaryData"), key);
+    return json_object_get(dig(config_map, "data"), key) ||
+           json_object_get(dig(config_map, "binaryData"), key);
 }
 
 /* A Secret's data is never read, but its managedFields name the keys, if it has any of those. */
@@ -21,12 +21,11 @@ static bool lists_only_other_keys(const json_t *secret, const char *key)
     char *field = xprintf("f:%s", key);
     bool lists_keys = false;
     bool lists_this_key = false;
-    size_t i;
     const json_t *entry;
-    json_array_foreach (json_at(secret, "metadata.managedFields"), i, entry)
+    EACH_ITEM (entry, dig(secret, "metadata.managedFields"))
         for (size_t j = 0; j < sizeof maps / sizeof *maps; j++) {
-            lists_keys |= json_object_size(json_at(entry, maps[j])) > 0;
-            lists_this_key |= json_object_get(json_at(entry, maps[j]), field) != NULL;
+            lists_keys |= json_object_size(dig(entry, maps[j])) > 0;
+            lists_this_key |= json_object_get(dig(entry, maps[j]), field) != NULL;
         }
     free(field);
     return lists_keys && !lists_this_key;
@@ -34,12 +33,11 @@ static bool lists_only_other_keys(const json_t *secret, const char *key)
 
 static json_t *why_unusable(const json_t *need, const json_t *object)
 {
-    if (json_at(object, "metadata.deletionTimestamp"))
+    if (dig(object, "metadata.deletionTimestamp"))
         return json_string("is being deleted");
-    bool is_secret = equal(text_at(need, "kind"), "Secret");
-    size_t i;
+    bool is_secret = same_text(text_at(need, "kind"), "Secret");
     const json_t *item;
-    json_array_foreach (json_at(need, "keys"), i, item) {
+    EACH_ITEM (item, dig(need, "keys")) {
         const char *key = json_string_value(item);
         if (is_secret && lists_only_other_keys(object, key))
             return json_sprintf("seems to have no key %s; its managedFields list only others", key);
@@ -52,8 +50,8 @@ static json_t *why_unusable(const json_t *need, const json_t *object)
 /* Completes the sentence "it would point pods at X, which ...". NULL if the object will do. */
 static json_t *why_unavailable(Client *client, const json_t *need)
 {
-    ObjectName name = name_in(need);
-    bool reads_data = equal(name.kind, "ConfigMap") && json_at(need, "keys");
+    Identity name = name_in(need);
+    bool reads_data = same_text(name.kind, "ConfigMap") && dig(need, "keys");
     Target target = {name.api_version, name.kind, plural_of(name.kind),
                      name.namespace,   name.name, .metadata_only = !reads_data};
     json_t *object = NULL;
@@ -89,8 +87,8 @@ json_t *find_unavailable(Client *client, const Report *report)
 json_t *find_server_version(Client *client, const Report *report)
 {
     EACH_IN (object, report->objects)
-        if (object->patch && (equal(object->identity.kind, "StatefulSet") ||
-                              equal(object->identity.kind, "PersistentVolumeClaim")))
+        if (object->patch && (same_text(object->identity.kind, "StatefulSet") ||
+                              same_text(object->identity.kind, "PersistentVolumeClaim")))
             return client_server_version(client);
     return NULL;
 }

@@ -73,7 +73,7 @@ static const char *after_step(const char *pointer, const char *name)
         return NULL;
     for (; *name; name++) {
         const char *spelling = *name == '~' ? "~0" : *name == '/' ? "~1" : (char[]){*name, '\0'};
-        if (!has_prefix(pointer, spelling))
+        if (!starts_with(pointer, spelling))
             return NULL;
         pointer += strlen(spelling);
     }
@@ -109,7 +109,7 @@ static void search_children(Search *search, const char *pointer)
 static void search_value(Search *search, const char *pointer)
 {
     const yaml_event_t *event = &search->events.event;
-    if (event->type == YAML_SCALAR_EVENT && equal(pointer, "")) {
+    if (event->type == YAML_SCALAR_EVENT && same_text(pointer, "")) {
         free(search->string);
         search->string = xstrdup((const char *)event->data.scalar.value);
         search->string_start = yaml_events_position(&search->events);

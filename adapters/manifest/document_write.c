@@ -11,7 +11,7 @@ static bool is_special_elsewhere(const char *text)
 {
     size_t digits = strspn(text, "0123456789");
     bool date = digits == 4 && text[4] == '-' && isdigit((unsigned char)text[5]);
-    return date || (digits > 0 && text[digits] == ':') || equal(text, "=");
+    return date || (digits > 0 && text[digits] == ':') || same_text(text, "=");
 }
 
 /* Whether the text holds a non-ASCII control character, line break or mark of text direction. */
@@ -46,7 +46,7 @@ static int write_visibly(void *out, unsigned char *bytes, size_t size)
 /* libyaml falls back on quotes by itself where the syntax needs them. */
 static yaml_scalar_style_t style_of(const char *text, size_t length)
 {
-    if (!yaml_scalar_stays_text(text) || equal(text, "<<") || is_special_elsewhere(text) ||
+    if (!yaml_scalar_stays_text(text) || same_text(text, "<<") || is_special_elsewhere(text) ||
         has_wide_control(text))
         return YAML_DOUBLE_QUOTED_SCALAR_STYLE;
     if (!strchr(text, '\n'))

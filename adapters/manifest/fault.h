@@ -26,7 +26,7 @@ typedef struct {
 } Fault;
 
 /* Record a fault, unless one is recorded already. Always returns false. */
-bool fault_at(Fault *fault, Position position, const char *format, ...) FORMATTED(3);
+bool fault_at(Fault *fault, Position position, const char *format, ...) PRINTF_LIKE(3);
 
 static inline bool is_faulty(const Fault *fault)
 {

@@ -134,7 +134,8 @@ static const char *continue_word(JsonScanner *scanner, const char *at, const cha
         return at;
     copy_up_to(scanner, at);
     const char *word = scanner->text.bytes + scanner->token_start;
-    if (is_json_number(word) || equal(word, "true") || equal(word, "false") || equal(word, "null"))
+    if (is_json_number(word) || same_text(word, "true") || same_text(word, "false") ||
+        same_text(word, "null"))
         return end_value(scanner, at);
     return refuse(scanner, at, "expected a value");
 }
@@ -144,7 +145,7 @@ static bool is_at_items(JsonScanner *scanner, const char *at)
     if (!scanner->pauses_at_items || scanner->depth != 1 || scanner->closers[0] != '}')
         return false;
     copy_up_to(scanner, at);
-    return equal(scanner->text.bytes + scanner->token_start, "\"items\":");
+    return same_text(scanner->text.bytes + scanner->token_start, "\"items\":");
 }
 
 static inline const char *open_collection(JsonScanner *scanner, const char *at)

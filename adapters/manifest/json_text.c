@@ -34,8 +34,8 @@ static const char *cause_of(const json_error_t *error)
     case json_error_premature_end_of_input:
         return CUT_SHORT;
     default:
-        return has_prefix(error->text, "invalid Unicode") ? "a string holds half a surrogate pair"
-                                                          : "the text is not a valid JSON object";
+        return starts_with(error->text, "invalid Unicode") ? "a string holds half a surrogate pair"
+                                                           : "the text is not a valid JSON object";
     }
 }
 

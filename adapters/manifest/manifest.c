@@ -98,7 +98,7 @@ static void read_file(Reading *reading, const char *path, bool was_found_in_fold
 static bool is_manifest_name(const char *name)
 {
     const char *ending = strrchr(name, '.');
-    if (!ending || equal(name, "kustomization.yaml") || equal(name, "kustomization.yml"))
+    if (!ending || same_text(name, "kustomization.yaml") || same_text(name, "kustomization.yml"))
         return false;
     return strcasecmp(ending, ".yaml") == 0 || strcasecmp(ending, ".yml") == 0 ||
            strcasecmp(ending, ".json") == 0;
@@ -177,7 +177,7 @@ static bool conclude(Reading *reading, const char *name, const char *where)
 bool manifest_read(const char *path, const ManifestReader *reader)
 {
     Reading reading = {.reader = reader};
-    if (equal(path, "-")) {
+    if (same_text(path, "-")) {
         read_source(&reading, STANDARD_INPUT, &(Source){.file = stdin});
         return conclude(&reading, STANDARD_INPUT, EMPTY_FILE);
     }

@@ -159,7 +159,7 @@ static void deliver_waiting(ObjectSink *sink)
 static char *list_suffix(char *kind)
 {
     size_t length = strlen(kind);
-    return length >= 4 && equal(kind + length - 4, "List") ? kind + length - 4 : NULL;
+    return length >= 4 && same_text(kind + length - 4, "List") ? kind + length - 4 : NULL;
 }
 
 static void forget_inherited_type(ObjectSink *sink)

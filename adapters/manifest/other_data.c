@@ -20,12 +20,13 @@ enum { HAS_VERSION = 1, HAS_BODY = 2, IS_MANIFEST = HAS_VERSION | HAS_BODY };
 /* A merge key may bring in any other key. A key that is no scalar is a Helm template's "{{". */
 static unsigned signs_of_manifest(const char *key)
 {
-    if (!key || equal(key, "<<") || strcasecmp(key, "kind") == 0)
+    if (!key || same_text(key, "<<") || strcasecmp(key, "kind") == 0)
         return IS_MANIFEST;
     if (strcasecmp(key, "apiVersion") == 0)
         return HAS_VERSION;
-    return strcasecmp(key, "metadata") == 0 || equal(key, "spec") || equal(key, "items") ? HAS_BODY
-                                                                                         : 0;
+    return strcasecmp(key, "metadata") == 0 || same_text(key, "spec") || same_text(key, "items")
+               ? HAS_BODY
+               : 0;
 }
 
 static bool is_other_value(YamlEvents *events, Place place, int depth);
@@ -38,7 +39,7 @@ static bool is_other_map(YamlEvents *events, Place place, int depth)
         signs |= place == DOCUMENT || place == ITEM ? signs_of_manifest(key) : 0;
         if (signs == IS_MANIFEST)
             return false;
-        Place inner = place == DOCUMENT && equal(key, "items") ? ITEMS : ELSEWHERE;
+        Place inner = place == DOCUMENT && same_text(key, "items") ? ITEMS : ELSEWHERE;
         if (!is_other_value(events, ELSEWHERE, depth + 1) || !yaml_events_next(events) ||
             !is_other_value(events, inner, depth + 1))
             return false;

@@ -48,7 +48,7 @@ bool validate_object(Outline root, const RawObject *object, Fault *fault)
         return fault_at(fault, check.position, "%s", json_scanner_excess(root.scanner));
     if (outline_type(outline_member(root, "items")) == '[')
         return fault_at(fault, check.position, "a List cannot be an item of another List");
-    if (equal(object->kind, "List") && !*object->name)
+    if (same_text(object->kind, "List") && !*object->name)
         return fault_at(fault, check.position, "the List has no array of items");
     Outline metadata = outline_member(root, "metadata");
     return check_type(check, root) && check_optional_string(check, root, "kind") &&

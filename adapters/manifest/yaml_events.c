@@ -11,7 +11,7 @@ enum { MAX_TAG_DIRECTIVES = 100 };
 
 static bool is_separator(const char *line)
 {
-    return has_prefix(line, "---") && strchr(" \t\r\n", line[3]);
+    return starts_with(line, "---") && strchr(" \t\r\n", line[3]);
 }
 
 /* Consume at most one line of the source. At the end of the section, the result is empty. */
@@ -21,7 +21,7 @@ static Slice take_text(YamlEvents *events, size_t room)
     Slice text = source_peek(source, sizeof BYTE_ORDER_MARK "---");
     if (!events->mid_line) {
         /* Files that were concatenated may each start with a byte order mark. */
-        size_t mark = has_prefix(text.bytes, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+        size_t mark = starts_with(text.bytes, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
         if (source->offset > events->section_offset && is_separator(text.bytes + mark))
             return (Slice){"", 0};
         source->offset += mark;
@@ -118,7 +118,7 @@ static void explain_syntax_error(YamlEvents *events)
     bool in_flow = parser->context && strstr(parser->context, "flow");
     if (holds(line, "{{"))
         fault_at(&events->fault, at, HELM_TEMPLATE);
-    else if (equal(parser->problem, "could not find expected ':'") &&
+    else if (same_text(parser->problem, "could not find expected ':'") &&
              holds(recent_line(events, begun.line), "{{"))
         fault_at(&events->fault, begun, HELM_TEMPLATE);
     else if (holds(line, "```"))
@@ -129,13 +129,13 @@ static void explain_syntax_error(YamlEvents *events)
         fault_at(&events->fault, at, "a tab is used for indentation; YAML allows only spaces");
     else if (ran_out)
         fault_at(&events->fault, (Position){events->line - 1, 1}, CUT_SHORT);
-    else if (equal(parser->problem, "could not find expected ':'"))
+    else if (same_text(parser->problem, "could not find expected ':'"))
         fault_at(&events->fault, begun, "expected a colon and a space after the key");
-    else if (has_prefix(parser->problem, "mapping values are not allowed"))
+    else if (starts_with(parser->problem, "mapping values are not allowed"))
         fault_at(&events->fault, at, "unexpected colon; check the indentation, or quote the value");
-    else if (equal(parser->problem, "did not find expected key"))
+    else if (same_text(parser->problem, "did not find expected key"))
         fault_at(&events->fault, at, "expected a key; check the indentation and the quotes");
-    else if (equal(parser->problem, "found character that cannot start any token"))
+    else if (same_text(parser->problem, "found character that cannot start any token"))
         fault_at(&events->fault, at, "a value cannot start with this character; put it in quotes");
     else if (parser->context)
         fault_at(&events->fault, at, "%s %s from line %d", parser->problem, parser->context,

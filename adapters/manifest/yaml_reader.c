@@ -76,7 +76,7 @@ static void read_items_member(YamlReader *reader, json_t *map)
 static bool is_items_key(const yaml_event_t *event)
 {
     return event->type == YAML_SCALAR_EVENT &&
-           equal((const char *)event->data.scalar.value, "items");
+           same_text((const char *)event->data.scalar.value, "items");
 }
 
 static json_t *read_top_map(YamlReader *reader)

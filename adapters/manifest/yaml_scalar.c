@@ -128,18 +128,18 @@ static json_t *read_base64(const char *text)
 
 static bool fits_tag(const json_t *value, const char *tag)
 {
-    return (equal(tag, YAML_NULL_TAG) && json_is_null(value)) ||
-           (equal(tag, YAML_BOOL_TAG) && json_is_boolean(value)) ||
-           (equal(tag, YAML_INT_TAG) && json_is_integer(value)) ||
-           (equal(tag, YAML_FLOAT_TAG) && json_is_number(value));
+    return (same_text(tag, YAML_NULL_TAG) && json_is_null(value)) ||
+           (same_text(tag, YAML_BOOL_TAG) && json_is_boolean(value)) ||
+           (same_text(tag, YAML_INT_TAG) && json_is_integer(value)) ||
+           (same_text(tag, YAML_FLOAT_TAG) && json_is_number(value));
 }
 
 static json_t *read_tagged(const char *tag, const char *text, size_t length)
 {
-    if (equal(tag, "tag:yaml.org,2002:binary"))
+    if (same_text(tag, "tag:yaml.org,2002:binary"))
         return read_base64(text);
-    if (!equal(tag, YAML_NULL_TAG) && !equal(tag, YAML_BOOL_TAG) && !equal(tag, YAML_INT_TAG) &&
-        !equal(tag, YAML_FLOAT_TAG))
+    if (!same_text(tag, YAML_NULL_TAG) && !same_text(tag, YAML_BOOL_TAG) &&
+        !same_text(tag, YAML_INT_TAG) && !same_text(tag, YAML_FLOAT_TAG))
         return json_stringn(text, length);
     json_t *value = read_typed(text);
     if (fits_tag(value, tag))

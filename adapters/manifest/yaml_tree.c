@@ -138,10 +138,11 @@ json_t *yaml_tree_value(YamlTree *tree)
 
 static bool is_merge_key(const yaml_event_t *event)
 {
-    if (event->type != YAML_SCALAR_EVENT || !equal((const char *)event->data.scalar.value, "<<"))
+    if (event->type != YAML_SCALAR_EVENT ||
+        !same_text((const char *)event->data.scalar.value, "<<"))
         return false;
     return event->data.scalar.plain_implicit ||
-           equal((const char *)event->data.scalar.tag, "tag:yaml.org,2002:merge");
+           same_text((const char *)event->data.scalar.tag, "tag:yaml.org,2002:merge");
 }
 
 /* A merge key (<<) overwrites the keys before it. If it lists several maps, the first wins. */

@@ -51,7 +51,8 @@ static json_t *editable(Pool *pool, const json_t *object)
     EACH_FIELD (key, value, dig(object, "metadata.labels"))
         put(pool, dig(part, "metadata.labels"), key, value);
     EACH_FIELD (key, value, dig(object, "metadata.annotations"))
-        put(pool, dig(part, "metadata.annotations"), key, equal(key, LAST_APPLIED) ? NULL : value);
+        put(pool, dig(part, "metadata.annotations"), key,
+            same_text(key, LAST_APPLIED) ? NULL : value);
     return part;
 }
 
@@ -85,14 +86,14 @@ void describe_edit(Report *report, const ResourceEdit *edit)
                                                      : pack(pool, "[s]", "the resource");
     const json_t *input;
     EACH_ITEM (input, edit->inputs)
-        append(pool, report->edited, json_at(input, "label"));
+        append(pool, report->edited, dig(input, "label"));
     give_effects(report, &edit->effects);
 }
 
 static bool has_same_finding(const ReportObject *object, const ReportFinding *finding)
 {
     EACH_IN (other, object->findings)
-        if (equal(other->path, finding->path) && other->type == finding->type &&
+        if (same_text(other->path, finding->path) && other->type == finding->type &&
             same_json(other->expected, finding->expected))
             return true;
     return false;
@@ -118,7 +119,7 @@ static void allow_restart(ReportObject *object)
 static bool has_change(PossibleChanges changes, PossibleChange wanted)
 {
     EACH_IN (change, changes)
-        if (equal(change->path, wanted.path) && equal(change->message, wanted.message) &&
+        if (same_text(change->path, wanted.path) && same_text(change->message, wanted.message) &&
             same_json(change->because, wanted.because))
             return true;
     return false;
@@ -135,7 +136,7 @@ void add_possible_change(Report *report, ReportObject *object, PossibleChange ch
         EACH_IN (each, report->objects)
             allow_restart(each);
     else if (path_is_within(change.path, "spec.template") || !*change.path ||
-             equal(change.path, "spec"))
+             same_text(change.path, "spec"))
         allow_restart(object);
 }
 
@@ -144,8 +145,8 @@ void add_changed_input(Report *report, const json_t *input)
     add_possible_change(
         report, NULL,
         (PossibleChange){
-            "", pack(&report->pool, "[O]", json_at(input, "label")),
-            json_at(input, "isUnread")
+            "", pack(&report->pool, "[O]", dig(input, "label")),
+            dig(input, "isUnread")
                 ? "the live one could not be read; --base shows whether the edit changes it"
                 : "what the operator makes of its content is not known"});
 }

@@ -30,7 +30,7 @@ static bool is_resource(const Reading *reading, const Stored *object)
 {
     const json_t *kind;
     EACH_ITEM (kind, reading->kinds)
-        if (equal(text_at(kind, "kind"), object->kind) &&
+        if (same_text(text_at(kind, "kind"), object->kind) &&
             same_group(text_at(kind, "apiVersion"), object->api_version))
             return true;
     return false;
@@ -54,8 +54,7 @@ static void check_kind(const Reading *reading, const Stored *object)
 static void add_crds_in(json_t *crds, const Store *store)
 {
     Matches found = {0};
-    store_select(store, (ObjectName){"apiextensions.k8s.io/v1", "CustomResourceDefinition"},
-                 &found);
+    store_select(store, (Identity){"apiextensions.k8s.io/v1", "CustomResourceDefinition"}, &found);
     for (size_t i = 0; i < found.count; i++)
         json_array_append_new(crds, store_parse(found.items[i], false, &(Failure){0}));
     free(found.items);
@@ -70,7 +69,7 @@ static const json_t *find_crd(const Reading *reading, const json_t *resource)
         cluster_resolve(&source->cluster, &kind, &ignored) == KIND_SERVED) {
         char *name =
             xprintf("%s.%.*s", kind.plural, (int)strcspn(kind.api_version, "/"), kind.api_version);
-        ObjectName crd = {"apiextensions.k8s.io/v1", "CustomResourceDefinition", "", name};
+        Identity crd = {"apiextensions.k8s.io/v1", "CustomResourceDefinition", "", name};
         json_array_append_new(reading->crds, live_get(source, crd, &ignored));
         free(name);
     }
@@ -80,7 +79,7 @@ static const json_t *find_crd(const Reading *reading, const json_t *resource)
 /* A file from git often names no namespace. Among files, that of the live resource will do. */
 static void set_namespace(const LiveStore *source, json_t *resource)
 {
-    ObjectName name = name_of(resource);
+    Identity name = name_of(resource);
     const Operator *operator_ =
         catalog_find(source->cluster.inventory.catalog, name.api_version, name.kind);
     const char *namespace = source->cluster.selection.namespace;
@@ -91,7 +90,7 @@ static void set_namespace(const LiveStore *source, json_t *resource)
     store_select(source->cluster.inventory.store, name, &found);
     const char *usual =
         found.count == 1 && *found.items[0]->namespace ? found.items[0]->namespace : "default";
-    json_object_set_new(json_at(resource, "metadata"), "namespace",
+    json_object_set_new(dig(resource, "metadata"), "namespace",
                         json_of_text(namespace ? namespace : usual));
     free(found.items);
 }
@@ -100,7 +99,7 @@ static Contents contents_of(const Reading *reading, const Store *store, bool che
 {
     Contents contents = {json_array(), {0}, json_array()};
     Matches all = {0};
-    store_select(store, (ObjectName){0}, &all);
+    store_select(store, (Identity){0}, &all);
     for (size_t i = 0; i < all.count; i++) {
         Failure failure;
         json_t *object = store_parse(all.items[i], false, &failure);
@@ -114,7 +113,7 @@ static Contents contents_of(const Reading *reading, const Store *store, bool che
         } else {
             if (checks_kinds)
                 check_kind(reading, all.items[i]);
-            if (equal(all.items[i]->kind, "Deployment"))
+            if (same_text(all.items[i]->kind, "Deployment"))
                 set_namespace(reading->source, object);
             json_array_append_new(contents.others, object);
         }
@@ -137,15 +136,15 @@ static bool add_namespaces_of_inputs(LiveStore *source, const json_t *objects)
     bool any = false;
     const json_t *object;
     EACH_ITEM (object, objects) {
-        bool is_namespace = equal(name_of(object).kind, "Namespace");
+        bool is_namespace = same_text(name_of(object).kind, "Namespace");
         if (is_namespace)
             live_add_namespace(source, name_of(object).name);
-        any |= is_namespace || equal(name_of(object).kind, "CustomResourceDefinition");
+        any |= is_namespace || same_text(name_of(object).kind, "CustomResourceDefinition");
         if (!is_input_kind(name_of(object).kind))
             continue;
         any = true;
         if (!*name_of(object).namespace && usual)
-            json_object_set_new(json_at(object, "metadata"), "namespace", json_of_text(usual));
+            json_object_set_new(dig(object, "metadata"), "namespace", json_of_text(usual));
         live_add_namespace(source, name_of(object).namespace);
     }
     return any;
@@ -156,7 +155,7 @@ static bool add_namespaces_of_inputs(LiveStore *source, const json_t *objects)
 /* Tells whether the resource is met for the first time. */
 static bool mark_seen(const Reading *reading, const json_t *resource)
 {
-    ObjectName name = name_of(resource);
+    Identity name = name_of(resource);
     char *key = result_key("", name.kind, name.namespace, name.name);
     bool is_first = !json_object_get(reading->seen, key);
     json_object_set_new(reading->seen, key, json_true());
@@ -164,24 +163,23 @@ static bool mark_seen(const Reading *reading, const json_t *resource)
     return is_first;
 }
 
-static const json_t *find_in(const json_t *objects, ObjectName name)
+static const json_t *find_in(const json_t *objects, Identity name)
 {
     const json_t *each;
     EACH_ITEM (each, objects)
-        if (equal(name_of(each).name, name.name) && equal(name_of(each).kind, name.kind) &&
-            equal(name_of(each).namespace, name.namespace))
+        if (same_text(name_of(each).name, name.name) && same_text(name_of(each).kind, name.kind) &&
+            same_text(name_of(each).namespace, name.namespace))
             return each;
     return NULL;
 }
 
 static json_t *find_live(LiveStore *source, const json_t *resource)
 {
-    ObjectName name = name_of(resource);
+    Identity name = name_of(resource);
     live_read(source, name.api_version, name.kind, READ_REQUIRED);
     json_t *live = live_find(source, name);
     if (live && *name.namespace)
-        json_object_set(json_at(live, "metadata"), "namespace",
-                        json_at(resource, "metadata.namespace"));
+        json_object_set(dig(live, "metadata"), "namespace", dig(resource, "metadata.namespace"));
     return live;
 }
 
@@ -189,7 +187,7 @@ static json_t *stored_after_edit(const Reading *reading, const json_t *edited, c
                                  const json_t *live, FoundEffects *effects)
 {
     LiveStore *source = reading->source;
-    ObjectName name = name_of(edited);
+    Identity name = name_of(edited);
     live_read(source, "apps/v1", "Deployment", 0);
     const json_t *crd = find_crd(reading, edited);
     json_t *owned = live_owned_by(source, edited);
@@ -259,7 +257,7 @@ static void add_removed(Reading *reading, const json_t *resource)
 static void add_users_of_inputs(Reading *reading, const json_t *kind)
 {
     LiveStore *source = reading->source;
-    ObjectName pattern = {text_at(kind, "apiVersion"), text_at(kind, "kind")};
+    Identity pattern = {text_at(kind, "apiVersion"), text_at(kind, "kind")};
     live_read(source, pattern.api_version, pattern.kind, 0);
     if (cluster_is_unreadable(&source->cluster, pattern.kind))
         complain("no %s could be read, so any that names an object of the files is not planned",
@@ -297,7 +295,7 @@ static void add_operator_edits(const Reading *reading, const json_t *objects)
 
 static bool is_removed(const Reading *reading, const json_t *object, const char *kind)
 {
-    return equal(name_of(object).kind, kind) &&
+    return same_text(name_of(object).kind, kind) &&
            !object_among(reading->files.others, kind, name_of(object).name);
 }
 

@@ -12,8 +12,8 @@ void add_effect(FoundEffects *effects, EffectType type, const char *path, const 
     Effect effect = {type, format_text(pool, "%s", path), format_list(pool, format, arguments)};
     va_end(arguments);
     EACH_IN (other, effects->list)
-        if (other->type == type && equal(other->path, path) &&
-            equal(other->message, effect.message))
+        if (other->type == type && same_text(other->path, path) &&
+            same_text(other->message, effect.message))
             return;
     *ADD_TO(pool, effects->list) = effect;
 }
@@ -84,11 +84,11 @@ static json_t *hosts_of(Pool *pool, const json_t *objects)
     const json_t *object, *each;
     EACH_ITEM (object, objects) {
         const char *kind = name_of(object).kind;
-        EACH_ITEM (each, equal(kind, "Ingress") ? dig(object, "spec.rules") : NULL)
+        EACH_ITEM (each, same_text(kind, "Ingress") ? dig(object, "spec.rules") : NULL)
             add_host(pool, hosts, dig(each, "host"));
-        EACH_ITEM (each, equal(kind, "HTTPRoute") ? dig(object, "spec.hostnames") : NULL)
+        EACH_ITEM (each, same_text(kind, "HTTPRoute") ? dig(object, "spec.hostnames") : NULL)
             add_host(pool, hosts, each);
-        add_host(pool, hosts, equal(kind, "Route") ? dig(object, "spec.host") : NULL);
+        add_host(pool, hosts, same_text(kind, "Route") ? dig(object, "spec.host") : NULL);
     }
     return hosts;
 }
@@ -114,7 +114,7 @@ static const char *claim_of_volume(Pool *pool, const json_t *workload, const cha
 {
     const json_t *template;
     EACH_ITEM (template, dig(workload, "spec.volumeClaimTemplates"))
-        if (equal(name_of(template).name, volume))
+        if (same_text(name_of(template).name, volume))
             return format_text(pool, "%s-%s-0", volume, name_of(workload).name);
     return dig_text(entry_named(dig(pod_template_of(workload), "spec.volumes"), volume),
                     "persistentVolumeClaim.claimName");
@@ -142,7 +142,7 @@ static json_t *mounts_of(Pool *pool, const json_t *objects)
 
 static bool agree(const json_t *a, const json_t *b, const char *key)
 {
-    return equal(text_at(a, key), text_at(b, key));
+    return same_text(text_at(a, key), text_at(b, key));
 }
 
 /* Whether a mount has this claim. If `user` is a mount too, it must be of the same workload. */

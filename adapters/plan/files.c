@@ -42,7 +42,7 @@ const Stored *store_json(Store *store, const json_t *object)
 static bool has_kustomization(const char *folder)
 {
     bool found = false;
-    for (size_t i = 0; i < LENGTH_OF(kustomization_names); i++) {
+    for (size_t i = 0; i < COUNT_OF(kustomization_names); i++) {
         char *path = xprintf("%s/%s", folder, kustomization_names[i]);
         found |= access(path, F_OK) == 0;
         free(path);

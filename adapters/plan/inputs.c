@@ -13,7 +13,7 @@ static bool holds_text(const json_t *part, const char *text)
     EACH_ITEM (child, part)
         if (holds_text(child, text))
             return true;
-    return equal(json_string_value(part), text);
+    return same_text(json_string_value(part), text);
 }
 
 bool is_input_kind(const char *kind)
@@ -21,34 +21,35 @@ bool is_input_kind(const char *kind)
     return is_one_of(kind, (const char *[]){"ConfigMap", "Secret", "PersistentVolumeClaim", NULL});
 }
 
-static bool is_in_reach(ObjectName object, const char *namespace)
+static bool is_in_reach(Identity object, const char *namespace)
 {
-    return !*object.namespace || !*namespace || equal(object.namespace, namespace);
+    return !*object.namespace || !*namespace || same_text(object.namespace, namespace);
 }
 
 /* Gives the namespace in which the resource looks for the object, or NULL if it does not. */
-static const char *where_named(const json_t *resource, const json_t *needs, ObjectName object)
+static const char *where_named(const json_t *resource, const json_t *needs, Identity object)
 {
     const json_t *need;
     EACH_ITEM (need, needs) {
-        ObjectName wanted = name_in(need);
-        if (equal(text_at(need, "role"), "input") && equal(wanted.kind, object.kind) &&
-            equal(wanted.name, object.name) && is_in_reach(object, wanted.namespace))
+        Identity wanted = name_in(need);
+        if (same_text(text_at(need, "role"), "input") && same_text(wanted.kind, object.kind) &&
+            same_text(wanted.name, object.name) && is_in_reach(object, wanted.namespace))
             return wanted.namespace;
     }
     const char *namespace = name_of(resource).namespace;
-    bool may_be_named = equal(object.api_version, "v1") && is_input_kind(object.kind);
+    bool may_be_named = same_text(object.api_version, "v1") && is_input_kind(object.kind);
     if (!may_be_named || !is_in_reach(object, namespace) ||
-        !holds_text(json_at(resource, "spec"), object.name))
+        !holds_text(dig(resource, "spec"), object.name))
         return NULL;
     return *namespace ? namespace : object.namespace;
 }
 
-static const json_t *twin_of(const json_t *objects, ObjectName name)
+static const json_t *twin_of(const json_t *objects, Identity name)
 {
     const json_t *object;
     EACH_ITEM (object, objects)
-        if (equal(name_of(object).kind, name.kind) && equal(name_of(object).name, name.name) &&
+        if (same_text(name_of(object).kind, name.kind) &&
+            same_text(name_of(object).name, name.name) &&
             is_in_reach(name_of(object), name.namespace))
             return object;
     return NULL;
@@ -62,18 +63,18 @@ static json_t *as_sent(const json_t *object, const char *namespace)
     json_t *copy = json_deep_copy(object);
     const char *key;
     const json_t *text;
-    EACH_FIELD (key, text, json_at(object, "stringData")) {
+    EACH_FIELD (key, text, dig(object, "stringData")) {
         Buffer encoded = {0};
         buffer_add_text(&encoded, "");
         buffer_add_base64(&encoded, json_is_string(text) ? json_string_value(text) : "");
-        if (!json_at(copy, "data"))
+        if (!dig(copy, "data"))
             json_object_set_new(copy, "data", json_object());
-        json_object_set_new(json_at(copy, "data"), key, json_string(encoded.bytes));
+        json_object_set_new(dig(copy, "data"), key, json_string(encoded.bytes));
         buffer_free(&encoded);
     }
     json_object_del(copy, "stringData");
     if (*namespace)
-        json_object_set_new(json_at(copy, "metadata"), "namespace", json_of_text(namespace));
+        json_object_set_new(dig(copy, "metadata"), "namespace", json_of_text(namespace));
     return copy;
 }
 
@@ -85,20 +86,20 @@ static bool differ(const json_t *before, const json_t *after)
     bool any = false;
     /* The server fills in a Secret's type, which can never change. */
     EACH_ITEM (field, fields)
-        any |= !equal(json_string_value(field), "type");
+        any |= !same_text(json_string_value(field), "type");
     json_decref(fields);
     return any;
 }
 
 /* `file` is NULL if the edit removes the object. Gives NULL if nothing changes. */
-static json_t *change_of(const LiveStore *source, ObjectName name, const json_t *file,
+static json_t *change_of(const LiveStore *source, Identity name, const json_t *file,
                          const json_t *base)
 {
     json_t *live = live_get(source, name, &(Failure){0});
     json_t *edited = as_sent(file, name.namespace), *earlier = as_sent(base, name.namespace);
     json_t *after = edited ? overlay_edit(&(Overlay){edited, live, earlier}) : NULL;
     /* Few may read a Secret, and few exports hold one, so its absence shows nothing. */
-    bool is_unread = !live && equal(name.kind, "Secret");
+    bool is_unread = !live && same_text(name.kind, "Secret");
     json_t *change = NULL;
     if (is_unread ? differ(earlier, edited) : differ(live, after))
         change = json_pack("{sosO*sO*sO*}", "label", json_sprintf("%s %s", name.kind, name.name),
@@ -122,13 +123,13 @@ json_t *changed_inputs(const LiveStore *source, const json_t *resource, const js
     json_array_extend(all, (json_t *)base);
     const json_t *object;
     EACH_ITEM (object, all) {
-        ObjectName name = name_of(object);
+        Identity name = name_of(object);
         if (!(name.namespace = where_named(resource, needs, name)))
             continue;
         const json_t *file = twin_of(files, name);
         /* Pods mount a claim whatever its settings are, so only its removal matters. */
-        if (!file ||
-            (object_index < json_array_size(files) && !equal(name.kind, "PersistentVolumeClaim")))
+        if (!file || (object_index < json_array_size(files) &&
+                      !same_text(name.kind, "PersistentVolumeClaim")))
             json_array_append_new(changes, change_of(source, name, file, twin_of(base, name)));
     }
     json_decref(all);
@@ -141,8 +142,8 @@ void add_deleted_claims(FoundEffects *effects, const json_t *live, const json_t 
 {
     const json_t *object;
     EACH_ITEM (object, live ? base : NULL) {
-        ObjectName name = name_of(object);
-        if (!equal(name.kind, "PersistentVolumeClaim") ||
+        Identity name = name_of(object);
+        if (!same_text(name.kind, "PersistentVolumeClaim") ||
             !(name.namespace = where_named(live, NULL, name)) || twin_of(files, name))
             continue;
         add_effect(effects, EFFECT_DELETES_CLAIM, "",
@@ -155,10 +156,10 @@ void stage_inputs(LiveStore *source, const json_t *inputs, const char *side)
     Store *store = source->cluster.inventory.store;
     const json_t *input;
     EACH_ITEM (input, inputs) {
-        const json_t *other = json_at(input, equal(side, "after") ? "before" : "after");
+        const json_t *other = dig(input, same_text(side, "after") ? "before" : "after");
         const Stored *stored = other ? store_find(store, name_of(other)) : NULL;
-        if (json_at(input, side))
-            store_json(store, json_at(input, side));
+        if (dig(input, side))
+            store_json(store, dig(input, side));
         else if (stored)
             store_remove(store, stored);
     }

@@ -121,7 +121,7 @@ bool pods_hold_data(const Inventory *inventory, const CheckInput *input, const j
 
 /* It is left out if it is there already. */
 void add_effect(FoundEffects *effects, EffectType type, const char *path, const char *format, ...)
-    FORMATTED(4);
+    PRINTF_LIKE(4);
 void give_effects(Report *report, const FoundEffects *effects);
 /* Add what a new CRD does to a stored resource. */
 void add_effects_of_crd(FoundEffects *effects, const json_t *crd, const json_t *resource);

@@ -7,8 +7,8 @@ static bool needs_every_config_map(const json_t *needs)
 {
     const json_t *need;
     EACH_ITEM (need, needs)
-        if (equal(name_in(need).kind, "ConfigMap") && !name_in(need).name &&
-            !equal(text_at(need, "role"), "owned"))
+        if (same_text(name_in(need).kind, "ConfigMap") && !name_in(need).name &&
+            !same_text(text_at(need, "role"), "owned"))
             return true;
     return false;
 }
@@ -16,7 +16,7 @@ static bool needs_every_config_map(const json_t *needs)
 static void read_need(LiveStore *source, const json_t *need, unsigned flags)
 {
     live_read(source, name_in(need).api_version, name_in(need).kind,
-              flags | (json_at(need, "optional") ? 0 : READ_REQUIRED));
+              flags | (dig(need, "optional") ? 0 : READ_REQUIRED));
 }
 
 /* A kind is listed once, so a Secret that is needed whole comes before one that is not. */
@@ -27,7 +27,7 @@ void read_needs(LiveStore *source, const json_t *needs)
     live_forget(source);
     source->wanted_names = needs_every_config_map(needs) ? NULL : names;
     EACH_ITEM (need, needs)
-        if (!json_at(need, "metadataOnly"))
+        if (!dig(need, "metadataOnly"))
             read_need(source, need, READ_SECRET_DATA);
     EACH_ITEM (need, needs)
         read_need(source, need, 0);

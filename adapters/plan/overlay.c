@@ -34,7 +34,7 @@ static json_t *apply_client_side(const json_t *edited, const json_t *live, const
 
 static json_t *last_applied(const json_t *live)
 {
-    const json_t *text = json_object_get(json_at(live, "metadata.annotations"), LAST_APPLIED);
+    const json_t *text = json_object_get(dig(live, "metadata.annotations"), LAST_APPLIED);
     return json_is_string(text) ? json_loads(json_string_value(text), 0, NULL) : NULL;
 }
 
@@ -43,14 +43,14 @@ static json_t *last_applied(const json_t *live)
 /* Helm 3 sends updates, but it too removes the fields that it has stopped setting. */
 static bool is_apply(const json_t *entry)
 {
-    return !json_at(entry, "subresource") && (equal(text_at(entry, "operation"), "Apply") ||
-                                              equal(text_at(entry, "manager"), "helm"));
+    return !dig(entry, "subresource") && (same_text(text_at(entry, "operation"), "Apply") ||
+                                          same_text(text_at(entry, "manager"), "helm"));
 }
 
 static bool is_client_side_apply(const json_t *entry)
 {
     return !is_apply(entry) &&
-           json_object_get(json_at(entry, "fieldsV1.f:metadata.f:annotations"), "f:" LAST_APPLIED);
+           json_object_get(dig(entry, "fieldsV1.f:metadata.f:annotations"), "f:" LAST_APPLIED);
 }
 
 /* How many of the file's fields a writer has set. Its keys start with `prefix`. */
@@ -87,17 +87,18 @@ static bool is_likelier(Applier one, Applier other)
 static const char *server_side_manager(const Overlay *overlay, const json_t *last)
 {
     if (overlay->field_manager)
-        return equal(overlay->field_manager, CLIENT_SIDE_MANAGER) ? NULL : overlay->field_manager;
-    const json_t *entries = json_at(overlay->live, "metadata.managedFields"), *entry;
-    const json_t *spec = json_at(overlay->edited, "spec");
-    Applier best = {NULL, "", shared_fields(spec, json_at(last, "spec"), "")};
+        return same_text(overlay->field_manager, CLIENT_SIDE_MANAGER) ? NULL
+                                                                      : overlay->field_manager;
+    const json_t *entries = dig(overlay->live, "metadata.managedFields"), *entry;
+    const json_t *spec = dig(overlay->edited, "spec");
+    Applier best = {NULL, "", shared_fields(spec, dig(last, "spec"), "")};
     EACH_ITEM (entry, entries)
         if (is_client_side_apply(entry))
             best.time = text_at(entry, "time");
     bool is_found = last != NULL;
     EACH_ITEM (entry, entries) {
         Applier one = {text_at(entry, "manager"), text_at(entry, "time"),
-                       shared_fields(spec, json_at(entry, "fieldsV1.f:spec"), "f:")};
+                       shared_fields(spec, dig(entry, "fieldsV1.f:spec"), "f:")};
         if (!is_apply(entry) || is_operator_of(overlay->live, overlay->owned, one.manager))
             continue;
         best = !is_found || is_likelier(one, best) ? one : best;
@@ -109,20 +110,21 @@ static const char *server_side_manager(const Overlay *overlay, const json_t *las
 /* When kubectl turns to server-side apply, it takes over what it had applied as a client. */
 static bool is_own_entry(const json_t *entry, const char *manager)
 {
-    return (is_apply(entry) && equal(text_at(entry, "manager"), manager)) ||
-           (equal(manager, "kubectl") && is_client_side_apply(entry));
+    return (is_apply(entry) && same_text(text_at(entry, "manager"), manager)) ||
+           (same_text(manager, "kubectl") && is_client_side_apply(entry));
 }
 
 static json_t *apply_as(const Overlay *overlay, const char *manager)
 {
     json_t *own = json_array(), *others = json_array();
-    const json_t *entries = json_at(overlay->live, "metadata.managedFields"), *entry;
+    const json_t *entries = dig(overlay->live, "metadata.managedFields"), *entry;
     bool can_conflict = overlay->effects != NULL;
     EACH_ITEM (entry, entries) {
         bool is_own = is_own_entry(entry, manager);
-        json_array_append(is_own ? own : others, json_at(entry, "fieldsV1"));
+        json_array_append(is_own ? own : others, dig(entry, "fieldsV1"));
         /* Helm 3 sends updates, which take a field from its manager without asking. */
-        can_conflict &= !is_own || !is_apply(entry) || equal(text_at(entry, "operation"), "Apply");
+        can_conflict &=
+            !is_own || !is_apply(entry) || same_text(text_at(entry, "operation"), "Apply");
     }
     EACH_ITEM (entry, can_conflict ? entries : NULL)
         if (!is_own_entry(entry, manager))
@@ -136,12 +138,12 @@ static json_t *apply_as(const Overlay *overlay, const char *manager)
 static json_t *applied(const Overlay *overlay)
 {
     /* A file that was exported from the server had every field, so what it lacks was taken out. */
-    if (json_at(overlay->edited, "metadata.uid") && !overlay->field_manager)
+    if (dig(overlay->edited, "metadata.uid") && !overlay->field_manager)
         return json_deep_copy(overlay->edited);
     json_t *last = last_applied(overlay->live);
     const char *manager = server_side_manager(overlay, last);
     /* If nothing records who wrote what, any field that the file lacks may have been taken out. */
-    if (!last && !overlay->base && !json_at(overlay->live, "metadata.managedFields"))
+    if (!last && !overlay->base && !dig(overlay->live, "metadata.managedFields"))
         last = json_deep_copy(overlay->live);
     json_t *result =
         manager ? apply_as(overlay, manager)
@@ -161,13 +163,13 @@ json_t *overlay_edit(const Overlay *overlay)
     const json_t *live = overlay->live;
     if (!live)
         return json_deep_copy(overlay->edited);
-    json_t *result = applied(overlay), *metadata = json_deep_copy(json_at(live, "metadata"));
-    copy_member(metadata, json_at(result, "metadata"), "labels");
-    copy_member(metadata, json_at(result, "metadata"), "annotations");
+    json_t *result = applied(overlay), *metadata = json_deep_copy(dig(live, "metadata"));
+    copy_member(metadata, dig(result, "metadata"), "labels");
+    copy_member(metadata, dig(result, "metadata"), "annotations");
     json_object_set_new(result, "metadata", metadata);
     copy_member(result, live, "apiVersion");
     copy_member(result, live, "status");
-    if (!json_at(result, "spec") && json_at(live, "spec"))
+    if (!dig(result, "spec") && dig(live, "spec"))
         json_object_set_new(result, "spec", json_object());
     return result;
 }

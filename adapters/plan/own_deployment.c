@@ -22,10 +22,10 @@ static json_t *kind_job(Pool *pool, const void *context)
 
 json_t *kind_served_by(const LiveStore *source, const Recorder *recorder, const json_t *object)
 {
-    if (!equal(name_of(object).kind, "Deployment"))
+    if (!same_text(name_of(object).kind, "Deployment"))
         return NULL;
-    if (recorder && equal(name_of(object).name, name_of(recorder->deployment).name))
-        return json_incref(json_at(json_array_get(recorder->kinds, 0), "kind"));
+    if (recorder && same_text(name_of(object).name, name_of(recorder->deployment).name))
+        return json_incref(dig(json_array_get(recorder->kinds, 0), "kind"));
     json_t *kind = NULL;
     pool_run_json(&kind, kind_job, &(Question){source->cluster.inventory.catalog, object}, NULL);
     return json_is_string(kind) ? kind : NULL;
@@ -33,7 +33,7 @@ json_t *kind_served_by(const LiveStore *source, const Recorder *recorder, const 
 
 static bool runs_no_pod(const json_t *deployment)
 {
-    const json_t *replicas = json_at(deployment, "spec.replicas");
+    const json_t *replicas = dig(deployment, "spec.replicas");
     return !deployment || (replicas && !json_integer_value(replicas));
 }
 
@@ -53,7 +53,7 @@ static bool differs_from_live(const json_t *file, const json_t *live)
 static bool changes_pods(const json_t *file, const json_t *base, const json_t *live)
 {
     if (base)
-        return !same_json(json_at(file, "spec.template.spec"), json_at(base, "spec.template.spec"));
+        return !same_json(dig(file, "spec.template.spec"), dig(base, "spec.template.spec"));
     return !live || differs_from_live(file, live);
 }
 
@@ -65,7 +65,7 @@ static Effect effect_of(const json_t *file, const json_t *base, const json_t *li
     if (runs_no_pod(file))
         return (Effect){EFFECT_STOPS_OPERATOR, file ? "spec.replicas" : "",
                         was_stopped ? NULL : "no resource is kept up to date any more"};
-    if (was_stopped && json_at(file, "spec.replicas"))
+    if (was_stopped && dig(file, "spec.replicas"))
         return (Effect){EFFECT_CHANGES_OPERATOR, "spec.replicas",
                         "it starts again, and carries out what was edited meanwhile"};
     return (Effect){EFFECT_CHANGES_OPERATOR, "spec.template.spec",
@@ -78,7 +78,7 @@ static Effect effect_of(const json_t *file, const json_t *base, const json_t *li
 void predict_operator_edit(const LiveStore *source, const json_t *kind, const json_t *file,
                            const json_t *base)
 {
-    ObjectName name = name_of(file ? file : base);
+    Identity name = name_of(file ? file : base);
     json_t *live = live_get(source, name, &(Failure){0});
     Effect effect = effect_of(file, base, live);
     if (effect.message) {

@@ -106,7 +106,7 @@ static bool follows_status(const Reach *reach, Value value)
     const json_t *path;
     EACH_ITEM (path, paths) {
         const char *text = text_at(reach->call->edit->live, json_string_value(path));
-        if (has_prefix(json_string_value(path), "status.") &&
+        if (starts_with(json_string_value(path), "status.") &&
             (holds_edited_text(reach, text) || (reach->moves_address && strstr(text, "://"))))
             return true;
     }
@@ -165,7 +165,8 @@ static const Value *twin_of(const Reach *reach, const Place *place, Value own, s
         earlier += !is_unset(own.items[i]) && !key_of_item(reach, place, own.items[i]);
     for (size_t i = 0; i < other.count; i++) {
         const char *other_key = key_of_item(reach, place, other.items[i]);
-        if (!is_unset(other.items[i]) && (key ? equal(key, other_key) : !other_key && !earlier--))
+        if (!is_unset(other.items[i]) &&
+            (key ? same_text(key, other_key) : !other_key && !earlier--))
             return &other.items[i];
     }
     return NULL;
@@ -246,8 +247,8 @@ static const DerivedObject *same_object_in(const Side *side, const DerivedObject
 {
     for (size_t i = 0; i < side->objects.count; i++) {
         const DerivedObject *other = &side->objects.items[i];
-        if (!side->superseded[i] && equal(other->identity.kind, object->identity.kind) &&
-            (object->identity.name ? equal(other->identity.name, object->identity.name)
+        if (!side->superseded[i] && same_text(other->identity.kind, object->identity.kind) &&
+            (object->identity.name ? same_text(other->identity.name, object->identity.name)
                                    : other->template == object->template))
             return other;
     }
@@ -258,8 +259,8 @@ static ReportObject *part_for(const Reach *reach, const DerivedObject *object)
 {
     Identity identity = object->live ? identity_of(object->live) : object->identity;
     EACH_IN (part, reach->call->after->report->objects)
-        if (equal(part->identity.kind, identity.kind) &&
-            equal(part->identity.name, identity.name ? identity.name : ""))
+        if (same_text(part->identity.kind, identity.kind) &&
+            same_text(part->identity.name, identity.name ? identity.name : ""))
             return part;
     return NULL;
 }
@@ -350,7 +351,7 @@ static bool is_listed(Clauses clauses, const char *field)
 /* A key that needs quotes, such as spec["log-level"], is not among the words after dots. */
 static bool is_named_in(Pool *pool, const json_t *words, const char *field)
 {
-    const char *name = has_prefix(field, "spec.") ? strrchr(field, '.') + 1 : "";
+    const char *name = starts_with(field, "spec.") ? strrchr(field, '.') + 1 : "";
     return json_object_get(words, copy_bytes(pool, name, strcspn(name, "[")));
 }
 

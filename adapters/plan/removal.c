@@ -14,7 +14,7 @@ typedef struct {
 static bool has_only_owners_among(const json_t *object, const json_t *going)
 {
     const json_t *owner;
-    EACH_ITEM (owner, json_at(object, "metadata.ownerReferences"))
+    EACH_ITEM (owner, dig(object, "metadata.ownerReferences"))
         if (!object_among(going, text_at(owner, "kind"), text_at(owner, "name")))
             return false;
     return true;
@@ -55,13 +55,13 @@ static ReportBuilder *removal_job(Pool *pool, const void *context)
 /* A new resource beside it with the same kind, if there is just one. */
 static const char *new_name_of(const ResourceEdit *removed, ResourceEdits edits)
 {
-    ObjectName old = name_of(removed->resource);
+    Identity old = name_of(removed->resource);
     const char *found = NULL;
     size_t count = 0;
     for (size_t i = 0; i < edits.count; i++) {
-        ObjectName name = name_of(edits.items[i].resource);
-        if (!edits.items[i].live && equal(name.kind, old.kind) &&
-            equal(name.namespace, old.namespace)) {
+        Identity name = name_of(edits.items[i].resource);
+        if (!edits.items[i].live && same_text(name.kind, old.kind) &&
+            same_text(name.namespace, old.namespace)) {
             found = name.name;
             count++;
         }
@@ -73,7 +73,7 @@ static void predict_removal(const LiveStore *source, const ResourceEdit *edit, c
 {
     const json_t *resource = edit->resource;
     const Inventory *inventory = &source->cluster.inventory;
-    ObjectName name = name_of(resource);
+    Identity name = name_of(resource);
     Store *store = store_new();
     CheckInput input = {0};
     bool has_spec = catalog_find(inventory->catalog, name.api_version, name.kind) &&

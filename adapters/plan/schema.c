@@ -55,7 +55,7 @@ static bool has_known_fields(Pool *pool, const EditCheck *check, SchemaNode node
     const json_t *part;
     EACH_FIELD (key, part, node.schema ? value : NULL) {
         Location field = {at, key};
-        if (!at && equal(key, "status"))
+        if (!at && same_text(key, "status"))
             continue;
         if (schema_field(node, key).dropped)
             ok = report_unknown(pool, check, &field,
@@ -83,11 +83,11 @@ static bool is_immutable(Pool *pool, const json_t *schema)
     const json_t *entry;
     EACH_ITEM (entry, field_of(schema, VALIDATION_RULES)) {
         Text rule = {.pool = pool};
-        for (const char *at = dig_text_or_empty(entry, "rule"); *at; at++)
+        for (const char *at = text_at(entry, "rule"); *at; at++)
             if (!strchr(" \t\n", *at))
                 text_add_format(&rule, "%c", *at);
-        if (equal(text_string(&rule), "self==oldSelf") ||
-            equal(text_string(&rule), "oldSelf==self"))
+        if (same_text(text_string(&rule), "self==oldSelf") ||
+            same_text(text_string(&rule), "oldSelf==self"))
             return true;
     }
     return false;
@@ -101,7 +101,7 @@ static bool is_only_reordered(const json_t *schema, const json_t *value, const j
     EACH_ITEM (item, value)
         if (!has_item(old, item))
             return false;
-    return (equal(type, "set") || equal(type, "map")) &&
+    return (same_text(type, "set") || same_text(type, "map")) &&
            json_array_size(value) == json_array_size(old);
 }
 
@@ -128,7 +128,8 @@ static const char *why_refused(Pool *pool, const json_t *schema, const json_t *v
         return error;
     error = schema_validate(pool, schema, value, at).error;
     bool has_parts = json_is_object(value) || field_of(schema, "x-kubernetes-list-map-keys");
-    return has_parts && equal(error, schema_validate(pool, schema, old, at).error) ? NULL : error;
+    return has_parts && same_text(error, schema_validate(pool, schema, old, at).error) ? NULL
+                                                                                       : error;
 }
 
 static const char *why_invalid(Pool *pool, const CrdVersion *version, const json_t *stored,
@@ -147,9 +148,9 @@ const json_t *schema_for(const json_t *crd, const json_t *resource)
 {
     const char *slash = strchr(name_of(resource).api_version, '/');
     const json_t *version;
-    EACH_ITEM (version, slash ? json_at(crd, "spec.versions") : NULL)
-        if (equal(text_at(version, "name"), slash + 1))
-            return json_at(version, "schema.openAPIV3Schema");
+    EACH_ITEM (version, slash ? dig(crd, "spec.versions") : NULL)
+        if (same_text(text_at(version, "name"), slash + 1))
+            return dig(version, "schema.openAPIV3Schema");
     return NULL;
 }
 
@@ -229,7 +230,7 @@ static bool has_nothing_beside_spec(Pool *pool, const EditCheck *check)
     const char *key;
     const json_t *part;
     EACH_FIELD (key, part, check->edited)
-        if (is_content_key(key) && !equal(key, "spec") && !json_object_get(check->live, key))
+        if (is_content_key(key) && !same_text(key, "spec") && !json_object_get(check->live, key))
             ok = report_unknown(pool, check, &(Location){NULL, key}, NULL);
     return ok;
 }
@@ -292,7 +293,7 @@ static bool is_qualified_name(Pool *pool, const char *key, bool is_label)
 
 static void require_valid_entries(Pool *pool, const json_t *resource, const char *map)
 {
-    bool is_label = equal(map, "labels");
+    bool is_label = same_text(map, "labels");
     const char *key, *pointer = pointer_to_key(pool, "/metadata", map);
     const json_t *entries = field_of(dig(resource, "metadata"), map), *value;
     size_t size = 0;
@@ -317,7 +318,7 @@ static void require_valid_entries(Pool *pool, const json_t *resource, const char
 
 static void require_valid_metadata(Pool *pool, const json_t *resource)
 {
-    ObjectName name = name_of(resource);
+    Identity name = name_of(resource);
     if (!has_form(pool, name.name, SUBDOMAIN, LONGEST_SUBDOMAIN))
         pool_fail_at(pool, "/metadata/name", -1, "metadata.name must be a DNS name in lower case");
     if (*name.namespace && !has_form(pool, name.namespace, DNS_LABEL, LONGEST_LABEL))

@@ -59,7 +59,7 @@ const json_t *item_with_same_keys(const json_t *list, const json_t *item, const 
 /* In fieldsV1 an item is "k:" and its keys, or "v:" and its value. NULL for any other step. */
 static json_t *item_of_step(const char *step)
 {
-    bool is_item = has_prefix(step, "k:") || has_prefix(step, "v:");
+    bool is_item = starts_with(step, "k:") || starts_with(step, "v:");
     return is_item ? json_loads(step + 2, JSON_DECODE_ANY, NULL) : NULL;
 }
 
@@ -85,7 +85,7 @@ static json_t *key_names_in(const json_t *parts)
 static json_t *key_names(const Node *node)
 {
     const char *type = text_at(node->schema, "x-kubernetes-list-type");
-    if (equal(type, "set"))
+    if (same_text(type, "set"))
         return json_array();
     if (node->has_crd)
         return json_incref(field_of(node->schema, "x-kubernetes-list-map-keys"));
@@ -153,7 +153,7 @@ static void merge_field(json_t *map, const char *key, const json_t *edited, cons
                   &(Location){node->at, key},       node->taken};
     bool is_declared = !node->has_crd || field_of(field_of(node->schema, "properties"), key);
     /* No CRD describes the metadata, but the server knows its fields. */
-    below.has_crd &= !equal(key, "metadata") || field_of(below.schema, "properties");
+    below.has_crd &= !same_text(key, "metadata") || field_of(below.schema, "properties");
     json_object_set_new(map, key,
                         settled(json_object_get(edited, key), json_object_get(live, key), below,
                                 is_declared || !below.has_crd));
@@ -260,7 +260,8 @@ static json_t *merged(const json_t *edited, const json_t *live, const Node *node
     const json_t *value = edited ? edited : live;
     if (json_is_array(value))
         return merged_list(edited, live, node);
-    if (json_is_object(value) && !equal(text_at(node->schema, "x-kubernetes-map-type"), "atomic"))
+    if (json_is_object(value) &&
+        !same_text(text_at(node->schema, "x-kubernetes-map-type"), "atomic"))
         return merged_map(edited, live, node);
     return replaced(edited, live, node);
 }
@@ -276,7 +277,7 @@ void add_conflicts(const Overlay *overlay, const json_t *own, const json_t *entr
     Node root = {overlay->schema,
                  overlay->schema != NULL,
                  (json_t *)own,
-                 json_pack("[O*]", json_at(entry, "fieldsV1")),
+                 json_pack("[O*]", dig(entry, "fieldsV1")),
                  NULL,
                  json_array()};
     json_t *file = json_copy((json_t *)overlay->edited), *path;

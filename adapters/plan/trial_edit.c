@@ -29,10 +29,10 @@ static json_t *with_new_uids(const EditTrial *edit, const json_t *value)
 static void point_at_resource(json_t *copy, const json_t *resource)
 {
     json_t *owner;
-    EACH_ITEM (owner, json_at(copy, "metadata.ownerReferences"))
-        if (equal(text_at(owner, "kind"), name_of(resource).kind) &&
-            equal(text_at(owner, "name"), name_of(resource).name))
-            json_object_set(owner, "uid", json_at(resource, "metadata.uid"));
+    EACH_ITEM (owner, dig(copy, "metadata.ownerReferences"))
+        if (same_text(text_at(owner, "kind"), name_of(resource).kind) &&
+            same_text(text_at(owner, "name"), name_of(resource).name))
+            json_object_set(owner, "uid", dig(resource, "metadata.uid"));
 }
 
 /*
@@ -45,13 +45,12 @@ static json_t *copy_in(EditTrial *edit, const json_t *object, const json_t *reso
     if (resource)
         point_at_resource(copy, resource);
     json_t *stored = trial_create(edit->trial, copy, &edit->failure);
-    json_t *managers = json_at(copy, "metadata.managedFields");
+    json_t *managers = dig(copy, "metadata.managedFields");
     if (!stored)
         failed(&edit->failure, "the sandbox refused a copy of the %s %s: %s", name_of(copy).kind,
                name_of(copy).name, edit->failure.message);
     if (stored && *text_at(object, "metadata.uid"))
-        json_object_set(edit->uids, text_at(object, "metadata.uid"),
-                        json_at(stored, "metadata.uid"));
+        json_object_set(edit->uids, text_at(object, "metadata.uid"), dig(stored, "metadata.uid"));
     if (stored && json_array_size(managers)) {
         json_t *patch = json_pack("{s{sO}}", "metadata", "managedFields", managers);
         json_decref(trial_patch(edit->trial, stored, patch, &(Failure){0}));
@@ -65,12 +64,11 @@ static json_t *copy_in(EditTrial *edit, const json_t *object, const json_t *reso
 /* The copy starts at generation 1. With no status subresource, a plain patch sets the status. */
 static void copy_status(const EditTrial *edit, const json_t *live)
 {
-    json_t *status = json_deep_copy(json_at(live, "status"));
-    const json_t *observed = json_at(status, "observedGeneration");
+    json_t *status = json_deep_copy(dig(live, "status"));
+    const json_t *observed = dig(status, "observedGeneration");
     if (observed)
-        json_object_set_new(
-            status, "observedGeneration",
-            json_integer(json_equal(observed, json_at(live, "metadata.generation"))));
+        json_object_set_new(status, "observedGeneration",
+                            json_integer(json_equal(observed, dig(live, "metadata.generation"))));
     json_t *patch = json_pack("{so}", "status", status);
     json_t *stored = patch ? trial_patch_status(edit->trial, live, patch, &(Failure){0}) : NULL;
     if (patch && !stored)
@@ -91,7 +89,7 @@ static bool copy_inputs(EditTrial *edit, const json_t *inputs)
 }
 
 /* The source holds such an object as it is after the edit, and the trial starts before that. */
-static bool is_edited_input(const EditTrial *edit, const RecordedResource *today, ObjectName name)
+static bool is_edited_input(const EditTrial *edit, const RecordedResource *today, Identity name)
 {
     const json_t *before = object_among(today->inputs, name.kind, name.name);
     const json_t *after = object_among(edit->edited->inputs, name.kind, name.name);
@@ -108,7 +106,7 @@ static bool copy_installation(EditTrial *edit, const RecordedResource *today, co
     EACH_ITEM (object, objects) {
         if (!ok || is_history_kind(name_of(object).kind) ||
             is_edited_input(edit, today, name_of(object)) ||
-            json_at(object, "metadata.deletionTimestamp"))
+            dig(object, "metadata.deletionTimestamp"))
             continue;
         json_t *stored = copy_in(edit, object, resource);
         ok = stored != NULL;
@@ -123,11 +121,11 @@ static void copy_storage_class(Trial *trial, const LiveStore *source, const char
 {
     Failure ignored;
     json_t *live =
-        live_get(source, (ObjectName){"storage.k8s.io/v1", "StorageClass", "", name}, &ignored);
-    json_t *copy = json_pack("{sssss{ss}sssb}", "apiVersion", "storage.k8s.io/v1", "kind",
-                             "StorageClass", "metadata", "name", name, "provisioner",
-                             "example.com/sandbox", "allowVolumeExpansion",
-                             !live || json_is_true(json_at(live, "allowVolumeExpansion")));
+        live_get(source, (Identity){"storage.k8s.io/v1", "StorageClass", "", name}, &ignored);
+    json_t *copy =
+        json_pack("{sssss{ss}sssb}", "apiVersion", "storage.k8s.io/v1", "kind", "StorageClass",
+                  "metadata", "name", name, "provisioner", "example.com/sandbox",
+                  "allowVolumeExpansion", !live || json_is_true(dig(live, "allowVolumeExpansion")));
     json_decref(trial_create(trial, copy, &ignored));
     json_decref(copy);
     json_decref(live);
@@ -139,7 +137,7 @@ Trial *copy_storage_classes(Sandbox *sandbox, const LiveStore *source)
     Trial *trial = trial_open(sandbox, NULL, &ignored);
     json_t *copied = json_object();
     Matches claims = {0};
-    store_select(source->cluster.inventory.store, (ObjectName){"v1", "PersistentVolumeClaim"},
+    store_select(source->cluster.inventory.store, (Identity){"v1", "PersistentVolumeClaim"},
                  &claims);
     for (size_t i = 0; trial && i < claims.count; i++) {
         json_t *claim = store_parse(claims.items[i], false, &ignored);
@@ -177,9 +175,8 @@ static bool settle(EditTrial *edit, bool may_restart)
 /* A new object with the labels, the annotations and the content of this one. */
 static json_t *editable_part(const json_t *resource)
 {
-    json_t *part =
-        json_pack("{s{sO*sO*}}", "metadata", "labels", json_at(resource, "metadata.labels"),
-                  "annotations", json_at(resource, "metadata.annotations"));
+    json_t *part = json_pack("{s{sO*sO*}}", "metadata", "labels", dig(resource, "metadata.labels"),
+                             "annotations", dig(resource, "metadata.annotations"));
     const char *key;
     json_t *value;
     json_object_foreach ((json_t *)resource, key, value)
@@ -201,7 +198,7 @@ static bool edit_object(EditTrial *edit, const json_t *live, const json_t *edite
     json_t *patch = merge_patch_between(from, to, NULL), *stored = NULL;
     bool ok = true;
     if (json_object_size(patch)) {
-        if (!json_at(edit->result, "hasEdit"))
+        if (!dig(edit->result, "hasEdit"))
             note_objects(edit, "before");
         json_object_set(edit->result, "hasEdit", json_true());
         stored = trial_patch(edit->trial, live, patch, &edit->failure);
@@ -224,7 +221,7 @@ static bool make_edit(EditTrial *edit, const RecordedResource *today)
             return false;
     }
     return edit_object(edit, today->resource, edit->edited->resource) &&
-           (!json_at(edit->result, "hasEdit") || settle(edit, true));
+           (!dig(edit->result, "hasEdit") || settle(edit, true));
 }
 
 json_t *try_edit(Sandbox *sandbox, RecordedResource *edited, const RecordedResource *today,

@@ -32,8 +32,8 @@ static json_t *live_installation(const Work *work, const RecordedResource *fresh
     Inspection inspection = inspect_resource(work->source, fresh->resource, fresh);
     json_t *objects = json_array(), *object;
     EACH_ITEM (object, inspection.input.objects) {
-        ObjectName name = name_of(object);
-        if ((!*name.namespace || equal(name.namespace, name_of(fresh->resource).namespace)) &&
+        Identity name = name_of(object);
+        if ((!*name.namespace || same_text(name.namespace, name_of(fresh->resource).namespace)) &&
             !is_same_object(name, name_of(work->recorder->deployment)))
             json_array_append(objects, object);
     }
@@ -47,14 +47,14 @@ static Report *try_and_check(const Work *work, RecordedResource *recorded)
     size_t index = (size_t)(recorded - work->edited.items);
     json_t *edit = try_edit(work->recorder->sandbox, recorded, &work->today.items[index], objects);
     if (edit) {
-        add_effects_of_trial(&work->effects[index], objects, json_at(edit, "after"));
-        json_object_set_new(json_at(recorded->recording, "sandbox"), "edit", edit);
+        add_effects_of_trial(&work->effects[index], objects, dig(edit, "after"));
+        json_object_set_new(dig(recorded->recording, "sandbox"), "edit", edit);
     } else {
         complain_of_unrecorded(recorded, !work->source->cluster.inventory.catalog->hide_values);
     }
     Report *report = check(work, recorded);
-    json_object_del(json_at(recorded->recording, "sandbox"), "edit");
-    show_created(report, json_at(recorded->masked, "objects"));
+    json_object_del(dig(recorded->recording, "sandbox"), "edit");
+    show_created(report, dig(recorded->masked, "objects"));
     json_decref(objects);
     return report;
 }
@@ -194,7 +194,7 @@ static void add_untried_inputs(Report *report, const ResourceEdit *edit)
 {
     const json_t *input;
     EACH_ITEM (input, edit->inputs)
-        if (!json_at(input, "after") || equal(text_at(input, "after.kind"), "Secret"))
+        if (!dig(input, "after") || same_text(text_at(input, "after.kind"), "Secret"))
             add_changed_input(report, input);
 }
 

@@ -19,7 +19,7 @@ static void show_created_objects(const Inventory *inventory, const Inspection *a
     if (after->report->needs_updating)
         specdrift_render(&rendered, after->input.operator_->spec, after->input.resource,
                          after->input.objects, !inventory->catalog->show_secrets, &options, NULL);
-    show_created(after->report, json_at(rendered, "objects"));
+    show_created(after->report, dig(rendered, "objects"));
     json_decref(rendered);
 }
 

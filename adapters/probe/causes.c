@@ -7,7 +7,7 @@ enum { WHOLE_MAP = 10000, NEAR_LINES = 5 };
 size_t position_of(const Probe *probe, const json_t *name)
 {
     size_t i = 0;
-    while (i < probe->field_count && !equal(probe->fields[i].name, json_string_value(name)))
+    while (i < probe->field_count && !same_text(probe->fields[i].name, json_string_value(name)))
         i++;
     return i;
 }
@@ -35,16 +35,16 @@ json_t *sorted_values(json_t *entries)
 
 static bool is_map(const Probe *probe, const json_t *name)
 {
-    return json_is_true(json_at(guesses_named(probe, name), "map"));
+    return json_is_true(dig(guesses_named(probe, name), "map"));
 }
 
 /* How far the edit is from the most natural one, which makes a small change in the sample itself.
  */
 static size_t distance_from_sample(const Probe *probe, const json_t *entry)
 {
-    const json_t *steps = json_at(entry, "steps"), *spec;
+    const json_t *steps = dig(entry, "steps"), *spec;
     size_t distance = !json_equal(json_array_get(steps, 0), probe->sample);
-    distance += is_map(probe, json_array_get(json_at(entry, "fields"), 0)) ? WHOLE_MAP : 0;
+    distance += is_map(probe, json_array_get(dig(entry, "fields"), 0)) ? WHOLE_MAP : 0;
     EACH_ITEM (spec, steps) {
         json_t *added = parts_not_in(spec, probe->sample);
         distance += added ? 2 * json_dumpb(added, NULL, 0, JSON_COMPACT) : 0;
@@ -61,7 +61,7 @@ static void sort_entries(const Probe *probe, json_t **entries, bool by_field)
 {
     json_t *by_key = json_object(), *entry;
     EACH_ITEM (entry, *entries) {
-        const json_t *fields = json_at(entry, "fields"), *steps = json_at(entry, "steps");
+        const json_t *fields = dig(entry, "fields"), *steps = dig(entry, "steps");
         size_t position = position_of(probe, json_array_get(fields, 0));
         char *text = must(json_dumps(steps, JSON_COMPACT | JSON_SORT_KEYS));
         char *key = xprintf("%03zu %06zu %zu %08zu %06zu %s %s %06zu", json_array_size(fields),
@@ -84,7 +84,7 @@ static char *generalise(const char *place)
 {
     Buffer general = {0};
     while (*place) {
-        if (has_prefix(place, "ontainers[")) {
+        if (starts_with(place, "ontainers[")) {
             place += strcspn(place, "]");
         } else if (strncasecmp(place, "probe", strlen("probe")) == 0 &&
                    strchr("-_0123456789", place[5])) {
@@ -101,7 +101,7 @@ static char *generalise(const char *place)
 
 static const char *first_field_of(const json_t *fault)
 {
-    return json_string_value(json_array_get(json_at(fault, "fields"), 0));
+    return json_string_value(json_array_get(dig(fault, "fields"), 0));
 }
 
 /* What tells a symptom's cause. Without `has_names`, it is the same in each object of a kind. */
@@ -109,13 +109,12 @@ static char *general_place(const json_t *fault, const char *place, const json_t 
                            bool has_names)
 {
     const char *type = text_at(fault, "type");
-    if (json_at(fault, "stored"))
-        return xprintf("stored %s",
-                       json_object_iter_key(json_object_iter(json_at(fault, "stored"))));
+    if (dig(fault, "stored"))
+        return xprintf("stored %s", json_object_iter_key(json_object_iter(dig(fault, "stored"))));
     /* Each new name leaves objects with other names behind, so only their kinds tell the cause. */
-    if (equal(type, "leftover") && strcasestr(first_field_of(fault), "nameOverride"))
+    if (same_text(type, "leftover") && strcasestr(first_field_of(fault), "nameOverride"))
         return xstrndup(place, strcspn(place, "/"));
-    if (has_names || !equal(type, "stale"))
+    if (has_names || !same_text(type, "stale"))
         return generalise(place);
     char *nameless = xprintf("%s %s", text_at(symptom, "kind"), text_at(symptom, "finding.path"));
     char *general = generalise(nameless);
@@ -127,7 +126,7 @@ static json_t *general_places(const json_t *fault, bool has_names)
 {
     json_t *general = json_object(), *symptom;
     const char *place;
-    EACH_FIELD (place, symptom, json_at(fault, "symptoms")) {
+    EACH_FIELD (place, symptom, dig(fault, "symptoms")) {
         char *key = general_place(fault, place, symptom, has_names);
         json_object_set_new_nocheck(general, key, json_true());
         free(key);
@@ -137,7 +136,7 @@ static json_t *general_places(const json_t *fault, bool has_names)
 
 static bool has_all_places_of(const json_t *whole, const json_t *part, const char *key)
 {
-    json_t *extra = parts_not_in(json_at(part, key), json_at(whole, key));
+    json_t *extra = parts_not_in(dig(part, key), dig(whole, key));
     json_decref(extra);
     return !extra;
 }
@@ -147,19 +146,19 @@ static bool share_an_object(const json_t *first, const json_t *second)
 {
     const char *place, *other_place;
     const json_t *one, *other;
-    EACH_FIELD (place, one, json_at(first, "symptoms"))
-        EACH_FIELD (other_place, other, json_at(second, "symptoms"))
-            if (json_equal(json_at(one, "kind"), json_at(other, "kind")) &&
-                (json_equal(json_at(one, "name"), json_at(other, "name")) ||
-                 equal(text_at(first, "type"), "leftover")))
+    EACH_FIELD (place, one, dig(first, "symptoms"))
+        EACH_FIELD (other_place, other, dig(second, "symptoms"))
+            if (json_equal(dig(one, "kind"), dig(other, "kind")) &&
+                (json_equal(dig(one, "name"), dig(other, "name")) ||
+                 same_text(text_at(first, "type"), "leftover")))
                 return true;
     return false;
 }
 
 static bool crash_near_each_other(const json_t *first, const json_t *second)
 {
-    const char *one = json_object_iter_key(json_object_iter(json_at(first, "symptoms")));
-    const char *other = json_object_iter_key(json_object_iter(json_at(second, "symptoms")));
+    const char *one = json_object_iter_key(json_object_iter(dig(first, "symptoms")));
+    const char *other = json_object_iter_key(json_object_iter(dig(second, "symptoms")));
     size_t length = strcspn(one, ":") + 1;
     if (!strchr(one, ':') || strncmp(one, other, length) != 0)
         return false;
@@ -172,18 +171,18 @@ static bool crash_near_each_other(const json_t *first, const json_t *second)
  */
 static bool explains(const json_t *whole, const json_t *part)
 {
-    if (!json_equal(json_at(whole, "wasDown"), json_at(part, "wasDown")) ||
-        !json_equal(json_at(whole, "type"), json_at(part, "type")))
+    if (!json_equal(dig(whole, "wasDown"), dig(part, "wasDown")) ||
+        !json_equal(dig(whole, "type"), dig(part, "type")))
         return false;
-    bool is_same_edit = json_equal(json_at(whole, "fields"), json_at(part, "fields"));
-    if (equal(text_at(part, "type"), "crash"))
+    bool is_same_edit = json_equal(dig(whole, "fields"), dig(part, "fields"));
+    if (same_text(text_at(part, "type"), "crash"))
         return crash_near_each_other(whole, part) ||
                (is_same_edit && has_all_places_of(whole, part, "places"));
     bool are_namesakes =
-        equal(strrchr(first_field_of(whole), '.'), strrchr(first_field_of(part), '.'));
+        same_text(strrchr(first_field_of(whole), '.'), strrchr(first_field_of(part), '.'));
     return has_all_places_of(whole, part, "places") ||
            (are_namesakes && has_all_places_of(whole, part, "namelessPlaces")) ||
-           (is_same_edit && !json_at(whole, "stored") == !json_at(part, "stored") &&
+           (is_same_edit && !dig(whole, "stored") == !dig(part, "stored") &&
             share_an_object(whole, part));
 }
 
@@ -192,8 +191,8 @@ static json_t *cause_of(const json_t *faults, json_t *fault)
 {
     json_t *cause = NULL, *other;
     EACH_ITEM (other, faults)
-        if (explains(other, fault) && (!cause || json_object_size(json_at(other, "places")) >
-                                                     json_object_size(json_at(cause, "places"))))
+        if (explains(other, fault) && (!cause || json_object_size(dig(other, "places")) >
+                                                     json_object_size(dig(cause, "places"))))
             cause = other;
     return !cause || cause == fault ? fault : cause_of(faults, cause);
 }
@@ -218,12 +217,12 @@ void group_faults(Probe *probe)
         json_object_update_new(fault,
                                json_pack("{sososos[]}", "places", general_places(fault, true),
                                          "namelessPlaces", general_places(fault, false), "blamed",
-                                         json_copy(json_at(fault, "fields")), "merged"));
+                                         json_copy(dig(fault, "fields")), "merged"));
     EACH_ITEM (fault, probe->faults) {
         json_t *cause = cause_of(probe->faults, fault);
-        json_array_append(cause == fault ? causes : json_at(cause, "merged"), fault);
-        EACH_ITEM (name, json_at(fault, "fields"))
-            blame(probe, json_at(cause, "blamed"), name);
+        json_array_append(cause == fault ? causes : dig(cause, "merged"), fault);
+        EACH_ITEM (name, dig(fault, "fields"))
+            blame(probe, dig(cause, "blamed"), name);
     }
     json_decref(probe->faults);
     probe->faults = causes;

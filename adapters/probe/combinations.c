@@ -23,14 +23,14 @@ static json_t *steps_for(const Combination *combination, size_t count)
     const json_t *sample = combination->worker->probe->sample;
     json_t *without = json_deep_copy(sample);
     for (size_t i = 0; i < count; i++) {
-        json_t *maps = parts_not_in(json_at(combination->fields[i]->guesses, "base"), sample);
+        json_t *maps = parts_not_in(dig(combination->fields[i]->guesses, "base"), sample);
         json_object_update_recursive(without, maps);
         json_decref(maps);
     }
     json_t *with = json_incref(without);
     for (size_t i = 0; i < count; i++) {
         const FieldState *field = combination->fields[i];
-        json_t *next = spec_with(with, json_at(field->guesses, "keys"), field->plain_value);
+        json_t *next = spec_with(with, dig(field->guesses, "keys"), field->plain_value);
         json_decref(with);
         with = next;
     }
@@ -80,7 +80,7 @@ static bool has_effect_at(const FieldState *field, const char *place)
     json_t *unused;
     place = strchr(place, ' ');
     json_object_foreach (field->plain_places, own, unused)
-        if (has_prefix(strchr(own, ' '), place) || has_prefix(place, strchr(own, ' ')))
+        if (starts_with(strchr(own, ' '), place) || starts_with(place, strchr(own, ' ')))
             return true;
     return false;
 }
@@ -205,8 +205,8 @@ static bool stops_the_operator(Probe *probe, const FieldState *field)
     const char *place;
     bool stops = holds_up_the_operator(probe, names);
     json_object_foreach (places, place, unused)
-        stops |=
-            has_prefix(place, "crash") || has_prefix(place, "refused") || has_prefix(place, "loop");
+        stops |= starts_with(place, "crash") || starts_with(place, "refused") ||
+                 starts_with(place, "loop");
     json_decref(places);
     json_decref(names);
     return stops;

@@ -17,10 +17,10 @@ json_t *known_symptoms(Probe *probe, const json_t *fields)
     json_t *symptoms = json_object(), *fault;
     pthread_mutex_lock(&probe->lock);
     const json_t *lists[] = {probe->faults, probe->postponed};
-    for (size_t i = 0; i < LENGTH_OF(lists); i++)
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
         EACH_ITEM (fault, lists[i])
-            if (!fields || json_equal(fields, json_at(fault, "fields")))
-                json_object_update(symptoms, json_at(fault, "symptoms"));
+            if (!fields || json_equal(fields, dig(fault, "fields")))
+                json_object_update(symptoms, dig(fault, "symptoms"));
     pthread_mutex_unlock(&probe->lock);
     return symptoms;
 }
@@ -77,9 +77,9 @@ static void drop_unsteady_places(Recheck *recheck, const json_t *first)
 static bool repeat_fresh(Recheck *recheck, const json_t *first)
 {
     Probe *probe = recheck->worker->probe;
-    json_t *steps = json_pack("[O]", json_at(first, "spec"));
+    json_t *steps = json_pack("[O]", dig(first, "spec"));
     /* An object is left over only if a fresh installation that is given time does not make it. */
-    recheck->fresh_trial.expected = json_at(recheck->edit->edited, "objects");
+    recheck->fresh_trial.expected = dig(recheck->edit->edited, "objects");
     const json_t *second = install_fresh(&recheck->fresh_trial, steps);
     json_decref(steps);
     if (second && probe->runs_one_at_a_time)
@@ -240,8 +240,7 @@ static void recheck_edit(Recheck *recheck)
 {
     Worker *worker = recheck->worker;
     const json_t *edited = recheck->edit->edited;
-    const json_t *first =
-        fresh_to_match(recheck, fresh_installation(worker, json_at(edited, "spec")));
+    const json_t *first = fresh_to_match(recheck, fresh_installation(worker, dig(edited, "spec")));
     if (first && (!can_compare_with(worker->probe, first) || !still_shows(recheck, first, edited)))
         return;
     if (recheck->stored && !are_defaults_of_sample(worker->probe, recheck->stored)) {
@@ -285,8 +284,8 @@ void confirm_panic(Worker *worker, const json_t *fields, const json_t *from, con
 {
     if (!is_in_state(crashed, TRIAL_CRASHED) || !shows_panic(text_at(crashed, "log")))
         return;
-    json_t *alone = json_pack("[O]", json_at(crashed, "spec"));
-    json_t *steps = json_pack("[OO]", from, json_at(crashed, "spec"));
+    json_t *alone = json_pack("[O]", dig(crashed, "spec"));
+    json_t *steps = json_pack("[OO]", from, dig(crashed, "spec"));
     WrongEdit edit = {fields, steps};
     Recheck recheck = {worker, &edit, find_symptoms(worker->probe, crashed, crashed, NULL)};
     ProbeTrial current = {worker, .needs_new_process = true};

@@ -28,12 +28,12 @@ static json_t *without_blocking_fields(Worker *worker, const json_t *context)
 {
     json_t *spec = json_incref((json_t *)context);
     const json_t *other;
-    EACH_ITEM (other, json_at(worker->probe->guesses, "fields")) {
-        const json_t *keys = json_at(other, "keys"), *value = value_at(context, keys);
-        if (!json_is_string(value) || json_is_true(json_at(other, "choice")) ||
-            value_at(json_at(other, "base"), keys))
+    EACH_ITEM (other, dig(worker->probe->guesses, "fields")) {
+        const json_t *keys = dig(other, "keys"), *value = value_at(context, keys);
+        if (!json_is_string(value) || json_is_true(dig(other, "choice")) ||
+            value_at(dig(other, "base"), keys))
             continue;
-        json_t *alone = spec_with(json_at(other, "base"), keys, value);
+        json_t *alone = spec_with(dig(other, "base"), keys, value);
         if (result_of(worker, alone) != SPEC_WORKS) {
             json_t *smaller = spec_with(spec, keys, NULL);
             json_decref(spec);
@@ -48,7 +48,7 @@ static json_t *without_blocking_fields(Worker *worker, const json_t *context)
 static json_t *with_own_value(const FieldState *field, const json_t *context)
 {
     const json_t *last = json_array_get(field->values, json_array_size(field->values) - 1);
-    return spec_with(context, json_at(field->guesses, "keys"), last);
+    return spec_with(context, dig(field->guesses, "keys"), last);
 }
 
 json_t *working_context(Worker *worker, const FieldState *field, const json_t *context)
@@ -60,9 +60,8 @@ json_t *working_context(Worker *worker, const FieldState *field, const json_t *c
             i ? without_blocking_fields(worker, context) : with_own_value(field, context);
         SpecResult result = result_of(worker, other);
         /* Without its neighbours the field may do nothing, so a mere complaint is borne then. */
-        bool is_better =
-            result < best &&
-            (best == SPEC_FAILS || (i && !json_equal(other, json_at(field->guesses, "base"))));
+        bool is_better = result < best && (best == SPEC_FAILS ||
+                                           (i && !json_equal(other, dig(field->guesses, "base"))));
         json_decref(is_better ? chosen : other);
         chosen = is_better ? other : chosen;
         best = is_better ? result : best;
@@ -78,7 +77,7 @@ json_t *working_context(Worker *worker, const FieldState *field, const json_t *c
 static bool is_accepted(Worker *worker, const json_t *spec)
 {
     const json_t *fresh = fresh_installation(worker, spec);
-    return fresh && !json_at(fresh, "invalid");
+    return fresh && !dig(fresh, "invalid");
 }
 
 /* The changes of a field are its values, then the one that is being tried, then its removal. */
@@ -87,14 +86,14 @@ static json_t *with_changes(const Probe *probe, const json_t *spec, const json_t
 {
     json_t *changed = json_incref((json_t *)spec), *name;
     EACH_ITEM (name, names) {
-        const json_t *other = guesses_named(probe, name), *values = json_at(other, "values");
+        const json_t *other = guesses_named(probe, name), *values = dig(other, "values");
         size_t count = json_array_size(values);
         count = count < CHANGES_PER_BOUND_FIELD - 2 ? count : CHANGES_PER_BOUND_FIELD - 2;
         const json_t *value = change < count ? json_array_get(values, change) : NULL;
         if (change == count && count && tried &&
             json_typeof(tried) == json_typeof(json_array_get(values, 0)))
             value = tried;
-        json_t *next = other ? spec_with(changed, json_at(other, "keys"), value) : NULL;
+        json_t *next = other ? spec_with(changed, dig(other, "keys"), value) : NULL;
         json_decref(next ? changed : NULL);
         changed = next ? next : changed;
     }
@@ -106,14 +105,14 @@ static json_t *accepted_edit(Worker *worker, const FieldState *field, const json
                              const json_t *names, size_t change)
 {
     const json_t *from = json_array_get(steps, 0), *to = json_array_get(steps, 1);
-    const json_t *tried = value_at(to, json_at(field->guesses, "keys"));
+    const json_t *tried = value_at(to, dig(field->guesses, "keys"));
     json_t *new_to = with_changes(worker->probe, to, names, change, tried), *edit = NULL;
     json_t *new_from = with_changes(worker->probe, from, names, change, tried);
     if (!json_equal(new_to, from) && is_accepted(worker, new_to)) {
         bool is_alone = is_accepted(worker, new_from);
         edit = json_pack("{sOsOs[s]}", "from", is_alone ? new_from : from, "to", new_to, "fields",
                          field->name);
-        json_array_extend(json_at(edit, "fields"), is_alone ? NULL : (json_t *)names);
+        json_array_extend(dig(edit, "fields"), is_alone ? NULL : (json_t *)names);
     }
     json_decref(new_from);
     json_decref(new_to);
@@ -123,7 +122,7 @@ static json_t *accepted_edit(Worker *worker, const FieldState *field, const json
 json_t *edit_with_bound_fields(Worker *worker, const FieldState *field, const json_t *from,
                                const json_t *to)
 {
-    json_t *bound = json_at(field->guesses, "bound"), *edit = NULL;
+    json_t *bound = dig(field->guesses, "bound"), *edit = NULL;
     json_t *steps = json_pack("[OO]", from, to);
     size_t count = json_array_size(bound);
     /* Each of the fields is changed alone, and then all of them. */

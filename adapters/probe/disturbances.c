@@ -31,8 +31,8 @@ void disturbances_free(Disturbances *disturbances)
 /* `step` has the "fields" and "steps". It takes over `targets`. */
 static json_t *disturbance_of(const json_t *step, const char *type, json_t *targets)
 {
-    return json_pack("{sssOsOso}", "type", type, "fields", json_at(step, "fields"), "steps",
-                     json_at(step, "steps"), "targets", targets);
+    return json_pack("{sssOsOso}", "type", type, "fields", dig(step, "fields"), "steps",
+                     dig(step, "steps"), "targets", targets);
 }
 
 /* It takes over `targets`. */
@@ -52,14 +52,13 @@ static void add_in_groups(json_t *list, const json_t *step, const char *type, js
 static json_t *objects_to_delete(const json_t *installation, const json_t *before)
 {
     json_t *targets = json_array(), *object;
-    EACH_ITEM (object, json_at(installation, "objects"))
-        if (!is_history_kind(text_at(object, "kind")) &&
-            !json_at(object, "metadata.generateName") &&
-            json_equal(json_at(object, "metadata.namespace"),
-                       json_at(installation, "resource.metadata.namespace")) &&
-            !find_named(json_at(before, "objects"), identity_of(object)))
-            json_array_append_new(targets, json_pack("{sOsO}", "kind", json_at(object, "kind"),
-                                                     "name", json_at(object, "metadata.name")));
+    EACH_ITEM (object, dig(installation, "objects"))
+        if (!is_history_kind(text_at(object, "kind")) && !dig(object, "metadata.generateName") &&
+            json_equal(dig(object, "metadata.namespace"),
+                       dig(installation, "resource.metadata.namespace")) &&
+            !find_named(dig(before, "objects"), identity_of(object)))
+            json_array_append_new(targets, json_pack("{sOsO}", "kind", dig(object, "kind"), "name",
+                                                     dig(object, "metadata.name")));
     return targets;
 }
 
@@ -78,7 +77,7 @@ static json_t *writes_to_kill_at(const Probe *probe, const json_t *writes, bool 
 static json_t *disturbances_of_step(const Probe *probe, const json_t *step, const json_t *before,
                                     const json_t *after)
 {
-    json_t *list = json_array(), *writes = json_at(after, "writes");
+    json_t *list = json_array(), *writes = dig(after, "writes");
     size_t trials = before ? FAILURE_TRIALS_OF_UPDATE : FAILURE_TRIALS_OF_SAMPLE;
     add_in_groups(list, step, "killed", writes_to_kill_at(probe, writes, before != NULL),
                   TARGETS_PER_TRIAL);
@@ -97,7 +96,7 @@ const json_t *plan_sample_disturbances(Probe *probe)
     Words only = probe->options->only;
     bool is_wanted = !only.count;
     for (size_t i = 0; i < only.count; i++)
-        is_wanted |= equal(only.items[i], "spec");
+        is_wanted |= same_text(only.items[i], "spec");
     json_array_extend(probe->disturbances->of_sample, is_wanted ? list : NULL);
     json_decref(list);
     json_decref(step);
@@ -111,8 +110,8 @@ static char *moved_workloads(const json_t *before, const json_t *after)
 {
     Buffer names = {0};
     const json_t *object;
-    EACH_ITEM (object, json_at(after, "objects")) {
-        const json_t *old = find_named(json_at(before, "objects"), identity_of(object));
+    EACH_ITEM (object, dig(after, "objects")) {
+        const json_t *old = find_named(dig(before, "objects"), identity_of(object));
         json_t *demands = demands_on_node(object), *old_demands = demands_on_node(old);
         if (old && demands && !json_equal(demands, old_demands))
             buffer_printf(&names, "%s %s\n", text_at(object, "kind"),
@@ -127,8 +126,8 @@ static char *moved_workloads(const json_t *before, const json_t *after)
 static char *key_of_writes(const json_t *installation)
 {
     json_t *texts = json_object(), *write;
-    EACH_ITEM (write, json_at(installation, "writes"))
-        if (!has_prefix(text_at(write, "text"), "update of the status"))
+    EACH_ITEM (write, dig(installation, "writes"))
+        if (!starts_with(text_at(write, "text"), "update of the status"))
             json_object_set(texts, text_at(write, "text"), json_true());
     char *key = json_object_size(texts) ? must(json_dumps(texts, JSON_SORT_KEYS)) : xstrdup("");
     json_decref(texts);
@@ -137,7 +136,7 @@ static char *key_of_writes(const json_t *installation)
 
 static const char *field_of_step(const json_t *step)
 {
-    const char *name = json_string_value(json_array_get(json_at(step, "fields"), 0));
+    const char *name = json_string_value(json_array_get(dig(step, "fields"), 0));
     return name ? name : "";
 }
 
@@ -157,8 +156,8 @@ static void offer_update(Probe *probe, char *key, const json_t *step, json_t *li
 
 void note_update(Probe *probe, const json_t *fields, const json_t *before, const json_t *after)
 {
-    json_t *step = json_pack("{sOs[OO]}", "fields", fields, "steps", json_at(before, "spec"),
-                             json_at(after, "spec"));
+    json_t *step =
+        json_pack("{sOs[OO]}", "fields", fields, "steps", dig(before, "spec"), dig(after, "spec"));
     offer_update(probe, key_of_writes(after), step,
                  disturbances_of_step(probe, step, before, after));
     offer_update(probe, moved_workloads(before, after), step,
@@ -173,9 +172,9 @@ static void make_updates_due(Disturbances *disturbances, const FieldState *field
     json_t *list;
     EACH_FIELD (key, list, disturbances->updates) {
         const json_t *first = json_array_get(list, 0);
-        if (!equal(field_of_step(first), field->name))
+        if (!same_text(field_of_step(first), field->name))
             continue;
-        if (equal(text_at(first, "type"), "unschedulable") ||
+        if (same_text(text_at(first, "type"), "unschedulable") ||
             disturbances->updates_taken++ < MOST_UPDATES)
             json_array_extend(disturbances->due, list);
         json_object_iter_set_new(disturbances->updates, key_at, json_null());
@@ -212,23 +211,22 @@ static void add_sample_symptom(json_t *symptoms, const char *type, json_t *sympt
 void note_lacked_verbs(Probe *probe, const json_t *fields, const json_t *usual, const json_t *fresh)
 {
     /* An operator may try a read that it can do without. */
-    char *complaint =
-        json_object_size(json_at(fresh, "denied")) ? new_complaint(usual, fresh) : NULL;
-    bool is_hindered = complaint || json_array_size(json_at(fresh, "refused"));
+    char *complaint = json_object_size(dig(fresh, "denied")) ? new_complaint(usual, fresh) : NULL;
+    bool is_hindered = complaint || json_array_size(dig(fresh, "refused"));
     free(complaint);
     if (!is_hindered)
         return;
     json_t *symptoms = json_object(), *denial;
     const char *lacked;
-    EACH_FIELD (lacked, denial, json_at(fresh, "denied"))
-        if (!json_object_get(json_at(usual, "denied"), lacked) &&
-            !json_object_get(json_at(probe->baseline, "denied"), lacked))
+    EACH_FIELD (lacked, denial, dig(fresh, "denied"))
+        if (!json_object_get(dig(usual, "denied"), lacked) &&
+            !json_object_get(dig(probe->baseline, "denied"), lacked))
             add_sample_symptom(symptoms, "refused",
-                               json_pack("{sOsOss+}", "kind", json_at(denial, "kind"), "name",
-                                         json_at(denial, "name"), "message",
+                               json_pack("{sOsOss+}", "kind", dig(denial, "kind"), "name",
+                                         dig(denial, "name"), "message",
                                          "the operator's roles do not let it ", lacked));
-    json_t *step = json_pack("{sOs[OO]}", "fields", fields, "steps", json_at(usual, "spec"),
-                             json_at(fresh, "spec"));
+    json_t *step =
+        json_pack("{sOs[OO]}", "fields", fields, "steps", dig(usual, "spec"), dig(fresh, "spec"));
     record_disturbed_faults(probe, step, NULL, symptoms, fresh, fresh);
     json_decref(step);
     json_decref(symptoms);
@@ -239,7 +237,7 @@ bool drops_volume_name(const json_t *refusal)
 {
     for (const char *at = text_at(refusal, "message"); (at = strstr(at, "VolumeName")); at++) {
         const char *colon = at + strcspn(at, ":");
-        if (has_prefix(colon + strspn(colon, ": "), "\"\""))
+        if (starts_with(colon + strspn(colon, ": "), "\"\""))
             return true;
     }
     return false;
@@ -249,7 +247,7 @@ void note_fights_with_kubernetes(Probe *probe)
 {
     json_t *contested = sandbox_contested_deployments(probe->sandbox), *deployment;
     json_t *symptoms = json_object(), *refusal;
-    EACH_ITEM (refusal, json_at(probe->baseline, "refused"))
+    EACH_ITEM (refusal, dig(probe->baseline, "refused"))
         if (drops_volume_name(refusal))
             add_sample_symptom(symptoms, "refused", json_copy(refusal));
     EACH_ITEM (deployment, contested) {
@@ -270,8 +268,8 @@ void note_fights_with_kubernetes(Probe *probe)
 /* A kill and a failed write both cut a pass short, and so tend to show the same mistake. */
 static const char *class_of(const json_t *fault)
 {
-    return equal(text_at(fault, "disturbance"), "failed") ? "killed"
-                                                          : text_at(fault, "disturbance");
+    return same_text(text_at(fault, "disturbance"), "failed") ? "killed"
+                                                              : text_at(fault, "disturbance");
 }
 
 /* The first of the faults that has all the places of this one, and needs no other disturbance. */
@@ -279,10 +277,10 @@ static json_t *same_fault_among(const json_t *faults, const json_t *fault)
 {
     json_t *other;
     EACH_ITEM (other, faults) {
-        json_t *extra = symptoms_at(json_at(fault, "symptoms"), json_at(other, "symptoms"), false);
+        json_t *extra = symptoms_at(dig(fault, "symptoms"), dig(other, "symptoms"), false);
         bool has_all = !json_object_size(extra);
         json_decref(extra);
-        if (has_all && equal(class_of(other), class_of(fault)))
+        if (has_all && same_text(class_of(other), class_of(fault)))
             return other;
     }
     return NULL;
@@ -293,9 +291,9 @@ void add_disturbed_faults(Probe *probe)
     json_t *by_key = json_object(), *fault, *name;
     EACH_ITEM (fault, probe->disturbances->faults) {
         char *key = xprintf("%s %d %s %s %s", field_of_step(fault),
-                            equal(text_at(fault, "disturbance"), "failed"),
+                            same_text(text_at(fault, "disturbance"), "failed"),
                             text_at(fault, "circumstance"), text_at(fault, "type"),
-                            json_object_iter_key(json_object_iter(json_at(fault, "symptoms"))));
+                            json_object_iter_key(json_object_iter(dig(fault, "symptoms"))));
         json_object_set(by_key, key, fault);
         free(key);
     }
@@ -303,9 +301,9 @@ void add_disturbed_faults(Probe *probe)
     EACH_ITEM (fault, sorted) {
         const json_t *same = same_fault_among(probe->faults, fault);
         json_object_set_new(fault, "blamed", json_array());
-        json_t *blamed = json_at(same ? same : fault, "blamed");
+        json_t *blamed = dig(same ? same : fault, "blamed");
         /* No field is to blame for what goes wrong with the sample too. */
-        EACH_ITEM (name, json_at(fault, "fields"))
+        EACH_ITEM (name, dig(fault, "fields"))
             if (!has_item(blamed, name) && (!same || json_array_size(blamed)))
                 json_array_append(blamed, name);
         if (!same)

@@ -14,7 +14,7 @@ typedef struct {
 
 static bool is_type(const json_t *disturbance, const char *type)
 {
-    return equal(text_at(disturbance, "type"), type);
+    return same_text(text_at(disturbance, "type"), type);
 }
 
 static const json_t *last_of(const json_t *array)
@@ -26,7 +26,7 @@ static json_t *with_targets(const json_t *disturbance, size_t start, size_t end)
 {
     json_t *copy = json_copy((json_t *)disturbance), *targets = json_array();
     for (size_t i = start; i < end; i++)
-        json_array_append(targets, json_array_get(json_at(disturbance, "targets"), i));
+        json_array_append(targets, json_array_get(dig(disturbance, "targets"), i));
     json_object_set_new(copy, "targets", targets);
     return copy;
 }
@@ -34,7 +34,7 @@ static json_t *with_targets(const json_t *disturbance, size_t start, size_t end)
 /* A report shows an edit, so one step is shown as an edit that changes nothing. */
 static json_t *shown_steps(const json_t *disturbance)
 {
-    const json_t *steps = json_at(disturbance, "steps");
+    const json_t *steps = dig(disturbance, "steps");
     const json_t *first = json_array_get(steps, 0), *last = last_of(steps);
     return is_type(disturbance, "unschedulable") ? json_pack("[OOO]", first, last, first)
                                                  : json_pack("[OO]", first, last);
@@ -43,7 +43,7 @@ static json_t *shown_steps(const json_t *disturbance)
 static char *circumstance_of(const json_t *disturbance, const json_t *target)
 {
     static const char *const ordinals[] = {"", "", "second ", "third "};
-    const char *ordinal = ordinals[json_integer_value(json_at(target, "number")) % 4];
+    const char *ordinal = ordinals[json_integer_value(dig(target, "number")) % 4];
     if (is_type(disturbance, "killed"))
         return xprintf("the operator is killed after its %s%s", ordinal, text_at(target, "text"));
     if (is_type(disturbance, "failed"))
@@ -57,9 +57,9 @@ static char *circumstance_of(const json_t *disturbance, const json_t *target)
 static void leave_undecided(Probe *probe, const json_t *disturbance, char *reason)
 {
     json_t *steps = shown_steps(disturbance);
-    note_undecided(probe, json_at(disturbance, "fields"), steps,
+    note_undecided(probe, dig(disturbance, "fields"), steps,
                    json_pack("{sosO}", "reason", json_of_text(reason), "disturbance",
-                             json_at(disturbance, "type")));
+                             dig(disturbance, "type")));
     json_decref(steps);
     free(reason);
 }
@@ -91,7 +91,7 @@ static bool looks_wrong(DisturbedTrial *trial, const json_t *installation)
     /* A retry may write again what is already there, which is no loop. */
     trial->last = json_copy((json_t *)installation);
     json_object_del(trial->last, "rewritten");
-    bool can_be_judged = installation && !json_at(installation, "invalid");
+    bool can_be_judged = installation && !dig(installation, "invalid");
     trial->symptoms =
         can_be_judged ? find_symptoms(trial->current.worker->probe, trial->fresh, trial->last, NULL)
                       : NULL;
@@ -130,7 +130,7 @@ static bool recovers(DisturbedTrial *trial, const json_t *installation)
     if (json_object_size(trial->symptoms)) {
         /* Before it is blamed, an operator gets longest for an object that it lacks. */
         current->expected =
-            trial->patience >= PATIENCE_TO_BLAME ? json_at(trial->fresh, "objects") : NULL;
+            trial->patience >= PATIENCE_TO_BLAME ? dig(trial->fresh, "objects") : NULL;
         if (looks_wrong(trial, wait_again(current, trial->patience)))
             return false;
     }
@@ -142,7 +142,7 @@ static bool recovers(DisturbedTrial *trial, const json_t *installation)
 static void delete_in_turn(DisturbedTrial *trial)
 {
     const json_t *target;
-    EACH_ITEM (target, json_at(trial->disturbance, "targets")) {
+    EACH_ITEM (target, dig(trial->disturbance, "targets")) {
         trial->targets_done++;
         if (trial_delete(trial->current.trial, text_at(target, "kind"), text_at(target, "name")) &&
             !recovers(trial, wait_again(&trial->current, PATIENCE_BRIEF)))
@@ -153,11 +153,11 @@ static void delete_in_turn(DisturbedTrial *trial)
 static const json_t *take_steps(DisturbedTrial *trial)
 {
     ProbeTrial *current = &trial->current;
-    const json_t *disturbance = trial->disturbance, *steps = json_at(disturbance, "steps");
+    const json_t *disturbance = trial->disturbance, *steps = dig(disturbance, "steps");
     bool is_update = json_array_size(steps) > 1;
     bool is_killed = is_type(disturbance, "killed");
     const json_t *writes =
-        is_killed || is_type(disturbance, "failed") ? json_at(disturbance, "targets") : NULL;
+        is_killed || is_type(disturbance, "failed") ? dig(disturbance, "targets") : NULL;
     current->interruption = is_killed ? INTERRUPTION_KILL : INTERRUPTION_FAILURE;
     current->interrupted_writes = is_update ? NULL : writes;
     const json_t *installation = install_spec(current, steps);
@@ -168,7 +168,7 @@ static const json_t *take_steps(DisturbedTrial *trial)
     trial_interrupt_writes(current->trial, current->interruption, writes);
     if (!is_type(disturbance, "unschedulable"))
         return edit_spec(current, last_of(steps));
-    if (json_at(disturbance, "targets"))
+    if (dig(disturbance, "targets"))
         trial_limit_nodes(current->trial);
     return has_come_to_rest(edit_spec(current, last_of(steps)))
                ? edit_spec(current, json_array_get(steps, 0))
@@ -177,7 +177,7 @@ static const json_t *take_steps(DisturbedTrial *trial)
 
 static DisturbedTrial run_disturbed(Worker *worker, const json_t *disturbance, double patience)
 {
-    const json_t *steps = json_at(disturbance, "steps");
+    const json_t *steps = dig(disturbance, "steps");
     DisturbedTrial trial = {{worker, .needs_new_process = patience >= PATIENCE_TO_BLAME},
                             disturbance,
                             fresh_installation(worker, is_type(disturbance, "unschedulable")
@@ -185,7 +185,7 @@ static DisturbedTrial run_disturbed(Worker *worker, const json_t *disturbance, d
                                                            : last_of(steps)),
                             patience};
     const json_t *installation = is_usable(worker->probe, trial.fresh) ? take_steps(&trial) : NULL;
-    if (!json_at(disturbance, "targets"))
+    if (!dig(disturbance, "targets"))
         looks_wrong(&trial, installation);
     else if (!is_type(disturbance, "deleted"))
         recovers(&trial, installation);
@@ -213,10 +213,10 @@ void record_disturbed_faults(Probe *probe, const json_t *disturbance, const char
         json_array_append_new(
             probe->disturbances->faults,
             json_pack("{sO*so*sOsosssOsOsO}", "disturbance",
-                      circumstance ? json_at(disturbance, "type") : NULL, "circumstance",
+                      circumstance ? dig(disturbance, "type") : NULL, "circumstance",
                       circumstance ? json_of_text(circumstance) : NULL, "fields",
-                      json_at(disturbance, "fields"), "steps", shown_steps(disturbance), "type",
-                      type, "symptoms", of_type, "edited", last, "fresh", fresh));
+                      dig(disturbance, "fields"), "steps", shown_steps(disturbance), "type", type,
+                      "symptoms", of_type, "edited", last, "fresh", fresh));
     pthread_mutex_unlock(&probe->lock);
     json_decref(by_type);
 }
@@ -234,25 +234,25 @@ static bool serves_only_jobs(const json_t *object, const json_t *objects)
     size_t jobs = 0, others = 0;
     const json_t *each;
     EACH_ITEM (each, objects) {
-        char *pod = json_dumps(json_at(each, "spec.template.spec"), JSON_COMPACT);
-        *(equal(text_at(each, "kind"), "Job") ? &jobs : &others) += pod && strstr(pod, name);
+        char *pod = json_dumps(dig(each, "spec.template.spec"), JSON_COMPACT);
+        *(same_text(text_at(each, "kind"), "Job") ? &jobs : &others) += pod && strstr(pod, name);
         free(pod);
     }
     free(name);
-    return jobs && !others && !json_at(object, "spec");
+    return jobs && !others && !dig(object, "spec");
 }
 
 /* Why the operator may be right to leave things so, or NULL. The caller frees it. */
 static char *excuse_for(const DisturbedTrial *trial, const json_t *target)
 {
-    const json_t *objects = json_at(trial->fresh, "objects");
+    const json_t *objects = dig(trial->fresh, "objects");
     const json_t *deleted = find_named(
         objects, (Identity){.kind = text_at(target, "kind"), .name = text_at(target, "name")});
     if (is_in_state(trial->last, TRIAL_CRASHED))
         return NULL;
     if (deleted && may_be_kept_on_purpose(deleted, objects))
         return xstrdup("it held data, which the operator may be right not to make anew");
-    if (json_at(deleted, "metadata.finalizers"))
+    if (dig(deleted, "metadata.finalizers"))
         return xstrdup("it has a finalizer, which may be meant to hold it");
     if (deleted && serves_only_jobs(deleted, objects))
         return xstrdup("only a Job needed it, and that has run");
@@ -271,7 +271,7 @@ static char *excuse_for(const DisturbedTrial *trial, const json_t *target)
 
 static void judge(Probe *probe, const DisturbedTrial *trial, const json_t *symptoms)
 {
-    const json_t *target = json_array_get(json_at(trial->disturbance, "targets"), 0);
+    const json_t *target = json_array_get(dig(trial->disturbance, "targets"), 0);
     char *circumstance = circumstance_of(trial->disturbance, target);
     char *excuse = excuse_for(trial, target);
     if (excuse)
@@ -294,10 +294,10 @@ static void drop_random_secrets(json_t *symptoms, const json_t *fresh, const jso
     json_object_foreach_safe(symptoms, next, place, symptom)
     {
         Identity secret = {.kind = "Secret", .name = text_at(symptom, "name")};
-        if (equal(text_at(symptom, "kind"), "Secret") &&
+        if (same_text(text_at(symptom, "kind"), "Secret") &&
             path_is_within(text_at(symptom, "finding.path"), "data") &&
-            !json_equal(json_at(find_named(json_at(fresh, "objects"), secret), "data"),
-                        json_at(find_named(json_at(control, "objects"), secret), "data")))
+            !json_equal(dig(find_named(dig(fresh, "objects"), secret), "data"),
+                        dig(find_named(dig(control, "objects"), secret), "data")))
             json_object_del(symptoms, place);
     }
 }
@@ -311,9 +311,8 @@ static json_t *without_undisturbed(Worker *worker, const DisturbedTrial *disturb
     json_t *rest =
         control.symptoms ? symptoms_at(disturbed->symptoms, control.symptoms, false) : NULL;
     drop_random_secrets(rest, control.fresh, control.last);
-    if (json_object_size(control.symptoms) && json_array_size(json_at(plain, "steps")) > 1)
-        confirm(worker,
-                &(WrongEdit){json_at(plain, "fields"), steps, control.last, control.symptoms});
+    if (json_object_size(control.symptoms) && json_array_size(dig(plain, "steps")) > 1)
+        confirm(worker, &(WrongEdit){dig(plain, "fields"), steps, control.last, control.symptoms});
     disturbed_trial_free(&control);
     json_decref(steps);
     json_decref(plain);
@@ -345,7 +344,7 @@ static bool shows_again(Worker *worker, const json_t *single, const json_t *symp
 /* Halves the targets until one alone shows the symptoms. Tells whether one did. */
 static bool find_target(Worker *worker, const json_t *disturbance, const json_t *symptoms)
 {
-    size_t count = json_array_size(json_at(disturbance, "targets"));
+    size_t count = json_array_size(dig(disturbance, "targets"));
     if (count <= 1)
         return shows_again(worker, disturbance, symptoms);
     json_t *first = with_targets(disturbance, 0, count / 2);
@@ -366,7 +365,7 @@ static bool find_target(Worker *worker, const json_t *disturbance, const json_t 
 void try_disturbance(Worker *worker, const json_t *disturbance)
 {
     DisturbedTrial trial = run_disturbed(worker, disturbance, PATIENCE_USUAL);
-    size_t done = trial.targets_done, count = json_array_size(json_at(disturbance, "targets"));
+    size_t done = trial.targets_done, count = json_array_size(dig(disturbance, "targets"));
     json_t *symptoms =
         json_object_size(trial.symptoms) ? without_undisturbed(worker, &trial) : NULL;
     json_t *suspects = with_targets(disturbance, done ? done - 1 : 0, done ? done : count);

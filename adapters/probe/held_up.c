@@ -54,8 +54,7 @@ bool holds_up_the_operator(Probe *probe, const json_t *fields)
     bool holds_up = false;
     pthread_mutex_lock(&probe->lock);
     EACH_ITEM (entry, probe->undecided)
-        holds_up |=
-            json_at(entry, "undecided.heldUp") && json_equal(json_at(entry, "fields"), fields);
+        holds_up |= dig(entry, "undecided.heldUp") && json_equal(dig(entry, "fields"), fields);
     pthread_mutex_unlock(&probe->lock);
     return holds_up;
 }
@@ -74,12 +73,11 @@ char *lacked_kind(const Probe *probe)
 bool is_stuck_early(const Probe *probe)
 {
     const json_t *object;
-    EACH_ITEM (object, json_at(probe->baseline, "objects"))
-        if (equal(text_at(object, "apiVersion"), "apps/v1"))
+    EACH_ITEM (object, dig(probe->baseline, "objects"))
+        if (same_text(text_at(object, "apiVersion"), "apps/v1"))
             return false;
     json_t *errors = lasting_errors(probe->baseline);
-    bool complains =
-        json_array_size(errors) || json_array_size(json_at(probe->baseline, "refused"));
+    bool complains = json_array_size(errors) || json_array_size(dig(probe->baseline, "refused"));
     json_decref(errors);
     return complains || is_in_state(probe->baseline, TRIAL_WAITING);
 }

@@ -3,8 +3,7 @@
 
 bool is_in_state(const json_t *installation, TrialState state)
 {
-    return json_at(installation, "state") &&
-           json_integer_value(json_at(installation, "state")) == state;
+    return dig(installation, "state") && json_integer_value(dig(installation, "state")) == state;
 }
 
 bool has_come_to_rest(const json_t *installation)
@@ -16,9 +15,8 @@ bool has_come_to_rest(const json_t *installation)
 static const json_t *end_step(ProbeTrial *current, json_t *installation, const json_t *spec)
 {
     json_object_set(installation, "spec", (json_t *)spec);
-    json_t *earlier =
-        current->last ? json_copy(json_at(current->last, "earlierSpecs")) : json_array();
-    json_array_append(earlier, json_at(current->last, "spec"));
+    json_t *earlier = current->last ? json_copy(dig(current->last, "earlierSpecs")) : json_array();
+    json_array_append(earlier, dig(current->last, "spec"));
     json_object_set_new(installation, "earlierSpecs", earlier);
     json_decref(current->last);
     return current->last = installation;
@@ -37,7 +35,7 @@ static const json_t *end_as_invalid(ProbeTrial *current, const json_t *spec, con
  */
 static json_t *without_managers(const json_t *object)
 {
-    json_t *copy = json_copy((json_t *)object), *metadata = json_copy(json_at(object, "metadata"));
+    json_t *copy = json_copy((json_t *)object), *metadata = json_copy(dig(object, "metadata"));
     json_object_del(metadata, "managedFields");
     json_object_set_new(copy, "metadata", metadata);
     return copy;
@@ -47,7 +45,7 @@ static json_t *claims_of_stateful_sets(Trial *trial)
 {
     json_t *claims = json_array(), *objects = trial_objects(trial, OBJECTS_OF_STAND_INS), *object;
     EACH_ITEM (object, objects)
-        if (equal(text_at(object, "kind"), "PersistentVolumeClaim"))
+        if (same_text(text_at(object, "kind"), "PersistentVolumeClaim"))
             json_array_append_new(claims, without_managers(object));
     json_decref(objects);
     return claims;
@@ -114,7 +112,7 @@ static bool create_inputs(const ProbeTrial *current, const json_t *steps, Failur
     EACH_ITEM (object, probe->options->samples)
         if (object != probe->resource && !trial_is_cluster_scoped(current->trial, object))
             ok = ok && create(current->trial, object, failure);
-    json_object_foreach (json_at(probe->guesses, "inputs"), name, object)
+    json_object_foreach (dig(probe->guesses, "inputs"), name, object)
         if (strstr(steps_text, name))
             ok = ok && create(current->trial, object, failure);
     free(steps_text);
@@ -173,9 +171,9 @@ static void forget_removed_maps(json_t *stored, const json_t *sample, const json
 
 static json_t *patch_to(const ProbeTrial *current, const json_t *spec)
 {
-    json_t *stored = json_deep_copy(json_at(current->last, "resource.spec"));
+    json_t *stored = json_deep_copy(dig(current->last, "resource.spec"));
     forget_removed_maps(stored, current->worker->probe->sample, spec);
-    json_t *patch = merge_patch_between(json_at(current->last, "spec"), spec, stored);
+    json_t *patch = merge_patch_between(dig(current->last, "spec"), spec, stored);
     json_decref(stored);
     return json_pack("{so}", "spec", patch);
 }
@@ -210,7 +208,7 @@ const json_t *wait_again(ProbeTrial *current, double patience)
     if (!has_come_to_rest(current->last))
         return current->last;
     char *errors = repeated_errors_in(text_at(current->last, "log"));
-    const json_t *installation = observe(current, json_at(current->last, "spec"), patience);
+    const json_t *installation = observe(current, dig(current->last, "spec"), patience);
     /* An operator that ignores wake-ups tries again ever more rarely, so silence is no success. */
     if (installation && !*text_at(installation, "log"))
         json_object_set_new(current->last, "log", json_of_text(errors));
@@ -222,7 +220,7 @@ const json_t *restart_operator(ProbeTrial *current)
 {
     Failure failure;
     if (trial_start_operator(current->trial, &failure))
-        return observe(current, json_at(current->last, "spec"), PATIENCE_BRIEF);
+        return observe(current, dig(current->last, "spec"), PATIENCE_BRIEF);
     give_up(current->worker->probe, failure.message);
     return NULL;
 }

@@ -20,13 +20,13 @@ static bool guess_values(Probe *probe, Failure *failure)
             probe->resource = object;
     if (!crd)
         return failed(failure, "-f holds no resource whose CustomResourceDefinition is in --crd");
-    if (equal(text_at(crd, "spec.scope"), "Cluster"))
+    if (same_text(text_at(crd, "spec.scope"), "Cluster"))
         return failed(failure, "%s is cluster-scoped, and probe needs a namespace for each trial",
                       text_at(probe->resource, "kind"));
     specdrift_error error;
     if (specdrift_probe_fields(&probe->guesses, crd, probe->resource, &error))
         return failed(failure, "%s", error.message);
-    json_t *spec = json_at(probe->resource, "spec");
+    json_t *spec = dig(probe->resource, "spec");
     probe->sample = spec ? json_incref(spec) : json_object();
     return true;
 }
@@ -34,7 +34,7 @@ static bool guess_values(Probe *probe, Failure *failure)
 /* Whether `wanted` names this field or a map that holds it. It may leave out "spec.". */
 static bool names_field(const char *wanted, const char *field)
 {
-    if (!has_prefix(wanted, "spec.") && !equal(wanted, "spec"))
+    if (!starts_with(wanted, "spec.") && !same_text(wanted, "spec"))
         field += strlen("spec.");
     return *wanted && path_is_within(field, wanted);
 }
@@ -43,9 +43,9 @@ static bool is_selected(const Probe *probe, const char *field)
 {
     const json_t *waiver;
     size_t i;
-    json_array_foreach (json_at(probe->options->rules, "waivers"), i, waiver)
-        if (equal(text_at(waiver, "kind"), text_at(probe->resource, "kind")) &&
-            has_prefix(text_at(waiver, "path"), "spec.") &&
+    json_array_foreach (dig(probe->options->rules, "waivers"), i, waiver)
+        if (same_text(text_at(waiver, "kind"), text_at(probe->resource, "kind")) &&
+            starts_with(text_at(waiver, "path"), "spec.") &&
             names_field(text_at(waiver, "path"), field))
             return false;
     Words only = probe->options->only;
@@ -57,10 +57,10 @@ static bool is_selected(const Probe *probe, const char *field)
 
 static bool check_field_name(const Probe *probe, const char *wanted, Failure *failure)
 {
-    size_t skipped = has_prefix(wanted, "spec.") ? 0 : strlen("spec.");
+    size_t skipped = starts_with(wanted, "spec.") ? 0 : strlen("spec.");
     Suggestion suggestion = {wanted};
     const json_t *field;
-    EACH_ITEM (field, json_at(probe->guesses, "fields")) {
+    EACH_ITEM (field, dig(probe->guesses, "fields")) {
         if (names_field(wanted, text_at(field, "name")))
             return true;
         suggestion_consider(&suggestion, text_at(field, "name") + skipped);
@@ -78,11 +78,10 @@ static bool select_fields(Probe *probe, Failure *failure)
     for (i = 0; i < probe->options->only.count; i++)
         if (!check_field_name(probe, probe->options->only.items[i], failure))
             return false;
-    json_array_foreach (json_at(probe->guesses, "fields"), i, guesses)
+    json_array_foreach (dig(probe->guesses, "fields"), i, guesses)
         if (is_selected(probe, text_at(guesses, "name")))
-            *APPEND(probe->fields, probe->field_count) =
-                (FieldState){text_at(guesses, "name"), guesses,
-                             .values = json_incref(json_at(guesses, "values"))};
+            *APPEND(probe->fields, probe->field_count) = (FieldState){
+                text_at(guesses, "name"), guesses, .values = json_incref(dig(guesses, "values"))};
     return probe->field_count ||
            failed(failure, "%s has no fields to try under spec", text_at(probe->resource, "kind"));
 }
@@ -93,8 +92,8 @@ static bool select_fields(Probe *probe, Failure *failure)
 static void add_blind_writes(json_t *installation, const json_t *first, const json_t *restarted)
 {
     if (installation != first)
-        json_array_extend(json_at(installation, "rewritten"), json_at(first, "rewritten"));
-    json_array_extend(json_at(installation, "rewritten"), json_at(restarted, "rewritten"));
+        json_array_extend(dig(installation, "rewritten"), dig(first, "rewritten"));
+    json_array_extend(dig(installation, "rewritten"), dig(restarted, "rewritten"));
 }
 
 /* Gives NULL, with the reason, unless the operator derives something and then comes to rest. */
@@ -105,10 +104,10 @@ static json_t *install_sample(Probe *probe, double patience, char **log, Failure
     json_t *steps = json_pack("[O]", probe->sample);
     json_t *first = json_incref((json_t *)install_spec(&current, steps));
     const json_t *last = first ? wait_again(&current, patience) : NULL;
-    bool ok = has_come_to_rest(last) && json_array_size(json_at(last, "objects"));
+    bool ok = has_come_to_rest(last) && json_array_size(dig(last, "objects"));
     if (!last)
         failed(failure, "%s", probe->has_failed ? probe->failure.message : "interrupted");
-    else if (json_at(last, "invalid"))
+    else if (dig(last, "invalid"))
         failed(failure, "the sample was refused: %s",
                probe->options->hides_values ? "a run without --hide-values gives the cause"
                                             : text_at(last, "reason"));
@@ -116,7 +115,7 @@ static json_t *install_sample(Probe *probe, double patience, char **log, Failure
         failed(failure, "the operator fails with the sample: %s", text_at(last, "reason"));
     else if (!ok)
         failed(failure, "the operator derives nothing from the sample%s%s",
-               json_at(last, "reason") ? ": " : "", text_at(last, "reason"));
+               dig(last, "reason") ? ": " : "", text_at(last, "reason"));
     if (!ok && last && !probe->options->hides_values)
         *log = log_excerpt(text_at(*text_at(last, "log") ? last : first, "log"));
     json_t *installation = ok ? json_incref((json_t *)last) : NULL;
@@ -135,9 +134,9 @@ static json_t *install_sample(Probe *probe, double patience, char **log, Failure
 static bool overwrites_shared_object(const json_t *first, const json_t *second)
 {
     const json_t *object;
-    EACH_ITEM (object, json_at(first, "objects")) {
-        const json_t *later = find_named(json_at(second, "objects"), identity_of(object));
-        if (later && !json_at(object, "metadata.namespace") && !json_equal(object, later))
+    EACH_ITEM (object, dig(first, "objects")) {
+        const json_t *later = find_named(dig(second, "objects"), identity_of(object));
+        if (later && !dig(object, "metadata.namespace") && !json_equal(object, later))
             return true;
     }
     return false;
@@ -151,7 +150,7 @@ static bool install_baseline(Probe *probe, char **log, Failure *failure)
     if (second) {
         learn_what_varies(probe, first, second);
         probe->runs_one_at_a_time |= overwrites_shared_object(first, second);
-        json_array_extend(json_at(first, "rewritten"), json_at(second, "rewritten"));
+        json_array_extend(dig(first, "rewritten"), dig(second, "rewritten"));
         probe->random_defaults = stored_only_in(probe, first, second);
         probe->baseline = json_incref(first);
         keep_fresh(probe, probe->sample, first);
@@ -246,7 +245,7 @@ static void probe_free(Probe *probe)
                        probe->tested_templates,
                        probe->postponed,
                        probe->random_defaults};
-    for (size_t i = 0; i < LENGTH_OF(owned); i++)
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
         json_decref(owned[i]);
     pthread_cond_destroy(&probe->progressed);
     pthread_mutex_destroy(&probe->lock);

@@ -23,12 +23,12 @@ static const json_t *draw_from(uint64_t *state, const json_t *array)
 static json_t *with_field(const Probe *probe, const json_t *spec, const json_t *guesses,
                           uint64_t *state)
 {
-    const json_t *context = draw(state, 2) ? draw_from(state, json_at(guesses, "contexts")) : NULL;
-    json_t *needed = parts_not_in(context ? context : json_at(guesses, "base"), probe->sample);
+    const json_t *context = draw(state, 2) ? draw_from(state, dig(guesses, "contexts")) : NULL;
+    json_t *needed = parts_not_in(context ? context : dig(guesses, "base"), probe->sample);
     json_t *prepared = json_deep_copy(spec);
     json_object_update_recursive(prepared, needed);
-    const json_t *value = draw_from(state, json_at(guesses, "values"));
-    json_t *result = spec_with(prepared, json_at(guesses, "keys"), value);
+    const json_t *value = draw_from(state, dig(guesses, "values"));
+    json_t *result = spec_with(prepared, dig(guesses, "keys"), value);
     json_decref(prepared);
     json_decref(needed);
     return result;

@@ -9,7 +9,7 @@
 static json_t *as_resource(const Probe *probe, const json_t *spec, const json_t *status)
 {
     json_t *resource = json_deep_copy(probe->resource);
-    json_object_set_new(json_at(resource, "metadata"), "namespace", json_string("sandbox"));
+    json_object_set_new(dig(resource, "metadata"), "namespace", json_string("sandbox"));
     json_object_set(resource, "spec", (json_t *)spec);
     json_object_set(resource, "status", (json_t *)status);
     return resource;
@@ -19,15 +19,15 @@ static json_t *as_list(const Probe *probe, const json_t *installation)
 {
     static const char *const passing[] = {"uid", "resourceVersion", "creationTimestamp",
                                           "generation"};
-    json_t *objects = without_namespace(json_at(installation, "objects"),
+    json_t *objects = without_namespace(dig(installation, "objects"),
                                         text_at(installation, "resource.metadata.namespace"));
     json_t *object;
     EACH_ITEM (object, objects) {
-        for (size_t j = 0; j < LENGTH_OF(passing); j++)
-            json_object_del(json_at(object, "metadata"), passing[j]);
+        for (size_t j = 0; j < COUNT_OF(passing); j++)
+            json_object_del(dig(object, "metadata"), passing[j]);
         json_object_del(object, "status");
-        json_object_del(json_at(object, "metadata.annotations"), LAST_APPLIED);
-        if (equal(text_at(object, "kind"), "Secret") && !probe->options->shows_secrets)
+        json_object_del(dig(object, "metadata.annotations"), LAST_APPLIED);
+        if (same_text(text_at(object, "kind"), "Secret") && !probe->options->shows_secrets)
             json_object_del(object, "data");
     }
     return json_pack("{ssssso}", "apiVersion", "v1", "kind", "List", "items", objects);
@@ -37,35 +37,34 @@ static json_t *as_list(const Probe *probe, const json_t *installation)
 static json_t *expectation_of(const json_t *fault)
 {
     const char *type = text_at(fault, "type");
-    const char *field = json_string_value(json_array_get(json_at(fault, "fields"), 0));
+    const char *field = json_string_value(json_array_get(dig(fault, "fields"), 0));
     const char *when = text_at(fault, "circumstance");
     char *description = xprintf("A fault of the type %s, %s%s%s%s", type,
                                 field ? "after an edit of " : "with the sample", field ? field : "",
                                 *when ? ", when " : "", when);
     json_t *expectation = json_pack("{sssbsb}", "description", description, "needsUpdating",
-                                    !equal(type, "loop"), "complete", true);
+                                    !same_text(type, "loop"), "complete", true);
     free(description);
     return expectation;
 }
 
 static json_t *files_of(const Probe *probe, const json_t *fault)
 {
-    const json_t *steps = json_at(fault, "steps"), *edited = json_at(fault, "edited");
-    json_t *stored = without_namespace(json_at(edited, "resource"),
-                                       text_at(edited, "resource.metadata.namespace"));
-    json_t *files = json_pack(
-        "{sososososo}", "before.yaml",
-        as_resource(probe, json_array_get(steps, json_array_size(steps) - 2), NULL),
-        "resource.yaml", as_resource(probe, json_at(stored, "spec"), json_at(stored, "status")),
-        "live.yaml", as_list(probe, edited), "fresh.yaml", as_list(probe, json_at(fault, "fresh")),
-        "expect.yaml", expectation_of(fault));
+    const json_t *steps = dig(fault, "steps"), *edited = dig(fault, "edited");
+    json_t *stored =
+        without_namespace(dig(edited, "resource"), text_at(edited, "resource.metadata.namespace"));
+    json_t *files =
+        json_pack("{sososososo}", "before.yaml",
+                  as_resource(probe, json_array_get(steps, json_array_size(steps) - 2), NULL),
+                  "resource.yaml", as_resource(probe, dig(stored, "spec"), dig(stored, "status")),
+                  "live.yaml", as_list(probe, edited), "fresh.yaml",
+                  as_list(probe, dig(fault, "fresh")), "expect.yaml", expectation_of(fault));
     json_decref(stored);
     if (probe->options->shows_secrets)
         return files;
-    json_t *holders =
-        json_pack("[O*O*]", json_at(files, "before.yaml"), json_at(files, "resource.yaml"));
-    json_array_extend(holders, json_at(edited, "objects"));
-    json_array_extend(holders, json_at(fault, "fresh.objects"));
+    json_t *holders = json_pack("[O*O*]", dig(files, "before.yaml"), dig(files, "resource.yaml"));
+    json_array_extend(holders, dig(edited, "objects"));
+    json_array_extend(holders, dig(fault, "fresh.objects"));
     json_t *hidden = without_secrets(probe, files, holders, TEXTS_ARE_VALUES);
     json_decref(holders);
     json_decref(files);
@@ -93,7 +92,7 @@ static bool write_file(const char *folder, const char *name, const json_t *json,
 /* A CRD may call a field anything, so its name is made safe for a path. */
 static char *folder_for(const char *parent, size_t number, const json_t *fault)
 {
-    const char *field = json_string_value(json_array_get(json_at(fault, "fields"), 0));
+    const char *field = json_string_value(json_array_get(dig(fault, "fields"), 0));
     char *path = xprintf("%s/%02zu-%s-%.100s", parent, number, text_at(fault, "type"),
                          field ? field + strlen("spec.") : "sample");
     for (char *c = path + strlen(parent) + 1; *c; c++)

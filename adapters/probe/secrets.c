@@ -8,7 +8,7 @@ json_t *without_secrets(const Probe *probe, const json_t *value, const json_t *h
 {
     json_t *all = json_pack("[o]", variables_as_map(probe->options->sandbox.environment));
     json_array_extend(all, (json_t *)probe->options->samples);
-    json_array_extend(all, json_at(probe->baseline, "objects"));
+    json_array_extend(all, dig(probe->baseline, "objects"));
     json_array_extend(all, (json_t *)holders);
     /* A list may be a command line, in which a flag tells that the next word is secret. */
     json_array_append(all, json_is_array(value) ? (json_t *)value : NULL);

@@ -25,7 +25,7 @@ typedef struct {
 
 static size_t count_markers(const json_t *installation)
 {
-    char *text = must(json_dumps(json_at(installation, "objects"), JSON_COMPACT));
+    char *text = must(json_dumps(dig(installation, "objects"), JSON_COMPACT));
     size_t count = 0;
     for (const char *at = text; (at = strstr(at, "probe")); at++)
         count += isdigit((unsigned char)at[strlen("probe")]) != 0;
@@ -36,9 +36,9 @@ static size_t count_markers(const json_t *installation)
 static json_t *job_templates(const json_t *installation)
 {
     json_t *templates = json_array(), *object;
-    EACH_ITEM (object, json_at(installation, "objects"))
-        if (equal(text_at(object, "kind"), "Job"))
-            json_array_append(templates, json_at(object, "spec.template.spec"));
+    EACH_ITEM (object, dig(installation, "objects"))
+        if (same_text(text_at(object, "kind"), "Job"))
+            json_array_append(templates, dig(object, "spec.template.spec"));
     json_t *plain =
         without_namespace(templates, text_at(installation, "resource.metadata.namespace"));
     json_decref(templates);
@@ -54,7 +54,7 @@ static void measure_effect(RoundTrip *trip, const json_t *start, const json_t *o
            *undecided = json_array();
     json_t *unwaived = rules ? find_differences(probe, NULL, start, other, NULL) : NULL;
     trip->places = find_differences(probe, rules, start, other, undecided);
-    trip->removes_objects = lacks_objects_of(json_at(start, "objects"), json_at(other, "objects"));
+    trip->removes_objects = lacks_objects_of(dig(start, "objects"), dig(other, "objects"));
     trip->has_effect = json_object_size(trip->places) || json_object_size(unwaived) ||
                        json_array_size(undecided) || count_markers(start) != count_markers(other) ||
                        !json_equal(jobs, other_jobs);
@@ -86,7 +86,7 @@ static void count_judged_edit(Probe *probe)
 static json_t *edit_and_compare(ProbeTrial *current, const json_t *fresh, json_t *undecided)
 {
     Probe *probe = current->worker->probe;
-    const json_t *edited = edit_spec(current, json_at(fresh, "spec"));
+    const json_t *edited = edit_spec(current, dig(fresh, "spec"));
     json_t *symptoms = edited ? find_symptoms(probe, fresh, edited, undecided) : NULL;
     if (!json_object_size(symptoms) || !has_come_to_rest(edited))
         return symptoms;
@@ -105,7 +105,7 @@ static void take_edits(RoundTrip *trip, ProbeTrial *current, const json_t *start
     json_t *steps = json_pack("[O]", trip->start);
     for (size_t edit = 1; edit <= trip->edits && current->trial; edit++) {
         const json_t *fresh = edit % 2 ? other : start;
-        json_array_append(steps, json_at(fresh, "spec"));
+        json_array_append(steps, dig(fresh, "spec"));
         json_t *before = json_incref(current->last);
         json_t *undecided = json_array(), *entry;
         json_t *symptoms = edit_and_compare(current, fresh, undecided);
@@ -140,14 +140,14 @@ static void make_trip(RoundTrip *trip)
     if (other && !is_in_state(other, TRIAL_LOOPING))
         trip->problem = why_unusable(probe, other);
     trip->is_problem_of_other = trip->problem != NULL;
-    trip->is_refused = json_at(other, "invalid") != NULL;
+    trip->is_refused = dig(other, "invalid") != NULL;
     if (!other || trip->problem)
         return;
     ProbeTrial current = {trip->worker};
     json_t *steps = json_pack("[OO]", trip->start, trip->other);
     json_t *start = json_incref((json_t *)install_fresh(&current, steps));
     note_lacked_verbs(probe, trip->fields, other, start);
-    trip->is_refused = json_at(start, "invalid") != NULL;
+    trip->is_refused = dig(start, "invalid") != NULL;
     if (is_in_state(start, TRIAL_LOOPING)) {
         trip->has_effect = true;
         trip->missed_way_back = true;
@@ -185,14 +185,14 @@ static void edit_both_ways(RoundTrip *trip)
     }
     json_t *wrong = trip->first_wrong_edit;
     if (wrong)
-        confirm(trip->worker, &(WrongEdit){trip->fields, json_at(wrong, "steps"),
-                                           json_at(wrong, "edited"), json_at(wrong, "symptoms")});
+        confirm(trip->worker, &(WrongEdit){trip->fields, dig(wrong, "steps"), dig(wrong, "edited"),
+                                           dig(wrong, "symptoms")});
     json_decref(wrong);
 }
 
 static bool is_flag(const FieldState *field, const char *key)
 {
-    return json_is_true(json_at(field->guesses, key));
+    return json_is_true(dig(field->guesses, key));
 }
 
 static void note_trip(FieldState *field, const RoundTrip *trip, const json_t *value)
@@ -213,8 +213,8 @@ static void note_trip(FieldState *field, const RoundTrip *trip, const json_t *va
                                    json_of_text(reason));
         free(reason);
     }
-    bool is_alone = json_array_size(trip->fields) == 1 &&
-                    json_equal(trip->other, json_at(field->guesses, "base"));
+    bool is_alone =
+        json_array_size(trip->fields) == 1 && json_equal(trip->other, dig(field->guesses, "base"));
     if (field->next_round == ROUND_ADDING && is_alone && value && !field->plain_value &&
         json_object_size(trip->places) && !trip->removes_objects) {
         field->plain_value = value;
@@ -225,7 +225,7 @@ static void note_trip(FieldState *field, const RoundTrip *trip, const json_t *va
 /* A guess that fails is replaced once, by the values that the message names. */
 static bool takes_values_from_problem(FieldState *field, const RoundTrip *trip, const json_t *value)
 {
-    bool has_guesses = field->values == json_at(field->guesses, "values") && !field->base;
+    bool has_guesses = field->values == dig(field->guesses, "values") && !field->base;
     json_t *values = value && has_guesses && trip->problem && !trip->is_problem_of_other
                          ? values_from_refusal(trip->problem, value)
                          : NULL;
@@ -241,15 +241,15 @@ static bool takes_values_from_problem(FieldState *field, const RoundTrip *trip, 
  */
 static bool try_value(Worker *worker, FieldState *field, const json_t *base, const json_t *value)
 {
-    json_t *variant = spec_with(base, json_at(field->guesses, "keys"), value);
+    json_t *variant = spec_with(base, dig(field->guesses, "keys"), value);
     json_t *name = json_pack("[s]", field->name), *bound = NULL;
     RoundTrip trip = {worker, name, variant, base, .edits = 3};
     if (!json_equal(variant, base))
         edit_both_ways(&trip);
     if (trip.is_refused && (bound = edit_with_bound_fields(worker, field, base, variant))) {
         trip_free(&trip);
-        trip = (RoundTrip){worker, json_at(bound, "fields"), json_at(bound, "to"),
-                           json_at(bound, "from"), .edits = 3};
+        trip = (RoundTrip){worker, dig(bound, "fields"), dig(bound, "to"), dig(bound, "from"),
+                           .edits = 3};
         edit_both_ways(&trip);
     }
     if (!takes_values_from_problem(field, &trip, value))
@@ -263,9 +263,9 @@ static bool try_value(Worker *worker, FieldState *field, const json_t *base, con
 
 static void try_values(Worker *worker, FieldState *field, const json_t *base)
 {
-    const json_t *present = value_at(base, json_at(field->guesses, "keys")), *value;
+    const json_t *present = value_at(base, dig(field->guesses, "keys")), *value;
     const json_t *values = field->values;
-    bool is_choice = is_flag(field, "choice") || values != json_at(field->guesses, "values");
+    bool is_choice = is_flag(field, "choice") || values != dig(field->guesses, "values");
     bool has_effect = false;
     EACH_ITEM (value, values) {
         if (json_equal(value, present))
@@ -285,17 +285,17 @@ static void try_values(Worker *worker, FieldState *field, const json_t *base)
 
 void try_adding(Worker *worker, FieldState *field)
 {
-    try_values(worker, field, json_at(field->guesses, "base"));
+    try_values(worker, field, dig(field->guesses, "base"));
 }
 
 void try_in_contexts(Worker *worker, FieldState *field)
 {
     const json_t *context;
-    EACH_ITEM (context, json_at(field->guesses, "contexts")) {
+    EACH_ITEM (context, dig(field->guesses, "contexts")) {
         if (field->base && !is_flag(field, "switch"))
             return;
         json_t *base = working_context(worker, field, context);
-        if (base && !json_equal(base, json_at(field->guesses, "base")))
+        if (base && !json_equal(base, dig(field->guesses, "base")))
             try_values(worker, field, base);
         json_decref(base);
     }
@@ -303,7 +303,7 @@ void try_in_contexts(Worker *worker, FieldState *field)
 
 void try_changing(Worker *worker, FieldState *field)
 {
-    const json_t *keys = json_at(field->guesses, "keys");
+    const json_t *keys = dig(field->guesses, "keys");
     json_t *name = json_pack("[s]", field->name);
     for (size_t i = 1; field->base && i < json_array_size(field->values); i++) {
         json_t *before = spec_with(field->base, keys, json_array_get(field->values, i - 1));

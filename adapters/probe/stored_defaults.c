@@ -14,11 +14,11 @@ static void remove_parts(json_t *spec, const json_t *parts)
 
 json_t *stored_spec(const Probe *probe, const json_t *installation)
 {
-    const json_t *stored = json_at(installation, "resource.spec");
+    const json_t *stored = dig(installation, "resource.spec");
     if (!stored)
         return NULL;
     json_t *spec = without_namespace(stored, text_at(installation, "resource.metadata.namespace"));
-    json_t *given = json_deep_copy(json_at(installation, "spec"));
+    json_t *given = json_deep_copy(dig(installation, "spec"));
     remove_parts(spec, probe->random_defaults);
     if (probe->random_defaults)
         json_object_update_missing(spec, given);

@@ -20,7 +20,7 @@ static json_t *shown_spec(const Probe *probe, const json_t *spec, const json_t *
     json_t *shown = parts ? parts : json_object();
     const json_t *name;
     EACH_ITEM (name, fields) {
-        json_t *keys = shown_keys(json_at(guesses_named(probe, name), "keys"));
+        json_t *keys = shown_keys(dig(guesses_named(probe, name), "keys"));
         json_t *next = spec_with(shown, keys, value_at(spec, keys));
         json_decref(keys);
         json_decref(shown);
@@ -32,8 +32,8 @@ static json_t *shown_spec(const Probe *probe, const json_t *spec, const json_t *
 static void add_from_and_to(const Probe *probe, json_t *shown, const json_t *entry)
 {
     json_t *specs = json_array(), *spec;
-    EACH_ITEM (spec, json_at(entry, "steps"))
-        json_array_append_new(specs, shown_spec(probe, spec, json_at(entry, "fields")));
+    EACH_ITEM (spec, dig(entry, "steps"))
+        json_array_append_new(specs, shown_spec(probe, spec, dig(entry, "fields")));
     size_t from = json_array_size(specs) - 2;
     json_object_set(shown, "from", json_array_get(specs, from));
     json_object_set(shown, "to", json_array_get(specs, from + 1));
@@ -56,18 +56,17 @@ static void add_symptoms(json_t *shown, const json_t *symptoms)
         else if (!find_named(objects, identity))
             json_array_append_new(objects, json_pack("{sssss[]sO*}", "kind", identity.kind, "name",
                                                      identity.name, "findings", "message",
-                                                     json_at(symptom, "message")));
-        json_array_append(json_at(find_named(objects, identity), "findings"),
-                          json_at(symptom, "finding"));
+                                                     dig(symptom, "message")));
+        json_array_append(dig(find_named(objects, identity), "findings"), dig(symptom, "finding"));
     }
 }
 
 /* Of a fault that was merged into another, only the names of further objects are shown. */
 static void add_objects_of_merged(json_t *objects, const json_t *merged)
 {
-    const char *place, *field = json_string_value(json_array_get(json_at(merged, "fields"), 0));
+    const char *place, *field = json_string_value(json_array_get(dig(merged, "fields"), 0));
     const json_t *symptom;
-    EACH_FIELD (place, symptom, json_at(merged, "symptoms")) {
+    EACH_FIELD (place, symptom, dig(merged, "symptoms")) {
         Identity identity = {.kind = dig_text(symptom, "kind"), .name = dig_text(symptom, "name")};
         if (identity.kind && !find_named(objects, identity))
             json_array_append_new(objects,
@@ -81,18 +80,18 @@ static json_t *shown_faults(const Probe *probe)
 {
     json_t *faults = json_array(), *fault, *merged;
     EACH_ITEM (fault, probe->faults) {
-        json_t *shown = json_pack("{sOsOsO}", "type", json_at(fault, "type"), "fields",
-                                  json_at(fault, "blamed"), "edited", json_at(fault, "fields"));
+        json_t *shown = json_pack("{sOsOsO}", "type", dig(fault, "type"), "fields",
+                                  dig(fault, "blamed"), "edited", dig(fault, "fields"));
         add_from_and_to(probe, shown, fault);
-        add_symptoms(shown, json_at(fault, "symptoms"));
-        EACH_ITEM (merged, json_at(fault, "merged"))
-            add_objects_of_merged(json_at(shown, "objects"), merged);
-        json_object_set(shown, "stored", json_at(fault, "stored"));
-        if (json_is_true(json_at(fault, "wasDown")))
+        add_symptoms(shown, dig(fault, "symptoms"));
+        EACH_ITEM (merged, dig(fault, "merged"))
+            add_objects_of_merged(dig(shown, "objects"), merged);
+        json_object_set(shown, "stored", dig(fault, "stored"));
+        if (json_is_true(dig(fault, "wasDown")))
             json_object_update_new(shown, json_pack("{ssss}", "disturbance", "down", "circumstance",
                                                     "the edit is made while the operator is down"));
-        json_object_set(shown, "disturbance", json_at(fault, "disturbance"));
-        json_object_set(shown, "circumstance", json_at(fault, "circumstance"));
+        json_object_set(shown, "disturbance", dig(fault, "disturbance"));
+        json_object_set(shown, "circumstance", dig(fault, "circumstance"));
         json_array_append_new(faults, shown);
     }
     return faults;
@@ -101,11 +100,11 @@ static json_t *shown_faults(const Probe *probe)
 /* A logged error or a refusal has other times, names and values each time. */
 static char *cause_of_undecided(const json_t *entry)
 {
-    if (json_at(entry, "heldUp") || strstr(text_at(entry, "reason"), "denied the request") ||
-        (json_at(entry, "kind") && !json_at(entry, "path")))
+    if (dig(entry, "heldUp") || strstr(text_at(entry, "reason"), "denied the request") ||
+        (dig(entry, "kind") && !dig(entry, "path")))
         return plain_words_of(text_at(entry, "reason"));
     const char *name =
-        equal(text_at(entry, "reason"), RANDOM_NAME_REASON) ? "" : text_at(entry, "name");
+        same_text(text_at(entry, "reason"), RANDOM_NAME_REASON) ? "" : text_at(entry, "name");
     return xprintf("%s/%s %s %s", text_at(entry, "kind"), name, text_at(entry, "path"),
                    text_at(entry, "reason"));
 }
@@ -115,7 +114,7 @@ static bool is_blamed(const Probe *probe, const json_t *name, const char *key)
 {
     const json_t *fault;
     EACH_ITEM (fault, probe->faults)
-        if (has_item(json_at(fault, "blamed"), name) && (!key || json_at(fault, key)))
+        if (has_item(dig(fault, "blamed"), name) && (!key || dig(fault, key)))
             return true;
     return false;
 }
@@ -125,21 +124,21 @@ static json_t *shown_undecided(const Probe *probe)
 {
     json_t *entries = json_array(), *by_cause = json_object(), *entry, *name;
     EACH_ITEM (entry, probe->undecided) {
-        if (json_at(entry, "undecided.stored") &&
-            is_blamed(probe, json_array_get(json_at(entry, "fields"), 0), "stored"))
+        if (dig(entry, "undecided.stored") &&
+            is_blamed(probe, json_array_get(dig(entry, "fields"), 0), "stored"))
             continue;
-        char *cause = cause_of_undecided(json_at(entry, "undecided"));
+        char *cause = cause_of_undecided(dig(entry, "undecided"));
         json_t *shown = json_object_get(by_cause, cause);
         if (!shown) {
             shown = json_pack("{s[]}", "fields");
             add_from_and_to(probe, shown, entry);
-            json_object_update(shown, json_at(entry, "undecided"));
+            json_object_update(shown, dig(entry, "undecided"));
             json_object_set_nocheck(by_cause, cause, shown);
             json_array_append_new(entries, shown);
         }
-        EACH_ITEM (name, json_at(entry, "fields"))
-            if (!has_item(json_at(shown, "fields"), name))
-                json_array_append(json_at(shown, "fields"), name);
+        EACH_ITEM (name, dig(entry, "fields"))
+            if (!has_item(dig(shown, "fields"), name))
+                json_array_append(dig(shown, "fields"), name);
         free(cause);
     }
     json_decref(by_cause);
@@ -149,7 +148,7 @@ static json_t *shown_undecided(const Probe *probe)
 static json_t *shown_sample(const Probe *probe)
 {
     json_t *objects = json_array(), *object;
-    EACH_ITEM (object, json_at(probe->baseline, "objects"))
+    EACH_ITEM (object, dig(probe->baseline, "objects"))
         json_array_append_new(objects, json_pack("{ssss}", "kind", text_at(object, "kind"), "name",
                                                  text_at(object, "metadata.name")));
     json_t *command = json_array();
@@ -162,14 +161,13 @@ static json_t *shown_sample(const Probe *probe)
                      probe->server_version, "command", command, "name",
                      text_at(probe->resource, "metadata.name"), "given", probe->sample, "objects",
                      objects, "errors", lasting_errors(probe->baseline), "reason",
-                     json_at(probe->baseline, "reason"), "stuck", is_stuck_early(probe));
+                     dig(probe->baseline, "reason"), "stuck", is_stuck_early(probe));
 }
 
 /* How many keys the two fields have in common, counted from their ends. */
 static size_t count_common_keys(const FieldState *first, const FieldState *second)
 {
-    const json_t *keys = json_at(first->guesses, "keys"),
-                 *others = json_at(second->guesses, "keys");
+    const json_t *keys = dig(first->guesses, "keys"), *others = dig(second->guesses, "keys");
     size_t count = 0;
     while (json_equal(json_array_get(keys, json_array_size(keys) - 1 - count),
                       json_array_get(others, json_array_size(others) - 1 - count)))
@@ -189,7 +187,7 @@ static const FieldState *namesake_of(const Probe *probe, const FieldState *field
             namesake = other;
             most = count_common_keys(field, other);
         }
-    return json_is_true(json_at(field->guesses, "map")) ? NULL : namesake;
+    return json_is_true(dig(field->guesses, "map")) ? NULL : namesake;
 }
 
 /* A field that changes nothing is suspect if one of the same name elsewhere does. */
@@ -217,8 +215,7 @@ json_t *probe_report(const Probe *probe)
                               json_string(field->name));
         if (had_its_rounds && !field->base && field->changed_nothing && !field->invalid)
             json_array_append_new(unreached, json_string(field->name));
-        if (!field->base && field->invalid &&
-            !is_blamed(probe, json_at(field->guesses, "name"), NULL))
+        if (!field->base && field->invalid && !is_blamed(probe, dig(field->guesses, "name"), NULL))
             json_array_append(invalid, field->invalid);
     }
     json_t *summary = json_pack("{sIsIsIsIsIsb}", "fields", (json_int_t)probe->field_count, "tried",

@@ -8,22 +8,22 @@
 static bool is_in_sample(const Probe *probe, const char *key, const json_t *entry)
 {
     Identity identity = {.kind = text_at(entry, "kind"), .name = text_at(entry, "name")};
-    return find_named(json_at(probe->baseline, key), identity);
+    return find_named(dig(probe->baseline, key), identity);
 }
 
 static size_t count_of_kind(const json_t *installation, const char *kind)
 {
     const json_t *object;
     size_t count = 0;
-    EACH_ITEM (object, json_at(installation, "objects"))
-        count += equal(text_at(object, "kind"), kind);
+    EACH_ITEM (object, dig(installation, "objects"))
+        count += same_text(text_at(object, "kind"), kind);
     return count;
 }
 
 bool has_fewer_objects(const json_t *installation, const json_t *other)
 {
     const json_t *object;
-    EACH_ITEM (object, json_at(other, "objects")) {
+    EACH_ITEM (object, dig(other, "objects")) {
         const char *kind = text_at(object, "kind");
         if (count_of_kind(installation, kind) < count_of_kind(other, kind))
             return true;
@@ -38,9 +38,9 @@ bool has_fewer_objects(const json_t *installation, const json_t *other)
 static char *new_condition(const json_t *usual, const json_t *installation, bool is_true)
 {
     const json_t *condition;
-    EACH_ITEM (condition, json_at(installation, "resource.status.conditions"))
-        if (is_unmet(condition) && equal(text_at(condition, "status"), "True") == is_true &&
-            !is_unmet(find_condition(json_at(usual, "resource"), text_at(condition, "type"))))
+    EACH_ITEM (condition, dig(installation, "resource.status.conditions"))
+        if (is_unmet(condition) && same_text(text_at(condition, "status"), "True") == is_true &&
+            !is_unmet(find_condition(dig(usual, "resource"), text_at(condition, "type"))))
             return xprintf("%s is %s: %s", text_at(condition, "type"), text_at(condition, "status"),
                            text_at(condition, "message"));
     return NULL;
@@ -73,11 +73,11 @@ static bool went_past_lacked_object(const Probe *probe, const json_t *fresh)
     static const char creation[] = "creation of ";
     bool has_left_one_out = false;
     const json_t *write;
-    EACH_ITEM (write, json_at(probe->baseline, "writes")) {
+    EACH_ITEM (write, dig(probe->baseline, "writes")) {
         const char *text = text_at(write, "text");
-        if (!has_prefix(text, creation))
+        if (!starts_with(text, creation))
             continue;
-        bool is_made = has_item(json_at(fresh, "writes"), write);
+        bool is_made = has_item(dig(fresh, "writes"), write);
         if (is_made && has_left_one_out)
             return true;
         char *kind = xstrndup(text + strlen(creation), strcspn(text + strlen(creation), " "));
@@ -91,21 +91,21 @@ static bool went_past_lacked_object(const Probe *probe, const json_t *fresh)
 static char *why_unusable_at_rest(const Probe *probe, const json_t *fresh)
 {
     const json_t *refusal;
-    EACH_ITEM (refusal, json_at(fresh, "refused"))
+    EACH_ITEM (refusal, dig(fresh, "refused"))
         if (!is_in_sample(probe, "refused", refusal))
             return xprintf("the server refuses a write: %s", text_at(refusal, "message"));
     if (!has_fewer_objects(fresh, probe->baseline))
         return NULL;
     /* A field may be meant to switch objects off. Otherwise the operator complains, or most go. */
-    size_t count = json_array_size(json_at(fresh, "objects"));
+    size_t count = json_array_size(dig(fresh, "objects"));
     bool went_on = went_past_lacked_object(probe, fresh);
     char *complaint = (went_on ? new_error : new_complaint)(probe->baseline, fresh),
          *problem = NULL;
-    if (complaint || (!went_on && count * 2 < json_array_size(json_at(probe->baseline, "objects"))))
+    if (complaint || (!went_on && count * 2 < json_array_size(dig(probe->baseline, "objects"))))
         problem = xprintf("the operator %s%s%s", count ? "stops halfway" : "derives nothing",
                           complaint ? ": " : "", complaint ? complaint : "");
-    else if (json_is_true(json_at(fresh, "readPods")) &&
-             !json_is_true(json_at(probe->baseline, "readPods")))
+    else if (json_is_true(dig(fresh, "readPods")) &&
+             !json_is_true(dig(probe->baseline, "readPods")))
         problem = xstrdup("the operator looks for pods and derives less, so it may wait for them");
     free(complaint);
     return problem;
@@ -114,7 +114,7 @@ static char *why_unusable_at_rest(const Probe *probe, const json_t *fresh)
 char *why_unusable(const Probe *probe, const json_t *fresh)
 {
     const char *reason = text_at(fresh, "reason");
-    if (json_at(fresh, "invalid"))
+    if (dig(fresh, "invalid"))
         return xstrdup(reason);
     if (has_come_to_rest(fresh))
         return why_unusable_at_rest(probe, fresh);
@@ -142,8 +142,8 @@ static void add_symptom(json_t *symptoms, const char *type, const json_t *object
                                    text_at(object, "name"), text_at(symptom, "finding.path"))
                          : xprintf("%s %s", type, text_at(symptom, "site"));
     json_object_set_new(symptom, "type", json_string(type));
-    json_object_set(symptom, "kind", json_at(object, "kind"));
-    json_object_set(symptom, "name", json_at(object, "name"));
+    json_object_set(symptom, "kind", dig(object, "kind"));
+    json_object_set(symptom, "name", dig(object, "name"));
     if (json_object_get(symptoms, place))
         json_decref(symptom);
     else
@@ -188,12 +188,12 @@ json_t *find_differences(Probe *probe, const json_t *rules, const json_t *fresh,
     json_t *comparison = compare_installations(probe, rules, fresh, edited),
            *symptoms = json_object();
     const json_t *object, *finding;
-    EACH_ITEM (object, json_at(comparison, "objects"))
-        EACH_ITEM (finding, json_at(object, "findings"))
+    EACH_ITEM (object, dig(comparison, "objects"))
+        EACH_ITEM (finding, dig(object, "findings"))
             add_symptom(symptoms, text_at(object, "type"), object,
                         json_pack("{sO}", "finding", finding));
-    json_array_extend(undecided, json_at(comparison, "undecided"));
-    note_unchecked(probe, json_at(comparison, "unchecked"));
+    json_array_extend(undecided, dig(comparison, "undecided"));
+    note_unchecked(probe, dig(comparison, "unchecked"));
     json_decref(comparison);
     return symptoms;
 }
@@ -219,8 +219,8 @@ static void add_crash(json_t *symptoms, const json_t *edited)
 {
     char *log = log_excerpt(text_at(edited, "log")), *site = crash_site(text_at(edited, "log"));
     add_symptom(symptoms, "crash", NULL,
-                json_pack("{sOsoso}", "message", json_at(edited, "reason"), "site",
-                          json_of_text(site), "log", json_of_text(log)));
+                json_pack("{sOsoso}", "message", dig(edited, "reason"), "site", json_of_text(site),
+                          "log", json_of_text(log)));
     free(site);
     free(log);
 }
@@ -229,17 +229,17 @@ static void add_refusals(json_t *symptoms, const Probe *probe, const json_t *edi
                          json_t *undecided)
 {
     const json_t *refusal;
-    EACH_ITEM (refusal, json_at(edited, "refused")) {
+    EACH_ITEM (refusal, dig(edited, "refused")) {
         const char *message = text_at(refusal, "message");
         if (is_in_sample(probe, "refused", refusal))
             continue;
         /* A claim cannot shrink or change its class, and another trial may hold a node port. */
         bool is_own_mistake = drops_volume_name(refusal) || strstr(message, "\" cannot ");
-        if ((equal(text_at(refusal, "kind"), "PersistentVolumeClaim") && !is_own_mistake) ||
+        if ((same_text(text_at(refusal, "kind"), "PersistentVolumeClaim") && !is_own_mistake) ||
             strstr(message, "already allocated"))
             json_array_append_new(undecided,
-                                  json_pack("{sOsOss}", "kind", json_at(refusal, "kind"), "name",
-                                            json_at(refusal, "name"), "reason", message));
+                                  json_pack("{sOsOss}", "kind", dig(refusal, "kind"), "name",
+                                            dig(refusal, "name"), "reason", message));
         else
             add_symptom(symptoms, "refused", refusal, with_message(message));
     }
@@ -249,9 +249,9 @@ static void add_refusals(json_t *symptoms, const Probe *probe, const json_t *edi
 static void add_rewrites(json_t *symptoms, const Probe *probe, const json_t *edited)
 {
     const json_t *object;
-    EACH_ITEM (object, json_at(edited, "rewritten"))
-        if (json_integer_value(json_at(object, "count")) &&
-            is_in_sample(probe, "objects", object) && !is_in_sample(probe, "rewritten", object))
+    EACH_ITEM (object, dig(edited, "rewritten"))
+        if (json_integer_value(dig(object, "count")) && is_in_sample(probe, "objects", object) &&
+            !is_in_sample(probe, "rewritten", object))
             add_symptom(
                 symptoms, "loop", object,
                 with_message(
@@ -261,10 +261,10 @@ static void add_rewrites(json_t *symptoms, const Probe *probe, const json_t *edi
 static void add_loops(json_t *symptoms, const json_t *edited, json_t *undecided)
 {
     const json_t *entry;
-    EACH_ITEM (entry, json_at(edited, "looping")) {
+    EACH_ITEM (entry, dig(edited, "looping")) {
         Identity identity = {.kind = text_at(entry, "kind"), .name = text_at(entry, "name")};
-        const json_t *object = find_named(json_at(edited, "objects"), identity);
-        if (!object || json_at(object, "metadata.namespace"))
+        const json_t *object = find_named(dig(edited, "objects"), identity);
+        if (!object || dig(object, "metadata.namespace"))
             add_symptom(symptoms, "loop", entry, with_message("it is changed again and again"));
         else
             json_array_append_new(
@@ -305,8 +305,7 @@ json_t *find_symptoms(Probe *probe, const json_t *fresh, const json_t *edited, j
     if (has_come_to_rest(edited) && has_come_to_rest(fresh))
         add_refusals(symptoms, probe, edited, own_undecided);
     else if (is_blank(symptoms, own_undecided))
-        json_array_append_new(own_undecided,
-                              json_pack("{sO?}", "reason", json_at(edited, "reason")));
+        json_array_append_new(own_undecided, json_pack("{sO?}", "reason", dig(edited, "reason")));
 
     /* After a refusal the operator has left work undone, so nothing is compared. */
     if (is_blank(symptoms, own_undecided))

@@ -40,8 +40,8 @@ json_t *spec_with(const json_t *spec, const json_t *keys, const json_t *value)
 const json_t *guesses_named(const Probe *probe, const json_t *name)
 {
     const json_t *guesses;
-    EACH_ITEM (guesses, json_at(probe->guesses, "fields"))
-        if (json_equal(json_at(guesses, "name"), name))
+    EACH_ITEM (guesses, dig(probe->guesses, "fields"))
+        if (json_equal(dig(guesses, "name"), name))
             return guesses;
     return NULL;
 }
@@ -63,7 +63,7 @@ json_t *parts_not_in(const json_t *spec, const json_t *other)
 json_t *without_empty_parts(const json_t *spec)
 {
     if (!json_is_object(spec)) {
-        bool is_empty = json_is_null(spec) || equal(json_string_value(spec), "") ||
+        bool is_empty = json_is_null(spec) || same_text(json_string_value(spec), "") ||
                         (json_is_array(spec) && !json_array_size(spec));
         return is_empty ? NULL : json_deep_copy(spec);
     }

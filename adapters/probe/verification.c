@@ -15,7 +15,7 @@ Verification *verification_open(const Probe *probe, Failure *failure)
 {
     const char *kind = text_at(probe->resource, "kind");
     const Operator *operator_ = probe->options->verified;
-    if (!equal(operator_->kind, kind) ||
+    if (!same_text(operator_->kind, kind) ||
         !is_in_group(text_at(probe->resource, "apiVersion"), operator_->group)) {
         failed(failure, "the spec %s is for %s of %s, and the sample is a %s", operator_->name,
                operator_->kind, operator_->group, kind);
@@ -55,12 +55,11 @@ void verification_free(Verification *verification)
 static json_t *audit(const Probe *probe, const json_t *asking, const json_t *answering)
 {
     const char *here = text_at(asking, "resource.metadata.namespace");
-    json_t *given = without_namespace(json_at(asking, "given"), here);
-    json_t *resource = without_namespace(json_at(asking, "resource"), here);
-    json_t *objects = without_namespace(json_at(answering, "managed"),
+    json_t *given = without_namespace(dig(asking, "given"), here);
+    json_t *resource = without_namespace(dig(asking, "resource"), here);
+    json_t *objects = without_namespace(dig(answering, "managed"),
                                         text_at(answering, "resource.metadata.namespace"));
-    json_object_set(json_at(resource, "metadata"), "uid",
-                    json_at(answering, "resource.metadata.uid"));
+    json_object_set(dig(resource, "metadata"), "uid", dig(answering, "resource.metadata.uid"));
     json_array_extend(objects, given);
     json_array_extend(objects, probe->shared);
 
@@ -87,7 +86,7 @@ static json_t *audit(const Probe *probe, const json_t *asking, const json_t *ans
 
 static bool has_verdict(const json_t *report, const char *verdict)
 {
-    return equal(text_at(report, "verdict"), verdict);
+    return same_text(text_at(report, "verdict"), verdict);
 }
 
 static bool compares_nothing(const json_t *report)
@@ -112,7 +111,7 @@ static bool is_refused(const Probe *probe, const json_t *fresh)
     bool has_complained = complaint;
     free(complaint);
     return has_complained ||
-           lacks_objects_of(json_at(fresh, "objects"), json_at(probe->baseline, "objects"));
+           lacks_objects_of(dig(fresh, "objects"), dig(probe->baseline, "objects"));
 }
 
 static bool is_false_alarm(const Probe *probe, const json_t *fresh, const json_t *report)
@@ -134,7 +133,7 @@ bool raises_false_alarm(Probe *probe, const json_t *fresh)
 
 bool is_said_to_be_refused(const Probe *probe, const json_t *spec)
 {
-    json_t *edited = json_copy(probe->baseline), *resource = json_copy(json_at(edited, "resource"));
+    json_t *edited = json_copy(probe->baseline), *resource = json_copy(dig(edited, "resource"));
     json_object_set(resource, "spec", (json_t *)spec);
     json_object_set_new(edited, "resource", resource);
     json_t *report = audit(probe, edited, probe->baseline);
@@ -149,10 +148,10 @@ bool is_said_to_be_refused(const Probe *probe, const json_t *spec)
 static json_t *fields_set_by(const Probe *probe, const json_t *spec)
 {
     json_t *names = json_array(), *field;
-    EACH_ITEM (field, json_at(probe->guesses, "fields")) {
-        const json_t *value = value_at(spec, json_at(field, "keys"));
-        if (value && !json_equal(value, value_at(probe->sample, json_at(field, "keys"))))
-            json_array_append(names, json_at(field, "name"));
+    EACH_ITEM (field, dig(probe->guesses, "fields")) {
+        const json_t *value = value_at(spec, dig(field, "keys"));
+        if (value && !json_equal(value, value_at(probe->sample, dig(field, "keys"))))
+            json_array_append(names, dig(field, "name"));
     }
     return names;
 }
@@ -160,11 +159,11 @@ static json_t *fields_set_by(const Probe *probe, const json_t *spec)
 /* It takes over `cause` and `entry`. */
 static void note(Probe *probe, json_t *entries, char *cause, const json_t *fresh, json_t *entry)
 {
-    json_t *fields = fields_set_by(probe, json_at(fresh, "spec"));
+    json_t *fields = fields_set_by(probe, dig(fresh, "spec"));
     json_object_set_new(entry, "fields", fields);
     pthread_mutex_lock(&probe->lock);
     const json_t *known = json_object_get(entries, cause);
-    if (!known || json_array_size(fields) < json_array_size(json_at(known, "fields")))
+    if (!known || json_array_size(fields) < json_array_size(dig(known, "fields")))
         json_object_set_nocheck(entries, cause, entry);
     pthread_mutex_unlock(&probe->lock);
     json_decref(entry);
@@ -179,8 +178,8 @@ static char *place_name(const json_t *object, const json_t *finding)
 
 static json_t *place_entry(const json_t *object, const json_t *finding)
 {
-    return json_pack("{sOsOsO}", "kind", json_at(object, "kind"), "name", json_at(object, "name"),
-                     "path", json_at(finding, "path"));
+    return json_pack("{sOsOsO}", "kind", dig(object, "kind"), "name", dig(object, "name"), "path",
+                     dig(finding, "path"));
 }
 
 /* ---- False alarms ---- */
@@ -188,7 +187,7 @@ static json_t *place_entry(const json_t *object, const json_t *finding)
 /* It takes over `cause` and `entry`. The entry gets what the resource has beyond the sample. */
 static void note_false_alarm(Probe *probe, char *cause, const json_t *fresh, json_t *entry)
 {
-    json_t *added = parts_not_in(json_at(fresh, "spec"), probe->sample);
+    json_t *added = parts_not_in(dig(fresh, "spec"), probe->sample);
     json_object_set_new(entry, "with", added ? added : json_object());
     note(probe, probe->verification->false_alarms, cause, fresh, entry);
 }
@@ -196,16 +195,16 @@ static void note_false_alarm(Probe *probe, char *cause, const json_t *fresh, jso
 static void note_false_alarms(Probe *probe, const json_t *fresh, const json_t *report)
 {
     if (!has_verdict(report, "drifted"))
-        note_false_alarm(probe, xstrdup(text_at(report, "reason")), fresh,
-                         json_pack("{sOsO}", "type", json_at(report, "verdict"), "reason",
-                                   json_at(report, "reason")));
+        note_false_alarm(
+            probe, xstrdup(text_at(report, "reason")), fresh,
+            json_pack("{sOsO}", "type", dig(report, "verdict"), "reason", dig(report, "reason")));
     const json_t *object, *finding;
-    EACH_ITEM (object, json_at(report, "objects")) {
-        EACH_ITEM (finding, json_at(object, "findings")) {
+    EACH_ITEM (object, dig(report, "objects")) {
+        EACH_ITEM (finding, dig(object, "findings")) {
             json_t *entry = place_entry(object, finding);
-            json_object_set(entry, "type", json_at(finding, "type"));
-            json_object_set(entry, "expected", json_at(finding, "expected"));
-            json_object_set(entry, "actual", json_at(finding, "actual"));
+            json_object_set(entry, "type", dig(finding, "type"));
+            json_object_set(entry, "expected", dig(finding, "expected"));
+            json_object_set(entry, "actual", dig(finding, "actual"));
             note_false_alarm(probe, place_name(object, finding), fresh, entry);
         }
     }
@@ -227,9 +226,9 @@ static bool touches(const json_t *remarks, const char *path)
 static bool is_reported(const json_t *report, const json_t *object, const char *path)
 {
     const json_t *entry =
-        find_named(json_at(report, "objects"),
+        find_named(dig(report, "objects"),
                    (Identity){.kind = text_at(object, "kind"), .name = text_at(object, "name")});
-    return touches(json_at(entry, "findings"), path) || touches(json_at(entry, "notes"), path);
+    return touches(dig(entry, "findings"), path) || touches(dig(entry, "notes"), path);
 }
 
 /*
@@ -245,7 +244,7 @@ static void note_misses(Probe *probe, const json_t *before, const json_t *after)
     const json_t *symptom;
     const char *place;
     EACH_FIELD (place, symptom, differences) {
-        const json_t *finding = json_at(symptom, "finding");
+        const json_t *finding = dig(symptom, "finding");
         if (!is_reported(report, symptom, text_at(finding, "path")))
             note(probe, probe->verification->misses, place_name(symptom, finding),
                  after == probe->baseline ? before : after, place_entry(symptom, finding));
@@ -282,7 +281,7 @@ static char *without_digits(const char *text)
 void verify(Probe *probe, const json_t *fresh)
 {
     /* The server refused the resource itself, so no audit would ever see it. */
-    if (json_at(fresh, "invalid"))
+    if (dig(fresh, "invalid"))
         return;
     json_t *report = audit(probe, fresh, fresh);
     char *problem = fresh == probe->baseline ? NULL : why_unusable(probe, fresh);

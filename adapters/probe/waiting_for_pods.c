@@ -16,17 +16,17 @@ static char *key_of(const char *kind, const char *name)
 /* With no pods there is no application to wait for, so such an update proves nothing. */
 static bool has_pods(const json_t *workload)
 {
-    const json_t *replicas = json_at(workload, "spec.replicas");
-    return json_at(workload, "spec.template") && (!replicas || json_integer_value(replicas) > 0);
+    const json_t *replicas = dig(workload, "spec.replicas");
+    return dig(workload, "spec.template") && (!replicas || json_integer_value(replicas) > 0);
 }
 
 void note_updated_templates(Probe *probe, const json_t *before, const json_t *after)
 {
     const json_t *object;
-    EACH_ITEM (object, json_at(after, "objects")) {
-        const json_t *old = find_named(json_at(before, "objects"), identity_of(object));
+    EACH_ITEM (object, dig(after, "objects")) {
+        const json_t *old = find_named(dig(before, "objects"), identity_of(object));
         if (!has_pods(old) || !has_pods(object) ||
-            json_equal(json_at(old, "spec.template"), json_at(object, "spec.template")))
+            json_equal(dig(old, "spec.template"), dig(object, "spec.template")))
             continue;
         char *key = key_of(text_at(object, "kind"), text_at(object, "metadata.name"));
         pthread_mutex_lock(&probe->lock);
@@ -61,10 +61,10 @@ static const json_t *nearest_pod_field(const Probe *probe, const char *field, co
     static const char *const words[] = {"image",    "env",      "resources", "tolerations",
                                         "selector", "affinity", "priority",  NULL};
     const json_t *nearest = NULL, *each;
-    EACH_ITEM (each, json_at(probe->guesses, "fields")) {
+    EACH_ITEM (each, dig(probe->guesses, "fields")) {
         const char *name = text_at(each, "name");
-        if (name_has_word(name, words) && json_array_size(json_at(each, "values")) &&
-            !has_item(used, json_at(each, "name")) &&
+        if (name_has_word(name, words) && json_array_size(dig(each, "values")) &&
+            !has_item(used, dig(each, "name")) &&
             (!nearest ||
              common_length(name, field) > common_length(text_at(nearest, "name"), field)))
             nearest = each;
@@ -77,14 +77,14 @@ static void make_test_edits(Worker *worker, const WrongEdit *edit, const char *w
 {
     Probe *probe = worker->probe;
     const char *field = json_string_value(json_array_get(edit->fields, 0));
-    const json_t *from = json_at(edit->edited, "spec"), *other;
+    const json_t *from = dig(edit->edited, "spec"), *other;
     json_t *used = json_copy((json_t *)edit->fields);
     for (size_t i = 0; i < MOST_TEST_EDITS && !was_updated(probe, workload) &&
                        (other = nearest_pod_field(probe, field, used));
          i++) {
-        json_array_append(used, json_at(other, "name"));
-        const json_t *value = json_array_get(json_at(other, "values"), 0);
-        json_t *steps = json_pack("[Oo]", from, spec_with(from, json_at(other, "keys"), value));
+        json_array_append(used, dig(other, "name"));
+        const json_t *value = json_array_get(dig(other, "values"), 0);
+        json_t *steps = json_pack("[Oo]", from, spec_with(from, dig(other, "keys"), value));
         ProbeTrial current = {worker};
         if (has_come_to_rest(install_spec(&current, steps)))
             edit_spec(&current, json_array_get(steps, 1));
@@ -121,7 +121,7 @@ static char *workload_that_decides(const json_t *symptom)
     if (path_is_within(path, "spec.template"))
         return key_of(text_at(symptom, "kind"), text_at(symptom, "name"));
     bool may_come_later =
-        equal(path, "spec.replicas") || equal(text_at(symptom, "type"), "leftover");
+        same_text(path, "spec.replicas") || same_text(text_at(symptom, "type"), "leftover");
     return may_come_later ? xstrdup(ANY_WORKLOAD) : NULL;
 }
 
@@ -146,7 +146,7 @@ json_t *postpone_if_waiting(Worker *worker, const WrongEdit *edit)
 {
     Probe *probe = worker->probe;
     bool is_waiting =
-        is_in_state(edit->edited, TRIAL_WAITING) || json_is_true(json_at(edit->edited, "readPods"));
+        is_in_state(edit->edited, TRIAL_WAITING) || json_is_true(dig(edit->edited, "readPods"));
     json_t *unchanged =
         is_waiting && has_come_to_rest(edit->edited) ? in_unchanged_templates(worker, edit) : NULL;
     json_t *rest = symptoms_at(edit->symptoms, unchanged, false);
@@ -164,9 +164,8 @@ json_t *postpone_if_waiting(Worker *worker, const WrongEdit *edit)
 static void settle(Worker *worker, const json_t *postponed)
 {
     const char *said = text_at(worker->probe->baseline, "reason");
-    WrongEdit edit = {json_at(postponed, "fields"), json_at(postponed, "steps"),
-                      json_at(postponed, "edited"), json_at(postponed, "symptoms"),
-                      json_is_true(json_at(postponed, "wasDown"))};
+    WrongEdit edit = {dig(postponed, "fields"), dig(postponed, "steps"), dig(postponed, "edited"),
+                      dig(postponed, "symptoms"), json_is_true(dig(postponed, "wasDown"))};
     json_t *unchanged = in_unchanged_templates(worker, &edit);
     json_t *rest = symptoms_at(edit.symptoms, unchanged, false);
     char *reason = why_held_up(worker->probe->baseline, edit.edited);

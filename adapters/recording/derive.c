@@ -110,7 +110,7 @@ static json_t *objects_to_wait_for(const FreshRun *run)
     json_t *objects = json_array(), *object;
     EACH_ITEM (object, run->outcome.derived) {
         const char *end = strrchr(name_of(object).name, '-');
-        if (!equal(name_of(object).kind, "Secret") || !end || strlen(end) <= SHORTEST_HASH ||
+        if (!same_text(name_of(object).kind, "Secret") || !end || strlen(end) <= SHORTEST_HASH ||
             !strpbrk(end, "0123456789"))
             json_array_append(objects, object);
     }
@@ -147,7 +147,7 @@ static bool descends_from(const FreshRun *run, const json_t *object, const json_
                           size_t steps)
 {
     const json_t *reference;
-    EACH_ITEM (reference, json_at(object, "metadata.ownerReferences")) {
+    EACH_ITEM (reference, dig(object, "metadata.ownerReferences")) {
         const char *kind = text_at(reference, "kind"), *name = text_at(reference, "name");
         if (object_among(owners, kind, name) ||
             (steps < LONGEST_OWNER_CHAIN &&
@@ -169,7 +169,7 @@ static bool has_unowned_objects(const FreshRun *run)
 /* Gives {"resource", "objects"}. An object that nothing owns counts as this resource's. */
 static json_t *installation_of(const FreshRun *run, const RecordedResource *recorded)
 {
-    ObjectName name = name_of(recorded->resource);
+    Identity name = name_of(recorded->resource);
     json_t *owners = json_pack("[O]", recorded->resource), *objects = json_array(), *object;
     EACH_ITEM (object, run->outcome.derived)
         if (descends_from(run, object, owners, 0) ||
@@ -207,7 +207,7 @@ static void give_up(RecordedResource *recorded, const FreshRun *run, Verdict ver
     leave_unrecorded(recorded, verdict, "%s", text.bytes);
     buffer_free(&text);
     recorded->has_derived = recorded->recording
-                                ? json_array_size(json_at(recorded->recording, "objects"))
+                                ? json_array_size(dig(recorded->recording, "objects"))
                                 : json_array_size(run->outcome.refused);
     recorded->log = run->outcome.log && !is_secret ? xstrdup(run->outcome.log) : NULL;
     json_decref(recorded->recording);
@@ -218,7 +218,7 @@ static void give_up(RecordedResource *recorded, const FreshRun *run, Verdict ver
 static bool lacks_workload(const RecordedResource *recorded)
 {
     const json_t *object;
-    EACH_ITEM (object, json_at(recorded->recording, "objects"))
+    EACH_ITEM (object, dig(recorded->recording, "objects"))
         if (is_workload_kind(name_of(object).kind))
             return false;
     return true;
@@ -227,7 +227,7 @@ static bool lacks_workload(const RecordedResource *recorded)
 static bool has_input_elsewhere(const RecordedResource *recorded)
 {
     const json_t *input;
-    EACH_ITEM (input, json_at(recorded->recording, "sandbox.inputs"))
+    EACH_ITEM (input, dig(recorded->recording, "sandbox.inputs"))
         if (*text_at(input, "namespace"))
             return true;
     return false;
@@ -237,8 +237,8 @@ static void give_up_if_useless(const Work *work, RecordedResource *recorded, con
 {
     const char *cause = run->outcome.reason, *what = NULL;
     bool may_need_secrets =
-        json_at(recorded->recording, "sandbox.waitedFor") && has_read_placeholders(recorded, run);
-    if (!json_array_size(json_at(recorded->recording, "objects")))
+        dig(recorded->recording, "sandbox.waitedFor") && has_read_placeholders(recorded, run);
+    if (!json_array_size(dig(recorded->recording, "objects")))
         what = "the operator derived nothing for it in the sandbox";
     else if (may_need_secrets && lacks_workload(recorded))
         what = "the operator did not finish in the sandbox";
@@ -333,8 +333,8 @@ static bool has_secrets_in_specs(const RecordedResource *recorded)
     json_array_extend(all, recorded->inputs);
     json_array_extend(all, recorded->outside);
     EACH_ITEM (object, recorded->masked ? all : NULL) {
-        json_t *scrambled = copy_scrambling_secrets(object, json_at(recorded->masked, "objects"));
-        has_any |= json_object_size(json_at(scrambled, "originals")) > 0;
+        json_t *scrambled = copy_scrambling_secrets(object, dig(recorded->masked, "objects"));
+        has_any |= json_object_size(dig(scrambled, "originals")) > 0;
         json_decref(scrambled);
     }
     json_decref(all);
@@ -373,13 +373,13 @@ static void mask_what_comes_from_passwords(Work *work, Batch batch, const Runs *
 static bool is_unfinished(const Work *work, RecordedResource *recorded, const FreshRun *run)
 {
     json_t *recording = recording_of(work, recorded, run, run, NULL, false);
-    bool is_waiting = !recording || json_at(recording, "sandbox.waitedFor");
+    bool is_waiting = !recording || dig(recording, "sandbox.waitedFor");
     json_decref(recording);
     return is_waiting;
 }
 
 /* A message may spell a kind as several words. */
-static bool is_complained_of(const json_t *resource, ObjectName name)
+static bool is_complained_of(const json_t *resource, Identity name)
 {
     Buffer words = {0};
     for (const char *at = text_at(worst_condition(resource), "message"); *at; at++)
@@ -435,9 +435,8 @@ static void note_if_finished(const Work *work, RecordedResource *recorded, const
     EACH_ITEM (object, runs->lent)
         json_array_append_new(
             lent, json_pack("{ssss}", "kind", name_of(object).kind, "name", name_of(object).name));
-    json_t *both[] = {json_at(recorded->recording, "sandbox"),
-                      json_at(recorded->masked, "sandbox")};
-    for (size_t i = 0; i < LENGTH_OF(both); i++)
+    json_t *both[] = {dig(recorded->recording, "sandbox"), dig(recorded->masked, "sandbox")};
+    for (size_t i = 0; i < COUNT_OF(both); i++)
         if (json_object_del(both[i], "waitedFor") == 0 && json_array_size(lent))
             json_object_set(both[i], "lent", lent);
     json_decref(lent);

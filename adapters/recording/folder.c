@@ -13,14 +13,14 @@ enum { LONGEST_STEM = 200 };
 
 /* ---- Writing ---- */
 
-static char *key_of(ObjectName name)
+static char *key_of(Identity name)
 {
     return xprintf("%s_%s.%.*s_%s", name.namespace, name.kind, (int)strcspn(name.api_version, "/"),
                    name.api_version, name.name);
 }
 
 /* The name must also be a valid key of a ConfigMap. One that had to be changed gets a hash. */
-static char *file_name_of(ObjectName name)
+static char *file_name_of(Identity name)
 {
     static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._";
     char *stem = key_of(name);
@@ -59,7 +59,7 @@ size_t save_recordings(const char *folder, RecordedResources selected, Results *
             results_add_error(results, "%s was not saved, since its resource is unchecked", path);
         else if (recorded->masked && !write_output(path, false, write_yaml, recorded->masked))
             results_add_error(results, "%s: the recording could not be saved", path);
-        else if (json_at(recorded->masked, "sandbox.waitedFor"))
+        else if (dig(recorded->masked, "sandbox.waitedFor"))
             complain("warning: %s is marked as unfinished, since the operator may do more in a "
                      "real cluster; it cannot show a left-over object",
                      path);
@@ -75,13 +75,13 @@ size_t save_recordings(const char *folder, RecordedResources selected, Results *
 /* A mounted ConfigMap has entries that start with dots beside its files. */
 static int is_yaml_file(const struct dirent *entry)
 {
-    return entry->d_name[0] != '.' && equal(strrchr(entry->d_name, '.'), ".yaml");
+    return entry->d_name[0] != '.' && same_text(strrchr(entry->d_name, '.'), ".yaml");
 }
 
 /* The library checks the format before it looks at the resource, so any resource will do. */
 static bool check_format(const char *path, const json_t *recording, Failure *failure)
 {
-    ObjectName name = name_in(json_at(recording, "resource"));
+    Identity name = name_in(dig(recording, "resource"));
     json_t *resource =
         json_pack("{sssss{ss}}", "apiVersion", "v1", "kind", "Any", "metadata", "name", "any");
     specdrift_report *report;
@@ -100,7 +100,7 @@ static void load_file(const char *path, json_t *recordings, Results *results)
     Failure failure;
     json_t *recording = document_load(path, REPEATED_KEY_FAILS, &failure);
     if (recording && check_format(path, recording, &failure)) {
-        char *key = key_of(name_in(json_at(recording, "resource")));
+        char *key = key_of(name_in(dig(recording, "resource")));
         if (json_object_get(recordings, key))
             results_add_error(results, "%s: another file is for the same resource, and is used",
                               path);
@@ -136,7 +136,7 @@ void load_recordings(const char *folder, Catalog *catalog, Results *results)
     json_t *recordings = load_folder(folder, results), *recording;
     const char *key;
     json_object_foreach (recordings, key, recording)
-        catalog_add_recorded(catalog, "", name_in(json_at(recording, "resource")),
+        catalog_add_recorded(catalog, "", name_in(dig(recording, "resource")),
                              (Recorded){json_incref(recording)});
     json_decref(recordings);
 }

@@ -23,7 +23,7 @@ typedef struct {
 /* It takes over the copy. */
 static bool create_copy(Trial *trial, json_t *copy, Failure *failure)
 {
-    json_object_del(json_at(copy, "metadata"), "ownerReferences");
+    json_object_del(dig(copy, "metadata"), "ownerReferences");
     json_t *stored = trial_create(trial, copy, failure);
     bool ok = stored || failed(failure, "the sandbox refused the %s %s: %s", name_of(copy).kind,
                                name_of(copy).name, failure->message);
@@ -44,10 +44,10 @@ static void put_real_data(json_t *copy, const RecordedResource *recorded)
         if (!identity_matches(identity_of(copy), secret))
             continue;
         json_object_del(copy, "data");
-        json_object_set(copy, "data", json_at(secret, "data"));
-        json_object_set(copy, "stringData", json_at(secret, "stringData"));
+        json_object_set(copy, "data", dig(secret, "data"));
+        json_object_set(copy, "stringData", dig(secret, "stringData"));
         if (!strstr(text_at(secret, "type"), "token"))
-            json_object_set(copy, "type", json_at(secret, "type"));
+            json_object_set(copy, "type", dig(secret, "type"));
     }
 }
 
@@ -55,18 +55,18 @@ static json_t *copy_of(const Copying *copying, const RecordedResource *recorded,
                        const json_t *object)
 {
     json_t *copy = copy_for_sandbox(object, copying->variation.number);
-    bool is_secret = equal(name_of(copy).kind, "Secret");
+    bool is_secret = same_text(name_of(copy).kind, "Secret");
     put_real_data(copy, recorded);
     if (is_secret)
         return copying->variation.scrambles_data ? scrambled_secret(copy) : copy;
     return copying->variation.scrambles_specs
-               ? scrambled_copy(copy, json_at(recorded->masked, "objects"), copying->originals)
+               ? scrambled_copy(copy, dig(recorded->masked, "objects"), copying->originals)
                : copy;
 }
 
 static void copy_status(Trial *trial, const json_t *object)
 {
-    json_t *patch = json_pack("{sO}", "status", json_at(object, "status"));
+    json_t *patch = json_pack("{sO}", "status", dig(object, "status"));
     json_t *stored = patch ? trial_patch_status(trial, object, patch, &(Failure){0}) : NULL;
     if (patch && !stored)
         stored = trial_patch(trial, object, patch, &(Failure){0});
@@ -78,9 +78,9 @@ json_t *addresses_of(const json_t *resource)
 {
     json_t *addresses = json_object(), *value;
     const char *key;
-    json_object_foreach (json_at(resource, "status"), key, value)
-        if (json_is_string(value) && (has_prefix(json_string_value(value), "http://") ||
-                                      has_prefix(json_string_value(value), "https://")))
+    json_object_foreach (dig(resource, "status"), key, value)
+        if (json_is_string(value) && (starts_with(json_string_value(value), "http://") ||
+                                      starts_with(json_string_value(value), "https://")))
             json_object_set(addresses, key, value);
     return addresses;
 }
@@ -105,7 +105,7 @@ static void share_outside_inputs(const Copying *copying, const RecordedResource 
         share_namespace(sandbox, name_of(each).namespace);
     EACH_ITEM (each, recorded->outside) {
         json_t *copy = copy_of(copying, recorded, each);
-        json_object_set(copy, "status", json_at(each, "status"));
+        json_object_set(copy, "status", dig(each, "status"));
         share_namespace(sandbox, name_of(copy).namespace);
         sandbox_share(sandbox, copy);
         json_array_append_new(copying->outside, copy);
@@ -145,8 +145,8 @@ static bool create_batch(const Copying *copying, Trial *trial, Failure *failure)
 /* Other runs must not see a Secret's placeholders change, nor find an input in their namespace. */
 static bool is_private(const Runner *runner, const json_t *input)
 {
-    return equal(name_of(input).kind, "Secret") ||
-           has_item(runner->namespaces, json_at(input, "metadata.namespace"));
+    return same_text(name_of(input).kind, "Secret") ||
+           has_item(runner->namespaces, dig(input, "metadata.namespace"));
 }
 
 static bool must_be_alone(const Runner *runner, Batch batch)
@@ -181,7 +181,7 @@ static bool has_made_common_object(Trial *trial)
     json_t *objects = trial_objects(trial, OBJECTS_DERIVED), *object;
     bool has_any = false;
     EACH_ITEM (object, objects)
-        has_any |= !equal(name_of(object).namespace, trial_namespace(trial)) &&
+        has_any |= !same_text(name_of(object).namespace, trial_namespace(trial)) &&
                    !strstr(name_of(object).name, trial_namespace(trial));
     json_decref(objects);
     return has_any;
@@ -246,11 +246,11 @@ static void go_on(const Copying *copying, Trial *trial, FreshRun *run)
     }
     EACH_ITEM (object, copying->variation.lent) {
         json_t *copy = copy_for_sandbox(object, 0);
-        EACH_ITEM (owner, json_at(copy, "metadata.ownerReferences"))
+        EACH_ITEM (owner, dig(copy, "metadata.ownerReferences"))
             json_object_set(owner, "uid",
-                            json_at(object_among(run->outcome.given, text_at(owner, "kind"),
-                                                 text_at(owner, "name")),
-                                    "metadata.uid"));
+                            dig(object_among(run->outcome.given, text_at(owner, "kind"),
+                                             text_at(owner, "name")),
+                                "metadata.uid"));
         json_decref(trial_create(trial, copy, &(Failure){0}));
         json_decref(copy);
     }
@@ -337,7 +337,7 @@ static FreshRun run_trial(const Copying *copying, bool is_alone, const json_t *e
     /* It may also write into a namespace that it reads from. */
     const json_t *read;
     EACH_ITEM (read, run.reads)
-        if (!equal(text_at(read, "namespace"), namespace))
+        if (!same_text(text_at(read, "namespace"), namespace))
             share_namespace(runner->recorder->sandbox, text_at(read, "namespace"));
     count_outside_as_given(copying, &run.outcome);
     count_outside_as_given(copying, &run.sequel);

@@ -12,7 +12,7 @@ static void add_keys(json_t *keys, const json_t *map, const char *prefix)
     const char *key;
     const json_t *value;
     json_object_foreach ((json_t *)map, key, value)
-        if (has_prefix(key, prefix))
+        if (starts_with(key, prefix))
             json_object_set_new(keys, key + strlen(prefix), json_null());
 }
 
@@ -20,12 +20,12 @@ static void add_keys(json_t *keys, const json_t *map, const char *prefix)
 static json_t *keys_of_secret(const json_t *secret)
 {
     json_t *keys = json_object();
-    add_keys(keys, json_at(secret, "data"), "");
-    add_keys(keys, json_at(secret, "stringData"), "");
+    add_keys(keys, dig(secret, "data"), "");
+    add_keys(keys, dig(secret, "stringData"), "");
     const json_t *entry;
-    EACH_ITEM (entry, json_at(secret, "metadata.managedFields")) {
-        add_keys(keys, json_at(entry, "fieldsV1.f:data"), "f:");
-        add_keys(keys, json_at(entry, "fieldsV1.f:stringData"), "f:");
+    EACH_ITEM (entry, dig(secret, "metadata.managedFields")) {
+        add_keys(keys, dig(entry, "fieldsV1.f:data"), "f:");
+        add_keys(keys, dig(entry, "fieldsV1.f:stringData"), "f:");
     }
     return keys;
 }
@@ -41,7 +41,7 @@ static char *placeholder_for(const char *key, unsigned run)
     const char *end = key + (length > 4 ? length - 4 : 0);
     if (strcasecmp(end, "port") == 0)
         return xprintf("%u", 41001 + run);
-    if (equal(end, "json") || equal(key, ".dockercfg"))
+    if (same_text(end, "json") || same_text(key, ".dockercfg"))
         return xprintf("{\"%s%u\": {}}", word, run);
     return xprintf("%s%u", word, run);
 }
@@ -61,7 +61,7 @@ static json_t *placeholder_secret(const json_t *secret, unsigned run)
     bool is_tls = json_object_get(data, "tls.crt") && json_object_get(data, "tls.key");
     const char *type = text_at(secret, "type");
     /* Tools keep copies of the data in annotations. */
-    json_t *metadata = json_deep_copy(json_at(secret, "metadata"));
+    json_t *metadata = json_deep_copy(dig(secret, "metadata"));
     json_object_del(metadata, "annotations");
     return json_pack("{sssssossso}", "apiVersion", "v1", "kind", "Secret", "metadata", metadata,
                      "type",
@@ -91,10 +91,10 @@ json_t *setting_in_secrets(const RecordedResource *recorded)
 {
     const json_t *both[] = {recorded->inputs, recorded->outside}, *input, *value;
     const char *key;
-    for (size_t i = 0; i < LENGTH_OF(both); i++)
+    for (size_t i = 0; i < COUNT_OF(both); i++)
         EACH_ITEM (input, both[i])
-            if (equal(name_of(input).kind, "Secret") && !has_item(recorded->cached, input))
-                EACH_FIELD (key, value, json_at(input, "data"))
+            if (same_text(name_of(input).kind, "Secret") && !has_item(recorded->cached, input))
+                EACH_FIELD (key, value, dig(input, "data"))
                     if (!is_login_or_address(key))
                         return json_sprintf("the key %s of the Secret %s", key,
                                             name_of(input).name);
@@ -104,7 +104,7 @@ json_t *setting_in_secrets(const RecordedResource *recorded)
 /* The sandbox has another range of addresses. */
 static void drop_addresses(json_t *spec)
 {
-    if (!equal(text_at(spec, "clusterIP"), "None"))
+    if (!same_text(text_at(spec, "clusterIP"), "None"))
         json_object_del(spec, "clusterIP");
     json_object_del(spec, "clusterIPs");
     json_object_del(spec, "ipFamilies");
@@ -112,24 +112,24 @@ static void drop_addresses(json_t *spec)
 
 json_t *copy_for_sandbox(const json_t *object, unsigned run)
 {
-    ObjectName name = name_of(object);
-    bool is_core = equal(name.api_version, "v1");
-    json_t *copy = is_core && equal(name.kind, "Secret") ? placeholder_secret(object, run)
-                                                         : json_deep_copy(object);
+    Identity name = name_of(object);
+    bool is_core = same_text(name.api_version, "v1");
+    json_t *copy = is_core && same_text(name.kind, "Secret") ? placeholder_secret(object, run)
+                                                             : json_deep_copy(object);
     json_object_del(copy, "status");
-    if (is_core && equal(name.kind, "Service"))
-        drop_addresses(json_at(copy, "spec"));
+    if (is_core && same_text(name.kind, "Service"))
+        drop_addresses(dig(copy, "spec"));
     return copy;
 }
 
 json_t *copy_as_input(const json_t *object)
 {
     json_t *copy = copy_for_sandbox(object, 0);
-    if (!equal(name_of(object).api_version, "v1") || equal(name_of(object).kind, "Node"))
-        json_object_set_new(copy, "status", json_deep_copy(json_at(object, "status")));
+    if (!same_text(name_of(object).api_version, "v1") || same_text(name_of(object).kind, "Node"))
+        json_object_set_new(copy, "status", json_deep_copy(dig(object, "status")));
     /* The copy starts at generation 1. */
-    if (json_at(copy, "status.observedGeneration"))
-        json_object_set_new(json_at(copy, "status"), "observedGeneration", json_integer(1));
+    if (dig(copy, "status.observedGeneration"))
+        json_object_set_new(dig(copy, "status"), "observedGeneration", json_integer(1));
     return copy;
 }
 
@@ -145,9 +145,9 @@ const char *const CORE_INPUT_KINDS[] = {"Secret",         "ConfigMap", "Persiste
 static bool is_made_for(const json_t *object, const json_t *resource)
 {
     const json_t *entry = entry_that_set_owner(object);
-    bool is_adopted = entry && (json_at(object, "data") || json_at(object, "spec")) &&
-                      json_object_size(json_at(entry, "fieldsV1")) <= 1;
-    return find_named(json_at(object, "metadata.ownerReferences"), identity_of(resource)) &&
+    bool is_adopted = entry && (dig(object, "data") || dig(object, "spec")) &&
+                      json_object_size(dig(entry, "fieldsV1")) <= 1;
+    return find_named(dig(object, "metadata.ownerReferences"), identity_of(resource)) &&
            !is_adopted;
 }
 
@@ -161,17 +161,17 @@ typedef struct {
 static bool add_input(const Search *search, const json_t *kind, const char *name)
 {
     const json_t *resource = search->recorded->resource;
-    ObjectName wanted = {text_at(kind, "apiVersion"), text_at(kind, "kind"),
-                         name_of(resource).namespace, name};
-    if (equal(wanted.kind, name_of(resource).kind) && equal(name, name_of(resource).name))
+    Identity wanted = {text_at(kind, "apiVersion"), text_at(kind, "kind"),
+                       name_of(resource).namespace, name};
+    if (same_text(wanted.kind, name_of(resource).kind) && same_text(name, name_of(resource).name))
         return true;
-    bool is_outside = json_is_true(json_at(kind, "clusterScoped"));
+    bool is_outside = json_is_true(dig(kind, "clusterScoped"));
     json_t *inputs = is_outside ? search->recorded->outside : search->recorded->inputs;
     json_t *object = is_outside || *wanted.namespace ? live_find(search->live, wanted) : NULL;
     if (!object)
         return false;
     if (!object_among(inputs, wanted.kind, name) &&
-        (equal(wanted.kind, "Secret") || !is_made_for(object, resource)))
+        (same_text(wanted.kind, "Secret") || !is_made_for(object, resource)))
         json_array_append_new(inputs, copy_as_input(object));
     json_decref(object);
     return true;
@@ -197,7 +197,7 @@ static void search_in(const Search *search, const json_t *part, const char *fiel
     const char *key, *text = json_string_value(part);
     json_t *child;
     json_object_foreach ((json_t *)part, key, child)
-        search_in(search, child, equal(key, "name") ? field : key);
+        search_in(search, child, same_text(key, "name") ? field : key);
     EACH_ITEM (child, part)
         search_in(search, child, field);
     if (!text || !is_object_name(text))
@@ -214,7 +214,7 @@ static bool refers_to(const json_t *part, const json_t *name)
     const char *key;
     json_t *child;
     json_object_foreach ((json_t *)part, key, child)
-        if (json_equal(child, name) ? equal(key, "name") || equal(key, "secretName")
+        if (json_equal(child, name) ? same_text(key, "name") || same_text(key, "secretName")
                                     : refers_to(child, name))
             return true;
     EACH_ITEM (child, part)
@@ -246,7 +246,7 @@ void gather_inputs(LiveStore *live, RecordedResources selected, const json_t *ki
         live_read(live, text_at(kind, "apiVersion"), text_at(kind, "kind"), 0);
     for (RecordedResource *recorded = selected.items; recorded != selected.items + selected.count;
          recorded++) {
-        search_in(&(Search){live, all, recorded}, json_at(recorded->resource, "spec"), "");
+        search_in(&(Search){live, all, recorded}, dig(recorded->resource, "spec"), "");
         keep_names_in_use(live, recorded);
     }
     json_decref(all);

@@ -16,10 +16,10 @@ enum { MOST_LISTED_APART = 8 };
 
 json_t *object_among(const json_t *objects, const char *kind, const char *name)
 {
-    size_t i;
     json_t *object;
-    json_array_foreach (objects, i, object)
-        if (equal(text_at(object, "kind"), kind) && equal(text_at(object, "metadata.name"), name))
+    EACH_ITEM (object, objects)
+        if (same_text(text_at(object, "kind"), kind) &&
+            same_text(text_at(object, "metadata.name"), name))
             return object;
     return NULL;
 }
@@ -90,7 +90,7 @@ static bool keep_any(const RawObject *object, void *store, Failure *failure)
 /* ConfigMaps can be large, and most of those in a namespace are other people's. */
 static bool is_unrelated(const LiveStore *live, const RawObject *object)
 {
-    return live->wanted_names && equal(object->kind, "ConfigMap") && !object->owner_count &&
+    return live->wanted_names && same_text(object->kind, "ConfigMap") && !object->owner_count &&
            !strstr(live->wanted_names, object->name);
 }
 
@@ -98,8 +98,8 @@ static bool is_unrelated(const LiveStore *live, const RawObject *object)
 static bool keep_if_new(const RawObject *object, void *context, Failure *failure)
 {
     Store *store = ((const LiveStore *)context)->cluster.inventory.store;
-    return store_find(store, (ObjectName){object->api_version, object->kind, object->namespace,
-                                          object->name}) ||
+    return store_find(store, (Identity){object->api_version, object->kind, object->namespace,
+                                        object->name}) ||
            keep_any(object, store, failure);
 }
 
@@ -135,7 +135,7 @@ void live_read(LiveStore *live, const char *api_version, const char *kind, unsig
 {
     if (!live->is_cluster)
         return;
-    bool metadata_only = equal(kind, "Secret") && !(flags & READ_SECRET_DATA);
+    bool metadata_only = same_text(kind, "Secret") && !(flags & READ_SECRET_DATA);
     char *key = xprintf("%.*s/%s", (int)strcspn(api_version, "/"), api_version, kind);
     if (!json_object_get(live->listed, key)) {
         Failure failure;
@@ -154,7 +154,7 @@ void live_read(LiveStore *live, const char *api_version, const char *kind, unsig
 
 void live_read_common_kinds(LiveStore *live)
 {
-    for (const ObjectName *kind = COMMONLY_OWNED; kind->kind; kind++)
+    for (const Identity *kind = COMMONLY_OWNED; kind->kind; kind++)
         live_read(live, kind->api_version, kind->kind, 0);
 }
 
@@ -178,7 +178,7 @@ static json_t *parsed_all(const LiveStore *live, Matches matches)
     return objects;
 }
 
-json_t *live_find(const LiveStore *live, ObjectName name)
+json_t *live_find(const LiveStore *live, Identity name)
 {
     const Stored *stored = store_find(live->cluster.inventory.store, name);
     name.namespace = "";
@@ -187,7 +187,7 @@ json_t *live_find(const LiveStore *live, ObjectName name)
 
 json_t *live_owned_by(const LiveStore *live, const json_t *resource)
 {
-    ObjectName owner = name_of(resource);
+    Identity owner = name_of(resource);
     Matches owned = {0};
     store_owned_by(live->cluster.inventory.store, owner.kind,
                    *owner.namespace ? owner.namespace : NULL, owner.name, &owned);
@@ -221,7 +221,7 @@ bool live_select(LiveStore *live, const char *api_version, const char *kind, jso
     bool ok = !live->is_cluster ||
               list_into(live, target, &(ListHandler){keep_any, NULL, store}, failure);
     Matches all = {0};
-    store_select(store, (ObjectName){api_version, kind}, &all);
+    store_select(store, (Identity){api_version, kind}, &all);
     for (size_t i = 0; i < all.count; i++)
         if (selection_includes(&cluster->selection, stored_name(all.items[i])))
             json_array_append_new(resources, parsed(live, all.items[i]));
@@ -231,7 +231,7 @@ bool live_select(LiveStore *live, const char *api_version, const char *kind, jso
     return ok;
 }
 
-json_t *live_get(const LiveStore *live, ObjectName name, Failure *failure)
+json_t *live_get(const LiveStore *live, Identity name, Failure *failure)
 {
     json_t *object = live->is_cluster ? NULL : live_find(live, name);
     Target target = {name.api_version, name.kind, NULL, name.namespace, name.name};
@@ -250,7 +250,7 @@ json_t *live_crds(const LiveStore *live, Failure *failure)
         client_list(live->cluster.client, &target, &(ListHandler){keep_any, NULL, store}, NULL,
                     failure) == REPLY_OK) {
         Matches stored = {0};
-        store_select(store, (ObjectName){CRD_VERSION, CRD_KIND}, &stored);
+        store_select(store, (Identity){CRD_VERSION, CRD_KIND}, &stored);
         crds = parsed_all(live, stored);
     }
     if (live->is_cluster)
@@ -263,7 +263,7 @@ json_t *live_crds(const LiveStore *live, Failure *failure)
 static bool read_target(LiveStore *live, Target target)
 {
     if (*target.namespace && is_in_reach(live, target.namespace)) {
-        if (equal(target.kind, "ConfigMap") && live->wanted_names) {
+        if (same_text(target.kind, "ConfigMap") && live->wanted_names) {
             json_object_del(live->listed, "v1/ConfigMap");
             live->wanted_names = NULL;
         }
@@ -272,7 +272,7 @@ static bool read_target(LiveStore *live, Target target)
     }
     char *key = xprintf("%s %s %s %s %s", target.api_version, target.kind, target.namespace,
                         target.name, target.label_selector);
-    target.metadata_only = equal(target.kind, "Secret");
+    target.metadata_only = same_text(target.kind, "Secret");
     if (!json_object_get(live->listed, key))
         json_object_set_new(
             live->listed, key,
@@ -290,11 +290,10 @@ json_t *live_matching(LiveStore *live, Target target, bool *is_whole)
     Matches all = {0};
     store_select(
         live->cluster.inventory.store,
-        (ObjectName){target.api_version, target.kind, NULL, *target.name ? target.name : NULL},
-        &all);
+        (Identity){target.api_version, target.kind, NULL, *target.name ? target.name : NULL}, &all);
     for (size_t i = 0; i < all.count; i++) {
         const char *namespace = all.items[i]->namespace;
-        json_t *object = *namespace && *target.namespace && !equal(namespace, target.namespace)
+        json_t *object = *namespace && *target.namespace && !same_text(namespace, target.namespace)
                              ? NULL
                              : parsed(live, all.items[i]);
         if (object && matches_selector(object, target.label_selector))

@@ -47,12 +47,12 @@ bool live_select(LiveStore *live, const char *api_version, const char *kind, jso
                  Failure *failure);
 
 /* These give new values, with managedFields. In files, an object may omit its namespace. */
-json_t *live_find(const LiveStore *live, ObjectName name);
+json_t *live_find(const LiveStore *live, Identity name);
 json_t *live_owned_by(const LiveStore *live, const json_t *resource);
 /* The same, with what the nested resources of its own API group own in turn. */
 json_t *live_descendants_of(const LiveStore *live, const json_t *resource);
 /* Fetch one object, whatever has been listed. NULL, with the reason, if it is not there. */
-json_t *live_get(const LiveStore *live, ObjectName name, Failure *failure);
+json_t *live_get(const LiveStore *live, Identity name, Failure *failure);
 /* Every CRD that the cluster or the files hold. NULL on failure. */
 json_t *live_crds(const LiveStore *live, Failure *failure);
 

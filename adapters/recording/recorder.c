@@ -10,22 +10,22 @@ static json_t *kind_of(const json_t *crd)
 {
     const char *name = "";
     const json_t *version;
-    EACH_ITEM (version, json_at(crd, "spec.versions"))
-        if (json_is_true(json_at(version, "served")) &&
-            (!*name || json_is_true(json_at(version, "storage"))))
+    EACH_ITEM (version, dig(crd, "spec.versions"))
+        if (json_is_true(dig(version, "served")) &&
+            (!*name || json_is_true(dig(version, "storage"))))
             name = text_at(version, "name");
     return json_pack("{sosssb}", "apiVersion",
                      json_sprintf("%s/%s", text_at(crd, "spec.group"), name), "kind",
                      text_at(crd, "spec.names.kind"), "clusterScoped",
-                     equal(text_at(crd, "spec.scope"), "Cluster"));
+                     same_text(text_at(crd, "spec.scope"), "Cluster"));
 }
 
 static bool has_text(const json_t *texts, const char *wanted, bool allows_wildcard)
 {
     const json_t *text;
     EACH_ITEM (text, texts)
-        if (equal(json_string_value(text), wanted) ||
-            (allows_wildcard && equal(json_string_value(text), "*")))
+        if (same_text(json_string_value(text), wanted) ||
+            (allows_wildcard && same_text(json_string_value(text), "*")))
             return true;
     return false;
 }
@@ -36,9 +36,8 @@ static bool has_rule_for_status(const Recorder *recorder, const json_t *crd, boo
     const json_t *rule;
     bool has_rule = false;
     EACH_ITEM (rule, recorder->options.pod ? recorder->options.pod->rules : NULL)
-        has_rule |=
-            has_text(json_at(rule, "apiGroups"), text_at(crd, "spec.group"), allows_wildcard) &&
-            has_text(json_at(rule, "resources"), status, allows_wildcard);
+        has_rule |= has_text(dig(rule, "apiGroups"), text_at(crd, "spec.group"), allows_wildcard) &&
+                    has_text(dig(rule, "resources"), status, allows_wildcard);
     free(status);
     return has_rule;
 }
@@ -102,9 +101,9 @@ void recorder_close(Recorder *recorder)
 static bool is_derived(const Recorder *recorder, const json_t *resource)
 {
     const json_t *owner, *kind;
-    EACH_ITEM (owner, json_at(resource, "metadata.ownerReferences"))
+    EACH_ITEM (owner, dig(resource, "metadata.ownerReferences"))
         EACH_ITEM (kind, recorder->kinds)
-            if (json_equal(json_at(owner, "kind"), json_at(kind, "kind")))
+            if (json_equal(dig(owner, "kind"), dig(kind, "kind")))
                 return true;
     return false;
 }
@@ -121,7 +120,7 @@ static bool may_be_own_kind(const Recorder *recorder, const json_t *kind)
         if (!has_rule_for_status(recorder, crd_for(recorder->crds, other), true))
             continue;
         if (other == kind ||
-            (!json_is_true(json_at(kind, "clusterScoped")) &&
+            (!json_is_true(dig(kind, "clusterScoped")) &&
              same_group(text_at(other, "apiVersion"), text_at(kind, "apiVersion"))))
             return true;
         writes_any = true;
@@ -165,7 +164,7 @@ static void look_at_live_objects(const Recorder *recorder, const LiveStore *live
     json_t *owned = live_descendants_of(live, recorded->resource), *object;
     recorded->expected = json_array();
     EACH_ITEM (object, owned) {
-        ObjectName name = name_of(object);
+        Identity name = name_of(object);
         /* An operator that finds no Routes makes an Ingress instead, and much else may differ too.
          */
         if (!sandbox_has_kind(recorder->sandbox, object))
@@ -185,8 +184,8 @@ void recorder_record(const Recorder *recorder, LiveStore *live, RecordedResource
 {
     for (size_t i = 0; i < selected.count; i++) {
         json_t *resource = selected.items[i].resource;
-        if (equal(text_at(crd_for(recorder->crds, resource), "spec.scope"), "Cluster")) {
-            json_object_del(json_at(resource, "metadata"), "namespace");
+        if (same_text(text_at(crd_for(recorder->crds, resource), "spec.scope"), "Cluster")) {
+            json_object_del(dig(resource, "metadata"), "namespace");
             live_add_all_namespaces(live);
         }
     }
@@ -194,7 +193,7 @@ void recorder_record(const Recorder *recorder, LiveStore *live, RecordedResource
     gather_inputs(live, selected, recorder->kinds);
     for (RecordedResource *recorded = selected.items; recorded != selected.items + selected.count;
          recorded++) {
-        if (json_at(recorded->resource, "metadata.deletionTimestamp"))
+        if (dig(recorded->resource, "metadata.deletionTimestamp"))
             leave_unrecorded(recorded, VERDICT_SKIPPED, "it is being deleted");
         else if (recorder->is_for_plan && !*name_of(recorded->resource).namespace)
             leave_unrecorded(recorded, VERDICT_UNCHECKED, "a cluster-scoped resource needs a spec");

@@ -10,13 +10,12 @@ enum { SHOWN_LINES = 5 };
 RecordedResources recorded_resources_of(LiveStore *live, const json_t *resources)
 {
     RecordedResources selected = {0};
-    size_t i;
     json_t *resource;
-    json_array_foreach (resources, i, resource) {
+    EACH_ITEM (resource, resources) {
         /* One that a server has stored without a namespace is cluster-scoped. */
-        if (!*name_of(resource).namespace && !json_at(resource, "metadata.uid"))
+        if (!*name_of(resource).namespace && !dig(resource, "metadata.uid"))
             json_object_set_new(
-                json_at(resource, "metadata"), "namespace",
+                dig(resource, "metadata"), "namespace",
                 json_of_text(namespace_for(&live->cluster.inventory, name_of(resource))));
         live_add_namespace(live, name_of(resource).namespace);
         *APPEND(selected.items, selected.count) =
@@ -34,7 +33,7 @@ void recorded_resources_free(RecordedResources *selected)
                            recorded->cached,   recorded->secrets,  recorded->lacked,
                            recorded->unread,   recorded->expected, recorded->recording,
                            recorded->masked,   recorded->sought};
-        for (size_t j = 0; j < LENGTH_OF(owned); j++)
+        for (size_t j = 0; j < COUNT_OF(owned); j++)
             json_decref(owned[j]);
         free(recorded->reason);
         free(recorded->log);
@@ -63,7 +62,7 @@ static char *end_of(char *excerpt)
 
 void complain_of_unrecorded(const RecordedResource *recorded, bool shows_log)
 {
-    ObjectName name = name_of(recorded->resource);
+    Identity name = name_of(recorded->resource);
     char *excerpt = log_excerpt(shows_log && recorded->log ? recorded->log : ""), *rest;
     complain("%s %s%s%s: %s%s", name.kind, name.namespace, *name.namespace ? "/" : "", name.name,
              recorded->reason, *excerpt ? ". The log ends:" : "");

@@ -33,7 +33,7 @@ typedef struct {
 RecordedResources recorded_resources_of(LiveStore *live, const json_t *resources);
 void recorded_resources_free(RecordedResources *selected);
 void leave_unrecorded(RecordedResource *recorded, Verdict verdict, const char *format, ...)
-    FORMATTED(3);
+    PRINTF_LIKE(3);
 /* Say on standard error why it has no recording, with the end of the operator's log. */
 void complain_of_unrecorded(const RecordedResource *recorded, bool shows_log);
 

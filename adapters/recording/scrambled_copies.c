@@ -8,8 +8,8 @@
 json_t *scrambled_copy(json_t *object, const json_t *recorded, json_t *originals)
 {
     json_t *scrambled = must(copy_scrambling_secrets(object, recorded));
-    json_t *copy = json_incref(json_at(scrambled, "object"));
-    json_object_update(originals, json_at(scrambled, "originals"));
+    json_t *copy = json_incref(dig(scrambled, "object"));
+    json_object_update(originals, dig(scrambled, "originals"));
     json_decref(scrambled);
     json_decref(object);
     return copy;
@@ -20,14 +20,14 @@ static json_t *pem_values_of(const json_t *secret)
 {
     json_t *found = json_object(), *value;
     const char *key;
-    json_object_foreach (json_at(secret, "data"), key, value) {
+    json_object_foreach (dig(secret, "data"), key, value) {
         char *text = json_is_string(value) ? base64_decoded(json_string_value(value)) : NULL;
-        if (text && has_prefix(text, "-----BEGIN"))
+        if (text && starts_with(text, "-----BEGIN"))
             json_object_set_new(found, key, json_string(text));
         free(text);
     }
-    json_object_foreach (json_at(secret, "stringData"), key, value)
-        if (json_is_string(value) && has_prefix(json_string_value(value), "-----BEGIN"))
+    json_object_foreach (dig(secret, "stringData"), key, value)
+        if (json_is_string(value) && starts_with(json_string_value(value), "-----BEGIN"))
             json_object_set(found, key, value);
     return found;
 }
@@ -44,14 +44,14 @@ json_t *scrambled_secret(json_t *secret)
     json_t *hosts =
         scrambled_copy(json_pack("{ssso}", "kind", "Secret", "stringData", by_name), NULL, NULL);
     json_array_clear(names);
-    json_object_foreach (json_at(hosts, "stringData"), key, each)
+    json_object_foreach (dig(hosts, "stringData"), key, each)
         json_array_append(names, each);
     json_t *copy = scrambled_copy(secret, NULL, NULL);
     Certificates made = {0};
     if (json_object_size(pems) && certificates_make(&made, names, &(Failure){0}))
         json_object_foreach (pems, key, each) {
             const char *text = json_string_value(each);
-            json_object_set_new(json_at(copy, "stringData"), key,
+            json_object_set_new(dig(copy, "stringData"), key,
                                 json_sprintf("%s%s",
                                              strstr(text, "CERTIFICATE-") ? made.certificate : "",
                                              strstr(text, "PRIVATE KEY-") ? made.key : ""));

@@ -34,7 +34,7 @@ static bool is_mentioned_in(const json_t *part, const char *name)
     EACH_ITEM (child, part)
         if (is_mentioned_in(child, name))
             return true;
-    return equal(json_string_value(part), name);
+    return same_text(json_string_value(part), name);
 }
 
 /* ---- Where to look ---- */
@@ -66,7 +66,7 @@ static void add_namespaces_in(json_t *namespaces, const json_t *part, const char
 json_t *namespaces_named_by(const json_t *resource)
 {
     json_t *namespaces = json_array();
-    add_namespaces_in(namespaces, json_at(resource, "spec"), "");
+    add_namespaces_in(namespaces, dig(resource, "spec"), "");
     return namespaces;
 }
 
@@ -77,7 +77,7 @@ static json_t *likely_namespaces(const Search *search)
     const char *known[] = {name_of(search->recorded->resource).namespace, pod ? pod->namespace : "",
                            name_of(search->recorder->deployment).namespace};
     json_t *namespaces = namespaces_named_by(search->recorded->resource), *object;
-    for (size_t i = 0; i < LENGTH_OF(known); i++)
+    for (size_t i = 0; i < COUNT_OF(known); i++)
         add_namespace(namespaces, known[i], strlen(known[i]));
     EACH_ITEM (object, search->traces.derived)
         add_namespace(namespaces, name_of(object).namespace, strlen(name_of(object).namespace));
@@ -102,9 +102,9 @@ static bool holds_settings_or_facts(const Search *search, const json_t *read)
                                              "IngressClass", "PriorityClass", NULL};
     const char *kind = text_at(read, "kind");
     if (is_custom(search, read))
-        return !equal(kind, name_of(search->recorded->resource).kind) ||
+        return !same_text(kind, name_of(search->recorded->resource).kind) ||
                !is_of_own_group(search, text_at(read, "apiVersion"));
-    if (search->how != SOUGHT_BY_REQUEST && equal(kind, "PersistentVolumeClaim"))
+    if (search->how != SOUGHT_BY_REQUEST && same_text(kind, "PersistentVolumeClaim"))
         return false;
     return is_one_of(kind, of_cluster) || is_one_of(kind, CORE_INPUT_KINDS);
 }
@@ -119,20 +119,21 @@ static bool is_input_kind(const Search *search, const json_t *read)
     const char *kind = text_at(read, "kind"), *name = text_at(read, "name");
     return holds_settings_or_facts(search, read) ||
            (*name && !is_custom(search, read) && !is_one_of(kind, of_the_moment) &&
-            !strstr(kind, "Webhook") && !equal(name, name_of(search->recorder->deployment).name));
+            !strstr(kind, "Webhook") &&
+            !same_text(name, name_of(search->recorder->deployment).name));
 }
 
 /* Before any run, only the field managers tell an object that the operator made without an owner.
  */
 static bool may_be_written_by_operator(const Search *search, const json_t *object)
 {
-    const json_t *entries = json_at(object, "metadata.managedFields"), *entry, *owned;
+    const json_t *entries = dig(object, "metadata.managedFields"), *entry, *owned;
     bool knows_operator = false;
     EACH_ITEM (owned, search->descendants) {
-        const json_t *manager = json_at(entry_that_set_owner(owned), "manager");
+        const json_t *manager = dig(entry_that_set_owner(owned), "manager");
         knows_operator |= manager != NULL;
         EACH_ITEM (entry, entries)
-            if (json_equal(manager, json_at(entry, "manager")))
+            if (json_equal(manager, dig(entry, "manager")))
                 return true;
     }
     return !knows_operator || !json_array_size(entries);
@@ -142,10 +143,10 @@ static bool may_be_written_by_operator(const Search *search, const json_t *objec
 static bool is_operators_work(const Search *search, const json_t *read, const json_t *object)
 {
     const json_t *owner;
-    EACH_ITEM (owner, json_at(object, "metadata.ownerReferences"))
+    EACH_ITEM (owner, dig(object, "metadata.ownerReferences"))
         if (is_of_own_group(search, text_at(owner, "apiVersion")) &&
             (!*text_at(read, "name") ||
-             equal(text_at(owner, "kind"), name_of(search->recorded->resource).kind) ||
+             same_text(text_at(owner, "kind"), name_of(search->recorded->resource).kind) ||
              object_among(search->traces.derived, text_at(owner, "kind"), text_at(owner, "name"))))
             return true;
     return (search->how == SOUGHT_AT_START && may_be_written_by_operator(search, object)) ||
@@ -156,13 +157,14 @@ static bool is_operators_work(const Search *search, const json_t *read, const js
 /* Nearly every namespace has some of these, and each would cost one more run. */
 static bool is_clutter(const Search *search, const json_t *object)
 {
-    ObjectName name = name_of(object);
-    const json_t *made, *annotations = json_at(object, "metadata.annotations");
+    Identity name = name_of(object);
+    const json_t *made, *annotations = dig(object, "metadata.annotations");
     EACH_ITEM (made, search->traces.derived)
-        if (equal(name.kind, "Secret") && equal(text_at(made, "spec.secretName"), name.name))
+        if (same_text(name.kind, "Secret") &&
+            same_text(text_at(made, "spec.secretName"), name.name))
             return true;
-    if (equal(name.kind, "Namespace"))
-        return !equal(name.name, name_of(search->recorded->resource).namespace);
+    if (same_text(name.kind, "Namespace"))
+        return !same_text(name.name, name_of(search->recorded->resource).namespace);
     if (is_custom(search, object)) {
         /* One of the operator's own kinds that owns something is a resource, and not a setting. */
         json_t *owned =
@@ -172,14 +174,14 @@ static bool is_clutter(const Search *search, const json_t *object)
         return is_resource;
     }
     bool is_elsewhere = *name.namespace && *name_of(search->recorded->resource).namespace &&
-                        !equal(name.namespace, name_of(search->recorded->resource).namespace);
+                        !same_text(name.namespace, name_of(search->recorded->resource).namespace);
     return is_one_of(name.name,
                      (const char *[]){"kube-root-ca.crt", "default", "kubernetes", NULL}) ||
-           equal(text_at(object, "metadata.labels.owner"), "helm") ||
+           same_text(text_at(object, "metadata.labels.owner"), "helm") ||
            json_object_get(annotations, "kubernetes.io/service-account.name") ||
            (is_elsewhere &&
-            (has_prefix(name.kind, "Service") ||
-             is_mentioned_in(json_at(search->recorder->deployment, "spec.template.spec.volumes"),
+            (starts_with(name.kind, "Service") ||
+             is_mentioned_in(dig(search->recorder->deployment, "spec.template.spec.volumes"),
                              name.name)));
 }
 
@@ -187,7 +189,7 @@ static bool add_input(const Search *search, const json_t *read, const json_t *ob
 {
     RecordedResource *recorded = search->recorded;
     const char *own = name_of(recorded->resource).namespace, *its = name_of(object).namespace;
-    bool is_inside = json_is_true(json_at(read, "namespaced")) && (!*its || equal(its, own));
+    bool is_inside = json_is_true(dig(read, "namespaced")) && (!*its || same_text(its, own));
     json_t *inputs = is_inside ? recorded->inputs : recorded->outside;
     if (is_listed_in(inputs, object) || is_operators_work(search, read, object) ||
         (search->how != SOUGHT_BY_REQUEST && is_clutter(search, object)))
@@ -202,8 +204,8 @@ static bool add_input(const Search *search, const json_t *read, const json_t *ob
 
 static bool is_commonly_owned(const char *kind)
 {
-    const ObjectName *each = COMMONLY_OWNED;
-    while (each->kind && !equal(each->kind, kind))
+    const Identity *each = COMMONLY_OWNED;
+    while (each->kind && !same_text(each->kind, kind))
         each++;
     return each->kind != NULL;
 }
@@ -212,19 +214,19 @@ static bool is_commonly_owned(const char *kind)
 static bool may_matter(const Search *search, const json_t *read)
 {
     const char *kind = text_at(read, "kind"), *selector = text_at(read, "selector");
-    bool holds_settings = equal(kind, "ConfigMap") || equal(kind, "Secret");
+    bool holds_settings = same_text(kind, "ConfigMap") || same_text(kind, "Secret");
     const json_t *made;
     if (!holds_settings && (is_commonly_owned(kind) || !holds_settings_or_facts(search, read)))
         return false;
     if (*text_at(read, "name"))
         return true;
     EACH_ITEM (made, search->traces.derived)
-        if (*selector ? matches_selector(made, selector) : equal(name_of(made).kind, kind))
+        if (*selector ? matches_selector(made, selector) : same_text(name_of(made).kind, kind))
             return false;
     if (*selector)
         return true;
     return is_custom(search, read) ? !is_of_own_group(search, text_at(read, "apiVersion"))
-                                   : search->live->is_cluster && equal(kind, "ConfigMap");
+                                   : search->live->is_cluster && same_text(kind, "ConfigMap");
 }
 
 /* An operator that has real secrets may take a name from them. */
@@ -245,7 +247,7 @@ static void note_sought(RecordedResource *recorded, Target target, const json_t 
 {
     json_t *names = json_array(), *object;
     EACH_ITEM (object, objects)
-        json_array_append(names, json_at(object, "metadata.name"));
+        json_array_append(names, dig(object, "metadata.name"));
     json_array_append_new(
         recorded->sought,
         json_pack("{ssssssssso}", "apiVersion", target.api_version, "kind", target.kind,
@@ -261,8 +263,9 @@ static bool add_for(const Search *search, const json_t *read, const char *namesp
     json_t *objects = live_matching(search->live, target, &is_whole), *object;
     EACH_ITEM (object, objects)
         has_new |= add_input(search, read, object);
-    bool is_elsewhere_in_cache = search->how != SOUGHT_BY_REQUEST && *namespace &&
-                                 !equal(namespace, name_of(search->recorded->resource).namespace);
+    bool is_elsewhere_in_cache =
+        search->how != SOUGHT_BY_REQUEST && *namespace &&
+        !same_text(namespace, name_of(search->recorded->resource).namespace);
     if (!is_whole && !json_array_size(objects) && !is_elsewhere_in_cache &&
         may_matter(search, read))
         note_unread(search->recorded, target.kind, target.name);
@@ -290,7 +293,7 @@ bool add_sought_inputs(const Recorder *recorder, LiveStore *live, RecordedResour
         bool is_of_whole_kind = !*text_at(read, "name") && !*text_at(read, "selector");
         if (is_of_whole_kind != (how != SOUGHT_BY_REQUEST) || !is_input_kind(&search, read))
             continue;
-        if (is_of_whole_kind && json_is_true(json_at(read, "namespaced")) &&
+        if (is_of_whole_kind && json_is_true(dig(read, "namespaced")) &&
             !*text_at(read, "namespace"))
             EACH_ITEM (namespace, namespaces)
                 has_new |= add_for(&search, read, json_string_value(namespace));
@@ -307,7 +310,7 @@ void read_secrets_of(const LiveStore *live, RecordedResource *recorded)
     json_t *all = json_copy(recorded->inputs), *input;
     json_array_extend(all, recorded->outside);
     EACH_ITEM (input, all) {
-        if (!equal(name_of(input).kind, "Secret") || is_listed_in(recorded->secrets, input))
+        if (!same_text(name_of(input).kind, "Secret") || is_listed_in(recorded->secrets, input))
             continue;
         json_t *secret = live_get(live, name_of(input), &(Failure){0});
         if (secret)

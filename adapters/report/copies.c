@@ -6,7 +6,7 @@ const char *text_in(Report *report, const char *text)
     return json_string_value(pool_keep(&report->pool, json_of_text(text)));
 }
 
-Report *report_with_verdict(ObjectName resource, Verdict verdict, const char *reason)
+Report *report_with_verdict(Identity resource, Verdict verdict, const char *reason)
 {
     Report *report = must(report_keep(&(Report){.verdict = verdict, .showing = SHOW_ALL}, NULL));
     report->identity =

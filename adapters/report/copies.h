@@ -14,7 +14,7 @@ const char *text_in(Report *report, const char *text);
 /* The caller frees the results of the rest. */
 
 /* A report on a resource that was not compared. */
-Report *report_with_verdict(ObjectName resource, Verdict verdict, const char *reason);
+Report *report_with_verdict(Identity resource, Verdict verdict, const char *reason);
 json_t *json_of_report(const Report *report, Showing showing);
 /* It takes over the caller's reference to the JSON. */
 Report *report_of_json(json_t *json);

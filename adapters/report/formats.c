@@ -18,13 +18,13 @@ static const struct {
 
 Format format_named(const char *name)
 {
-    for (size_t i = 0; i < LENGTH_OF(formats); i++)
-        if (equal(formats[i].name, name))
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (same_text(formats[i].name, name))
             return formats[i].write;
     return NULL;
 }
 
-char *label_of(ObjectName object)
+char *label_of(Identity object)
 {
     return xprintf("%s %s%s%s", object.kind, object.namespace, *object.namespace ? "/" : "",
                    object.name ? object.name : "");

@@ -51,7 +51,7 @@ void write_text_finding(FILE *out, const char *word, const ReportFinding *findin
 void write_event_line(FILE *out, const Report *report);
 
 /* The caller frees each of these texts. The first is "Kind namespace/name". */
-char *label_of(ObjectName object);
+char *label_of(Identity object);
 /* The same, followed by " in CONTEXT" if the report has one. */
 char *label_in_context(const Report *report);
 /* The fields in the "because" of a finding or a note, with commas between them. */

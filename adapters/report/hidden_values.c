@@ -7,9 +7,9 @@ static void copy_warnings(Results *copy, const Results *results)
     const json_t *warning;
     EACH_ITEM (warning, results->warnings) {
         json_t *shown = json_object();
-        for (size_t i = 0; i < LENGTH_OF(shown_keys); i++)
-            json_object_set(shown, shown_keys[i], json_at(warning, shown_keys[i]));
-        json_object_set(shown, "message", json_at(warning, "code"));
+        for (size_t i = 0; i < COUNT_OF(shown_keys); i++)
+            json_object_set(shown, shown_keys[i], dig(warning, shown_keys[i]));
+        json_object_set(shown, "message", dig(warning, "code"));
         json_object_set_new(shown, "remedy", json_string("`specdrift doctor` tells more."));
         json_array_append_new(copy->warnings, shown);
     }

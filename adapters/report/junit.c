@@ -11,7 +11,7 @@ static void put_escaped(FILE *out, const char *raw)
     for (const char *text = json_string_value(valid); *text;) {
         unsigned code_point;
         size_t length = control_length(text, &code_point);
-        if (has_prefix(text, "\xEF\xBF\xBE") || has_prefix(text, "\xEF\xBF\xBF")) {
+        if (starts_with(text, "\xEF\xBF\xBE") || starts_with(text, "\xEF\xBF\xBF")) {
             code_point = text[2] == '\xBE' ? 0xFFFE : 0xFFFF;
             length = 3;
         }
@@ -100,9 +100,8 @@ void write_junit(FILE *out, const Results *results, const ReportStyle *style)
     for (const Result **result = list; *result; result++)
         put_resource(out, *result, style);
     free(list);
-    size_t i;
     const json_t *error;
-    json_array_foreach (results->errors, i, error)
+    EACH_ITEM (error, results->errors)
         junit_case(out, (JunitCase){"specdrift", json_string_value(error), "error",
                                     json_string_value(error)});
     junit_end(out);

@@ -36,7 +36,7 @@ void put_argument(FILE *out, const char *flag, const char *value)
 }
 
 /* Name the object as kind.group/name, a form in which no name can be mistaken for a flag. */
-static char *target_of(ObjectName object)
+static char *target_of(Identity object)
 {
     const char *api_version = object.api_version;
     const char *slash = strchr(api_version, '/');
@@ -51,7 +51,7 @@ static char *target_of(ObjectName object)
 }
 
 /* printf is built into every shell, so no limit applies to its arguments. */
-static void put_command(FILE *out, const char *context, ObjectName object, const json_t *patch)
+static void put_command(FILE *out, const char *context, Identity object, const json_t *patch)
 {
     char *target = target_of(object);
     char *body = NULL;
@@ -77,7 +77,7 @@ static void put_command(FILE *out, const char *context, ObjectName object, const
     free(target);
 }
 
-void put_patch_command(FILE *out, const char *context, ObjectName object, const json_t *patch)
+void put_patch_command(FILE *out, const char *context, Identity object, const json_t *patch)
 {
     put_command(out, context, object, patch);
     fputc('\n', out);

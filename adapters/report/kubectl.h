@@ -6,6 +6,6 @@
 
 /* Write a space, the flag, and then the value, which is quoted if a shell needs that. */
 void put_argument(FILE *out, const char *flag, const char *value);
-void put_patch_command(FILE *out, const char *context, ObjectName object, const json_t *patch);
+void put_patch_command(FILE *out, const char *context, Identity object, const json_t *patch);
 
 #endif

@@ -31,7 +31,7 @@ json_t *locations_read(Words paths)
     json_t *locations = json_object();
     for (size_t i = 0; i < paths.count; i++) {
         struct stat status;
-        if (!equal(paths.items[i], "-") && stat(paths.items[i], &status) == 0 &&
+        if (!same_text(paths.items[i], "-") && stat(paths.items[i], &status) == 0 &&
             (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
             manifest_read(paths.items[i], &(ManifestReader){note_location, pass_over, locations});
     }
@@ -48,7 +48,7 @@ static char *pointer_for(const char *field)
     return pointer;
 }
 
-static const json_t *find(const json_t *locations, ObjectName object, const char *namespace)
+static const json_t *find(const json_t *locations, Identity object, const char *namespace)
 {
     char *key = result_key("", object.kind, namespace, object.name);
     const json_t *found = json_object_get(locations, key);
@@ -56,15 +56,15 @@ static const json_t *find(const json_t *locations, ObjectName object, const char
     return found;
 }
 
-Location location_of(const json_t *locations, ObjectName object, const char *field)
+Location location_of(const json_t *locations, Identity object, const char *field)
 {
     const json_t *found = find(locations, object, object.namespace);
     found = found ? found : find(locations, object, "");
     if (!found)
         return (Location){0};
     const char *file = text_at(found, "file");
-    Position position = {(int)json_integer_value(json_at(found, "line")),
-                         (int)json_integer_value(json_at(found, "column"))};
+    Position position = {(int)json_integer_value(dig(found, "line")),
+                         (int)json_integer_value(dig(found, "column"))};
     if (*field) {
         char *pointer = pointer_for(field);
         position = document_locate(file, position, pointer, -1);

@@ -16,6 +16,6 @@ json_t *locations_read(Words paths);
  * Find an object. With a `field` such as "spec.headless", the line is
  * that of the field, or of the nearest map around it that the file has.
  */
-Location location_of(const json_t *locations, ObjectName object, const char *field);
+Location location_of(const json_t *locations, Identity object, const char *field);
 
 #endif

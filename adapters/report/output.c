@@ -66,7 +66,7 @@ static int replace_file(const char *path, bool is_private, Writer write, const v
 
 bool write_output(const char *path, bool is_private, Writer write, const void *context)
 {
-    if (!path || equal(path, "-") || equal(path, "/dev/stdout")) {
+    if (!path || same_text(path, "-") || same_text(path, "/dev/stdout")) {
         write(stdout, context);
         return flush_stdout();
     }

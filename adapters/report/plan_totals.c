@@ -18,9 +18,9 @@ PlanTotals plan_totals_of_object(const ReportObject *object)
         totals.never_made += !finding->is_existing && finding->is_never_made;
         totals.changes |= is_made;
         totals.losses |= is_made && finding->is_destructive;
-        changes_template |= is_made && has_prefix(finding->path, "spec.template");
+        changes_template |= is_made && starts_with(finding->path, "spec.template");
         is_edits_restart |= changes_template || finding->is_made || finding->is_never_made ||
-                            (is_made && equal(finding->path, "spec.paused"));
+                            (is_made && same_text(finding->path, "spec.paused"));
     }
     EACH_IN (note, object->notes)
         totals.changes |= note->type == NOTE_OPERATOR && !totals.never_made && !totals.existing;

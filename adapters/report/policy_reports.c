@@ -112,8 +112,8 @@ static size_t stored_size(const json_t *result)
 static json_t *split_by_size(const json_t *list)
 {
     json_t *parts = json_array(), *part = NULL, *result;
-    size_t i, size = 0;
-    json_array_foreach (list, i, result) {
+    size_t size = 0;
+    EACH_ITEM (result, list) {
         size_t own_size = stored_size(result);
         if (!part || size + own_size > MOST_BYTES_OF_RESULTS) {
             part = json_array();
@@ -129,10 +129,9 @@ static json_t *split_by_size(const json_t *list)
 static json_t *policy_report_of(const char *namespace, size_t index, json_t *part)
 {
     json_t *report = new_policy_report(namespace, index);
-    size_t i;
     const json_t *result;
-    json_array_foreach (part, i, result) {
-        json_t *count = json_object_get(json_at(report, "summary"), text_at(result, "result"));
+    EACH_ITEM (result, part) {
+        json_t *count = json_object_get(dig(report, "summary"), text_at(result, "result"));
         json_integer_set(count, json_integer_value(count) + 1);
     }
     json_object_set(report, "results", part);
@@ -152,7 +151,7 @@ static void add_reports(json_t *reports, const char *namespace, json_t *list, co
     json_t *parts = split_by_size(list), *part;
     json_array_foreach (parts, i, part) {
         const json_t *last = json_array_get(part, json_array_size(part) - 1);
-        if (json_array_size(errors) && json_at(last, "resources"))
+        if (json_array_size(errors) && dig(last, "resources"))
             add_result(part, NULL, "error", "error",
                        "the audit is incomplete; the last part of this report has the errors");
         json_array_append_new(reports, policy_report_of(namespace, i, part));

@@ -31,11 +31,11 @@ static void put_labelled(FILE *out, const char *indent, const char *label, const
 
 static void put_object(FILE *out, const json_t *object)
 {
-    const json_t *findings = json_at(object, "findings"), *finding;
+    const json_t *findings = dig(object, "findings"), *finding;
     const json_t *first = json_array_get(findings, 0);
     const char *message = text_at(object, "message");
     if (first && !*text_at(first, "path"))
-        message = equal(text_at(first, "type"), "extra")
+        message = same_text(text_at(first, "type"), "extra")
                       ? "it stays, and a fresh installation has none"
                       : "only a fresh installation has it";
     put_line(out, "  %s %s%s%s", text_at(object, "kind"), text_at(object, "name"),
@@ -45,8 +45,8 @@ static void put_object(FILE *out, const json_t *object)
         if (!*text_at(finding, "path") || i >= MOST_FINDINGS)
             continue;
         put_line(out, "    %s", text_at(finding, "path"));
-        put_labelled(out, "      ", "has", json_at(finding, "actual"));
-        put_labelled(out, "      ", "fresh", json_at(finding, "expected"));
+        put_labelled(out, "      ", "has", dig(finding, "actual"));
+        put_labelled(out, "      ", "fresh", dig(finding, "expected"));
     }
     if (json_array_size(findings) > MOST_FINDINGS)
         put_line(out, "    and %zu more, which -o json lists",
@@ -69,29 +69,29 @@ static void put_fault(FILE *out, const json_t *fault)
 {
     const json_t *part;
     size_t i;
-    char *fields = joined(json_at(fault, "edited"));
+    char *fields = joined(dig(fault, "edited"));
     bool is_edit = *fields;
     put_line(out, "%-9s%s", text_at(fault, "type"), is_edit ? fields : THE_SAMPLE);
     free(fields);
-    if (json_at(fault, "circumstance"))
+    if (dig(fault, "circumstance"))
         put_line(out, "  when   %s", text_at(fault, "circumstance"));
-    json_array_foreach (json_at(fault, "earlier"), i, part)
+    json_array_foreach (dig(fault, "earlier"), i, part)
         put_labelled(out, "  ", i ? "then" : "first", part);
     if (is_edit) {
-        put_labelled(out, "  ", "from", json_at(fault, "from"));
-        put_labelled(out, "  ", "to", json_at(fault, "to"));
+        put_labelled(out, "  ", "from", dig(fault, "from"));
+        put_labelled(out, "  ", "to", dig(fault, "to"));
     }
-    if (json_at(fault, "stored")) {
-        put_labelled(out, "  ", "stored", json_at(fault, "stored"));
+    if (dig(fault, "stored")) {
+        put_labelled(out, "  ", "stored", dig(fault, "stored"));
         put_line(out,
                  "  The operator stored these defaults earlier; a fresh installation does not.");
     }
-    json_array_foreach (json_at(fault, "objects"), i, part)
+    json_array_foreach (dig(fault, "objects"), i, part)
         put_object(out, part);
-    if (json_at(fault, "log"))
+    if (dig(fault, "log"))
         put_crash(out, fault);
-    json_t *others = json_copy(json_at(fault, "fields"));
-    for (i = 0; i < json_array_size(json_at(fault, "edited")); i++)
+    json_t *others = json_copy(dig(fault, "fields"));
+    for (i = 0; i < json_array_size(dig(fault, "edited")); i++)
         json_array_remove(others, 0);
     fields = joined(others);
     if (*fields)
@@ -116,7 +116,7 @@ static void put_undecided(FILE *out, const json_t *entries)
     const json_t *entry;
     size_t i;
     json_array_foreach (entries, i, entry) {
-        char *fields = joined(json_at(entry, "fields")), *description = describe_undecided(entry);
+        char *fields = joined(dig(entry, "fields")), *description = describe_undecided(entry);
         fputs(i ? "" : "Undecided:\n", out);
         put_line(out, "  %s: %s", *fields ? fields : THE_SAMPLE, description);
         free(description);
@@ -130,11 +130,10 @@ static void put_invalid(FILE *out, const json_t *entries)
     const json_t *entry;
     size_t i;
     json_array_foreach (entries, i, entry) {
-        char *value = must(json_dumps(json_at(entry, "value"), JSON_ENCODE_ANY));
+        char *value = must(json_dumps(dig(entry, "value"), JSON_ENCODE_ANY));
         fputs(i ? "" : "Not judged, since even a fresh installation fails with the value:\n", out);
         put_line(out, "  %s: %s", text_at(entry, "field"), value);
-        if (!json_equal(json_at(entry, "reason"),
-                        json_at(json_array_get(entries, i + 1), "reason")))
+        if (!json_equal(dig(entry, "reason"), dig(json_array_get(entries, i + 1), "reason")))
             put_line(out, "    %s", text_at(entry, "reason"));
         free(value);
     }
@@ -148,8 +147,7 @@ static void put_names(FILE *out, const char *heading, const json_t *names)
     put_line(out, "%s", heading);
     Buffer line = {0};
     const json_t *name;
-    size_t i;
-    json_array_foreach (names, i, name) {
+    EACH_ITEM (name, names) {
         if (line.length && line.length + json_string_length(name) + 3 > LINE_WIDTH) {
             put_line(out, " %s", line.bytes);
             line.length = 0;
@@ -163,26 +161,25 @@ static void put_names(FILE *out, const char *heading, const json_t *names)
 
 void write_probe_text(FILE *out, const void *report)
 {
-    const json_t *faults = json_at(report, "faults"), *fault;
-    size_t i;
-    json_array_foreach (faults, i, fault) {
+    const json_t *faults = dig(report, "faults"), *fault;
+    EACH_ITEM (fault, faults) {
         put_fault(out, fault);
         fputc('\n', out);
     }
-    put_undecided(out, json_at(report, "undecided"));
-    put_invalid(out, json_at(report, "invalid"));
-    put_names(out, "Fields that changed no object:", json_at(report, "unreached"));
-    put_names(out, "Fields that were not tried:", json_at(report, "untried"));
-    size_t fields = (size_t)json_integer_value(json_at(report, "summary.fields"));
+    put_undecided(out, dig(report, "undecided"));
+    put_invalid(out, dig(report, "invalid"));
+    put_names(out, "Fields that changed no object:", dig(report, "unreached"));
+    put_names(out, "Fields that were not tried:", dig(report, "untried"));
+    size_t fields = (size_t)json_integer_value(dig(report, "summary.fields"));
     put_line(out, "%zu fault%s in %s; %lld of %zu field%s tried.%s", json_array_size(faults),
              plural_s(json_array_size(faults)), text_at(report, "kind"),
-             json_integer_value(json_at(report, "summary.tried")), fields, plural_s(fields),
-             json_is_true(json_at(report, "summary.finished"))
+             json_integer_value(dig(report, "summary.tried")), fields, plural_s(fields),
+             json_is_true(dig(report, "summary.finished"))
                  ? ""
                  : " The budget ran out; a larger --budget tries more edits.");
-    if (json_at(report, "verification")) {
+    if (dig(report, "verification")) {
         fputc('\n', out);
-        write_verification_text(out, json_at(report, "verification"));
+        write_verification_text(out, dig(report, "verification"));
     }
 }
 
@@ -191,20 +188,18 @@ void write_probe_text(FILE *out, const void *report)
 static bool is_about(const json_t *entry, const json_t *field)
 {
     const json_t *name;
-    size_t i;
-    json_array_foreach (json_at(entry, "fields"), i, name)
+    EACH_ITEM (name, dig(entry, "fields"))
         if (json_equal(name, field))
             return true;
-    if (equal(json_string_value(field), THE_SAMPLE))
-        return json_at(entry, "fields") && !json_array_size(json_at(entry, "fields"));
-    return json_equal(entry, field) || json_equal(json_at(entry, "field"), field);
+    if (same_text(json_string_value(field), THE_SAMPLE))
+        return dig(entry, "fields") && !json_array_size(dig(entry, "fields"));
+    return json_equal(entry, field) || json_equal(dig(entry, "field"), field);
 }
 
 static const json_t *first_about(const json_t *report, const char *key, const json_t *field)
 {
     const json_t *entry;
-    size_t i;
-    json_array_foreach (json_at(report, key), i, entry)
+    EACH_ITEM (entry, dig(report, key))
         if (is_about(entry, field))
             return entry;
     return NULL;
@@ -233,10 +228,10 @@ static JunitCase case_for(const json_t *report, const json_t *field)
 static char *faults_as_text(const json_t *report, const json_t *field)
 {
     char *text = NULL;
-    size_t length = 0, i;
+    size_t length = 0;
     FILE *out = must(open_memstream(&text, &length));
     const json_t *fault;
-    json_array_foreach (json_at(report, "faults"), i, fault)
+    EACH_ITEM (fault, dig(report, "faults"))
         if (is_about(fault, field))
             put_fault(out, fault);
     fclose(out);
@@ -245,23 +240,22 @@ static char *faults_as_text(const json_t *report, const json_t *field)
 
 void write_probe_junit(FILE *out, const void *report)
 {
-    json_t *fields = json_copy(json_at(report, "tried")), *field;
-    json_array_extend(fields, json_at(report, "untried"));
+    json_t *fields = json_copy(dig(report, "tried")), *field;
+    json_array_extend(fields, dig(report, "untried"));
     json_t *sample = json_string(THE_SAMPLE);
     if (case_for(report, sample).element)
         json_array_append(fields, sample);
     json_decref(sample);
-    const json_t *verification = json_at(report, "verification");
+    const json_t *verification = dig(report, "verification");
     JunitCounts counts = {json_array_size(fields) + (verification != NULL),
-                          .failures = json_array_size(json_at(verification, "falseAlarms")) > 0};
-    size_t i;
-    json_array_foreach (fields, i, field) {
+                          .failures = json_array_size(dig(verification, "falseAlarms")) > 0};
+    EACH_ITEM (field, fields) {
         const char *element = case_for(report, field).element;
-        counts.failures += equal(element, "failure");
-        counts.skipped += equal(element, "skipped");
+        counts.failures += same_text(element, "failure");
+        counts.skipped += same_text(element, "skipped");
     }
     junit_begin(out, "specdrift probe", counts);
-    json_array_foreach (fields, i, field) {
+    EACH_ITEM (field, fields) {
         JunitCase test = case_for(report, field);
         char *detail = faults_as_text(report, field);
         test.detail = detail;

@@ -66,7 +66,7 @@ static void put_resources(FILE *out, const Results *results)
     };
     const Result **list = results_list(results);
     char **labels = xcalloc(results->table.count, sizeof *labels);
-    for (size_t metric = 0; metric < LENGTH_OF(metrics); metric++) {
+    for (size_t metric = 0; metric < COUNT_OF(metrics); metric++) {
         put_heading(out, metrics[metric][0], metrics[metric][1]);
         for (size_t i = 0; list[i]; i++) {
             const Counts *counts = &list[i]->counts;
@@ -96,12 +96,11 @@ typedef struct {
 static bool concerns(const char *error, const char *context, const json_t *contexts)
 {
     bool names_any = false, names_this = false;
-    size_t i;
     const json_t *each;
-    json_array_foreach (contexts, i, each) {
+    EACH_ITEM (each, contexts) {
         char *prefix = context_prefix(json_string_value(each));
-        names_any |= has_prefix(error, prefix);
-        names_this |= has_prefix(error, prefix) && equal(json_string_value(each), context);
+        names_any |= starts_with(error, prefix);
+        names_this |= starts_with(error, prefix) && same_text(json_string_value(each), context);
         free(prefix);
     }
     return names_this || !names_any;
@@ -121,7 +120,7 @@ static Part part_for(const Results *results, const char *context)
     const Result **list = results_list(results);
     for (const Result **result = list; *result; result++) {
         Report *report = (*result)->counts.errors ? result_report(*result) : NULL;
-        part.errors += report && equal(report->context, context);
+        part.errors += report && same_text(report->context, context);
         specdrift_report_free(report);
     }
     free(list);
@@ -141,7 +140,7 @@ static long long earlier_success(const char *path, const Part *part)
     char *start = xprintf(LAST_SUCCESS "%s ", part->labels);
     char line[1024];
     while (file && fgets(line, sizeof line, file))
-        if (has_prefix(line, start))
+        if (starts_with(line, start))
             seconds = strtoll(line + strlen(start), NULL, 10);
     if (file)
         fclose(file);
@@ -191,7 +190,7 @@ void write_prometheus(FILE *out, const Results *results, const ReportStyle *styl
     const size_t by_verdict[] = {
         counts.in_sync, counts.drifted,      counts.blocked,
         counts.skipped, counts.not_compared, counts.errors - json_array_size(results->errors)};
-    for (size_t i = 0; i < LENGTH_OF(by_verdict); i++)
+    for (size_t i = 0; i < COUNT_OF(by_verdict); i++)
         fprintf(out, "specdrift_resources{verdict=\"%s\"} %zu\n",
                 verdict_words[VERDICT_IN_SYNC + i], by_verdict[i]);
     put_heading(out, "specdrift_unchecked", "The places that could not be checked.");

@@ -49,7 +49,7 @@ void results_put(Results *results, const Report *report);
 void results_put_as(Results *results, const char *key, const Report *report);
 void results_remove(Results *results, const char *key);
 /* Also prints the error on standard error. A repeated message is dropped. */
-void results_add_error(Results *results, const char *format, ...) FORMATTED(2);
+void results_add_error(Results *results, const char *format, ...) PRINTF_LIKE(2);
 
 /* The caller frees the key. Keys sort by context, namespace, name and kind. */
 char *result_key(const char *context, const char *kind, const char *namespace, const char *name);

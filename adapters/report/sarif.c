@@ -40,10 +40,10 @@ typedef struct {
 static json_t *uri_of(const char *path)
 {
     char *here = getcwd(NULL, 0);
-    if (here && has_prefix(path, here) && path[strlen(here)] == '/')
+    if (here && starts_with(path, here) && path[strlen(here)] == '/')
         path += strlen(here) + 1;
     free(here);
-    while (has_prefix(path, "./"))
+    while (starts_with(path, "./"))
         path += strlen("./");
     Buffer uri = {0};
     buffer_add_text(&uri, *path == '/' ? "file://" : "");
@@ -68,7 +68,7 @@ static char *first_input_of(Words inputs, const json_t *locations)
 }
 
 /* GitHub refuses a result with no file, so an object that is in none gets a path of its names. */
-static json_t *physical_location(const SarifLog *sarif, ObjectName subject, Location at)
+static json_t *physical_location(const SarifLog *sarif, Identity subject, Location at)
 {
     const char *namespace = subject.namespace;
     char *names =
@@ -81,7 +81,7 @@ static json_t *physical_location(const SarifLog *sarif, ObjectName subject, Loca
     return location;
 }
 
-static json_t *locations_for(const SarifLog *sarif, ObjectName subject, const char *field)
+static json_t *locations_for(const SarifLog *sarif, Identity subject, const char *field)
 {
     bool has_time = json_array_size(sarif->results) < MOST_FIELDS_LOCATED;
     Location at = location_of(sarif->locations, subject, has_time ? field : "");
@@ -116,7 +116,7 @@ static json_t *add_result(const SarifLog *sarif, const char *rule, const char *f
                           const char *message)
 {
     size_t index = 0;
-    while (index + 1 < LENGTH_OF(rules) && !equal(rules[index].id, rule))
+    while (index + 1 < COUNT_OF(rules) && !same_text(rules[index].id, rule))
         index++;
     char *label = label_in_context(sarif->report);
     char *text = xprintf("%s: %s", label, message);
@@ -139,7 +139,7 @@ static char *change_sentence(const ReportObject *object, const ReportFinding *fi
     return sentence;
 }
 
-static void add_possible_changes(const SarifLog *sarif, ObjectName holder, PossibleChanges changes)
+static void add_possible_changes(const SarifLog *sarif, Identity holder, PossibleChanges changes)
 {
     EACH_IN (change, changes) {
         const char *cause = json_string_value(json_array_get(change->because, 0));
@@ -182,8 +182,8 @@ static void add_finding(const SarifLog *sarif, const ReportObject *object,
                         const ReportFinding *finding)
 {
     const char *cause = json_string_value(json_array_get(finding->because, 0));
-    bool is_itself = equal(object->identity.kind, sarif->report->identity.kind) &&
-                     equal(object->identity.name, sarif->report->identity.name);
+    bool is_itself = same_text(object->identity.kind, sarif->report->identity.kind) &&
+                     same_text(object->identity.name, sarif->report->identity.name);
     bool is_planned = sarif->style->is_plan && !finding->is_existing && !finding->is_never_made;
     char *message =
         is_planned ? change_sentence(object, finding) : finding_sentence(object, finding);
@@ -235,7 +235,7 @@ static void add_causes_of_failure(const SarifLog *sarif, const Counts *counts,
 static json_t *tool(void)
 {
     json_t *described = json_array();
-    for (size_t i = 0; i < LENGTH_OF(rules); i++)
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
         json_array_append_new(described,
                               json_pack("{ss s{ss} s{ss}}", "id", rules[i].id, "shortDescription",
                                         "text", rules[i].description, "defaultConfiguration",
@@ -247,9 +247,8 @@ static json_t *tool(void)
 static json_t *invocation(const Results *results)
 {
     json_t *notifications = json_array();
-    size_t i;
     const json_t *error;
-    json_array_foreach (results->errors, i, error)
+    EACH_ITEM (error, results->errors)
         json_array_append_new(notifications, json_pack("{ss so}", "level", "error", "message",
                                                        message_of(json_string_value(error))));
     return json_pack("{sb so}", "executionSuccessful", !results_count(results).errors,

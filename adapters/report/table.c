@@ -23,12 +23,12 @@ static char *cell(const char *text)
 /* Collects the fields behind a report's findings, and returns the number of findings. */
 static size_t collect_causes(const Report *report, json_t *fields)
 {
-    size_t count = 0, k;
+    size_t count = 0;
     json_t *field;
     EACH_IN (object, report->objects)
         EACH_IN (finding, object->findings) {
             count++;
-            json_array_foreach (finding->because, k, field)
+            EACH_ITEM (field, finding->because)
                 if (json_array_size(fields) <= MOST_FIELDS && !has_item(fields, field))
                     json_array_append(fields, field);
         }

@@ -85,15 +85,14 @@ static void put_operator_notes(FILE *out, const Result **results, bool only_stop
 
 void write_blind_spots(FILE *out, const Results *results)
 {
-    size_t i;
     const json_t *each;
-    json_array_foreach (results->waiver_warnings, i, each)
+    EACH_ITEM (each, results->waiver_warnings)
         put_line(out, "warning   %s", json_string_value(each));
     if (json_array_size(results->waiver_warnings))
         fputc('\n', out);
-    json_array_foreach (results->unaudited, i, each) {
+    EACH_ITEM (each, results->unaudited) {
         const char *context = text_at(each, "context");
-        size_t workloads = (size_t)json_integer_value(json_at(each, "workloads"));
+        size_t workloads = (size_t)json_integer_value(dig(each, "workloads"));
         put_line(out, "unaudited %s of %s%s%s owns %zu workload%s, and has no spec",
                  text_at(each, "kind"), text_at(each, "apiVersion"), *context ? " in " : "",
                  context, workloads, plural_s(workloads));
@@ -111,9 +110,8 @@ void write_stopped_operators(FILE *out, const Results *results)
 
 static void put_crd_warnings(FILE *out, const Results *results)
 {
-    size_t i;
     const json_t *warning;
-    json_array_foreach (results->warnings, i, warning) {
+    EACH_ITEM (warning, results->warnings) {
         put_line(out, "warning   CRD %s, version %s: %s", text_at(warning, "crd"),
                  text_at(warning, "version"), text_at(warning, "message"));
         put_line(out, "  next      %s", text_at(warning, "remedy"));

@@ -13,8 +13,8 @@ static void put_word(FILE *out, const char *indent, const char *word)
         {"adds", "32"},      {"changes", "33"}, {"removes", "31"},
     };
     const char *colour = "2";
-    for (size_t i = 0; i < LENGTH_OF(colours); i++)
-        colour = equal(colours[i][0], word) ? colours[i][1] : colour;
+    for (size_t i = 0; i < COUNT_OF(colours); i++)
+        colour = same_text(colours[i][0], word) ? colours[i][1] : colour;
     if (wants_colour(out))
         fprintf(out, "%s\033[%sm%-9s\033[0m ", indent, colour, word);
     else
@@ -57,7 +57,7 @@ static size_t start_of_difference(const char *value, const char *other)
     const char *at = value;
     for (; *at && *at == *other; other++)
         at++;
-    while (has_prefix(other, any)) {
+    while (starts_with(other, any)) {
         other += strlen(any);
         const char *end = strstr(other, any);
         size_t length = end ? (size_t)(end - other) : strlen(other);
@@ -238,7 +238,7 @@ static void put_own_health(FILE *out, const Report *report, const ReportStyle *s
 {
     Health health = report->health;
     char *own = xprintf("%s/%s: ", report->identity.kind, report->identity.name);
-    if (*report->spec && has_prefix(health.message, own) && shows_health(health, style)) {
+    if (*report->spec && starts_with(health.message, own) && shows_health(health, style)) {
         put_word(out, "  ", "health");
         put_line(out, "%s: %s", health_words[health.level], health.message + strlen(own));
     }

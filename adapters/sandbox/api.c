@@ -104,7 +104,7 @@ static struct curl_slist *add_header(struct curl_slist *headers, const char *nam
 
 static bool is_operators(const Api *api, const ApiRequest *request)
 {
-    return api->operators_token && !equal(request->user_agent, OWN_USER_AGENT);
+    return api->operators_token && !same_text(request->user_agent, OWN_USER_AGENT);
 }
 
 /* Gives the headers, which must live as long as the transfer. */
@@ -122,7 +122,7 @@ static struct curl_slist *prepare(CURL *curl, const Api *api, const ApiRequest *
     curl_easy_setopt(curl, CURLOPT_URL, url);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
-    curl_easy_setopt(curl, CURLOPT_NOBODY, (long)equal(request->method, "HEAD"));
+    curl_easy_setopt(curl, CURLOPT_NOBODY, (long)same_text(request->method, "HEAD"));
     if (request->length) {
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body);
         curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->length);
@@ -174,9 +174,9 @@ static void return_handle(Api *api, CURL *curl)
  */
 static bool echo_lease(const ApiRequest *request, ApiResponse *response)
 {
-    bool is_new = equal(request->method, "POST");
-    if (!(is_new || equal(request->method, "PUT")) ||
-        !has_prefix(request->path, "/apis/coordination.k8s.io/v1/"))
+    bool is_new = same_text(request->method, "POST");
+    if (!(is_new || same_text(request->method, "PUT")) ||
+        !starts_with(request->path, "/apis/coordination.k8s.io/v1/"))
         return false;
     response->status = is_new ? 201 : 200;
     snprintf(response->content_type, sizeof response->content_type, "%s",
@@ -231,7 +231,8 @@ json_t *api_call(Api *api, const char *method, const char *path, const json_t *b
                  Failure *failure)
 {
     char *text = body ? must(json_dumps(body, JSON_COMPACT)) : NULL;
-    const char *type = equal(method, "PATCH") ? "application/merge-patch+json" : "application/json";
+    const char *type =
+        same_text(method, "PATCH") ? "application/merge-patch+json" : "application/json";
     ApiResponse response =
         api_send(api, &(ApiRequest){method, path, "application/json", type, OWN_USER_AGENT, text,
                                     text ? strlen(text) : 0});
@@ -261,7 +262,7 @@ static json_t *find_known_resource(Api *api, const char *api_version, const char
     json_t *found = NULL, *resource;
     pthread_mutex_lock(&api->lock);
     EACH_ITEM (resource, json_object_get(api->resources, api_version))
-        if (!found && equal(text_at(resource, key), value) &&
+        if (!found && same_text(text_at(resource, key), value) &&
             !strchr(text_at(resource, "name"), '/'))
             found = json_incref(resource);
     pthread_mutex_unlock(&api->lock);
@@ -276,7 +277,7 @@ json_t *api_find_resource(Api *api, const char *api_version, const char *key, co
     char *path = api_prefix(api_version);
     json_t *list = api_call(api, "GET", path, NULL, &(Failure){0});
     pthread_mutex_lock(&api->lock);
-    json_object_set(api->resources, api_version, json_at(list, "resources"));
+    json_object_set(api->resources, api_version, dig(list, "resources"));
     pthread_mutex_unlock(&api->lock);
     json_decref(list);
     free(path);

@@ -23,7 +23,7 @@ static const char SYSTEM_FILES[] =
 static void add_private(json_t *paths, const char *path, bool holds_credentials)
 {
     char *resolved = path && *path ? realpath(path, NULL) : NULL;
-    if (resolved && !equal(resolved, "/") && !is_within(resolved, "/dev"))
+    if (resolved && !same_text(resolved, "/") && !is_within(resolved, "/dev"))
         json_object_set_new_nocheck(paths, resolved, json_boolean(holds_credentials));
     free(resolved);
 }
@@ -37,7 +37,7 @@ static void add_kubeconfig(json_t *paths, const char *path)
     add_private(paths, path, true);
     json_t *config = kubeconfig_load(path, &(Failure){""}), *user;
     const char *name;
-    json_object_foreach (json_at(config, "users"), name, user) {
+    json_object_foreach (dig(config, "users"), name, user) {
         add_private(paths, text_at(user, "client-key"), true);
         add_private(paths, text_at(user, "client-certificate"), true);
         add_private(paths, text_at(user, "tokenFile"), true);
@@ -87,7 +87,7 @@ static char *absolute(const FileSelection *selection, const char *path)
 static bool is_volatile(const char *path)
 {
     return is_within(path, "/proc") || is_within(path, "/dev") || is_within(path, "/run") ||
-           is_within(path, "/var/run") || equal(path, "/var");
+           is_within(path, "/var/run") || same_text(path, "/var");
 }
 
 static void show(const FileSelection *selection, const char *path)
@@ -112,7 +112,7 @@ char *find_operators_program(const SandboxOptions *options, const char *name)
 {
     const char *folders = search_path();
     for (const char *const *given = options->environment; given && *given; given++)
-        if (has_prefix(*given, "PATH="))
+        if (starts_with(*given, "PATH="))
             folders = *given + strlen("PATH=");
     return find_program(name, folders);
 }
@@ -126,13 +126,13 @@ static void show_installation(const FileSelection *selection, const char *progra
     static const char *const parts[] = {"lib", "lib64", "conf", "pyvenv.cfg"};
     char *copy = xstrdup(program), *folder = dirname(copy);
     const char *slash = strrchr(folder, '/'), *name = slash ? slash + 1 : folder;
-    bool is_shim = equal(name, "shims"), is_installed = equal(name, "bin");
+    bool is_shim = same_text(name, "shims"), is_installed = same_text(name, "bin");
     const char *prefix = dirname(folder);
     if (is_shim)
         show(selection, prefix);
     char *marker = xprintf("%s/lib", prefix);
     is_installed = is_installed && access(marker, F_OK) == 0;
-    for (size_t i = 0; is_installed && i < LENGTH_OF(parts); i++) {
+    for (size_t i = 0; is_installed && i < COUNT_OF(parts); i++) {
         char *path = xprintf("%s/%s", prefix, parts[i]);
         show(selection, path);
         free(path);
@@ -151,7 +151,7 @@ static char *interpreter_of(const FileSelection *selection, const char *script)
     if (file)
         fclose(file);
     return is_script ? find_operators_program(selection->options,
-                                              equal(first, "/usr/bin/env") ? second : first)
+                                              same_text(first, "/usr/bin/env") ? second : first)
                      : NULL;
 }
 
@@ -173,8 +173,8 @@ static void show_modules_beside(const FileSelection *selection, const char *path
     char *resolved = realpath(path, NULL);
     const char *ending = resolved ? strrchr(resolved, '.') : NULL;
     bool is_script = false;
-    for (size_t i = 0; i < LENGTH_OF(endings); i++)
-        is_script |= equal(ending, endings[i]);
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        is_script |= same_text(ending, endings[i]);
     if (is_script)
         show(selection, dirname(resolved));
     free(resolved);
@@ -224,9 +224,9 @@ void show_callers_files(View *view, const SandboxOptions *options)
 
 static void cover(View *view, const char *root, const char *path, bool holds_credentials)
 {
-    if (is_within(path, root) && !equal(path, root))
-        (holds_credentials ? view_seal : view_hide)(view,
-                                                    path + (equal(root, "/") ? 0 : strlen(root)));
+    if (is_within(path, root) && !same_text(path, root))
+        (holds_credentials ? view_seal
+                           : view_hide)(view, path + (same_text(root, "/") ? 0 : strlen(root)));
 }
 
 void cover_private_files(View *view, const SandboxOptions *options, const json_t *private_paths,

@@ -50,9 +50,8 @@ static bool make_authority(Pair *pair)
 
 static bool add_names(const Pair *pair, const json_t *names)
 {
-    size_t i;
     const json_t *name;
-    json_array_foreach (names, i, name)
+    EACH_ITEM (name, names)
         if (gnutls_x509_crt_set_subject_alt_name(
                 pair->certificate, GNUTLS_SAN_DNSNAME, json_string_value(name),
                 (unsigned)json_string_length(name), GNUTLS_FSAN_APPEND))

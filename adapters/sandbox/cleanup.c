@@ -87,7 +87,7 @@ char *private_folder_write(const PrivateFolder *folder, const char *name, const 
 static const int ENDING_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
 
 /* A signal handler can reach nothing but globals. */
-static struct sigaction earlier_actions[LENGTH_OF(ENDING_SIGNALS)];
+static struct sigaction earlier_actions[COUNT_OF(ENDING_SIGNALS)];
 static atomic_int deferred_signal;
 static atomic_bool stop;
 
@@ -105,7 +105,7 @@ static void note_signal(int number)
 void defer_signals(void)
 {
     struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
-    for (size_t i = 0; i < LENGTH_OF(ENDING_SIGNALS); i++) {
+    for (size_t i = 0; i < COUNT_OF(ENDING_SIGNALS); i++) {
         sigaction(ENDING_SIGNALS[i], NULL, &earlier_actions[i]);
         if (earlier_actions[i].sa_handler != SIG_IGN)
             sigaction(ENDING_SIGNALS[i], &action, NULL);
@@ -114,7 +114,7 @@ void defer_signals(void)
 
 void deliver_signals(void)
 {
-    for (size_t i = 0; i < LENGTH_OF(ENDING_SIGNALS); i++)
+    for (size_t i = 0; i < COUNT_OF(ENDING_SIGNALS); i++)
         sigaction(ENDING_SIGNALS[i], &earlier_actions[i], NULL);
     stop = false;
     int number = atomic_exchange(&deferred_signal, 0);

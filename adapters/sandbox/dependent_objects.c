@@ -17,7 +17,7 @@ static json_t *new_dependent(const char *api_version, const char *kind, const ch
     json_t *object =
         json_pack("{sssss{ss}}", "apiVersion", api_version, "kind", kind, "metadata", "name", name);
     if (owner)
-        json_object_set_new(json_at(object, "metadata"), "ownerReferences",
+        json_object_set_new(dig(object, "metadata"), "ownerReferences",
                             json_pack("[{sssssssssb}]", "apiVersion", text_at(owner, "apiVersion"),
                                       "kind", text_at(owner, "kind"), "name",
                                       text_at(owner, "metadata.name"), "uid",
@@ -32,8 +32,8 @@ static json_t *copy_of_map(const json_t *map)
 
 static bool is_kind(const json_t *object, const char *api_version, const char *kind)
 {
-    return equal(text_at(object, "apiVersion"), api_version) &&
-           equal(text_at(object, "kind"), kind) && !json_at(object, "metadata.deletionTimestamp");
+    return same_text(text_at(object, "apiVersion"), api_version) &&
+           same_text(text_at(object, "kind"), kind) && !dig(object, "metadata.deletionTimestamp");
 }
 
 /* ---- Pods and their claims ---- */
@@ -43,7 +43,7 @@ static json_t *running_status(const json_t *workload, const json_t *spec, json_i
 {
     unsigned long seed = strtoul(text_at(workload, "metadata.uid"), NULL, 16);
     json_t *containers = json_array(), *container;
-    EACH_ITEM (container, json_at(spec, "containers"))
+    EACH_ITEM (container, dig(spec, "containers"))
         json_array_append_new(containers,
                               json_pack("{sssssbsbs{s{}}}", "name", text_at(container, "name"),
                                         "image", text_at(container, "image"), "ready", true,
@@ -64,15 +64,15 @@ static json_t *pending_status(void)
 static json_t *pod_of(const json_t *workload, const json_t *template, json_int_t ordinal)
 {
     char *name = pod_name_of(workload, ordinal);
-    json_t *pod = new_dependent("v1", "Pod", name, workload), *metadata = json_at(pod, "metadata");
+    json_t *pod = new_dependent("v1", "Pod", name, workload), *metadata = dig(pod, "metadata");
     free(name);
-    json_t *spec = json_deep_copy(json_at(template, "spec"));
+    json_t *spec = json_deep_copy(dig(template, "spec"));
     /* The server would refuse a class that the sandbox lacks. */
     json_object_del(spec, "priorityClassName");
     json_object_del(spec, "runtimeClassName");
-    json_object_set_new(metadata, "labels", copy_of_map(json_at(template, "metadata.labels")));
+    json_object_set_new(metadata, "labels", copy_of_map(dig(template, "metadata.labels")));
     json_object_set_new(metadata, "annotations",
-                        copy_of_map(json_at(template, "metadata.annotations")));
+                        copy_of_map(dig(template, "metadata.annotations")));
     json_object_set_new(pod, "spec", spec);
     json_object_set_new(pod, "status", running_status(workload, spec, ordinal));
     return pod;
@@ -84,44 +84,43 @@ static void add_claim(json_t *objects, const json_t *set, const json_t *template
     const char *volume_name = text_at(template, "metadata.name");
     char *name = xprintf("%s-%s", volume_name, text_at(pod, "metadata.name"));
     json_t *claim = new_dependent("v1", "PersistentVolumeClaim", name, NULL);
-    json_t *labels = copy_of_map(json_at(template, "metadata.labels")), *volume;
-    json_object_update(labels, json_at(set, "spec.selector.matchLabels"));
-    json_object_set_new(json_at(claim, "metadata"), "labels", labels);
-    json_object_set(claim, "spec", json_at(template, "spec"));
+    json_t *labels = copy_of_map(dig(template, "metadata.labels")), *volume;
+    json_object_update(labels, dig(set, "spec.selector.matchLabels"));
+    json_object_set_new(dig(claim, "metadata"), "labels", labels);
+    json_object_set(claim, "spec", dig(template, "spec"));
     json_array_append_new(objects, claim);
     json_t *volumes =
         json_pack("[{sss{ss}}]", "name", volume_name, "persistentVolumeClaim", "claimName", name);
-    EACH_ITEM (volume, json_at(pod, "spec.volumes"))
-        if (!equal(text_at(volume, "name"), volume_name))
+    EACH_ITEM (volume, dig(pod, "spec.volumes"))
+        if (!same_text(text_at(volume, "name"), volume_name))
             json_array_append(volumes, volume);
-    json_object_set_new(json_at(pod, "spec"), "volumes", volumes);
+    json_object_set_new(dig(pod, "spec"), "volumes", volumes);
     free(name);
 }
 
 static void join_stateful_set(json_t *objects, const json_t *set, json_t *pod, json_int_t ordinal)
 {
-    json_t *labels = json_at(pod, "metadata.labels"), *template;
-    json_object_set(labels, "statefulset.kubernetes.io/pod-name", json_at(pod, "metadata.name"));
+    json_t *labels = dig(pod, "metadata.labels"), *template;
+    json_object_set(labels, "statefulset.kubernetes.io/pod-name", dig(pod, "metadata.name"));
     json_object_set_new(labels, "apps.kubernetes.io/pod-index", json_sprintf("%lld", ordinal));
-    EACH_ITEM (template, json_at(set, "spec.volumeClaimTemplates"))
+    EACH_ITEM (template, dig(set, "spec.volumeClaimTemplates"))
         add_claim(objects, set, template, pod);
 }
 
 /* A DaemonSet has no rollout, and one pod. */
 static void add_pods(json_t *objects, const json_t *workload, const json_t *rollout)
 {
-    json_int_t ready = rollout ? json_integer_value(json_at(rollout, "ready")) : 1;
-    const json_t *running =
-        rollout ? json_at(rollout, "running") : json_at(workload, "spec.template");
+    json_int_t ready = rollout ? json_integer_value(dig(rollout, "ready")) : 1;
+    const json_t *running = rollout ? dig(rollout, "running") : dig(workload, "spec.template");
     for (json_int_t i = 0; i <= ready && i < MOST_PODS; i++) {
-        const json_t *template = i < ready ? running : json_at(rollout, "pending");
+        const json_t *template = i < ready ? running : dig(rollout, "pending");
         if (!template)
             break;
         json_t *pod = pod_of(workload, template, i);
         if (i == ready)
             json_object_set_new(pod, "status", pending_status());
-        if (equal(text_at(workload, "kind"), "StatefulSet")) {
-            json_object_set_new(json_at(pod, "metadata.labels"), "controller-revision-hash",
+        if (same_text(text_at(workload, "kind"), "StatefulSet")) {
+            json_object_set_new(dig(pod, "metadata.labels"), "controller-revision-hash",
                                 revision_name_of(workload, rollout, template));
             join_stateful_set(objects, workload, pod, i);
         }
@@ -136,31 +135,31 @@ static bool is_selected(const json_t *pod, const json_t *selector)
     const char *key;
     const json_t *value;
     EACH_FIELD (key, value, selector)
-        if (!json_equal(value, json_object_get(json_at(pod, "metadata.labels"), key)))
+        if (!json_equal(value, json_object_get(dig(pod, "metadata.labels"), key)))
             return false;
-    return equal(text_at(pod, "status.phase"), "Running");
+    return same_text(text_at(pod, "status.phase"), "Running");
 }
 
 /* A targetPort may be the name of a container's port. NULL if the pod has none of that name. */
 static json_t *number_of(const json_t *target, const json_t *pod)
 {
     const json_t *container, *port;
-    EACH_ITEM (container, json_at(pod, "spec.containers"))
-        EACH_ITEM (port, json_at(container, "ports"))
-            if (json_equal(target, json_at(port, "name")))
-                return json_at(port, "containerPort");
+    EACH_ITEM (container, dig(pod, "spec.containers"))
+        EACH_ITEM (port, dig(container, "ports"))
+            if (json_equal(target, dig(port, "name")))
+                return dig(port, "containerPort");
     return json_is_integer(target) ? (json_t *)target : NULL;
 }
 
 static json_t *ports_of(const json_t *service, const json_t *pod)
 {
     json_t *ports = json_array(), *port;
-    EACH_ITEM (port, json_at(service, "spec.ports")) {
-        json_t *number = number_of(json_at(port, "targetPort"), pod);
+    EACH_ITEM (port, dig(service, "spec.ports")) {
+        json_t *number = number_of(dig(port, "targetPort"), pod);
         if (number)
             json_array_append_new(ports,
                                   json_pack("{sssOsO*}", "name", text_at(port, "name"), "port",
-                                            number, "protocol", json_at(port, "protocol")));
+                                            number, "protocol", dig(port, "protocol")));
     }
     return ports;
 }
@@ -170,10 +169,10 @@ static void add_endpoints(json_t *objects, const json_t *service)
     const char *name = text_at(service, "metadata.name");
     json_t *addresses = json_array(), *members = json_array(), *ports = NULL, *pod;
     EACH_ITEM (pod, objects) {
-        if (!is_selected(pod, json_at(service, "spec.selector")))
+        if (!is_selected(pod, dig(service, "spec.selector")))
             continue;
-        json_t *address = json_at(pod, "status.podIP");
-        json_t *target = json_pack("{sssO}", "kind", "Pod", "name", json_at(pod, "metadata.name"));
+        json_t *address = dig(pod, "status.podIP");
+        json_t *target = json_pack("{sssO}", "kind", "Pod", "name", dig(pod, "metadata.name"));
         json_array_append_new(addresses, json_pack("{sOsO}", "ip", address, "targetRef", target));
         json_array_append_new(members, json_pack("{s[O]s{sb}so}", "addresses", address,
                                                  "conditions", "ready", true, "targetRef", target));
@@ -185,7 +184,7 @@ static void add_endpoints(json_t *objects, const json_t *service)
                             json_pack("[{sOsO}]", "addresses", addresses, "ports", ports));
     json_array_append_new(objects, endpoints);
     json_t *slice = new_dependent("discovery.k8s.io/v1", "EndpointSlice", name, service);
-    json_object_set_new(json_at(slice, "metadata"), "labels",
+    json_object_set_new(dig(slice, "metadata"), "labels",
                         json_pack("{ss}", "kubernetes.io/service-name", name));
     json_object_update_new(
         slice, json_pack("{sssoso*}", "addressType", "IPv4", "endpoints", members, "ports", ports));
@@ -220,17 +219,17 @@ json_t *dependents_of(const json_t *entries)
 {
     json_t *objects = json_array(), *entry;
     EACH_ITEM (entry, entries) {
-        const json_t *object = json_at(entry, "object");
+        const json_t *object = dig(entry, "object");
         if (is_kind(object, "apps/v1", "Deployment") || is_kind(object, "apps/v1", "StatefulSet") ||
             is_kind(object, "apps/v1", "DaemonSet"))
-            add_pods(objects, object, json_at(entry, "rollout"));
+            add_pods(objects, object, dig(entry, "rollout"));
         if (is_kind(object, "cert-manager.io/v1", "Certificate"))
             json_array_append_new(objects, secret_of(object));
     }
     EACH_ITEM (entry, entries)
-        if (is_kind(json_at(entry, "object"), "v1", "Service") &&
-            json_object_size(json_at(entry, "object.spec.selector")))
-            add_endpoints(objects, json_at(entry, "object"));
+        if (is_kind(dig(entry, "object"), "v1", "Service") &&
+            json_object_size(dig(entry, "object.spec.selector")))
+            add_endpoints(objects, dig(entry, "object"));
     if (json_array_size(entries))
         add_those_of_every_namespace(objects,
                                      text_at(json_array_get(entries, 0), "object.metadata.uid"));

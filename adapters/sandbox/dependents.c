@@ -36,8 +36,8 @@ typedef struct {
 
 bool needs_dependents(Journal *journal, const Route *route)
 {
-    for (size_t i = 0; i < LENGTH_OF(KINDS); i++)
-        if (equal(route->resource, KINDS[i].resource))
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++)
+        if (same_text(route->resource, KINDS[i].resource))
             return KINDS[i].follows_source || !journal_was_asked_for(journal, route->resource);
     return false;
 }
@@ -69,7 +69,7 @@ static void create(const DependentsPass *pass, const DependentKind *kind, const 
     char *collection = route_path(&route, NULL);
     char *status_path = xprintf("%s/%s/status", collection, text_at(object, "metadata.name"));
     json_t *body = json_deep_copy(object);
-    json_t *status = json_pack("{sO}", "status", json_at(object, "status"));
+    json_t *status = json_pack("{sO}", "status", dig(object, "status"));
     json_t *source =
         json_pack("{s{s{so}}}", "metadata", "annotations", SOURCE_KEY, as_text(object));
     if (kind->follows_source)
@@ -85,7 +85,7 @@ static void create(const DependentsPass *pass, const DependentKind *kind, const 
 
 static bool is_out_of_date(const DependentsPass *pass, const json_t *object)
 {
-    const json_t *source = json_object_get(json_at(object, "metadata.annotations"), SOURCE_KEY);
+    const json_t *source = json_object_get(dig(object, "metadata.annotations"), SOURCE_KEY);
     const json_t *wanted = find_named(pass->wanted, identity_of(object));
     json_t *text = source && wanted ? as_text(wanted) : NULL;
     bool differs = source && !json_equal(source, text);
@@ -97,16 +97,16 @@ static void make_kind(const DependentsPass *pass, const DependentKind *kind)
 {
     json_t *there = json_array(), *each;
     EACH_ITEM (each, pass->entries) {
-        json_t *object = json_at(each, "object");
-        if (!equal(text_at(object, "kind"), kind->kind))
+        json_t *object = dig(each, "object");
+        if (!same_text(text_at(object, "kind"), kind->kind))
             continue;
-        if (!json_integer_value(json_at(each, "origin")) && is_out_of_date(pass, object))
+        if (!json_integer_value(dig(each, "origin")) && is_out_of_date(pass, object))
             write_at(pass, "DELETE", text_at(each, "path"), NULL);
         else
             json_array_append(there, object);
     }
     EACH_ITEM (each, pass->wanted)
-        if (equal(text_at(each, "kind"), kind->kind) && !find_named(there, identity_of(each)))
+        if (same_text(text_at(each, "kind"), kind->kind) && !find_named(there, identity_of(each)))
             create(pass, kind, each);
     json_decref(there);
 }
@@ -116,7 +116,7 @@ void make_dependents(Api *api, Journal *journal, const char *namespace)
     pthread_mutex_lock(journal_lock_of_dependents(journal));
     DependentsPass pass = {api, journal, namespace, journal_objects(journal)};
     pass.wanted = dependents_of(pass.entries);
-    for (size_t i = 0; i < LENGTH_OF(KINDS); i++)
+    for (size_t i = 0; i < COUNT_OF(KINDS); i++)
         if (journal_was_asked_for(journal, KINDS[i].resource))
             make_kind(&pass, &KINDS[i]);
     json_decref(pass.wanted);

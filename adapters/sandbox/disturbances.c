@@ -24,8 +24,8 @@ bool trial_delete(Trial *trial, const char *kind, const char *name)
     json_t *entries = journal_objects(trial->journal), *entry;
     bool is_deleted = false;
     EACH_ITEM (entry, entries)
-        if (equal(text_at(entry, "object.kind"), kind) &&
-            equal(text_at(entry, "object.metadata.name"), name))
+        if (same_text(text_at(entry, "object.kind"), kind) &&
+            same_text(text_at(entry, "object.metadata.name"), name))
             is_deleted |= delete_entry(trial, entry);
     json_decref(entries);
     return is_deleted;
@@ -35,7 +35,7 @@ void trial_limit_nodes(Trial *trial)
 {
     json_t *entries = journal_objects(trial->journal), *met_demands = json_array(), *entry;
     EACH_ITEM (entry, entries)
-        json_array_append_new(met_demands, demands_on_node(json_at(entry, "object")));
+        json_array_append_new(met_demands, demands_on_node(dig(entry, "object")));
     journal_limit_nodes(trial->journal, met_demands);
     json_decref(entries);
 }
@@ -44,8 +44,8 @@ json_t *trial_stuck_rollouts(Trial *trial)
 {
     json_t *entries = journal_objects(trial->journal), *stuck = json_array(), *entry;
     EACH_ITEM (entry, entries) {
-        const json_t *workload = json_at(entry, "object");
-        char *pod = pending_pod_of(workload, json_at(entry, "rollout"));
+        const json_t *workload = dig(entry, "object");
+        char *pod = pending_pod_of(workload, dig(entry, "rollout"));
         if (pod)
             json_array_append_new(stuck,
                                   json_pack("{ssssss}", "kind", text_at(workload, "kind"), "name",

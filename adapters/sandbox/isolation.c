@@ -54,7 +54,7 @@ static void defer_loader_variables(StringList *variables, StringList *arguments)
     StringList kept = {0};
     for (size_t i = 0; i < variables->count; i++) {
         char *name = variables->items[i], *value = name;
-        if (has_prefix(name, "LD_") || has_prefix(name, "GCONV_PATH=")) {
+        if (starts_with(name, "LD_") || starts_with(name, "GCONV_PATH=")) {
             strsep(&value, "=");
             STRINGS_ADD(arguments, "--setenv", name, value ? value : "");
         } else {

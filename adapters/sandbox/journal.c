@@ -216,7 +216,7 @@ static json_t *without_times(const json_t *value)
 static json_t *content_of(json_t *object)
 {
     json_t *content = json_copy(object);
-    json_t *metadata = json_copy(json_at(object, "metadata"));
+    json_t *metadata = json_copy(dig(object, "metadata"));
     json_object_del(metadata, "managedFields");
     json_object_del(metadata, "resourceVersion");
     json_object_del(metadata, "generation");
@@ -238,7 +238,7 @@ static bool has_same_content(json_t *a, json_t *b)
 /* A new status is progress. One that only moves a time, or comes round again, is not. */
 static bool is_new_status(Journal *journal, const json_t *object)
 {
-    json_t *status = without_times(json_at(object, "status"));
+    json_t *status = without_times(dig(object, "status"));
     char *text = must(json_dumps(status, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY));
     bool is_new = json_object_size(journal->statuses) < MAX_STATUSES &&
                   !json_object_get(journal->statuses, text);
@@ -285,12 +285,11 @@ static void count_change(Journal *journal, ObjectRecord *record)
 static void count_operators_write(Journal *journal, ObjectRecord *record, const Route *route,
                                   json_t *object, bool is_newer)
 {
-    journal->activity.status_writes += equal(route->subresource, "status");
+    journal->activity.status_writes += same_text(route->subresource, "status");
     if (is_newer && (!record->object || !has_same_content(record->object, object))) {
         count_change(journal, record);
-        record->dropped_revisions +=
-            revision_of(record->object) && !revision_of(object) &&
-            json_equal(json_at(record->object, "spec"), json_at(object, "spec"));
+        record->dropped_revisions += revision_of(record->object) && !revision_of(object) &&
+                                     json_equal(dig(record->object, "spec"), dig(object, "spec"));
         forget_refusal(journal, route, text_at(object, "metadata.name"));
     } else if (is_newer) {
         bool is_new = is_new_status(journal, object);
@@ -317,7 +316,7 @@ static void replace_pending_pod(const Journal *journal, const char *name)
         ObjectRecord *record = records[i];
         json_t *rollout = record->rollout;
         char *pending = pending_pod_of(record->object, rollout);
-        if (equal(name, pending)) {
+        if (same_text(name, pending)) {
             record->rollout = json_copy(rollout);
             json_object_del(record->rollout, "pending");
             json_decref(rollout);
@@ -339,7 +338,7 @@ void journal_store(Journal *journal, const Route *route, json_t *object, Writer 
     if (is_newer) {
         bool is_edit = writer == WRITER_CALLER && record->object &&
                        json_object_get(journal->custom_resources, route->resource) &&
-                       !json_equal(json_at(record->object, "spec"), json_at(object, "spec"));
+                       !json_equal(dig(record->object, "spec"), dig(object, "spec"));
         journal->births_and_deaths += !record->object;
         if (!record->object)
             record->origin = writer == WRITER_CALLER     ? OBJECTS_GIVEN
@@ -368,7 +367,7 @@ void journal_remove(Journal *journal, const Route *route, const char *name, Writ
         json_decref(record->object);
         record->object = NULL;
         follow_rollout(journal, record);
-        if (writer == WRITER_OPERATOR && equal(route->resource, "pods."))
+        if (writer == WRITER_OPERATOR && same_text(route->resource, "pods."))
             replace_pending_pod(journal, name);
         journal->births_and_deaths++;
         journal->activity.changes += writer == WRITER_OPERATOR;
@@ -516,7 +515,7 @@ long long journal_version(Journal *journal, const Route *route)
 
 static bool is_orphaned(const Journal *journal, const json_t *object)
 {
-    const json_t *owners = json_at(object, "metadata.ownerReferences"), *owner;
+    const json_t *owners = dig(object, "metadata.ownerReferences"), *owner;
     EACH_ITEM (owner, owners)
         if (!json_object_get(journal->deleted_uids, text_at(owner, "uid")))
             return false;

@@ -34,7 +34,7 @@ static const char *next_line(const char *line)
 /* Go names the cause before a long stack, where most other languages end with it. */
 static const char *panic_in(const char *log)
 {
-    if (has_prefix(log, "panic: "))
+    if (starts_with(log, "panic: "))
         return log;
     const char *at = strstr(log, "\npanic: ");
     at = at ? at + 1 : strstr(log, CAUGHT_PANIC);
@@ -54,7 +54,7 @@ static void add_shortened(Buffer *text, const char *line)
         shown--;
     for (size_t i = 0; i < shown; i++) {
         /* Colour codes would be shown as text. */
-        if (has_prefix(line + i, "\033["))
+        if (starts_with(line + i, "\033["))
             i += 2 + strspn(line + i + 2, "0123456789;");
         else
             buffer_add(text, line[i] == '\t' ? "    " : line + i, line[i] == '\t' ? 4 : 1);
@@ -189,7 +189,7 @@ char *kind_lacked_in(const char *log)
     const char *rest = kind + strcspn(kind, "\\\" \n");
     int length = (int)(rest - kind);
     rest += strspn(rest, "\\\"");
-    if (!has_prefix(rest, " in version "))
+    if (!starts_with(rest, " in version "))
         return xprintf("%.*s", length, kind);
     rest += strlen(" in version ");
     rest += strspn(rest, "\\\"");

@@ -19,9 +19,9 @@ static Buffer filled_in(const char *bytes, size_t length, const PodFacts *facts)
     Buffer result = {0};
     for (size_t at = 0; at < length;) {
         size_t i = 0;
-        while (i < LENGTH_OF(meanings) && !has_prefix(bytes + at, meanings[i][0]))
+        while (i < COUNT_OF(meanings) && !starts_with(bytes + at, meanings[i][0]))
             i++;
-        if (i < LENGTH_OF(meanings)) {
+        if (i < COUNT_OF(meanings)) {
             buffer_add_text(&result, meanings[i][1]);
             at += strlen(meanings[i][0]);
         } else {

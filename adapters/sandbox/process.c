@@ -133,7 +133,7 @@ static bool is_thread_busy(pid_t pid, long thread)
 {
     ProcFile stat = read_thread_file(pid, thread, "stat");
     const char *name_end = strrchr(stat.text, ')');
-    return name_end && (has_prefix(name_end, ") R") || has_prefix(name_end, ") D"));
+    return name_end && (starts_with(name_end, ") R") || starts_with(name_end, ") D"));
 }
 
 static double cpu_seconds_of(pid_t pid)
@@ -153,7 +153,7 @@ static void add_load(pid_t pid, ProcessLoad *load)
     if (!threads)
         return;
     load->cpu_seconds += cpu_seconds_of(pid);
-    if (load->count < LENGTH_OF(load->pids))
+    if (load->count < COUNT_OF(load->pids))
         load->pids[load->count++] = pid;
     for (const struct dirent *entry; (entry = readdir(threads));) {
         long thread = strtol(entry->d_name, NULL, 10);

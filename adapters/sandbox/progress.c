@@ -8,8 +8,8 @@ bool lacks_objects_of(const json_t *objects, const json_t *expected)
 {
     const json_t *object;
     EACH_ITEM (object, expected)
-        if (!json_at(object, "metadata.generateName") &&
-            !is_history_kind(text_at(object, "kind")) && !find_named(objects, identity_of(object)))
+        if (!dig(object, "metadata.generateName") && !is_history_kind(text_at(object, "kind")) &&
+            !find_named(objects, identity_of(object)))
             return true;
     return false;
 }
@@ -28,7 +28,7 @@ static bool has_workload(const json_t *entries)
 {
     const json_t *entry;
     EACH_ITEM (entry, entries)
-        if (equal(text_at(entry, "object.apiVersion"), "apps/v1"))
+        if (same_text(text_at(entry, "object.apiVersion"), "apps/v1"))
             return true;
     return false;
 }
@@ -37,12 +37,12 @@ json_t *signs_of_more_work(Journal *journal)
 {
     json_t *entries = journal_objects(journal), *signs = json_object(), *entry;
     EACH_ITEM (entry, entries) {
-        if (!json_is_true(json_at(entry, "isResource")))
+        if (!json_is_true(dig(entry, "isResource")))
             continue;
-        char *awaited = what_status_awaits(json_at(entry, "object"));
+        char *awaited = what_status_awaits(dig(entry, "object"));
         if (awaited)
             json_object_set_nocheck(signs, awaited, json_true());
-        else if (!json_at(entry, "object.status") && !has_workload(entries))
+        else if (!dig(entry, "object.status") && !has_workload(entries))
             json_object_set(signs, "it has written neither a status nor a workload", json_false());
         free(awaited);
     }

@@ -122,7 +122,7 @@ static char *narrow(const ApiProxy *proxy, const char *target, Route route)
     if (!*route.plural || *route.namespace || *route.name)
         return xstrdup(target);
     json_t *resource = api_find_resource(proxy->api, route.api_version, "name", route.plural);
-    if (json_is_true(json_at(resource, "namespaced")))
+    if (json_is_true(dig(resource, "namespaced")))
         snprintf(route.namespace, sizeof route.namespace, "%s", proxy->namespace);
     json_decref(resource);
     if (*route.namespace && proxy->field_selector)
@@ -153,10 +153,10 @@ static const char *json_in_place_of(const char *accept)
 static enum MHD_Result relay(const ApiProxy *proxy, struct MHD_Connection *connection,
                              ApiRequest request, const Route *route)
 {
-    bool is_read = equal(request.method, "GET") || equal(request.method, "HEAD");
+    bool is_read = same_text(request.method, "GET") || same_text(request.method, "HEAD");
     if (is_read && route->is_watch)
         return relay_watch(proxy, connection, &request, route);
-    if (equal(request.method, "GET") && route->is_discovery)
+    if (same_text(request.method, "GET") && route->is_discovery)
         return respond(connection, api_send_cached(proxy->api, &request));
     if (is_read || !*route->plural) {
         ApiResponse answer = api_send(proxy->api, &request);
@@ -177,7 +177,7 @@ static ApiResponse answer_to_event(const ApiRequest *request, const Route *route
     json_object_update_new(event, json_loadb(request->body, request->length, 0, NULL));
     char *text = must(json_dumps(event, JSON_COMPACT));
     ApiResponse answer =
-        own_answer(equal(request->method, "POST") ? MHD_HTTP_CREATED : MHD_HTTP_OK, text);
+        own_answer(same_text(request->method, "POST") ? MHD_HTTP_CREATED : MHD_HTTP_OK, text);
     free(text);
     json_decref(event);
     return answer;
@@ -190,16 +190,16 @@ static ApiResponse answer_to_event(const ApiRequest *request, const Route *route
 static ApiResponse answer_to_election(ApiProxy *proxy, const ApiRequest *request,
                                       const Route *route)
 {
-    if (!equal(route->resource, "configmaps."))
+    if (!same_text(route->resource, "configmaps."))
         return (ApiResponse){0};
-    if (equal(request->method, "GET") && equal(route->name, proxy->lock_name))
+    if (same_text(request->method, "GET") && same_text(route->name, proxy->lock_name))
         return own_answer(MHD_HTTP_NOT_FOUND,
                           "{\"apiVersion\":\"v1\",\"kind\":\"Status\",\"status\":\"Failure\","
                           "\"code\":404,\"reason\":\"NotFound\"}");
     bool may_be_lock = request->length && strstr(request->body, LEADER_KEY);
     json_t *lock = may_be_lock ? json_loadb(request->body, request->length, 0, NULL) : NULL;
     ApiResponse answer = {0};
-    if (json_object_get(json_at(lock, "metadata.annotations"), LEADER_KEY)) {
+    if (json_object_get(dig(lock, "metadata.annotations"), LEADER_KEY)) {
         char *name = xstrdup(text_at(lock, "metadata.name"));
         if (!atomic_compare_exchange_strong(&proxy->lock_name, &(char *){NULL}, name))
             free(name);
@@ -215,10 +215,10 @@ static enum MHD_Result serve(ApiProxy *proxy, struct MHD_Connection *connection,
     /* The server takes a body without a type for JSON, but curl would call it a form. */
     if (request.length && !request.content_type)
         request.content_type = "application/json";
-    if (equal(route.plural, "events") && request.length)
+    if (same_text(route.plural, "events") && request.length)
         return respond(connection, answer_to_event(&request, &route));
     /* A leader renews its Lease for ever, which is no sign of work. */
-    if (equal(route.resource, "leases.coordination.k8s.io") && !route.is_watch)
+    if (same_text(route.resource, "leases.coordination.k8s.io") && !route.is_watch)
         return respond(connection, api_send(proxy->api, &request));
     ApiResponse election = answer_to_election(proxy, &request, &route);
     if (election.status)
@@ -276,7 +276,7 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
         return incoming->body.length <= MAX_BODY_BYTES ? MHD_YES : MHD_NO;
     }
     size_t prefix_length = strlen(proxy->url_prefix);
-    if (!has_prefix(incoming->target, proxy->url_prefix) || incoming->target[prefix_length] != '/')
+    if (!starts_with(incoming->target, proxy->url_prefix) || incoming->target[prefix_length] != '/')
         return respond(connection, own_answer(MHD_HTTP_UNAUTHORIZED, ""));
     return serve(proxy, connection,
                  (ApiRequest){method, incoming->target + prefix_length,

@@ -28,7 +28,7 @@ json_t *trial_reads(Trial *trial)
                                                      *namespace ? namespace : NULL, name}))
             json_array_append_new(reads, json_pack("{sssssbssssss}", "apiVersion", api_version,
                                                    "kind", kind, "namespaced",
-                                                   json_is_true(json_at(resource, "namespaced")),
+                                                   json_is_true(dig(resource, "namespaced")),
                                                    "namespace", namespace, "name", name, "selector",
                                                    text_at(read, "selector")));
         json_decref(resource);
@@ -45,7 +45,7 @@ void trial_hide_only(Trial *trial, const json_t *namespaces)
     /* This first term holds for every object, so that the selector is never empty. */
     buffer_add_text(&selector, "metadata.namespace%21%3D-");
     EACH_ITEM (namespace, namespaces)
-        if (!equal(json_string_value(namespace), trial->namespace))
+        if (!same_text(json_string_value(namespace), trial->namespace))
             buffer_printf(&selector, ",metadata.namespace%%21%%3D%s", json_string_value(namespace));
     free(trial->field_selector);
     trial->field_selector = buffer_take(&selector);
@@ -82,13 +82,12 @@ bool sandbox_share(Sandbox *sandbox, const json_t *object)
     char *status_path = xprintf("%s/status", path);
     json_t *body = json_copy((json_t *)object);
     json_object_set_new(body, "metadata",
-                        json_pack("{sO*sO*sO*}", "name", json_at(object, "metadata.name"), "labels",
-                                  json_at(object, "metadata.labels"), "annotations",
-                                  json_at(object, "metadata.annotations")));
+                        json_pack("{sO*sO*sO*}", "name", dig(object, "metadata.name"), "labels",
+                                  dig(object, "metadata.labels"), "annotations",
+                                  dig(object, "metadata.annotations")));
     bool is_new = send_once(api, "POST", collection, json_incref(body));
     if (is_new)
-        send_once(api, "PATCH", status_path,
-                  json_pack("{sO}", "status", json_at(object, "status")));
+        send_once(api, "PATCH", status_path, json_pack("{sO}", "status", dig(object, "status")));
     else
         send_once(api, "PATCH", path, json_incref(body));
     json_decref(body);
@@ -110,7 +109,7 @@ void sandbox_remove(Sandbox *sandbox, const json_t *object)
 json_t *sandbox_server_version(Sandbox *sandbox)
 {
     json_t *answer = api_call(sandbox->servers.api, "GET", "/version", NULL, &(Failure){0});
-    json_t *version = json_incref(json_at(answer, "gitVersion"));
+    json_t *version = json_incref(dig(answer, "gitVersion"));
     json_decref(answer);
     return version;
 }

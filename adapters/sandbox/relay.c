@@ -131,7 +131,7 @@ static void pass_all_on(ConnectionEnd client, ConnectionEnd server)
         struct pollfd ends[] = {{client.socket, POLLIN}, {server.socket, POLLIN}};
         if (client.session && gnutls_record_check_pending(client.session))
             ends[0].revents = POLLIN;
-        else if (poll(ends, LENGTH_OF(ends), -1) < 0)
+        else if (poll(ends, COUNT_OF(ends), -1) < 0)
             continue;
         is_open = (!ends[0].revents || pass_on(client, server)) &&
                   (!ends[1].revents || pass_on(server, client));
@@ -198,7 +198,7 @@ static void *serve_all(void *context)
     Relay *relay = context;
     struct pollfd sources[] = {{relay->stopping, POLLIN}, {relay->listener, POLLIN}};
     while (!sources[0].revents) {
-        if (poll(sources, LENGTH_OF(sources), -1) > 0 && sources[1].revents)
+        if (poll(sources, COUNT_OF(sources), -1) > 0 && sources[1].revents)
             accept_connection(relay);
         close_connections(relay, sources[0].revents != 0);
     }

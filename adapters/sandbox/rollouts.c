@@ -7,19 +7,19 @@
 
 static json_int_t number_at(const json_t *json, const char *path)
 {
-    return json_integer_value(json_at(json, path));
+    return json_integer_value(dig(json, path));
 }
 
 static bool is_stateful(const json_t *workload)
 {
-    return equal(text_at(workload, "kind"), "StatefulSet");
+    return same_text(text_at(workload, "kind"), "StatefulSet");
 }
 
 json_t *demands_on_node(const json_t *workload)
 {
-    const json_t *pod = json_at(workload, "spec.template.spec");
-    json_t *selector = json_at(pod, "nodeSelector");
-    json_t *affinity = json_at(pod, "affinity.nodeAffinity." REQUIRED);
+    const json_t *pod = dig(workload, "spec.template.spec");
+    json_t *selector = dig(pod, "nodeSelector");
+    json_t *affinity = dig(pod, "affinity.nodeAffinity." REQUIRED);
     return selector || affinity ? json_pack("[O?O?]", selector, affinity) : NULL;
 }
 
@@ -34,7 +34,7 @@ static bool finds_node(const json_t *workload, const json_t *met_demands)
 /* With OnDelete or a partition, it is the operator that decides when a pod is replaced. */
 static bool is_left_to_operator(const json_t *workload)
 {
-    return equal(text_at(workload, "spec.updateStrategy.type"), "OnDelete") ||
+    return same_text(text_at(workload, "spec.updateStrategy.type"), "OnDelete") ||
            number_at(workload, "spec.updateStrategy.rollingUpdate.partition") > 0;
 }
 
@@ -42,7 +42,7 @@ static bool is_left_to_operator(const json_t *workload)
 static json_int_t pods_that_stay(const json_t *before, const json_t *workload)
 {
     json_int_t most = number_at(workload, "spec.replicas") - is_stateful(workload);
-    if (equal(text_at(workload, "spec.strategy.type"), "Recreate"))
+    if (same_text(text_at(workload, "spec.strategy.type"), "Recreate"))
         return 0;
     return number_at(before, "ready") < most ? number_at(before, "ready") : most;
 }
@@ -54,14 +54,14 @@ static json_int_t pods_that_stay(const json_t *before, const json_t *workload)
  */
 static bool keeps_pending_pod(const json_t *before, const json_t *workload)
 {
-    return json_at(before, "pending") &&
-           equal(text_at(workload, "spec.podManagementPolicy"), "OrderedReady") &&
+    return dig(before, "pending") &&
+           same_text(text_at(workload, "spec.podManagementPolicy"), "OrderedReady") &&
            number_at(workload, "spec.replicas") > number_at(before, "ready");
 }
 
 json_t *revision_of(const json_t *deployment)
 {
-    return json_object_get(json_at(deployment, "metadata.annotations"), REVISION_KEY);
+    return json_object_get(dig(deployment, "metadata.annotations"), REVISION_KEY);
 }
 
 static json_int_t revision_after(const json_t *before, const json_t *workload)
@@ -70,18 +70,18 @@ static json_int_t revision_after(const json_t *before, const json_t *workload)
     if (!before)
         return copied ? strtol(copied, NULL, 10) & INT32_MAX : 1;
     return number_at(before, "revision") +
-           !json_equal(json_at(before, "template"), json_at(workload, "spec.template"));
+           !json_equal(dig(before, "template"), dig(workload, "spec.template"));
 }
 
 json_t *rollout_after(const json_t *before, const json_t *object, const json_t *met_demands)
 {
-    if (!equal(text_at(object, "apiVersion"), "apps/v1") ||
-        !(is_stateful(object) || equal(text_at(object, "kind"), "Deployment")))
+    if (!same_text(text_at(object, "apiVersion"), "apps/v1") ||
+        !(is_stateful(object) || same_text(text_at(object, "kind"), "Deployment")))
         return NULL;
-    json_t *template = json_at(object, "spec.template"), *pending = NULL;
+    json_t *template = dig(object, "spec.template"), *pending = NULL;
     json_int_t ready = number_at(object, "spec.replicas");
     if (keeps_pending_pod(before, object)) {
-        pending = json_at(before, "pending");
+        pending = dig(before, "pending");
         ready = number_at(before, "ready");
     } else if (ready && !is_left_to_operator(object) && !finds_node(object, met_demands)) {
         pending = template;
@@ -89,7 +89,7 @@ json_t *rollout_after(const json_t *before, const json_t *object, const json_t *
     }
     return json_pack("{sIsOsIsO*sO*}", "revision", revision_after(before, object), "template",
                      template, "ready", ready, "running",
-                     pending ? json_at(before, "running") : template, "pending", pending);
+                     pending ? dig(before, "running") : template, "pending", pending);
 }
 
 char *pod_name_of(const json_t *workload, json_int_t ordinal)
@@ -102,13 +102,13 @@ char *pod_name_of(const json_t *workload, json_int_t ordinal)
 
 char *pending_pod_of(const json_t *workload, const json_t *rollout)
 {
-    return json_at(rollout, "pending") ? pod_name_of(workload, number_at(rollout, "ready")) : NULL;
+    return dig(rollout, "pending") ? pod_name_of(workload, number_at(rollout, "ready")) : NULL;
 }
 
 json_t *revision_name_of(const json_t *set, const json_t *rollout, const json_t *template)
 {
     return json_sprintf("%s%s", text_at(set, "metadata.name"),
-                        json_equal(template, json_at(rollout, "running")) ? "" : "-next");
+                        json_equal(template, dig(rollout, "running")) ? "" : "-next");
 }
 
 /* ---- The status ---- */
@@ -122,7 +122,7 @@ json_t *condition_of(const char *type, bool is_true, const char *reason)
 static json_t *deployment_status(const json_t *deployment, const json_t *rollout)
 {
     json_int_t ready = number_at(rollout, "ready"), wanted = number_at(deployment, "spec.replicas");
-    bool sticks = json_at(rollout, "pending") != NULL, is_available = ready == wanted;
+    bool sticks = dig(rollout, "pending") != NULL, is_available = ready == wanted;
     return json_pack(
         "{sIsis[oo]}", "updatedReplicas", sticks ? 1 : ready, "unavailableReplicas", sticks,
         "conditions",
@@ -133,10 +133,10 @@ static json_t *deployment_status(const json_t *deployment, const json_t *rollout
 
 static json_t *stateful_set_status(const json_t *set, const json_t *rollout)
 {
-    const json_t *template = json_at(rollout, "template"), *running = json_at(rollout, "running");
+    const json_t *template = dig(rollout, "template"), *running = dig(rollout, "running");
     json_int_t ready = number_at(rollout, "ready");
-    json_int_t updated = (json_equal(template, running) ? ready : 0) +
-                         json_equal(template, json_at(rollout, "pending"));
+    json_int_t updated =
+        (json_equal(template, running) ? ready : 0) + json_equal(template, dig(rollout, "pending"));
     return json_pack("{sIsIsoso}", "updatedReplicas", updated, "currentReplicas", ready,
                      "currentRevision", revision_name_of(set, rollout, running), "updateRevision",
                      revision_name_of(set, rollout, template));
@@ -148,7 +148,7 @@ static bool has_status(const json_t *workload, const json_t *status)
     const char *key;
     const json_t *value;
     EACH_FIELD (key, value, status) {
-        const json_t *there = json_object_get(json_at(workload, "status"), key);
+        const json_t *there = json_object_get(dig(workload, "status"), key);
         if (json_integer_value(value) != json_integer_value(there) ||
             (json_is_string(value) && !json_equal(value, there)))
             return false;
@@ -163,7 +163,7 @@ json_t *rollout_status(const json_t *workload, const json_t *rollout)
         (is_stateful(workload) ? stateful_set_status : deployment_status)(workload, rollout);
     json_object_update_new(status, json_pack("{sIsIsIsI}", "observedGeneration",
                                              number_at(workload, "metadata.generation"), "replicas",
-                                             ready + (json_at(rollout, "pending") != NULL),
+                                             ready + (dig(rollout, "pending") != NULL),
                                              "readyReplicas", ready, "availableReplicas", ready));
     if (!has_status(workload, status))
         return status;

@@ -13,7 +13,7 @@ enum { MAX_SEGMENTS = 8 };
 static bool has_parameter(const char *query, const char *name)
 {
     for (const char *at = query; at; at = strchr(at + 1, '&')) {
-        if (!has_prefix(at + 1, name) || at[1 + strlen(name)] != '=')
+        if (!starts_with(at + 1, name) || at[1 + strlen(name)] != '=')
             continue;
         const char *value = at + strlen(name) + 2;
         return *value && *value != '&' && *value != '0' && strncasecmp(value, "false", 5) != 0;
@@ -24,8 +24,9 @@ static bool has_parameter(const char *query, const char *name)
 /* `segments` are the five that follow the API version. Those that the path lacks are "". */
 static void read_segments(Route *route, const char *const *segments, const char *group)
 {
-    bool is_about_namespace = equal(segments[2], "status") || equal(segments[2], "finalize");
-    if (equal(segments[0], "namespaces") && *segments[2] && !is_about_namespace) {
+    bool is_about_namespace =
+        same_text(segments[2], "status") || same_text(segments[2], "finalize");
+    if (same_text(segments[0], "namespaces") && *segments[2] && !is_about_namespace) {
         COPY(route->namespace, "%s", segments[1]);
         segments += 2;
     }
@@ -67,14 +68,14 @@ Route route_parse(const char *path)
         const char *segment = strtok_r(i ? NULL : copy, "/", &rest);
         segments[i] = segment ? segment : "";
     }
-    if (equal(segments[0], "api")) {
+    if (same_text(segments[0], "api")) {
         COPY(route.api_version, "%s", segments[1]);
         read_segments(&route, segments + 2, "");
-    } else if (equal(segments[0], "apis")) {
+    } else if (same_text(segments[0], "apis")) {
         COPY(route.api_version, "%s/%s", segments[1], segments[2]);
         read_segments(&route, segments + 3, segments[1]);
     }
-    route.is_discovery |= equal(segments[0], "version");
+    route.is_discovery |= same_text(segments[0], "version");
     free(copy);
     return route;
 }

@@ -11,16 +11,16 @@ enum { CRD_SECONDS = 60, POLL_MICROSECONDS = 30000, TRIALS_PER_PROCESSOR = 8, MA
 static bool create_crd(const Sandbox *sandbox, const json_t *crd, Failure *failure)
 {
     const char *name = text_at(crd, "metadata.name");
-    if (!equal(text_at(crd, "apiVersion"), "apiextensions.k8s.io/v1"))
+    if (!same_text(text_at(crd, "apiVersion"), "apiextensions.k8s.io/v1"))
         return failed(failure, "the CRD %s is an %s, which no current API server takes", name,
                       text_at(crd, "apiVersion"));
-    json_t *spec = json_copy(json_at(crd, "spec"));
+    json_t *spec = json_copy(dig(crd, "spec"));
     json_object_del(spec, "conversion");
     json_object_set_new(spec, "conversion", conversion_of(sandbox, name));
-    json_t *body = json_pack("{sOsOs{sssO*sO*}so*}", "apiVersion", json_at(crd, "apiVersion"),
-                             "kind", json_at(crd, "kind"), "metadata", "name", name, "labels",
-                             json_at(crd, "metadata.labels"), "annotations",
-                             json_at(crd, "metadata.annotations"), "spec", spec);
+    json_t *body =
+        json_pack("{sOsOs{sssO*sO*}so*}", "apiVersion", dig(crd, "apiVersion"), "kind",
+                  dig(crd, "kind"), "metadata", "name", name, "labels", dig(crd, "metadata.labels"),
+                  "annotations", dig(crd, "metadata.annotations"), "spec", spec);
     json_t *stored = api_call(sandbox->servers.api, "POST", CRDS_PATH, body, failure);
     bool ok = stored || failed(failure, "the CRD %s was refused: %s", name, failure->message);
     json_decref(stored);
@@ -57,8 +57,8 @@ static bool is_in_aggregated_discovery(Api *api, const json_t *crd)
 static bool is_served(Api *api, const json_t *crd)
 {
     const json_t *version;
-    EACH_ITEM (version, json_at(crd, "spec.versions"))
-        if (json_is_true(json_at(version, "served")) &&
+    EACH_ITEM (version, dig(crd, "spec.versions"))
+        if (json_is_true(dig(version, "served")) &&
             !(is_version_served(api, crd, version) && is_in_aggregated_discovery(api, crd)))
             return false;
     return true;
@@ -87,7 +87,7 @@ json_t *crds_among(const json_t *objects)
     json_t *by_name = json_object(), *crds = json_array(), *object;
     const char *name;
     EACH_ITEM (object, objects)
-        if (equal(text_at(object, "kind"), "CustomResourceDefinition"))
+        if (same_text(text_at(object, "kind"), "CustomResourceDefinition"))
             json_object_set(by_name, text_at(object, "metadata.name"), object);
     json_object_foreach (by_name, name, object)
         json_array_append(crds, object);

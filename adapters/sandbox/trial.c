@@ -110,21 +110,21 @@ typedef bool (*EntryTest)(const json_t *entry);
 
 static bool is_given(const json_t *entry)
 {
-    return json_integer_value(json_at(entry, "origin")) == OBJECTS_GIVEN;
+    return json_integer_value(dig(entry, "origin")) == OBJECTS_GIVEN;
 }
 
 /* Another trial may be using what the operator made for the whole cluster. */
 static bool is_ours_alone(const json_t *entry)
 {
-    return is_given(entry) || json_at(entry, "object.metadata.namespace");
+    return is_given(entry) || dig(entry, "object.metadata.namespace");
 }
 
 /* Of what a trial leaves, only node ports and cluster-wide names could clash with a later one. */
 static bool is_in_the_way(const json_t *entry)
 {
     const char *type = text_at(entry, "object.spec.type");
-    return equal(type, "NodePort") || equal(type, "LoadBalancer") ||
-           (is_given(entry) && !json_at(entry, "object.metadata.namespace"));
+    return same_text(type, "NodePort") || same_text(type, "LoadBalancer") ||
+           (is_given(entry) && !dig(entry, "object.metadata.namespace"));
 }
 
 bool delete_entry(const Trial *trial, const json_t *entry)
@@ -145,7 +145,7 @@ static void delete_objects(Trial *trial, EntryTest test, bool skips_finalizers)
     EACH_ITEM (entry, entries) {
         if (!test(entry))
             continue;
-        if (skips_finalizers && json_at(entry, "object.metadata.finalizers"))
+        if (skips_finalizers && dig(entry, "object.metadata.finalizers"))
             json_decref(send_write(trial->api, trial->journal, WRITER_STAND_IN, "PATCH",
                                    text_at(entry, "path"), no_finalizers, &(Failure){0}));
         delete_entry(trial, entry);
@@ -191,7 +191,7 @@ static bool find_route(const Trial *trial, const json_t *object, Route *route, F
                       kind, api_version);
     snprintf(route->api_version, sizeof route->api_version, "%s", api_version);
     snprintf(route->plural, sizeof route->plural, "%s", text_at(resource, "name"));
-    if (json_is_true(json_at(resource, "namespaced")))
+    if (json_is_true(dig(resource, "namespaced")))
         snprintf(route->namespace, sizeof route->namespace, "%s", trial->namespace);
     json_decref(resource);
     return true;
@@ -229,8 +229,8 @@ json_t *trial_create(Trial *trial, const json_t *object, Failure *failure)
         "namespace",     "uid",        "resourceVersion",   "creationTimestamp",
         "managedFields", "generation", "deletionTimestamp", "deletionGracePeriodSeconds"};
     json_t *body = json_deep_copy(object);
-    for (size_t i = 0; i < LENGTH_OF(set_by_server); i++)
-        json_object_del(json_at(body, "metadata"), set_by_server[i]);
+    for (size_t i = 0; i < COUNT_OF(set_by_server); i++)
+        json_object_del(dig(body, "metadata"), set_by_server[i]);
     json_t *stored = write_object(trial, object, NULL, body, failure);
     json_decref(body);
     return stored;
@@ -281,9 +281,9 @@ json_t *trial_objects(Trial *trial, unsigned origins)
 {
     json_t *entries = journal_objects(trial->journal), *objects = json_array(), *entry;
     EACH_ITEM (entry, entries) {
-        unsigned origin = (unsigned)json_integer_value(json_at(entry, "origin"));
+        unsigned origin = (unsigned)json_integer_value(dig(entry, "origin"));
         if ((origin ? origin : OBJECTS_OF_STAND_INS) & origins)
-            json_array_append_new(objects, json_deep_copy(json_at(entry, "object")));
+            json_array_append_new(objects, json_deep_copy(dig(entry, "object")));
     }
     EACH_ITEM (entry, objects)
         remove_what_stand_ins_added(entry);

@@ -36,7 +36,7 @@ struct View {
 
 bool is_within(const char *path, const char *folder)
 {
-    size_t length = equal(folder, "/") ? 0 : strlen(folder);
+    size_t length = same_text(folder, "/") ? 0 : strlen(folder);
     return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
 }
 
@@ -50,7 +50,7 @@ static void add_entry(View *view, const char *path, ViewEntryType type, const ch
     size_t at = 0;
     while (at < view->count && strcmp(view->entries[at].path, path) < 0)
         at++;
-    if (at == view->count || !equal(view->entries[at].path, path)) {
+    if (at == view->count || !same_text(view->entries[at].path, path)) {
         APPEND(view->entries, view->count)->path = NULL;
         memmove(view->entries + at + 1, view->entries + at,
                 (view->count - 1 - at) * sizeof(ViewEntry));
@@ -68,7 +68,7 @@ static const ViewEntry *mount_around(const View *view, const char *path)
 {
     const ViewEntry *found = NULL;
     for (const ViewEntry *entry = view->entries; entry != view->entries + view->count; entry++)
-        if (entry->type >= SHOWN && is_within(path, entry->path) && !equal(path, entry->path) &&
+        if (entry->type >= SHOWN && is_within(path, entry->path) && !same_text(path, entry->path) &&
             !(found && found->type == SEALED))
             found = entry;
     return found;
@@ -208,7 +208,7 @@ static bool holds_ours(const View *view, const char *path, bool *is_replaced)
     bool holds = false;
     for (const ViewEntry *entry = view->entries; entry != view->entries + view->count; entry++) {
         *is_replaced |= (is_ours(entry->type) || entry->type == HIDDEN || entry->type == SEALED) &&
-                        equal(entry->path, path);
+                        same_text(entry->path, path);
         holds |= is_ours(entry->type) && is_within(entry->path, path);
     }
     return holds;
@@ -231,7 +231,7 @@ static void write_shown(const View *view, const char *path, StringList *argument
         STRINGS_ADD(arguments, "--ro-bind-try", outside, path);
     for (const struct dirent *name; names && (name = readdir(names));) {
         char *inner = xprintf("%s/%s", path, name->d_name);
-        if (!equal(name->d_name, ".") && !equal(name->d_name, ".."))
+        if (!same_text(name->d_name, ".") && !same_text(name->d_name, ".."))
             write_shown(view, inner, arguments);
         free(inner);
     }
@@ -275,7 +275,7 @@ static void write_entry(const View *view, const ViewEntry *entry, StringList *ar
         write_shown(view, entry->path, arguments);
     else if (entry->type == LINK)
         STRINGS_ADD(arguments, "--symlink", entry->source, entry->path);
-    else if (entry->type == EMPTY || equal(entry->path, view->start))
+    else if (entry->type == EMPTY || same_text(entry->path, view->start))
         STRINGS_ADD(arguments, "--dir", entry->path);
 }
 

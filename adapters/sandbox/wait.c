@@ -228,7 +228,7 @@ static bool lacks_expected(const Wait *wait)
     json_t *entries = wait->expected ? journal_objects(wait->trial->journal) : NULL, *entry;
     json_t *objects = json_array();
     EACH_ITEM (entry, entries)
-        json_array_append(objects, json_at(entry, "object"));
+        json_array_append(objects, dig(entry, "object"));
     bool lacks_any = lacks_objects_of(objects, wait->expected);
     json_decref(objects);
     json_decref(entries);
@@ -311,7 +311,7 @@ static void add_conditions_to_log(TrialOutcome *outcome)
     const json_t *object, *condition;
     buffer_add_text(&log, outcome->log);
     EACH_ITEM (object, outcome->given)
-        EACH_ITEM (condition, json_at(object, "status.conditions"))
+        EACH_ITEM (condition, dig(object, "status.conditions"))
             if (condition == worst_condition(object) && *text_at(condition, "message"))
                 buffer_printf(&log, "(the condition %s of the %s says: %s)\n",
                               text_at(condition, "type"), text_at(object, "kind"),

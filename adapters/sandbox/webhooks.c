@@ -30,7 +30,7 @@ struct Webhooks {
 
 static int port_of(const json_t *webhook)
 {
-    return (int)json_integer_value(json_at(webhook, "port"));
+    return (int)json_integer_value(dig(webhook, "port"));
 }
 
 static json_t *client_config(const Sandbox *sandbox, int port, const char *path)
@@ -47,9 +47,9 @@ json_t *conversion_of(const Sandbox *sandbox, const char *crd_name)
 {
     const json_t *each;
     EACH_ITEM (each, sandbox->options.pod ? sandbox->options.pod->webhooks : NULL)
-        if (equal(text_at(each, "crd"), crd_name))
+        if (same_text(text_at(each, "crd"), crd_name))
             return json_pack("{sss{sOso}}", "strategy", "Webhook", "webhook",
-                             "conversionReviewVersions", json_at(each, "versions"), "clientConfig",
+                             "conversionReviewVersions", dig(each, "versions"), "clientConfig",
                              client_config(sandbox, port_of(each), text_at(each, "path")));
     return NULL;
 }
@@ -65,7 +65,7 @@ static int dial_operator(const void *context, int client)
     for (size_t length = 0; !strstr(request, "\r\n\r\n"); length++)
         if (length == sizeof request - 1 || recv(client, request + length, 1, 0) != 1)
             return -1;
-    long port = has_prefix(request, CONNECT_PREFIX)
+    long port = starts_with(request, CONNECT_PREFIX)
                     ? strtol(request + strlen(CONNECT_PREFIX), NULL, 10)
                     : 0;
     int server = -1;
@@ -153,9 +153,9 @@ static json_t *webhooks_of_kind(const Sandbox *sandbox, const char *kind)
     json_t *list = json_array(), *names = json_object();
     const json_t *each;
     EACH_ITEM (each, sandbox->options.pod->webhooks) {
-        if (!equal(text_at(each, "kind"), kind))
+        if (!same_text(text_at(each, "kind"), kind))
             continue;
-        json_t *webhook = json_copy(json_at(each, "webhook"));
+        json_t *webhook = json_copy(dig(each, "webhook"));
         const char *name = text_at(each, "webhook.name");
         /* They come from several configurations, and a name may occur only once in each. */
         if (json_object_get(names, name))

@@ -108,7 +108,7 @@ bool write_log_must_fail(WriteLog *log, const char *text)
 void write_log_add(WriteLog *log, const char *text)
 {
     pthread_mutex_lock(&log->lock);
-    json_t *write = next_write(log, text), *number = json_at(write, "number");
+    json_t *write = next_write(log, text), *number = dig(write, "number");
     json_object_set(log->counts, text, number);
     if (json_integer_value(number) <= MOST_WRITES_ALIKE)
         json_array_append(log->writes, write);

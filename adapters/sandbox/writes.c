@@ -15,8 +15,8 @@ typedef struct {
 /* The write that removes a deleted object's last finalizer gets the object as its answer. */
 static bool is_gone(const json_t *object)
 {
-    return json_at(object, "metadata.deletionTimestamp") &&
-           !json_array_size(json_at(object, "metadata.finalizers"));
+    return dig(object, "metadata.deletionTimestamp") &&
+           !json_array_size(dig(object, "metadata.finalizers"));
 }
 
 static void enter_object(const Write *write, json_t *object)
@@ -24,7 +24,7 @@ static void enter_object(const Write *write, json_t *object)
     if (is_gone(object))
         journal_remove(write->journal, write->route, text_at(object, "metadata.name"),
                        write->writer);
-    else if (json_at(object, "metadata.resourceVersion"))
+    else if (dig(object, "metadata.resourceVersion"))
         journal_store(write->journal, write->route, object, write->writer, write->sent);
 }
 
@@ -44,22 +44,22 @@ static void look_again(const Write *write, const char *name)
 static void enter_answer(const Write *write, const char *method, json_t *answer)
 {
     const Route *route = write->route;
-    bool is_deletion = equal(method, "DELETE");
-    bool is_whole = !*route->subresource || equal(route->subresource, "status");
-    if (!is_deletion && is_whole && !equal(text_at(answer, "kind"), "PartialObjectMetadata")) {
+    bool is_deletion = same_text(method, "DELETE");
+    bool is_whole = !*route->subresource || same_text(route->subresource, "status");
+    if (!is_deletion && is_whole && !same_text(text_at(answer, "kind"), "PartialObjectMetadata")) {
         enter_object(write, answer);
     } else if (*route->name &&
                (is_whole ||
                 is_one_of(route->subresource, (const char *[]){"scale", "eviction", NULL}))) {
         char *name = must(curl_easy_unescape(NULL, route->name, 0, NULL));
-        if (is_deletion && equal(text_at(answer, "kind"), "Status"))
+        if (is_deletion && same_text(text_at(answer, "kind"), "Status"))
             journal_remove(write->journal, route, name, write->writer);
         else
             look_again(write, name);
         curl_free(name);
     } else {
         const json_t *item;
-        EACH_ITEM (item, json_at(answer, "items"))
+        EACH_ITEM (item, dig(answer, "items"))
             look_again(write, text_at(item, "metadata.name"));
     }
 }
@@ -76,8 +76,8 @@ static bool is_mere_request(const ApiRequest *request, const Route *route, const
 {
     static const char *const subresources[] = {"exec", "attach", "portforward", "proxy", NULL};
     return is_one_of(route->subresource, subresources) ||
-           (request->content_type && has_prefix(request->content_type, "application/json-patch") &&
-            equal(text_at(answer, "reason"), "Invalid") && !json_at(answer, "details.name"));
+           (request->content_type && starts_with(request->content_type, "application/json-patch") &&
+            same_text(text_at(answer, "reason"), "Invalid") && !dig(answer, "details.name"));
 }
 
 /* The body may be protobuf, so a dry run tells what a POST would create. */
@@ -100,23 +100,24 @@ static char *name_of_written(const Write *write, const ApiRequest *request, cons
 {
     if (*write->route->name)
         return xstrdup(write->route->name);
-    return !answer && equal(request->method, "POST") ? name_of_new(write, *request)
-                                                     : xstrdup(text_at(answer, "metadata.name"));
+    return !answer && same_text(request->method, "POST")
+               ? name_of_new(write, *request)
+               : xstrdup(text_at(answer, "metadata.name"));
 }
 
 static const char *verb_of(const ApiRequest *request, const Route *route)
 {
-    if (equal(request->method, "DELETE"))
+    if (same_text(request->method, "DELETE"))
         return *route->name ? "delete" : "deletecollection";
-    return equal(request->method, "POST")  ? "create"
-           : equal(request->method, "PUT") ? "update"
-                                           : "patch";
+    return same_text(request->method, "POST")  ? "create"
+           : same_text(request->method, "PUT") ? "update"
+                                               : "patch";
 }
 
 /* Admission plugins answer with 403 too, in other words. */
 static bool is_denied_by_roles(const json_t *answer)
 {
-    return equal(text_at(answer, "reason"), "Forbidden") &&
+    return same_text(text_at(answer, "reason"), "Forbidden") &&
            strstr(text_at(answer, "message"), "User \"" OPERATOR_USER "\" cannot ");
 }
 
@@ -125,7 +126,7 @@ static void enter_response(const Write *write, const ApiRequest *request, long s
 {
     if (is_denied_by_roles(answer)) {
         char *name = name_of_written(write, request, NULL);
-        json_object_set_new(json_at(answer, "details"), "name", json_of_text(name));
+        json_object_set_new(dig(answer, "details"), "name", json_of_text(name));
         journal_note_denial(write->journal, write->route, verb_of(request, write->route), name);
         free(name);
     }
@@ -133,12 +134,12 @@ static void enter_response(const Write *write, const ApiRequest *request, long s
         enter_answer(write, request->method, answer);
     else if (status == 409 && *write->route->name)
         journal_note_conflict(write->journal, write->route);
-    else if (status == 404 && !*write->route->name && !json_at(answer, "details.kind"))
+    else if (status == 404 && !*write->route->name && !dig(answer, "details.kind"))
         journal_note_missing_kind(write->journal, write->route);
-    else if (is_refusal(status) && !equal(write->route->subresource, "status") &&
+    else if (is_refusal(status) && !same_text(write->route->subresource, "status") &&
              !is_mere_request(request, write->route, answer))
         journal_refuse(write->journal, write->route, answer);
-    if (equal(write->route->plural, "customresourcedefinitions"))
+    if (same_text(write->route->plural, "customresourcedefinitions"))
         api_stop_caching(write->api);
 }
 
@@ -157,10 +158,10 @@ static char *describe(const Write *write, const ApiRequest *request, long long v
 {
     const Route *route = write->route;
     char *name = name_of_written(write, request, answer);
-    const char *action = equal(request->method, "DELETE")      ? "deletion"
-                         : equal(route->subresource, "status") ? "update of the status"
-                         : version > 0                         ? "update"
-                                                               : "creation";
+    const char *action = same_text(request->method, "DELETE")      ? "deletion"
+                         : same_text(route->subresource, "status") ? "update of the status"
+                         : version > 0                             ? "update"
+                                                                   : "creation";
     char *text = xprintf("%s of %s %s", action, route->kind, name);
     free(name);
     return text;

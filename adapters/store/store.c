@@ -18,7 +18,7 @@ struct Store {
 };
 
 /*
- * A key in the index by owner. Here and in an ObjectName, the first NULL field ends the key, which
+ * A key in the index by owner. Here and in an Identity, the first NULL field ends the key, which
  * then matches every node that agrees with the fields before it.
  */
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
 } OwnerKey;
 
 typedef struct {
-    ObjectName pattern;
+    Identity pattern;
     Matches *matches;
 } Selection;
 
@@ -49,7 +49,7 @@ static int compare_groups(const char *a, const char *b)
 
 static int order_by_name(const void *object_name, const TreeNode *node)
 {
-    const ObjectName *key = object_name;
+    const Identity *key = object_name;
     const Stored *stored = &ITEM_OF(node, Entry, node)->stored;
     int order = key->kind ? strcmp(key->kind, stored->kind) : 0;
     if (order || !key->kind || !key->namespace)
@@ -84,14 +84,14 @@ static int order_by_owner(const void *owner_key, const TreeNode *node)
     return (uintptr_t)key->ownership < (uintptr_t)other.ownership ? -1 : 1;
 }
 
-ObjectName stored_name(const Stored *stored)
+Identity stored_name(const Stored *stored)
 {
-    return (ObjectName){stored->api_version, stored->kind, stored->namespace, stored->name};
+    return (Identity){stored->api_version, stored->kind, stored->namespace, stored->name};
 }
 
 static void link_entry(Store *store, Entry *entry)
 {
-    ObjectName name = stored_name(&entry->stored);
+    Identity name = stored_name(&entry->stored);
     store->size += entry_size(entry);
     tree_insert(&store->by_name, &entry->node, &name, order_by_name);
     for (size_t i = 0; i < entry->stored.owner_count; i++) {
@@ -109,7 +109,7 @@ static void free_entry(Store *store, Entry *entry)
 
 static void discard_entry(Store *store, Entry *entry)
 {
-    ObjectName name = stored_name(&entry->stored);
+    Identity name = stored_name(&entry->stored);
     store->size -= entry_size(entry);
     tree_remove(&store->by_name, &name, order_by_name);
     for (size_t i = 0; i < entry->stored.owner_count; i++) {
@@ -178,7 +178,7 @@ size_t store_size(const Store *store)
     return store->size;
 }
 
-const Stored *store_find(const Store *store, ObjectName name)
+const Stored *store_find(const Store *store, Identity name)
 {
     if (!name.namespace)
         name.namespace = "";
@@ -207,16 +207,16 @@ static void add_in_order(Matches *matches, Matches found)
 static void collect_if_selected(TreeNode *node, void *context)
 {
     const Selection *selection = context;
-    ObjectName pattern = selection->pattern;
+    Identity pattern = selection->pattern;
     const Stored *stored = &ITEM_OF(node, Entry, node)->stored;
-    if ((!pattern.namespace || equal(pattern.namespace, stored->namespace)) &&
-        (!pattern.name || equal(pattern.name, stored->name)) &&
+    if ((!pattern.namespace || same_text(pattern.namespace, stored->namespace)) &&
+        (!pattern.name || same_text(pattern.name, stored->name)) &&
         (!pattern.kind || !pattern.api_version ||
          compare_groups(pattern.api_version, stored->api_version) == 0))
         *APPEND(selection->matches->items, selection->matches->count) = stored;
 }
 
-void store_select(const Store *store, ObjectName pattern, Matches *matches)
+void store_select(const Store *store, Identity pattern, Matches *matches)
 {
     Matches found = {0};
     tree_visit(store->by_name, &pattern, order_by_name, collect_if_selected,
@@ -250,14 +250,14 @@ bool store_mentions(const Stored *stored, const char *word)
     return entry_mentions(ITEM_OF(stored, Entry, stored), word);
 }
 
-ObjectName name_of(const json_t *object)
+Identity name_of(const json_t *object)
 {
-    return (ObjectName){text_at(object, "apiVersion"), text_at(object, "kind"),
-                        text_at(object, "metadata.namespace"), text_at(object, "metadata.name")};
+    return (Identity){text_at(object, "apiVersion"), text_at(object, "kind"),
+                      text_at(object, "metadata.namespace"), text_at(object, "metadata.name")};
 }
 
-ObjectName name_in(const json_t *entry)
+Identity name_in(const json_t *entry)
 {
-    return (ObjectName){text_at(entry, "apiVersion"), text_at(entry, "kind"),
-                        text_at(entry, "namespace"), json_string_value(json_at(entry, "name"))};
+    return (Identity){text_at(entry, "apiVersion"), text_at(entry, "kind"),
+                      text_at(entry, "namespace"), json_string_value(dig(entry, "name"))};
 }

@@ -34,30 +34,32 @@ typedef struct {
     size_t count;
 } Matches;
 
-/* An object is identified by its API group, kind, namespace and name. The version is ignored. */
-typedef Identity ObjectName;
+/*
+ * The store knows an object by its API group, kind, namespace and name, and ignores the version. In
+ * its identities, no namespace is "", and NULL stands for any.
+ */
 
 /* The name of a whole object, from its metadata. */
-ObjectName name_of(const json_t *object);
+Identity name_of(const json_t *object);
 /* The object that a reference names, such as an entry of specdrift_needs(). The name may be NULL.
  */
-ObjectName name_in(const json_t *entry);
+Identity name_in(const json_t *entry);
 
-ObjectName stored_name(const Stored *stored);
+Identity stored_name(const Stored *stored);
 
 Store *store_new(void);
 void store_free(Store *store);
 
-/* Add an object. If one with the same ObjectName is stored, that one is freed. */
+/* Add an object. If one with the same Identity is stored, that one is freed. */
 const Stored *store_put(Store *store, const RawObject *object);
 void store_remove(Store *store, const Stored *stored);
 
 /* Roughly how many bytes the store holds. This may be called while other threads add. */
 size_t store_size(const Store *store);
 
-const Stored *store_find(const Store *store, ObjectName name);
+const Stored *store_find(const Store *store, Identity name);
 /* Find the objects that match, in the order added. A NULL kind, namespace or name matches any. */
-void store_select(const Store *store, ObjectName pattern, Matches *matches);
+void store_select(const Store *store, Identity pattern, Matches *matches);
 /* Find the objects that have this owner. A NULL namespace matches any. */
 void store_owned_by(const Store *store, const char *kind, const char *namespace, const char *name,
                     Matches *matches);

@@ -36,7 +36,7 @@ bool is_typo_of(const char *typed, const char *word)
 
 void suggestion_consider(Suggestion *suggestion, const char *candidate)
 {
-    size_t cost = strlen(suggestion->typed) > 2 && has_prefix(candidate, suggestion->typed)
+    size_t cost = strlen(suggestion->typed) > 2 && starts_with(candidate, suggestion->typed)
                       ? 1
                       : distance(suggestion->typed, candidate, 2);
     if (cost <= 2 && strlen(suggestion->typed) < LONGEST_WORD &&

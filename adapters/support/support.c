@@ -114,36 +114,10 @@ bool failed(Failure *failure, const char *format, ...)
     return false;
 }
 
-bool equal(const char *a, const char *b)
-{
-    return a && b && strcmp(a, b) == 0;
-}
-
-bool has_prefix(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-json_t *json_at(const json_t *json, const char *path)
-{
-    size_t length = strcspn(path, ".");
-    json_t *value = json_object_getn(json, path, length);
-    if (!value || json_is_null(value))
-        return NULL;
-    return path[length] ? json_at(value, path + length + 1) : value;
-}
-
-const char *text_at(const json_t *json, const char *path)
-{
-    const char *text = json_string_value(json_at(json, path));
-    return text ? text : "";
-}
-
 bool has_item(const json_t *array, const json_t *item)
 {
     const json_t *other;
-    size_t i;
-    json_array_foreach (array, i, other)
+    EACH_ITEM (other, array)
         if (json_equal(other, item))
             return true;
     return false;

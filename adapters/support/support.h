@@ -2,6 +2,7 @@
 #ifndef ADAPTERS_SUPPORT_H
 #define ADAPTERS_SUPPORT_H
 
+#include "base/json.h"
 #include "base/old_jansson.h"
 
 #include <stdarg.h>
@@ -11,16 +12,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
-#define FORMATTED(at) __attribute__((format(printf, at, (at) + 1)))
-
 /* Unlike the library, the program gives up when memory runs out: these exit with status 2. */
 void *must(void *memory) __attribute__((returns_nonnull));
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xrealloc(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 char *xstrndup(const char *text, size_t length) __attribute__((returns_nonnull));
 char *xstrdup(const char *text) __attribute__((returns_nonnull));
-char *xprintf(const char *format, ...) FORMATTED(1) __attribute__((returns_nonnull));
+char *xprintf(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 char *xvprintf(const char *format, va_list arguments) __attribute__((returns_nonnull));
 
 /* Add a zeroed item to an array that only this macro has grown, and give its address. */
@@ -42,7 +40,7 @@ typedef struct {
 void buffer_reserve(Buffer *buffer, size_t length);
 void buffer_add(Buffer *buffer, const char *bytes, size_t length);
 void buffer_add_text(Buffer *buffer, const char *text);
-void buffer_printf(Buffer *buffer, const char *format, ...) FORMATTED(2);
+void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 /* Return the text, which is never NULL and which the caller frees, and empty the buffer. */
 char *buffer_take(Buffer *buffer) __attribute__((returns_nonnull));
 void buffer_free(Buffer *buffer);
@@ -53,15 +51,8 @@ typedef struct {
 } Failure;
 
 /* Fills in the failure and returns false. The arguments may include its old message. */
-bool failed(Failure *failure, const char *format, ...) FORMATTED(2);
+bool failed(Failure *failure, const char *format, ...) PRINTF_LIKE(2);
 
-/* Whether two strings are equal. NULL is equal to nothing, not even to NULL. */
-bool equal(const char *a, const char *b);
-bool has_prefix(const char *text, const char *prefix);
-/* The value at a dotted path such as "metadata.name", or NULL if it is absent or null. */
-json_t *json_at(const json_t *json, const char *path);
-/* The string at a dotted path, or "" if there is none. */
-const char *text_at(const json_t *json, const char *path) __attribute__((returns_nonnull));
 /* Whether an array has an item that equals this one. */
 bool has_item(const json_t *array, const json_t *item);
 /* Make a JSON string of any text. If it is not valid UTF-8, each non-ASCII byte becomes "?". */

@@ -68,7 +68,7 @@ void complain(const char *format, ...)
 
 static bool is_capable_terminal(FILE *out)
 {
-    return isatty(fileno(out)) && !equal(getenv("TERM"), "dumb");
+    return isatty(fileno(out)) && !same_text(getenv("TERM"), "dumb");
 }
 
 void show_progress(const char *format, ...)

@@ -12,11 +12,11 @@ size_t control_length(const char *text, unsigned *code_point);
 /* Write the text, with each such character escaped as \uXXXX. */
 void put_visible(FILE *out, const char *text);
 /* Format a line, escape it likewise, and write it with a newline. */
-void put_line(FILE *out, const char *format, ...) FORMATTED(2);
+void put_line(FILE *out, const char *format, ...) PRINTF_LIKE(2);
 /* Write a line that starts with "specdrift: " to standard error. */
-void complain(const char *format, ...) FORMATTED(1);
+void complain(const char *format, ...) PRINTF_LIKE(1);
 /* If standard error is a terminal, show a line there in place of the last one. "" clears it. */
-void show_progress(const char *format, ...) FORMATTED(1);
+void show_progress(const char *format, ...) PRINTF_LIKE(1);
 bool wants_colour(FILE *out);
 /* "s" unless the count is 1. */
 const char *plural_s(size_t count);

@@ -6,7 +6,7 @@
 bool has_word(Words words, const char *word)
 {
     for (size_t i = 0; i < words.count; i++)
-        if (equal(words.items[i], word))
+        if (same_text(words.items[i], word))
             return true;
     return false;
 }

@@ -33,8 +33,8 @@ static json_t *input_of(const json_t *live, const ReportObject *object)
 {
     json_t *body = json_deep_copy(live);
     json_object_del(body, "status");
-    json_object_del(json_at(body, "metadata"), "resourceVersion");
-    json_object_del(json_at(body, "metadata"), "managedFields");
+    json_object_del(dig(body, "metadata"), "resourceVersion");
+    json_object_del(dig(body, "metadata"), "managedFields");
     return json_pack("[o?O?]", body, object ? object->patch : NULL);
 }
 

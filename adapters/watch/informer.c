@@ -41,9 +41,9 @@ static void drop(Informer *informer, const Stored *stored)
     }
 }
 
-static ObjectName raw_name(const RawObject *object)
+static Identity raw_name(const RawObject *object)
 {
-    return (ObjectName){object->api_version, object->kind, object->namespace, object->name};
+    return (Identity){object->api_version, object->kind, object->namespace, object->name};
 }
 
 static void forget_skipped(Informer *informer, const RawObject *object)
@@ -121,7 +121,7 @@ static void remove_older(Informer *informer, Store *store, const Target *target,
 {
     Matches held = {0};
     store_select(store,
-                 (ObjectName){target->api_version, target->kind, target->namespace, target->name},
+                 (Identity){target->api_version, target->kind, target->namespace, target->name},
                  &held);
     for (size_t i = 0; i < held.count; i++) {
         if (held.items[i]->sequence >= sequence)
@@ -191,7 +191,7 @@ static Reply watch(Reflector *reflector, char **version)
     Reply reply =
         client_watch(informer->client, &reflector->target,
                      &(WatchHandler){on_changed, on_deleted, reflector}, version, &failure);
-    bool has_advanced = !equal(started_from, *version);
+    bool has_advanced = !same_text(started_from, *version);
     free(started_from);
     reflector->was_dropped = reply == REPLY_FAILED && (has_advanced || !reflector->was_dropped);
     if (reflector->was_dropped)
@@ -250,14 +250,14 @@ static Reflector *reflector_for(const Informer *informer, const char *api_versio
 {
     for (size_t i = 0; i < informer->reflector_count; i++) {
         const Target *target = &informer->reflectors[i]->target;
-        if (equal(target->kind, kind) && equal(target->api_version, api_version) &&
-            (!target->namespace || equal(target->namespace, namespace)))
+        if (same_text(target->kind, kind) && same_text(target->api_version, api_version) &&
+            (!target->namespace || same_text(target->namespace, namespace)))
             return informer->reflectors[i];
     }
     return NULL;
 }
 
-bool informer_has_skipped(const Informer *informer, ObjectName pattern)
+bool informer_has_skipped(const Informer *informer, Identity pattern)
 {
     if (pattern.namespace && pattern.name)
         return store_find(informer->skipped, pattern);
@@ -268,7 +268,7 @@ bool informer_has_skipped(const Informer *informer, ObjectName pattern)
 }
 
 /* The lock is held throughout, so the watch delivers each later change after this list. */
-bool informer_fetch_skipped(Informer *informer, ObjectName pattern, Failure *failure)
+bool informer_fetch_skipped(Informer *informer, Identity pattern, Failure *failure)
 {
     Reflector *reflector =
         reflector_for(informer, pattern.api_version, pattern.kind, pattern.namespace);
@@ -316,7 +316,7 @@ bool informer_is_interrupted(const Informer *informer, const char *kind)
 {
     for (size_t i = 0; i < informer->reflector_count; i++)
         if (informer->reflectors[i]->state == REPLY_FAILED &&
-            (!kind || equal(informer->reflectors[i]->target.kind, kind)))
+            (!kind || same_text(informer->reflectors[i]->target.kind, kind)))
             return true;
     return false;
 }

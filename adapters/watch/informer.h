@@ -56,9 +56,9 @@ void informer_close(Informer *informer);
  */
 void informer_follow(Informer *informer, const Target *target);
 /* Whether an object that matches exists, but was not wanted. A NULL namespace or name is any. */
-bool informer_has_skipped(const Informer *informer, ObjectName pattern);
+bool informer_has_skipped(const Informer *informer, Identity pattern);
 /* Read those objects into the store, now that they are wanted. */
-bool informer_fetch_skipped(Informer *informer, ObjectName pattern, Failure *failure);
+bool informer_fetch_skipped(Informer *informer, Identity pattern, Failure *failure);
 /* Whether the first list of some kind is still under way. */
 bool informer_is_loading(const Informer *informer);
 /*

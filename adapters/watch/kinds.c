@@ -56,17 +56,15 @@ static bool is_forbidden(WatchedKinds *kinds, Target target)
 
 void follow_needs(WatchedKinds *kinds, const json_t *needs)
 {
-    size_t i;
     const json_t *need;
-    json_array_foreach (needs, i, need) {
-        ObjectName name = name_in(need);
+    EACH_ITEM (need, needs) {
+        Identity name = name_in(need);
         Target target = {name.api_version, name.kind};
         target.namespace = kinds->cluster->selection.namespace ? name.namespace : NULL;
-        target.metadata_only = json_at(need, "metadataOnly");
+        target.metadata_only = dig(need, "metadataOnly");
         Failure failure;
         Availability availability = cluster_resolve(kinds->cluster, &target, &failure);
-        if (!json_at(need, "optional") ||
-            (availability == KIND_SERVED && !is_forbidden(kinds, target)))
+        if (!dig(need, "optional") || (availability == KIND_SERVED && !is_forbidden(kinds, target)))
             follow(kinds, &target, availability, &failure);
     }
 }

@@ -77,7 +77,7 @@ static void announce(Loop *loop, const Report *report)
 
 static void start_over_if_edited(WorkItem *item, const Inspection *now)
 {
-    json_int_t generation = json_integer_value(json_at(now->input.resource, "metadata.generation"));
+    json_int_t generation = json_integer_value(dig(now->input.resource, "metadata.generation"));
     if (generation != item->generation) {
         attempts_clear(&item->attempts);
         item->generation = generation;
@@ -111,8 +111,8 @@ static void record(Loop *loop, WorkItem *item, const Report *report)
 
 static void forget(Loop *loop, WorkItem *item)
 {
-    ObjectName gone = {item->operator_->api_version, item->operator_->kind, item->namespace,
-                       item->name};
+    Identity gone = {item->operator_->api_version, item->operator_->kind, item->namespace,
+                     item->name};
     Report *report =
         report_with_verdict(gone, VERDICT_SKIPPED, "it is deleted, or no longer selected");
     report->spec = item->operator_->name;
@@ -128,9 +128,8 @@ static void forget(Loop *loop, WorkItem *item)
 /* While the server is unreachable the last verdict stands, and the report's errors say so. */
 static bool is_unreachable(const Loop *loop, const WorkItem *item, const json_t *needs)
 {
-    size_t i;
     const json_t *need;
-    json_array_foreach (needs, i, need)
+    EACH_ITEM (need, needs)
         if (informer_is_interrupted(&loop->informer, text_at(need, "kind")))
             return true;
     return informer_is_interrupted(&loop->informer, item->operator_->kind);
@@ -163,8 +162,8 @@ static void act_on_verdict(Loop *loop, WorkItem *item, Inspection *now)
 /* NULL if the item's resource is deleted, or is not selected. */
 static const Stored *resource_of(const Loop *loop, const WorkItem *item)
 {
-    ObjectName name = {item->operator_->api_version, item->operator_->kind, item->namespace,
-                       item->name};
+    Identity name = {item->operator_->api_version, item->operator_->kind, item->namespace,
+                     item->name};
     const Inventory *inventory = &loop->cluster->inventory;
     const Stored *resource = is_selected(&loop->cluster->selection, item->operator_, name)
                                  ? store_find(inventory->store, name)
@@ -181,12 +180,12 @@ static const Stored *resource_of(const Loop *loop, const WorkItem *item)
  */
 static bool fetch_skipped(Loop *loop, WorkItem *item, const json_t *needs)
 {
-    size_t i;
     const json_t *need;
-    json_array_foreach (needs, i, need) {
-        ObjectName name = name_in(need);
+    EACH_ITEM (need, needs) {
+        Identity name = name_in(need);
         name.namespace = *name.namespace ? name.namespace : NULL;
-        if (equal(text_at(need, "role"), "owned") || !informer_has_skipped(&loop->informer, name))
+        if (same_text(text_at(need, "role"), "owned") ||
+            !informer_has_skipped(&loop->informer, name))
             continue;
         Failure failure;
         bool ok = informer_fetch_skipped(&loop->informer, name, &failure);
@@ -220,7 +219,7 @@ static bool record_if_edited(Loop *loop, WorkItem *item, const Inspection *now)
     if (!loop->options->record || !now->input.recorded)
         return false;
     char *edition = edition_of(now->input.resource);
-    bool is_edited = !equal(edition, now->input.recorded->edition);
+    bool is_edited = !same_text(edition, now->input.recorded->edition);
     free(edition);
     if (!is_edited)
         return false;

@@ -45,14 +45,14 @@ static enum MHD_Result respond(struct MHD_Connection *connection, unsigned statu
 static enum MHD_Result answer(const MetricsServer *server, struct MHD_Connection *connection,
                               const char *method, const char *path)
 {
-    if (!equal(method, "GET") && !equal(method, "HEAD"))
+    if (!same_text(method, "GET") && !same_text(method, "HEAD"))
         return respond(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "only GET and HEAD are served\n");
-    if (equal(path, "/metrics") && server->metrics)
+    if (same_text(path, "/metrics") && server->metrics)
         return MHD_queue_response(connection, MHD_HTTP_OK, server->metrics);
-    if (equal(path, "/metrics"))
+    if (same_text(path, "/metrics"))
         return respond(connection, MHD_HTTP_SERVICE_UNAVAILABLE,
                        "not every resource has a verdict yet\n");
-    if (!equal(path, "/healthz"))
+    if (!same_text(path, "/healthz"))
         return respond(connection, MHD_HTTP_NOT_FOUND, "only /metrics and /healthz are served\n");
     if (seconds_now() - server->published_at > SECONDS_UNTIL_STUCK)
         return respond(connection, MHD_HTTP_SERVICE_UNAVAILABLE, "the watch is stuck\n");

@@ -106,9 +106,8 @@ WorkItem **workqueue_take_due(WorkQueue *queue, double now)
 
 static void drop_dependencies(WorkQueue *queue, WorkItem *item)
 {
-    size_t i;
     const json_t *key;
-    json_array_foreach (item->dependencies, i, key) {
+    EACH_ITEM (key, item->dependencies) {
         Table *dependents = table_get(&queue->dependents, json_string_value(key));
         if (!dependents)
             continue;
@@ -126,10 +125,9 @@ void workqueue_set_needs(WorkQueue *queue, WorkItem *item, const json_t *needs)
 {
     drop_dependencies(queue, item);
     item->dependencies = json_array();
-    size_t i;
     const json_t *need;
-    json_array_foreach (needs, i, need) {
-        if (equal(text_at(need, "role"), "owned"))
+    EACH_ITEM (need, needs) {
+        if (same_text(text_at(need, "role"), "owned"))
             continue;
         char *key = result_key("", text_at(need, "kind"), text_at(need, "namespace"),
                                text_at(need, "name"));

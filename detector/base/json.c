@@ -15,7 +15,7 @@ const char *dig_text(const json_t *json, const char *path)
     return json_string_value(dig(json, path));
 }
 
-const char *dig_text_or_empty(const json_t *json, const char *path)
+const char *text_at(const json_t *json, const char *path)
 {
     const char *text = dig_text(json, path);
     return text ? text : "";

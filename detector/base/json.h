@@ -20,7 +20,7 @@
 json_t *dig(const json_t *json, const char *path);
 const char *dig_text(const json_t *json, const char *path);
 /* The same, with "" for what is absent or is not a string. */
-const char *dig_text_or_empty(const json_t *json, const char *path);
+const char *text_at(const json_t *json, const char *path) __attribute__((returns_nonnull));
 /* The value under one key, which may hold dots. NULL if it is absent or null. */
 json_t *field_of(const json_t *object, const char *key);
 bool has_text_item(const json_t *array, const char *text);

@@ -90,7 +90,7 @@ bool is_claim_of_stateful_set(const ReportBuilder *builder, const json_t *object
         const json_t *live = comparison->desired.kind == VALUE_MAP ? comparison->live : NULL;
         EACH_ITEM (template, dig(live, "spec.volumeClaimTemplates"))
             if (ordinal_of_claim(object, comparison->identity,
-                                 dig_text_or_empty(template, "metadata.name")) >= 0)
+                                 text_at(template, "metadata.name")) >= 0)
                 return true;
     }
     return false;

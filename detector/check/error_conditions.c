@@ -58,7 +58,7 @@ json_t *without_error_conditions(Pool *pool, const specdrift_spec *spec, const j
 /* Setting up a derivation costs more than all the rest, and most resources have no error. */
 static bool may_have_error(const specdrift_spec *spec, const json_t *resource)
 {
-    const char *version = strchr(dig_text_or_empty(resource, "apiVersion"), '/');
+    const char *version = strchr(text_at(resource, "apiVersion"), '/');
     const json_t *condition;
     EACH_ITEM (condition, dig(resource, "status.conditions"))
         for (size_t i = 0; i < spec->error_condition_count; i++)

@@ -67,7 +67,7 @@ static json_t *without_version_guards(Pool *pool, const json_t *patch)
     json_t *kept = patch ? new_array(pool) : NULL;
     const json_t *operation;
     EACH_ITEM (operation, patch)
-        if (!is_one_of(dig_text_or_empty(operation, "path"), guarded))
+        if (!is_one_of(text_at(operation, "path"), guarded))
             append(pool, kept, operation);
     return kept;
 }

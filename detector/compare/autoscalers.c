@@ -19,7 +19,7 @@ static const char *scaling_manager(Comparison *comparison, const Place *replicas
     bool has_no_manager = is_scaled_without_manager(comparison, replicas);
     const json_t *entry;
     EACH_ITEM (entry, dig(comparison->live, "metadata.managedFields")) {
-        const char *manager = dig_text_or_empty(entry, "manager");
+        const char *manager = text_at(entry, "manager");
         if (same_text(dig_text(entry, "subresource"), "scale") &&
             (has_no_manager || dig(entry, "fieldsV1.f:spec.f:replicas")) &&
             !is_persons_tool(manager) &&
@@ -72,7 +72,7 @@ static const char *targeting_autoscaler(Comparison *comparison, const Place *rep
             same_text(target.kind, own.kind) && same_text(target.name, own.name) &&
             (!target.namespace || !own.namespace || same_text(target.namespace, own.namespace)) &&
             (!is_zero || works_at_zero(object)) && !is_operators_own(comparison, object, replicas))
-            return dig_text_or_empty(object, "metadata.name");
+            return text_at(object, "metadata.name");
     }
     return NULL;
 }

@@ -46,7 +46,7 @@ static bool unhooks_claim_template(const Comparison *comparison, const Finding *
 /* The length of a mount's path if `path` is the same or lies below it; else -1. */
 static long depth_of_cover(const json_t *mount, const char *path)
 {
-    const char *own = dig_text_or_empty(mount, "mountPath");
+    const char *own = text_at(mount, "mountPath");
     size_t length = strlen(own);
     while (length && own[length - 1] == '/')
         length--;
@@ -90,15 +90,14 @@ static bool mounts_over_claim(const Comparison *comparison, const Finding *findi
         covered &&
         (dig(entry_named(dig(pod->live, "volumes"), covered), "persistentVolumeClaim") ||
          has_claim_template(dig(comparison->live, "spec.volumeClaimTemplates"), covered));
-    return is_claim &&
-           !holds_settings(comparison->pool, pod, dig_text_or_empty(finding->expected, "name"));
+    return is_claim && !holds_settings(comparison->pool, pod, text_at(finding->expected, "name"));
 }
 
 static bool changes_bucket(const Place *place)
 {
     const Place *variable = place_within(place, &env_var_shape);
     return variable && variable->key && names_bucket(variable->key) &&
-           (*dig_text_or_empty(variable->live, "value") || dig(variable->live, "valueFrom"));
+           (*text_at(variable->live, "value") || dig(variable->live, "valueFrom"));
 }
 
 static bool moves_data(const Comparison *comparison, const Finding *finding)

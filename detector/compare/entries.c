@@ -210,8 +210,7 @@ static bool ports_clash(const Pairing *pairing, size_t index, const json_t *live
                            names_get(pairing->live, key) == NOWHERE;
     return is_stated_as(pool, desired, "name", live) ||
            is_stated_as(pool, desired, "hostPort", live) ||
-           (joins_a_service &&
-            !(states_member(desired, "name") && *dig_text_or_empty(live, "name")));
+           (joins_a_service && !(states_member(desired, "name") && *text_at(live, "name")));
 }
 
 /* A live port that clashes with a desired one must be removed, whoever wrote it. */

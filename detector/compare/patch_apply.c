@@ -63,15 +63,15 @@ static bool add_at(Pool *pool, Target target, json_t *value)
 
 static bool apply_operation(Pool *pool, json_t *document, const json_t *operation)
 {
-    const char *op = dig_text_or_empty(operation, "op");
+    const char *op = text_at(operation, "op");
     json_t *value = deep_copy(pool, json_object_get(operation, "value"));
     if (same_text(op, "move") || same_text(op, "copy")) {
-        Target from = locate(pool, document, dig_text_or_empty(operation, "from"));
+        Target from = locate(pool, document, text_at(operation, "from"));
         value = deep_copy(pool, value_at(from));
         if (same_text(op, "move") && !remove_at(from))
             return false;
     }
-    Target target = locate(pool, document, dig_text_or_empty(operation, "path"));
+    Target target = locate(pool, document, text_at(operation, "path"));
     if (same_text(op, "test"))
         return value && same_json(value_at(target), value);
     if (same_text(op, "remove"))

@@ -62,7 +62,7 @@ bool selector_picks(const json_t *selector, const json_t *labels)
         if (!same_json(each, field_of(labels, key)))
             return false;
     EACH_ITEM (each, field_of(selector, "matchExpressions"))
-        if (!meets(each, json_string_value(field_of(labels, dig_text_or_empty(each, "key")))))
+        if (!meets(each, json_string_value(field_of(labels, text_at(each, "key")))))
             return false;
     return selector != NULL;
 }

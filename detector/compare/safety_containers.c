@@ -7,7 +7,7 @@
 /* An image without its tag and digest. */
 static const char *repository_of(Pool *pool, const json_t *container)
 {
-    const char *image = dig_text_or_empty(container, "image");
+    const char *image = text_at(container, "image");
     size_t last_part = 0;
     for (size_t i = 0; image[i] && image[i] != '@'; i++)
         last_part = image[i] == '/' ? i : last_part;

@@ -88,8 +88,8 @@ static const char *protocol_of(const Place *port)
 
 static void check_port_pair(Review *review, const Place *a, const Place *b)
 {
-    const char *first = dig_text_or_empty(a->live, "name");
-    const char *second = dig_text_or_empty(b->live, "name");
+    const char *first = text_at(a->live, "name");
+    const char *second = text_at(b->live, "name");
     if (!*first || !*second || same_text(first, second))
         FAULT(review, "each of a Service's ports needs a name of its own",
               place_below(review, a, "name"), place_below(review, b, "name"));
@@ -130,13 +130,13 @@ static void check_route(Review *review, const Place *spec)
                                                    "tls.caCertificate"};
     bool passes_through = text_is(spec->live, "tls.termination", "passthrough");
     for (size_t i = 0; passes_through && i < COUNT_OF(needs_decryption); i++)
-        if (*dig_text_or_empty(spec->live, needs_decryption[i]))
+        if (*text_at(spec->live, needs_decryption[i]))
             add_conflict(review, "a passthrough Route cannot have a path or certificates", spec,
                          "tls.termination", needs_decryption[i]);
     if (passes_through && text_is(spec->live, "tls.insecureEdgeTerminationPolicy", "Allow"))
         add_conflict(review, "a passthrough Route cannot allow plain HTTP", spec, "tls.termination",
                      "tls.insecureEdgeTerminationPolicy");
-    if (*dig_text_or_empty(spec->live, "tls.destinationCACertificate") &&
+    if (*text_at(spec->live, "tls.destinationCACertificate") &&
         !text_is(spec->live, "tls.termination", "reencrypt"))
         add_conflict(review, "only a reencrypt Route can have a destinationCACertificate", spec,
                      "tls.termination", "tls.destinationCACertificate");

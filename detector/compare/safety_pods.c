@@ -47,7 +47,7 @@ static void check_port_names(Review *review, const Place *container)
 {
     Holders holders = {new_object(review->pool)};
     for (const Place **port = entries_below(review, container, "ports"); *port; port++) {
-        const char *text = dig_text_or_empty((*port)->live, "name");
+        const char *text = text_at((*port)->live, "name");
         const Place *name = place_below(review, *port, "name");
         const Place *other = *text ? earlier_holder(review->pool, &holders, text, name) : NULL;
         if (other)
@@ -64,9 +64,8 @@ static void check_host_port(Review *review, const Place *port, Holders *holders)
         !same_json(host_port->live, field_of(port->live, "containerPort")))
         FAULT(review, "with hostNetwork, a hostPort must equal its containerPort", host_port,
               place_below(review, review->pod, "hostNetwork"));
-    const char *address =
-        format_text(review->pool, "%s %s", dig_text_or_empty(port->live, "hostIP"),
-                    port_address(review->pool, port->live, "hostPort"));
+    const char *address = format_text(review->pool, "%s %s", text_at(port->live, "hostIP"),
+                                      port_address(review->pool, port->live, "hostPort"));
     const Place *other = earlier_holder(review->pool, holders, address, port);
     if (other)
         FAULT(review, "two ports would share a hostPort", port, other);
@@ -144,7 +143,7 @@ static void check_env(Review *review, const Place *container)
     const json_t *variable;
     EACH_ITEM (variable, field_of(container->live, "env")) {
         const json_t *source = field_of(variable, "valueFrom");
-        if (source && (*dig_text_or_empty(variable, "value") || json_object_size(source) != 1))
+        if (source && (*text_at(variable, "value") || json_object_size(source) != 1))
             FAULT(review, "an env var must have exactly one source",
                   place_of_entry(review, place_below(review, container, "env"),
                                  dig_text(variable, "name")));

@@ -67,8 +67,7 @@ static void check_host_namespaces(Review *review)
                      "shareProcessNamespace");
     const json_t *sysctl;
     EACH_ITEM (sysctl, dig(pod->live, "securityContext.sysctls"))
-        if (is_true_at(pod->live, "hostNetwork") &&
-            starts_with(dig_text_or_empty(sysctl, "name"), "net."))
+        if (is_true_at(pod->live, "hostNetwork") && starts_with(text_at(sysctl, "name"), "net."))
             add_conflict(review, "a pod on the host's network cannot set its sysctls", pod,
                          "hostNetwork", "securityContext.sysctls");
 }

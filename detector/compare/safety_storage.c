@@ -9,9 +9,9 @@ static json_t *volumes_by_name(const Review *review)
     json_t *volumes = new_object(pool);
     const json_t *each;
     EACH_ITEM (each, field_of(review->pod->live, "volumes"))
-        put(pool, volumes, dig_text_or_empty(each, "name"), each);
+        put(pool, volumes, text_at(each, "name"), each);
     EACH_ITEM (each, dig(review->root->live, "spec.volumeClaimTemplates"))
-        put(pool, volumes, dig_text_or_empty(each, "metadata.name"),
+        put(pool, volumes, text_at(each, "metadata.name"),
             pack(pool, "{s{}}", "persistentVolumeClaim"));
     return volumes;
 }
@@ -20,12 +20,12 @@ static json_t *volumes_by_name(const Review *review)
 static const Place *volume_of(const Review *review, const Place *use)
 {
     return place_of_entry(review, place_below(review, review->pod, "volumes"),
-                          dig_text_or_empty(use->live, "name"));
+                          text_at(use->live, "name"));
 }
 
 static void check_has_volume(Review *review, const Place *use, const json_t *volumes)
 {
-    if (field_of(volumes, dig_text_or_empty(use->live, "name")))
+    if (field_of(volumes, text_at(use->live, "name")))
         return;
     FAULT(review, "its volume cannot be added", place_below(review, use, "name"));
     FAULT(review, "a mount that stays still uses this volume", volume_of(review, use));
@@ -46,8 +46,7 @@ static void check_mount(Review *review, const Place *container, const Place *mou
               place_below(review, mount, "recursiveReadOnly"),
               place_below(review, mount, "readOnly"),
               place_below(review, mount, "mountPropagation"));
-    if (*dig_text_or_empty(mount->live, "subPath") &&
-        *dig_text_or_empty(mount->live, "subPathExpr"))
+    if (*text_at(mount->live, "subPath") && *text_at(mount->live, "subPathExpr"))
         add_conflict(review, "subPath and subPathExpr exclude each other", mount, "subPath",
                      "subPathExpr");
 }
@@ -55,7 +54,7 @@ static void check_mount(Review *review, const Place *container, const Place *mou
 static void check_device(Review *review, const Place *device, const Place **mounts,
                          const json_t *volumes)
 {
-    const char *name = dig_text_or_empty(device->live, "name");
+    const char *name = text_at(device->live, "name");
     const json_t *volume = field_of(volumes, name);
     if (volume && !dig(volume, "persistentVolumeClaim") && !dig(volume, "ephemeral"))
         FAULT(review, "only a claim can be a block device", device, volume_of(review, device));
@@ -89,8 +88,7 @@ static bool cannot_expand(const Review *review, const json_t *claim)
 {
     const json_t *legacy =
         field_of(dig(claim, "metadata.annotations"), "volume.beta.kubernetes.io/storage-class");
-    const char *name =
-        legacy ? json_string_value(legacy) : dig_text_or_empty(claim, "spec.storageClassName");
+    const char *name = legacy ? json_string_value(legacy) : text_at(claim, "spec.storageClassName");
     const json_t *object;
     EACH_ITEM (object, review->comparison->context->live_objects)
         if (text_is(object, "kind", "StorageClass") && text_is(object, "metadata.name", name))

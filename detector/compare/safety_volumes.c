@@ -46,7 +46,7 @@ static bool mount_the_same(const json_t *a, const json_t *b)
 {
     static const char *const fields[] = {"name", "subPath", "subPathExpr"};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
-        if (!same_text(dig_text_or_empty(a, fields[i]), dig_text_or_empty(b, fields[i])))
+        if (!same_text(text_at(a, fields[i]), text_at(b, fields[i])))
             return false;
     return true;
 }
@@ -79,7 +79,7 @@ static void withhold_users_of(Comparison *comparison, const Finding *missing)
 {
     Pool *pool = comparison->pool;
     const Place *container = missing->place->parent->parent;
-    const char *path = dig_text_or_empty(missing->expected, "mountPath");
+    const char *path = text_at(missing->expected, "mountPath");
     for (size_t i = 0; i < comparison->finding_count; i++) {
         Finding *other = comparison->findings[i];
         const Place *own = place_within(other->place, container->shape);

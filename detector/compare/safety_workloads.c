@@ -69,7 +69,7 @@ static void check_job(Review *review, const Place *spec)
 
 static void check_cron_job(Review *review, const Place *spec)
 {
-    if (dig(spec->live, "timeZone") && strstr(dig_text_or_empty(spec->live, "schedule"), "TZ"))
+    if (dig(spec->live, "timeZone") && strstr(text_at(spec->live, "schedule"), "TZ"))
         add_conflict(review, "the schedule and timeZone cannot both name a zone", spec, "schedule",
                      "timeZone");
     const Place *job = place_below(review, spec, "jobTemplate.spec");

@@ -62,7 +62,7 @@ static bool has_secret_name(Pool *pool, const Place *place, Span value)
         return is_custom && has_secret_name(pool, parent, value);
     if (same_text(place->key, "value") && parent->is_item)
         return is_secret_variable(
-            span_of(parent->key ? parent->key : dig_text_or_empty(parent->live, "name")), value);
+            span_of(parent->key ? parent->key : text_at(parent->live, "name")), value);
     if (same_text(place->key, "key") && same_text(parent->key, "tls"))
         return true;
     if (!is_custom)

@@ -212,7 +212,7 @@ static void note_cel_rules(const Check *check)
     Pool *pool = check->validator->pool;
     const json_t *entry;
     EACH_ITEM (entry, field_of(check->schema, VALIDATION_RULES)) {
-        const char *rule = dig_text_or_empty(entry, "rule");
+        const char *rule = text_at(entry, "rule");
         if (!schema_spend(check, 1 + strlen(rule)))
             return;
         schema_uncertain(check, "has validation rules (CEL), which are not evaluated");

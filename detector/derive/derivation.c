@@ -54,8 +54,7 @@ static void index_objects(Derivation *derivation)
     derivation->first_named = names_new(derivation->pool, count);
     derivation->next_named = NEW_ARRAY(derivation->pool, size_t, count);
     for (size_t i = count; i-- > 0;) {
-        const char *name =
-            dig_text_or_empty(json_array_get(derivation->objects, i), "metadata.name");
+        const char *name = text_at(json_array_get(derivation->objects, i), "metadata.name");
         derivation->next_named[i] = names_get(derivation->first_named, name);
         names_set(derivation->first_named, name, i);
     }
@@ -66,7 +65,7 @@ static void require_kinds(Pool *pool, const json_t *objects)
 {
     const json_t *object;
     EACH_ITEM (object, objects)
-        if (json_is_object(object) && !*dig_text_or_empty(object, "kind"))
+        if (json_is_object(object) && !*text_at(object, "kind"))
             pool_fail_at(pool, pointer_to_index(pool, "/live", object_index), -1,
                          "a live object has no kind; give a list's items its kind and apiVersion");
 }

@@ -37,7 +37,7 @@ const json_t *operator_container(Pool *pool, const specdrift_spec *spec, const j
         return NULL;
     const json_t *container;
     EACH_ITEM (container, dig(object, "spec.template.spec.containers"))
-        if (!sought->image || matches(pool, sought->image, dig_text_or_empty(container, "image")))
+        if (!sought->image || matches(pool, sought->image, text_at(container, "image")))
             return container;
     return NULL;
 }
@@ -62,9 +62,8 @@ static const char *downward_value(Pool *pool, const json_t *deployment, const ch
 static const char *value_of_variable(Pool *pool, const json_t *deployment, const json_t *variable)
 {
     if (dig(variable, "valueFrom"))
-        return downward_value(pool, deployment,
-                              dig_text_or_empty(variable, "valueFrom.fieldRef.fieldPath"));
-    const char *value = dig_text_or_empty(variable, "value");
+        return downward_value(pool, deployment, text_at(variable, "valueFrom.fieldRef.fieldPath"));
+    const char *value = text_at(variable, "value");
     return strstr(value, "$(") ? NULL : value;
 }
 
@@ -74,7 +73,7 @@ static Value environment_of(Pool *pool, const json_t *deployment, const json_t *
     const json_t *variable;
     EACH_ITEM (variable, field_of(container, "env")) {
         const char *value = value_of_variable(pool, deployment, variable);
-        map_set(&environment, dig_text_or_empty(variable, "name"),
+        map_set(&environment, text_at(variable, "name"),
                 value ? value_text(value)
                       : value_unknown(pool, "the operator takes it from another object"));
     }
@@ -104,7 +103,7 @@ static Value version_of(Pool *pool, const json_t *deployment, const char *image)
 
 static Value describe(Pool *pool, const json_t *deployment, const json_t *container)
 {
-    const char *image = dig_text_or_empty(container, "image");
+    const char *image = text_at(container, "image");
     MapBuilder map = {.pool = pool};
     map_set(&map, "image", value_text(image));
     map_set(&map, "version", version_of(pool, deployment, image));

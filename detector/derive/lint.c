@@ -131,7 +131,7 @@ static const json_t *schema_with_all_fields(Lint *lint, const json_t *crd, const
 
 static void check_name(Lint *lint, const json_t *crd, const char *key, const char *path)
 {
-    const char *actual = dig_text_or_empty(crd, path);
+    const char *actual = text_at(crd, path);
     if (!same_text(dig_text(dig(lint->spec->document, "resource"), key), actual))
         lint_report(lint, "error", pointer_to_key(lint->pool, "/resource", key), -1,
                     format_text(lint->pool, "the CRD's %s is \"%s\"", key, actual));

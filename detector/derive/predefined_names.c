@@ -18,7 +18,7 @@ static Value compute_api_version(Eval *eval, const Definition *definition, const
 {
     (void)frame;
     const Derivation *derivation = eval->host;
-    return value_text(dig_text_or_empty(derivation->resource, definition->name));
+    return value_text(text_at(derivation->resource, definition->name));
 }
 
 static void check_param(const Derivation *derivation, const char *name, const json_t *value)

@@ -44,11 +44,10 @@ static const char *one_short_line(Pool *pool, const char *message)
 
 const char *quote_condition(Pool *pool, const json_t *condition)
 {
-    const char *reason = dig_text_or_empty(condition, "reason");
-    const char *message = dig_text_or_empty(condition, "message");
+    const char *reason = text_at(condition, "reason");
+    const char *message = text_at(condition, "message");
     Text text = {.pool = pool};
-    text_add_format(&text, "%s is %s", dig_text_or_empty(condition, "type"),
-                    dig_text_or_empty(condition, "status"));
+    text_add_format(&text, "%s is %s", text_at(condition, "type"), text_at(condition, "status"));
     if (*reason)
         text_add_format(&text, " (%s)", reason);
     if (*message)

@@ -12,7 +12,7 @@ static Health of_job(const HealthInput *job)
             (suspended && health_condition_is(condition, "Suspended", "True")))
             return health_from_condition(job, HEALTH_CURRENT, condition);
     }
-    if (!*dig_text_or_empty(job->status, "startTime"))
+    if (!*text_at(job->status, "startTime"))
         return (Health){HEALTH_IN_PROGRESS, "it has not started"};
     return (Health){HEALTH_CURRENT, "it is running"};
 }
@@ -20,7 +20,7 @@ static Health of_job(const HealthInput *job)
 static Health of_service(const HealthInput *service)
 {
     if (same_text(dig_text(service->object, "spec.type"), "LoadBalancer") &&
-        !*dig_text_or_empty(service->object, "spec.clusterIP"))
+        !*text_at(service->object, "spec.clusterIP"))
         return (Health){HEALTH_IN_PROGRESS, "it has no cluster IP yet"};
     return (Health){HEALTH_CURRENT, "it is set up"};
 }
@@ -92,7 +92,7 @@ static const struct {
 Health health_by_kind(const HealthInput *input)
 {
     const char *kind = dig_text(input->object, "kind");
-    const char *api_version = dig_text_or_empty(input->object, "apiVersion");
+    const char *api_version = text_at(input->object, "apiVersion");
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (same_text(kind, rules[i].kind) && same_group(api_version, rules[i].api_version))
             return rules[i].rule(input);

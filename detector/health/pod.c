@@ -9,7 +9,7 @@ enum { SCHEDULING_GRACE_SECONDS = 15 };
 static bool is_young(const HealthInput *pod)
 {
     int64_t created;
-    return parse_time(dig_text_or_empty(pod->object, "metadata.creationTimestamp"), &created) &&
+    return parse_time(text_at(pod->object, "metadata.creationTimestamp"), &created) &&
            pod->now < created + SCHEDULING_GRACE_SECONDS;
 }
 
@@ -41,7 +41,7 @@ static Health while_running(const HealthInput *pod)
 
 Health health_of_pod(const HealthInput *input)
 {
-    const char *phase = dig_text_or_empty(input->status, "phase");
+    const char *phase = text_at(input->status, "phase");
     if (same_text(phase, "Running"))
         return while_running(input);
     if (same_text(phase, "Pending"))

@@ -98,8 +98,8 @@ static const char *unfinished_rollout(const HealthInput *input)
         (void)__builtin_sub_overflow(wanted, partition, &above_partition.needed);
         return too_few_pods(input, &above_partition, 1);
     }
-    if (!same_text(dig_text_or_empty(input->status, "currentRevision"),
-                   dig_text_or_empty(input->status, "updateRevision")))
+    if (!same_text(text_at(input->status, "currentRevision"),
+                   text_at(input->status, "updateRevision")))
         return "it is rolling out a new revision";
     return too_few_pods(input, &(PodCount){"currentReplicas", wanted, "at the current revision"},
                         1);

@@ -6,8 +6,8 @@
 /* Kubernetes before 1.24 adds NAME-token-xxxxx, and OpenShift adds NAME-dockercfg-xxxxx. */
 static bool is_generated_secret(const json_t *account, const json_t *reference)
 {
-    const char *prefix = dig_text_or_empty(account, "metadata.name");
-    const char *name = dig_text_or_empty(reference, "name");
+    const char *prefix = text_at(account, "metadata.name");
+    const char *name = text_at(reference, "name");
     const char *rest = starts_with(name, prefix) ? name + strlen(prefix) : "";
     return (starts_with(rest, "-token-") && strlen(rest) == strlen("-token-xxxxx")) ||
            (starts_with(rest, "-dockercfg-") && strlen(rest) == strlen("-dockercfg-xxxxx"));

@@ -5,7 +5,7 @@
 static bool is_condition_taint(const json_t *node, const json_t *taint)
 {
     (void)node;
-    return starts_with(dig_text_or_empty(taint, "key"), "node.kubernetes.io/");
+    return starts_with(text_at(taint, "key"), "node.kubernetes.io/");
 }
 
 /* clang-format off */

@@ -62,7 +62,7 @@ const char *sibling_text(const DefaultInput *input, const char *key)
 {
     const Value *desired = input->parent_desired ? value_member(*input->parent_desired, key) : NULL;
     bool is_stated = desired && desired->kind == VALUE_TEXT && !is_unset(*desired);
-    return is_stated ? desired->text : dig_text_or_empty(input->parent_live, key);
+    return is_stated ? desired->text : text_at(input->parent_live, key);
 }
 
 Value with_entries_copied(Pool *pool, Value map, const char *from, const char *to)

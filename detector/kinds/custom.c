@@ -35,7 +35,7 @@ static bool has_flag(const json_t *schema, const char *flag)
 static bool is_quantity(const json_t *schema)
 {
     return has_flag(schema, "x-kubernetes-int-or-string") &&
-           strstr(dig_text_or_empty(schema, "pattern"), "[KMGTPE]i");
+           strstr(text_at(schema, "pattern"), "[KMGTPE]i");
 }
 
 static bool is_immutable(const json_t *schema)
@@ -44,7 +44,7 @@ static bool is_immutable(const json_t *schema)
                                             NULL};
     const json_t *rule;
     EACH_ITEM (rule, field_of(schema, VALIDATION_RULES))
-        if (is_one_of(dig_text_or_empty(rule, "rule"), spellings))
+        if (is_one_of(text_at(rule, "rule"), spellings))
             return true;
     return false;
 }

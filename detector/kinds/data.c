@@ -41,7 +41,7 @@ static bool has_claim_owned_by(const json_t *stateful_set, const json_t *others,
     EACH_ITEM (template, dig(stateful_set, "spec.volumeClaimTemplates"))
         EACH_ITEM (claim, others)
             if (ordinal_of_claim(claim, identity_of(stateful_set),
-                                 dig_text_or_empty(template, "metadata.name")) >= 0 &&
+                                 text_at(template, "metadata.name")) >= 0 &&
                 has_owner_of_kind(claim, kind))
                 return true;
     return false;

@@ -55,14 +55,12 @@ static bool is_pod_object(const json_t *object)
 /* Admission gives a Pod a volume with its service account's token, and mounts it everywhere. */
 static bool is_token_volume(const json_t *object, const json_t *entry)
 {
-    return is_pod_object(object) &&
-           starts_with(dig_text_or_empty(entry, "name"), "kube-api-access-");
+    return is_pod_object(object) && starts_with(text_at(entry, "name"), "kube-api-access-");
 }
 
 static bool is_node_toleration(const json_t *object, const json_t *toleration)
 {
-    return is_pod_object(object) &&
-           starts_with(dig_text_or_empty(toleration, "key"), "node.kubernetes.io/");
+    return is_pod_object(object) && starts_with(text_at(toleration, "key"), "node.kubernetes.io/");
 }
 
 /* A Pod's scheduling gates are there to be removed, by whoever it waits for. */

@@ -14,8 +14,8 @@ static json_t *claims_of(Pool *pool, const json_t *workload)
         append(pool, claims, dig(each, "persistentVolumeClaim.claimName"));
     EACH_ITEM (each, dig(workload, "spec.volumeClaimTemplates"))
         append(pool, claims,
-               new_text(pool, format_text(pool, "%s-%s-0", dig_text_or_empty(each, "metadata.name"),
-                                          dig_text_or_empty(workload, "metadata.name"))));
+               new_text(pool, format_text(pool, "%s-%s-0", text_at(each, "metadata.name"),
+                                          text_at(workload, "metadata.name"))));
     return claims;
 }
 

@@ -22,14 +22,13 @@ typedef struct {
 static const json_t *without_identifiers(Pool *pool, const json_t *installation,
                                          const json_t *object)
 {
-    const char *address = dig_text_or_empty(object, "spec.clusterIP");
+    const char *address = text_at(object, "spec.clusterIP");
     const char *prefix = dig_text(object, "metadata.generateName");
-    installation =
-        replace_text(pool, installation, dig_text_or_empty(object, "metadata.uid"), "uid");
+    installation = replace_text(pool, installation, text_at(object, "metadata.uid"), "uid");
     if (!same_text(address, "None"))
         installation = replace_text(pool, installation, address, "(address)");
     if (prefix)
-        installation = replace_text(pool, installation, dig_text_or_empty(object, "metadata.name"),
+        installation = replace_text(pool, installation, text_at(object, "metadata.name"),
                                     format_text(pool, "%sgenerated", prefix));
     return installation;
 }
@@ -216,7 +215,7 @@ static bool has_claim_of_size(const Differences *result, const char *prefix, con
 {
     const json_t *claim;
     EACH_ITEM (claim, result->claims)
-        if (starts_with(dig_text_or_empty(claim, "metadata.name"), prefix) &&
+        if (starts_with(text_at(claim, "metadata.name"), prefix) &&
             same_json(dig(claim, SIZE), size))
             return true;
     return false;
@@ -234,7 +233,7 @@ static bool compare_template(const Differences *result, Identity identity, const
                                          "metadata.labels",
                                          "metadata.annotations"};
     Pool *pool = result->pool;
-    const char *name = dig_text_or_empty(fresh, "metadata.name");
+    const char *name = text_at(fresh, "metadata.name");
     bool differs = false;
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         const json_t *expected = dig(fresh, fields[i]), *actual = dig(edited, fields[i]);

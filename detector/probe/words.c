@@ -131,9 +131,9 @@ json_t *choices_of(Pool *pool, const ProbeField *field)
         return dig(field->schema, "enum");
     if (!schema_has_type(field->schema, "string"))
         return NULL;
-    json_t *described = choices_in_pattern(pool, dig_text_or_empty(field->schema, "pattern"));
+    json_t *described = choices_in_pattern(pool, text_at(field->schema, "pattern"));
     if (!described)
-        described = words_listed_in(pool, dig_text_or_empty(field->schema, "description"));
+        described = words_listed_in(pool, text_at(field->schema, "description"));
     for (size_t i = 0; !described && i < COUNT_OF(by_ending); i++)
         if (ends_with_any(telling_name(pool, field), by_ending[i][0]))
             return read_listed_words(pool, by_ending[i][1]);
@@ -194,7 +194,7 @@ json_t *guess_text(FieldList *list, const ProbeField *field, int variant)
     const char *example = json_string_value(field->in_sample);
     const char *likely[] = {
         form_by_example(pool, example ? example : dig_text(field->schema, "default")),
-        form_by_name(plain_name(pool, dig_text_or_empty(field->schema, "format"))),
+        form_by_name(plain_name(pool, text_at(field->schema, "format"))),
         form_by_name(telling_name(pool, field)), "@"};
     /* If the schema refuses those, any form that it takes will do. */
     for (size_t i = 0; i < COUNT_OF(likely) + COUNT_OF(FORMS); i++) {
@@ -215,7 +215,7 @@ static const char *kind_named_by(Pool *pool, const ProbeField *field)
         {"ConfigMap", "configmap configmapname configmaprefname configmapkeyrefname", "onfigMap"},
         {"PersistentVolumeClaim", "pvc pvcname claim claimname", "ersistentVolumeClaim"},
     };
-    const char *description = dig_text_or_empty(field->schema, "description");
+    const char *description = text_at(field->schema, "description");
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (ends_with_any(telling_name(pool, field), kinds[i][1]))
             return kinds[i][0];

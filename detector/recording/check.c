@@ -83,10 +83,9 @@ static const char *changed_input(Pool *pool, const RecordingCheck *check)
 {
     const json_t *input;
     EACH_ITEM (input, dig(check->recording, "sandbox.inputs")) {
-        const char *namespace = dig_text_or_empty(input, "namespace");
-        Identity identity = {dig_text_or_empty(input, "apiVersion"),
-                             dig_text_or_empty(input, "kind"), *namespace ? namespace : NULL,
-                             dig_text_or_empty(input, "name")};
+        const char *namespace = text_at(input, "namespace");
+        Identity identity = {text_at(input, "apiVersion"), text_at(input, "kind"),
+                             *namespace ? namespace : NULL, text_at(input, "name")};
         const json_t *live = find_live(check, identity);
         const char *recorded = dig_text(input, "fingerprint");
         const char *version = dig_text(input, "resourceVersion");
@@ -101,12 +100,11 @@ static const char *changed_input(Pool *pool, const RecordingCheck *check)
 
 static bool is_found_by(const json_t *search, const json_t *object)
 {
-    const char *namespace = dig_text_or_empty(search, "namespace"),
-               *name = dig_text(search, "name");
-    Identity identity = {dig_text_or_empty(search, "apiVersion"), dig_text_or_empty(search, "kind"),
+    const char *namespace = text_at(search, "namespace"), *name = dig_text(search, "name");
+    Identity identity = {text_at(search, "apiVersion"), text_at(search, "kind"),
                          *namespace ? namespace : NULL, name ? name : identity_of(object).name};
     return identity_matches(identity, object) &&
-           matches_selector(object, dig_text_or_empty(search, "selector"));
+           matches_selector(object, text_at(search, "selector"));
 }
 
 static const char *new_input(Pool *pool, const RecordingCheck *check)
@@ -140,8 +138,7 @@ static const char *lost_input(Pool *pool, const RecordingCheck *check)
     const json_t *search, *input;
     EACH_ITEM (search, dig(check->recording, "sandbox.sought"))
         EACH_ITEM (input, dig(check->recording, "sandbox.inputs")) {
-            const char *kind = dig_text_or_empty(input, "kind"),
-                       *name = dig_text_or_empty(input, "name");
+            const char *kind = text_at(input, "kind"), *name = text_at(input, "name");
             if (same_text(kind, dig_text(search, "kind")) && !same_text(kind, "Secret") &&
                 has_text_item(dig(search, "found"), name) && !still_finds(check, search, name))
                 return format_text(

@@ -140,8 +140,7 @@ static void learn_managers(const Draft *draft, const json_t *object)
 {
     const json_t *entry;
     EACH_ITEM (entry, dig(object, "metadata.managedFields"))
-        if (!dig(entry, "subresource") &&
-            !starts_with(dig_text_or_empty(entry, "manager"), "specdrift"))
+        if (!dig(entry, "subresource") && !starts_with(text_at(entry, "manager"), "specdrift"))
             add_once(draft->pool, draft->managers, dig_text(entry, "manager"));
 }
 

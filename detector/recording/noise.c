@@ -16,7 +16,7 @@ static bool is_written_by_others_only(Comparison *comparison)
 {
     const json_t *entries = dig(comparison->live, "metadata.managedFields"), *entry;
     EACH_ITEM (entry, entries)
-        if (has_text_item(comparison->context->managers, dig_text_or_empty(entry, "manager")))
+        if (has_text_item(comparison->context->managers, text_at(entry, "manager")))
             return false;
     return json_array_size(entries) && json_array_size(comparison->context->managers);
 }
@@ -81,7 +81,7 @@ bool may_have_random_name(const json_t *recording, Identity identity)
         return has_text_item(dig(recording, "sandbox.uncheckedKinds"), identity.kind);
     EACH_ITEM (other, known)
         if (same_text(dig_text(other, "kind"), identity.kind) &&
-            look_alike(identity.name, dig_text_or_empty(other, "name")))
+            look_alike(identity.name, text_at(other, "name")))
             return true;
     return false;
 }
@@ -174,8 +174,8 @@ static const char *name_chosen_by_operator(const Difference *difference, const c
 static bool is_history(const Difference *difference)
 {
     const Place *place = difference->place;
-    const char *actual = json_is_object(place->live) ? dig_text_or_empty(place->live, "value")
-                                                     : difference->actual_text;
+    const char *actual =
+        json_is_object(place->live) ? text_at(place->live, "value") : difference->actual_text;
     const char *name = name_chosen_by_operator(difference, actual);
     if (!name)
         return false;
@@ -224,10 +224,9 @@ static bool repeats_outdated_metadata(const Difference *difference)
     Pool *pool = difference->comparison->pool;
     const json_t *metadata = dig(difference->check->resource, "metadata"), *then;
     EACH_ITEM (then, dig(difference->check->recording, "sandbox.repeated")) {
-        const json_t *now = field_of(field_of(metadata, dig_text_or_empty(then, "in")),
-                                     dig_text_or_empty(then, "key"));
+        const json_t *now = field_of(field_of(metadata, text_at(then, "in")), text_at(then, "key"));
         if (!same_json(now, dig(then, "value")) &&
-            has_value(pool, difference->expected, dig_text_or_empty(then, "value")))
+            has_value(pool, difference->expected, text_at(then, "value")))
             return true;
     }
     return false;

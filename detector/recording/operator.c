@@ -18,8 +18,7 @@ static const char *fingerprint_of_variables(Pool *pool, const json_t *deployment
     const json_t *container, *variable;
     EACH_ITEM (container, dig(deployment, "spec.template.spec.containers"))
         EACH_ITEM (variable, dig(container, "env")) {
-            const char *name = dig_text_or_empty(variable, "name"),
-                       *value = dig_text(variable, "value");
+            const char *name = text_at(variable, "name"), *value = dig_text(variable, "value");
             if (value && *value && !is_secret_variable(span_of(name), span_of(value)) &&
                 !strchr(value, '@'))
                 put_text(pool, variables, name, value);

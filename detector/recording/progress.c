@@ -20,7 +20,7 @@ static bool is_bad_news(const json_t *condition)
     static const char *const words[] = {
         "degraded", "error",     "errors",      "fail",    "failed",  "failing", "failure",
         "pending",  "not ready", "unavailable", "blocked", "stalled", NULL};
-    return name_has_word(dig_text_or_empty(condition, "type"), words);
+    return name_has_word(text_at(condition, "type"), words);
 }
 
 bool is_unmet(const json_t *condition)
@@ -29,7 +29,7 @@ bool is_unmet(const json_t *condition)
                                         "complete", "completed", NULL};
     if (is_bad_news(condition))
         return holds(condition);
-    return !holds(condition) && name_has_word(dig_text_or_empty(condition, "type"), goals);
+    return !holds(condition) && name_has_word(text_at(condition, "type"), goals);
 }
 
 const json_t *worst_condition(const json_t *resource)

@@ -129,9 +129,9 @@ bool patch_holds_secret(const Masker *masker, const json_t *patch)
     const json_t *operation;
     EACH_ITEM (operation, patch) {
         const json_t *value = field_of(operation, "value");
-        if (!is_one_of(dig_text_or_empty(operation, "path"), harmless_guards) &&
+        if (!is_one_of(text_at(operation, "path"), harmless_guards) &&
             (mask_value(masker, value) != value ||
-             pointer_holds_secret(masker, dig_text_or_empty(operation, "path"))))
+             pointer_holds_secret(masker, text_at(operation, "path"))))
             return true;
     }
     return false;

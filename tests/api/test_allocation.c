@@ -54,7 +54,7 @@ static specdrift_status call_the_rest(const void *context, specdrift_error *erro
     status = status ? status
                     : specdrift_fixture_run(&results[3], subject->spec, pair->resource,
                                             pair->objects, pair->expectation, error);
-    for (size_t i = 0; i < LENGTH_OF(results); i++)
+    for (size_t i = 0; i < COUNT_OF(results); i++)
         json_decref(results[i]);
     return status;
 }
@@ -106,7 +106,7 @@ static Subject subject_named(const char *name)
         pair++;
     Subject subject = {pair, NULL, SPECDRIFT_OPTIONS_INIT};
     subject.options.strict = true;
-    subject.options.params = json_at(pair->expectation, "params");
+    subject.options.params = dig(pair->expectation, "params");
     specdrift_spec_builtin(&subject.spec, pair->spec_name, NULL);
     return subject;
 }
@@ -116,7 +116,7 @@ static void checking_survives(void **state)
     (void)state;
     static const char *const names[] = {"headless-turned-on", "scram-to-tls", "proxy-added",
                                         "components-unmanaged", "moved-to-s3"};
-    for (size_t i = 0; i < LENGTH_OF(names); i++) {
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
         Subject subject = subject_named(names[i]);
         fail_each_allocation(check, &subject, false);
         specdrift_spec_free(subject.spec);

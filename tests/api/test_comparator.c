@@ -8,12 +8,12 @@ static specdrift_status headless(specdrift_expectations *expect, const json_t *r
                                  const json_t *live, void *context)
 {
     (void)live;
-    const json_t *containers = json_at(context, "spec.template.spec.containers");
-    bool on = json_is_true(json_at(resource, "spec.headless"));
+    const json_t *containers = dig(context, "spec.template.spec.containers");
+    bool on = json_is_true(dig(resource, "spec.headless"));
     specdrift_expect(expect, INDEX ".env[REGISTRY_HEADLESS]", on ? yaml("value: 'true'") : NULL,
                      "spec.headless");
     specdrift_expect(expect, INDEX ".startupProbe",
-                     on ? NULL : json_at(json_array_get(containers, 0), "startupProbe"),
+                     on ? NULL : dig(json_array_get(containers, 0), "startupProbe"),
                      "spec.headless");
     return specdrift_expect(expect, "spec.template.spec.containers[registry-viewer]",
                             on ? NULL : json_array_get(containers, 2), "spec.headless");
@@ -45,9 +45,9 @@ static void the_headless_rule_in_c_gives_the_specs_patch(void **state)
         if (!strstr(pair->folder, "/headless-"))
             continue;
         const json_t *by_spec = objects_of(spec, pair, NULL);
-        assert_non_null(json_at(by_spec, "patch"));
-        assert_json(json_at(objects_of(NULL, pair, &options), "patch"), json_at(by_spec, "patch"));
-        assert_json(json_at(objects_of(spec, pair, &options), "patch"), json_at(by_spec, "patch"));
+        assert_non_null(dig(by_spec, "patch"));
+        assert_json(dig(objects_of(NULL, pair, &options), "patch"), dig(by_spec, "patch"));
+        assert_json(dig(objects_of(spec, pair, &options), "patch"), dig(by_spec, "patch"));
         compared++;
     }
     assert_int_equal(compared, 3);
@@ -85,7 +85,7 @@ static void a_comparator_is_judged_only_on_what_it_expects(void **state)
     };
     json_t *live = deployment_with_container(
         "image: a, args: [x], env: [{name: A, value: x}], ports: [{containerPort: 80}]");
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         specdrift_options options = SPECDRIFT_OPTIONS_INIT;
         specdrift_report *report;
         specdrift_error error;

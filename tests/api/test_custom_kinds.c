@@ -49,14 +49,14 @@ static void check_cases(const Case *cases, size_t count, const json_t *crds)
         const json_t *live = gate(each->live, each->managed_fields);
         const json_t *report = report_on(desired, live, crds);
         const json_t *entry = first_entry(report);
-        if (!equal(summary_of(report), each->summary) ||
-            !equal(text_at(entry, "action"), each->action ? each->action : "none"))
+        if (!same_text(summary_of(report), each->summary) ||
+            !same_text(text_at(entry, "action"), each->action ? each->action : "none"))
             fail_msg("%s against %s: \"%s\", %s", each->desired, each->live, summary_of(report),
                      text_at(entry, "action"));
-        if (json_at(entry, "patch"))
-            assert_null(json_at(
-                first_entry(report_on(desired, patched(live, json_at(entry, "patch")), crds)),
-                "patch"));
+        if (dig(entry, "patch"))
+            assert_null(
+                dig(first_entry(report_on(desired, patched(live, dig(entry, "patch")), crds)),
+                    "patch"));
     }
 }
 
@@ -74,7 +74,7 @@ static void defaults_come_from_the_crd(void **state)
         {"rules: [{weight: 0}]", "rules: [{weight: 1}]", "changed spec.rules", "patch"},
         {"named: {a: {}}", "named: {a: {weight: 1}}", ""},
     };
-    check_cases(cases, LENGTH_OF(cases),
+    check_cases(cases, COUNT_OF(cases),
                 crds_with("up: {type: boolean, default: true}, tags: {type: array, default: [a]}, "
                           "tls: {type: object, default: {}, properties: {mode: {default: A}}}, "
                           "rules: {type: array, items: &rule "
@@ -94,7 +94,7 @@ static void the_crd_tells_what_a_field_is(void **state)
          OWNS("other", "'f:whole': {}")},
     };
     check_cases(
-        cases, LENGTH_OF(cases),
+        cases, COUNT_OF(cases),
         crds_with(
             "size: {x-kubernetes-int-or-string: true, pattern: '^[0-9]+([KMGTPE]i)?$'}, "
             "port: {x-kubernetes-int-or-string: true}, "
@@ -117,7 +117,7 @@ static void an_immutable_field_may_come_and_go(void **state)
         {"map: {a: b}", "map: {}", "missing spec.map.a", "patch"},
     };
     check_cases(
-        cases, LENGTH_OF(cases),
+        cases, COUNT_OF(cases),
         crds_with("id: &id {x-kubernetes-validations: &rule [{rule: self == oldSelf}]}, "
                   "tier: {default: a, x-kubernetes-validations: *rule}, "
                   "block: {type: object, properties: {a: {}}, x-kubernetes-validations: *rule}, "
@@ -146,9 +146,9 @@ static void lists_are_paired_with_or_without_the_crd(void **state)
          OWNS("op", "'f:tags': {'v:\"a\"': {}, 'v:\"b\"': {}}") "," OWNS(
              "other", "'f:tags': {'v:\"c\"': {}}")},
     };
-    check_cases(cases, LENGTH_OF(cases), NULL);
+    check_cases(cases, COUNT_OF(cases), NULL);
     check_cases(
-        cases, LENGTH_OF(cases),
+        cases, COUNT_OF(cases),
         crds_with("tags: {type: array, x-kubernetes-list-type: set, items: {type: string}}, "
                   "ports: {type: array, x-kubernetes-list-type: map, "
                   "x-kubernetes-list-map-keys: [host, port, protocol], items: {type: object, "
@@ -165,7 +165,7 @@ static void without_a_crd_nothing_is_guessed(void **state)
         {"ports: [{host: h, port: 1}]", "ports: [{host: h, port: 1, protocol: UDP}, " TCP("1") "]",
          "unchecked spec.ports", NULL, PORTS("op", PORT("1", "TCP") "," PORT("1", "UDP"))},
     };
-    check_cases(cases, LENGTH_OF(cases), NULL);
+    check_cases(cases, COUNT_OF(cases), NULL);
 }
 
 static void a_map_that_is_owned_whole_is_owned_all_the_way_down(void **state)
@@ -181,7 +181,7 @@ static void a_map_that_is_owned_whole_is_owned_all_the_way_down(void **state)
         {"m: {a: 1}", "m: {a: 1, b: 2}", "foreign spec.m.b", NULL,
          OWNS("op", "'f:m': {}") "," OWNS("other", "'f:m': {'f:a': {}}")},
     };
-    check_cases(cases, LENGTH_OF(cases), NULL);
+    check_cases(cases, COUNT_OF(cases), NULL);
 }
 
 static void a_list_that_others_may_have_added_to_is_not_replaced(void **state)
@@ -204,7 +204,7 @@ static void a_list_that_others_may_have_added_to_is_not_replaced(void **state)
         {"l: [a, b]", "l: [b]", "changed spec.l", "patch", theirs},
         {"l: [{name: a, p: 1}]", "l: [{name: a, p: 2}]", "changed spec.l", "patch", theirs},
     };
-    check_cases(cases, LENGTH_OF(cases), NULL);
+    check_cases(cases, COUNT_OF(cases), NULL);
     const json_t *strict =
         compare_with(gate("l: [a]", NULL), gate("l: [a, b]", theirs), true, NULL);
     assert_string_equal(text_at(first_entry(strict), "action"), "patch");

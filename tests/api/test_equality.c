@@ -14,13 +14,13 @@ static void check_cases(const Case *cases, size_t count, json_t *(*make)(const c
         const json_t *desired = make(each->desired);
         const json_t *live = make(each->live);
         const json_t *report = compare_with(desired, live, true, NULL);
-        if (!equal(summary_of(report), each->findings))
+        if (!same_text(summary_of(report), each->findings))
             fail_msg("%s against %s: \"%s\"", each->desired, each->live, summary_of(report));
         const json_t *entry = first_entry(report);
-        if (equal(text_at(entry, "action"), "patch"))
-            assert_string_equal(summary_of(compare_with(
-                                    desired, patched(live, json_at(entry, "patch")), true, NULL)),
-                                "");
+        if (same_text(text_at(entry, "action"), "patch"))
+            assert_string_equal(
+                summary_of(compare_with(desired, patched(live, dig(entry, "patch")), true, NULL)),
+                "");
     }
 }
 
@@ -55,7 +55,7 @@ static void containers_fill_in_their_defaults(void **state)
         {"env: [{name: A, valueFrom: {resourceFieldRef: {resource: x}}}]",
          "env: [{name: A, valueFrom: {resourceFieldRef: {resource: x, divisor: '0'}}}]", ""},
     };
-    check_cases(cases, LENGTH_OF(cases), deployment_with_container);
+    check_cases(cases, COUNT_OF(cases), deployment_with_container);
 }
 
 static void the_pull_policy_follows_the_desired_image(void **state)
@@ -74,7 +74,7 @@ static void the_pull_policy_follows_the_desired_image(void **state)
         {"image: team/app", "image: 'index.docker.io/team/app:latest'", ""},
         {"image: localhost/app", "image: docker.io/localhost/app", "changed containers[c].image"},
     };
-    check_cases(cases, LENGTH_OF(cases), deployment_with_container);
+    check_cases(cases, COUNT_OF(cases), deployment_with_container);
 }
 
 static void quantities_compare_by_value(void **state)
@@ -96,7 +96,7 @@ static void quantities_compare_by_value(void **state)
         {"1G", "1Gi", "changed containers[c].resources.limits.cpu"},
         {"'9007199254740993'", "'9007199254740992'", "changed containers[c].resources.limits.cpu"},
     };
-    for (size_t i = 0; i < LENGTH_OF(pairs); i++)
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
         check_cases(&(Case){kept_text(xprintf("resources: {limits: {cpu: %s}}", pairs[i][0])),
                             kept_text(xprintf("resources: {limits: {cpu: %s}}", pairs[i][1])),
                             pairs[i][2]},
@@ -133,7 +133,7 @@ static void empty_values_go_unless_the_server_keeps_them(void **state)
         {"serviceAccount: a", "serviceAccountName: a, serviceAccount: a", ""},
         {"serviceAccountName: a", "serviceAccount: a", ""},
     };
-    check_cases(cases, LENGTH_OF(cases), deployment_with_pod);
+    check_cases(cases, COUNT_OF(cases), deployment_with_pod);
 }
 
 static void stating_one_alternative_rules_out_the_others(void **state)
@@ -154,7 +154,7 @@ static void stating_one_alternative_rules_out_the_others(void **state)
          "livenessProbe: {tcpSocket: {port: 1}}",
          "changed containers[c].livenessProbe; missing containers[c].livenessProbe.periodSeconds"},
     };
-    check_cases(cases, LENGTH_OF(cases), deployment_with_container);
+    check_cases(cases, COUNT_OF(cases), deployment_with_container);
 }
 
 static void order_counts_only_where_it_changes_behaviour(void **state)
@@ -189,8 +189,8 @@ static void order_counts_only_where_it_changes_behaviour(void **state)
         {"tolerations: [{key: a}, {key: b}]", "tolerations: [{key: b}, {key: a}]",
          "changed tolerations"},
     };
-    check_cases(containers, LENGTH_OF(containers), deployment_with_container);
-    check_cases(pods, LENGTH_OF(pods), deployment_with_pod);
+    check_cases(containers, COUNT_OF(containers), deployment_with_container);
+    check_cases(pods, COUNT_OF(pods), deployment_with_pod);
 }
 
 /* "apiVersion Kind fields". */
@@ -239,7 +239,7 @@ static void other_kinds_have_their_own_rules(void **state)
          "missing spec.a; missing spec.b; missing spec.c"},
         {CUSTOM "{a: {b: 1}}", CUSTOM "{a: [1], c: 0}", "changed spec.a; extra spec.c"},
     };
-    check_cases(cases, LENGTH_OF(cases), any_object);
+    check_cases(cases, COUNT_OF(cases), any_object);
 }
 
 static void a_wrong_type_names_its_field(void **state)
@@ -254,7 +254,7 @@ static void a_wrong_type_names_its_field(void **state)
         {"", "env: {}", "Deployment web: spec.template.spec.containers[c].env: expected a list"},
         {"env: [{name: A}]", "env: [A]", "env[0]: expected a map, found a string"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         specdrift_report *report;
         specdrift_error error;
         assert_int_equal(specdrift_compare(&report, deployment_with_container(cases[i].desired),
@@ -288,7 +288,7 @@ static void what_the_server_rewrites_is_foreseen(void **state)
         {POLICY "{ingress: [{from: [{podSelector: {matchLabels: {a: ''}}}]}]}",
          POLICY "{ingress: [{from: [{podSelector: {}}]}]}", "changed spec.ingress"},
     };
-    check_cases(cases, LENGTH_OF(cases), any_object);
+    check_cases(cases, COUNT_OF(cases), any_object);
 }
 
 #define ALIAS(name) "{ip: 10.0.0.1, hostnames: [" name "]}"
@@ -307,7 +307,7 @@ static void a_pod_may_say_a_thing_twice_or_in_two_ways(void **state)
         {"hostAliases: [" ALIAS("b") "]", "hostAliases: [" ALIAS("a") "," ALIAS("b") "]",
          "extra hostAliases[10.0.0.1]"},
     };
-    check_cases(cases, LENGTH_OF(cases), deployment_with_pod);
+    check_cases(cases, COUNT_OF(cases), deployment_with_pod);
 }
 
 int main(void)

@@ -17,7 +17,7 @@ static void every_pair_passes(void **state)
 {
     (void)state;
     for (const Pair *pair = fixture_pairs(); pair->folder; pair++)
-        assert_json(json_at(run(pair, pair->expectation), "failures"), yaml("[]"));
+        assert_json(dig(run(pair, pair->expectation), "failures"), yaml("[]"));
 }
 
 static void every_pair_fails_when_its_expectation_is_wrong(void **state)
@@ -27,14 +27,14 @@ static void every_pair_fails_when_its_expectation_is_wrong(void **state)
                                         "patch: [{op: add, path: /x, value: 1}]",
                                         "patch: {Pod/none: []}", "verdict: error"};
     for (const Pair *pair = fixture_pairs(); pair->folder; pair++)
-        for (size_t i = 0; i <= LENGTH_OF(wrong); i++) {
+        for (size_t i = 0; i <= COUNT_OF(wrong); i++) {
             json_t *expectation = kept(json_deep_copy(pair->expectation));
-            bool needs_updating = json_is_true(json_at(expectation, "needsUpdating"));
+            bool needs_updating = json_is_true(dig(expectation, "needsUpdating"));
             json_object_update(expectation,
-                               i < LENGTH_OF(wrong)
+                               i < COUNT_OF(wrong)
                                    ? yaml("%s", wrong[i])
                                    : yaml("needsUpdating: %s", needs_updating ? "no" : "yes"));
-            assert_int_not_equal(json_array_size(json_at(run(pair, expectation), "failures")), 0);
+            assert_int_not_equal(json_array_size(dig(run(pair, expectation), "failures")), 0);
         }
 }
 
@@ -45,7 +45,7 @@ static void every_built_in_spec_has_pairs(void **state)
     for (size_t i = 0; specdrift_builtin_name(i); i++) {
         size_t count = 0;
         for (const Pair *pair = pairs; pair->folder; pair++)
-            count += equal(pair->spec_name, specdrift_builtin_name(i));
+            count += same_text(pair->spec_name, specdrift_builtin_name(i));
         assert_true(count >= 5);
     }
 }

@@ -34,13 +34,13 @@ static void check_cases(const Case *cases, size_t count)
                                   each->managed_fields ? each->managed_fields : "", each->live);
         const json_t *report = report_on(desired, live);
         const json_t *entry = first_entry(report);
-        if (!equal(summary_of(report), each->summary) ||
-            !equal(text_at(entry, "action"), each->action ? each->action : "none"))
+        if (!same_text(summary_of(report), each->summary) ||
+            !same_text(text_at(entry, "action"), each->action ? each->action : "none"))
             fail_msg("%s against %s: \"%s\", %s", each->desired, each->live, summary_of(report),
                      text_at(entry, "action"));
-        if (json_at(entry, "patch"))
-            assert_null(json_at(
-                first_entry(report_on(desired, patched(live, json_at(entry, "patch")))), "patch"));
+        if (dig(entry, "patch"))
+            assert_null(
+                dig(first_entry(report_on(desired, patched(live, dig(entry, "patch")))), "patch"));
     }
 }
 
@@ -61,7 +61,7 @@ static void a_digest_is_compared_as_far_as_it_can_be(void **state)
         {POD, IMAGE("a@sha256:2"), IMAGE("a@sha256:1"), "changed spec.containers[c].image",
          "patch"},
     };
-    check_cases(cases, LENGTH_OF(cases));
+    check_cases(cases, COUNT_OF(cases));
 }
 
 #define TEMPLATE "apiVersion: v1, kind: PodTemplate"
@@ -87,7 +87,7 @@ static void a_pod_gets_more_than_a_template_does(void **state)
         {TEMPLATE, "template: {spec: {}}", "template: {spec: {nodeName: n1}}",
          "extra template.spec.nodeName", "manual"},
     };
-    check_cases(cases, LENGTH_OF(cases));
+    check_cases(cases, COUNT_OF(cases));
 }
 
 #define NAMED_ACCOUNT "template: {spec: {serviceAccountName: a, serviceAccount: a}}"
@@ -113,7 +113,7 @@ static void a_field_that_the_server_copies_keeps_its_writer(void **state)
          "{manager: op, fieldsV1: {'f:stringData': {'f:a': {}}}}, "
          "{manager: other, fieldsV1: {'f:stringData': {'f:b': {}}}}"},
     };
-    check_cases(cases, LENGTH_OF(cases));
+    check_cases(cases, COUNT_OF(cases));
 }
 
 static void a_pod_is_patched_where_the_server_allows_it(void **state)
@@ -134,7 +134,7 @@ static void a_pod_is_patched_where_the_server_allows_it(void **state)
         {POD, "spec: {activeDeadlineSeconds: 9}", "spec: {activeDeadlineSeconds: 5}",
          "changed spec.activeDeadlineSeconds", "recreate"},
     };
-    check_cases(cases, LENGTH_OF(cases));
+    check_cases(cases, COUNT_OF(cases));
 }
 
 #define PULL_SECRETS_OF(manager) "{manager: " manager ", fieldsV1: {'f:imagePullSecrets': {}}}"
@@ -155,7 +155,7 @@ static void an_accounts_secrets_are_paired_by_name(void **state)
         {ACCOUNT, "imagePullSecrets: []", "imagePullSecrets: [{name: a}]",
          "foreign imagePullSecrets[a]", NULL, PULL_SECRETS_OF("specdrift")},
     };
-    check_cases(cases, LENGTH_OF(cases));
+    check_cases(cases, COUNT_OF(cases));
 }
 
 #define HOOK(config) "webhooks: [{name: w, clientConfig: {" config "}}]"
@@ -172,7 +172,7 @@ static void what_others_fill_in_stays(void **state)
          "aggregationRule: {}, rules: [{verbs: [get]}]", ""},
         {RBAC "ClusterRole", "rules: []", "rules: [{verbs: [get]}]", "changed rules", "patch"},
     };
-    check_cases(cases, LENGTH_OF(cases));
+    check_cases(cases, COUNT_OF(cases));
 }
 
 static void order_means_nothing_in_rules_and_metrics(void **state)
@@ -187,7 +187,7 @@ static void order_means_nothing_in_rules_and_metrics(void **state)
          "spec: {metrics: [{type: Pods}, {type: Object}]}",
          "spec: {metrics: [{type: Object}, {type: Pods}]}", ""},
     };
-    check_cases(cases, LENGTH_OF(cases));
+    check_cases(cases, COUNT_OF(cases));
 }
 
 static void a_live_object_without_a_kind_is_an_error(void **state)

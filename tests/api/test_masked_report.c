@@ -20,8 +20,8 @@ static void only_names_and_paths_are_left(void **state)
     assert_int_equal(specdrift_report_masked(&masked, report, NULL), SPECDRIFT_OK);
     assert_null(strstr(kept_text(json_dumps(kept(masked), 0)), "wombat"));
     assert_string_equal(summary_of(masked), "changed data.title; waived data.waived");
-    assert_true(json_is_true(json_at(first_entry(masked), "patchWithheld")));
-    assert_contains(kept_text(json_dumps(json_at(first_entry(report_json(report)), "patch"), 0)),
+    assert_true(json_is_true(dig(first_entry(masked), "patchWithheld")));
+    assert_contains(kept_text(json_dumps(dig(first_entry(report_json(report)), "patch"), 0)),
                     "wombat-new");
 }
 
@@ -34,7 +34,7 @@ static void the_call_in_text_hides_them_too(void **state)
     const char *text = kept_text(json_dumps(request, 0));
     char *answer;
     assert_int_equal(specdrift_call(&answer, NULL, text, strlen(text), NULL), SPECDRIFT_OK);
-    const json_t *masked = json_at(kept(json_loads(answer, 0, NULL)), "masked");
+    const json_t *masked = dig(kept(json_loads(answer, 0, NULL)), "masked");
     specdrift_text_free(answer);
     assert_string_equal(text_at(masked, "verdict"), "drifted");
     assert_null(strstr(kept_text(json_dumps(masked, 0)), "wombat"));

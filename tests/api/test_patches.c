@@ -10,7 +10,7 @@ static json_t *compare(const json_t *desired, const json_t *live)
 
 static json_t *first_finding(const json_t *report)
 {
-    return json_array_get(json_at(first_entry(report), "findings"), 0);
+    return json_array_get(dig(first_entry(report), "findings"), 0);
 }
 
 static json_t *edits_of(const json_t *report)
@@ -18,8 +18,8 @@ static json_t *edits_of(const json_t *report)
     json_t *edits = kept(json_array());
     size_t i;
     json_t *operation;
-    json_array_foreach (json_at(first_entry(report), "patch"), i, operation)
-        if (!equal(text_at(operation, "op"), "test"))
+    json_array_foreach (dig(first_entry(report), "patch"), i, operation)
+        if (!same_text(text_at(operation, "op"), "test"))
             json_array_append(edits, operation);
     return edits;
 }
@@ -87,7 +87,7 @@ static void without_managed_fields_nothing_is_guessed(void **state)
 {
     (void)state;
     json_t *live = deployment_with_container("env: [{name: A}]");
-    json_object_set(json_at(live, "metadata"), "annotations",
+    json_object_set(dig(live, "metadata"), "annotations",
                     yaml("{a.b/c: x, deployment.kubernetes.io/revision: '2'}"));
     specdrift_report *raw;
     specdrift_compare(&raw, deployment_with_container(""), live, NULL, NULL);
@@ -96,7 +96,7 @@ static void without_managed_fields_nothing_is_guessed(void **state)
     assert_string_equal(summary_of(report),
                         "extra containers[c].env[A]; unchecked metadata.annotations[\"a.b/c\"]");
     assert_string_equal(text_at(first_entry(report), "action"), "manual");
-    assert_null(json_at(first_entry(report), "patch"));
+    assert_null(dig(first_entry(report), "patch"));
     assert_contains(text_at(first_finding(report), "message"), "--show-managed-fields");
 }
 
@@ -117,11 +117,9 @@ static void a_new_entry_follows_its_nearest_desired_sibling(void **state)
                            "env: [{name: B}, {name: OLD}]", NULL, NULL);
     json_t *report = compare(
         deployment_with_container("env: [{name: A}, {name: B}, {name: C}, {name: D}]"), live);
-    const json_t *container =
-        json_array_get(json_at(patched(live, json_at(first_entry(report), "patch")),
-                               "spec.template.spec.containers"),
-                       0);
-    assert_json(json_at(container, "env"),
+    const json_t *container = json_array_get(
+        dig(patched(live, dig(first_entry(report), "patch")), "spec.template.spec.containers"), 0);
+    assert_json(dig(container, "env"),
                 yaml("[{name: A}, {name: X}, {name: B}, {name: C}, {name: D}, {name: W}]"));
 }
 
@@ -129,11 +127,11 @@ static void a_patch_makes_the_parents_that_it_needs(void **state)
 {
     (void)state;
     json_t *desired = deployment_with_container("env: [{name: A}, {name: B}]");
-    json_object_set(json_at(desired, "spec.template.metadata"), "annotations", yaml("{a/b~: x}"));
+    json_object_set(dig(desired, "spec.template.metadata"), "annotations", yaml("{a/b~: x}"));
     json_t *live = deployment_with_container("env: null");
-    json_object_del(json_at(live, "spec.template"), "metadata");
-    json_object_del(json_at(live, "spec"), "selector");
-    json_object_del(json_at(desired, "spec"), "selector");
+    json_object_del(dig(live, "spec.template"), "metadata");
+    json_object_del(dig(live, "spec"), "selector");
+    json_object_del(dig(desired, "spec"), "selector");
     assert_json(edits_of(compare(desired, live)),
                 yaml("[{op: add, path: /spec/template/metadata, value: {labels: {app: web}, "
                      "annotations: {a/b~: x}}},"
@@ -150,11 +148,11 @@ static void guards_are_the_best_that_the_object_offers(void **state)
         {"resourceVersion: '9'", "{op: test, path: /metadata/resourceVersion, value: '9'}"},
         {"", "{op: test, path: " POD "/containers/0/name, value: c}"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         json_t *live = deployment_with_container("image: old");
-        json_object_update(json_at(live, "metadata"), yaml("{%s}", cases[i][0]));
+        json_object_update(dig(live, "metadata"), yaml("{%s}", cases[i][0]));
         assert_json(
-            json_at(first_entry(compare(deployment_with_container("image: new"), live)), "patch"),
+            dig(first_entry(compare(deployment_with_container("image: new"), live)), "patch"),
             yaml("[%s, {op: replace, path: " POD "/containers/0/image, value: new}]", cases[i][1]));
     }
 }
@@ -164,9 +162,9 @@ static void new_labels_are_guarded_by_the_resource_version_too(void **state)
     (void)state;
     json_t *desired = deployment_with_pod("");
     json_t *live = deployment_with_pod("");
-    json_object_set(json_at(desired, "metadata"), "labels", yaml("{a: b}"));
-    json_object_update(json_at(live, "metadata"), yaml("{generation: 3, resourceVersion: '9'}"));
-    const json_t *guard = json_array_get(json_at(first_entry(compare(desired, live)), "patch"), 1);
+    json_object_set(dig(desired, "metadata"), "labels", yaml("{a: b}"));
+    json_object_update(dig(live, "metadata"), yaml("{generation: 3, resourceVersion: '9'}"));
+    const json_t *guard = json_array_get(dig(first_entry(compare(desired, live)), "patch"), 1);
     assert_string_equal(text_at(guard, "path"), "/metadata/resourceVersion");
 }
 
@@ -193,8 +191,8 @@ static void a_new_selector_needs_a_new_object(void **state)
 {
     (void)state;
     json_t *desired = deployment_with_container("image: new");
-    json_object_set(json_at(desired, "spec.selector"), "matchLabels", yaml("{app: shop}"));
-    json_object_set(json_at(desired, "spec.template.metadata"), "labels", yaml("{app: shop}"));
+    json_object_set(dig(desired, "spec.selector"), "matchLabels", yaml("{app: shop}"));
+    json_object_set(dig(desired, "spec.template.metadata"), "labels", yaml("{app: shop}"));
     json_t *report = compare(desired, deployment_with_container("image: old"));
     assert_string_equal(text_at(first_entry(report), "action"), "recreate");
     assert_json(edits_of(report),
@@ -232,15 +230,15 @@ static void unhooking_a_claim_is_destructive(void **state)
         deployment_with_pod("volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]");
     json_t *scratch = deployment_with_pod("volumes: [{name: v, emptyDir: {}}]");
     json_t *report = compare(scratch, claimed);
-    assert_true(json_is_true(json_at(first_finding(report), "destructive")));
-    assert_true(json_is_true(json_at(first_entry(report), "restartsPods")));
-    assert_null(json_at(first_finding(compare(claimed, scratch)), "destructive"));
+    assert_true(json_is_true(dig(first_finding(report), "destructive")));
+    assert_true(json_is_true(dig(first_entry(report), "restartsPods")));
+    assert_null(dig(first_finding(compare(claimed, scratch)), "destructive"));
     const char *pod = "volumes: [{name: v, persistentVolumeClaim: {claimName: d}}], containers: "
                       "[{name: c, volumeMounts: [%s]}]";
     report = compare_with(deployment_with_pod(kept_text(xprintf(pod, ""))),
                           deployment_with_pod(kept_text(xprintf(pod, "{name: v, mountPath: /v}"))),
                           true, NULL);
-    assert_true(json_is_true(json_at(first_finding(report), "destructive")));
+    assert_true(json_is_true(dig(first_finding(report), "destructive")));
 }
 
 static void a_volume_stays_while_a_stranger_mounts_it(void **state)
@@ -252,7 +250,7 @@ static void a_volume_stays_while_a_stranger_mounts_it(void **state)
                  deployment_with_pod("volumes: [{name: v}], containers: [{name: c}]"));
     json_t *report = compare(deployment_with_container(""), live);
     assert_string_equal(summary_of(report), "extra volumes[v]; foreign containers[agent]");
-    assert_null(json_at(first_entry(report), "patch"));
+    assert_null(dig(first_entry(report), "patch"));
 }
 
 static void a_port_displaces_another_of_its_name(void **state)
@@ -280,13 +278,13 @@ static void waivers_bind_the_patch_too(void **state)
         {"path: spec, resource: other", "changed containers[c].image"},
         {"path: 'spec.template.spec.containers[d]'", "changed containers[c].image"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         json_t *report =
             compare_with(deployment_with_container("image: a"),
                          written("image: b", "", "kubectl-set", "image: b"), false,
                          kept_text(xprintf("waivers: [{%s, reason: agreed}]", cases[i][0])));
         assert_string_equal(summary_of(report), cases[i][1]);
-        assert_int_equal(json_array_size(edits_of(report)), has_prefix(cases[i][1], "changed"));
+        assert_int_equal(json_array_size(edits_of(report)), starts_with(cases[i][1], "changed"));
     }
 }
 
@@ -329,7 +327,7 @@ static void bad_rules_are_refused_with_their_place(void **state)
         {"specdrift: 1, waivers: [{path: 'a[', reason: r}]", "/waivers/0/path", "not closed"},
         {"specdrift: 1, rewrites: [{from: a, to: ''}]", "/rewrites/0/to", "empty"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         specdrift_error error;
         assert_int_equal(specdrift_rules_validate(yaml("{%s}", cases[i][0]), &error),
                          SPECDRIFT_INVALID);
@@ -357,7 +355,7 @@ static void secrets_are_masked_only_on_request(void **state)
         {"env: [{name: PASSWORD, valueFrom: {secretKeyRef: {name: hunter2, key: k}}}]", false},
         {"args: ['pg://hunter2:$(PASSWORD)@db', --tls-key-file=/k]", false},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         specdrift_report *report;
         json_t *masked;
         specdrift_compare(&report, deployment_with_container(cases[i].fields),
@@ -366,7 +364,7 @@ static void secrets_are_masked_only_on_request(void **state)
         assert_contains(kept_text(json_dumps(report_json(report), 0)), "hunter2");
         assert_int_equal(!strstr(kept_text(json_dumps(kept(masked), 0)), "hunter2"),
                          cases[i].is_secret);
-        assert_int_equal(json_is_true(json_at(first_entry(masked), "patchWithheld")),
+        assert_int_equal(json_is_true(dig(first_entry(masked), "patchWithheld")),
                          cases[i].is_secret);
     }
 }
@@ -376,7 +374,7 @@ static void a_writer_of_the_status_owns_nothing_in_the_spec(void **state)
     (void)state;
     const char *env = "env: [{name: A}]";
     json_t *live = written(env, env, "reporter", env);
-    json_object_set(json_array_get(json_at(live, "metadata.managedFields"), 1), "subresource",
+    json_object_set(json_array_get(dig(live, "metadata.managedFields"), 1), "subresource",
                     yaml("status"));
     assert_string_equal(summary_of(compare(deployment_with_container(""), live)),
                         "extra containers[c].env[A]");
@@ -392,8 +390,8 @@ static void a_volume_stays_for_an_init_container_that_mounts_it(void **state)
                  deployment_with_pod("containers: [{name: c}], volumes: [{name: v}]"));
     json_t *report = compare(deployment_with_container(""), live);
     assert_contains(text_at(first_finding(report), "message"), "still uses this volume");
-    assert_null(json_at(first_entry(report), "patch"));
-    assert_false(json_is_true(json_at(first_entry(report), "restartsPods")));
+    assert_null(dig(first_entry(report), "patch"));
+    assert_false(json_is_true(dig(first_entry(report), "restartsPods")));
 }
 
 static void a_waived_alternative_stays(void **state)

@@ -36,7 +36,7 @@ static json_t *compare_all(const char *desired, const char *live, const specdrif
 
 static const json_t *object_at(const json_t *report, const json_t *index)
 {
-    return json_array_get(json_at(report, "objects"), (size_t)json_integer_value(index));
+    return json_array_get(dig(report, "objects"), (size_t)json_integer_value(index));
 }
 
 /* The plan as "action name after name (why it is withheld); ...". */
@@ -47,13 +47,13 @@ static const char *plan_of(const json_t *report)
     size_t j;
     const json_t *step;
     const json_t *index;
-    json_array_foreach (json_at(report, "plan"), i, step) {
-        const json_t *object = object_at(report, json_at(step, "object"));
+    json_array_foreach (dig(report, "plan"), i, step) {
+        const json_t *object = object_at(report, dig(step, "object"));
         buffer_printf(&text, "%s%s %s", i ? "; " : "", text_at(object, "action"),
                       text_at(object, "name"));
-        json_array_foreach (json_at(step, "waitsFor"), j, index)
+        json_array_foreach (dig(step, "waitsFor"), j, index)
             buffer_printf(&text, " after %s", text_at(object_at(report, index), "name"));
-        if (json_at(step, "withheld"))
+        if (dig(step, "withheld"))
             buffer_printf(&text, " (%s)", text_at(step, "withheld"));
     }
     return text.length ? kept_text(text.bytes) : "";
@@ -77,7 +77,7 @@ static void each_step_follows_what_it_needs(void **state)
     assert_plan(MOVED_DESIRED, MOVED_LIVE,
                 "create new; patch web after new; patch svc after web; patch ing after svc; "
                 "delete old after web");
-    assert_null(json_at(compare_all(MOVED_LIVE, MOVED_LIVE, NULL), "plan"));
+    assert_null(dig(compare_all(MOVED_LIVE, MOVED_LIVE, NULL), "plan"));
 }
 
 static void a_service_does_not_wait_for_other_pods(void **state)
@@ -169,7 +169,7 @@ static void a_claim_is_deleted_only_if_data_may_be_lost(void **state)
     assert_contains(plan_of(compare_all("", claim, NULL)), "delete data (it could lose data");
     specdrift_options options = SPECDRIFT_OPTIONS_INIT;
     options.allow_data_loss = true;
-    assert_json(json_at(compare_all("", claim, &options), "plan"),
+    assert_json(dig(compare_all("", claim, &options), "plan"),
                 yaml("[{object: 0, waitsFor: [], losesData: true}]"));
 }
 
@@ -206,7 +206,7 @@ static void bad_input_is_an_error(void **state)
         {"[" OBJECT("a/v1", "A", "a", "") "]", "[" OBJECT("a/v2", "A", "a", "") "]",
          "read as a/v2"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         specdrift_report *report;
         specdrift_error error;
         assert_int_equal(specdrift_compare_all(&report, yaml(OWNER), yaml("%s", cases[i][0]),
@@ -219,9 +219,8 @@ static void bad_input_is_an_error(void **state)
 static specdrift_status plan_the_move(const void *context, specdrift_error *error)
 {
     specdrift_report *report;
-    specdrift_status status =
-        specdrift_compare_all(&report, json_at(context, "owner"), json_at(context, "desired"),
-                              json_at(context, "live"), NULL, error);
+    specdrift_status status = specdrift_compare_all(
+        &report, dig(context, "owner"), dig(context, "desired"), dig(context, "live"), NULL, error);
     specdrift_report_free(report);
     return status;
 }
@@ -247,8 +246,8 @@ static void the_text_call_gives_the_same_plan(void **state)
     const json_t *answer = kept(json_loads(text, 0, NULL));
     specdrift_text_free(text);
     const char *plan = plan_of(compare_all(MOVED_DESIRED, MOVED_LIVE, NULL));
-    assert_string_equal(plan_of(json_at(answer, "report")), plan);
-    assert_string_equal(plan_of(json_at(answer, "masked")), plan);
+    assert_string_equal(plan_of(dig(answer, "report")), plan);
+    assert_string_equal(plan_of(dig(answer, "masked")), plan);
 }
 
 int main(void)

@@ -33,9 +33,9 @@ static json_t *field_in(const json_t *plan, const char *name, const char *key)
 {
     json_t *field;
     size_t i;
-    json_array_foreach (json_at(plan, "fields"), i, field)
-        if (equal(text_at(field, "name"), name))
-            return json_at(field, key);
+    json_array_foreach (dig(plan, "fields"), i, field)
+        if (same_text(text_at(field, "name"), name))
+            return dig(field, key);
     fail_msg("there is no field %s", name);
     return NULL;
 }
@@ -65,9 +65,9 @@ static void values_suit_the_schema_and_the_name(void **state)
          "[{limits: {cpu: '7', memory: 7Gi}, requests: {cpu: 17m, memory: 37Mi}},"
          " {limits: {cpu: '9', memory: 9Gi}, requests: {cpu: 19m, memory: 39Mi}}]"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         json_t *plan = plan_for(kept_text(xprintf("%s: %s", cases[i][0], cases[i][1])), "{}");
-        assert_int_equal(json_array_size(json_at(plan, "fields")), 1);
+        assert_int_equal(json_array_size(dig(plan, "fields")), 1);
         assert_json(field_in(plan, kept_text(xprintf("spec.%s", cases[i][0])), "values"),
                     yaml("%s", cases[i][2]));
     }
@@ -78,7 +78,7 @@ static const char *names_in(const json_t *plan)
     Buffer names = {0};
     json_t *field;
     size_t i;
-    json_array_foreach (json_at(plan, "fields"), i, field)
+    json_array_foreach (dig(plan, "fields"), i, field)
         buffer_printf(&names, "%s%s", i ? " " : "", text_at(field, "name") + strlen("spec."));
     return kept_text(buffer_take(&names));
 }
@@ -149,7 +149,7 @@ static void a_named_object_becomes_an_input(void **state)
                             "settings: {type: string, description: The name of a ConfigMap}",
                             "{}");
     assert_string_equal(text_at(plan, "inputs.probe1a.kind"), "Secret");
-    assert_null(json_at(plan, "inputs.probe2a"));
+    assert_null(dig(plan, "inputs.probe2a"));
     assert_string_equal(text_at(plan, "inputs.probe3b.kind"), "ConfigMap");
 }
 
@@ -209,15 +209,15 @@ static json_t *installation(const char *namespace, const char *objects)
     json_t *list = yaml("[%s]", objects), *resource = shelf("{}"), *object;
     size_t i;
     json_array_foreach (list, i, object) {
-        bool is_app = equal(text_at(object, "kind"), "StatefulSet");
+        bool is_app = same_text(text_at(object, "kind"), "StatefulSet");
         json_object_set_new(object, "apiVersion", json_string(is_app ? "apps/v1" : "v1"));
         json_object_set_new(object, "metadata",
-                            json_pack("{sOsssO*}", "name", json_at(object, "name"), "namespace",
-                                      namespace, "labels", json_at(object, "labels")));
+                            json_pack("{sOsssO*}", "name", dig(object, "name"), "namespace",
+                                      namespace, "labels", dig(object, "labels")));
         json_object_del(object, "name");
         json_object_del(object, "labels");
     }
-    json_object_set_new(json_at(resource, "metadata"), "namespace", json_string(namespace));
+    json_object_set_new(dig(resource, "metadata"), "namespace", json_string(namespace));
     return kept(json_pack("{sOsO}", "resource", resource, "objects", list));
 }
 
@@ -240,7 +240,7 @@ static void each_type_of_difference_is_named(void **state)
         judged("{kind: ConfigMap, name: a, data: {k: new}}, {kind: ConfigMap, name: b}", NULL,
                "{kind: ConfigMap, name: a, data: {k: old}}, {kind: ConfigMap, name: c}");
     assert_json(
-        json_at(verdict, "objects"),
+        dig(verdict, "objects"),
         yaml("[{kind: ConfigMap, name: a, type: stale, findings: "
              "[{type: changed, path: data.k, expected: new, actual: old}]}, "
              "{kind: ConfigMap, name: b, type: missing, findings: [{type: missing, path: ''}]}, "
@@ -289,10 +289,10 @@ static void history_is_told_by_its_value_as_well_as_its_name(void **state)
         {"x", "RESTARTS", "3", 0, 1},
         {"x", "HEAP_BYTES", "1073741824", 1, 0},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         json_t *verdict = judged_pod(cases[i].annotation, cases[i].variable, cases[i].value);
-        assert_int_equal(json_array_size(json_at(verdict, "objects")), cases[i].faults);
-        assert_int_equal(json_array_size(json_at(verdict, "undecided")), cases[i].undecided);
+        assert_int_equal(json_array_size(dig(verdict, "objects")), cases[i].faults);
+        assert_int_equal(json_array_size(dig(verdict, "undecided")), cases[i].undecided);
     }
 }
 
@@ -307,9 +307,9 @@ static void random_values_are_hidden_and_their_neighbours_compared(void **state)
     const char *fresh = WITH_PASSWORD("YWFhYWFhYWFh", "aaaaaaaaa", "17", "dark");
     const char *twin = WITH_PASSWORD("YmJiYmJiYmJi", "bbbbbbbbb", "18", "dark");
     json_t *right = judged(fresh, twin, WITH_PASSWORD("Y2NjY2NjY2Nj", "ccccccccc", "25", "dark"));
-    assert_json(json_at(right, "objects"), yaml("[]"));
+    assert_json(dig(right, "objects"), yaml("[]"));
     json_t *wrong = judged(fresh, twin, WITH_PASSWORD("Y2NjY2NjY2Nj", "ccccccccc", "25", "pale"));
-    assert_json(json_at(wrong, "objects"),
+    assert_json(dig(wrong, "objects"),
                 yaml("[{kind: ConfigMap, name: c, type: stale, findings: [{type: changed, "
                      "path: data.ini, expected: theme = dark, actual: theme = pale}]}]"));
 }
@@ -323,8 +323,8 @@ static void what_stands_beside_a_random_password_is_compared(void **state)
     const char *twin = kept_text(xprintf(form, "YmJiYmJiYmJi", "bbbbbbbbb", "new"));
     json_t *right =
         judged(fresh, twin, kept_text(xprintf(form, "Y2NjY2NjY2Nj", "ccccccccc", "new")));
-    assert_json(json_at(right, "objects"), yaml("[]"));
-    assert_int_equal(json_array_size(json_at(right, "unchecked")), 2);
+    assert_json(dig(right, "objects"), yaml("[]"));
+    assert_int_equal(json_array_size(dig(right, "unchecked")), 2);
     json_t *wrong =
         judged(fresh, twin, kept_text(xprintf(form, "Y2NjY2NjY2Nj", "ccccccccc", "old")));
     assert_string_equal(text_at(first_entry(wrong), "type"), "stale");
@@ -338,7 +338,7 @@ static void a_value_from_an_earlier_spec_is_no_history(void **state)
         installation("trial-2", "{kind: ConfigMap, name: c, labels: {digest: probe1a}}");
     for (size_t faults = 0; faults < 2; faults++) {
         assert_int_equal(specdrift_probe_judge(&verdict, fresh, edited, NULL, true, NULL, NULL), 0);
-        assert_int_equal(json_array_size(json_at(kept(verdict), "objects")), faults);
+        assert_int_equal(json_array_size(dig(kept(verdict), "objects")), faults);
         json_object_set(edited, "earlierSpecs", yaml("[{pin: probe1a}]"));
     }
 }
@@ -348,7 +348,7 @@ static void a_secrets_data_is_compared_but_not_shown(void **state)
     (void)state;
     json_t *verdict = judged("{kind: Secret, name: s, data: {host: bmV3}}", NULL,
                              "{kind: Secret, name: s, data: {host: b2xk}}");
-    assert_json(json_at(first_entry(verdict), "findings"),
+    assert_json(dig(first_entry(verdict), "findings"),
                 yaml("[{type: changed, path: data.host, expected: '***', actual: '***'}]"));
 }
 
@@ -376,10 +376,10 @@ static void what_may_be_meant_is_undecided(void **state)
         {"{kind: Service, name: s, spec: {ports: [{port: 1}, {port: 2}]}}",
          "{kind: Service, name: s, spec: {ports: [{port: 2}, {port: 1}]}}"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         json_t *verdict = judged(cases[i][0], NULL, cases[i][1]);
-        assert_json(json_at(verdict, "objects"), yaml("[]"));
-        assert_int_equal(json_array_size(json_at(verdict, "undecided")), 1);
+        assert_json(dig(verdict, "objects"), yaml("[]"));
+        assert_int_equal(json_array_size(dig(verdict, "undecided")), 1);
     }
     assert_string_equal(text_at(first_entry(judged(CLAIM("5Gi"), NULL, CLAIM("1Gi"))), "type"),
                         "stale");
@@ -400,21 +400,21 @@ static void a_template_that_is_too_small_is_stale_unless_its_claims_have_grown(v
                              "{storage: %s}}}}]",
                              has_grown ? "5Gi" : "1Gi"));
         assert_int_equal(specdrift_probe_judge(&verdict, fresh, edited, NULL, true, NULL, NULL), 0);
-        assert_int_equal(json_array_size(json_at(kept(verdict), "objects")), !has_grown);
+        assert_int_equal(json_array_size(dig(kept(verdict), "objects")), !has_grown);
     }
-    assert_json(json_at(judged(WITH_TEMPLATE("1Gi"), NULL, WITH_TEMPLATE("5Gi")), "objects"),
+    assert_json(dig(judged(WITH_TEMPLATE("1Gi"), NULL, WITH_TEMPLATE("5Gi")), "objects"),
                 yaml("[]"));
 }
 
 static specdrift_status plan_and_judge(const void *arguments, specdrift_error *error)
 {
     json_t *plan = NULL, *verdict = NULL;
-    const json_t *twins = json_at(arguments, "twins");
-    specdrift_status status = specdrift_probe_fields(&plan, json_at(arguments, "crd"),
-                                                     json_at(arguments, "sample"), error);
+    const json_t *twins = dig(arguments, "twins");
+    specdrift_status status =
+        specdrift_probe_fields(&plan, dig(arguments, "crd"), dig(arguments, "sample"), error);
     status = status ? status
                     : specdrift_probe_judge(&verdict, json_array_get(json_array_get(twins, 0), 0),
-                                            json_at(arguments, "edited"), twins, true, NULL, error);
+                                            dig(arguments, "edited"), twins, true, NULL, error);
     json_decref(plan);
     json_decref(verdict);
     return status;

@@ -54,7 +54,7 @@ static json_t *random_init_containers(uint64_t *seed)
     json_t *container;
     json_array_foreach (list, i, container)
         json_object_update(container, yaml("{name: init-%s, restartPolicy: Always}",
-                                           json_string_value(json_at(container, "name"))));
+                                           json_string_value(dig(container, "name"))));
     return list;
 }
 
@@ -68,24 +68,24 @@ static json_t *random_deployment(uint64_t *seed)
 {
     json_t *deployment = deployment_with_pod(
         PICK(seed, "", "nodeSelector: {a: b}", "hostPID: true", "serviceAccountName: a"));
-    json_t *pod = json_at(deployment, "spec.template.spec");
+    json_t *pod = dig(deployment, "spec.template.spec");
     json_object_set_new(pod, "containers", random_entries(seed, random_container, false));
-    if (!json_array_size(json_at(pod, "containers")))
-        json_array_append(json_at(pod, "containers"), yaml("{name: a, image: i}"));
+    if (!json_array_size(dig(pod, "containers")))
+        json_array_append(dig(pod, "containers"), yaml("{name: a, image: i}"));
     json_object_set_new(pod, "initContainers", random_init_containers(seed));
     json_object_set_new(pod, "volumes", random_entries(seed, random_volume, false));
     json_object_update(
-        json_at(deployment, "spec"),
+        dig(deployment, "spec"),
         yaml("{%s}", PICK(seed, "", "replicas: 0", "replicas: 1", "strategy: {type: Recreate}",
                           "strategy: {rollingUpdate: {maxSurge: 2}}")));
-    json_object_update(json_at(deployment, "metadata"),
+    json_object_update(dig(deployment, "metadata"),
                        yaml("{%s}", PICK(seed, "", "labels: {a: b}", "labels: {a/b: ''}")));
     return deployment;
 }
 
 static json_t *patch_of(const json_t *report)
 {
-    return json_at(first_entry(report), "patch");
+    return dig(first_entry(report), "patch");
 }
 
 static void an_object_never_drifts_from_itself(void **state)
@@ -112,8 +112,8 @@ static void a_patch_converges(void **state)
 static size_t count_in(const json_t *object, const char *word)
 {
     size_t count = 0;
-    for (const char *at = kept_text(json_dumps(json_at(object, "spec"), 0));
-         (at = strstr(at, word)); at++)
+    for (const char *at = kept_text(json_dumps(dig(object, "spec"), 0)); (at = strstr(at, word));
+         at++)
         count++;
     return count;
 }
@@ -123,20 +123,18 @@ static void what_others_added_survives_a_patch(void **state)
     for (uint64_t round = 0, seed = 3; round < ROUNDS; round++, release_kept(state)) {
         json_t *desired = random_deployment(&seed);
         json_t *live = random_deployment(&seed);
-        json_t *pod = json_at(live, "spec.template.spec");
+        json_t *pod = dig(live, "spec.template.spec");
         json_t *shared = yaml("{name: shared, env: [{name: OLD}]}");
-        json_array_append(json_at(desired, "spec.template.spec.containers"),
-                          yaml("{name: shared}"));
-        json_array_append(json_at(pod, "containers"), shared);
+        json_array_append(dig(desired, "spec.template.spec.containers"), yaml("{name: shared}"));
+        json_array_append(dig(pod, "containers"), shared);
         with_manager(live, "operator", kept(json_deep_copy(live)));
-        json_array_insert(json_at(shared, "env"), random_below(&seed, 2), yaml("{name: stranger}"));
-        json_object_set(json_at(live, "spec.template.metadata"), "annotations",
-                        yaml("{stranger: x}"));
+        json_array_insert(dig(shared, "env"), random_below(&seed, 2), yaml("{name: stranger}"));
+        json_object_set(dig(live, "spec.template.metadata"), "annotations", yaml("{stranger: x}"));
         for (const char *const *list =
                  (const char *[]){"containers", "initContainers", "volumes", NULL};
              *list; list++)
-            json_array_insert(json_at(pod, *list),
-                              random_below(&seed, json_array_size(json_at(pod, *list)) + 1),
+            json_array_insert(dig(pod, *list),
+                              random_below(&seed, json_array_size(dig(pod, *list)) + 1),
                               yaml("{name: stranger}"));
         const json_t *after = patched(live, patch_of(compare_with(desired, live, false, NULL)));
         assert_int_equal(count_in(after, "stranger"), 5);
@@ -157,7 +155,7 @@ static void judge(Subject *subject, const char *changed)
     specdrift_report *report;
     specdrift_error error;
     options.strict = true;
-    options.params = json_at(subject->pair->expectation, "params");
+    options.params = dig(subject->pair->expectation, "params");
     if (specdrift_check(&report, subject->spec, subject->pair->resource, subject->pair->objects,
                         &options, &error) == SPECDRIFT_OK)
         subject->judged++;

@@ -83,7 +83,7 @@ static const char *judged(const json_t *recording, json_t *first, json_t *second
 
 static json_t *first_object(const json_t *recording)
 {
-    return json_array_get(json_at(recording, "objects"), 0);
+    return json_array_get(dig(recording, "objects"), 0);
 }
 
 static void only_the_words_that_differ_between_the_runs_are_unchecked(void **state)
@@ -97,7 +97,7 @@ static void only_the_words_that_differ_between_the_runs_are_unchecked(void **sta
         {"a\\nb", "b\\na", "a\nb"},
         {"on 2025-03-01", "on 2025-03-01", "on ((unchecked: it records history))"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(
             text_at(first_object(recorded(settings(cases[i][0]), settings(cases[i][1]), GIVEN)),
                     "data.ini"),
@@ -185,7 +185,7 @@ static const char *action_on(json_t *leftover, const char *facts, const char *re
     json_t *recording =
         made(shelf("spec: {title: tales}"), trials_of(fresh, fresh, facts, status), true);
     json_t *report = checked(recording, "spec: {title: tales}", list_of(settings("a"), leftover));
-    return text_at(json_array_get(json_at(report, "objects"), 1), "action");
+    return text_at(json_array_get(dig(report, "objects"), 1), "action");
 }
 
 static void an_object_is_left_over_only_if_the_fresh_run_would_have_made_it_by_now(void **state)
@@ -200,7 +200,7 @@ static void an_object_is_left_over_only_if_the_fresh_run_would_have_made_it_by_n
     assert_string_equal(
         action_on(owned("v1", "PersistentVolumeClaim", "a", "spec: {}"), "", "True"), "none");
     assert_string_equal(action_on(owned("batch/v1", "Job", "old", "spec: {}"), "", "True"), "");
-    json_object_del(json_at(map, "metadata"), "managedFields");
+    json_object_del(dig(map, "metadata"), "managedFields");
     assert_string_equal(action_on(with_manager(map, "kubectl", yaml("{data: {}}")), "", "True"),
                         "none");
 }
@@ -283,7 +283,7 @@ static void a_recording_is_the_same_whatever_the_password(void **state)
         "url: 'postgres://app:%@db/shelf'",
         "ini: \"size = 2\\npassword = %\"",
     };
-    for (size_t i = 0; i < LENGTH_OF(patterns); i++) {
+    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
         json_t *recording = recorded_with(patterns[i], "hunter2-x");
         assert_json(recorded_with(patterns[i], "tr0ub4dor-3"), recording);
         json_t *report =
@@ -300,7 +300,7 @@ static void a_change_beside_a_password_still_voids_a_recording(void **state)
         {"ini: \"size = 2\\npassword = %\"", "ini: \"size = 3\\npassword = %\""},
         {"password: %", "size: 1, password: %"},
     };
-    for (size_t i = 0; i < LENGTH_OF(pairs); i++) {
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
         json_t *report = checked(recorded_with(pairs[i][0], "hunter2-x"),
                                  spec_from(pairs[i][1], "hunter2-x"), objects_for("hunter2-x"));
         assert_string_equal(text_at(report, "verdict"), "unchecked");
@@ -311,11 +311,11 @@ static void the_generation_tells_that_a_password_may_have_changed(void **state)
 {
     (void)state;
     json_t *resource = shelf("spec: {password: hunter2-x}"), *objects = objects_for("hunter2-x");
-    json_object_update(json_at(resource, "metadata"), yaml("{uid: a, generation: 1}"));
+    json_object_update(dig(resource, "metadata"), yaml("{uid: a, generation: 1}"));
     json_t *recording = made(resource, trials_of(objects, objects, GIVEN, ""), true);
     for (int generation = 1; generation <= 2; generation++) {
         specdrift_report *report;
-        json_object_update(json_at(resource, "metadata"), yaml("{generation: %d}", generation));
+        json_object_update(dig(resource, "metadata"), yaml("{generation: %d}", generation));
         assert_int_equal(
             specdrift_recording_check(&report, recording, resource, objects, NULL, NULL), 0);
         assert_string_equal(text_at(report_json(report), "verdict"),
@@ -330,7 +330,7 @@ static void a_recording_is_void_once_the_spec_or_an_input_changes(void **state)
                                                         "metadata: {name: tales}, data: {a: b}}"));
     json_t *recording = recorded(settings("a"), settings("a"), old);
     const char *same = "spec: {title: tales}";
-    json_t *live = list_of(settings("a"), json_array_get(json_at(yaml("{%s}", old), "inputs"), 0));
+    json_t *live = list_of(settings("a"), json_array_get(dig(yaml("{%s}", old), "inputs"), 0));
     assert_string_equal(text_at(checked(recording, same, live), "verdict"), "in-sync");
     assert_string_equal(text_at(checked(recording, "spec: {title: other}", live), "verdict"),
                         "unchecked");
@@ -352,11 +352,11 @@ static specdrift_status make_and_check(const void *arguments, specdrift_error *e
 {
     json_t *recording;
     specdrift_report *report = NULL;
-    const json_t *resource = json_at(arguments, "resource");
+    const json_t *resource = dig(arguments, "resource");
     specdrift_status status =
-        specdrift_recording_make(&recording, resource, json_at(arguments, "trials"), true, error);
+        specdrift_recording_make(&recording, resource, dig(arguments, "trials"), true, error);
     if (status == SPECDRIFT_OK)
-        status = specdrift_recording_check(&report, recording, resource, json_at(arguments, "live"),
+        status = specdrift_recording_check(&report, recording, resource, dig(arguments, "live"),
                                            NULL, error);
     specdrift_report_free(report);
     json_decref(recording);
@@ -380,7 +380,8 @@ static void failed_allocations_are_survived_with_real_secrets(void **state)
     json_t *objects = list_of(settings("up"), NULL);
     json_t *trials = trials_of(objects, objects,
                                "unread: [some Site], withoutScrambling: [], "
-                               "secrets: [{apiVersion: v1, kind: Secret, data: {a: Yg==}}]", "");
+                               "secrets: [{apiVersion: v1, kind: Secret, data: {a: Yg==}}]",
+                               "");
     fail_each_allocation(make_and_check,
                          kept(json_pack("{sOsOsO}", "resource", shelf("spec: {title: tales}"),
                                         "trials", trials, "live", objects)),
@@ -414,10 +415,10 @@ static void an_image_is_asked_for_only_by_its_whole_name_or_tag(void **state)
         {"spec: {image: 'example.com/shelf:0.9'}", "changed"},
     };
     json_t *live = list_of(server("", "image: 'mirror.example/shelf:7'"), NULL);
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         json_t *recording =
             recorded_for(shelf(cases[i][0]), server("", "image: 'example.com/shelf:0.9'"), "");
-        assert_true(has_prefix(summary_of(checked(recording, cases[i][0], live)), cases[i][1]));
+        assert_true(starts_with(summary_of(checked(recording, cases[i][0], live)), cases[i][1]));
     }
 }
 
@@ -425,7 +426,7 @@ static void what_came_from_a_label_that_has_changed_is_unchecked(void **state)
 {
     (void)state;
     json_t *labelled = shelf("spec: {title: tales}");
-    json_object_set(json_at(labelled, "metadata"), "labels", yaml("{team: blue}"));
+    json_object_set(dig(labelled, "metadata"), "labels", yaml("{team: blue}"));
     json_t *recording = recorded_for(labelled, server("owner: blue", "image: a"), GIVEN);
     assert_string_equal(judged(recording, server("", "image: a"), NULL),
                         "unchecked spec.template.metadata.annotations.owner");
@@ -436,8 +437,7 @@ static void what_came_from_a_label_that_has_changed_is_unchecked(void **state)
 static json_t *judge_both_ways(json_t *fresh, json_t *live, const char *spec, bool *is_drift)
 {
     json_t *recording = recorded_for(shelf(spec), fresh, GIVEN), *verdict;
-    *is_drift =
-        json_is_true(json_at(checked(recording, spec, list_of(live, NULL)), "needsUpdating"));
+    *is_drift = json_is_true(dig(checked(recording, spec, list_of(live, NULL)), "needsUpdating"));
     const char *form = "{sOs[O]}";
     assert_int_equal(specdrift_probe_judge(
                          &verdict, kept(json_pack(form, "resource", shelf(spec), "objects", fresh)),
@@ -452,11 +452,11 @@ static void assert_drift(json_t *fresh, json_t *live, const char *spec, bool is_
 {
     bool is_drift;
     json_t *verdict = judge_both_ways(fresh, live, spec, &is_drift);
-    if (is_drift != is_expected || json_array_size(json_at(verdict, "objects")) != is_expected)
+    if (is_drift != is_expected || json_array_size(dig(verdict, "objects")) != is_expected)
         fail_msg("the audit says %d, and the probe %s, of %s", is_drift,
                  kept_text(json_dumps(verdict, 0)), kept_text(json_dumps(live, 0)));
-    assert_true(is_drift || json_array_size(json_at(verdict, "undecided")) ||
-                json_array_size(json_at(verdict, "unchecked")));
+    assert_true(is_drift || json_array_size(dig(verdict, "undecided")) ||
+                json_array_size(dig(verdict, "unchecked")));
 }
 
 static void history_is_told_by_whole_words_and_never_comes_from_the_resource(void **state)
@@ -480,7 +480,7 @@ static void history_is_told_by_whole_words_and_never_comes_from_the_resource(voi
         {"config-hash", "b", "a", "{annotations: {config-hash: b}}", true},
         {"expires", "2031-01-01", "2030-01-01", "{until: '2031-01-01'}", true},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_drift(
             server(kept_text(xprintf("%s: '%s'", cases[i].name, cases[i].fresh)), "image: a"),
             server(kept_text(xprintf("%s: '%s'", cases[i].name, cases[i].live)), "image: a"),
@@ -515,10 +515,10 @@ static void only_whole_lines_and_items_may_change_places(void **state)
           {"cp, a, b", "cp, b, a", true},
           {"--a, b", "--a b", true},
       };
-    for (size_t i = 0; i < LENGTH_OF(texts); i++)
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
         assert_drift(settings(texts[i].fresh), settings(texts[i].live), "spec: {}",
                      texts[i].is_drift);
-    for (size_t i = 0; i < LENGTH_OF(lists); i++)
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
         assert_drift(server("", kept_text(xprintf("args: [%s]", lists[i].fresh))),
                      server("", kept_text(xprintf("args: [%s]", lists[i].live))), "spec: {}",
                      lists[i].is_drift);
@@ -547,8 +547,8 @@ static void a_given_variable_decides_only_the_values_that_repeat_it(void **state
     assert_string_equal(
         judged(recorded(fresh, fresh, "environment: {IMAGE: 'example.com/shelf:2'}"), live, NULL),
         "changed containers[server].image");
-    assert_null(json_at(recorded(fresh, fresh, "environment: {DB_PASSWORD: server}"),
-                        "sandbox.givenValues"));
+    assert_null(
+        dig(recorded(fresh, fresh, "environment: {DB_PASSWORD: server}"), "sandbox.givenValues"));
 }
 
 int main(void)

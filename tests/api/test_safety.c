@@ -17,7 +17,7 @@ static const char *messages_of(const json_t *report)
     Buffer messages = {0};
     size_t i;
     const json_t *finding;
-    json_array_foreach (json_at(first_entry(report), "findings"), i, finding)
+    json_array_foreach (dig(first_entry(report), "findings"), i, finding)
         buffer_printf(&messages, "%s; ", text_at(finding, "message"));
     return messages.length ? kept_text(messages.bytes) : "";
 }
@@ -25,7 +25,7 @@ static const char *messages_of(const json_t *report)
 static void assert_withheld(const json_t *report, const char *message)
 {
     assert_contains(messages_of(report), message);
-    assert_null(json_at(first_entry(report), "patch"));
+    assert_null(dig(first_entry(report), "patch"));
 }
 
 static void a_container_keeps_its_patch_from_conflicting_fields(void **state)
@@ -43,7 +43,7 @@ static void a_container_keeps_its_patch_from_conflicting_fields(void **state)
         {"resources: {limits: {a/gpu: 2}}", "resources: {limits: {a/gpu: 1}, requests: {a/gpu: 1}}",
          "must equal its limit"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_withheld(beside_hand_edits(deployment_with_container(cases[i][0]),
                                           deployment_with_container(cases[i][1])),
                         cases[i][2]);
@@ -68,7 +68,7 @@ static void a_pod_keeps_its_patch_from_conflicting_fields(void **state)
         {"containers: [{name: c, securityContext: {runAsUser: 1}}]",
          "containers: [{name: c}], os: {name: windows}", "operating system"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_withheld(
             beside_hand_edits(deployment_with_pod(cases[i][0]), deployment_with_pod(cases[i][1])),
             cases[i][2]);
@@ -90,8 +90,8 @@ static void the_rest_of_a_patch_stays(void **state)
     const json_t *report = beside_hand_edits(
         deployment_with_container("args: [new], securityContext: {runAsNonRoot: true}"), live);
     assert_json(
-        json_at(patched(live, json_at(first_entry(report), "patch")), "spec"),
-        json_at(deployment_with_container("args: [new], securityContext: {runAsUser: 0}"), "spec"));
+        dig(patched(live, dig(first_entry(report), "patch")), "spec"),
+        dig(deployment_with_container("args: [new], securityContext: {runAsUser: 0}"), "spec"));
 }
 
 static void a_renamed_container_gets_no_twin(void **state)
@@ -101,7 +101,7 @@ static void a_renamed_container_gets_no_twin(void **state)
                                           "command: [serve]"};
     json_t *desired = deployment_with_pod("containers: [{name: c, image: 'hub:5000/a:1', "
                                           "ports: [{containerPort: 1}], command: [serve]}]");
-    for (size_t i = 0; i < LENGTH_OF(renamed); i++) {
+    for (size_t i = 0; i < COUNT_OF(renamed); i++) {
         json_t *live =
             deployment_with_pod(kept_text(xprintf("containers: [{name: x, %s}]", renamed[i])));
         assert_withheld(beside_hand_edits(desired, live), "x seems to be this one, renamed");
@@ -110,7 +110,7 @@ static void a_renamed_container_gets_no_twin(void **state)
                             "patch");
     }
     json_t *stranger = deployment_with_pod("containers: [{name: x, image: 'hub:5000/b:1'}]");
-    assert_non_null(json_at(first_entry(beside_hand_edits(desired, stranger)), "patch"));
+    assert_non_null(dig(first_entry(beside_hand_edits(desired, stranger)), "patch"));
 }
 
 static void a_container_stays_while_its_replacement_cannot_be_added(void **state)
@@ -147,7 +147,7 @@ static void a_claim_grows_only_if_it_can(void **state)
 {
     (void)state;
     json_t *desired = claim("2Gi", "fast", "Bound");
-    assert_non_null(json_at(
+    assert_non_null(dig(
         first_entry(compare_with(desired, claim("1Gi", "fast", "Bound"), false, NULL)), "patch"));
     assert_withheld(compare_with(desired, claim("1Gi", "fast", "Pending"), false, NULL),
                     "until it is bound");
@@ -170,11 +170,10 @@ static void a_patch_has_at_most_10000_operations(void **state)
     json_t *live = yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: b}}");
     json_t *desired = kept(json_deep_copy(live));
     for (int i = 0; i < 10000; i++)
-        json_object_set_new(json_at(desired, "data"), kept_text(xprintf("k%d", i)),
-                            json_string("v"));
+        json_object_set_new(dig(desired, "data"), kept_text(xprintf("k%d", i)), json_string("v"));
     const json_t *report = compare_with(desired, live, false, NULL);
-    assert_int_equal(json_array_size(json_at(first_entry(report), "patch")), 10000);
-    json_object_set_new(json_at(desired, "data"), "last", json_string("v"));
+    assert_int_equal(json_array_size(dig(first_entry(report), "patch")), 10000);
+    json_object_set_new(dig(desired, "data"), "last", json_string("v"));
     assert_withheld(compare_with(desired, live, false, NULL), "10,000 operations");
 }
 

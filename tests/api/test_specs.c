@@ -70,7 +70,7 @@ static void templates_expand(void **state)
         {"{a: '${pair(1, twice)}', b: '${any()}', c: '${any(7)}'}", "'n': 2",
          "{a: {l: 1, r: 4}, c: 7}"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         specdrift_spec *spec = load(kept_text(xprintf(
             "let: {twice: spec.n * 2}\nfragments: {'pair(l, r)': {l: '${l}', r: '${r}'}}\n" BOX,
             cases[i][0])));
@@ -78,7 +78,7 @@ static void templates_expand(void **state)
         assert_int_equal(
             specdrift_render(&rendering, spec, shelf(cases[i][1]), NULL, false, NULL, NULL), 0);
         specdrift_spec_free(spec);
-        assert_json(json_at(first_entry(kept(rendering)), "spec"), yaml("%s", cases[i][2]));
+        assert_json(dig(first_entry(kept(rendering)), "spec"), yaml("%s", cases[i][2]));
     }
 }
 
@@ -138,9 +138,9 @@ static void each_place_is_stated_absent_unknown_or_any(void **state)
          "unchecked containers[c].workingDir"},
         {"workingDir: '${live.metadata.name}'", "", "workingDir: web", ""},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const json_t *report = check_container(cases[i][0], cases[i][1], cases[i][2]);
-        if (json_at(report, "reason") || !equal(summary_of(report), cases[i][3]))
+        if (dig(report, "reason") || !same_text(summary_of(report), cases[i][3]))
             fail_msg("%s: \"%s\" %s", cases[i][0], summary_of(report), text_at(report, "reason"));
     }
 }
@@ -151,10 +151,10 @@ static void no_patch_adds_what_is_unknown(void **state)
     json_t *entry =
         first_entry(check_container("env: [{name: A, value: '${params.image}'}]", "", ""));
     assert_string_equal(text_at(entry, "action"), "manual");
-    assert_null(json_at(entry, "patch"));
+    assert_null(dig(entry, "patch"));
     entry = first_entry(
         check_container("env: [{name: A, value: \"x${unknown('not yet', 'z')}\"}]", "", ""));
-    assert_json(json_at(json_array_get(json_at(entry, "patch"), 1), "value"),
+    assert_json(dig(json_array_get(dig(entry, "patch"), 1), "value"),
                 yaml("[{name: A, value: xz}]"));
 }
 
@@ -170,10 +170,10 @@ static void a_finding_says_which_fields_ask_for_it(void **state)
         {"image: \"${spec.l.filter(i, i.k == 'b')[0].v}\"", "l: [{k: a}, {k: b, v: new}]",
          "['spec.l[1].v']"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         json_t *entry =
             first_entry(check_container(cases[i][0], cases[i][1], "image: old, args: [same]"));
-        assert_json(json_at(json_array_get(json_at(entry, "findings"), 0), "because"),
+        assert_json(dig(json_array_get(dig(entry, "findings"), 0), "because"),
                     yaml("%s", cases[i][2]));
     }
 }
@@ -192,7 +192,7 @@ static void a_field_of_the_wrong_type_is_named(void **state)
          "spec.a[1]: expected a map, found an integer", "/spec/a/1"},
         {"image: '${1 / 0}'", "", "the spec fails at /objects/0/", ""},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const json_t *report = check_container(cases[i][0], cases[i][1], "");
         assert_contains(text_at(report, "reason"), cases[i][2]);
         assert_string_equal(text_at(report, "pointer"), cases[i][3]);
@@ -208,7 +208,7 @@ static const char *actions_of(const json_t *report)
     size_t i;
     const json_t *entry;
     buffer_printf(&actions, "%s:", text_at(report, "verdict"));
-    json_array_foreach (json_at(report, "objects"), i, entry)
+    json_array_foreach (dig(report, "objects"), i, entry)
         buffer_printf(&actions, " %s %s", text_at(entry, "action"), text_at(entry, "name"));
     return kept_text(buffer_take(&actions));
 }
@@ -249,7 +249,7 @@ static void objects_pair_by_name_and_belong_by_uid(void **state)
         {"names: [a], paused: true, bad: true", "", true, "skipped:"},
         {"names: [a], bad: true", "", true, "blocked:"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(actions_of(check(spec, cases[i].fields, yaml("[%s]", cases[i].objects),
                                              cases[i].complete)),
                             cases[i].actions);
@@ -302,7 +302,7 @@ static void a_sensitive_value_is_secret_wherever_it_lands_or_once_landed(void **
          "env: [{name: A, value: hunter2}]"},
         {"args: '${spec.list.map(i, i.pin)}'", "list: [{pin: hunter2}]", "args: [hunter3]"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         specdrift_spec *spec =
             load(with_container("sensitive: [spec.db.pin, 'spec.list[*].pin']", cases[i][0]));
         specdrift_report *report;
@@ -343,7 +343,7 @@ static void a_bad_spec_is_refused_with_its_place(void **state)
         {"inputs: {'a(b)': {apiVersion: v1, kind: Pod}}\n" WEB "}", "/inputs/a(b)", "no arguments"},
         {"skip: [{reason: r}]\n" WEB "}", "/skip/0", "\"if\" is missing"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         specdrift_spec *spec;
         specdrift_error error;
         assert_int_equal(specdrift_spec_load(&spec, yaml(HEADING "%s", cases[i][0]), &error),
@@ -378,7 +378,7 @@ static void lint_follows_fields_through_names_and_loops(void **state)
         {"['${spec.count}', {$each: spec.books, $as: b, $then: '${b.title}${b.year}'}]", ""},
         {"['${spec.books}']", "spec.count reaches nothing"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         specdrift_spec *spec =
             load(kept_text(xprintf("let: {titleOf(book): book.title}\n" BOX, cases[i][0])));
         json_t *problems;
@@ -417,7 +417,7 @@ static void a_mount_waits_for_a_volume_that_is_not_known(void **state)
               "", kept(json_pack("[O]", deployment_with_container("volumeMounts: []"))), false);
     assert_string_equal(summary_of(report),
                         "missing containers[c].volumeMounts[/v]; missing volumes[v]");
-    assert_null(json_at(first_entry(report), "patch"));
+    assert_null(dig(first_entry(report), "patch"));
 }
 
 static void a_restart_that_may_lose_data_counts_as_one_that_does(void **state)
@@ -427,8 +427,8 @@ static void a_restart_that_may_lose_data_counts_as_one_that_does(void **state)
         check("params: {store: }\n" WEB "$restartLosesData: \"params.store == 'memory'\", "
               "spec: {template: {spec: {containers: [{name: c, image: b}]}}}}",
               "", kept(json_pack("[O]", deployment_with_container("image: a"))), false);
-    assert_true(json_is_true(
-        json_at(json_array_get(json_at(first_entry(report), "findings"), 0), "destructive")));
+    assert_true(
+        json_is_true(dig(json_array_get(dig(first_entry(report), "findings"), 0), "destructive")));
 }
 
 static json_t *check_unwanted_claim(const char *metadata)
@@ -447,8 +447,7 @@ static void a_left_over_claim_holds_data_and_is_no_drift_once_it_is_going(void *
     (void)state;
     json_t *entry = first_entry(check_unwanted_claim(""));
     assert_string_equal(text_at(entry, "action"), "delete");
-    assert_true(
-        json_is_true(json_at(json_array_get(json_at(entry, "findings"), 0), "destructive")));
+    assert_true(json_is_true(dig(json_array_get(dig(entry, "findings"), 0), "destructive")));
     entry = first_entry(check_unwanted_claim("deletionTimestamp: '2025-01-01T00:00:00Z'"));
     assert_string_equal(text_at(entry, "action"), "none");
 }
@@ -464,7 +463,7 @@ static void the_text_around_holes_is_compared(void **state)
          "changed containers[c].workingDir"},
         {"{$json: 'not ${any()}'}", "not JSON", ""},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(
             summary_of(check_container(kept_text(xprintf("workingDir: %s", cases[i][0])), "",
                                        kept_text(xprintf("workingDir: %s", cases[i][1])))),
@@ -487,7 +486,7 @@ static void an_object_that_cannot_be_told_is_unchecked(void **state)
         "metadata: {name: '${params.names}'}",
         "metadata: {name: web}",
     };
-    for (size_t i = 0; i < LENGTH_OF(objects); i++) {
+    for (size_t i = 0; i < COUNT_OF(objects); i++) {
         json_t *report =
             check(kept_text(xprintf(
                       "params: {names: }\nobjects: [{apiVersion: apps/v1, kind: Deployment, %s}]",

@@ -53,7 +53,7 @@ static void each_call_answers(void **state)
         {"call: compare, live: {}, desire: {}", "did you mean \"desired\""},
         {"call: other", "there is no call"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_contains(call(kept_text(json_dumps(yaml("{%s}", cases[i][0]), 0))), cases[i][1]);
     assert_contains(call("{\n\"call\""), "line 2");
 }

@@ -21,7 +21,7 @@ static bool passes(const specdrift_spec *spec, const Pair *pair)
     json_t *expectation = json_deep_copy(pair->expectation);
     json_t *outcome;
     specdrift_fixture_run(&outcome, spec, resource, objects, expectation, NULL);
-    bool passed = outcome && !json_array_size(json_at(outcome, "failures"));
+    bool passed = outcome && !json_array_size(dig(outcome, "failures"));
     json_decref(outcome);
     json_decref(expectation);
     json_decref(objects);
@@ -35,7 +35,7 @@ static void *work(void *context)
     const char *name = text_at(specdrift_spec_document(worker->spec), "name");
     for (int round = 0; round < ROUNDS; round++)
         for (const Pair *pair = worker->pairs; pair->folder; pair++)
-            if (equal(pair->spec_name, name))
+            if (same_text(pair->spec_name, name))
                 ++*(passes(worker->spec, pair) ? &worker->passed : &worker->failed);
     return NULL;
 }

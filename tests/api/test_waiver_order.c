@@ -31,7 +31,7 @@ static json_t *random_waiver(uint64_t *seed, const char *reason, bool *fits)
 {
     json_t *waiver = json_pack("{ss}", "reason", reason);
     *fits = true;
-    for (size_t i = 0; i < LENGTH_OF(keys); i++) {
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
         size_t choice = random_below(seed, keys[i].count);
         if (i > 0 && random_below(seed, 2))
             continue;
@@ -45,8 +45,7 @@ static const char *reason_given(const specdrift_options *options)
 {
     specdrift_report *report;
     assert_int_equal(specdrift_compare(&report, service("http"), service("web"), options, NULL), 0);
-    return text_at(json_array_get(json_at(first_entry(report_json(report)), "notes"), 0),
-                   "message");
+    return text_at(json_array_get(dig(first_entry(report_json(report)), "notes"), 0), "message");
 }
 
 static void the_first_waiver_that_fits_gives_its_reason(void **state)
@@ -61,7 +60,7 @@ static void the_first_waiver_that_fits_gives_its_reason(void **state)
         for (int i = 0; i < WAIVERS; i++) {
             bool fits;
             const char *reason = kept_text(xprintf("reason %d", i));
-            json_array_append_new(json_at(halves[i >= WAIVERS / 2], "waivers"),
+            json_array_append_new(dig(halves[i >= WAIVERS / 2], "waivers"),
                                   random_waiver(&seed, reason, &fits));
             expected = fits && !*expected ? reason : expected;
         }

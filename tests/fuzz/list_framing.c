@@ -44,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Buffer pieces = {0};
     bool read = read_in_pieces(bytes, size, size, &whole);
     read_in_pieces(bytes, size, 1 + size % 11, &pieces);
-    require(equal(whole.bytes, pieces.bytes));
+    require(same_text(whole.bytes, pieces.bytes));
 
     /* jansson overlooks a NUL after a number, and repeated items are refused on purpose. */
     json_t *parsed = json_loadb(bytes, size, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, NULL);

@@ -20,7 +20,7 @@ static bool check_object(const RawObject *object, void *context, Failure *failur
 
 static void check_complaint(const char *message, void *complained)
 {
-    require(has_prefix(message, "input:"));
+    require(starts_with(message, "input:"));
     *(bool *)complained = true;
 }
 

@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *whole = events_of((const char *)data, size, size);
     char *cut = events_of((const char *)data, size, 1 + size % 7);
-    if (!equal(whole, cut))
+    if (!same_text(whole, cut))
         abort();
     free(whole);
     free(cut);

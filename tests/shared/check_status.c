@@ -30,24 +30,25 @@ static void check_health(Tally *tally, const json_t *line)
 {
     const char *expected = text_at(line, "status");
     json_t *health;
-    specdrift_health(&health, json_at(line, "object"), time(NULL), NULL);
-    count(tally,
-          equal(text_at(health, "status"), equal(expected, "error") ? "Unknown" : expected) &&
-              *text_at(health, "message"),
-          text_at(line, "name"), health);
+    specdrift_health(&health, dig(line, "object"), time(NULL), NULL);
+    count(
+        tally,
+        same_text(text_at(health, "status"), same_text(expected, "error") ? "Unknown" : expected) &&
+            *text_at(health, "message"),
+        text_at(line, "name"), health);
     json_decref(health);
 }
 
 /* The server warns of all that is pruned, except for what the storage version prunes. */
 static bool pruned_as_warned(const json_t *predicted, const json_t *recorded)
 {
-    const json_t *pruned = json_at(predicted, "pruned");
-    const json_t *warnings = json_at(recorded, "warnings");
+    const json_t *pruned = dig(predicted, "pruned");
+    const json_t *warnings = dig(recorded, "warnings");
     size_t warned = 0;
     for (size_t i = 0; i < json_array_size(pruned); i++) {
         char *warning =
             xprintf("unknown field \"%s\"", json_string_value(json_array_get(pruned, i)));
-        warned += equal(warning, json_string_value(json_array_get(warnings, warned)));
+        warned += same_text(warning, json_string_value(json_array_get(warnings, warned)));
         free(warning);
     }
     bool by_storage = strstr(text_at(predicted, "message"), "storage version") != NULL;
@@ -57,9 +58,9 @@ static bool pruned_as_warned(const json_t *predicted, const json_t *recorded)
 static bool call_agrees(const json_t *prediction, const json_t *line, const char *call)
 {
     static const char *const keys[] = {"code", "storedStatus", "generationBumped"};
-    const json_t *predicted = json_at(prediction, call);
-    const json_t *recorded = json_at(line, call);
-    for (size_t i = 0; i < LENGTH_OF(keys); i++)
+    const json_t *predicted = dig(prediction, call);
+    const json_t *recorded = dig(line, call);
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (!json_equal(json_object_get(predicted, keys[i]), json_object_get(recorded, keys[i])))
             return false;
     return pruned_as_warned(predicted, recorded);
@@ -68,7 +69,7 @@ static bool call_agrees(const json_t *prediction, const json_t *line, const char
 static void check_write(Tally *tally, const json_t *line)
 {
     json_t *prediction;
-    specdrift_status_predict(&prediction, json_at(line, "crd"), json_at(line, "resource"), NULL);
+    specdrift_status_predict(&prediction, dig(line, "crd"), dig(line, "resource"), NULL);
     count(tally,
           call_agrees(prediction, line, "update") && call_agrees(prediction, line, "updateStatus"),
           text_at(line, "name"), prediction);
@@ -121,7 +122,7 @@ static json_t *first_version(const json_t *crd, const json_t *shipped)
 {
     json_t *diagnosis;
     specdrift_crd_diagnose(&diagnosis, crd, shipped, NULL);
-    json_t *version = json_incref(json_array_get(json_at(diagnosis, "versions"), 0));
+    json_t *version = json_incref(json_array_get(dig(diagnosis, "versions"), 0));
     json_decref(diagnosis);
     return version;
 }
@@ -131,9 +132,9 @@ static const json_t *told(const json_t *version, const Story *story)
 {
     size_t index;
     const json_t *problem;
-    json_array_foreach (json_at(version, "problems"), index, problem)
-        if (equal(text_at(problem, "code"), story->code) &&
-            strstr(text_at(problem, "message"), story->words) && json_at(problem, "patch"))
+    json_array_foreach (dig(version, "problems"), index, problem)
+        if (same_text(text_at(problem, "code"), story->code) &&
+            strstr(text_at(problem, "message"), story->words) && dig(problem, "patch"))
             return problem;
     return NULL;
 }
@@ -145,16 +146,17 @@ static void check_story(Tally *tally, const char *folder, const Story *story)
     json_t *faulty = first_version(before, NULL);
     json_t *outdated = first_version(before, after);
     json_t *mended = first_version(after, NULL);
-    count(tally, told(faulty, story) && equal(text_at(faulty, "statusWrite"), story->call_before),
+    count(tally,
+          told(faulty, story) && same_text(text_at(faulty, "statusWrite"), story->call_before),
           story->project, faulty);
-    count(tally, equal(text_at(told(outdated, story), "severity"), "error"), story->project,
+    count(tally, same_text(text_at(told(outdated, story), "severity"), "error"), story->project,
           outdated);
     count(tally,
-          equal(text_at(mended, "statusWrite"), "updateStatus") &&
-              json_array_size(json_at(mended, "problems")) == 0,
+          same_text(text_at(mended, "statusWrite"), "updateStatus") &&
+              json_array_size(dig(mended, "problems")) == 0,
           story->project, mended);
     json_t *all[] = {before, after, faulty, outdated, mended};
-    for (size_t i = 0; i < LENGTH_OF(all); i++)
+    for (size_t i = 0; i < COUNT_OF(all); i++)
         json_decref(all[i]);
 }
 
@@ -167,7 +169,7 @@ static bool check_stories(const char *folder)
         {"knative", "no-status-subresource", "Only Update can write", "update"},
     };
     Tally tally = {0};
-    for (size_t i = 0; i < LENGTH_OF(stories); i++)
+    for (size_t i = 0; i < COUNT_OF(stories); i++)
         check_story(&tally, folder, &stories[i]);
     return summarise("crds", tally);
 }

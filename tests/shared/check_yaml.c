@@ -14,16 +14,16 @@ static void ignore(const char *message, void *context)
 
 static bool passes(const json_t *recorded)
 {
-    const json_t *yaml = json_at(recorded, "yaml");
+    const json_t *yaml = dig(recorded, "yaml");
     if (!json_is_string(yaml))
         return false;
     json_t *objects = json_array();
     bool read = manifest_read_bytes("case.yaml", json_string_value(yaml), json_string_length(yaml),
                                     &(ManifestReader){collect, ignore, objects});
     bool same = read && json_array_size(objects) == 1 &&
-                json_equal(json_array_get(objects, 0), json_at(recorded, "json"));
+                json_equal(json_array_get(objects, 0), dig(recorded, "json"));
     json_decref(objects);
-    return json_at(recorded, "error") ? !read : same;
+    return dig(recorded, "error") ? !read : same;
 }
 
 int main(int argc, char **argv)

@@ -46,7 +46,7 @@ static void print_reply(Reply reply, json_t *result, const Failure *failure)
 
 static bool print_object(const char *event, const RawObject *object, const Job *job)
 {
-    if (json_is_true(json_at(job->command, "quiet")))
+    if (json_is_true(dig(job->command, "quiet")))
         return true;
     print_line(json_pack("{s:s, s:s, s:s, s:o?}", "event", event, "kind", object->kind, "name",
                          object->name, "object", raw_object_parse(object, true, &(Failure){0})));
@@ -92,7 +92,7 @@ static Reply do_get(Job *job)
 static Reply do_patch(Job *job)
 {
     return client_patch(job->client, &job->target, text_at(job->command, "patch"),
-                        json_is_true(json_at(job->command, "dryRun")), &job->result, &job->failure);
+                        json_is_true(dig(job->command, "dryRun")), &job->result, &job->failure);
 }
 
 static Reply do_list(Job *job)
@@ -125,8 +125,8 @@ static void *run_job(void *context)
     Job job = *(const Job *)context;
     Reply reply = REPLY_FAILED;
     failed(&job.failure, "no such command");
-    for (size_t i = 0; i < LENGTH_OF(actions); i++)
-        if (equal(actions[i].name, text_at(job.command, "do")))
+    for (size_t i = 0; i < COUNT_OF(actions); i++)
+        if (same_text(actions[i].name, text_at(job.command, "do")))
             reply = actions[i].run(&job);
     print_reply(reply, job.result, &job.failure);
     return NULL;
@@ -142,10 +142,10 @@ static void run_command(const ClientOptions *options, Client *client, const json
         .namespace = text_at(command, "namespace"),
         .name = text_at(command, "name"),
         .label_selector = text_at(command, "labels"),
-        .metadata_only = json_is_true(json_at(command, "metadataOnly")),
+        .metadata_only = json_is_true(dig(command, "metadataOnly")),
     };
     pthread_t others[MAX_THREADS];
-    json_int_t wanted = json_integer_value(json_at(command, "threads"));
+    json_int_t wanted = json_integer_value(dig(command, "threads"));
     int started = 0;
     while (started + 1 < wanted && started < MAX_THREADS &&
            pthread_create(&others[started], NULL, run_job, &job) == 0)

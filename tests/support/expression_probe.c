@@ -29,7 +29,7 @@ static json_t *evaluate(Pool *pool, const void *request)
 {
     Definition spec = {.name = "spec", .compute = compute_spec};
     const Expr *expr = expr_parse(&(Scope){pool, &spec, 1}, text_at(request, "expression"), "");
-    Eval eval = {.pool = pool, .host = json_at(request, "spec")};
+    Eval eval = {.pool = pool, .host = dig(request, "spec")};
     eval_reset(&eval, 1);
     return pack(pool, "{sO?}", "value", as_json(pool, eval_expr(&eval, expr, NULL)));
 }

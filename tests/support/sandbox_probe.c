@@ -27,31 +27,31 @@ static json_t *describe_wait(Trial *trial, double patience)
 static json_t *run(Sandbox *sandbox, Trial **trial, const json_t *command, Failure *failure)
 {
     const char *action = text_at(command, "do");
-    const json_t *object = json_at(command, "object");
-    if (equal(action, "open")) {
+    const json_t *object = dig(command, "object");
+    if (same_text(action, "open")) {
         trial_close(*trial);
-        *trial = trial_open(sandbox, json_string_value(json_at(command, "namespace")), failure);
+        *trial = trial_open(sandbox, json_string_value(dig(command, "namespace")), failure);
         return *trial ? json_string(trial_namespace(*trial)) : NULL;
     }
-    if (equal(action, "start"))
+    if (same_text(action, "start"))
         return trial_start_operator(*trial, failure) ? json_true() : NULL;
-    if (equal(action, "create"))
+    if (same_text(action, "create"))
         return trial_create(*trial, object, failure);
-    if (equal(action, "patch"))
-        return trial_patch(*trial, object, json_at(command, "patch"), failure);
-    if (equal(action, "wait"))
-        return describe_wait(*trial, json_number_value(json_at(command, "patience")));
-    if (equal(action, "make up storage")) {
+    if (same_text(action, "patch"))
+        return trial_patch(*trial, object, dig(command, "patch"), failure);
+    if (same_text(action, "wait"))
+        return describe_wait(*trial, json_number_value(dig(command, "patience")));
+    if (same_text(action, "make up storage")) {
         sandbox_make_up_storage(sandbox);
         return json_true();
     }
-    if (equal(action, "limit nodes")) {
+    if (same_text(action, "limit nodes")) {
         trial_limit_nodes(*trial);
         return json_true();
     }
-    if (equal(action, "reset"))
+    if (same_text(action, "reset"))
         return json_boolean(trial_reset(*trial));
-    return trial_objects(*trial, json_at(command, "given") ? OBJECTS_GIVEN : OBJECTS_DERIVED);
+    return trial_objects(*trial, dig(command, "given") ? OBJECTS_GIVEN : OBJECTS_DERIVED);
 }
 
 static void answer(json_t *result, const Failure *failure)
@@ -70,7 +70,7 @@ static void serve(Sandbox *sandbox)
     json_t *command;
     while (!*sandbox_stop_flag() && (command = json_loadf(stdin, JSON_DISABLE_EOF_CHECK, NULL))) {
         Failure failure;
-        Trial **trial = &trials[json_integer_value(json_at(command, "trial")) % MAX_TRIALS];
+        Trial **trial = &trials[json_integer_value(dig(command, "trial")) % MAX_TRIALS];
         answer(run(sandbox, trial, command, &failure), &failure);
         json_decref(command);
     }
@@ -85,10 +85,10 @@ int main(int argc, char **argv)
     json_t *crds = manifest_load(argv[1], &failure);
     SandboxOptions options = {crds, .environment = variables};
     int at = 2;
-    for (size_t count = 0; at < argc && !equal(argv[at], "--"); at++) {
-        if (equal(argv[at], "--root"))
+    for (size_t count = 0; at < argc && !same_text(argv[at], "--"); at++) {
+        if (same_text(argv[at], "--root"))
             options.root = argv[++at];
-        else if (equal(argv[at], "--env") && count < MAX_VARIABLES)
+        else if (same_text(argv[at], "--env") && count < MAX_VARIABLES)
             variables[count++] = argv[++at];
         else
             options.no_isolation = true;

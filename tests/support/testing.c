@@ -76,13 +76,12 @@ json_t *patched(const json_t *object, const json_t *patch)
 
 static const char *entry_key_of(const char *list, const json_t *entry)
 {
-    if (equal(list, "volumeMounts"))
-        return dumped(kept(json_pack("{sO}", "mountPath", json_at(entry, "mountPath"))));
-    if (json_at(entry, "containerPort"))
-        return dumped(kept(json_pack("{sOsO*}", "containerPort", json_at(entry, "containerPort"),
-                                     "protocol", json_at(entry, "protocol"))));
-    return json_at(entry, "name") ? dumped(kept(json_pack("{sO}", "name", json_at(entry, "name"))))
-                                  : NULL;
+    if (same_text(list, "volumeMounts"))
+        return dumped(kept(json_pack("{sO}", "mountPath", dig(entry, "mountPath"))));
+    if (dig(entry, "containerPort"))
+        return dumped(kept(json_pack("{sOsO*}", "containerPort", dig(entry, "containerPort"),
+                                     "protocol", dig(entry, "protocol"))));
+    return dig(entry, "name") ? dumped(kept(json_pack("{sO}", "name", dig(entry, "name")))) : NULL;
 }
 
 static json_t *fields_of(const char *name, const json_t *part)
@@ -122,9 +121,9 @@ json_t *quoted_json(const char *format, ...)
 json_t *with_manager(json_t *object, const char *manager, const json_t *part)
 {
     json_t *entry = json_pack("{ssso}", "manager", manager, "fieldsV1", fields_of("", part));
-    if (!json_at(object, "metadata.managedFields"))
-        json_object_set_new(json_at(object, "metadata"), "managedFields", json_array());
-    json_array_append_new(json_at(object, "metadata.managedFields"), entry);
+    if (!dig(object, "metadata.managedFields"))
+        json_object_set_new(dig(object, "metadata"), "managedFields", json_array());
+    json_array_append_new(dig(object, "metadata.managedFields"), entry);
     return object;
 }
 
@@ -147,7 +146,7 @@ const Pair *fixture_pairs(void)
     json_t *folders = kept(json_array());
     Failure failure;
     assert_true(fixtures_find("tests/fixtures", folders, &failure));
-    assert_in_range(json_array_size(folders), 1, LENGTH_OF(pairs) - 1);
+    assert_in_range(json_array_size(folders), 1, COUNT_OF(pairs) - 1);
     for (size_t i = 0; i < json_array_size(folders); i++) {
         const char *folder = json_string_value(json_array_get(folders, i));
         const char *spec_name = folder + strlen("tests/fixtures/");
@@ -183,7 +182,7 @@ json_t *compare_with(const json_t *desired, const json_t *live, bool strict, con
 
 json_t *first_entry(const json_t *report)
 {
-    return json_array_get(json_at(report, "objects"), 0);
+    return json_array_get(dig(report, "objects"), 0);
 }
 
 static void add_to_summary(Buffer *summary, const json_t *list)
@@ -192,7 +191,7 @@ static void add_to_summary(Buffer *summary, const json_t *list)
     const json_t *each;
     json_array_foreach (list, i, each) {
         const char *path = text_at(each, "path");
-        path += has_prefix(path, "spec.template.spec.") ? strlen("spec.template.spec.") : 0;
+        path += starts_with(path, "spec.template.spec.") ? strlen("spec.template.spec.") : 0;
         buffer_printf(summary, "%s%s%s%s", summary->length ? "; " : "", text_at(each, "type"),
                       *path ? " " : "", path);
     }
@@ -203,10 +202,10 @@ const char *summary_of(const json_t *report)
     Buffer summary = {0};
     size_t i;
     const json_t *object;
-    add_to_summary(&summary, json_at(report, "notes"));
-    json_array_foreach (json_at(report, "objects"), i, object) {
-        add_to_summary(&summary, json_at(object, "findings"));
-        add_to_summary(&summary, json_at(object, "notes"));
+    add_to_summary(&summary, dig(report, "notes"));
+    json_array_foreach (dig(report, "objects"), i, object) {
+        add_to_summary(&summary, dig(object, "findings"));
+        add_to_summary(&summary, dig(object, "notes"));
     }
     return kept_text(buffer_take(&summary));
 }

@@ -10,9 +10,9 @@
 #include <cmocka.h>
 
 /* Parse YAML. The result lasts until release_kept(). */
-json_t *yaml(const char *format, ...) FORMATTED(1);
+json_t *yaml(const char *format, ...) PRINTF_LIKE(1);
 /* Parse JSON that has ' for ". The caller owns the result. */
-json_t *quoted_json(const char *format, ...) FORMATTED(1);
+json_t *quoted_json(const char *format, ...) PRINTF_LIKE(1);
 json_t *kept(json_t *json);
 /* Takes over the text, and frees it in release_kept(). */
 const char *kept_text(char *text);

@@ -24,7 +24,7 @@ static void assert_fails(const char *text, const char *where, const char *cause)
 {
     Failure failure;
     assert_null(parse(text, REPEATED_KEY_FAILS, &failure));
-    if (!has_prefix(failure.message, where) || !strstr(failure.message, cause))
+    if (!starts_with(failure.message, where) || !strstr(failure.message, cause))
         fail_msg("expected %s and \"%s\" in: %s", where, cause, failure.message);
 }
 
@@ -65,7 +65,7 @@ static void a_repeated_key_wins_or_fails(void **state)
     assert_fails("a: 1\nb: 2\na: 3", "doc:3:1:", "repeated");
     assert_fails("{\"a\": 1,\n \"a\": 2}", "doc:2:2:", "repeated");
     json_t *overridden = parse("{<<: {a: 1}, a: 2}", REPEATED_KEY_FAILS, &(Failure){0});
-    assert_int_equal(json_integer_value(json_at(overridden, "a")), 2);
+    assert_int_equal(json_integer_value(dig(overridden, "a")), 2);
     json_decref(overridden);
 }
 
@@ -80,7 +80,7 @@ static void a_file_holds_at_most_one_document(void **state)
     assert_fails("a: 1\n---\nb: 2", "doc:3:1:", "second document");
     Failure failure;
     assert_null(document_load("tests/no-such-file", LAST_KEY_WINS, &failure));
-    assert_true(has_prefix(failure.message, "tests/no-such-file: cannot read it"));
+    assert_true(starts_with(failure.message, "tests/no-such-file: cannot read it"));
 }
 
 static json_t *awkward_string(uint64_t *seed)
@@ -92,7 +92,7 @@ static json_t *awkward_string(uint64_t *seed)
     Buffer text = {0};
     buffer_add_text(&text, "");
     for (size_t count = random_below(seed, 4); count > 0; count--)
-        buffer_add_text(&text, pieces[random_below(seed, LENGTH_OF(pieces))]);
+        buffer_add_text(&text, pieces[random_below(seed, COUNT_OF(pieces))]);
     json_t *string = json_string(text.bytes);
     buffer_free(&text);
     return string;

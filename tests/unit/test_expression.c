@@ -36,7 +36,7 @@ static const char *evaluate(const char *text)
 static void check_cases(const char *const (*cases)[2], size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (!has_prefix(evaluate(cases[i][0]), cases[i][1]))
+        if (!starts_with(evaluate(cases[i][0]), cases[i][1]))
             fail_msg("%s gives %s", cases[i][0], evaluate(cases[i][0]));
 }
 
@@ -71,7 +71,7 @@ static void absent_fields_are_null_and_null_is_harmless(void **state)
         {"first(spec.empty, 1)", "a map"},
         {"first(spec.text)", "null"},
     };
-    check_cases(cases, LENGTH_OF(cases));
+    check_cases(cases, COUNT_OF(cases));
 }
 
 static void unknowns_spread_unless_the_answer_is_settled(void **state)
@@ -92,7 +92,7 @@ static void unknowns_spread_unless_the_answer_is_settled(void **state)
         {"any() + 'x'", "any value"},
         {"1 / 0 == 1 && false", "false"},
     };
-    check_cases(cases, LENGTH_OF(cases));
+    check_cases(cases, COUNT_OF(cases));
 }
 
 static void functions_give_their_values(void **state)
@@ -130,7 +130,7 @@ static void functions_give_their_values(void **state)
         {"'a' in {'a': null} && 'b' <= 'b'", "true"},
         {"'abc'.endsWith('bc') && !'c'.endsWith('bc')", "true"},
     };
-    check_cases(cases, LENGTH_OF(cases));
+    check_cases(cases, COUNT_OF(cases));
 }
 
 static void faults_are_reported_where_they_are(void **state)
@@ -155,7 +155,7 @@ static void faults_are_reported_where_they_are(void **state)
         {"[1, 'a'].sort()", "error"},
         {"spec.list.a", "error at -1: list: expected a map, found a list"},
     };
-    check_cases(cases, LENGTH_OF(cases));
+    check_cases(cases, COUNT_OF(cases));
 }
 
 static const char *repeated(const char *before, const char *middle, const char *after, int times)

@@ -20,8 +20,8 @@ static void assert_verdict(json_t *object, const char *expected)
     json_t *health;
     char verdict[1024];
     assert_int_equal(specdrift_health(&health, object, NOW, NULL), SPECDRIFT_OK);
-    snprintf(verdict, sizeof verdict, "%s: %s", dig_text_or_empty(health, "status"),
-             dig_text_or_empty(health, "message"));
+    snprintf(verdict, sizeof verdict, "%s: %s", text_at(health, "status"),
+             text_at(health, "message"));
     if (!starts_with(verdict, expected))
         fail_msg("expected \"%s\", got \"%s\"", expected, verdict);
     json_decref(health);

@@ -23,7 +23,7 @@ static void a_log_keeps_all_but_its_secrets(void **state)
         {"cannot get token: timeout", "cannot get token: timeout"},
         {"cannot dial postgres://app:unknown@db now\nnext", "cannot dial ***\nnext"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(hidden(cases[i][0], TEXTS_ARE_MESSAGES), cases[i][1]);
 }
 

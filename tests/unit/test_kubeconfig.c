@@ -39,7 +39,7 @@ static void the_first_file_to_name_an_entry_wins_whole(void **state)
     assert_string_equal(rest_config.context, "c");
     assert_string_equal(rest_config.namespace, "default");
     assert_string_equal(text_at(rest_config.user, "token"), "first");
-    assert_null(json_at(rest_config.user, "as"));
+    assert_null(dig(rest_config.user, "as"));
     rest_config_free(&rest_config);
     json_decref(config);
 }
@@ -91,7 +91,7 @@ static void mistakes_are_named_and_secrets_are_not(void **state)
         {WITH_USER("exec: {" PLUGIN("v1beta1") ", env: [{value: hunter2}]}"), "exec.env"},
     };
     (void)state;
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Failure failure;
         RestConfig rest_config = {0};
         json_t *config = json_object();
@@ -110,7 +110,7 @@ static void assert_proxy(const char *server, const char *configured, const char 
     Url url;
     assert_true(url_parse(&url, server, &failure));
     char *proxy = proxy_choose(&url, configured, &failure);
-    if (!equal(proxy ? proxy : failure.message, expected))
+    if (!same_text(proxy ? proxy : failure.message, expected))
         fail_msg("%s: wanted \"%s\", got \"%s\"", server, expected,
                  proxy ? proxy : failure.message);
     free(proxy);
@@ -131,9 +131,9 @@ static void proxies_are_chosen_as_in_go(void **state)
     setenv("https_proxy", "proxy.test:3128", 1);
     setenv("ALL_PROXY", "ignored.test", 1);
     setenv("NO_PROXY", "a.test, .b.test,*.c.test,d.test:8443,10.0.0.0/9,fd00::/8,192.0.2.1,,:", 1);
-    for (size_t i = 0; i < LENGTH_OF(direct); i++)
+    for (size_t i = 0; i < COUNT_OF(direct); i++)
         assert_proxy(direct[i], "", "");
-    for (size_t i = 0; i < LENGTH_OF(proxied); i++)
+    for (size_t i = 0; i < COUNT_OF(proxied); i++)
         assert_proxy(proxied[i], "", "http://proxy.test:3128");
     assert_proxy("https://a.test", "socks5://u:p@s.test:1", "socks5h://u:p@s.test:1");
     assert_proxy("https://a.test", "http://s.test", "http://s.test:80");
@@ -146,7 +146,7 @@ static void base64_goes_both_ways(void **state)
         {"a", "YQ=="}, {"ab", "YWI="}, {"abc", "YWJj"}, {"\xff\xfe?a", "//4/YQ=="}};
     static const char *const malformed[] = {"YQ", "Y===", "YQ==YQ==", "YW Jj"};
     (void)state;
-    for (size_t i = 0; i < LENGTH_OF(pairs); i++) {
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
         Buffer encoded = {0};
         buffer_add_base64(&encoded, pairs[i][0]);
         assert_string_equal(encoded.bytes, pairs[i][1]);
@@ -156,7 +156,7 @@ static void base64_goes_both_ways(void **state)
         free(decoded);
         buffer_free(&encoded);
     }
-    for (size_t i = 0; i < LENGTH_OF(malformed); i++)
+    for (size_t i = 0; i < COUNT_OF(malformed); i++)
         assert_null(base64_decoded(malformed[i]));
 }
 
@@ -166,7 +166,7 @@ static void timestamps_take_any_offset(void **state)
                                        "2001-09-08T17:46:40-08:00"};
     (void)state;
     time_t moment;
-    for (size_t i = 0; i < LENGTH_OF(same); i++) {
+    for (size_t i = 0; i < COUNT_OF(same); i++) {
         assert_true(timestamp_parse(same[i], &moment));
         assert_int_equal(moment, 1000000000);
     }

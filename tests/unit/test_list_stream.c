@@ -34,7 +34,7 @@ static json_t *read_in_pieces(const Buffer *text, uint64_t *seed, Failure *failu
 static void add_space(Buffer *text, uint64_t *seed)
 {
     static const char *const spaces[] = {"", "", "", " ", "\r\n\t", "\n         "};
-    buffer_add_text(text, spaces[random_below(seed, LENGTH_OF(spaces))]);
+    buffer_add_text(text, spaces[random_below(seed, COUNT_OF(spaces))]);
 }
 
 static void add_value(Buffer *text, uint64_t *seed, int depth);
@@ -46,7 +46,7 @@ static void add_children(Buffer *text, uint64_t *seed, int depth, bool with_keys
     add_space(text, seed);
     for (size_t count = random_below(seed, 4); count > 0; count--) {
         if (with_keys) {
-            buffer_add_text(text, keys[random_below(seed, LENGTH_OF(keys))]);
+            buffer_add_text(text, keys[random_below(seed, COUNT_OF(keys))]);
             add_space(text, seed);
             buffer_add_text(text, ":");
         }
@@ -74,7 +74,7 @@ static void add_value(Buffer *text, uint64_t *seed, int depth)
     if (choice < 2)
         add_children(text, seed, depth, choice == 0);
     else
-        buffer_add_text(text, scalars[random_below(seed, LENGTH_OF(scalars))]);
+        buffer_add_text(text, scalars[random_below(seed, COUNT_OF(scalars))]);
     add_space(text, seed);
 }
 
@@ -145,7 +145,7 @@ static bool check_identity(const RawObject *object, void *calls, Failure *failur
     json_t *parsed = raw_object_parse(object, false, failure);
     assert_string_equal(text_at(parsed, "kind"), "Deployment");
     assert_string_equal(text_at(parsed, "metadata.uid"), "u1");
-    assert_null(json_object_get(json_at(parsed, "metadata"), "managedFields"));
+    assert_null(json_object_get(dig(parsed, "metadata"), "managedFields"));
     json_decref(parsed);
     return true;
 }
@@ -215,10 +215,10 @@ static void an_unparsable_item_from_a_server_fails_alone(void **state)
         "A : a key holds a NUL character",
         "A : the text is not a valid JSON object",
     };
-    assert_int_equal(json_array_size(results), LENGTH_OF(messages) + 1);
-    for (size_t i = 0; i < LENGTH_OF(messages); i++)
+    assert_int_equal(json_array_size(results), COUNT_OF(messages) + 1);
+    for (size_t i = 0; i < COUNT_OF(messages); i++)
         assert_string_equal(json_string_value(json_array_get(results, i)), messages[i]);
-    assert_true(json_is_object(json_array_get(results, LENGTH_OF(messages))));
+    assert_true(json_is_object(json_array_get(results, COUNT_OF(messages))));
     json_decref(results);
     buffer_free(&text);
 }

@@ -36,7 +36,7 @@ static void a_missing_kind_is_found_in_plain_and_in_quoted_text(void **state)
         "no matches for kind \"PodDisruptionBudget\" in version \"policy/v1beta1\"\n",
         "{\"e\":\"no matches for kind \\\"PodDisruptionBudget\\\" in version "
         "\\\"policy/v1beta1\\\"\"}"};
-    for (size_t i = 0; i < LENGTH_OF(logs); i++)
+    for (size_t i = 0; i < COUNT_OF(logs); i++)
         assert_string_equal(kept_text(kind_lacked_in(logs[i])),
                             "PodDisruptionBudget in policy/v1beta1");
     assert_null(kind_lacked_in("all is well"));

@@ -25,7 +25,7 @@ static bool log_object(const RawObject *object, void *context, Failure *failure)
     Log *log = context;
     buffer_printf(&log->objects, "%s %s %s@%d;", object->api_version, object->kind, object->name,
                   object->position.line);
-    return !equal(object->name, "refused") || failed(failure, "not wanted");
+    return !same_text(object->name, "refused") || failed(failure, "not wanted");
 }
 
 static void log_complaint(const char *message, void *context)
@@ -150,7 +150,7 @@ static void near_misses_are_explained(void **state)
         {"# nothing\n", "f:1: there is no Kubernetes object"},
         {"", "f:1: there is no Kubernetes object"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_text(cases[i][0], "", cases[i][1]);
 }
 

@@ -20,7 +20,7 @@ static void a_refusal_names_better_values(void **state)
         {"supported values: \"A", "x", "[]"},
         {"", "x", "[]"},
     };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const json_t *refused = json_array_get(yaml("[%s]", cases[i][1]), 0);
         assert_json(kept(values_from_refusal(cases[i][0], refused)), yaml("%s", cases[i][2]));
     }

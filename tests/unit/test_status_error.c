@@ -29,7 +29,7 @@ static void values_are_taken_out(void **state)
     };
     (void)state;
     json_t *patch = json_pack("[{s:s, s:{s:s}}]", "op", "add", "value", "key", "hunter2");
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Buffer cause = {0};
         buffer_add_redacted(&cause, cases[i][0], patch);
         assert_string_equal(cause.bytes, cases[i][1]);
@@ -64,7 +64,7 @@ static void each_error_has_its_reply(void **state)
          NULL, REPLY_STALE, "504"},
     };
     (void)state;
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Failure failure;
         StatusError error = {cases[i].code, cases[i].body, strlen(cases[i].body),
                              "act",         "me",          cases[i].patch};

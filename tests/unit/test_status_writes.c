@@ -69,7 +69,7 @@ static bool resembles(const json_t *actual, const json_t *expected)
     EACH_FIELD (key, part, expected) {
         const json_t *found = json_object_get(actual, key);
         bool alike = same_text(key, "message")
-                         ? strstr(dig_text_or_empty(actual, key), json_string_value(part)) != NULL
+                         ? strstr(text_at(actual, key), json_string_value(part)) != NULL
                      : same_text(key, "storedStatus")
                          ? same_json(found, part)
                          : resembles(found ? found : json_null(), part);

@@ -24,7 +24,7 @@ static bool put_raw(const RawObject *object, void *context, Failure *failure)
 }
 
 /* It names its owner twice, as an object may. */
-static json_t *object_named(ObjectName name, const char *owner)
+static json_t *object_named(Identity name, const char *owner)
 {
     return json_pack("{s:s, s:s, s:{s:s, s:s, s:s+, s:[{s:s}], s:[{s:s, s:s}, {s:s, s:s}]}, s:s++}",
                      "apiVersion", name.api_version, "kind", name.kind, "metadata", "namespace",
@@ -34,7 +34,7 @@ static json_t *object_named(ObjectName name, const char *owner)
                      owner);
 }
 
-static const Stored *put_named(Store *store, ObjectName name, const char *owner)
+static const Stored *put_named(Store *store, Identity name, const char *owner)
 {
     json_t *object = object_named(name, owner);
     Putting putting = {store};
@@ -59,11 +59,11 @@ static void assert_names(Matches *matches, const char *expected)
 static int fill_store(void **state)
 {
     Store *store = *state = store_new();
-    put_named(store, (ObjectName){"v1", "Service", "y", "c"}, "first");
-    put_named(store, (ObjectName){"v1", "Service", "x", "b"}, "first");
-    put_named(store, (ObjectName){"apps/v1", "Deployment", "x", "b"}, "second");
-    put_named(store, (ObjectName){"serving.knative.dev/v1", "Service", "x", "b"}, "second");
-    put_named(store, (ObjectName){"v1", "Service", "x", "a"}, "first");
+    put_named(store, (Identity){"v1", "Service", "y", "c"}, "first");
+    put_named(store, (Identity){"v1", "Service", "x", "b"}, "first");
+    put_named(store, (Identity){"apps/v1", "Deployment", "x", "b"}, "second");
+    put_named(store, (Identity){"serving.knative.dev/v1", "Service", "x", "b"}, "second");
+    put_named(store, (Identity){"v1", "Service", "x", "a"}, "first");
     return 0;
 }
 
@@ -75,23 +75,23 @@ static int free_store(void **state)
 
 static void an_object_is_known_by_group_and_not_by_version(void **state)
 {
-    const Stored *found = store_find(*state, (ObjectName){"apps/v2", "Deployment", "x", "b"});
+    const Stored *found = store_find(*state, (Identity){"apps/v2", "Deployment", "x", "b"});
     assert_non_null(found);
     assert_string_equal(found->api_version, "apps/v1");
     assert_string_equal(found->uid, "uid-of-b");
     assert_string_equal(found->owners[1].name, "second");
-    assert_null(store_find(*state, (ObjectName){"v1", "Deployment", "x", "b"}));
-    assert_null(store_find(*state, (ObjectName){"apps/v1", "Deployment", "", "b"}));
+    assert_null(store_find(*state, (Identity){"v1", "Deployment", "x", "b"}));
+    assert_null(store_find(*state, (Identity){"apps/v1", "Deployment", "", "b"}));
 }
 
 static void searches_give_the_order_of_adding(void **state)
 {
     Matches matches = {0};
-    store_select(*state, (ObjectName){"v1", "Service"}, &matches);
+    store_select(*state, (Identity){"v1", "Service"}, &matches);
     assert_names(&matches, "y/c x/b x/a ");
-    store_select(*state, (ObjectName){"v1", "Service", "x"}, &matches);
+    store_select(*state, (Identity){"v1", "Service", "x"}, &matches);
     assert_names(&matches, "x/b x/a ");
-    store_select(*state, (ObjectName){.name = "b"}, &matches);
+    store_select(*state, (Identity){.name = "b"}, &matches);
     assert_names(&matches, "x/b x/b x/b ");
     store_owned_by(*state, "Owner", NULL, "first", &matches);
     assert_names(&matches, "y/c x/b x/a ");
@@ -104,9 +104,9 @@ static void searches_give_the_order_of_adding(void **state)
 static void replacing_and_removing_leave_no_trace(void **state)
 {
     Matches matches = {0};
-    put_named(*state, (ObjectName){"v2", "Service", "y", "c"}, "third");
-    store_remove(*state, store_find(*state, (ObjectName){"v1", "Service", "x", "b"}));
-    store_select(*state, (ObjectName){"v1", "Service"}, &matches);
+    put_named(*state, (Identity){"v2", "Service", "y", "c"}, "third");
+    store_remove(*state, store_find(*state, (Identity){"v1", "Service", "x", "b"}));
+    store_select(*state, (Identity){"v1", "Service"}, &matches);
     assert_names(&matches, "x/a y/c ");
     store_owned_by(*state, "Owner", NULL, "first", &matches);
     assert_names(&matches, "x/a ");
@@ -114,14 +114,14 @@ static void replacing_and_removing_leave_no_trace(void **state)
     assert_names(&matches, "y/c ");
 }
 
-static void assert_parses_as_put(Store *store, ObjectName name, const char *owner)
+static void assert_parses_as_put(Store *store, Identity name, const char *owner)
 {
     json_t *expected = object_named(name, owner);
     const Stored *stored = store_find(store, name);
     assert_non_null(stored);
     json_t *whole = store_parse(stored, true, &(Failure){0});
     assert_true(json_equal(whole, expected));
-    json_object_del(json_at(expected, "metadata"), "managedFields");
+    json_object_del(dig(expected, "metadata"), "managedFields");
     json_t *cut = store_parse(stored, false, &(Failure){0});
     assert_true(json_equal(cut, expected));
     json_decref(cut);
@@ -133,9 +133,9 @@ static void names_that_overlap_the_text_come_back(void **state)
 {
     static const char *const words[] = {"",        "metadata",   "aaaaa",
                                         "aaaaaaa", "a\1\3aaaaa", "\",\"name"};
-    size_t count = LENGTH_OF(words);
+    size_t count = COUNT_OF(words);
     for (size_t i = 0; i < count * count * count; i++) {
-        ObjectName name = {"v1", "Pod", words[i % count], words[i / count % count]};
+        Identity name = {"v1", "Pod", words[i % count], words[i / count % count]};
         put_named(*state, name, words[i / count / count]);
         assert_parses_as_put(*state, name, words[i / count / count]);
     }
@@ -165,7 +165,7 @@ static void *put_many(void *store)
     for (int i = 0; i < OBJECTS; i++) {
         char name[32];
         snprintf(name, sizeof name, "name-%d", i);
-        put_named(store, (ObjectName){"v1", i % 2 ? "Pod" : "Secret", "shared", name}, name);
+        put_named(store, (Identity){"v1", i % 2 ? "Pod" : "Secret", "shared", name}, name);
     }
     return NULL;
 }
@@ -178,11 +178,11 @@ static void threads_may_add_at_once(void **state)
     for (int i = 0; i < THREADS; i++)
         pthread_join(threads[i], NULL);
     Matches matches = {0};
-    store_select(*state, (ObjectName){.namespace = "shared"}, &matches);
+    store_select(*state, (Identity){.namespace = "shared"}, &matches);
     assert_int_equal(matches.count, OBJECTS);
     for (size_t i = 0; i < matches.count; i++) {
         const Stored *stored = matches.items[i];
-        assert_parses_as_put(*state, (ObjectName){"v1", stored->kind, "shared", stored->name},
+        assert_parses_as_put(*state, (Identity){"v1", stored->kind, "shared", stored->name},
                              stored->name);
     }
     free(matches.items);
@@ -194,8 +194,7 @@ static void come_and_go(Store *store, int from, int to)
         char name[32];
         snprintf(name, sizeof name, "name-%d", i);
         store_remove(
-            store,
-            put_named(store, (ObjectName){"v1", i % 2 ? "Service" : name, name, name}, name));
+            store, put_named(store, (Identity){"v1", i % 2 ? "Service" : name, name, name}, name));
     }
 }
 

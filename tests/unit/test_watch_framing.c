@@ -66,7 +66,7 @@ static void other_text_is_refused(void **state)
                                         "{\"type\":\"ADDED\",\"object\":1}\n",
                                         "{\"type\":\"NEW\",\"object\":{}}\n"};
     (void)state;
-    for (size_t i = 0; i < LENGTH_OF(lines); i++)
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
         assert_events(lines[i], "the server sent something that is not a watch event");
 }
 
