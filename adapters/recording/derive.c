@@ -16,9 +16,10 @@
 
 enum { MOST_ROUNDS = 8, LARGEST_BATCH = 25, LONGEST_OWNER_CHAIN = 8, SHORTEST_HASH = 8 };
 
+/* A word after the flag would be masked as its value. */
 #define ADVICE_ON_SECRETS                                                                          \
-    "it had only placeholders for the data of Secrets; with --read-secrets, an audit gives it "    \
-    "the real data"
+    "it had only placeholders for the data of Secrets; for the real data, audit with "             \
+    "--read-secrets"
 
 typedef struct {
     Runner runner;
@@ -203,7 +204,7 @@ static void give_up(RecordedResource *recorded, const FreshRun *run, Verdict ver
     if (has_read_placeholders(recorded, run))
         buffer_add_text(&text, "; " ADVICE_ON_SECRETS);
     if (is_secret)
-        buffer_add_text(&text, "; with --read-secrets its log is not shown");
+        buffer_add_text(&text, "; since it had real secrets, its log is not shown");
     leave_unrecorded(recorded, verdict, "%s", text.bytes);
     buffer_free(&text);
     recorded->has_derived = recorded->recording

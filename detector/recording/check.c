@@ -287,7 +287,7 @@ static const char *why_differences_prove_nothing(Pool *pool, const RecordingChec
                : format_text(
                      pool,
                      "it differs from a fresh run, but the operator had a placeholder for %s; "
-                     "with --read-secrets, an audit gives it the real data",
+                     "for the real data, audit with --read-secrets",
                      setting);
 }
 

@@ -22,8 +22,8 @@ static char other_character(char c, bool leads_number)
     return to[strchr(from, c) - from];
 }
 
-/* A map may have tokens or the ids of clients as its keys. */
-static bool looks_generated(const char *word, size_t length)
+/* A map may have tokens or the ids of clients as its keys. A setting has digits only at its end. */
+static bool has_early_digit(const char *word, size_t length)
 {
     return length >= SHORTEST_SECRET_WORD && strspn(word, LETTERS) + 3 < length;
 }
@@ -56,7 +56,7 @@ static json_t *scrambled_text(Pool *pool, const char *text, const char *kept)
         if (!text[at])
             break;
         if (!length || is_one_of(word, switches) ||
-            (is_in_key(text, text + at) && !looks_generated(word, length)) || strstr(kept, word))
+            (is_in_key(text, text + at) && !has_early_digit(word, length)) || strstr(kept, word))
             continue;
         for (size_t i = 0; i < length; i++)
             copy[at + i] = other_character(word[i], !i && is_digit(word[1]));

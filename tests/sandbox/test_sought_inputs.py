@@ -341,7 +341,7 @@ def test_an_operator_that_cannot_do_with_placeholders_is_named_with_the_cure(spe
     )
     assert result.status == 2
     assert "RolloutBlocked is True (ConfigInvalid)" in result.err
-    assert "with --read-secrets, an audit gives it the real data" in result.err
+    assert "for the real data, audit with --read-secrets" in result.err
 
 
 DECIDING = """
@@ -358,7 +358,7 @@ def test_what_an_operator_decides_by_a_placeholder_is_never_drift(specdrift):
     live = found(ssl="on", start="1234", end="1234", length="4")
     result = specdrift("audit", DECIDING, [gallery(login="login"), login, live], crds=CRDS[:1])
     assert verdicts(result) == ["unchecked"]
-    assert "a placeholder for the key sslmode of the Secret login; with --read" in result.out
+    assert "a placeholder for the key sslmode of the Secret login; for the real" in result.out
 
 
 @pytest.mark.parametrize("flags", [(), ("--read-secrets",)])
