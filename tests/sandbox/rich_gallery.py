@@ -66,6 +66,7 @@ def stateful_set(resource):
     size = {"requests": {"storage": spec.get("storageSize", "1Gi")}}
     claim = {"accessModes": ["ReadWriteOnce"], "resources": size}
     content = {
+        "podManagementPolicy": "Parallel",
         "selector": {"matchLabels": labels},
         "template": {"metadata": {"labels": labels}, "spec": pod},
         "volumeClaimTemplates": [{"metadata": {"name": "data"}, "spec": claim}],
