@@ -169,7 +169,7 @@ void write_probe_text(FILE *out, const void *report)
     put_undecided(out, dig(report, "undecided"));
     put_invalid(out, dig(report, "invalid"));
     put_names(out, "Fields that changed no object:", dig(report, "unreached"));
-    put_names(out, "Fields that were not tried:", dig(report, "untried"));
+    put_names(out, "Fields that were not tried in full:", dig(report, "untried"));
     size_t fields = (size_t)json_integer_value(dig(report, "summary.fields"));
     put_line(out, "%zu fault%s in %s; %lld of %zu field%s tried.%s", json_array_size(faults),
              plural_s(json_array_size(faults)), text_at(report, "kind"),

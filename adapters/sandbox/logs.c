@@ -189,7 +189,8 @@ char *kind_lacked_in(const char *log)
     const char *rest = kind + strcspn(kind, "\\\" \n");
     int length = (int)(rest - kind);
     rest += strspn(rest, "\\\"");
-    if (!starts_with(rest, " in version "))
+    /* The rest of a line that seems to hold a secret is masked. */
+    if (!starts_with(rest, " in version ") || starts_with(rest, " in version *"))
         return xprintf("%.*s", length, kind);
     rest += strlen(" in version ");
     rest += strspn(rest, "\\\"");
