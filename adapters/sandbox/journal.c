@@ -12,6 +12,7 @@ enum {
     EVENT_SECONDS = 10,         /* An event that takes longer than this will not come. */
     SELECTED_EVENT_SECONDS = 1, /* The same for a watch whose selector may rule it out. */
     LONGEST_POLL_SECONDS = 60,
+    RECENT_REQUESTS = 2,
 };
 
 typedef struct {
@@ -51,6 +52,7 @@ struct Journal {
     json_t *denials;
     WriteLog *write_log;
     char *lack;
+    size_t requests_at_lack;
     bool is_waking;
     Table records;
     Table watches;
@@ -409,6 +411,7 @@ void journal_note_denial(Journal *journal, const Route *route, const char *verb,
                         json_pack("{ssso}", "kind", route->kind, "name", json_of_text(name)));
     free(journal->lack);
     journal->lack = xprintf("it may not %s: add that to its roles", lacked);
+    journal->requests_at_lack = journal->activity.requests;
     pthread_mutex_unlock(&journal->lock);
     free(lacked);
 }
@@ -439,6 +442,7 @@ void journal_note_missing_kind(Journal *journal, const Route *route)
     pthread_mutex_lock(&journal->lock);
     free(journal->lack);
     journal->lack = lack;
+    journal->requests_at_lack = journal->activity.requests;
     pthread_mutex_unlock(&journal->lock);
 }
 
@@ -462,10 +466,12 @@ json_t *journal_reads(Journal *journal)
     return reads;
 }
 
-char *journal_lack(Journal *journal)
+char *journal_lack(Journal *journal, bool must_be_recent)
 {
     pthread_mutex_lock(&journal->lock);
-    char *lack = journal->lack ? xstrdup(journal->lack) : NULL;
+    bool counts = !must_be_recent ||
+                  journal->activity.requests <= journal->requests_at_lack + RECENT_REQUESTS;
+    char *lack = journal->lack && counts ? xstrdup(journal->lack) : NULL;
     pthread_mutex_unlock(&journal->lock);
     return lack;
 }

@@ -73,7 +73,7 @@ Activity journal_activity(Journal *journal);
  */
 json_t *journal_reads(Journal *journal);
 /* The last verb or kind that the operator lacked, with the cure, or NULL. Free the text. */
-char *journal_lack(Journal *journal);
+char *journal_lack(Journal *journal, bool must_be_recent);
 bool journal_was_asked_for(Journal *journal, const char *resource);
 /*
  * A number that changes whenever the route's object does. For a collection, it changes whenever an

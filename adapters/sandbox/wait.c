@@ -292,14 +292,14 @@ static void add_to_reason(TrialOutcome *outcome, char *cause)
     free(cause);
 }
 
+/* A panic has some other cause, unless it follows right upon the request that failed. */
 static char *what_it_lacks(const Trial *trial, const char *log)
 {
     char *kind = kind_lacked_in(log);
     char *lack = kind ? xprintf("the sandbox has no %s: give its CRD with --crd, or use a "
                                 "kube-apiserver that has it",
                                 kind)
-                 : shows_panic(log) ? NULL
-                                    : journal_lack(trial->journal);
+                      : journal_lack(trial->journal, shows_panic(log));
     free(kind);
     return lack;
 }

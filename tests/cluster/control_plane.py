@@ -303,6 +303,11 @@ class ControlPlane:
         path = self.path(obj["apiVersion"], obj["kind"], namespace=namespace)
         return self.request("POST", path, obj, manager=manager)
 
+    def events(self, namespace):
+        """Those of specdrift. The server adds its own when it checks the address of a Service."""
+        events = self.get("v1", "Event", namespace=namespace)["items"]
+        return [each for each in events if each["source"].get("component") == "specdrift"]
+
     def get(self, api_version, kind, name=None, namespace=None):
         """An object, or with no name a list. None if it is not there."""
         try:

@@ -176,7 +176,7 @@ def test_real_drift_beside_it_is_still_drift(cluster, namespace, mirrored):
     result = run("fix", "--yes", *NOW)
     assert (result.status, result.amiss[0]["outcome"]) == (0, "applied") and mirrored.is_fresh()
     assert result.findings == [(each["type"], each["path"]) for each in findings]
-    (event,) = cluster.get("v1", "Event", namespace=namespace)["items"]
+    (event,) = cluster.events(namespace)
     assert f"and {len(findings) - 1} more" in event["message"]
 
 

@@ -13,16 +13,12 @@ DONE = {"type": "Progressing", "status": "True", "reason": "NewReplicaSetAvailab
 STUCK = {"type": "Progressing", "status": "False", "reason": "ProgressDeadlineExceeded"}
 
 
-def events_in(cluster, namespace):
-    return cluster.get("v1", "Event", namespace=namespace)["items"]
-
-
 def test_a_patch_is_recorded_on_the_resource_without_its_values(cluster, namespace, registry):
     registry.edit(telemetry={"key": "hunter2"})
     assert run("fix", "--dry-run", "--settle", "0s").status == 1
-    assert events_in(cluster, namespace) == []
+    assert cluster.events(namespace) == []
     assert run(*FIX, "--show-secrets").status == 0
-    (event,) = events_in(cluster, namespace)
+    (event,) = cluster.events(namespace)
     assert event["involvedObject"]["uid"] == registry.resource["metadata"]["uid"]
     assert (event["reason"], event["source"]["component"]) == ("DriftPatched", "specdrift")
     assert "Deployment catalog-devfile-registry" in event["message"]
@@ -33,7 +29,7 @@ def test_without_the_right_to_record_it_is_silent(cluster, namespace, registry, 
     registry.edit(headless=True)
     kubeconfig = grant(cluster, namespace, tmp_path / "k", ("get list patch", "*"))
     result = run(*FIX, "--kubeconfig", kubeconfig)
-    assert (result.status, result.err, events_in(cluster, namespace)) == (0, "", [])
+    assert (result.status, result.err, cluster.events(namespace)) == (0, "", [])
 
 
 @pytest.mark.parametrize(

@@ -217,7 +217,7 @@ def test_a_claim_that_is_smaller_than_its_template_is_reported(store):
 def test_an_event_names_only_what_was_patched(store):
     store.edit(app="shop", debug=True)
     store.run(*FIX)
-    (event,) = store.cluster.get("v1", "Event", namespace=store.namespace)["items"]
+    (event,) = store.cluster.events(store.namespace)
     assert "env[DEBUG]" in event["message"]
     assert "selector" not in event["message"] and "more" not in event["message"]
 

@@ -313,4 +313,4 @@ def test_a_live_deployment_is_audited_from_its_image_with_only_reads(root, tmp_p
         sample = write(home / "sample.yaml", album("a"))
         probe = "probe", "-f", sample, "--operator-files", shutil.copy(INSTALL, home), "--root", "."
         copied = run_there(*probe, "--env-from", "albums/album-operator", assets="").err
-        assert "leaves out POD_NAMESPACE, REGION" in copied and "setup-envtest" in copied
+        assert "leaves out POD_NAMESPACE, REGION" in copied and "specdrift-setup" in copied
