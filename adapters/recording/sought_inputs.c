@@ -15,15 +15,6 @@ typedef struct {
     json_t *descendants; /* The live objects of the resource. */
 } Search;
 
-static bool is_listed_in(const json_t *objects, const json_t *wanted)
-{
-    const json_t *object;
-    EACH_ITEM (object, objects)
-        if (identity_matches(identity_of(wanted), object))
-            return true;
-    return false;
-}
-
 static bool is_mentioned_in(const json_t *part, const char *name)
 {
     const char *key;
@@ -150,8 +141,8 @@ static bool is_operators_work(const Search *search, const json_t *read, const js
              object_among(search->traces.derived, text_at(owner, "kind"), text_at(owner, "name"))))
             return true;
     return (search->how == SOUGHT_AT_START && may_be_written_by_operator(search, object)) ||
-           is_listed_in(search->traces.derived, object) ||
-           is_listed_in(search->descendants, object);
+           find_matching(search->traces.derived, identity_of(object)) ||
+           find_matching(search->descendants, identity_of(object));
 }
 
 /* Nearly every namespace has some of these, and each would cost one more run. */
@@ -191,7 +182,7 @@ static bool add_input(const Search *search, const json_t *read, const json_t *ob
     const char *own = name_of(recorded->resource).namespace, *its = name_of(object).namespace;
     bool is_inside = json_is_true(dig(read, "namespaced")) && (!*its || same_text(its, own));
     json_t *inputs = is_inside ? recorded->inputs : recorded->outside;
-    if (is_listed_in(inputs, object) || is_operators_work(search, read, object) ||
+    if (find_matching(inputs, identity_of(object)) || is_operators_work(search, read, object) ||
         (search->how != SOUGHT_BY_REQUEST && is_clutter(search, object)))
         return false;
     json_t *copy = copy_as_input(object);
@@ -310,7 +301,8 @@ void read_secrets_of(const LiveStore *live, RecordedResource *recorded)
     json_t *all = json_copy(recorded->inputs), *input;
     json_array_extend(all, recorded->outside);
     EACH_ITEM (input, all) {
-        if (!same_text(name_of(input).kind, "Secret") || is_listed_in(recorded->secrets, input))
+        if (!same_text(name_of(input).kind, "Secret") ||
+            find_matching(recorded->secrets, identity_of(input)))
             continue;
         json_t *secret = live_get(live, name_of(input), &(Failure){0});
         if (secret)

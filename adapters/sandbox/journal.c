@@ -402,6 +402,14 @@ void journal_note_conflict(Journal *journal, const Route *route)
     free(key);
 }
 
+/* It takes over `lack`. The caller holds the lock. */
+static void set_lack(Journal *journal, char *lack)
+{
+    free(journal->lack);
+    journal->lack = lack;
+    journal->requests_at_lack = journal->activity.requests;
+}
+
 void journal_note_denial(Journal *journal, const Route *route, const char *verb, const char *name)
 {
     char *lacked = xprintf("%s %s%s%s in %s", verb, route->plural, *route->subresource ? "/" : "",
@@ -409,9 +417,7 @@ void journal_note_denial(Journal *journal, const Route *route, const char *verb,
     pthread_mutex_lock(&journal->lock);
     json_object_set_new(journal->denials, lacked,
                         json_pack("{ssso}", "kind", route->kind, "name", json_of_text(name)));
-    free(journal->lack);
-    journal->lack = xprintf("it may not %s: add that to its roles", lacked);
-    journal->requests_at_lack = journal->activity.requests;
+    set_lack(journal, xprintf("it may not %s: add that to its roles", lacked));
     pthread_mutex_unlock(&journal->lock);
     free(lacked);
 }
@@ -440,9 +446,7 @@ void journal_note_missing_kind(Journal *journal, const Route *route)
     char *lack = xprintf("the sandbox has no %s in %s: give their CRD with --crd", route->plural,
                          route->api_version);
     pthread_mutex_lock(&journal->lock);
-    free(journal->lack);
-    journal->lack = lack;
-    journal->requests_at_lack = journal->activity.requests;
+    set_lack(journal, lack);
     pthread_mutex_unlock(&journal->lock);
 }
 

@@ -4,15 +4,6 @@
 #include "recording/objects.h"
 #include "sandbox/internal.h"
 
-static bool has_object(const json_t *objects, Identity identity)
-{
-    const json_t *object;
-    EACH_ITEM (object, objects)
-        if (identity_matches(identity, object))
-            return true;
-    return false;
-}
-
 json_t *trial_reads(Trial *trial)
 {
     json_t *all = journal_reads(trial->journal), *reads = json_array(), *read;
@@ -24,8 +15,8 @@ json_t *trial_reads(Trial *trial)
         json_t *resource =
             api_find_resource(trial->api, api_version, "name", text_at(read, "plural"));
         const char *kind = text_at(resource, "kind");
-        if (*kind && !has_object(objects, (Identity){api_version, kind,
-                                                     *namespace ? namespace : NULL, name}))
+        if (*kind && !find_matching(objects, (Identity){api_version, kind,
+                                                        *namespace ? namespace : NULL, name}))
             json_array_append_new(reads, json_pack("{sssssbssssss}", "apiVersion", api_version,
                                                    "kind", kind, "namespaced",
                                                    json_is_true(dig(resource, "namespaced")),

@@ -40,6 +40,15 @@ bool identity_matches(Identity identity, const json_t *object)
            (!other.api_version || same_group(identity.api_version, other.api_version));
 }
 
+const json_t *find_matching(const json_t *objects, Identity identity)
+{
+    const json_t *object;
+    EACH_ITEM (object, objects)
+        if (identity_matches(identity, object))
+            return object;
+    return NULL;
+}
+
 json_t *identity_json(Pool *pool, Identity identity)
 {
     json_t *json = new_object(pool);

@@ -22,6 +22,8 @@ Identity identity_require(Pool *pool, const json_t *object, const char *what);
  * name that `identity` leaves out or a namespace that either side leaves out.
  */
 bool identity_matches(Identity identity, const json_t *object);
+/* The first object of an array that matches, or NULL. */
+const json_t *find_matching(const json_t *objects, Identity identity);
 json_t *identity_json(Pool *pool, Identity identity);
 
 /* Whether an owner reference matches `owner`: by uid if both have one, else by kind and name. */

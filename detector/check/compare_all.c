@@ -12,11 +12,7 @@
 static const json_t *find_object(const json_t *objects, Identity identity, const json_t *owner)
 {
     identity.namespace = identity.namespace ? identity.namespace : identity_of(owner).namespace;
-    const json_t *object;
-    EACH_ITEM (object, objects)
-        if (identity_matches(identity, object))
-            return object;
-    return NULL;
+    return find_matching(objects, identity);
 }
 
 static Comparison *compare_one(CompareContext *context, const SetInput *input, size_t index)

@@ -44,15 +44,6 @@ static void require_format(Pool *pool, const json_t *recording)
     }
 }
 
-static const json_t *find_live(const RecordingCheck *check, Identity identity)
-{
-    const json_t *object;
-    EACH_ITEM (object, check->live)
-        if (identity_matches(identity, object))
-            return object;
-    return NULL;
-}
-
 /* ---- Whether the recording still speaks of this resource ---- */
 
 /* Format 1, and a recording that is not masked, have the fingerprint with the secrets in it. */
@@ -86,7 +77,7 @@ static const char *changed_input(Pool *pool, const RecordingCheck *check)
         const char *namespace = text_at(input, "namespace");
         Identity identity = {text_at(input, "apiVersion"), text_at(input, "kind"),
                              *namespace ? namespace : NULL, text_at(input, "name")};
-        const json_t *live = find_live(check, identity);
+        const json_t *live = find_matching(check->live, identity);
         const char *recorded = dig_text(input, "fingerprint");
         const char *version = dig_text(input, "resourceVersion");
         if (live && ((recorded && !has_text_item(fingerprints_now(pool, check, live), recorded)) ||
@@ -190,7 +181,7 @@ static void add_managers(CompareContext *context, const RecordingCheck *check)
     EACH_ITEM (manager, dig(check->recording, "sandbox.managers"))
         append(context->pool, context->managers, json_is_string(manager) ? manager : NULL);
     EACH_ITEM (recorded, dig(check->recording, "objects"))
-        learn_operator_from(context, find_live(check, identity_of(recorded)));
+        learn_operator_from(context, find_matching(check->live, identity_of(recorded)));
 }
 
 /* Of a Secret in a cluster only the metadata is read, which does not have its type. */
@@ -212,7 +203,7 @@ static json_t *desired_objects(ReportBuilder *builder, const RecordingCheck *che
         with_secrets_restored(pool, dig(check->recording, "objects"), check->resource);
     const json_t *recorded;
     EACH_ITEM (recorded, objects) {
-        const json_t *live = find_live(check, identity_of(recorded));
+        const json_t *live = find_matching(check->live, identity_of(recorded));
         /* A Secret's placeholder may stand for a real value of many lines, such as a certificate.
          */
         if (!has_secret(dig(check->recording, "sandbox.inputs")))

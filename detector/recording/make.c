@@ -129,11 +129,7 @@ static json_t *with_history_marked(const Draft *draft, const json_t *part, const
 
 static const json_t *twin_of(const json_t *object, const json_t *others)
 {
-    const json_t *other;
-    EACH_ITEM (other, others)
-        if (identity_matches(identity_of(object), other))
-            return other;
-    return NULL;
+    return find_matching(others, identity_of(object));
 }
 
 static void learn_managers(const Draft *draft, const json_t *object)

@@ -6222,6 +6222,46 @@ func (m *Module) _agree(v0, v1 int32) int32 {
 l0:
 	return v2
 }
+func (m *Module) _find_matching(v0, v1 int32) int32 {
+	var v2, v3, v4 int32
+	t0 := m.___stack_pointer
+	v2 = t0 - i32(16)
+	m.___stack_pointer = v2
+	mem := m.memory
+	{
+		t1 := m._json_array_get(v0, i32(0))
+		mem = m.memory
+		v3 = t1
+		if v3 == 0 {
+			goto l0
+		}
+		v4 = i32(1)
+	l2:
+		{
+			t2 := int64(load64(mem, uint32(v1+i32(8))))
+			store64(mem, uint32(v2+i32(8)), uint64(t2))
+			t3 := int64(load64(mem, uint32(v1)))
+			store64(mem, uint32(v2), uint64(t3))
+			t4 := m._identity_matches(v2, v3)
+			mem = m.memory
+			if t4 != 0 {
+				goto l1
+			}
+			t5 := m._json_array_get(v0, v4)
+			mem = m.memory
+			v3 = t5
+			v4 = v4 + i32(1)
+			if v3 != 0 {
+				goto l2
+			}
+		}
+	}
+l0:
+	v3 = i32(0)
+l1:
+	m.___stack_pointer = v2 + i32(16)
+	return v3
+}
 func (m *Module) _identity_json(v0, v1 int32) int32 {
 	var v2, v3 int32
 	t0 := m._new_object(v0)
@@ -11464,7 +11504,8 @@ l5:
 	panic("unreachable")
 }
 func (m *Module) _compare_sets_into(v0, v1 int32) {
-	var v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14 int32
+	var v2, v3, v4, v5, v6, v7, v8, v9, v10, v11, v12, v13, v14, v15 int32
+	var v16 int64
 	t0 := m.___stack_pointer
 	v2 = t0 - i32(416)
 	m.___stack_pointer = v2
@@ -11519,478 +11560,505 @@ l2:
 	v10 = v7
 	v11 = i32(0)
 	{
-	l14:
 		{
-			t11 := int32(load32(mem, uint32(v0)))
-			v12 = t11
-			t12 := int32(load32(mem, uint64(uint32(v1))+4))
-			t13 := m._json_array_get(t12, v11)
-			mem = m.memory
-			v5 = t13
-			store32(mem, uint64(uint32(v2))+256, uint32(v11))
-			t14 := m._format_text(v12, i32(1077758), v2+i32(256))
-			mem = m.memory
-			m._identity_require(v2+i32(400), v12, v5, t14)
-			mem = m.memory
-			t15 := int32(load32(mem, uint32(v1)))
-			v4 = t15
-			t16 := int32(load32(mem, uint64(uint32(v1))+4))
-			v13 = t16
-			t17 := v2 + i32(240) + i32(8)
-			v3 = v2 + i32(400) + i32(8)
-			t18 := int64(load64(mem, uint32(v3)))
-			store64(mem, uint32(t17), uint64(t18))
-			t19 := int64(load64(mem, uint64(uint32(v2))+400))
-			store64(mem, uint64(uint32(v2))+240, uint64(t19))
-			t20 := m._find_object(v13, v2+i32(240), v4)
-			mem = m.memory
-			if v5 != t20 {
-				t54 := int32(load32(mem, uint64(uint32(v2))+404))
-				store32(mem, uint64(uint32(v2))+224, uint32(t54))
-				t55 := int32(load32(mem, uint64(uint32(v2))+412))
-				store32(mem, uint64(uint32(v2))+228, uint32(t55))
-				m._pool_fail(v12, i32(1072488), v2+i32(224))
-				mem = m.memory
-				panic("unreachable")
-			}
-			t21 := int32(load32(mem, uint32(v1)))
-			v4 = t21
-			t22 := int32(load32(mem, uint64(uint32(v1))+8))
-			v13 = t22
-			t23 := int64(load64(mem, uint32(v3)))
-			store64(mem, uint32(v2+i32(208)+i32(8)), uint64(t23))
-			t24 := int64(load64(mem, uint64(uint32(v2))+400))
-			store64(mem, uint64(uint32(v2))+208, uint64(t24))
+		l16:
 			{
+				t11 := int32(load32(mem, uint32(v0)))
+				v12 = t11
+				t12 := int32(load32(mem, uint64(uint32(v1))+4))
+				t13 := m._json_array_get(t12, v11)
+				mem = m.memory
+				v4 = t13
+				store32(mem, uint64(uint32(v2))+256, uint32(v11))
+				t14 := m._format_text(v12, i32(1077758), v2+i32(256))
+				mem = m.memory
+				m._identity_require(v2+i32(400), v12, v4, t14)
+				mem = m.memory
+				t15 := int32(load32(mem, uint32(v1)))
+				v13 = t15
+				t16 := int32(load32(mem, uint64(uint32(v1))+4))
+				v14 = t16
+				v3 = v2 + i32(304) + i32(8)
+				t17 := v3
+				v15 = v2 + i32(400) + i32(8)
+				t18 := int64(load64(mem, uint32(v15)))
+				v16 = t18
+				store64(mem, uint32(t17), uint64(v16))
+				t19 := int64(load64(mem, uint64(uint32(v2))+400))
+				store64(mem, uint64(uint32(v2))+304, uint64(t19))
 				{
-					t25 := m._find_object(v13, v2+i32(208), v4)
+					v5 = int32(v16)
+					if v5 != 0 {
+						goto l4
+					}
+					m._identity_of(v2+i32(336), v13)
 					mem = m.memory
-					v4 = t25
-					if v4 == 0 {
+					t20 := int32(load32(mem, uint64(uint32(v2))+344))
+					v5 = t20
+				}
+			l4:
+				store32(mem, uint32(v3), uint32(v5))
+				t21 := int64(load64(mem, uint32(v3)))
+				store64(mem, uint32(v2+i32(240)+i32(8)), uint64(t21))
+				t22 := int64(load64(mem, uint64(uint32(v2))+304))
+				store64(mem, uint64(uint32(v2))+240, uint64(t22))
+				{
+					t23 := m._find_matching(v14, v2+i32(240))
+					mem = m.memory
+					if t23 != v4 {
 						goto l5
 					}
-					m._identity_of(v2+i32(384), v4)
-					mem = m.memory
-					t26 := int32(load32(mem, uint64(uint32(v2))+384))
-					v3 = t26
-					if v3 == 0 {
-						goto l6
-					}
-					t27 := int32(load32(mem, uint64(uint32(v2))+400))
-					v13 = t27
-					if v13 == 0 {
-						goto l6
-					}
-					t28 := int32(mem[uint32(v3)])
-					v14 = t28
-					t29 := int32(mem[uint32(v13)])
-					if v14 != t29 {
-						goto l6
-					}
+					t24 := int32(load32(mem, uint32(v1)))
+					v13 = t24
+					t25 := int32(load32(mem, uint64(uint32(v1))+8))
+					v14 = t25
+					t26 := int64(load64(mem, uint32(v15)))
+					t27 := v3
+					v16 = t26
+					store64(mem, uint32(t27), uint64(v16))
+					t28 := int64(load64(mem, uint64(uint32(v2))+400))
+					store64(mem, uint64(uint32(v2))+304, uint64(t28))
 					{
-						if v14 == 0 {
-							goto l7
-						}
-						t30 := int32(mem[uint64(uint32(v3))+1])
-						t31 := int32(mem[uint64(uint32(v13))+1])
-						if t30 != t31 {
+						v5 = int32(v16)
+						if v5 != 0 {
 							goto l6
 						}
-						t32 := m._strcmp(v3, v13)
+						m._identity_of(v2+i32(336), v13)
 						mem = m.memory
-						if t32 != 0 {
-							goto l6
+						t29 := int32(load32(mem, uint64(uint32(v2))+344))
+						v5 = t29
+					}
+				l6:
+					store32(mem, uint32(v3), uint32(v5))
+					t30 := int64(load64(mem, uint32(v3)))
+					store64(mem, uint32(v2+i32(208)+i32(8)), uint64(t30))
+					t31 := int64(load64(mem, uint64(uint32(v2))+304))
+					store64(mem, uint64(uint32(v2))+208, uint64(t31))
+					{
+						{
+							t32 := m._find_matching(v14, v2+i32(208))
+							mem = m.memory
+							v14 = t32
+							if v14 == 0 {
+								goto l7
+							}
+							m._identity_of(v2+i32(384), v14)
+							mem = m.memory
+							t33 := int32(load32(mem, uint64(uint32(v2))+384))
+							v5 = t33
+							if v5 == 0 {
+								goto l8
+							}
+							t34 := int32(load32(mem, uint64(uint32(v2))+400))
+							v15 = t34
+							if v15 == 0 {
+								goto l8
+							}
+							t35 := int32(mem[uint32(v5)])
+							v13 = t35
+							t36 := int32(mem[uint32(v15)])
+							if v13 != t36 {
+								goto l8
+							}
+							{
+								if v13 == 0 {
+									goto l9
+								}
+								t37 := int32(mem[uint64(uint32(v5))+1])
+								t38 := int32(mem[uint64(uint32(v15))+1])
+								if t37 != t38 {
+									goto l8
+								}
+								t39 := m._strcmp(v5, v15)
+								mem = m.memory
+								if t39 != 0 {
+									goto l8
+								}
+							}
+						l9:
+							m._identity_of(v2+i32(368), v14)
+							mem = m.memory
+							goto l10
 						}
+					l7:
+						t40 := int64(load64(mem, uint32(v15)))
+						store64(mem, uint32(v2+i32(368)+i32(8)), uint64(t40))
+						t41 := int64(load64(mem, uint64(uint32(v2))+400))
+						store64(mem, uint64(uint32(v2))+368, uint64(t41))
 					}
-				l7:
-					m._identity_of(v2+i32(368), v4)
+				l10:
+					t42 := int64(load64(mem, uint32(v2+i32(368)+i32(8))))
+					store64(mem, uint32(v2+i32(176)+i32(8)), uint64(t42))
+					t43 := int64(load64(mem, uint64(uint32(v2))+368))
+					store64(mem, uint64(uint32(v2))+176, uint64(t43))
+					t44 := m._comparison_new(v0, v2+i32(176), v14)
 					mem = m.memory
-					goto l8
-				}
-			l5:
-				t33 := int64(load64(mem, uint32(v3)))
-				store64(mem, uint32(v2+i32(368)+i32(8)), uint64(t33))
-				t34 := int64(load64(mem, uint64(uint32(v2))+400))
-				store64(mem, uint64(uint32(v2))+368, uint64(t34))
-			}
-		l8:
-			t35 := int64(load64(mem, uint32(v2+i32(368)+i32(8))))
-			store64(mem, uint32(v2+i32(176)+i32(8)), uint64(t35))
-			t36 := int64(load64(mem, uint64(uint32(v2))+368))
-			store64(mem, uint64(uint32(v2))+176, uint64(t36))
-			t37 := m._comparison_new(v0, v2+i32(176), v4)
-			mem = m.memory
-			v3 = t37
-			{
-				t38 := int32(load32(mem, uint64(uint32(v1))+16))
-				v13 = t38
-				if v13 == 0 {
-					goto l9
-				}
-				m.t0[uint(v13)].(func(int32, int32, int32))(v2+i32(336), v12, v5)
-				mem = m.memory
-				goto l10
-			}
-		l9:
-			m._value_from_object(v2+i32(336), v12, v5, i32(0))
-			mem = m.memory
-		l10:
-			{
-				{
-					if v4 == 0 {
-						goto l11
-					}
-					t39 := int64(load64(mem, uint32(v2+i32(336)+i32(24))))
-					store64(mem, uint32(v2+i32(144)+i32(24)), uint64(t39))
-					t40 := int64(load64(mem, uint32(v2+i32(336)+i32(16))))
-					store64(mem, uint32(v2+i32(144)+i32(16)), uint64(t40))
-					t41 := int64(load64(mem, uint32(v2+i32(336)+i32(8))))
-					store64(mem, uint32(v2+i32(144)+i32(8)), uint64(t41))
-					t42 := int64(load64(mem, uint64(uint32(v2))+336))
-					store64(mem, uint64(uint32(v2))+144, uint64(t42))
-					m._with_expectations(v2+i32(304), v3, v5, v2+i32(144))
-					mem = m.memory
-					t43 := int64(load64(mem, uint32(v2+i32(304)+i32(24))))
-					store64(mem, uint32(v2+i32(112)+i32(24)), uint64(t43))
-					t44 := int64(load64(mem, uint32(v2+i32(304)+i32(16))))
-					store64(mem, uint32(v2+i32(112)+i32(16)), uint64(t44))
-					t45 := int64(load64(mem, uint32(v2+i32(304)+i32(8))))
-					store64(mem, uint32(v2+i32(112)+i32(8)), uint64(t45))
-					t46 := int64(load64(mem, uint64(uint32(v2))+304))
-					store64(mem, uint64(uint32(v2))+112, uint64(t46))
-					m._comparison_run(v3, v2+i32(112))
-					mem = m.memory
-					t47 := int32(load32(mem, uint32(v1)))
-					m._withhold_if_rivals(v3, t47)
-					mem = m.memory
-					t48 := int32(mem[uint64(uint32(v1))+20])
-					if t48 == 0 {
+					v5 = t44
+					{
+						t45 := int32(load32(mem, uint64(uint32(v1))+16))
+						v15 = t45
+						if v15 == 0 {
+							goto l11
+						}
+						m.t0[uint(v15)].(func(int32, int32, int32))(v2+i32(336), v12, v4)
+						mem = m.memory
 						goto l12
 					}
-					m._leave_out_data_loss(v3)
+				l11:
+					m._value_from_object(v2+i32(336), v12, v4, i32(0))
 					mem = m.memory
-					goto l12
+				l12:
+					{
+						{
+							if v14 == 0 {
+								goto l13
+							}
+							t46 := int64(load64(mem, uint32(v2+i32(336)+i32(24))))
+							store64(mem, uint32(v2+i32(144)+i32(24)), uint64(t46))
+							t47 := int64(load64(mem, uint32(v2+i32(336)+i32(16))))
+							store64(mem, uint32(v2+i32(144)+i32(16)), uint64(t47))
+							t48 := int64(load64(mem, uint32(v2+i32(336)+i32(8))))
+							store64(mem, uint32(v2+i32(144)+i32(8)), uint64(t48))
+							t49 := int64(load64(mem, uint64(uint32(v2))+336))
+							store64(mem, uint64(uint32(v2))+144, uint64(t49))
+							m._with_expectations(v2+i32(304), v5, v4, v2+i32(144))
+							mem = m.memory
+							t50 := int64(load64(mem, uint32(v2+i32(304)+i32(24))))
+							store64(mem, uint32(v2+i32(112)+i32(24)), uint64(t50))
+							t51 := int64(load64(mem, uint32(v2+i32(304)+i32(16))))
+							store64(mem, uint32(v2+i32(112)+i32(16)), uint64(t51))
+							t52 := int64(load64(mem, uint32(v3)))
+							store64(mem, uint32(v2+i32(112)+i32(8)), uint64(t52))
+							t53 := int64(load64(mem, uint64(uint32(v2))+304))
+							store64(mem, uint64(uint32(v2))+112, uint64(t53))
+							m._comparison_run(v5, v2+i32(112))
+							mem = m.memory
+							t54 := int32(load32(mem, uint32(v1)))
+							m._withhold_if_rivals(v5, t54)
+							mem = m.memory
+							t55 := int32(mem[uint64(uint32(v1))+20])
+							if t55 == 0 {
+								goto l14
+							}
+							m._leave_out_data_loss(v5)
+							mem = m.memory
+							goto l14
+						}
+					l13:
+						m._comparison_root(v2+i32(304), v5, v2+i32(336))
+						mem = m.memory
+						m._desired_conform(v2+i32(272), v5, v2+i32(304))
+						mem = m.memory
+						t56 := int64(load64(mem, uint32(v8)))
+						store64(mem, uint32(v5+i32(56)), uint64(t56))
+						t57 := int64(load64(mem, uint32(v9)))
+						store64(mem, uint32(v5+i32(48)), uint64(t57))
+						t58 := int64(load64(mem, uint32(v2+i32(272)+i32(8))))
+						store64(mem, uint32(v5+i32(40)), uint64(t58))
+						t59 := int64(load64(mem, uint64(uint32(v2))+272))
+						store64(mem, uint64(uint32(v5))+32, uint64(t59))
+					}
+				l14:
+					store32(mem, uint32(v10), uint32(v5))
+					v10 = v10 + i32(4)
+					t60 := v6
+					v11 = v11 + i32(1)
+					if t60 == v11 {
+						goto l15
+					}
+					goto l16
 				}
-			l11:
-				m._comparison_root(v2+i32(304), v3, v2+i32(336))
-				mem = m.memory
-				m._desired_conform(v2+i32(272), v3, v2+i32(304))
-				mem = m.memory
-				t49 := int64(load64(mem, uint32(v8)))
-				store64(mem, uint32(v3+i32(56)), uint64(t49))
-				t50 := int64(load64(mem, uint32(v9)))
-				store64(mem, uint32(v3+i32(48)), uint64(t50))
-				t51 := int64(load64(mem, uint32(v2+i32(272)+i32(8))))
-				store64(mem, uint32(v3+i32(40)), uint64(t51))
-				t52 := int64(load64(mem, uint64(uint32(v2))+272))
-				store64(mem, uint64(uint32(v3))+32, uint64(t52))
+			l5:
 			}
-		l12:
-			store32(mem, uint32(v10), uint32(v3))
-			v10 = v10 + i32(4)
-			t53 := v6
-			v11 = v11 + i32(1)
-			if t53 == v11 {
-				goto l13
-			}
-			goto l14
+			t61 := int32(load32(mem, uint64(uint32(v2))+404))
+			store32(mem, uint64(uint32(v2))+224, uint32(t61))
+			t62 := int32(load32(mem, uint64(uint32(v2))+412))
+			store32(mem, uint64(uint32(v2))+228, uint32(t62))
+			m._pool_fail(v12, i32(1072488), v2+i32(224))
+			mem = m.memory
+			panic("unreachable")
 		}
-	l6:
-		t56 := m._live_error_pointer(v0, v4)
+	l8:
+		t63 := m._live_error_pointer(v0, v14)
 		mem = m.memory
-		v1 = t56
-		t57 := int32(load32(mem, uint64(uint32(v2))+400))
-		v3 = t57
-		t58 := int32(load32(mem, uint64(uint32(v2))+412))
-		v5 = t58
-		t59 := int32(load32(mem, uint64(uint32(v2))+404))
-		v11 = t59
-		m._identity_of(v2+i32(336), v4)
+		v1 = t63
+		t64 := int32(load32(mem, uint64(uint32(v2))+400))
+		v3 = t64
+		t65 := int32(load32(mem, uint64(uint32(v2))+412))
+		v5 = t65
+		t66 := int32(load32(mem, uint64(uint32(v2))+404))
+		v4 = t66
+		m._identity_of(v2+i32(336), v14)
 		mem = m.memory
-		store32(mem, uint64(uint32(v2))+192, uint32(v11))
+		store32(mem, uint64(uint32(v2))+192, uint32(v4))
 		store32(mem, uint64(uint32(v2))+196, uint32(v5))
 		store32(mem, uint64(uint32(v2))+200, uint32(v3))
-		t60 := int32(load32(mem, uint64(uint32(v2))+336))
-		store32(mem, uint64(uint32(v2))+204, uint32(t60))
+		t67 := int32(load32(mem, uint64(uint32(v2))+336))
+		store32(mem, uint64(uint32(v2))+204, uint32(t67))
 		m._pool_fail_at(v12, v1, i32(-1), i32(1060293), v2+i32(192))
 		mem = m.memory
 		panic("unreachable")
 	}
-l13:
+l15:
 	m._withhold_dead_ends(v7, v6)
 	mem = m.memory
 	if v6 == 0 {
 		goto l3
 	}
-l19:
+l21:
 	{
 		{
-			t61 := int32(load32(mem, uint32(v7)))
-			v3 = t61
-			t62 := int32(load32(mem, uint64(uint32(v3))+64))
-			if t62 == 0 {
-				goto l15
+			t68 := int32(load32(mem, uint32(v7)))
+			v3 = t68
+			t69 := int32(load32(mem, uint64(uint32(v3))+64))
+			if t69 == 0 {
+				goto l17
 			}
 			m._report_add_compared(v0, v3)
 			mem = m.memory
-			goto l16
+			goto l18
 		}
-	l15:
+	l17:
 		{
-			t63 := int32(load32(mem, uint64(uint32(v0))+4))
-			t64 := int32(load32(mem, uint64(uint32(t63))+8))
-			t65 := int32(load32(mem, uint32(v3+i32(12))))
-			t66 := m._has_text_item(t64, t65)
+			t70 := int32(load32(mem, uint64(uint32(v0))+4))
+			t71 := int32(load32(mem, uint64(uint32(t70))+8))
+			t72 := int32(load32(mem, uint32(v3+i32(12))))
+			t73 := m._has_text_item(t71, t72)
 			mem = m.memory
-			if t66 != 0 {
-				goto l17
+			if t73 != 0 {
+				goto l19
 			}
 			m._report_add_missing(v0, v3, i32(0))
 			mem = m.memory
-			goto l16
+			goto l18
 		}
-	l17:
+	l19:
 		v5 = v3 + i32(8)
 		{
-			t67 := int32(load32(mem, uint64(uint32(v3))+12))
-			v3 = t67
+			t74 := int32(load32(mem, uint64(uint32(v3))+12))
+			v3 = t74
 			if v3 == 0 {
-				goto l18
+				goto l20
 			}
-			t68 := int32(mem[uint32(v3)])
-			if t68 != i32(83) {
-				goto l18
+			t75 := int32(mem[uint32(v3)])
+			if t75 != i32(83) {
+				goto l20
 			}
-			t69 := int32(mem[uint64(uint32(v3))+1])
-			if t69 != i32(101) {
-				goto l18
+			t76 := int32(mem[uint64(uint32(v3))+1])
+			if t76 != i32(101) {
+				goto l20
 			}
-			t70 := m._strcmp(v3, i32(1053235))
+			t77 := m._strcmp(v3, i32(1053235))
 			mem = m.memory
-			if t70 != 0 {
-				goto l18
+			if t77 != 0 {
+				goto l20
 			}
-			t71 := int64(load64(mem, uint32(v5+i32(8))))
-			store64(mem, uint32(v2+i32(96)+i32(8)), uint64(t71))
-			t72 := int64(load64(mem, uint32(v5)))
-			store64(mem, uint64(uint32(v2))+96, uint64(t72))
+			t78 := int64(load64(mem, uint32(v5+i32(8))))
+			store64(mem, uint32(v2+i32(96)+i32(8)), uint64(t78))
+			t79 := int64(load64(mem, uint32(v5)))
+			store64(mem, uint64(uint32(v2))+96, uint64(t79))
 			m._report_add_noted(v0, v2+i32(96), i32(0), i32(1076439))
 			mem = m.memory
-			goto l16
+			goto l18
 		}
-	l18:
-		t73 := int64(load64(mem, uint32(v5+i32(8))))
-		store64(mem, uint32(v2+i32(80)+i32(8)), uint64(t73))
-		t74 := int64(load64(mem, uint32(v5)))
-		store64(mem, uint64(uint32(v2))+80, uint64(t74))
+	l20:
+		t80 := int64(load64(mem, uint32(v5+i32(8))))
+		store64(mem, uint32(v2+i32(80)+i32(8)), uint64(t80))
+		t81 := int64(load64(mem, uint32(v5)))
+		store64(mem, uint64(uint32(v2))+80, uint64(t81))
 		m._report_add_unread(v0, v2+i32(80), i32(0), i32(1076439))
 		mem = m.memory
 	}
-l16:
+l18:
 	v7 = v7 + i32(4)
 	v6 = v6 + i32(-1)
 	if v6 != 0 {
-		goto l19
+		goto l21
 	}
 l3:
 	{
-		t75 := int32(load32(mem, uint64(uint32(v1))+8))
-		t76 := m._json_array_get(t75, i32(0))
+		t82 := int32(load32(mem, uint64(uint32(v1))+8))
+		t83 := m._json_array_get(t82, i32(0))
 		mem = m.memory
-		v11 = t76
-		if v11 == 0 {
-			goto l20
+		v14 = t83
+		if v14 == 0 {
+			goto l22
 		}
-		v12 = i32(0)
-	l27:
+		v10 = i32(0)
+	l31:
 		{
 			{
 				{
-					t77 := int32(load32(mem, uint32(v1)))
-					t78 := m._is_owned_by(v11, t77)
+					t84 := int32(load32(mem, uint32(v1)))
+					t85 := m._is_owned_by(v14, t84)
 					mem = m.memory
-					if t78 != 0 {
-						goto l21
+					if t85 != 0 {
+						goto l23
 					}
 					v3 = i32(0)
-				l25:
+				l28:
 					{
 						v5 = i32(0)
 						{
-							t79 := int32(mem[uint64(uint32(v1))+21])
-							if t79 == 0 {
-								goto l22
-							}
-							t80 := int32(load32(mem, uint64(uint32(v1))+8))
-							v5 = t80
-						}
-					l22:
-						t81 := m._json_array_get(v5, v3)
-						mem = m.memory
-						v5 = t81
-						if v5 == 0 {
-							goto l23
-						}
-						m._identity_of(v2+i32(336), v5)
-						mem = m.memory
-						t82 := int32(load32(mem, uint64(uint32(v2))+336))
-						v4 = t82
-						t83 := int32(load32(mem, uint32(v1)))
-						m._identity_of(v2+i32(304), t83)
-						mem = m.memory
-						{
-							t84 := int32(load32(mem, uint64(uint32(v2))+304))
-							t85 := m._same_group(v4, t84)
-							mem = m.memory
-							if t85 == 0 {
-								goto l24
-							}
-							t86 := m._is_owned_by(v11, v5)
-							mem = m.memory
+							t86 := int32(mem[uint64(uint32(v1))+21])
 							if t86 == 0 {
 								goto l24
 							}
-							t87 := int32(load32(mem, uint64(uint32(v1))+4))
-							v4 = t87
-							m._identity_of(v2+i32(272), v5)
-							mem = m.memory
-							t88 := int32(load32(mem, uint32(v1)))
-							v5 = t88
-							t89 := int64(load64(mem, uint32(v2+i32(272)+i32(8))))
-							store64(mem, uint32(v2+i32(64)+i32(8)), uint64(t89))
-							t90 := int64(load64(mem, uint64(uint32(v2))+272))
-							store64(mem, uint64(uint32(v2))+64, uint64(t90))
-							t91 := m._find_object(v4, v2+i32(64), v5)
-							mem = m.memory
-							if t91 != 0 {
-								goto l21
-							}
+							t87 := int32(load32(mem, uint64(uint32(v1))+8))
+							v5 = t87
 						}
 					l24:
+						t88 := m._json_array_get(v5, v3)
+						mem = m.memory
+						v5 = t88
+						if v5 == 0 {
+							goto l25
+						}
+						m._identity_of(v2+i32(272), v5)
+						mem = m.memory
+						t89 := int32(load32(mem, uint64(uint32(v2))+272))
+						v4 = t89
+						t90 := int32(load32(mem, uint32(v1)))
+						m._identity_of(v2+i32(400), t90)
+						mem = m.memory
+						{
+							t91 := int32(load32(mem, uint64(uint32(v2))+400))
+							t92 := m._same_group(v4, t91)
+							mem = m.memory
+							if t92 == 0 {
+								goto l26
+							}
+							t93 := m._is_owned_by(v14, v5)
+							mem = m.memory
+							if t93 == 0 {
+								goto l26
+							}
+							t94 := int32(load32(mem, uint64(uint32(v1))+4))
+							v11 = t94
+							m._identity_of(v2+i32(384), v5)
+							mem = m.memory
+							t95 := int32(load32(mem, uint32(v1)))
+							v12 = t95
+							v5 = v2 + i32(304) + i32(8)
+							t96 := int64(load64(mem, uint32(v2+i32(384)+i32(8))))
+							t97 := v5
+							v16 = t96
+							store64(mem, uint32(t97), uint64(v16))
+							t98 := int64(load64(mem, uint64(uint32(v2))+384))
+							store64(mem, uint64(uint32(v2))+304, uint64(t98))
+							{
+								v4 = int32(v16)
+								if v4 != 0 {
+									goto l27
+								}
+								m._identity_of(v2+i32(336), v12)
+								mem = m.memory
+								t99 := int32(load32(mem, uint64(uint32(v2))+344))
+								v4 = t99
+							}
+						l27:
+							store32(mem, uint32(v5), uint32(v4))
+							t100 := int64(load64(mem, uint32(v5)))
+							store64(mem, uint32(v2+i32(64)+i32(8)), uint64(t100))
+							t101 := int64(load64(mem, uint64(uint32(v2))+304))
+							store64(mem, uint64(uint32(v2))+64, uint64(t101))
+							t102 := m._find_matching(v11, v2+i32(64))
+							mem = m.memory
+							if t102 != 0 {
+								goto l23
+							}
+						}
+					l26:
 						v3 = v3 + i32(1)
-						goto l25
+						goto l28
 					}
 				}
-			l21:
-				t92 := m._is_claim_of_stateful_set(v0, v11)
+			l23:
+				t103 := m._is_claim_of_stateful_set(v0, v14)
 				mem = m.memory
-				if t92 != 0 {
-					goto l23
+				if t103 != 0 {
+					goto l25
 				}
-				t93 := int32(load32(mem, uint64(uint32(v1))+4))
-				v3 = t93
-				m._identity_of(v2+i32(304), v11)
+				t104 := int32(load32(mem, uint64(uint32(v1))+4))
+				v4 = t104
+				m._identity_of(v2+i32(272), v14)
 				mem = m.memory
-				t94 := int32(load32(mem, uint32(v1)))
-				v5 = t94
-				t95 := int64(load64(mem, uint32(v2+i32(304)+i32(8))))
-				store64(mem, uint32(v2+i32(48)+i32(8)), uint64(t95))
-				t96 := int64(load64(mem, uint64(uint32(v2))+304))
-				store64(mem, uint64(uint32(v2))+48, uint64(t96))
-				t97 := m._find_object(v3, v2+i32(48), v5)
-				mem = m.memory
-				if t97 != 0 {
-					goto l23
-				}
+				t105 := int32(load32(mem, uint32(v1)))
+				v11 = t105
+				v3 = v2 + i32(304) + i32(8)
+				t106 := int64(load64(mem, uint32(v2+i32(272)+i32(8))))
+				t107 := v3
+				v16 = t106
+				store64(mem, uint32(t107), uint64(v16))
+				t108 := int64(load64(mem, uint64(uint32(v2))+272))
+				store64(mem, uint64(uint32(v2))+304, uint64(t108))
 				{
-					t98 := m._dig(v11, i32(1058323))
-					mem = m.memory
-					t99 := m._json_array_size(t98)
-					mem = m.memory
-					if uint32(t99) < uint32(i32(2)) {
-						goto l26
+					v5 = int32(v16)
+					if v5 != 0 {
+						goto l29
 					}
 					m._identity_of(v2+i32(336), v11)
 					mem = m.memory
-					t100 := int64(load64(mem, uint32(v2+i32(336)+i32(8))))
-					store64(mem, uint32(v2+i32(8)+i32(8)), uint64(t100))
-					t101 := int64(load64(mem, uint64(uint32(v2))+336))
-					store64(mem, uint64(uint32(v2))+8, uint64(t101))
+					t109 := int32(load32(mem, uint64(uint32(v2))+344))
+					v5 = t109
+				}
+			l29:
+				store32(mem, uint32(v3), uint32(v5))
+				t110 := int64(load64(mem, uint32(v3)))
+				store64(mem, uint32(v2+i32(48)+i32(8)), uint64(t110))
+				t111 := int64(load64(mem, uint64(uint32(v2))+304))
+				store64(mem, uint64(uint32(v2))+48, uint64(t111))
+				t112 := m._find_matching(v4, v2+i32(48))
+				mem = m.memory
+				if t112 != 0 {
+					goto l25
+				}
+				{
+					t113 := m._dig(v14, i32(1058323))
+					mem = m.memory
+					t114 := m._json_array_size(t113)
+					mem = m.memory
+					if uint32(t114) < uint32(i32(2)) {
+						goto l30
+					}
+					m._identity_of(v2+i32(336), v14)
+					mem = m.memory
+					t115 := int64(load64(mem, uint32(v2+i32(336)+i32(8))))
+					store64(mem, uint32(v2+i32(8)+i32(8)), uint64(t115))
+					t116 := int64(load64(mem, uint64(uint32(v2))+336))
+					store64(mem, uint64(uint32(v2))+8, uint64(t116))
 					m._report_add_noted(v0, v2+i32(8), i32(1), i32(1063573))
 					mem = m.memory
-					goto l23
+					goto l25
 				}
-			l26:
+			l30:
 				store32(mem, uint32(v2+i32(336)+i32(16)), uint32(i32(0)))
 				store64(mem, uint32(v2+i32(336)+i32(8)), uint64(i64(0)))
 				store64(mem, uint32(v2+i32(24)+i32(8)), uint64(i64(0)))
 				store32(mem, uint32(v2+i32(24)+i32(16)), uint32(i32(0)))
 				store64(mem, uint64(uint32(v2))+336, uint64(i64(0)))
 				store64(mem, uint64(uint32(v2))+24, uint64(i64(0)))
-				m._report_add_left_over(v0, v11, i32(0), v2+i32(24))
+				m._report_add_left_over(v0, v14, i32(0), v2+i32(24))
 				mem = m.memory
 			}
-		l23:
-			t102 := int32(load32(mem, uint64(uint32(v1))+8))
-			v12 = v12 + i32(1)
-			t103 := m._json_array_get(t102, v12)
+		l25:
+			t117 := int32(load32(mem, uint64(uint32(v1))+8))
+			v10 = v10 + i32(1)
+			t118 := m._json_array_get(t117, v10)
 			mem = m.memory
-			v11 = t103
-			if v11 != 0 {
-				goto l27
+			v14 = t118
+			if v14 != 0 {
+				goto l31
 			}
 		}
 	}
-l20:
+l22:
 	m._report_add_claims(v0)
 	mem = m.memory
-	t104 := int32(load32(mem, uint32(v1)))
-	m._report_add_other_workloads(v0, t104)
+	t119 := int32(load32(mem, uint32(v1)))
+	m._report_add_other_workloads(v0, t119)
 	m._report_conclude(v0)
 	m.___stack_pointer = v2 + i32(416)
-}
-func (m *Module) _find_object(v0, v1, v2 int32) int32 {
-	var v3, v4 int32
-	t0 := m.___stack_pointer
-	v3 = t0 - i32(32)
-	m.___stack_pointer = v3
-	mem := m.memory
-	{
-		t1 := int32(load32(mem, uint64(uint32(v1))+8))
-		v4 = t1
-		if v4 != 0 {
-			goto l0
-		}
-		m._identity_of(v3+i32(16), v2)
-		mem = m.memory
-		t2 := int32(load32(mem, uint64(uint32(v3))+24))
-		v4 = t2
-	}
-l0:
-	store32(mem, uint64(uint32(v1))+8, uint32(v4))
-	{
-		t3 := m._json_array_get(v0, i32(0))
-		mem = m.memory
-		v4 = t3
-		if v4 == 0 {
-			goto l1
-		}
-		v2 = i32(1)
-	l3:
-		{
-			t4 := int64(load64(mem, uint32(v1+i32(8))))
-			store64(mem, uint32(v3+i32(8)), uint64(t4))
-			t5 := int64(load64(mem, uint32(v1)))
-			store64(mem, uint32(v3), uint64(t5))
-			t6 := m._identity_matches(v3, v4)
-			mem = m.memory
-			if t6 != 0 {
-				goto l2
-			}
-			t7 := m._json_array_get(v0, v2)
-			mem = m.memory
-			v4 = t7
-			v2 = v2 + i32(1)
-			if v4 != 0 {
-				goto l3
-			}
-		}
-	}
-l1:
-	v4 = i32(0)
-l2:
-	m.___stack_pointer = v3 + i32(32)
-	return v4
 }
 func (m *Module) _compare_sets(v0, v1 int32) int32 {
 	var v2, v3, v4 int32
