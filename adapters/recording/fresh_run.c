@@ -175,14 +175,13 @@ static void clear_outside(const Copying *copying, const json_t *derived)
             sandbox_remove(runner->recorder->sandbox, object);
 }
 
-/* An object whose name holds the namespace is one that no other run would make. */
-static bool has_made_common_object(Trial *trial)
+/* Another run may see such an object whatever its name, and use it or delete it. */
+static bool has_written_outside(Trial *trial)
 {
     json_t *objects = trial_objects(trial, OBJECTS_DERIVED), *object;
     bool has_any = false;
     EACH_ITEM (object, objects)
-        has_any |= !same_text(name_of(object).namespace, trial_namespace(trial)) &&
-                   !strstr(name_of(object).name, trial_namespace(trial));
+        has_any |= !same_text(name_of(object).namespace, trial_namespace(trial));
     json_decref(objects);
     return has_any;
 }
@@ -200,13 +199,24 @@ static void leave(Runner *runner, const Trial *trial)
     size_t kept = 0;
     pthread_mutex_lock(&runner->lock);
     for (size_t i = 0; i < runner->trial_count; i++) {
-        if (!runner->must_take_turns && has_made_common_object(runner->trials[i]))
+        if (!runner->must_take_turns && has_written_outside(runner->trials[i]))
             runner->must_take_turns = true;
         if (runner->trials[i] != trial)
             runner->trials[kept++] = runner->trials[i];
     }
     runner->trial_count = kept;
     pthread_mutex_unlock(&runner->lock);
+}
+
+/* The operator is stopped first, or it could make an object again that is being cleared away. */
+static void end_trial(const Copying *copying, Trial *trial)
+{
+    trial_stop_operator(trial);
+    json_t *written = trial_objects(trial, OBJECTS_DERIVED);
+    leave(copying->runner, trial);
+    trial_close(trial);
+    clear_outside(copying, written);
+    json_decref(written);
 }
 
 /* ---- Running ---- */
@@ -317,10 +327,11 @@ static FreshRun run_trial(const Copying *copying, bool is_alone, const json_t *e
     const char *namespace = namespace_of_trial(runner->recorder, copying->batch.items[0]);
     FreshRun run = {.verdict = VERDICT_ERROR, .had_real_secrets = has_real_secrets(copying->batch)};
     Trial *trial = trial_open(runner->recorder->sandbox, namespace, &run.failure);
-    if (trial)
-        enter(runner, trial);
-    bool is_copied = trial && create_batch(copying, trial, &run.failure);
-    if (trial && !is_copied) {
+    if (!trial)
+        return run;
+    enter(runner, trial);
+    bool is_copied = create_batch(copying, trial, &run.failure);
+    if (!is_copied) {
         /* The server's words may quote a value, so they stay out of the report. */
         run.outcome.log = xstrdup(run.failure.message);
         failed(&run.failure, "it, or an object that it names, could not be copied to the sandbox");
@@ -332,8 +343,7 @@ static FreshRun run_trial(const Copying *copying, bool is_alone, const json_t *e
                           expected, &run);
     if (copying->variation.lent && !run.verdict && !lacks_objects_of(run.outcome.derived, expected))
         go_on(copying, trial, &run);
-    leave(runner, trial);
-    trial_close(trial);
+    end_trial(copying, trial);
     /* It may also write into a namespace that it reads from. */
     const json_t *read;
     EACH_ITEM (read, run.reads)
@@ -341,7 +351,6 @@ static FreshRun run_trial(const Copying *copying, bool is_alone, const json_t *e
             share_namespace(runner->recorder->sandbox, text_at(read, "namespace"));
     count_outside_as_given(copying, &run.outcome);
     count_outside_as_given(copying, &run.sequel);
-    clear_outside(copying, (run.sequel.derived ? run.sequel : run.outcome).derived);
     unscramble(&run.outcome.derived, copying->originals);
     unscramble(&run.outcome.given, copying->originals);
     return run;

@@ -71,6 +71,8 @@ const char *trial_namespace(const Trial *trial);
 
 /* Starts the operator, in place of any that runs. It dies with the calling thread. */
 bool trial_start_operator(Trial *trial, Failure *failure);
+/* Once it returns, every write of the operator has been entered in the trial's objects. */
+void trial_stop_operator(Trial *trial);
 /* The CPU seconds that the operator used before it first looked at a custom resource. */
 double trial_startup_cost(Trial *trial);
 /* Whether the operator has made any request for a resource, such as "pods." or "jobs.batch". */

@@ -68,7 +68,7 @@ const char *trial_namespace(const Trial *trial)
 
 /* ---- The operator ---- */
 
-static void stop_operator(Trial *trial)
+void trial_stop_operator(Trial *trial)
 {
     process_kill(&trial->process);
     api_proxy_stop(trial->proxy);
@@ -80,7 +80,7 @@ static void stop_operator(Trial *trial)
 
 bool trial_start_operator(Trial *trial, Failure *failure)
 {
-    stop_operator(trial);
+    trial_stop_operator(trial);
     IsolatedOperator started;
     if (!isolation_start(&trial->sandbox->isolation, trial->namespace, trial->is_named_by_caller,
                          &started, failure))
@@ -170,7 +170,7 @@ void trial_close(Trial *trial)
 {
     if (!trial)
         return;
-    stop_operator(trial);
+    trial_stop_operator(trial);
     delete_objects(trial, trial->is_named_by_caller ? is_ours_alone : is_in_the_way, true);
     release_namespace(trial);
     journal_free(trial->journal);

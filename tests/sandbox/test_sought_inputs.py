@@ -206,10 +206,12 @@ found(maker=api.find(path + "/holiday")["metadata"]["annotations"]["made"])
 """
 
 
-def test_runs_do_not_meet_in_a_cluster_scoped_object(specdrift):
-    result = specdrift("render", BINDING, [gallery("a"), gallery("b")], crds=CRDS[:1])
+@pytest.mark.parametrize("names", [("one", "two"), ("day", "holiday")])
+def test_runs_do_not_meet_in_a_cluster_scoped_object(specdrift, names):
+    """With the second names, the ClusterRole's name holds that of each namespace by chance."""
+    result = specdrift("render", BINDING, [gallery(name) for name in names], crds=CRDS[:1])
     makers = [each["data"]["maker"] for each in result.json["items"]]
-    assert makers == ["namespaces/a", "namespaces/b"]
+    assert makers == [f"namespaces/{name}" for name in names]
 
 
 OF_CLUSTER = f"""
