@@ -1,7 +1,9 @@
 /* Merges the faults that seem to have one cause, and chooses the example that stands for each. */
 #include "probe/internal.h"
 
-/* The edit of a whole map counts as so many bytes. Crashes so many lines apart are one. */
+#include "sandbox/logs.h"
+
+/* The edit of a whole map counts as so many bytes. Like crashes so many lines apart are one. */
 enum { WHOLE_MAP = 10000, NEAR_LINES = 5 };
 
 size_t position_of(const Probe *probe, const json_t *name)
@@ -155,6 +157,21 @@ static bool share_an_object(const json_t *first, const json_t *second)
     return false;
 }
 
+static char *type_of_crash(const json_t *fault)
+{
+    return crash_type(
+        text_at(json_object_iter_value(json_object_iter(dig(fault, "symptoms"))), "log"));
+}
+
+static bool crash_alike(const json_t *first, const json_t *second)
+{
+    char *one = type_of_crash(first), *other = type_of_crash(second);
+    bool are_alike = same_text(one, other);
+    free(one);
+    free(other);
+    return are_alike;
+}
+
 static bool crash_near_each_other(const json_t *first, const json_t *second)
 {
     const char *one = json_object_iter_key(json_object_iter(dig(first, "symptoms")));
@@ -162,7 +179,8 @@ static bool crash_near_each_other(const json_t *first, const json_t *second)
     size_t length = strcspn(one, ":") + 1;
     if (!strchr(one, ':') || strncmp(one, other, length) != 0)
         return false;
-    return labs(strtol(one + length, NULL, 10) - strtol(other + length, NULL, 10)) <= NEAR_LINES;
+    long distance = labs(strtol(one + length, NULL, 10) - strtol(other + length, NULL, 10));
+    return !distance || (distance <= NEAR_LINES && crash_alike(first, second));
 }
 
 /*

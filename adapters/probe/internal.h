@@ -264,7 +264,7 @@ json_t *edit_with_bound_fields(Worker *worker, const FieldState *field, const js
 void try_adding(Worker *worker, FieldState *field);
 /* The same with the fields around it switched on and filled in, if it has done nothing so far. */
 void try_in_contexts(Worker *worker, FieldState *field);
-/* Changes it from each of its values to the next. */
+/* Changes it from each of its values to the next, and installs it with its extreme values. */
 void try_changing(Worker *worker, FieldState *field);
 /* Adds all these fields in one edit, or removes them, and finds those that fail only together. */
 void try_combining(Worker *worker, FieldState *fields, size_t count, bool is_removal);

@@ -301,6 +301,20 @@ void try_in_contexts(Worker *worker, FieldState *field)
     }
 }
 
+/* Such a value may well be refused or mean "unset", so only a crash counts. */
+static void try_extreme(Worker *worker, const FieldState *field, const json_t *value)
+{
+    ProbeTrial current = {worker};
+    json_t *steps = json_pack("[o]", spec_with(field->base, dig(field->guesses, "keys"), value));
+    json_t *installation = json_incref((json_t *)install_spec(&current, steps));
+    end_trial(&current);
+    json_t *name = json_pack("[s]", field->name);
+    confirm_panic(worker, name, field->base, installation);
+    json_decref(name);
+    json_decref(installation);
+    json_decref(steps);
+}
+
 void try_changing(Worker *worker, FieldState *field)
 {
     const json_t *keys = dig(field->guesses, "keys");
@@ -315,4 +329,7 @@ void try_changing(Worker *worker, FieldState *field)
         json_decref(before);
     }
     json_decref(name);
+    const json_t *extreme;
+    EACH_ITEM (extreme, field->base ? dig(field->guesses, "extremes") : NULL)
+        try_extreme(worker, field, extreme);
 }

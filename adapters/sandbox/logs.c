@@ -116,6 +116,15 @@ char *crash_site(const char *log)
     return panic ? go_crash_site(panic) : python_crash_site(log);
 }
 
+char *crash_type(const char *log)
+{
+    const char *panic = panic_in(log);
+    if (panic)
+        return plain_words_of(panic);
+    const char *last = *log ? line_start(log, log + strlen(log) - 1) : log;
+    return xstrndup(last, strcspn(last, ":\n"));
+}
+
 char *plain_words_of(const char *line)
 {
     static const char separators[] = "\n \t\",=:\033";

@@ -12,6 +12,8 @@ bool shows_panic(const char *log) __attribute__((nonnull));
 char *log_excerpt(const char *log) __attribute__((nonnull));
 /* The place in the operator's source where it crashed, such as "env.go:57", or "". */
 char *crash_site(const char *log) __attribute__((nonnull));
+/* What went wrong there: the words of Go's panic, or the class of an exception. */
+char *crash_type(const char *log) __attribute__((nonnull));
 /* The first line of a text without its times, names and numbers. */
 char *plain_words_of(const char *line);
 /* The lines that report an error, each under its plain words. */

@@ -30,6 +30,8 @@ typedef struct {
 
 /* Fills in the field's values: as many as it takes to add it, change it, and change part of it. */
 void choose_values(FieldList *list, ProbeField *field);
+/* The values at the edge of what the schema allows, such as an empty text, that those lack. */
+json_t *extreme_values(Pool *pool, const ProbeField *field);
 /* Whether this is one of Kubernetes' own types, such as a probe. */
 bool is_core_type(const json_t *schema);
 bool is_pod_spec(const json_t *schema);

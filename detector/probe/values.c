@@ -3,6 +3,8 @@
 
 enum {
     MAX_ITEM_DEPTH = 4,
+    /* An operator may make an object for each replica, so a larger maximum would swamp it. */
+    LARGEST_MAXIMUM = 100,
     /* The server allocates node ports from the end of this band upwards, so these stay free. */
     FIRST_NODE_PORT = 30000,
     NODE_PORT_BAND = 86,
@@ -223,4 +225,20 @@ void choose_values(FieldList *list, ProbeField *field)
             !is_among(field->values, value) && fits_schema(list->pool, field->schema, value))
             append(list->pool, field->values, value);
     }
+}
+
+json_t *extreme_values(Pool *pool, const ProbeField *field)
+{
+    const json_t *schema = field->schema, *maximum = dig(schema, "maximum");
+    const json_t *extreme = NULL;
+    if (schema_has_type(schema, "string"))
+        extreme = new_text(pool, "");
+    else if (schema_has_type(schema, "array"))
+        extreme = new_array(pool);
+    else if (json_is_integer(maximum) && json_integer_value(maximum) <= LARGEST_MAXIMUM)
+        extreme = maximum;
+    json_t *values = new_array(pool);
+    if (extreme && !is_among(field->values, extreme) && fits_schema(pool, schema, extreme))
+        append(pool, values, extreme);
+    return values;
 }

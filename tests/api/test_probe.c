@@ -153,6 +153,23 @@ static void a_named_object_becomes_an_input(void **state)
     assert_string_equal(text_at(plan, "inputs.probe3b.kind"), "ConfigMap");
 }
 
+static void extremes_are_those_that_the_schema_allows(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"{type: string}", "['']"},
+        {"{type: string, minLength: 1}", "[]"},
+        {"{type: array, items: {type: string}}", "[[]]"},
+        {"{type: integer, maximum: 50}", "[50]"},
+        {"{type: integer, maximum: 5}", "[]"},
+        {"{type: integer, maximum: 2147483647}", "[]"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        json_t *plan = plan_for(kept_text(xprintf("a: %s", cases[i][0])), "{}");
+        assert_json(field_in(plan, "spec.a", "extremes"), yaml("%s", cases[i][1]));
+    }
+}
+
 static const char NESTED[] =
     "store: {type: string, enum: [mem, postgresql]}, "
     "sql: {type: object, properties: {url: {type: string}, user: {type: string}}}, "
@@ -444,6 +461,7 @@ int main(void)
         TEST(only_the_size_of_the_samples_claim_is_changed),
         TEST(a_rule_binds_the_fields_that_it_names),
         TEST(a_named_object_becomes_an_input),
+        TEST(extremes_are_those_that_the_schema_allows),
         TEST(contexts_switch_a_field_on_and_fill_its_siblings),
         TEST(a_map_with_demands_is_a_field_of_its_own),
         TEST(without_a_schema_the_samples_fields_are_tried),

@@ -8,6 +8,7 @@ bound      `proxyHost` stays when it is removed. A rule demands that `proxyPort`
 claims     A larger `storageSize` reaches neither the claims nor their template.
 defaults   The defaults of `limits` are stored only if all of it is absent.
 behind     A change of `notice` ends in a loop, and never reaches the StatefulSet.
+empty      An empty `notice` ends the process.
 neighbour  `mail.host` ends the process. `mail.user` is not to blame.
 """
 
@@ -98,6 +99,8 @@ def run(self):
     spec = self.spec
     if "neighbour" in FAULTS and spec.get("mail", {}).get("host"):
         raise NotImplementedError("mail")
+    if "empty" in FAULTS and spec.get("notice") == "":
+        raise IndexError("notice")
     store_defaults(self)
     write_parts(self)
     write_unless(self, "untyped" in FAULTS, config_map(self.gallery, "-extra", spec["extra"]))

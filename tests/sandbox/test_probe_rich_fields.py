@@ -9,7 +9,7 @@ from sandboxes import CRD, GALLERY, OPERATOR, gallery
 from test_probe import probe
 
 COMMAND = [*GALLERY[:-1], str(Path(__file__).with_name("rich_gallery.py"))]
-ALL_FAULTS = "item,pod,untyped,protocol,bound,claims,defaults,behind,neighbour"
+ALL_FAULTS = "item,pod,untyped,protocol,bound,claims,defaults,behind,empty,neighbour"
 SAMPLE = {"parts": [{"name": "search"}, {"name": "thumbs"}], "extra": {"motto": "hello"}}
 SCHEMA = """
 type: object
@@ -70,8 +70,9 @@ def report(rich_probe):
     return rich_probe(f"{FIELDS} notice mail tolerations pod.tolerations", ALL_FAULTS)
 
 
-def fault_of(report, field):
-    (fault,) = [each for each in report["faults"] if field in each["fields"]]
+def fault_of(report, field, kind=None):
+    faults = [each for each in report["faults"] if field in each["fields"]]
+    (fault,) = [each for each in faults if kind in (None, each["type"])]
     return fault
 
 
@@ -82,6 +83,7 @@ def paths_in(fault):
 def test_each_cause_has_one_entry_that_blames_no_neighbour(report):
     assert sorted((each["type"], each["fields"]) for each in report["faults"]) == [
         ("crash", ["spec.mail.host"]),
+        ("crash", ["spec.notice"]),
         ("leftover", ["spec.parts[thumbs]"]),
         ("loop", ["spec.notice"]),
         ("stale", ["spec.extra.motto"]),
@@ -102,7 +104,8 @@ def test_an_entry_shows_what_is_wrong(report):
     size = "spec.volumeClaimTemplates[data].spec.resources.requests.storage"
     assert paths_in(fault_of(report, "spec.storageSize")) == [size]
     notice = "spec.template.spec.containers[gallery].env[NOTICE].value"
-    assert notice in paths_in(fault_of(report, "spec.notice"))
+    assert notice in paths_in(fault_of(report, "spec.notice", "loop"))
+    assert fault_of(report, "spec.notice", "crash")["to"] == {"notice": ""}
 
 
 def test_none_is_found_when_they_are_off(rich_probe):

@@ -42,10 +42,21 @@ static void a_missing_kind_is_found_in_plain_and_in_quoted_text(void **state)
     assert_null(kind_lacked_in("all is well"));
 }
 
+static void a_crash_has_a_type_without_its_numbers(void **state)
+{
+    (void)state;
+    const char *third = kept_text(crash_type("up\npanic: index out of range [3]\n\nmain.go:7\n"));
+    assert_string_equal(third, kept_text(crash_type("panic: index out of range [5]\n")));
+    assert_string_not_equal(third, kept_text(crash_type("panic: nil pointer dereference\n")));
+    assert_string_equal(kept_text(crash_type("Traceback:\n  a()\nKeyError: 'host'\n")), "KeyError");
+    assert_string_equal(kept_text(crash_type("")), "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_conflict_is_no_error),
+        TEST(a_crash_has_a_type_without_its_numbers),
         TEST(a_long_line_keeps_its_error),
         TEST(an_error_counts_once_whatever_its_time),
         TEST(a_missing_kind_is_found_in_plain_and_in_quoted_text),
