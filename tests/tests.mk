@@ -10,6 +10,8 @@ test: export PYTHONPATH := $(abspath tests/support):$(abspath tests/cluster)
 SHARED ?= ../shared
 FUZZ_SECONDS ?= 5
 FEWEST_PATCHES := 900
+# The tests of the sandbox mostly wait, so several files of them run at once.
+SANDBOX_WORKERS ?= 3
 
 # tests/api uses the public header alone; tests/unit may reach inside.
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c tests/api/*.c))
@@ -52,7 +54,7 @@ test-cluster: sanitized ## Run the tests against a real kube-apiserver and etcd 
 	$(RUN_PYTEST) -ra tests/cluster
 
 test-sandbox: sanitized ## Run the tests that put an operator in the sandbox
-	$(RUN_PYTEST) -ra tests/sandbox
+	$(RUN_PYTEST) -ra --numprocesses $(SANDBOX_WORKERS) --dist loadfile tests/sandbox
 
 test-install: all ## Install, package and build from a tarball and a clone, outside the checkout
 	SPECDRIFT_BUILD=$(abspath $(BUILD)) $(PYTEST) -q -p no:cacheprovider tests/install
