@@ -110,6 +110,10 @@ static void add_recorded(Job *job, const RecordedResource *recorded, json_t *obj
         complain("unchecked: %s %s: the operator reads %s, which is not in the files; add it, or "
                  "give --complete if there is none",
                  name.kind, name.name, json_string_value(kind));
+    if (dig(recording, "sandbox.lackedKind"))
+        complain("unchecked: %s %s: the operator writes %s, which the sandbox lacks, and may have "
+                 "stopped there; give their CRD with --crd",
+                 name.kind, name.name, text_at(recording, "sandbox.lackedKind"));
     if (same_text(text_at(recording, "sandbox.waitedFor"), "pods"))
         complain("unchecked: %s %s: the operator may make more once there are real pods", name.kind,
                  name.name);

@@ -4,19 +4,13 @@
 #include "base/path.h"
 #include "fix/findings.h"
 
-static bool has_suffix(const char *text, const char *suffix)
-{
-    return strlen(text) >= strlen(suffix) &&
-           same_text(text + strlen(text) - strlen(suffix), suffix);
-}
-
 /* The rewrite that turns the wanted image into the live one, or NULL if they differ in more. */
 static json_t *rewrite_between(const char *wanted, const char *live)
 {
     /* Admission often appends a digest as well, which needs no rule. */
     char *mirrored = xstrndup(live, strchr(wanted, '@') ? strlen(live) : strcspn(live, "@"));
     const char *tail = strchr(wanted, '/');
-    while (tail && !has_suffix(mirrored, tail))
+    while (tail && !ends_with(mirrored, tail))
         tail = strchr(tail + 1, '/');
     json_t *rewrite = tail && !same_text(wanted, mirrored)
                           ? json_pack("{ss%ss%}", "from", wanted, (size_t)(tail - wanted) + 1, "to",
@@ -34,7 +28,7 @@ static const char *text_of(const json_t *value)
 /* `masked` is the finding as it is shown, so that the advice holds no secret. */
 static json_t *advice_for(const char *kind, const ReportFinding *masked)
 {
-    json_t *rewrite = has_suffix(masked->path, ".image")
+    json_t *rewrite = ends_with(masked->path, ".image")
                           ? rewrite_between(text_of(masked->expected), text_of(masked->actual))
                           : NULL;
     json_t *rule = rewrite ? rewrite

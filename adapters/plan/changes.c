@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "kinds/shape.h"
+#include "recording/objects.h"
 
 /* ---- The edited fields ---- */
 
@@ -155,6 +156,5 @@ void show_created(Report *report, const json_t *desired)
 {
     EACH_IN (object, report->objects)
         if (object->action == ACTION_CREATE)
-            object->desired = deep_copy(
-                &report->pool, object_among(desired, object->identity.kind, object->identity.name));
+            object->desired = deep_copy(&report->pool, find_named(desired, object->identity));
 }

@@ -2,6 +2,7 @@
 #include "plan/internal.h"
 
 #include "inventory/files.h"
+#include "recording/objects.h"
 #include "support/spelling.h"
 #include "support/terminal.h"
 
@@ -240,8 +241,8 @@ static bool goes_with_another(const Reading *reading, const json_t *resource)
 {
     const char *namespace = name_of(resource).namespace;
     const json_t *before = reading->base.others, *after = reading->files.others;
-    return (object_among(before, "Namespace", namespace) &&
-            !object_among(after, "Namespace", namespace)) ||
+    return (find_named(before, (Identity){.kind = "Namespace", .name = namespace}) &&
+            !find_named(after, (Identity){.kind = "Namespace", .name = namespace})) ||
            (crd_for(before, resource) && !crd_for(after, resource));
 }
 
@@ -296,7 +297,7 @@ static void add_operator_edits(const Reading *reading, const json_t *objects)
 static bool is_removed(const Reading *reading, const json_t *object, const char *kind)
 {
     return same_text(name_of(object).kind, kind) &&
-           !object_among(reading->files.others, kind, name_of(object).name);
+           !find_named(reading->files.others, name_of(object));
 }
 
 /* The resources of a CRD may be in any namespace. */

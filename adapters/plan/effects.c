@@ -3,6 +3,7 @@
 
 #include "compare/pods.h"
 #include "crd/crd.h"
+#include "recording/objects.h"
 
 void add_effect(FoundEffects *effects, EffectType type, const char *path, const char *format, ...)
 {
@@ -162,7 +163,8 @@ static void compare_claims(Pool *pool, FoundEffects *effects, const json_t *befo
     const json_t *old = mounts_of(pool, before), *now = mounts_of(pool, after), *mount, *earlier;
     EACH_ITEM (mount, now) {
         const char *claim = text_at(mount, "claim");
-        if (has_claim(old, mount, NULL) || object_among(before, "PersistentVolumeClaim", claim))
+        if (has_claim(old, mount, NULL) ||
+            find_named(before, (Identity){.kind = "PersistentVolumeClaim", .name = claim}))
             continue;
         EACH_ITEM (earlier, old)
             if ((agree(earlier, mount, "path") || agree(earlier, mount, "volume")) &&

@@ -2,6 +2,7 @@
 #include "plan/internal.h"
 
 #include "check/report_builder.h"
+#include "recording/objects.h"
 
 typedef struct {
     const Inventory *inventory;
@@ -15,7 +16,7 @@ static bool has_only_owners_among(const json_t *object, const json_t *going)
 {
     const json_t *owner;
     EACH_ITEM (owner, dig(object, "metadata.ownerReferences"))
-        if (!object_among(going, text_at(owner, "kind"), text_at(owner, "name")))
+        if (!find_named(going, name_in(owner)))
             return false;
     return true;
 }
@@ -27,8 +28,7 @@ static json_t *objects_that_go(const LiveStore *source, const json_t *resource)
     EACH_ITEM (owner, going) {
         json_t *owned = live_owned_by(source, owner);
         EACH_ITEM (object, owned)
-            if (has_only_owners_among(object, going) &&
-                !object_among(going, name_of(object).kind, name_of(object).name))
+            if (has_only_owners_among(object, going) && !find_named(going, name_of(object)))
                 json_array_append(going, object);
         json_decref(owned);
     }

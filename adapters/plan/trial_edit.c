@@ -1,6 +1,8 @@
 /* Copies an installation into the sandbox, lets the operator adopt it, and makes the edit there. */
 #include "plan/internal.h"
 
+#include "recording/objects.h"
+
 typedef struct {
     Trial *trial;
     RecordedResource *edited;
@@ -82,7 +84,7 @@ static bool copy_inputs(EditTrial *edit, const json_t *inputs)
     json_t *there = trial_objects(edit->trial, OBJECTS_GIVEN), *object;
     bool ok = true;
     EACH_ITEM (object, inputs)
-        if (!object_among(there, name_of(object).kind, name_of(object).name))
+        if (!find_named(there, name_of(object)))
             ok = ok && create_unowned(edit->trial, object, 0, &edit->failure);
     json_decref(there);
     return ok;
@@ -91,8 +93,8 @@ static bool copy_inputs(EditTrial *edit, const json_t *inputs)
 /* The source holds such an object as it is after the edit, and the trial starts before that. */
 static bool is_edited_input(const EditTrial *edit, const RecordedResource *today, Identity name)
 {
-    const json_t *before = object_among(today->inputs, name.kind, name.name);
-    const json_t *after = object_among(edit->edited->inputs, name.kind, name.name);
+    const json_t *before = find_named(today->inputs, name);
+    const json_t *after = find_named(edit->edited->inputs, name);
     return before && after && !json_equal(before, after);
 }
 
@@ -216,7 +218,7 @@ static bool make_edit(EditTrial *edit, const RecordedResource *today)
 {
     const json_t *input;
     EACH_ITEM (input, edit->edited->inputs) {
-        const json_t *live = object_among(today->inputs, name_of(input).kind, name_of(input).name);
+        const json_t *live = find_named(today->inputs, name_of(input));
         if (live && !edit_object(edit, live, input))
             return false;
     }

@@ -149,10 +149,10 @@ static bool descends_from(const FreshRun *run, const json_t *object, const json_
 {
     const json_t *reference;
     EACH_ITEM (reference, dig(object, "metadata.ownerReferences")) {
-        const char *kind = text_at(reference, "kind"), *name = text_at(reference, "name");
-        if (object_among(owners, kind, name) ||
+        Identity owner = name_in(reference);
+        if (find_named(owners, owner) ||
             (steps < LONGEST_OWNER_CHAIN &&
-             descends_from(run, object_among(run->outcome.derived, kind, name), owners, steps + 1)))
+             descends_from(run, find_named(run->outcome.derived, owner), owners, steps + 1)))
             return true;
     }
     return false;
@@ -177,8 +177,8 @@ static json_t *installation_of(const FreshRun *run, const RecordedResource *reco
             !descends_from(run, object, run->outcome.given, 0))
             json_array_append(objects, object);
     json_decref(owners);
-    return json_pack("{sO*so}", "resource", object_among(run->outcome.given, name.kind, name.name),
-                     "objects", objects);
+    return json_pack("{sO*so}", "resource", find_named(run->outcome.given, name), "objects",
+                     objects);
 }
 
 /* ---- Why there is no recording ---- */
@@ -283,6 +283,11 @@ static json_t *recording_of(const Work *work, RecordedResource *recorded, const 
                   json_of_text(recorder->options.command[0]), "deployment", recorder->deployment);
     if (!recorder->is_for_plan && has_read_placeholders(recorded, first))
         json_object_set_new(trials, "placeholderFor", setting_in_secrets(recorded));
+    const json_t *lacked = first->outcome.lacked_kind;
+    if (lacked && live_may_have_kind(work->live, lacked))
+        json_object_set_new(
+            trials, "lackedKind",
+            json_sprintf("%s in %s", text_at(lacked, "plural"), text_at(lacked, "apiVersion")));
     /* An operator that has real secrets may take a name from them. */
     if (masked && recorder->keeps_recordings && !first->had_real_secrets)
         json_object_set(trials, "sought", recorded->sought);

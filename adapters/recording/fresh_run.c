@@ -258,9 +258,7 @@ static void go_on(const Copying *copying, Trial *trial, FreshRun *run)
         json_t *copy = copy_for_sandbox(object, 0);
         EACH_ITEM (owner, dig(copy, "metadata.ownerReferences"))
             json_object_set(owner, "uid",
-                            dig(object_among(run->outcome.given, text_at(owner, "kind"),
-                                             text_at(owner, "name")),
-                                "metadata.uid"));
+                            dig(find_named(run->outcome.given, name_in(owner)), "metadata.uid"));
         json_decref(trial_create(trial, copy, &(Failure){0}));
         json_decref(copy);
     }

@@ -170,7 +170,7 @@ static bool add_input(const Search *search, const json_t *kind, const char *name
     json_t *object = is_outside || *wanted.namespace ? live_find(search->live, wanted) : NULL;
     if (!object)
         return false;
-    if (!object_among(inputs, wanted.kind, name) &&
+    if (!find_named(inputs, wanted) &&
         (same_text(wanted.kind, "Secret") || !is_made_for(object, resource)))
         json_array_append_new(inputs, copy_as_input(object));
     json_decref(object);

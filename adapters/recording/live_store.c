@@ -14,16 +14,6 @@ enum { MOST_LISTED_APART = 8 };
 #define CRD_VERSION "apiextensions.k8s.io/v1"
 #define CRD_KIND "CustomResourceDefinition"
 
-json_t *object_among(const json_t *objects, const char *kind, const char *name)
-{
-    json_t *object;
-    EACH_ITEM (object, objects)
-        if (same_text(text_at(object, "kind"), kind) &&
-            same_text(text_at(object, "metadata.name"), name))
-            return object;
-    return NULL;
-}
-
 /* ---- Opening ---- */
 
 void live_open_files(LiveStore *live, const Catalog *catalog, Words paths, bool complete,
@@ -239,6 +229,16 @@ json_t *live_get(const LiveStore *live, Identity name, Failure *failure)
     if (live->is_cluster && cluster_resolve(&live->cluster, &target, failure) == KIND_SERVED)
         client_get(live->cluster.client, &target, &object, failure);
     return object;
+}
+
+bool live_may_have_kind(const LiveStore *live, const json_t *kind)
+{
+    const json_t *served;
+    EACH_ITEM (served, live->cluster.discovery)
+        if (json_equal(dig(served, "apiVersion"), dig(kind, "apiVersion")) &&
+            (dig(served, "unavailable") || json_equal(dig(served, "plural"), dig(kind, "plural"))))
+            return true;
+    return !live->is_cluster;
 }
 
 json_t *live_crds(const LiveStore *live, Failure *failure)

@@ -53,10 +53,9 @@ json_t *live_owned_by(const LiveStore *live, const json_t *resource);
 json_t *live_descendants_of(const LiveStore *live, const json_t *resource);
 /* Fetch one object, whatever has been listed. NULL, with the reason, if it is not there. */
 json_t *live_get(const LiveStore *live, Identity name, Failure *failure);
+/* Whether a kind, as {"apiVersion", "plural"}, may exist. Files cannot rule that out. */
+bool live_may_have_kind(const LiveStore *live, const json_t *kind);
 /* Every CRD that the cluster or the files hold. NULL on failure. */
 json_t *live_crds(const LiveStore *live, Failure *failure);
-
-/* The object of that kind and name in an array, or NULL. */
-json_t *object_among(const json_t *objects, const char *kind, const char *name);
 
 #endif

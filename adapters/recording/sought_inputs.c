@@ -5,6 +5,7 @@
 #include "catalog/recordings.h"
 #include "compare/operator.h"
 #include "recording/objects.h"
+#include "sandbox/logs.h"
 
 typedef struct {
     const Recorder *recorder;
@@ -61,6 +62,20 @@ json_t *namespaces_named_by(const json_t *resource)
     return namespaces;
 }
 
+/* A flag's value follows it after "=", or as the next word. */
+static void add_namespaces_in_command(json_t *namespaces, const char *const *words)
+{
+    for (; words[0] && words[1]; words++) {
+        const char *equals = strchr(words[1], '=');
+        char *flag = equals ? xstrndup(words[1], (size_t)(equals - words[1])) : xstrdup(words[0]);
+        json_t *value = json_of_text(equals ? equals + 1 : words[1]);
+        if (*flag == '-')
+            add_namespaces_in(namespaces, value, flag);
+        json_decref(value);
+        free(flag);
+    }
+}
+
 /* A cache of the whole cluster is too much to copy, so these are where an operator would look. */
 static json_t *likely_namespaces(const Search *search)
 {
@@ -68,6 +83,10 @@ static json_t *likely_namespaces(const Search *search)
     const char *known[] = {name_of(search->recorded->resource).namespace, pod ? pod->namespace : "",
                            name_of(search->recorder->deployment).namespace};
     json_t *namespaces = namespaces_named_by(search->recorded->resource), *object;
+    json_t *variables = variables_as_map(search->recorder->options.environment);
+    add_namespaces_in(namespaces, variables, "");
+    json_decref(variables);
+    add_namespaces_in_command(namespaces, search->recorder->options.command);
     for (size_t i = 0; i < COUNT_OF(known); i++)
         add_namespace(namespaces, known[i], strlen(known[i]));
     EACH_ITEM (object, search->traces.derived)
@@ -138,7 +157,7 @@ static bool is_operators_work(const Search *search, const json_t *read, const js
         if (is_of_own_group(search, text_at(owner, "apiVersion")) &&
             (!*text_at(read, "name") ||
              same_text(text_at(owner, "kind"), name_of(search->recorded->resource).kind) ||
-             object_among(search->traces.derived, text_at(owner, "kind"), text_at(owner, "name"))))
+             find_named(search->traces.derived, name_in(owner))))
             return true;
     return (search->how == SOUGHT_AT_START && may_be_written_by_operator(search, object)) ||
            find_matching(search->traces.derived, identity_of(object)) ||
@@ -201,15 +220,29 @@ static bool is_commonly_owned(const char *kind)
     return each->kind != NULL;
 }
 
-/* An operator also looks for its own objects, to change or delete them. */
+static bool is_named_after(const char *name, const char *resource)
+{
+    for (const char *at = name; *resource && (at = strstr(at, resource)); at++) {
+        const char *rest = at + strlen(resource);
+        if ((at == name || strchr("-.:", at[-1])) && (!*rest || strchr("-.:", *rest)))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * An operator also looks for its own objects, to change or delete them. Those are named after the
+ * resource, or have the labels of others that it makes.
+ */
 static bool may_matter(const Search *search, const json_t *read)
 {
     const char *kind = text_at(read, "kind"), *selector = text_at(read, "selector");
+    const char *name = text_at(read, "name");
     bool holds_settings = same_text(kind, "ConfigMap") || same_text(kind, "Secret");
     const json_t *made;
     if (!holds_settings && (is_commonly_owned(kind) || !holds_settings_or_facts(search, read)))
-        return false;
-    if (*text_at(read, "name"))
+        return *name && !is_named_after(name, name_of(search->recorded->resource).name);
+    if (*name)
         return true;
     EACH_ITEM (made, search->traces.derived)
         if (*selector ? matches_selector(made, selector) : same_text(name_of(made).kind, kind))

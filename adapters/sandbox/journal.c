@@ -50,6 +50,7 @@ struct Journal {
     json_t *reads;
     json_t *met_demands; /* As for rollout_after(). */
     json_t *denials;
+    json_t *lacked_kind; /* As in TrialOutcome. */
     WriteLog *write_log;
     char *lack;
     size_t requests_at_lack;
@@ -110,6 +111,7 @@ void journal_free(Journal *journal)
     json_decref(journal->reads);
     json_decref(journal->met_demands);
     json_decref(journal->denials);
+    json_decref(journal->lacked_kind);
     write_log_free(journal->write_log);
     free(journal->lack);
     pthread_mutex_destroy(&journal->lock);
@@ -441,12 +443,15 @@ static void note_search(Journal *journal, const Route *route)
     free(key);
 }
 
-void journal_note_missing_kind(Journal *journal, const Route *route)
+void journal_note_missing_kind(Journal *journal, const Route *route, bool is_write)
 {
     char *lack = xprintf("the sandbox has no %s in %s: give their CRD with --crd", route->plural,
                          route->api_version);
     pthread_mutex_lock(&journal->lock);
     set_lack(journal, lack);
+    if (is_write && !journal->lacked_kind)
+        journal->lacked_kind =
+            json_pack("{ssss}", "apiVersion", route->api_version, "plural", route->plural);
     pthread_mutex_unlock(&journal->lock);
 }
 
@@ -457,7 +462,7 @@ void journal_note_read(Journal *journal, const Route *route, long status)
     if (status == 403 && *route->plural)
         journal_note_denial(journal, route, verb_of(route), route->name);
     if (status == 404 && *route->plural && !*route->name)
-        journal_note_missing_kind(journal, route);
+        journal_note_missing_kind(journal, route, false);
 }
 
 /* ---- Reading it ---- */
@@ -605,6 +610,7 @@ void journal_conclude(Journal *journal, TrialOutcome *outcome)
         json_array_append(outcome->refused, refusal);
     outcome->writes = write_log_writes(journal->write_log);
     outcome->denied = json_copy(journal->denials);
+    outcome->lacked_kind = json_copy(journal->lacked_kind);
     json_object_clear(journal->refusals);
     json_object_clear(journal->statuses);
     journal->activity.is_looping = false;

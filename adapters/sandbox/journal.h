@@ -44,8 +44,9 @@ void journal_remove(Journal *journal, const Route *route, const char *name, Writ
 /* The server refused a write of the operator with this Status. */
 void journal_refuse(Journal *journal, const Route *route, const json_t *status);
 
+/* The operator has asked for a kind that the server does not have. */
+void journal_note_missing_kind(Journal *journal, const Route *route, bool is_write);
 /* The server refused a write of the operator, since the object had changed meanwhile. */
-void journal_note_missing_kind(Journal *journal, const Route *route);
 void journal_note_conflict(Journal *journal, const Route *route);
 /* The operator's roles lack this verb. For a list, `name` is "". */
 void journal_note_denial(Journal *journal, const Route *route, const char *verb, const char *name);

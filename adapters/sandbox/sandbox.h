@@ -130,6 +130,8 @@ typedef struct {
     json_t *writes;
     /* {"kind", "name"} for each verb that its roles lacked, by a key like "list pods in v1". */
     json_t *denied;
+    /* {"apiVersion", "plural"} of a kind that it wrote but the sandbox lacks, or NULL. */
+    json_t *lacked_kind;
 } TrialOutcome;
 
 /*

@@ -422,5 +422,6 @@ void trial_outcome_free(TrialOutcome *outcome)
     json_decref(outcome->rewritten);
     json_decref(outcome->writes);
     json_decref(outcome->denied);
+    json_decref(outcome->lacked_kind);
     *outcome = (TrialOutcome){0};
 }

@@ -134,8 +134,8 @@ static void enter_response(const Write *write, const ApiRequest *request, long s
         enter_answer(write, request->method, answer);
     else if (status == 409 && *write->route->name)
         journal_note_conflict(write->journal, write->route);
-    else if (status == 404 && !*write->route->name && !dig(answer, "details.kind"))
-        journal_note_missing_kind(write->journal, write->route);
+    else if (status == 404 && !*write->route->kind && !same_text(request->method, "DELETE"))
+        journal_note_missing_kind(write->journal, write->route, true);
     else if (is_refusal(status) && !same_text(write->route->subresource, "status") &&
              !is_mere_request(request, write->route, answer))
         journal_refuse(write->journal, write->route, answer);

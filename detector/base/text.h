@@ -38,6 +38,12 @@ static inline bool same_text(const char *a, const char *b)
     return a && b && a[0] == b[0] && (!a[0] || (a[1] == b[1] && strcmp(a, b) == 0));
 }
 
+static inline bool ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), size = strlen(suffix);
+    return size <= length && strcmp(text + length - size, suffix) == 0;
+}
+
 static inline bool starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

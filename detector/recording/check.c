@@ -239,6 +239,13 @@ static void note_unchecked_kinds(ReportBuilder *builder, const json_t *recording
                                     "the operator also makes a %s, outside the namespace or "
                                     "under another name in each run",
                                     json_string_value(kind)));
+    const char *lacked = dig_text(recording, "sandbox.lackedKind");
+    if (lacked)
+        add_note_to(pool, &builder->report.notes, NOTE_UNCHECKED, "",
+                    format_text(pool,
+                                "the operator writes %s, which the sandbox lacks, and may have "
+                                "stopped there; give their CRD with --crd",
+                                lacked));
 }
 
 void compare_with_recording(ReportBuilder *builder, const RecordingCheck *check)

@@ -366,6 +366,11 @@ static json_t *sandbox_of(const Draft *draft, const MakeCall *call, const json_t
     note_progress(pool, sandbox, call->resource,
                   dig(json_array_get(dig(call->trials, "runs"), 0), "resource"),
                   json_is_true(dig(call->trials, "readPods")));
+    /* The write that failed may have ended the operator's pass, whatever its status says. */
+    if (dig_text(call->trials, "lackedKind")) {
+        put_text(pool, sandbox, "lackedKind", dig_text(call->trials, "lackedKind"));
+        put_text(pool, sandbox, "waitedFor", "kind");
+    }
     return sandbox;
 }
 

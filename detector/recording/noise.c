@@ -241,8 +241,7 @@ static bool is_image_among(const Difference *difference, const json_t *known)
     /* Operators often put the host of a mirror, from a variable, before the image that is asked
      * for. */
     const char *actual = difference->actual_text;
-    if (strlen(actual) > strlen(image) &&
-        span_ends_with(span_of(actual), format_text(pool, "/%s", image)))
+    if (strlen(actual) > strlen(image) && ends_with(actual, format_text(pool, "/%s", image)))
         return false;
     const char *parts[] = {image, copy_bytes(pool, image, (size_t)(end - image)), end + !!*end};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -254,8 +253,7 @@ static bool is_image_among(const Difference *difference, const json_t *known)
 static bool is_proxy_variable(const Place *place)
 {
     return place->shape == &env_var_shape && place->key &&
-           (span_ends_with(span_of(place->key), "_PROXY") ||
-            span_ends_with(span_of(place->key), "_proxy"));
+           (ends_with(place->key, "_PROXY") || ends_with(place->key, "_proxy"));
 }
 
 static bool is_text_among(Pool *pool, const json_t *known, const char *expected, const char *actual)

@@ -187,6 +187,46 @@ def test_an_object_of_any_lasting_kind_is_given_if_it_is_asked_for_by_name(specd
     assert [each["data"] for each in result.json["items"]] == [{"metrics": "True"}]
 
 
+def test_such_an_object_that_the_files_may_lack_gives_no_drift(specdrift):
+    body = """
+    api.find("/apis/rbac.authorization.k8s.io/v1/clusterroles/holiday-old")
+    role = api.find("/apis/rbac.authorization.k8s.io/v1/clusterroles/holidays")
+    found(**{"metrics" if role else "plain": "on"})
+    """
+    result = specdrift("audit", body, [gallery(), found(metrics="on")], crds=CRDS[:1])
+    assert verdicts(result) == ["unchecked"]
+    assert "reads the ClusterRole holidays, which could not be read" in result.out
+
+
+def test_a_cache_has_the_namespaces_that_the_operators_variables_name(specdrift):
+    body = """
+    maps = api.call("GET", "/api/v1/configmaps")["items"]
+    found(**{each["metadata"]["name"]: "seen" for each in maps if "theme" in each.get("data", {})})
+    """
+    themes = [placed("v1", "ConfigMap", each, each, data={"theme": "a"}) for each in ("one", "two")]
+    flags = "--env", "THEME_NAMESPACE=two"
+    result = specdrift("render", body, [gallery(), *themes], *flags, crds=CRDS[:1])
+    assert [each["data"] for each in result.json["items"]] == [{"two": "seen"}]
+
+
+@pytest.mark.parametrize("method, name", [("POST", ""), ("PUT", "/holiday")])
+def test_what_follows_a_write_of_a_lacked_kind_is_not_left_over(specdrift, method, name):
+    body = f"""
+    found(a="b")
+    say(conditions=[dict(type="Ready", status="True")])
+    try:
+        api.call("{method}", f"/apis/gone.example/v1/{{here}}/monitors{name}", dict(kind="Monitor"))
+    except Exception:
+        return
+    found("-later", a="b")
+    """
+    later = owned(gallery(), placed("v1", "ConfigMap", "holiday-later", data={"a": "b"}))
+    result = specdrift("audit", body, [gallery(), found(a="b"), later], crds=CRDS[:1])
+    assert result.amiss == []
+    (note,) = result.json["resources"][0]["notes"]
+    assert "writes monitors in gone.example/v1, which the sandbox lacks" in note["message"]
+
+
 def test_a_write_of_a_kind_that_the_sandbox_lacks_is_named_with_the_cure(specdrift):
     body = """
     try:
