@@ -39,6 +39,25 @@ def test_the_saved_recording_of_format_2_still_fits_its_resource_and_its_operato
     assert result.findings == [("missing", "spec.ports[80/TCP]"), ("extra", "spec.ports[8080/TCP]")]
 
 
+@pytest.mark.parametrize(
+    "old, new, said",
+    [
+        ("", "", "writes monitors in gone.example/v1"),
+        ("  size: big\nkind", "  other: big\nkind", "a placeholder for the key sslmode"),
+        (
+            "---",
+            "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: limits}}\n---",
+            "the ConfigMap limits, which the operator looks for, is new",
+        ),
+    ],
+)
+def test_a_saved_recording_keeps_what_its_operator_sought_and_lacked(old, new, said):
+    live = (SAVED_LATER / "sought/live.yaml").read_text().replace(old, new, 1)
+    flags = ["-f", "-", "--recordings", "sought/recordings", "-o", "json"]
+    (resource,) = run("audit", *flags, cwd=SAVED_LATER, input=live).json["resources"]
+    assert said in resource["notes"][0]["message"]
+
+
 COMMANDS = [
     pytest.param(name, saved, id=f"{folder.name}/{name}")
     for folder in (SAVED, SAVED_LATER)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from compat import SAVED_LATER, assert_holds
 from sandboxes import CRD, GALLERY, OPERATOR
 from test_probe import probe
 
@@ -50,6 +51,7 @@ def test_the_sample_is_disturbed_and_what_a_restart_repairs_is_no_fault(tmp_path
     assert sorted(each["disturbance"] for each in undecided) == ["deleted", "failed"]
     assert all("only when it was started again" in each["reason"] for each in undecided)
     assert (saved / "02-missing-sample/live.yaml").exists()
+    assert_holds(json.loads((SAVED_LATER / "outputs/disturbances.json").read_text()), result.json)
 
 
 def test_a_kill_is_named_with_its_write():

@@ -1,10 +1,12 @@
 """What `plan` makes of an upgrade, of an edited ConfigMap, and of drift that is there already."""
 
+import json
 import sys
 
 import pytest
 import upgraded_gallery
 import yaml
+from compat import SAVED_LATER, assert_holds
 from program import run
 from sandboxes import CRD
 
@@ -46,6 +48,7 @@ def test_each_resource_gets_its_verdict_from_the_new_crd(plan):
     verdicts = {each["name"]: each["upgrade"] for each in result.json["resources"]}
     assert verdicts == {"same": "unchanged", "large": "invalid", "old": "loses-field"}, result.err
     assert result.status == 1
+    assert_holds(json.loads((SAVED_LATER / "outputs/upgrade.json").read_text()), result.json)
 
 
 def test_objects_with_new_names_leave_the_data_and_the_host_behind(plan, tmp_path):
