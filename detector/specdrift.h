@@ -139,7 +139,9 @@ typedef struct {
     const json_t *admitted;
     /** The same, with "name" optional, of places that are written once: any live value is right. */
     const json_t *create_only;
-    /** Entries of a step's "reliesOn" that do not exist, or whose "reason" says why they won't do.
+    /**
+     * Entries of a step's "reliesOn" that do not exist, or whose "reason" says why they won't do.
+     * {"kind": "HorizontalPodAutoscaler"} says that you could not list those.
      */
     const json_t *unavailable;
     const char *server_version; /**< The API server's, such as "v1.30.4". NULL for a current one. */
@@ -268,8 +270,8 @@ SPECDRIFT_API specdrift_status specdrift_fixture_run(json_t **out, const specdri
  * What to try on a sample resource: {"fields", "inputs"}. A field has a "name", the "keys" that
  * lead to it inside the spec, its "values", the "base" spec to try them in, and "contexts": further
  * specs, in case it does nothing in the first. "bound" names the fields that a rule of the schema
- * ties to it. A key such as {"name": "web"} picks an item of a list. "inputs" has the objects that
- * values name, by name.
+ * ties to it, and "extremes" has further values that are worth trying only for a crash. A key such
+ * as {"name": "web"} picks an item of a list. "inputs" has the objects that values name, by name.
  */
 SPECDRIFT_API specdrift_status specdrift_probe_fields(json_t **out, const json_t *crd,
                                                       const json_t *sample, specdrift_error *error);
@@ -295,7 +297,7 @@ SPECDRIFT_API specdrift_status specdrift_probe_judge(json_t **out, const json_t 
  * the runs were given; "lacked", the names of those that could not be given; "environment", a map
  * of the operator's variables; "program" and "deployment", the operator's own; and the flags
  * "hadEnvironment" and "readPods". "unread" describes what the operator asked for in vain.
- * "sought" and "placeholderFor" go into the recording as they are.
+ * "sought", "placeholderFor" and "lackedKind" go into the recording as they are.
  * "secrets" are the Secrets whose real data the first run had, and the second an altered form of;
  * if it could not, "withoutScrambling" has the objects made of that form. With `masked`, secret
  * values are left unchecked.

@@ -9,12 +9,10 @@ Inspection cluster_inspect(const Cluster *cluster, const Stored *resource)
     Inspection inspection = inspect(&cluster->inventory, resource);
     const char *namespace = namespace_of_replica_drift(inspection.report);
     if (namespace) {
-        Store *autoscalers = cluster_list_autoscalers(cluster, namespace);
-        Inventory inventory = cluster->inventory;
-        inventory.autoscalers = autoscalers;
+        Inventory inventory = inventory_with_autoscalers(cluster, namespace);
         inspection_free(&inspection);
         inspection = inspect(&inventory, resource);
-        store_free(autoscalers);
+        store_free(inventory.autoscalers);
     }
     return inspection;
 }
@@ -48,11 +46,9 @@ static void inspect_again_with_autoscalers(const Cluster *cluster, Matches resou
         namespace = own;
     }
     if (scaled.count) {
-        Store *autoscalers = cluster_list_autoscalers(cluster, in_several ? NULL : namespace);
-        Inventory inventory = cluster->inventory;
-        inventory.autoscalers = autoscalers;
+        Inventory inventory = inventory_with_autoscalers(cluster, in_several ? NULL : namespace);
         inspect_all(&inventory, scaled, cluster->results);
-        store_free(autoscalers);
+        store_free(inventory.autoscalers);
     }
     free(scaled.items);
     free(namespace);

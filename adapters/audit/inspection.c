@@ -74,10 +74,11 @@ specdrift_options inspection_options(const Inspection *inspection, const Invento
 }
 
 /* Returns whether the server has told anything that the check must take into account. */
-static bool ask_server(Inspection *inspection, Client *client)
+static bool ask_server(Inspection *inspection, const Inventory *inventory)
 {
-    inspection->unavailable = find_unavailable(client, inspection->report);
-    inspection->server_version = find_server_version(client, inspection->report);
+    inspection->unavailable = find_unavailable(inventory->client, inspection->report);
+    note_unlisted_autoscalers(&inspection->unavailable, inventory);
+    inspection->server_version = find_server_version(inventory->client, inspection->report);
     return inspection->unavailable || inspection->server_version;
 }
 
@@ -106,7 +107,7 @@ static bool check_fully(Inspection *inspection, const Inventory *inventory, cons
         ok = add_managed_fields(inspection, failure); /* They show who has undone a patch. */
     if (ok && add_autoscalers(inspection->input.objects, inventory, inspection->report))
         ok = check(inspection, inventory, resource, failure);
-    if (ok && inventory->client && ask_server(inspection, inventory->client))
+    if (ok && inventory->client && ask_server(inspection, inventory))
         ok = check(inspection, inventory, resource, failure);
     return ok;
 }

@@ -89,6 +89,8 @@ type Finding struct {
 	Manager string `json:"manager,omitempty"`
 	// Message explains it where that is needed, as when the patch leaves it out.
 	Message string `json:"message,omitempty"`
+	// Immutable says that the server lets nobody change this field of the existing object.
+	Immutable bool `json:"immutable,omitempty"`
 	// Destructive says that correcting it could lose data.
 	Destructive bool `json:"destructive,omitempty"`
 }

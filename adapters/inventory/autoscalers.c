@@ -67,12 +67,25 @@ static bool keep(const RawObject *object, void *store, Failure *failure)
     return true;
 }
 
-Store *cluster_list_autoscalers(const Cluster *cluster, const char *namespace)
+Inventory inventory_with_autoscalers(const Cluster *cluster, const char *namespace)
 {
-    Store *store = store_new();
+    Inventory inventory = cluster->inventory;
+    inventory.autoscalers = store_new();
     Target target = {AUTOSCALER_VERSION, AUTOSCALER_KIND, .namespace = namespace};
     Failure ignored;
-    if (cluster_resolve(cluster, &target, &ignored) == KIND_SERVED)
-        client_list(cluster->client, &target, &(ListHandler){keep, NULL, store}, NULL, &ignored);
-    return store;
+    Availability availability = cluster_resolve(cluster, &target, &ignored);
+    inventory.may_lack_autoscalers =
+        availability == KIND_SERVED ? client_list(cluster->client, &target,
+                                                  &(ListHandler){keep, NULL, inventory.autoscalers},
+                                                  NULL, &ignored) != REPLY_OK
+                                    : availability == KIND_UNREADABLE;
+    return inventory;
+}
+
+void note_unlisted_autoscalers(json_t **unavailable, const Inventory *inventory)
+{
+    if (!inventory->may_lack_autoscalers)
+        return;
+    *unavailable = *unavailable ? *unavailable : json_array();
+    json_array_append_new(*unavailable, json_pack("{ss}", "kind", AUTOSCALER_KIND));
 }

@@ -13,9 +13,11 @@ const char *namespace_of_replica_drift(const Report *report);
  */
 bool add_autoscalers(json_t *objects, const Inventory *inventory, const Report *report);
 /*
- * List the autoscalers of a namespace, or of all if it is NULL, into a store that the caller frees.
- * The permission is optional, so a failure is no error.
+ * A copy of the cluster's inventory, with the autoscalers of a namespace, or of all if it is NULL.
+ * The caller frees only its `autoscalers`. The permission is optional, so a failure is no error.
  */
-Store *cluster_list_autoscalers(const Cluster *cluster, const char *namespace);
+Inventory inventory_with_autoscalers(const Cluster *cluster, const char *namespace);
+/* After such a failure, add their kind to the library's option `unavailable`, which may be NULL. */
+void note_unlisted_autoscalers(json_t **unavailable, const Inventory *inventory);
 
 #endif

@@ -13,10 +13,11 @@ typedef struct {
     const char *namespace; /* The default for a resource that names none. May be NULL. */
     bool complete;         /* Whether an object that is not in the store is known not to exist. */
     json_t *unreadable_kinds; /* The kinds that could not be listed. May be NULL. */
-    json_t *crds; /* The catalog's CRDs and those found here, or NULL if none was found. */
-    const Store *autoscalers; /* Those that were listed apart from `store`. May be NULL. */
-    json_t *operators;        /* For inventory/operators.c. May be NULL. */
-    Client *client;           /* For what only the server can tell. NULL for files. */
+    json_t *crds;       /* The catalog's CRDs and those found here, or NULL if none was found. */
+    Store *autoscalers; /* Those that were listed apart from `store`. May be NULL. */
+    bool may_lack_autoscalers; /* That list failed. */
+    json_t *operators;         /* For inventory/operators.c. May be NULL. */
+    Client *client;            /* For what only the server can tell. NULL for files. */
     /* If not NULL, it takes the place of what the catalog has, for whichever resource is checked.
      */
     const Recorded *recorded;

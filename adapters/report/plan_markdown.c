@@ -148,7 +148,7 @@ static void put_diff(FILE *out, const ReportObject *object)
         if (finding->is_existing)
             continue;
         put_place(out, verb_of(finding), finding->path, finding->because,
-                  is_about_the_change(finding) ? finding->message : "");
+                  why_server_refuses(finding));
         if (finding->is_never_made)
             put_line(out, "! The operator does not make this change.");
         put_values(out, finding->actual, object->desired ? object->desired : finding->expected);

@@ -55,7 +55,7 @@ static void put_possible_changes(FILE *out, const char *indent, PossibleChanges 
 static void put_change(FILE *out, const ReportFinding *finding, const ReportStyle *style)
 {
     ReportFinding change = *finding;
-    change.message = is_about_the_change(finding) ? finding->message : "";
+    change.message = why_server_refuses(finding);
     write_text_finding(out, verb_of(finding), &change, style);
     if (finding->is_never_made)
         put_line(out, "      never   The operator does not make this change.");

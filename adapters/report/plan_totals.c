@@ -120,12 +120,10 @@ const char *verb_of(const ReportFinding *finding)
     return verbs[finding->type];
 }
 
-/* Most of a finding's messages say why it has no patch, and a plan makes none. */
-bool is_about_the_change(const ReportFinding *finding)
+/* Other messages say why a finding has no patch, and a plan makes none. */
+const char *why_server_refuses(const ReportFinding *finding)
 {
-    const char *message = finding->message;
-    return strstr(message, "cannot change") || strstr(message, "cannot shrink") ||
-           strstr(message, "cannot have");
+    return finding->is_immutable ? finding->message : "";
 }
 
 static const char *action_in_words(Action action, PlanTotals totals)

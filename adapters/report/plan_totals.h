@@ -27,8 +27,8 @@ const char *upgrade_verdict(const Report *report);
 
 /* "adds", "removes" or "changes". */
 const char *verb_of(const ReportFinding *finding);
-/* Whether a finding's message tells why the server would refuse the operator's write. */
-bool is_about_the_change(const ReportFinding *finding);
+/* Why the server would refuse the operator's write of this change, or "". */
+const char *why_server_refuses(const ReportFinding *finding);
 /* The caller frees these three. The first goes on from an object's name: "is created." */
 char *fate_of_object(const ReportObject *object);
 /* What there is to say of a resource itself, such as "no change". It may be empty. */

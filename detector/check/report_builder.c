@@ -54,7 +54,8 @@ static ReportFinding reported_finding(Comparison *comparison, const Finding *fin
         (json_t *)finding->expected,
         /* A copy, so that the report shares nothing with the caller's objects. */
         deep_copy(pool, finding->actual), finding->manager, .message = finding->message,
-        .is_destructive = finding->data_loss != NULL, .data_loss = finding->data_loss};
+        .is_immutable = finding->is_immutable, .is_destructive = finding->data_loss != NULL,
+        .data_loss = finding->data_loss};
     if (comparison->context->options->audits &&
         (is_persons_tool(finding->manager) ||
          is_scaled_without_manager(comparison, finding->place)))

@@ -89,6 +89,15 @@ static const char *held_by_autoscaler(Comparison *comparison, const Finding *fin
                 : NULL;
 }
 
+static bool may_have_unseen_autoscaler(const Comparison *comparison, const Finding *finding)
+{
+    const json_t *entry;
+    EACH_ITEM (entry, comparison->context->options->unavailable)
+        if (same_text(dig_text(entry, "kind"), "HorizontalPodAutoscaler"))
+            return place_is(finding->place, "spec.replicas");
+    return false;
+}
+
 void leave_replicas_to_autoscaler(Comparison *comparison)
 {
     size_t kept = 0;
@@ -97,6 +106,9 @@ void leave_replicas_to_autoscaler(Comparison *comparison)
         const char *autoscaled = held_by_autoscaler(comparison, finding);
         if (autoscaled)
             withhold(finding, REMEDY_MANUAL, autoscaled);
+        else if (may_have_unseen_autoscaler(comparison, finding))
+            withhold(finding, REMEDY_MANUAL,
+                     "an autoscaler may hold the replicas, but autoscalers could not be listed");
         if (autoscaled && finding->basis != BASIS_REQUESTED)
             add_note(comparison, finding->place, NOTE_FOREIGN, autoscaled);
         else

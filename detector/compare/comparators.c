@@ -248,5 +248,5 @@ void compare_claim_size(Comparison *comparison, const Place *place)
     if (is_less_quantity(pool, *place->desired, value_from_json(pool, place->live, NULL)) &&
         !(is_less_quantity(pool, capacity, *place->desired) &&
           server_is_at_least(comparison->context, 32)))
-        withhold(finding, REMEDY_MANUAL, "a claim cannot shrink; move its data to a new one");
+        withhold_immutable(finding, "a claim cannot shrink; move its data to a new one");
 }

@@ -110,10 +110,10 @@ static void apply_immutability(const Comparison *comparison, Finding *finding)
     bool is_frozen = json_is_true(field_of(comparison->live, "immutable")) &&
                      !place_within(finding->place, &metadata_map_shape);
     if (flags & FIELD_IMMUTABLE_STORAGE)
-        withhold(finding, REMEDY_MANUAL,
-                 same_text(comparison->identity.kind, "PersistentVolumeClaim")
-                     ? "a claim cannot change this; move its data to a new one"
-                     : "this field cannot change, and recreating the object could lose data");
+        withhold_immutable(
+            finding, same_text(comparison->identity.kind, "PersistentVolumeClaim")
+                         ? "a claim cannot change this; move its data to a new one"
+                         : "this field cannot change, and recreating the object could lose data");
     else if (((flags & FIELD_IMMUTABLE) && !may_change_in_job(comparison, finding)) || is_frozen)
         withhold(finding, REMEDY_RECREATE, "this field cannot change once the object exists");
 }
@@ -193,7 +193,15 @@ void withhold(Finding *finding, Remedy remedy, const char *message)
     if (finding && remedy > finding->remedy) {
         finding->remedy = remedy;
         finding->message = message;
+        finding->is_immutable = remedy == REMEDY_RECREATE;
     }
+}
+
+void withhold_immutable(Finding *finding, const char *message)
+{
+    withhold(finding, REMEDY_MANUAL, message);
+    if (finding)
+        finding->is_immutable = true;
 }
 
 void edit_to_desired(Comparison *comparison, Finding *finding, const Place *place)

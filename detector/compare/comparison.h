@@ -32,6 +32,7 @@ typedef struct {
     const char *manager;
     const char *message;
     Remedy remedy;
+    bool is_immutable;     /* The server would refuse the change from anyone. */
     const char *data_loss; /* How its repair would lose data; NULL if it would not. */
 } Finding;
 
@@ -141,6 +142,8 @@ Finding *report_extra(Comparison *comparison, const Place *place);
 void edit_to_desired(Comparison *comparison, Finding *finding, const Place *place);
 /* Keeps a finding's edits out of the patch, and records why. Accepts NULL. */
 void withhold(Finding *finding, Remedy remedy, const char *message);
+/* For a field that cannot change, in an object that holds data and so is not to be recreated. */
+void withhold_immutable(Finding *finding, const char *message);
 
 void add_note(Comparison *comparison, const Place *place, NoteType type, const char *message);
 /* Adds an "unchecked" note on a place that these fields of the resource decide. */

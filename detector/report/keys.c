@@ -78,6 +78,7 @@ static const Key finding_keys[] = {
     {"time", TEXT, AT(time)},
     {"acceptWith", JSON, AT(accept_with), MASKED},
     {"message", TEXT, AT(message), MASKED},
+    {"immutable", FLAG, AT(is_immutable), NO_VALUE},
     {"destructive", FLAG, AT(is_destructive), NO_VALUE},
     {"dataLoss", TEXT, AT(data_loss)},
     {"operatorApplies", FLAG, AT(is_made), NO_VALUE},

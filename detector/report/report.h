@@ -111,6 +111,7 @@ typedef struct {
     const char *time; /* This and the next are for a hand edit. */
     json_t *accept_with;
     const char *message; /* Why it is left out of the patch. */
+    bool is_immutable;
     bool is_destructive;
     const char *data_loss;
 

@@ -101,7 +101,7 @@ static bool ends_in_secret_name(Span name, Span value)
         return is_one_of(before.text, kinds_of_secret_key) && !is_file;
     }
     /* MAX_TOKENS is a count, and imagePullSecrets holds the names of Secrets. */
-    if (span_ends_with(span_of(last.text), "tokens") || same_text(last.text, "secrets"))
+    if (ends_with(last.text, "tokens") || same_text(last.text, "secrets"))
         return !is_number_text(value) && !same_text(before.text, "pull");
     return is_secret_word(&last) || same_text(last.text, "authorization") ||
            (is_one_of(last.text, doubtful_words) && looks_generated(value));

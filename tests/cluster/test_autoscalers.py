@@ -59,6 +59,9 @@ def test_the_right_to_list_autoscalers_is_optional(cluster, namespace, registry,
     )
     result = run("audit", "--kubeconfig", kubeconfig, *NOW)
     assert (result.status, result.json["errors"]) == (1, [])
+    (deployment,) = result.amiss
+    assert "autoscalers could not be listed" in deployment["findings"][0]["message"]
+    assert not deployment.get("patch")
 
 
 def test_a_scale_to_zero_is_kept_as_an_override(registry):
