@@ -56,21 +56,21 @@ static json_t *claims_beside(const Inventory *live, const json_t *object)
 }
 
 static Report *compare_pair(const Inventory *live, const json_t *desired, const json_t *objects,
-                            const char *obstacle, specdrift_error *error)
+                            Neighbours neighbours, specdrift_error *error)
 {
     specdrift_options options = inventory_options(live, NULL);
     const json_t *object = json_array_get(objects, 0);
     json_t *claims = claims_beside(live, object);
+    neighbours.claims = claims;
     Report *report;
-    if (compare_beside(&report, desired, object, (Neighbours){claims, obstacle}, &options, error) ==
-        SPECDRIFT_OK)
+    if (compare_beside(&report, desired, object, neighbours, &options, error) == SPECDRIFT_OK)
         complete_report(report, live, objects);
     json_decref(claims);
     return report;
 }
 
-/* The report on one desired object, or NULL on failure. `obstacle` is that of its Neighbours. */
-static Report *diff_one(const Inventory *live, const Stored *wanted, const char *obstacle,
+/* The report on one desired object, or NULL on failure. It finds the neighbouring claims itself. */
+static Report *diff_one(const Inventory *live, const Stored *wanted, Neighbours neighbours,
                         Failure *failure)
 {
     const Stored *found = find_live_object(live, wanted, failure);
@@ -82,7 +82,8 @@ static Report *diff_one(const Inventory *live, const Stored *wanted, const char 
     specdrift_error error;
     if (found)
         json_array_append_new(objects, store_parse(found, true, failure));
-    if (!*failure->message && !(report = compare_pair(live, desired, objects, obstacle, &error))) {
+    if (!*failure->message &&
+        !(report = compare_pair(live, desired, objects, neighbours, &error))) {
         const Stored *at_fault = found && is_live_object_error(&error, NULL) ? found : wanted;
         catalog_hide_cause(live->catalog, &error);
         failed_in_file(failure, at_fault->file, at_fault->position, &error);
@@ -143,7 +144,8 @@ static size_t count_unpatched(const ReportObject *object)
 static bool patches_less_in_set(const Inventory *live, const Stored *wanted,
                                 const ReportObject *in_set)
 {
-    Report *alone = count_unpatched(in_set) ? diff_one(live, wanted, NULL, &(Failure){""}) : NULL;
+    Report *alone =
+        count_unpatched(in_set) ? diff_one(live, wanted, (Neighbours){0}, &(Failure){""}) : NULL;
     bool is_less = alone && count_unpatched(in_set) > count_unpatched(alone->objects.items);
     specdrift_report_free(alone);
     return is_less;
@@ -164,9 +166,26 @@ static char *obstacle_for(const Inventory *live, const Stored *wanted, const Rep
                : NULL;
 }
 
+/* A new array of the live objects whose steps wait for the object at this position. */
+static json_t *users_waiting_for(const Inventory *live, const Stored *const *wanted, size_t count,
+                                 const Report *together, size_t position)
+{
+    json_t *users = json_array();
+    Failure ignored;
+    EACH_IN (step, together->plan)
+        EACH_IN (awaited, step->waits_for) {
+            bool waits = *awaited == position && step->object < count;
+            const Stored *user =
+                waits ? find_live_object(live, wanted[step->object], &ignored) : NULL;
+            if (user)
+                json_array_append_new(users, store_parse(user, false, &ignored));
+        }
+    return users;
+}
+
 /*
- * Each object has a report of its own, whose plan cannot name another object. So an object that
- * depends on another is compared again, with that as an obstacle.
+ * Each object has a report of its own, whose plan cannot name another object. So one that depends
+ * on another, or that another waits for, is compared again with those neighbours.
  */
 static void withhold_dependents(const Inventory *live, const Stored *const *wanted, size_t count,
                                 Results *results)
@@ -174,12 +193,17 @@ static void withhold_dependents(const Inventory *live, const Stored *const *want
     Report *together = compare_together(live, wanted, count);
     for (size_t i = 0; together && i < together->plan.count; i++) {
         const ReportStep *step = &together->plan.items[i];
-        char *obstacle =
-            step->object < count ? obstacle_for(live, wanted[step->object], together, step) : NULL;
-        Report *report =
-            obstacle ? diff_one(live, wanted[step->object], obstacle, &(Failure){""}) : NULL;
+        if (step->object >= count)
+            continue;
+        char *obstacle = obstacle_for(live, wanted[step->object], together, step);
+        json_t *users = users_waiting_for(live, wanted, count, together, step->object);
+        Neighbours neighbours = {.obstacle = obstacle, .users = users};
+        Report *report = obstacle || json_array_size(users)
+                             ? diff_one(live, wanted[step->object], neighbours, &(Failure){""})
+                             : NULL;
         if (report)
             put_compared(results, report, wanted[step->object]);
+        json_decref(users);
         free(obstacle);
     }
     specdrift_report_free(together);
@@ -263,7 +287,7 @@ void diff_files(const Inventory *live, const Store *desired, Results *results)
     store_select(desired, (Identity){0}, &all);
     for (size_t i = 0; i < all.count; i++) {
         Failure failure = {""};
-        Report *report = diff_one(live, all.items[i], NULL, &failure);
+        Report *report = diff_one(live, all.items[i], (Neighbours){0}, &failure);
         if (!report) {
             report = report_with_verdict(stored_name(all.items[i]), VERDICT_ERROR, failure.message);
             complain("%s", failure.message);

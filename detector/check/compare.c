@@ -2,6 +2,7 @@
 #include "check/check.h"
 #include "check/claims.h"
 #include "check/expectations.h"
+#include "plan/references.h"
 
 static const char *either(const char *a, const char *b)
 {
@@ -43,6 +44,7 @@ ReportBuilder *compare_objects(Pool *pool, const CheckInput *input)
         Comparison *comparison = comparison_new(&builder->context, identity, live);
         comparison_run(comparison, with_expectations(comparison, desired,
                                                      value_from_object(pool, desired, NULL)));
+        keep_keys_of_waiting_users(comparison, input->neighbours.users);
         report_add_compared(builder, comparison);
         report_add_claims(builder);
     } else {

@@ -14,10 +14,11 @@ specdrift_status check_with_recording(Report **out, const json_t *recording, con
                                       const json_t *objects, const specdrift_options *options,
                                       specdrift_error *error);
 
-/* What is known of the other objects when a single one is compared. Both may be NULL. */
+/* What is known of the other objects when a single one is compared. Each may be NULL. */
 typedef struct {
     const json_t *claims; /* An array of those that a StatefulSet may have made. */
     const char *obstacle; /* Why another object keeps this one from being repaired now. */
+    const json_t *users;  /* An array of live objects whose own repair waits for this one's. */
 } Neighbours;
 
 specdrift_status compare_beside(Report **out, const json_t *desired, const json_t *live,

@@ -231,6 +231,35 @@ void keep_keys_in_use(Step *used, Step *user)
                                             step_label(user)));
 }
 
+static bool needs_key(Pool *pool, const json_t *user, Identity holder, const char *key)
+{
+    Change adding = {NULL, pack(pool, "{s{ss}}", "data", key, "")};
+    const json_t *references = references_in(pool, user), *reference;
+    EACH_ITEM (reference, references)
+        if (same_text(dig_text(reference, "kind"), holder.kind) &&
+            same_text(dig_text(reference, "name"), holder.name) &&
+            brings_key(adding, field_of(reference, "in")))
+            return true;
+    return false;
+}
+
+void keep_keys_of_waiting_users(Comparison *comparison, const json_t *users)
+{
+    Pool *pool = comparison->pool;
+    const json_t *user;
+    EACH_ITEM (user, users)
+        for (size_t i = 0; i < comparison->finding_count; i++) {
+            Finding *finding = comparison->findings[i];
+            const char *key = finding->type == FINDING_EXTRA ? finding->place->key : NULL;
+            if (key && needs_key(pool, user, comparison->identity, key))
+                withhold(
+                    finding, REMEDY_MANUAL,
+                    format_text(pool,
+                                "the %s %s still uses it; compare again once the rest is repaired",
+                                identity_of(user).kind, identity_of(user).name));
+        }
+}
+
 /* ---- What the pods name outside the plan ---- */
 
 static bool is_required(const json_t *reference)

@@ -23,5 +23,10 @@ json_t *names_referred_to(Step *step);
 /* Withholds the patch of a ConfigMap or a Secret if it removes a key that `user` goes on needing.
  */
 void keep_keys_in_use(Step *used, Step *user);
+/*
+ * For an object that is repaired alone. The live `users` are repaired only in a later run, so the
+ * keys that they need today are not removed.
+ */
+void keep_keys_of_waiting_users(Comparison *comparison, const json_t *users);
 
 #endif

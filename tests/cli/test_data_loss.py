@@ -242,6 +242,29 @@ def test_an_object_that_relies_on_the_default_namespace_is_still_waited_for():
         assert "waits for the ConfigMap c" in script and "kubectl patch" not in script
 
 
+def test_a_renamed_key_stays_until_the_pods_can_let_go_of_it():
+    def objects(used, *keys):
+        source = {"configMapKeyRef": {"name": "c", "key": used}}
+        user = deployment()
+        user["spec"]["template"]["spec"]["containers"][0]["env"] = [
+            {"name": "A", "valueFrom": source}
+        ]
+        return named("ConfigMap", "c", data=dict.fromkeys(keys, "x")), user
+
+    def patched_keys(*live):
+        files = save("desired.yaml", *objects("new", "new")), save("live.yaml", *live)
+        (entry,) = [
+            each
+            for each in run("diff", *files, "--strict", "-o", "json").objects
+            if each["kind"] == "ConfigMap"
+        ]
+        return {(each["op"], each["path"]) for each in entry["patch"] if each["op"] != "test"}
+
+    first = patched_keys(*objects("old", "old", "unused"))
+    assert first == {("add", "/data/new"), ("remove", "/data/unused")}
+    assert patched_keys(*objects("old", "old", "new")) == {("remove", "/data/old")}
+
+
 def audit_asking_for(desired, *live):
     """Audits by a spec of these objects, in which the resource sets the whole spec of the first."""
     templates = [each | {"metadata": {"name": each["metadata"]["name"]}} for each in desired]
