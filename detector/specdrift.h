@@ -270,8 +270,9 @@ SPECDRIFT_API specdrift_status specdrift_fixture_run(json_t **out, const specdri
  * What to try on a sample resource: {"fields", "inputs"}. A field has a "name", the "keys" that
  * lead to it inside the spec, its "values", the "base" spec to try them in, and "contexts": further
  * specs, in case it does nothing in the first. "bound" names the fields that a rule of the schema
- * ties to it, and "extremes" has further values that are worth trying only for a crash. A key such
- * as {"name": "web"} picks an item of a list. "inputs" has the objects that values name, by name.
+ * ties to it, and "extremes" has further values that are worth trying only for a crash, also in the
+ * context "switchedOn", if there is one. A key such as {"name": "web"} picks an item of a list.
+ * "inputs" has the objects that values name, by name.
  */
 SPECDRIFT_API specdrift_status specdrift_probe_fields(json_t **out, const json_t *crd,
                                                       const json_t *sample, specdrift_error *error);

@@ -163,13 +163,23 @@ static char *type_of_crash(const json_t *fault)
         text_at(json_object_iter_value(json_object_iter(dig(fault, "symptoms"))), "log"));
 }
 
+/* A map that is absent makes the operator crash at each of its fields, a few lines apart. */
+static bool are_in_one_map(const char *field, const char *other)
+{
+    char *map = xstrndup(field, (size_t)(strrchr(field, '.') - field));
+    bool is_shared = path_is_within(other, same_text(map, "spec") ? field : map);
+    free(map);
+    return is_shared;
+}
+
 static bool crash_alike(const json_t *first, const json_t *second)
 {
     char *one = type_of_crash(first), *other = type_of_crash(second);
     bool are_alike = same_text(one, other);
     free(one);
     free(other);
-    return are_alike;
+    return are_alike && (are_in_one_map(first_field_of(first), first_field_of(second)) ||
+                         are_in_one_map(first_field_of(second), first_field_of(first)));
 }
 
 static bool crash_near_each_other(const json_t *first, const json_t *second)

@@ -302,17 +302,33 @@ void try_in_contexts(Worker *worker, FieldState *field)
 }
 
 /* Such a value may well be refused or mean "unset", so only a crash counts. */
-static void try_extreme(Worker *worker, const FieldState *field, const json_t *value)
+static void try_extreme(Worker *worker, const FieldState *field, const json_t *base,
+                        const json_t *value)
 {
     ProbeTrial current = {worker};
-    json_t *steps = json_pack("[o]", spec_with(field->base, dig(field->guesses, "keys"), value));
+    json_t *steps = json_pack("[o]", spec_with(base, dig(field->guesses, "keys"), value));
     json_t *installation = json_incref((json_t *)install_spec(&current, steps));
     end_trial(&current);
     json_t *name = json_pack("[s]", field->name);
-    confirm_panic(worker, name, field->base, installation);
+    confirm_panic(worker, name, base, installation);
     json_decref(name);
     json_decref(installation);
     json_decref(steps);
+}
+
+/* A field may have an effect by itself, and yet be parsed only once its switch is on. */
+static void try_extremes(Worker *worker, const FieldState *field)
+{
+    const json_t *extremes = field->base ? dig(field->guesses, "extremes") : NULL, *extreme;
+    const json_t *context = dig(field->guesses, "switchedOn");
+    bool has_other_context = json_array_size(extremes) && context &&
+                             !json_equal(context, field->base) &&
+                             is_usable(worker->probe, fresh_installation(worker, context));
+    EACH_ITEM (extreme, extremes) {
+        try_extreme(worker, field, field->base, extreme);
+        if (has_other_context)
+            try_extreme(worker, field, context, extreme);
+    }
 }
 
 void try_changing(Worker *worker, FieldState *field)
@@ -329,7 +345,5 @@ void try_changing(Worker *worker, FieldState *field)
         json_decref(before);
     }
     json_decref(name);
-    const json_t *extreme;
-    EACH_ITEM (extreme, field->base ? dig(field->guesses, "extremes") : NULL)
-        try_extreme(worker, field, extreme);
+    try_extremes(worker, field);
 }

@@ -47,6 +47,8 @@ static bool add_inputs(Work *work, Batch batch, Traces traces, Sought how)
     pthread_mutex_lock(&work->live_lock);
     for (size_t i = 0; i < batch.count; i++) {
         has_new |= add_sought_inputs(recorder, work->live, batch.items[i], traces, how);
+        if (how == SOUGHT_BY_REQUEST && !recorder->is_for_plan)
+            has_new |= add_shared_inputs(work->live, batch.items[i], traces.derived);
         if (recorder->reads_secrets)
             read_secrets_of(work->live, batch.items[i]);
     }
@@ -167,7 +169,8 @@ static bool has_unowned_objects(const FreshRun *run)
     return false;
 }
 
-/* Gives {"resource", "objects"}. An object that nothing owns counts as this resource's. */
+/* Gives {"resource", "objects"}. An object that nothing owns, or that is shared, counts as this
+ * resource's. */
 static json_t *installation_of(const FreshRun *run, const RecordedResource *recorded)
 {
     Identity name = name_of(recorded->resource);
@@ -176,6 +179,7 @@ static json_t *installation_of(const FreshRun *run, const RecordedResource *reco
         if (descends_from(run, object, owners, 0) ||
             !descends_from(run, object, run->outcome.given, 0))
             json_array_append(objects, object);
+    json_array_extend(objects, recorded->shared);
     json_decref(owners);
     return json_pack("{sO*so}", "resource", find_named(run->outcome.given, name), "objects",
                      objects);

@@ -168,6 +168,9 @@ static void clear_outside(const Copying *copying, const json_t *derived)
     EACH_ITEM (object, copying->outside)
         if (is_private(runner, object))
             sandbox_remove(runner->recorder->sandbox, object);
+    for (size_t i = 0; i < copying->batch.count; i++)
+        EACH_ITEM (object, copying->batch.items[i]->shared)
+            sandbox_remove(runner->recorder->sandbox, object);
     EACH_ITEM (object, derived)
         if (!*name_of(object).namespace &&
             !is_one_of(name_of(object).kind,
@@ -299,9 +302,7 @@ static void unscramble(json_t **objects, const json_t *originals)
 /* A cluster-scoped resource is tried where its operator is at home. */
 static const char *namespace_of_trial(const Recorder *recorder, const RecordedResource *recorded)
 {
-    const char *choices[] = {name_of(recorded->resource).namespace,
-                             recorder->options.pod ? recorder->options.pod->namespace : "",
-                             name_of(recorder->deployment).namespace,
+    const char *choices[] = {name_of(recorded->resource).namespace, namespace_of_operator(recorder),
                              name_of(json_array_get(recorded->expected, 0)).namespace, "default"};
     const char **choice = choices;
     while (!**choice)

@@ -76,8 +76,25 @@ bool add_sought_inputs(const Recorder *recorder, LiveStore *live, RecordedResour
                        Traces traces, Sought how);
 /* Fetch the data of the Secrets among its inputs. */
 void read_secrets_of(const LiveStore *live, RecordedResource *recorded);
+/*
+ * The operator has made these objects outside the resource's namespace. Add the live ones to its
+ * inputs, since they may hold what other resources put there. Tells whether any is new.
+ */
+bool add_shared_inputs(LiveStore *live, RecordedResource *recorded, const json_t *derived);
+
+/* ---- namespaces.c ---- */
+
 /* A new array of the other namespaces that a resource's spec names. */
 json_t *namespaces_named_by(const json_t *resource);
+/*
+ * The same for each value of the operator's flags and variables that could be a namespace. With
+ * `must_be_sure`, only for those whose own name says so.
+ */
+json_t *namespaces_in_settings(const SandboxOptions *options, bool must_be_sure);
+/* A cache of the whole cluster is too much to copy. This gives where an operator would look. */
+json_t *likely_namespaces(const Recorder *recorder, const json_t *resource, const json_t *derived);
+/* "" if it is not known. */
+const char *namespace_of_operator(const Recorder *recorder);
 
 /* ---- batches.c ---- */
 

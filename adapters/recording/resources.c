@@ -18,9 +18,9 @@ RecordedResources recorded_resources_of(LiveStore *live, const json_t *resources
                 dig(resource, "metadata"), "namespace",
                 json_of_text(namespace_for(&live->cluster.inventory, name_of(resource))));
         live_add_namespace(live, name_of(resource).namespace);
-        *APPEND(selected.items, selected.count) =
-            (RecordedResource){json_incref(resource), json_array(), json_array(), json_array(),
-                               json_array(),          json_array(), json_array(), json_array()};
+        *APPEND(selected.items, selected.count) = (RecordedResource){
+            json_incref(resource), json_array(), json_array(), json_array(), json_array(),
+            json_array(),          json_array(), json_array(), json_array()};
     }
     return selected;
 }
@@ -32,7 +32,7 @@ void recorded_resources_free(RecordedResources *selected)
         json_t *owned[] = {recorded->resource, recorded->inputs,   recorded->outside,
                            recorded->cached,   recorded->secrets,  recorded->lacked,
                            recorded->unread,   recorded->expected, recorded->recording,
-                           recorded->masked,   recorded->sought};
+                           recorded->masked,   recorded->sought,   recorded->shared};
         for (size_t j = 0; j < COUNT_OF(owned); j++)
             json_decref(owned[j]);
         free(recorded->reason);

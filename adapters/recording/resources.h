@@ -9,7 +9,8 @@ typedef struct {
     json_t
         *inputs; /* The objects of its namespace that the operator reads, with no Secret's data. */
     json_t *outside;   /* Those that it reads elsewhere. */
-    json_t *cached;    /* Those of both that it has only listed among all of their kind. */
+    json_t *shared;    /* Those of them that it would otherwise make itself. */
+    json_t *cached;    /* The inputs that it has only listed among all of their kind. */
     json_t *secrets;   /* With --read-secrets, the Secrets among them with their data. */
     json_t *lacked;    /* The names in its spec that may be of objects which could not be read. */
     json_t *unread;    /* What the operator asks for and could not be given, in words. */

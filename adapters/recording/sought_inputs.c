@@ -5,7 +5,6 @@
 #include "catalog/recordings.h"
 #include "compare/operator.h"
 #include "recording/objects.h"
-#include "sandbox/logs.h"
 
 typedef struct {
     const Recorder *recorder;
@@ -27,71 +26,6 @@ static bool is_mentioned_in(const json_t *part, const char *name)
         if (is_mentioned_in(child, name))
             return true;
     return same_text(json_string_value(part), name);
-}
-
-/* ---- Where to look ---- */
-
-static void add_namespace(json_t *namespaces, const char *text, size_t length)
-{
-    json_t *name = json_stringn(text, length);
-    if (length && strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-") == length &&
-        !has_item(namespaces, name))
-        json_array_append(namespaces, name);
-    json_decref(name);
-}
-
-/* A reference is a map with a "namespace", or a text of the form NAMESPACE/NAME. */
-static void add_namespaces_in(json_t *namespaces, const json_t *part, const char *own_key)
-{
-    const char *key, *text = json_string_value(part);
-    json_t *child;
-    json_object_foreach ((json_t *)part, key, child)
-        add_namespaces_in(namespaces, child, key);
-    EACH_ITEM (child, part)
-        add_namespaces_in(namespaces, child, own_key);
-    if (text && strcasestr(own_key, "namespace"))
-        add_namespace(namespaces, text, strlen(text));
-    else if (text && strchr(text, '/') && !strcasestr(own_key, "image") && !strchr(text, ':'))
-        add_namespace(namespaces, text, strcspn(text, "/"));
-}
-
-json_t *namespaces_named_by(const json_t *resource)
-{
-    json_t *namespaces = json_array();
-    add_namespaces_in(namespaces, dig(resource, "spec"), "");
-    return namespaces;
-}
-
-/* A flag's value follows it after "=", or as the next word. */
-static void add_namespaces_in_command(json_t *namespaces, const char *const *words)
-{
-    for (; words[0] && words[1]; words++) {
-        const char *equals = strchr(words[1], '=');
-        char *flag = equals ? xstrndup(words[1], (size_t)(equals - words[1])) : xstrdup(words[0]);
-        json_t *value = json_of_text(equals ? equals + 1 : words[1]);
-        if (*flag == '-')
-            add_namespaces_in(namespaces, value, flag);
-        json_decref(value);
-        free(flag);
-    }
-}
-
-/* A cache of the whole cluster is too much to copy, so these are where an operator would look. */
-static json_t *likely_namespaces(const Search *search)
-{
-    const OperatorPod *pod = search->recorder->options.pod;
-    const char *known[] = {name_of(search->recorded->resource).namespace, pod ? pod->namespace : "",
-                           name_of(search->recorder->deployment).namespace};
-    json_t *namespaces = namespaces_named_by(search->recorded->resource), *object;
-    json_t *variables = variables_as_map(search->recorder->options.environment);
-    add_namespaces_in(namespaces, variables, "");
-    json_decref(variables);
-    add_namespaces_in_command(namespaces, search->recorder->options.command);
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        add_namespace(namespaces, known[i], strlen(known[i]));
-    EACH_ITEM (object, search->traces.derived)
-        add_namespace(namespaces, name_of(object).namespace, strlen(name_of(object).namespace));
-    return namespaces;
 }
 
 /* ---- Which objects are inputs ---- */
@@ -119,18 +53,35 @@ static bool holds_settings_or_facts(const Search *search, const json_t *read)
     return is_one_of(kind, of_cluster) || is_one_of(kind, CORE_INPUT_KINDS);
 }
 
-/* An operator may also go by whether some other object is there, such as a ClusterRole. */
-static bool is_input_kind(const Search *search, const json_t *read)
+/* The others come and go by themselves, or would change how the sandbox's server behaves. */
+static bool is_lasting_kind(const char *kind)
 {
-    static const char *const of_the_moment[] = {
+    static const char *const others[] = {
         "Pod",        "Job",       "ReplicaSet",    "Event",
         "Lease",      "Endpoints", "EndpointSlice", "CustomResourceDefinition",
         "APIService", NULL};
+    return !is_one_of(kind, others) && !strstr(kind, "Webhook") && !strstr(kind, "AdmissionPolicy");
+}
+
+static bool is_other_namespace(const RecordedResource *recorded, const char *namespace)
+{
+    const char *own = name_of(recorded->resource).namespace;
+    return *own && *namespace && !same_text(namespace, own);
+}
+
+/*
+ * An operator may also go by whether some other object is there, such as a Deployment. It lists
+ * such kinds to watch its own objects too, so only a list that is aimed at something counts.
+ */
+static bool is_input_kind(const Search *search, const json_t *read)
+{
+    static const char *const facts[] = {"ClusterRole", "RuntimeClass", "CSIDriver", NULL};
     const char *kind = text_at(read, "kind"), *name = text_at(read, "name");
+    bool is_aimed = *name || *text_at(read, "selector") || is_one_of(kind, facts) ||
+                    is_other_namespace(search->recorded, text_at(read, "namespace"));
     return holds_settings_or_facts(search, read) ||
-           (*name && !is_custom(search, read) && !is_one_of(kind, of_the_moment) &&
-            !strstr(kind, "Webhook") &&
-            !same_text(name, name_of(search->recorder->deployment).name));
+           (is_aimed && !is_custom(search, read) && is_lasting_kind(kind) &&
+            !(*name && same_text(name, name_of(search->recorder->deployment).name)));
 }
 
 /* Before any run, only the field managers tell an object that the operator made without an owner.
@@ -183,11 +134,11 @@ static bool is_clutter(const Search *search, const json_t *object)
         json_decref(owned);
         return is_resource;
     }
-    bool is_elsewhere = *name.namespace && *name_of(search->recorded->resource).namespace &&
-                        !same_text(name.namespace, name_of(search->recorded->resource).namespace);
+    bool is_elsewhere = is_other_namespace(search->recorded, name.namespace);
     return is_one_of(name.name,
                      (const char *[]){"kube-root-ca.crt", "default", "kubernetes", NULL}) ||
            same_text(text_at(object, "metadata.labels.owner"), "helm") ||
+           json_object_get(dig(object, "metadata.labels"), "kubernetes.io/bootstrapping") ||
            json_object_get(annotations, "kubernetes.io/service-account.name") ||
            (is_elsewhere &&
             (starts_with(name.kind, "Service") ||
@@ -220,6 +171,11 @@ static bool is_commonly_owned(const char *kind)
     return each->kind != NULL;
 }
 
+static bool is_settings_kind(const char *kind)
+{
+    return same_text(kind, "ConfigMap") || same_text(kind, "Secret");
+}
+
 static bool is_named_after(const char *name, const char *resource)
 {
     for (const char *at = name; *resource && (at = strstr(at, resource)); at++) {
@@ -238,17 +194,18 @@ static bool may_matter(const Search *search, const json_t *read)
 {
     const char *kind = text_at(read, "kind"), *selector = text_at(read, "selector");
     const char *name = text_at(read, "name");
-    bool holds_settings = same_text(kind, "ConfigMap") || same_text(kind, "Secret");
     const json_t *made;
-    if (!holds_settings && (is_commonly_owned(kind) || !holds_settings_or_facts(search, read)))
-        return *name && !is_named_after(name, name_of(search->recorded->resource).name);
+    bool may_be_own = !is_settings_kind(kind) &&
+                      (is_commonly_owned(kind) || !holds_settings_or_facts(search, read));
     if (*name)
-        return true;
+        return !may_be_own || !is_named_after(name, name_of(search->recorded->resource).name);
+    if (may_be_own && !*selector)
+        return false;
     EACH_ITEM (made, search->traces.derived)
         if (*selector ? matches_selector(made, selector) : same_text(name_of(made).kind, kind))
             return false;
     if (*selector)
-        return true;
+        return !may_be_own || !strstr(selector, name_of(search->recorded->resource).name);
     return is_custom(search, read) ? !is_of_own_group(search, text_at(read, "apiVersion"))
                                    : search->live->is_cluster && same_text(kind, "ConfigMap");
 }
@@ -279,6 +236,20 @@ static void note_sought(RecordedResource *recorded, Target target, const json_t 
                   *target.name ? target.name : target.label_selector, "found", names));
 }
 
+/*
+ * Of all that the operator lists elsewhere, it surely needs what it lists in one namespace alone,
+ * and the settings in a namespace that it was told of.
+ */
+static bool may_matter_elsewhere(const Search *search, const json_t *read, const char *namespace)
+{
+    if (same_text(namespace, namespace_of_operator(search->recorder)))
+        return false;
+    json_t *told = namespaces_in_settings(&search->recorder->options, true);
+    bool is_told = has_text_item(told, namespace) && is_settings_kind(text_at(read, "kind"));
+    json_decref(told);
+    return is_told || is_other_namespace(search->recorded, text_at(read, "namespace"));
+}
+
 static bool add_for(const Search *search, const json_t *read, const char *namespace)
 {
     Target target = {text_at(read, "apiVersion"), text_at(read, "kind"),    NULL, namespace,
@@ -290,8 +261,9 @@ static bool add_for(const Search *search, const json_t *read, const char *namesp
     bool is_elsewhere_in_cache =
         search->how != SOUGHT_BY_REQUEST && *namespace &&
         !same_text(namespace, name_of(search->recorded->resource).namespace);
-    if (!is_whole && !json_array_size(objects) && !is_elsewhere_in_cache &&
-        may_matter(search, read))
+    if (!is_whole && !json_array_size(objects) &&
+        (is_elsewhere_in_cache ? may_matter_elsewhere(search, read, namespace)
+                               : may_matter(search, read)))
         note_unread(search->recorded, target.kind, target.name);
     if (search->how == SOUGHT_BY_REQUEST && may_matter(search, read))
         note_sought(search->recorded, target, objects);
@@ -306,7 +278,8 @@ bool add_sought_inputs(const Recorder *recorder, LiveStore *live, RecordedResour
                      traces,   how,  live_descendants_of(live, recorded->resource)};
     if (how == SOUGHT_AT_START)
         search.traces.derived = search.descendants;
-    json_t *namespaces = likely_namespaces(&search), *read, *namespace;
+    json_t *namespaces = likely_namespaces(recorder, recorded->resource, search.traces.derived),
+           *read, *namespace;
     bool has_new = false;
     /* The first search of a run finds anew what is lacking, since the operator may make it now. */
     if (how == SOUGHT_BY_REQUEST) {
@@ -326,6 +299,36 @@ bool add_sought_inputs(const Recorder *recorder, LiveStore *live, RecordedResour
     }
     json_decref(namespaces);
     json_decref(search.descendants);
+    return has_new;
+}
+
+static bool add_shared_input(LiveStore *live, RecordedResource *recorded, Identity made)
+{
+    Identity resource = name_of(recorded->resource);
+    bool is_whole;
+    json_t *objects = live_matching(
+        live, (Target){made.api_version, made.kind, NULL, made.namespace, made.name, ""},
+        &is_whole);
+    json_t *copy = json_array_size(objects) ? copy_as_input(json_array_get(objects, 0)) : NULL;
+    json_decref(objects);
+    if (!copy && !is_whole && !is_named_after(made.name, resource.name) &&
+        !is_named_after(made.name, resource.namespace))
+        note_unread(recorded, made.kind, made.name);
+    json_array_append(recorded->shared, copy);
+    return json_array_append_new(recorded->outside, copy) == 0;
+}
+
+bool add_shared_inputs(LiveStore *live, RecordedResource *recorded, const json_t *derived)
+{
+    const char *own = name_of(recorded->resource).namespace;
+    const json_t *made;
+    bool has_new = false;
+    EACH_ITEM (made, *own ? derived : NULL) {
+        Identity name = name_of(made);
+        if (!same_text(name.namespace, own) && is_lasting_kind(name.kind) &&
+            !is_one_of(name.kind, (const char *[]){"Secret", "Namespace", NULL}))
+            has_new |= add_shared_input(live, recorded, name);
+    }
     return has_new;
 }
 

@@ -431,11 +431,12 @@ static const char *verb_of(const Route *route)
 
 static void note_search(Journal *journal, const Route *route)
 {
-    char *key = xprintf("%s %s %s %s", route->resource, route->namespace, route->name,
-                        route->label_selector);
-    json_t *read = json_pack("{ssssssssss}", "apiVersion", route->api_version, "plural",
-                             route->plural, "namespace", route->namespace, "name", route->name,
-                             "selector", route->label_selector);
+    const char *name = *route->name ? route->name : route->selected_name;
+    char *key =
+        xprintf("%s %s %s %s", route->resource, route->namespace, name, route->label_selector);
+    json_t *read = json_pack("{sssssssoso}", "apiVersion", route->api_version, "plural",
+                             route->plural, "namespace", route->namespace, "name",
+                             json_of_text(name), "selector", json_of_text(route->label_selector));
     pthread_mutex_lock(&journal->lock);
     json_object_set_new(journal->reads, key, read);
     watches_on(journal, route->resource)->last_read = seconds_now();

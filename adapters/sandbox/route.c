@@ -38,17 +38,28 @@ static void read_segments(Route *route, const char *const *segments, const char 
     route->is_discovery = !*route->plural;
 }
 
-static void read_label_selector(Route *route, const char *query)
+/* The decoded value of the parameter that starts with `lead`, or "". Give it to curl_free(). */
+static char *parameter(const char *query, const char *lead)
 {
-    const char *value = query ? strstr(query, "labelSelector=") : NULL;
-    if (!value)
-        return;
-    value += strlen("labelSelector=");
+    const char *at = query ? strstr(query, lead) : NULL, *value = at ? at + strlen(lead) : "";
     char *encoded = xstrndup(value, strcspn(value, "&"));
-    char *selector = must(curl_easy_unescape(NULL, encoded, 0, NULL));
-    COPY(route->label_selector, "%s", selector);
-    curl_free(selector);
+    char *decoded = must(curl_easy_unescape(NULL, encoded, 0, NULL));
     free(encoded);
+    return decoded;
+}
+
+static void read_selectors(Route *route, const char *query)
+{
+    char *labels = parameter(query, "labelSelector="), *fields = parameter(query, "fieldSelector=");
+    COPY(route->label_selector, "%s", labels);
+    const char *name = strstr(fields, "metadata.name=");
+    if (name) {
+        name += strcspn(name, "=");
+        name += strspn(name, "=");
+        COPY(route->selected_name, "%.*s", (int)strcspn(name, ","), name);
+    }
+    curl_free(fields);
+    curl_free(labels);
 }
 
 Route route_parse(const char *path)
@@ -60,7 +71,7 @@ Route route_parse(const char *path)
         .has_selector =
             has_parameter(query, "labelSelector") || has_parameter(query, "fieldSelector"),
     };
-    read_label_selector(&route, query);
+    read_selectors(&route, query);
     char *copy = xstrndup(path, strcspn(path, "?"));
     const char *segments[MAX_SEGMENTS];
     char *rest = NULL;

@@ -14,6 +14,7 @@ typedef struct {
     char name[768];
     char subresource[64];
     char label_selector[512];
+    char selected_name[256]; /* The one name that a list's field selector allows. */
     bool is_discovery;
     bool is_watch;
     bool is_dry_run;

@@ -292,6 +292,12 @@ static bool fill_neighbours(const FieldList *list, const ProbeField *field, json
     return has_changed;
 }
 
+json_t *switched_on_for(const FieldList *list, const ProbeField *field)
+{
+    json_t *spec = base_for(list, field);
+    return turn_on_switches(list, field, spec) ? spec : NULL;
+}
+
 json_t *contexts_for(const FieldList *list, const ProbeField *field)
 {
     json_t *contexts = new_array(list->pool);

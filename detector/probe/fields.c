@@ -207,12 +207,12 @@ static json_t *describe(const FieldList *list, const ProbeField *field)
     const json_t *bound = fields_bound_to(list, field), *values = values_of(list, field, bound);
     if (!values)
         return NULL;
-    return pack(pool, "{sssOsOsOsbsbsbsbsOsOsO}", "name", field->name, "keys", keys_to(pool, field),
-                "values", values, "extremes", extreme_values(pool, field), "choice",
-                field->has_choices, "required", field->is_required, "switch",
+    return pack(pool, "{sssOsOsOsbsbsbsbsOsOsOsO*}", "name", field->name, "keys",
+                keys_to(pool, field), "values", values, "extremes", extreme_values(pool, field),
+                "choice", field->has_choices, "required", field->is_required, "switch",
                 is_switch(list, field), "map", !field->values, "base", base_for(list, field),
                 "contexts", field->values ? contexts_for(list, field) : new_array(pool), "bound",
-                bound);
+                bound, "switchedOn", field->values ? switched_on_for(list, field) : NULL);
 }
 
 static const json_t *spec_schema(Pool *pool, const json_t *crd_json, const json_t *sample)

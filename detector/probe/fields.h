@@ -60,6 +60,8 @@ json_t *least_content(const FieldList *list, const ProbeField *map);
 bool has_effects_of_its_own(const ProbeField *map);
 /* Specs in which a field that seems to do nothing may do something, the smallest first. */
 json_t *contexts_for(const FieldList *list, const ProbeField *field);
+/* The one of those in which only the field's switches are turned on, or NULL. */
+json_t *switched_on_for(const FieldList *list, const ProbeField *field);
 /* Whether other fields seem to depend on this one. */
 bool is_switch(const FieldList *list, const ProbeField *field);
 

@@ -236,7 +236,8 @@ json_t *extreme_values(Pool *pool, const ProbeField *field)
     else if (schema_has_type(schema, "array"))
         extreme = new_array(pool);
     else if (json_is_integer(maximum) && json_integer_value(maximum) <= LARGEST_MAXIMUM)
-        extreme = maximum;
+        extreme = new_integer(pool, json_integer_value(maximum) -
+                                        json_is_true(dig(schema, "exclusiveMaximum")));
     json_t *values = new_array(pool);
     if (extreme && !is_among(field->values, extreme) && fits_schema(pool, schema, extreme))
         append(pool, values, extreme);

@@ -228,6 +228,16 @@ static json_t *live_objects(Pool *pool, const RecordingCheck *check)
     return objects;
 }
 
+static const char *lacked_kind_in_words(Pool *pool, const json_t *sandbox)
+{
+    const char *kind = dig_text(sandbox, "lackedKind");
+    return kind ? format_text(pool,
+                              "the operator writes %s, which the sandbox lacks, and may have "
+                              "stopped there; give their CRD with --crd",
+                              kind)
+                : NULL;
+}
+
 static void note_unchecked_kinds(ReportBuilder *builder, const json_t *recording)
 {
     Pool *pool = builder->context.pool;
@@ -239,13 +249,9 @@ static void note_unchecked_kinds(ReportBuilder *builder, const json_t *recording
                                     "the operator also makes a %s, outside the namespace or "
                                     "under another name in each run",
                                     json_string_value(kind)));
-    const char *lacked = dig_text(recording, "sandbox.lackedKind");
+    const char *lacked = lacked_kind_in_words(pool, dig(recording, "sandbox"));
     if (lacked)
-        add_note_to(pool, &builder->report.notes, NOTE_UNCHECKED, "",
-                    format_text(pool,
-                                "the operator writes %s, which the sandbox lacks, and may have "
-                                "stopped there; give their CRD with --crd",
-                                lacked));
+        add_note_to(pool, &builder->report.notes, NOTE_UNCHECKED, "", lacked);
 }
 
 void compare_with_recording(ReportBuilder *builder, const RecordingCheck *check)
@@ -264,29 +270,35 @@ void compare_with_recording(ReportBuilder *builder, const RecordingCheck *check)
                                            value_from_recorded, .follows_nested = true});
 }
 
+/* Completes the sentence "it differs from a fresh run, but ...". NULL if the run lacked nothing. */
+static const char *what_run_lacked(Pool *pool, const json_t *sandbox)
+{
+    const char *unread = json_string_value(json_array_get(dig(sandbox, "unread"), 0));
+    if (unread)
+        return format_text(pool,
+                           "the operator reads %s, which could not be read for the sandbox; if the "
+                           "files hold all, give --complete",
+                           unread);
+    if (dig_text(sandbox, "placeholderFor"))
+        return format_text(pool,
+                           "the operator had a placeholder for %s; for the real data, audit with "
+                           "--read-secrets",
+                           dig_text(sandbox, "placeholderFor"));
+    return lacked_kind_in_words(pool, sandbox);
+}
+
 /* Objects that agree with a run are right, even if that run lacked an input. */
 static const char *why_differences_prove_nothing(Pool *pool, const RecordingCheck *check,
                                                  const specdrift_options *options)
 {
-    const char *unread =
-        json_string_value(json_array_get(dig(check->recording, "sandbox.unread"), 0));
-    const char *setting = dig_text(check->recording, "sandbox.placeholderFor");
-    if (!unread && !setting)
+    const char *lack = what_run_lacked(pool, dig(check->recording, "sandbox"));
+    if (!lack)
         return NULL;
     ReportBuilder *trial = report_builder_new(pool, check->resource, options);
     compare_with_recording(trial, check);
-    if (!trial->report.needs_updating)
-        return NULL;
-    return unread
-               ? format_text(pool,
-                             "it differs from a fresh run, but the operator reads %s, which could "
-                             "not be read for the sandbox; if the files hold all, give --complete",
-                             unread)
-               : format_text(
-                     pool,
-                     "it differs from a fresh run, but the operator had a placeholder for %s; "
-                     "for the real data, audit with --read-secrets",
-                     setting);
+    return trial->report.needs_updating
+               ? format_text(pool, "it differs from a fresh run, but %s", lack)
+               : NULL;
 }
 
 static ReportBuilder *check_job(Pool *pool, const void *context)

@@ -161,6 +161,7 @@ static void extremes_are_those_that_the_schema_allows(void **state)
         {"{type: string, minLength: 1}", "[]"},
         {"{type: array, items: {type: string}}", "[[]]"},
         {"{type: integer, maximum: 50}", "[50]"},
+        {"{type: integer, maximum: 50, exclusiveMaximum: true}", "[49]"},
         {"{type: integer, maximum: 5}", "[]"},
         {"{type: integer, maximum: 2147483647}", "[]"},
     };
@@ -183,6 +184,7 @@ static void contexts_switch_a_field_on_and_fill_its_siblings(void **state)
     assert_json(field_in(plan, "spec.sql.user", "contexts"),
                 yaml("[{store: postgresql}, "
                      "{store: postgresql, sql: {url: 'https://probe3a.example.com'}}]"));
+    assert_json(field_in(plan, "spec.sql.user", "switchedOn"), yaml("{store: postgresql}"));
     assert_json(field_in(plan, "spec.scaling.minimum", "contexts"),
                 yaml("[{scaling: {maximum: 7, enabled: true}}]"));
 }

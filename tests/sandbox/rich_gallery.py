@@ -100,7 +100,7 @@ def run(self):
     if "neighbour" in FAULTS and spec.get("mail", {}).get("host"):
         raise NotImplementedError("mail")
     if "empty" in FAULTS and spec.get("notice") == "":
-        raise IndexError("notice")
+        raise NotImplementedError("notice")
     store_defaults(self)
     write_parts(self)
     write_unless(self, "untyped" in FAULTS, config_map(self.gallery, "-extra", spec["extra"]))

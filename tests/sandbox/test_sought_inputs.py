@@ -203,14 +203,47 @@ def test_a_cache_has_the_namespaces_that_the_operators_variables_name(specdrift)
     maps = api.call("GET", "/api/v1/configmaps")["items"]
     found(**{each["metadata"]["name"]: "seen" for each in maps if "theme" in each.get("data", {})})
     """
-    themes = [placed("v1", "ConfigMap", each, each, data={"theme": "a"}) for each in ("one", "two")]
-    flags = "--env", "THEME_NAMESPACE=two"
-    result = specdrift("render", body, [gallery(), *themes], *flags, crds=CRDS[:1])
-    assert [each["data"] for each in result.json["items"]] == [{"two": "seen"}]
+    names = "one", "two", "three"
+    themes = [placed("v1", "ConfigMap", each, each, data={"theme": "a"}) for each in names]
+    objects = [gallery(), *themes, found(two="seen", three="seen")]
+    flags = "--env", "THEMES=two,three"
+    assert verdicts(specdrift("audit", body, objects, *flags, crds=CRDS[:1])) == ["in-sync"]
+    objects = [gallery(), found(two="seen")]
+    flags = "--env", "THEME_NS=two"
+    assert verdicts(specdrift("audit", body, objects, *flags, crds=CRDS[:1])) == ["unchecked"]
 
 
-@pytest.mark.parametrize("method, name", [("POST", ""), ("PUT", "/holiday")])
-def test_what_follows_a_write_of_a_lacked_kind_is_not_left_over(specdrift, method, name):
+def test_what_a_list_is_aimed_at_is_given_whatever_its_kind(specdrift):
+    body = """
+    policies = "/apis/networking.k8s.io/v1/networkpolicies"
+    paths = dict(
+        labelled=policies + "?labelSelector=mesh",
+        named=policies + "?fieldSelector=metadata.name%3Dgate",
+        placed="/apis/networking.k8s.io/v1/namespaces/edge/networkpolicies",
+        role="/apis/rbac.authorization.k8s.io/v1/clusterroles",
+    )
+    names = {key: [each["metadata"]["name"] for each in api.call("GET", path)["items"]]
+             for key, path in paths.items()}
+    found(**{key: "seen" for key in names if {"mesh", "gate", "wall", "eye"} & set(names[key])})
+    """
+    kind = "networking.k8s.io/v1", "NetworkPolicy"
+    objects = [
+        gallery(),
+        placed(*kind, "mesh", "one", labels={"mesh": "on"}),
+        placed(*kind, "gate", "two"),
+        placed(*kind, "wall", "edge"),
+        made("rbac.authorization.k8s.io/v1", "ClusterRole", "eye"),
+    ]
+    result = specdrift("render", body, objects, crds=CRDS[:1])
+    (seen,) = (each["data"] for each in result.json["items"])
+    assert set(seen) == {"labelled", "named", "placed", "role"}
+
+
+@pytest.mark.parametrize(
+    "method, name, added, verdict",
+    [("POST", "", {}, "in-sync"), ("PUT", "/holiday", {"c": "d"}, "unchecked")],
+)
+def test_what_follows_a_write_of_a_lacked_kind_is_no_drift(specdrift, method, name, added, verdict):
     body = f"""
     found(a="b")
     say(conditions=[dict(type="Ready", status="True")])
@@ -219,10 +252,11 @@ def test_what_follows_a_write_of_a_lacked_kind_is_not_left_over(specdrift, metho
     except Exception:
         return
     found("-later", a="b")
+    found(a="b", **{added})
     """
     later = owned(gallery(), placed("v1", "ConfigMap", "holiday-later", data={"a": "b"}))
-    result = specdrift("audit", body, [gallery(), found(a="b"), later], crds=CRDS[:1])
-    assert result.amiss == []
+    result = specdrift("audit", body, [gallery(), found(a="b", **added), later], crds=CRDS[:1])
+    assert (verdicts(result), result.amiss) == ([verdict], [])
     (note,) = result.json["resources"][0]["notes"]
     assert "writes monitors in gone.example/v1, which the sandbox lacks" in note["message"]
 
@@ -252,6 +286,17 @@ def test_runs_do_not_meet_in_a_cluster_scoped_object(specdrift, names):
     result = specdrift("render", BINDING, [gallery(name) for name in names], crds=CRDS[:1])
     makers = [each["data"]["maker"] for each in result.json["items"]]
     assert makers == [f"namespaces/{name}" for name in names]
+
+
+def test_a_shared_object_that_the_operator_would_make_is_given_as_it_is_live(specdrift):
+    role = made("rbac.authorization.k8s.io/v1", "ClusterRole", "holiday")
+    role["metadata"]["annotations"] = {"made": "namespaces/first"}
+    body = BINDING.replace('if not api.find(path + "/holiday"):', "try:").replace(
+        "found(", "except Exception:\n    pass\nfound("
+    )
+    result = specdrift("render", body, [gallery("one"), gallery("two"), role], crds=CRDS[:1])
+    assert [each["data"]["maker"] for each in result.json["items"]] == ["namespaces/first"] * 2
+    assert result.err.count("a ClusterRole is left out") == 2
 
 
 OF_CLUSTER = f"""
