@@ -3,7 +3,7 @@
 
 #include "sandbox/logs.h"
 
-/* The edit of a whole map counts as so many bytes. Like crashes so many lines apart are one. */
+/* The edit of a whole map counts as so many bytes. Crashes so many lines apart may be one. */
 enum { WHOLE_MAP = 10000, NEAR_LINES = 5 };
 
 size_t position_of(const Probe *probe, const json_t *name)

@@ -169,8 +169,7 @@ static bool has_unowned_objects(const FreshRun *run)
     return false;
 }
 
-/* Gives {"resource", "objects"}. An object that nothing owns, or that is shared, counts as this
- * resource's. */
+/* Gives {"resource", "objects"}. An unowned or shared object counts as this resource's. */
 static json_t *installation_of(const FreshRun *run, const RecordedResource *recorded)
 {
     Identity name = name_of(recorded->resource);

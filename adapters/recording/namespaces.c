@@ -2,6 +2,7 @@
 #include "recording/recorder.h"
 
 #include "recording/texts.h"
+#include "secrets/by_name.h"
 
 static void add_namespace(json_t *namespaces, const char *text, size_t length)
 {
@@ -34,12 +35,16 @@ json_t *namespaces_named_by(const json_t *resource)
     return namespaces;
 }
 
-/* A setting may hold several, with commas between them. */
+/*
+ * A setting may hold several, with commas between them. A secret is never taken for one, since the
+ * cluster would see it in the path of a request.
+ */
 static void add_namespaces_of_setting(json_t *namespaces, const char *key, const char *value,
                                       bool must_be_sure)
 {
     bool is_named_so = name_has_word(key, (const char *[]){"namespace", "namespaces", "ns", NULL});
-    if ((must_be_sure && !is_named_so) || strcasestr(key, "image"))
+    if ((must_be_sure && !is_named_so) || strcasestr(key, "image") ||
+        (!is_named_so && is_secret_variable(span_of(key), span_of(value))))
         return;
     while (*value) {
         size_t length = strcspn(value, ",/");

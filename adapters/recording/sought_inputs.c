@@ -176,11 +176,13 @@ static bool is_settings_kind(const char *kind)
     return same_text(kind, "ConfigMap") || same_text(kind, "Secret");
 }
 
+/* Whether a name, or a selector, has the resource's name as a whole part. */
 static bool is_named_after(const char *name, const char *resource)
 {
+    static const char separators[] = "-.:=,() ";
     for (const char *at = name; *resource && (at = strstr(at, resource)); at++) {
         const char *rest = at + strlen(resource);
-        if ((at == name || strchr("-.:", at[-1])) && (!*rest || strchr("-.:", *rest)))
+        if ((at == name || strchr(separators, at[-1])) && (!*rest || strchr(separators, *rest)))
             return true;
     }
     return false;
@@ -205,7 +207,7 @@ static bool may_matter(const Search *search, const json_t *read)
         if (*selector ? matches_selector(made, selector) : same_text(name_of(made).kind, kind))
             return false;
     if (*selector)
-        return !may_be_own || !strstr(selector, name_of(search->recorded->resource).name);
+        return !may_be_own || !is_named_after(selector, name_of(search->recorded->resource).name);
     return is_custom(search, read) ? !is_of_own_group(search, text_at(read, "apiVersion"))
                                    : search->live->is_cluster && same_text(kind, "ConfigMap");
 }

@@ -206,7 +206,7 @@ def test_a_cache_has_the_namespaces_that_the_operators_variables_name(specdrift)
     names = "one", "two", "three"
     themes = [placed("v1", "ConfigMap", each, each, data={"theme": "a"}) for each in names]
     objects = [gallery(), *themes, found(two="seen", three="seen")]
-    flags = "--env", "THEMES=two,three"
+    flags = "--env", "THEMES=two,three", "--env", "DB_PASSWORD=one"
     assert verdicts(specdrift("audit", body, objects, *flags, crds=CRDS[:1])) == ["in-sync"]
     objects = [gallery(), found(two="seen")]
     flags = "--env", "THEME_NS=two"
