@@ -60,25 +60,13 @@ bool add_autoscalers(json_t *objects, const Inventory *inventory, const Report *
     return json_array_size(objects) > before;
 }
 
-static bool keep(const RawObject *object, void *store, Failure *failure)
-{
-    (void)failure;
-    store_put(store, object);
-    return true;
-}
-
 Inventory inventory_with_autoscalers(const Cluster *cluster, const char *namespace)
 {
     Inventory inventory = cluster->inventory;
     inventory.autoscalers = store_new();
     Target target = {AUTOSCALER_VERSION, AUTOSCALER_KIND, .namespace = namespace};
-    Failure ignored;
-    Availability availability = cluster_resolve(cluster, &target, &ignored);
-    inventory.may_lack_autoscalers =
-        availability == KIND_SERVED ? client_list(cluster->client, &target,
-                                                  &(ListHandler){keep, NULL, inventory.autoscalers},
-                                                  NULL, &ignored) != REPLY_OK
-                                    : availability == KIND_UNREADABLE;
+    ListHandler handler = {keep_in_store, NULL, inventory.autoscalers};
+    inventory.may_lack_autoscalers = !cluster_list_target(cluster, target, &handler, &(Failure){0});
     return inventory;
 }
 

@@ -153,11 +153,20 @@ void cluster_mark_unreadable(Cluster *cluster, const char *kind, bool unreadable
         json_array_append_new(kinds, json_of_text(kind));
 }
 
-static bool keep(const RawObject *object, void *store, Failure *failure)
+bool keep_in_store(const RawObject *object, void *store, Failure *failure)
 {
     (void)failure;
     store_put(store, object);
     return true;
+}
+
+bool cluster_list_target(const Cluster *cluster, Target target, const ListHandler *handler,
+                         Failure *failure)
+{
+    Availability availability = cluster_resolve(cluster, &target, failure);
+    if (availability != KIND_SERVED)
+        return availability == KIND_ABSENT;
+    return client_list(cluster->client, &target, handler, NULL, failure) == REPLY_OK;
 }
 
 /* Bring the store's copy of one object up to date. */
@@ -174,7 +183,7 @@ static bool reread_object(Cluster *cluster, Identity name, bool metadata_only, F
     if (reply == REPLY_NOT_FOUND && store_find(store, name))
         store_remove(store, store_find(store, name));
     bool ok = reply == REPLY_NOT_FOUND ||
-              (reply == REPLY_OK && raw_object_of(object, keep, store, failure));
+              (reply == REPLY_OK && raw_object_of(object, keep_in_store, store, failure));
     json_decref(object);
     return ok;
 }

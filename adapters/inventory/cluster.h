@@ -36,6 +36,11 @@ typedef enum { KIND_SERVED, KIND_ABSENT, KIND_UNREADABLE } Availability;
  * kind is cluster-scoped. `failure` explains a result of KIND_UNREADABLE.
  */
 Availability cluster_resolve(const Cluster *cluster, Target *target, Failure *failure);
+/* Resolve a target and list it. A kind that the cluster lacks has no objects, and is no failure. */
+bool cluster_list_target(const Cluster *cluster, Target target, const ListHandler *handler,
+                         Failure *failure);
+/* A handler that puts every object into the Store that is its context. */
+bool keep_in_store(const RawObject *object, void *store, Failure *failure);
 /*
  * Build the target that lists an operator's selected resources. Returns KIND_ABSENT if there is
  * nothing to list.

@@ -70,13 +70,6 @@ void live_forget(LiveStore *live)
 
 /* ---- Listing ---- */
 
-static bool keep_any(const RawObject *object, void *store, Failure *failure)
-{
-    (void)failure;
-    store_put(store, object);
-    return true;
-}
-
 /* ConfigMaps can be large, and most of those in a namespace are other people's. */
 static bool is_unrelated(const LiveStore *live, const RawObject *object)
 {
@@ -90,7 +83,7 @@ static bool keep_if_new(const RawObject *object, void *context, Failure *failure
     Store *store = ((const LiveStore *)context)->cluster.inventory.store;
     return store_find(store, (Identity){object->api_version, object->kind, object->namespace,
                                         object->name}) ||
-           keep_any(object, store, failure);
+           keep_in_store(object, store, failure);
 }
 
 static bool keep_if_in_reach(const RawObject *object, void *context, Failure *failure)
@@ -100,23 +93,14 @@ static bool keep_if_in_reach(const RawObject *object, void *context, Failure *fa
            is_unrelated(live, object) || keep_if_new(object, context, failure);
 }
 
-static bool list_into(const LiveStore *live, Target target, const ListHandler *handler,
-                      Failure *failure)
-{
-    Availability availability = cluster_resolve(&live->cluster, &target, failure);
-    if (availability != KIND_SERVED)
-        return availability == KIND_ABSENT;
-    return client_list(live->cluster.client, &target, handler, NULL, failure) == REPLY_OK;
-}
-
 static bool list_in_reach(LiveStore *live, Target target, Failure *failure)
 {
     ListHandler handler = {keep_if_in_reach, NULL, live};
     if (json_object_size(live->namespaces) > MOST_LISTED_APART || is_in_reach(live, ""))
-        return list_into(live, target, &handler, failure);
+        return cluster_list_target(&live->cluster, target, &handler, failure);
     const json_t *flag;
     json_object_foreach (live->namespaces, target.namespace, flag)
-        if (!list_into(live, target, &handler, failure))
+        if (!cluster_list_target(&live->cluster, target, &handler, failure))
             return false;
     return true;
 }
@@ -209,7 +193,8 @@ bool live_select(LiveStore *live, const char *api_version, const char *kind, jso
     Target target = {api_version, kind, .namespace = cluster->selection.namespace,
                      .label_selector = cluster->selection.selector};
     bool ok = !live->is_cluster ||
-              list_into(live, target, &(ListHandler){keep_any, NULL, store}, failure);
+              cluster_list_target(&live->cluster, target,
+                                  &(ListHandler){keep_in_store, NULL, store}, failure);
     Matches all = {0};
     store_select(store, (Identity){api_version, kind}, &all);
     for (size_t i = 0; i < all.count; i++)
@@ -247,7 +232,7 @@ json_t *live_crds(const LiveStore *live, Failure *failure)
     Target target = {CRD_VERSION, CRD_KIND, "customresourcedefinitions"};
     json_t *crds = NULL;
     if (!live->is_cluster ||
-        client_list(live->cluster.client, &target, &(ListHandler){keep_any, NULL, store}, NULL,
+        client_list(live->cluster.client, &target, &(ListHandler){keep_in_store, NULL, store}, NULL,
                     failure) == REPLY_OK) {
         Matches stored = {0};
         store_select(store, (Identity){CRD_VERSION, CRD_KIND}, &stored);
@@ -276,8 +261,8 @@ static bool read_target(LiveStore *live, Target target)
     if (!json_object_get(live->listed, key))
         json_object_set_new(
             live->listed, key,
-            json_boolean(
-                list_into(live, target, &(ListHandler){keep_if_new, NULL, live}, &(Failure){0})));
+            json_boolean(cluster_list_target(
+                &live->cluster, target, &(ListHandler){keep_if_new, NULL, live}, &(Failure){0})));
     bool ok = json_is_true(json_object_get(live->listed, key));
     free(key);
     return ok;
